@@ -1,0 +1,31 @@
+//! Lists the sources of the macro and the runtime, so that the binary can carry them.
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let toolkit = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("toolkit");
+    let mut table = String::from("&[");
+    for folder in ["macros", "runtime"] {
+        println!("cargo::rerun-if-changed=toolkit/{folder}/");
+        for path in sources(&toolkit.join(folder))? {
+            write!(table, "({:?}, include_str!({path:?})),", path.strip_prefix(&toolkit)?)?;
+        }
+    }
+    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("toolkit.rs"), table + "]")?)
+}
+
+fn sources(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        if path.is_dir() {
+            found.extend(sources(&path)?);
+        } else if path.extension().is_some_and(|extension| extension == "rs") && !path.ends_with("tests.rs") {
+            found.push(path);
+        }
+    }
+    found.sort();
+    Ok(found)
+}

@@ -1,0 +1,42 @@
+//! Reads rustc's errors about the overlay in terms of the user's source.
+
+use super::Overlay;
+use crate::source::{Position, Sources, Spot};
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use camino::Utf8Path;
+use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
+
+/// Where a span of an error starts.
+#[derive(Clone, Copy)]
+pub struct Mark {
+    pub spot: Spot,
+    /// Whether it is in text that the overlay added at that spot.
+    pub is_inserted: bool,
+}
+
+/// The places that an error names, likeliest cause first: each span, then the macro calls that it came through.
+pub fn marks(overlay: &Overlay, error: &Diagnostic) -> Vec<Mark> {
+    let (primary, secondary): (Vec<_>, Vec<_>) = error.spans.iter().partition(|span| span.is_primary);
+    let spans = primary.into_iter().chain(secondary).chain(error.children.iter().flat_map(|child| &child.spans));
+    let with_calls =
+        spans.flat_map(|span| std::iter::successors(Some(span), |span| Some(&span.expansion.as_ref()?.span)));
+    with_calls.filter_map(|span| mark(overlay, span)).collect()
+}
+
+pub fn mark(overlay: &Overlay, span: &DiagnosticSpan) -> Option<Mark> {
+    let file = overlay.file(&span.file_name)?;
+    let position = Position { line: span.line_start as u32, column: span.column_start as u32 };
+    Some(Mark { spot: overlay.spot(file, position), is_inserted: overlay.is_inserted(file, position) })
+}
+
+/// An error at a token of the user's, laid out as rustc's are, without the leading `error: `.
+pub fn render(sources: &Sources, root: &Utf8Path, spot: Spot, message: &str) -> String {
+    let file = &sources[spot.file];
+    let token = file.tokens.index_at(spot.offset);
+    let path = pathdiff::diff_utf8_paths(&file.path, root).unwrap_or_else(|| file.path.clone());
+    let bytes = file.tokens.start(token)..file.tokens.end(token);
+    let snippet =
+        Snippet::source(file.tokens.text.as_str()).path(path.as_str()).annotation(AnnotationKind::Primary.span(bytes));
+    let rendered = Renderer::plain().render(&[Level::ERROR.primary_title(message).element(snippet)]);
+    rendered.trim_start_matches("error: ").to_owned()
+}

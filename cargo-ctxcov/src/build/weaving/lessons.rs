@@ -1,0 +1,93 @@
+//! What earlier rounds of the build taught. It is kept, so that the next run compiles once.
+
+use crate::files;
+use crate::source::{DeclarationId, Sources};
+use anyhow::Result;
+use camino::Utf8Path;
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Lessons {
+    /// By a digest of the declaration's text, so these last through edits elsewhere.
+    setbacks: BTreeMap<u64, Setback>,
+    pub names: NameLessons,
+}
+
+/// How much of the weaving a declaration has lost.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Setback {
+    pub cautious: bool,
+    pub no_state: bool,
+    pub no_contexts: bool,
+    pub off: bool,
+    /// It has no attribute at all.
+    pub unmarked: bool,
+    /// rustc's first complaint.
+    pub cause: String,
+}
+
+/// What rustc said about guessed names. Any edit may change that.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct NameLessons {
+    sources: u64,
+    /// An impl's file and index, a trait's id, and the path that is not that trait.
+    pub wrong_traits: BTreeSet<(usize, usize, u64, String)>,
+    /// An impl's file and index, and a claim that failed.
+    pub wrong_types: BTreeSet<(usize, usize, u64)>,
+    /// A type's id, and that of an enum which its state function does not return.
+    pub wrong_enums: BTreeSet<(u64, u64)>,
+    /// A type's id, and the name that rustc gave for what its state function returns.
+    pub returned_names: BTreeSet<(u64, String)>,
+    /// The traits and types that only the build showed, by id.
+    pub traits: BTreeMap<u64, String>,
+    pub types: BTreeMap<u64, LearntType>,
+    /// The types that turned out to have no public method.
+    pub private_types: BTreeSet<u64>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct LearntType {
+    pub name: String,
+    pub method: Option<String>,
+    pub has_values: bool,
+}
+
+impl Lessons {
+    /// A file that is missing or damaged only costs the rounds that it would have saved.
+    pub fn load(path: &Utf8Path, sources: &Sources, build_flags: impl std::hash::Hash) -> Self {
+        let mut lessons: Self =
+            std::fs::read(path).ok().and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default();
+        let texts: Vec<_> = sources.files.iter().map(|file| (&file.path, file.tokens.text.as_str())).collect();
+        let current = files::fingerprint((texts, build_flags));
+        if lessons.names.sources != current {
+            lessons.names = NameLessons { sources: current, ..NameLessons::default() };
+        }
+        lessons
+    }
+
+    pub fn save(&self, path: &Utf8Path) -> Result<()> {
+        files::write_if_changed(path, &serde_json::to_vec(self)?)
+    }
+
+    pub fn setback(&self, sources: &Sources, id: DeclarationId) -> Option<&Setback> {
+        if self.setbacks.is_empty() { None } else { self.setbacks.get(&key(sources, id)) }
+    }
+
+    pub fn setback_mut(&mut self, sources: &Sources, id: DeclarationId, cause: &str) -> &mut Setback {
+        self.setbacks
+            .entry(key(sources, id))
+            .or_insert_with(|| Setback { cause: cause.to_owned(), ..Setback::default() })
+    }
+}
+
+fn key(sources: &Sources, id: DeclarationId) -> u64 {
+    let (file, declaration) = (&sources[id.file], &sources[id]);
+    let parent = declaration.parent.map(|index| file.outline.declarations[index].name.known());
+    files::fingerprint((
+        &file.path,
+        sources.module_at(sources.keyword(id)),
+        parent,
+        &file.tokens.text.as_str()[declaration.bytes.clone()],
+    ))
+}

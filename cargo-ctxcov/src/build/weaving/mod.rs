@@ -1,0 +1,207 @@
+//! The coverage build: marks declarations for the macro, and builds in rounds until rustc agrees.
+
+mod blame;
+mod guesses;
+mod lessons;
+pub mod manifest;
+mod plan;
+#[cfg(test)]
+mod tests;
+
+pub use lessons::Lessons;
+pub use plan::Plan;
+
+use super::{Builder, Built, Overlay, Project, Rejected, diagnostics};
+use crate::console;
+use crate::source::{Position, Sources, Spot};
+use anyhow::{Result, anyhow, bail};
+use blame::Judge;
+use itertools::Itertools;
+use lessons::LearntType;
+use manifest::{Place, Record};
+
+#[derive(Clone, Copy, Default)]
+pub struct Options {
+    pub auto_states: bool,
+    pub instances: bool,
+}
+
+pub struct Weaver<'a> {
+    pub builder: Builder<'a>,
+    sources: &'a Sources,
+    options: Options,
+    pub lessons: Lessons,
+    original_compiles: bool,
+}
+
+/// A build that succeeded, with all that it takes to read its manifests.
+pub struct Woven<'a> {
+    pub plan: Plan<'a>,
+    pub overlay: Overlay<'a>,
+    pub built: Built,
+    /// For each unit.
+    pub records: Vec<Vec<Record>>,
+}
+
+impl<'a> Weaver<'a> {
+    /// With `fresh`, what was rolled back in earlier runs is tried again.
+    pub fn new(project: &'a Project, sources: &'a Sources, options: Options, fresh: bool) -> Result<Self> {
+        let words = [("auto-states", options.auto_states), ("instances", options.instances)];
+        let builder = Builder::new(
+            project,
+            "coverage",
+            &words.iter().filter(|(_, is_on)| *is_on).map(|(word, _)| *word).collect_vec(),
+        )?;
+        let path = builder.folder.join("lessons.json");
+        if fresh {
+            std::fs::remove_file(&path).ok();
+        }
+        let lessons = Lessons::load(&path, sources, &project.flags);
+        Ok(Self { builder, sources, options, lessons, original_compiles: false })
+    }
+
+    pub fn build(&mut self) -> Result<Woven<'a>> {
+        let workspace = &self.builder.project.workspace;
+        loop {
+            let plan = Plan::new(self.sources, &self.lessons, self.options);
+            let overlay = Overlay::new(self.sources, &workspace.root, |file| plan.edits(file));
+            overlay.write(&self.builder.settings.overlay_root, workspace)?;
+            match self.builder.attempt()? {
+                Err(rejected) => self.mend(&Judge { plan: &plan, overlay: &overlay, rejected: &rejected })?,
+                Ok(built) => {
+                    let records =
+                        built.units.iter().map(|unit| manifest::parse(&unit.report.manifest)).collect::<Result<_>>()?;
+                    let woven = Woven { plan, overlay, built, records };
+                    if !self.learn_names(&woven)? {
+                        return Ok(woven);
+                    }
+                }
+            }
+        }
+    }
+
+    pub fn keep_lessons(&self) -> Result<()> {
+        self.lessons.save(&self.builder.folder.join("lessons.json"))
+    }
+
+    /// Takes the attributes out of exported macros, whose expansion in a doctest cannot be rolled back. Tells whether there were any.
+    pub fn unmark_exported_macros(&mut self, plan: &Plan) -> bool {
+        let is_exported = |id: &&crate::source::DeclarationId| {
+            self.sources[**id]
+                .macro_definition
+                .is_some_and(|index| self.sources[id.file].outline.macro_definitions[index].is_exported)
+        };
+        let exported = plan.directives.keys().filter(is_exported).collect_vec();
+        for id in &exported {
+            self.lessons.setback_mut(self.sources, **id, "a doctest that calls the macro failed").unmarked = true;
+        }
+        !exported.is_empty()
+    }
+
+    /// Changes the lessons so that the next round differs, or fails.
+    fn mend(&mut self, judge: &Judge) -> Result<()> {
+        let before = self.lessons.clone();
+        judge.correct_guesses(&mut self.lessons);
+        if self.lessons != before {
+            return Ok(());
+        }
+        let Rejected { errors, complaint } = judge.rejected;
+        if let Some(reason) = errors.iter().find_map(|(_, error)| error.message.strip_prefix("ctxcov-cannot-write ")) {
+            bail!("the macro cannot write down what it compiled: {reason}");
+        }
+        // With no error from rustc, cargo refused a flag or a build script failed.
+        if errors.is_empty() {
+            bail!("{}", complaint.trim().trim_start_matches("error: "));
+        }
+        if !std::mem::replace(&mut self.original_compiles, true) {
+            self.builder.check_original()?;
+        }
+        self.refuse(judge.misuses())?;
+        judge.roll_back(&mut self.lessons);
+        // Without a place, an error is about linking or the disk, and no probe is to blame.
+        if self.lessons == before && errors.iter().any(|(_, error)| !error.spans.is_empty()) {
+            judge.retreat(&mut self.lessons);
+        }
+        if self.lessons == before {
+            let rendered = errors.iter().filter_map(|(_, error)| error.rendered.as_deref()).join("");
+            bail!(
+                "the source compiles as it is, but not with `--cfg ctxcov` and ctxcov's runtime:\n{rendered}{complaint}"
+            );
+        }
+        console::status("Retrying", "without the probes that did not compile");
+        Ok(())
+    }
+
+    fn refuse(&self, misuses: Vec<(Spot, String)>) -> Result<()> {
+        let root = &self.builder.project.workspace.root;
+        let mut rendered =
+            misuses.iter().map(|(spot, message)| diagnostics::render(self.sources, root, *spot, message));
+        if misuses.is_empty() { Ok(()) } else { Err(anyhow!("{}", rendered.join("\n\nerror: "))) }
+    }
+
+    /// Notes the traits and types that macros declared, and tells whether another round is needed for them.
+    fn learn_names(&mut self, woven: &Woven) -> Result<bool> {
+        let guesses = &woven.plan.guesses;
+        let before = self.lessons.clone();
+        let mut misuses = Vec::new();
+        let product =
+            woven.built.units.iter().zip(&woven.records).filter(|(unit, _)| crate::source::is_product(&unit.target));
+        let records = product.flat_map(|(_, records)| records).collect_vec();
+        let with_public_methods: std::collections::HashSet<_> = records
+            .iter()
+            .filter_map(|record| match record {
+                Record::Function { function, .. } if function.has_visibility => function.state_type,
+                _ => None,
+            })
+            .collect();
+        for record in records {
+            match record {
+                Record::Trait(declared) if !guesses.traits.iter().any(|known| known.id == declared.id) => {
+                    self.lessons.names.traits.insert(declared.id, declared.name.clone());
+                }
+                Record::Type(declared) => match guesses.types.iter().find(|known| known.candidate.id == declared.id) {
+                    None => {
+                        let learnt = LearntType {
+                            name: declared.name.clone(),
+                            method: declared.method.clone(),
+                            has_values: declared.values.is_some(),
+                        };
+                        self.lessons.names.types.insert(declared.id, learnt);
+                    }
+                    Some(known)
+                        if known.method.is_some()
+                            && known.functions.is_empty()
+                            && self.lessons.names.types.contains_key(&declared.id) =>
+                    {
+                        let message = format!(
+                            "no impl of `{}` has a method `{}`; write the state function out in one",
+                            declared.name,
+                            known.method.as_deref().unwrap_or_default()
+                        );
+                        misuses.extend(
+                            declared
+                                .method_place
+                                .as_ref()
+                                .and_then(|place| woven.spot(place))
+                                .map(|spot| (spot, message)),
+                        );
+                    }
+                    Some(known) if !known.counts_private_methods && !with_public_methods.contains(&declared.id) => {
+                        self.lessons.names.private_types.insert(declared.id);
+                    }
+                    Some(_) => {}
+                },
+                _ => {}
+            }
+        }
+        self.refuse(misuses.into_iter().unique().collect())?;
+        Ok(self.lessons != before)
+    }
+}
+
+impl Woven<'_> {
+    /// Nothing for a place outside the workspace's source.
+    pub fn spot(&self, Place(file, line, column): &Place) -> Option<Spot> {
+        Some(self.overlay.spot(self.overlay.file(file)?, Position { line: *line, column: *column }))
+    }
+}

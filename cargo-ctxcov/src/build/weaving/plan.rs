@@ -1,0 +1,162 @@
+//! Decides which declarations get the macro's attribute, and what each attribute says.
+
+use super::Options;
+use super::guesses::{Guesses, StateType};
+use super::lessons::Lessons;
+use crate::build::overlay::Edit;
+use crate::source::{DeclarationId, Item, Name, SourceId, Sources, Tolerance};
+use std::collections::{BTreeMap, BTreeSet};
+
+pub struct Plan<'a> {
+    sources: &'a Sources,
+    pub guesses: Guesses<'a>,
+    /// The words of each attribute.
+    pub directives: BTreeMap<DeclarationId, Vec<String>>,
+    /// The declarations that should have an attribute and cannot, each with the reason.
+    pub unmarked: BTreeMap<DeclarationId, String>,
+    /// The state and context functions, which have no goals.
+    pub readers: BTreeSet<DeclarationId>,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(sources: &'a Sources, lessons: &Lessons, options: Options) -> Self {
+        let macros = sources.macros();
+        let (mut marked, mut unmarked) = (BTreeSet::new(), BTreeMap::new());
+        let readers = context_functions(sources);
+        for (id, declaration) in sources.product_declarations().filter(|(id, _)| !readers.contains(id)) {
+            let file = &sources[id.file];
+            let calls = declaration.macro_calls.iter().map(|index| &file.outline.macro_calls[*index]);
+            let worst =
+                calls.map(|call| (macros.tolerance(call, file.tokens.at(declaration.keyword)), &call.name)).max();
+            match (worst, lessons.setback(sources, id)) {
+                (Some((Tolerance::Quotes, _)), _) => {}
+                (Some((Tolerance::Refuses, name)), _) => {
+                    drop(unmarked.insert(id, format!("an attribute could change what `{name}!` makes of it")))
+                }
+                (_, Some(setback)) if setback.unmarked => {
+                    drop(unmarked.insert(id, format!("it does not compile with probes ({})", setback.cause)))
+                }
+                _ => drop(marked.insert(id)),
+            }
+        }
+        let guesses = Guesses::new(sources, &marked, lessons, options.auto_states);
+        let mut plan = Self { sources, guesses, directives: BTreeMap::new(), unmarked, readers };
+        plan.directives =
+            marked.into_iter().filter_map(|id| Some((id, plan.directive(id, lessons, options)?))).collect();
+        plan
+    }
+
+    pub fn edits(&self, file: SourceId) -> Vec<Edit> {
+        let own = self.directives.range(DeclarationId { file, index: 0 }..=DeclarationId { file, index: usize::MAX });
+        // Only edition 2015 takes `::name` to start at the crate's root, and only the others survive `no_implicit_prelude`.
+        let root = if self.sources[file].routes[0].is_edition_2015 { "" } else { "::" };
+        let edit = |(id, words): (&DeclarationId, &Vec<String>)| {
+            Edit::insertion(
+                self.sources[*id].attribute_offset,
+                format!(" #[{root}__ctxcov::weave(\"{}\")] ", words.join(" ")),
+            )
+        };
+        own.map(edit).collect()
+    }
+
+    /// Nothing if the declaration needs no attribute.
+    fn directive(&self, id: DeclarationId, lessons: &Lessons, options: Options) -> Option<Vec<String>> {
+        let declaration = &self.sources[id];
+        let mut words = match &declaration.item {
+            Item::Function(_) => {
+                let setback = lessons.setback(self.sources, id).cloned().unwrap_or_default();
+                let in_macro = declaration.macro_definition.is_some() || !declaration.macro_calls.is_empty();
+                let flags = [
+                    ("in-macro", in_macro),
+                    ("cautious", setback.cautious),
+                    ("no-state", setback.no_state),
+                    ("no-contexts", setback.no_contexts),
+                    ("off", setback.off),
+                ];
+                flags.into_iter().filter(|(_, is_set)| *is_set).map(|(word, _)| word.to_owned()).collect()
+            }
+            Item::Impl { implemented, is_standard_trait } => {
+                self.impl_words(id, implemented.as_ref().filter(|_| !is_standard_trait), lessons)
+            }
+            Item::Trait { may_provide } => may_provide.then(Vec::new)?,
+            Item::Type { is_enum, state } => {
+                let has_own_states = *is_enum && options.auto_states;
+                if state.is_none() && !has_own_states && !self.guesses.state_enums.contains(&id) {
+                    return None;
+                }
+                let is_this = |state_type: &&StateType| Some(&state_type.candidate.id) == self.guesses.ids.get(&id);
+                let reader =
+                    self.guesses.types.iter().find(is_this).filter(|state_type| state_type.functions.is_empty());
+                let reads = reader.map(|state_type| format!("reads-enum={}", state_type.returns));
+                has_own_states.then(|| "own-states".to_owned()).into_iter().chain(reads).collect()
+            }
+        };
+        if let Some(declared) = self.guesses.ids.get(&id) {
+            words.push(format!("id={declared}"));
+            words.extend((declaration.name == Name::Variable).then(|| "named-by-macro".to_owned()));
+        }
+        words.extend(
+            self.sources[id.file]
+                .outline
+                .annotation_imports
+                .iter()
+                .map(|(alias, name)| format!("import={alias}:{name}")),
+        );
+        Some(words)
+    }
+
+    fn impl_words(&self, id: DeclarationId, implemented: Option<&Name>, lessons: &Lessons) -> Vec<String> {
+        let (guesses, here) = (&self.guesses, (id.file.0, id.index));
+        let traits = implemented
+            .map(|name| guesses.matching(name, id, &guesses.traits, |candidate| candidate))
+            .unwrap_or_default();
+        let mut words: Vec<_> =
+            traits.into_iter().map(|(written, candidate)| format!("trait={written}:{}", candidate.id)).collect();
+        for (written, state_type) in
+            guesses.matching(&self.sources[id].name, id, &guesses.types, |state_type| &state_type.candidate)
+        {
+            let StateType { candidate, method, returns, functions, counts_private_methods } = state_type;
+            let reads = if functions.is_empty() { String::new() } else { returns.to_string() };
+            let methods = if *counts_private_methods { "all" } else { "public" };
+            words.push(format!(
+                "state={written}:{}:{}:{reads}:{methods}",
+                candidate.id,
+                method.as_deref().unwrap_or_default()
+            ));
+        }
+        let wrong_traits = lessons.names.wrong_traits.iter().filter(|(file, index, ..)| (*file, *index) == here);
+        words.extend(wrong_traits.map(|(.., trait_id, path)| format!("not-trait={trait_id}:{path}")));
+        let wrong_types = lessons.names.wrong_types.iter().filter(|(file, index, _)| (*file, *index) == here);
+        words.extend(wrong_types.map(|(.., claim)| format!("not-state={claim}")));
+        words
+    }
+}
+
+/// The functions that `context` attributes name: of those that fit the path, the nearest.
+fn context_functions(sources: &Sources) -> BTreeSet<DeclarationId> {
+    let named = sources.ids().flat_map(|file| {
+        sources[file].outline.context_functions.iter().map(move |(offset, path)| (file, *offset, path))
+    });
+    let found = named.filter_map(|(file, offset, path)| {
+        let (name, qualifiers) = path.split_last()?;
+        let here = sources.module_at(crate::source::Spot { file, offset });
+        let fitting = sources.product_declarations().filter(|(_, declaration)| {
+            declaration.name.known() == Some(name)
+                && matches!(&declaration.item, Item::Function(function) if !function.has_parameters)
+        });
+        let nearest = fitting.max_by_key(|(id, declaration)| {
+            let module = sources.module_at(sources.keyword(*id));
+            let owner = declaration.parent.and_then(|index| sources[id.file].outline.declarations[index].name.known());
+            let is_qualified_so = qualifiers.last().is_some_and(|last| {
+                owner.or(module.last().copied()) == Some(last) || last == "crate" && module.len() == 1
+            });
+            (
+                is_qualified_so,
+                module.iter().zip(&here).take_while(|(one, other)| one == other).count(),
+                std::cmp::Reverse(module.len()),
+            )
+        });
+        nearest.map(|(id, _)| id)
+    });
+    found.collect()
+}

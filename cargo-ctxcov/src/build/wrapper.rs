@@ -1,0 +1,239 @@
+//! Stands in for rustc on the workspace's crates, and compiles the overlay in their place.
+
+use super::overlay::twin;
+use super::{Toolkit, expansion};
+use crate::files;
+use crate::process::{Role, os};
+use anyhow::{Context, Result, ensure};
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::PathBuf;
+use std::process::{Command, ExitCode};
+
+const SETTINGS_FILE: &str = "wrapper.json";
+const REPORT_PREFIX: &str = "ctxcov-unit ";
+
+/// What the subcommand tells the wrapper, in a file beside its link.
+#[derive(Serialize, Deserialize)]
+pub struct Settings {
+    pub workspace_root: Utf8PathBuf,
+    pub overlay_root: Utf8PathBuf,
+    pub toolkit: Toolkit,
+    /// The macro's options.
+    pub weaving: String,
+    /// The user's own workspace wrapper.
+    pub inner_wrapper: Option<PathBuf>,
+}
+
+/// What the wrapper tells the subcommand about one crate.
+///
+/// It travels as a compiler message, which cargo keeps and repeats for as long as the crate is fresh.
+#[derive(Default, Serialize, Deserialize)]
+pub struct UnitReport {
+    /// As `rustc --print cfg` writes them.
+    pub options: BTreeSet<String>,
+    pub target: Option<String>,
+    pub has_libtest: bool,
+    /// What the macro wrote.
+    pub manifest: String,
+    /// The files that rustc read, by the user's paths.
+    pub inputs: Vec<Utf8PathBuf>,
+    /// By impl id, the methods of the impls that only expansion shows in full.
+    pub expanded_impls: BTreeMap<u64, Vec<String>>,
+}
+
+impl Settings {
+    pub fn write(&self, folder: &Utf8Path) -> Result<()> {
+        files::write_if_changed(&folder.join(SETTINGS_FILE), &serde_json::to_vec(self)?)
+    }
+
+    /// The arguments that let a crate expand woven code.
+    pub fn externs(&self, target: Option<&str>) -> Result<[String; 2]> {
+        Ok([
+            format!("--extern=__ctxcov={}", self.toolkit.macros),
+            format!("--extern=__ctxcov_runtime={}", self.toolkit.runtime(target)?),
+        ])
+    }
+
+    /// The variables that turn the macro on.
+    pub fn variables(&self, options: &BTreeSet<String>) -> [(&'static str, String); 2] {
+        [("CTXCOV_WEAVE", self.weaving.clone()), ("CTXCOV_CFG", itertools::join(options, "\n"))]
+    }
+}
+
+impl UnitReport {
+    pub fn parse(message: &str) -> Option<Result<Self>> {
+        Some(
+            serde_json::from_str(message.strip_prefix(REPORT_PREFIX)?)
+                .context("what cargo kept of an earlier build is damaged; run `cargo ctxcov clean`"),
+        )
+    }
+
+    pub fn is_for_tests(&self) -> bool {
+        self.options.contains("test")
+    }
+
+    fn send(&self) -> Result<()> {
+        let message = format!("{REPORT_PREFIX}{}", serde_json::to_string(self)?);
+        let diagnostic = serde_json::json!({
+            "$message_type": "diagnostic", "message": message, "code": null, "level": "note", "spans": [], "children": [], "rendered": "",
+        });
+        Ok(std::io::Write::write_all(&mut std::io::stderr(), format!("{diagnostic}\n").as_bytes())?)
+    }
+}
+
+/// rustc's arguments.
+#[derive(Clone)]
+pub struct Arguments(pub Vec<String>);
+
+impl Arguments {
+    /// The values of `--flag value` and `--flag=value`.
+    pub fn values<'a>(&'a self, flag: &'a str) -> impl Iterator<Item = &'a str> {
+        (0..self.0.len()).filter_map(move |index| self.value_at(index, flag).map(|(value, _)| value))
+    }
+
+    /// The value of the flag there, and how many arguments it takes up.
+    fn value_at(&self, index: usize, flag: &str) -> Option<(&str, usize)> {
+        match self.0[index].strip_prefix(flag)? {
+            "" => Some((self.0.get(index + 1)?, 2)),
+            joined if flag.starts_with("--") => Some((joined.strip_prefix('=')?, 1)),
+            joined => Some((joined, 1)),
+        }
+    }
+
+    /// Removes each `flag` whose value starts with `prefix`.
+    pub fn remove(&mut self, flag: &str, prefix: &str) {
+        for index in (0..self.0.len()).rev() {
+            if let Some((_, length)) = self.value_at(index, flag).filter(|(value, _)| value.starts_with(prefix)) {
+                self.0.drain(index..index + length);
+            }
+        }
+    }
+
+    /// The index of the crate's root, which cargo gives after its name and edition.
+    fn root(&self) -> Option<usize> {
+        let name = self.0.iter().position(|argument| argument == "--crate-name")? + 1;
+        (name + 1..self.0.len()).find(|index| !self.0[*index].starts_with("--edition="))
+    }
+}
+
+pub fn main() -> Result<ExitCode> {
+    let link = Role::link_of_this_process();
+    let settings: Settings = serde_json::from_slice(&fs::read(link.with_file_name(SETTINGS_FILE))?)?;
+    let mut given = std::env::args_os().skip(1);
+    let compiler: Vec<_> = settings.inner_wrapper.iter().map(Into::into).chain(given.next()).collect();
+    let rustc = || {
+        let mut command = Command::new(compiler.first().cloned().unwrap_or_default());
+        command.args(compiler.iter().skip(1));
+        command
+    };
+    let mut arguments = Arguments(Vec::new());
+    for argument in given {
+        let argument = argument.into_string().ok().context("an argument for rustc is not UTF-8")?;
+        match argument.strip_prefix('@') {
+            Some(file) => arguments.0.extend(fs::read_to_string(file)?.lines().map(str::to_owned)),
+            None => arguments.0.push(argument),
+        }
+    }
+
+    // The rest are build scripts, and questions that cargo or a build script asks of the compiler.
+    let is_target = arguments.values("--json").next().is_some()
+        && !arguments.values("--crate-name").any(|name| name.starts_with("build_script_"));
+    let root = arguments.root().filter(|_| is_target);
+    let root = root.map(|index| {
+        (index, twin(&settings.overlay_root, &files::normalised(&settings.workspace_root.join(&arguments.0[index]))))
+    });
+    let Some((index, twin_of_root)) = root.filter(|(_, twin)| twin.exists()) else {
+        return Err(os::become_program(rustc().args(arguments.0)).into());
+    };
+    arguments.0[index] = twin_of_root.into();
+    compile(&settings, arguments, &rustc)
+}
+
+fn compile(settings: &Settings, mut arguments: Arguments, rustc: &dyn Fn() -> Command) -> Result<ExitCode> {
+    let target = arguments.values("--target").next().map(str::to_owned);
+    adapt(settings, &mut arguments, target.as_deref())?;
+    let options = rustc().args(&arguments.0).arg("--print=cfg").output().context("cannot start rustc")?;
+    let options = String::from_utf8_lossy(&options.stdout).lines().map(str::to_owned).collect();
+    let weaving_rustc = || {
+        let mut command = rustc();
+        command.envs(settings.variables(&options));
+        command
+    };
+
+    let manifest = os::SharedFile::new()?;
+    let status = weaving_rustc()
+        .args(&arguments.0)
+        .env("CTXCOV_MANIFEST", &manifest.path)
+        .status()
+        .context("cannot start rustc")?;
+    if !status.success() {
+        ensure!(status.code().is_some(), "rustc ended with {status}");
+        return Ok(ExitCode::FAILURE);
+    }
+    let manifest = fs::read_to_string(&manifest.path)?;
+    let report = UnitReport {
+        expanded_impls: if manifest.contains(r#""calls_macros":true"#) {
+            expansion::impl_methods(weaving_rustc(), arguments.clone())
+        } else {
+            BTreeMap::new()
+        },
+        inputs: inputs(settings, &arguments)?,
+        has_libtest: arguments.0.iter().any(|argument| argument == "--test"),
+        manifest,
+        options,
+        target,
+    };
+    report.send()?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn adapt(settings: &Settings, arguments: &mut Arguments, target: Option<&str>) -> Result<()> {
+    // Crates that no wrapper reaches find these among their dependencies' dependencies.
+    for folder in
+        arguments.values("-L").filter_map(|path| path.strip_prefix("dependency=")).chain(arguments.values("--out-dir"))
+    {
+        for library in [settings.toolkit.macros.as_path(), settings.toolkit.runtime(target)?] {
+            let copy = Utf8Path::new(folder).join(library.file_name().unwrap_or_default());
+            if folder.ends_with("deps")
+                && !fs::read(&copy).is_ok_and(|old| fs::read(library).is_ok_and(|new| old == new))
+            {
+                files::write_atomically(&copy, &fs::read(library)?)?;
+            }
+        }
+    }
+    // Debug information takes long to make and to link, and nothing here reads it.
+    arguments.remove("-C", "debuginfo=");
+    arguments.remove("--cap-lints", "");
+    let uses_our_name = arguments.values("--extern").any(|library| library.starts_with("ctxcov="));
+    let is_the_macro = std::env::var("CARGO_PKG_NAME").is_ok_and(|package| package == "ctxcov-macros");
+    if !(is_the_macro && uses_our_name) {
+        arguments.remove("--extern", "ctxcov=");
+        arguments.0.push(format!("--extern=ctxcov={}", settings.toolkit.macros));
+    }
+    arguments.0.extend(settings.externs(target)?);
+    arguments.0.extend([
+        "--cfg=ctxcov".to_owned(),
+        "--cap-lints=allow".to_owned(),
+        // These keep `file!()` and panic locations as they were. The last one that matches wins.
+        format!("--remap-path-prefix={}=/", settings.overlay_root),
+        format!("--remap-path-prefix={}=", twin(&settings.overlay_root, &settings.workspace_root)),
+    ]);
+    Ok(())
+}
+
+fn inputs(settings: &Settings, arguments: &Arguments) -> Result<Vec<Utf8PathBuf>> {
+    let first = |flag| arguments.values(flag).next().unwrap_or_default();
+    let suffix = arguments.values("-C").find_map(|option| option.strip_prefix("extra-filename=")).unwrap_or_default();
+    let path = Utf8Path::new(first("--out-dir")).join(format!("{}{suffix}.d", first("--crate-name")));
+    let rules = fs::read_to_string(&path).with_context(|| format!("cannot read {path}"))?;
+    let paths =
+        rules.lines().filter_map(|line| line.strip_suffix(':')).map(|path| Utf8PathBuf::from(path.replace("\\ ", " ")));
+    let original = |path: Utf8PathBuf| match path.strip_prefix(&settings.overlay_root) {
+        Ok(inside) => Utf8Path::new("/").join(inside),
+        Err(_) => settings.workspace_root.join(path),
+    };
+    Ok(paths.map(|path| files::normalised(&original(path))).collect())
+}

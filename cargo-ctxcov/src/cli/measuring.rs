@@ -1,0 +1,48 @@
+//! Flags about what is recorded, and how the tests are run.
+
+use std::num::NonZeroUsize;
+use std::time::Duration;
+
+#[derive(clap::Args, Default)]
+pub struct Measuring {
+    /// Take every enum's variants as its states
+    #[arg(long, help_heading = "Contexts")]
+    pub auto_states: bool,
+    /// Make goals of the threads, contexts and generic instances that were only seen
+    #[arg(long, help_heading = "Contexts")]
+    pub count_seen: bool,
+
+    /// Number of test processes at once [default: one for each core]
+    #[arg(short, long, value_name = "N", help_heading = "Running tests")]
+    pub jobs: Option<NonZeroUsize>,
+    /// Run a failing test again, up to this many times
+    #[arg(long, value_name = "N", help_heading = "Running tests")]
+    pub retries: Option<u32>,
+    /// Run the tests that match one at a time; each use makes a group of its own
+    #[arg(long, value_name = "PATTERN", help_heading = "Running tests")]
+    pub serial: Vec<String>,
+    /// Stop a test, and count it as failed, after this long
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = "Running tests")]
+    pub test_timeout: Option<Duration>,
+    /// Leave out the tests that match: a part of the name, or all of it with `*`
+    #[arg(long, value_name = "PATTERN", help_heading = "Running tests")]
+    pub exclude_test: Vec<String>,
+    /// Go on without the tests that fail
+    #[arg(long, help_heading = "Running tests")]
+    pub skip_failing: bool,
+    /// Forget what earlier runs learnt about probes and tests
+    #[arg(long, help_heading = "Running tests")]
+    pub fresh: bool,
+
+    /// Filters and options for the test harness
+    #[arg(last = true, value_name = "ARGS")]
+    pub harness: Vec<String>,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    text.parse().ok().and_then(duration).ok_or("write a number of seconds above 0")
+}
+
+pub fn duration(seconds: f64) -> Option<Duration> {
+    Duration::try_from_secs_f64(seconds).ok().filter(|duration| !duration.is_zero())
+}

@@ -1,0 +1,92 @@
+//! The criteria and their names.
+
+use crate::run::{ContextKind, SiteKind};
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Plain {
+    Function,
+    Statement,
+    Branch,
+    Condition,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Criterion {
+    Plain(Plain),
+    Context(ContextKind, Plain),
+    /// `implementor.call`.
+    Call,
+    /// `implementor.once_full`.
+    OnceFull,
+}
+
+impl Plain {
+    pub const ALL: [Self; 4] = [Self::Function, Self::Statement, Self::Branch, Self::Condition];
+
+    /// The plain criterion that a site is a goal of.
+    pub fn of(kind: SiteKind) -> Option<Self> {
+        match kind {
+            SiteKind::Function => Some(Self::Function),
+            SiteKind::Statement => Some(Self::Statement),
+            SiteKind::True | SiteKind::False => Some(Self::Condition),
+            SiteKind::Call => None,
+            _ => Some(Self::Branch),
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Function => "function",
+            Self::Statement => "statement",
+            Self::Branch => "branch",
+            Self::Condition => "condition",
+        }
+    }
+}
+
+impl Criterion {
+    /// In the order in which reports list them.
+    pub fn all() -> impl Iterator<Item = Self> {
+        let of_kind = |kind| {
+            let further = [Self::Call, Self::OnceFull].into_iter().filter(move |_| kind == ContextKind::Implementor);
+            Plain::ALL.map(|plain| Self::Context(kind, plain)).into_iter().chain(further)
+        };
+        Plain::ALL.map(Self::Plain).into_iter().chain(ContextKind::ALL.into_iter().flat_map(of_kind))
+    }
+
+    pub fn parse(name: &str) -> Option<Self> {
+        Self::all().find(|criterion| criterion.to_string() == name)
+    }
+
+    pub fn context_kind(self) -> Option<ContextKind> {
+        match self {
+            Self::Plain(_) => None,
+            Self::Context(kind, _) => Some(kind),
+            Self::Call | Self::OnceFull => Some(ContextKind::Implementor),
+        }
+    }
+
+    /// Why it may have no goals, and what would give it some.
+    pub fn when_it_applies(self) -> &'static str {
+        match self.context_kind() {
+            None => "the selected code has none",
+            Some(ContextKind::Implementor) => "needs a trait with provided methods, and an impl outside tests",
+            Some(ContextKind::State) => "put #[ctxcov::state(method)] on a type, or pass --auto-states",
+            Some(ContextKind::Thread) => "put #[ctxcov::threads(\"role\", ..)] on a function, or pass --count-seen",
+            Some(ContextKind::User) => "put #[ctxcov::context(function, values = [..])] on a function",
+            Some(ContextKind::Instance) => "pass --count-seen to count each instance of a generic function",
+        }
+    }
+}
+
+impl fmt::Display for Criterion {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Plain(plain) => formatter.pad(plain.name()),
+            Self::Context(kind, plain) => formatter.pad(&format!("{}.{}", kind.name(), plain.name())),
+            Self::Call => formatter.pad("implementor.call"),
+            Self::OnceFull => formatter.pad("implementor.once_full"),
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! Goals covered over goals in all.
+
+use super::{Criterion, Goal};
+use serde::Serialize;
+use std::collections::BTreeMap;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Figure {
+    pub covered: usize,
+    pub total: usize,
+}
+
+impl Figure {
+    pub fn add(&mut self, is_covered: bool) {
+        self.covered += usize::from(is_covered);
+        self.total += 1;
+    }
+
+    pub fn is_full(self) -> bool {
+        self.covered == self.total
+    }
+
+    /// Rounded down, so that only a full figure shows as 100%.
+    pub fn percent(self) -> String {
+        let tenths = (self.covered * 1000).checked_div(self.total).unwrap_or(0);
+        format!("{}.{}%", tenths / 10, tenths % 10)
+    }
+}
+
+impl FromIterator<bool> for Figure {
+    fn from_iter<I: IntoIterator<Item = bool>>(goals: I) -> Self {
+        let mut figure = Self::default();
+        goals.into_iter().for_each(|is_covered| figure.add(is_covered));
+        figure
+    }
+}
+
+pub fn by_criterion(goals: &[Goal]) -> BTreeMap<Criterion, Figure> {
+    let mut figures = BTreeMap::<_, Figure>::new();
+    goals.iter().for_each(|goal| figures.entry(goal.criterion).or_default().add(goal.covered));
+    figures
+}

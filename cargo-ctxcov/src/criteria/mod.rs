@@ -1,0 +1,116 @@
+//! The goals of a run, and which of them its tests cover. Nothing here does I/O.
+
+mod criterion;
+mod figure;
+mod goals;
+mod ids;
+mod reach;
+mod scope;
+#[cfg(test)]
+pub mod tests;
+
+pub use criterion::{Criterion, Plain};
+pub use figure::Figure;
+pub use reach::Reach;
+pub use scope::{Changes, Scope};
+
+use crate::run::{ContextId, FunctionId, Note, Place, Run, SiteId};
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Goal {
+    pub criterion: Criterion,
+    pub site: SiteId,
+    pub context: Option<ContextId>,
+    pub covered: bool,
+}
+
+pub struct Coverage<'a> {
+    pub run: &'a Run,
+    pub scope: &'a Scope,
+    /// What all counted tests ran.
+    pub reach: Reach,
+    /// The sites of each function, in the order of the source.
+    sites: Vec<Vec<SiteId>>,
+    /// The goals in the scope, function by function in the order of the source.
+    pub goals: Vec<Goal>,
+    /// Before narrowing to a diff.
+    pub unnarrowed: BTreeMap<Criterion, Figure>,
+    site_names: OnceLock<Vec<String>>,
+}
+
+impl<'a> Coverage<'a> {
+    pub fn new(run: &'a Run, scope: &'a Scope) -> Self {
+        let mut sites = vec![Vec::new(); run.functions.len()];
+        run.site_ids().for_each(|site| sites[run[site].function.index()].push(site));
+        sites.iter_mut().for_each(|own| {
+            own.sort_by_key(|site| {
+                (&run[run[*site].place.file].path, run[*site].place.line, run[*site].place.column, run[*site].kind)
+            })
+        });
+        let reach = Reach::of(run, run.counted_tests());
+        let mut coverage = Self {
+            run,
+            scope,
+            reach,
+            sites,
+            goals: Vec::new(),
+            unnarrowed: BTreeMap::new(),
+            site_names: OnceLock::new(),
+        };
+
+        let selection = scope.selection(run);
+        let mut goals: Vec<_> =
+            coverage.functions().into_iter().flat_map(|function| goals::of_function(&coverage, function)).collect();
+        goals.retain(|goal| selection.admits(coverage.places(goal)));
+        coverage.unnarrowed = figure::by_criterion(&goals);
+        if let Some(changes) = &scope.changes {
+            goals.retain(|goal| {
+                coverage.places(goal).any(|place| changes.touches(&run[place.file].path, place.line, place.end_line))
+            });
+        }
+        Self { goals, ..coverage }
+    }
+
+    /// In the order of the source.
+    pub fn functions(&self) -> Vec<FunctionId> {
+        let mut functions: Vec<_> = self.run.function_ids().collect();
+        functions.sort_by_key(|id| (&self.run[self.run[*id].place.file].path, self.run[*id].place));
+        functions
+    }
+
+    pub fn sites_of(&self, function: FunctionId) -> &[SiteId] {
+        &self.sites[function.index()]
+    }
+
+    pub fn function_of(&self, goal: &Goal) -> FunctionId {
+        self.run[goal.site].function
+    }
+
+    /// A goal's code and, if it has a place, its context.
+    pub fn places(&self, goal: &Goal) -> impl Iterator<Item = Place> + Clone + use<> {
+        std::iter::once(self.run[goal.site].place).chain(goal.context.and_then(|context| self.run[context].place))
+    }
+
+    pub fn gaps(&self) -> impl Iterator<Item = &Goal> {
+        self.goals.iter().filter(|goal| !goal.covered)
+    }
+
+    /// Only of the criteria that have goals.
+    pub fn figures(&self) -> BTreeMap<Criterion, Figure> {
+        figure::by_criterion(&self.goals)
+    }
+
+    /// A name for a goal that edits elsewhere, and reformatting, leave as it is.
+    pub fn id(&self, goal: &Goal) -> String {
+        let site = &self.site_names.get_or_init(|| ids::site_names(self))[goal.site.index()];
+        let context = goal.context.map_or("", |context| &self.run[context].path);
+        format!("{:016x}", crate::files::digest(&format!("{}\n{site}\n{context}", goal.criterion)))
+    }
+
+    /// The notes about the selected code. A diff narrows them to the files that it changes.
+    pub fn notes(&self, partly: bool) -> impl Iterator<Item = &Note> {
+        self.run.notes.iter().filter(move |note| note.partly == partly && self.scope.admits_note(self.run, note))
+    }
+}

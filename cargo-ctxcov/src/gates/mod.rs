@@ -1,0 +1,154 @@
+//! Gates: the figures that a run must reach.
+
+mod threshold;
+
+pub use threshold::Threshold;
+
+use crate::console::{self, count};
+use crate::criteria::{Coverage, Criterion, Figure, Goal};
+use crate::run::Place;
+use globset::{GlobBuilder, GlobMatcher};
+use itertools::Itertools;
+
+#[derive(Clone, Debug)]
+pub struct Gate {
+    pub area: Area,
+    pub criterion: Criterion,
+    pub threshold: Threshold,
+}
+
+/// The goals that a gate is about.
+#[derive(Clone, Debug)]
+pub enum Area {
+    Whole,
+    /// Each selected package whose name matches, by itself.
+    Packages(GlobMatcher),
+    /// All the files whose path matches, together.
+    Paths(GlobMatcher),
+}
+
+/// What came of one gate.
+pub struct Verdict<'a> {
+    pub passed: bool,
+    /// A whole sentence.
+    pub message: String,
+    /// The gaps that count against it, if it was missed.
+    pub gaps: Vec<&'a Goal>,
+}
+
+pub fn criterion_named(name: &str) -> Result<Criterion, String> {
+    Criterion::parse(name).ok_or_else(|| {
+        let names = Criterion::all().map(|criterion| criterion.to_string()).collect_vec();
+        let of_kind = names.iter().find(|known| known.strip_prefix(name).is_some_and(|rest| rest.starts_with('.')));
+        let nearest = of_kind.map(String::as_str).or_else(|| console::nearest(name, names.iter().map(String::as_str)));
+        format!("there is no criterion `{name}`; did you mean `{}`?", nearest.unwrap_or_default())
+    })
+}
+
+/// A pattern for paths from the workspace's root. `*` stays within a folder, and a folder stands for all in it.
+pub fn path_glob(pattern: &str) -> Result<globset::Glob, String> {
+    let build = |pattern: &str| GlobBuilder::new(pattern).literal_separator(true).empty_alternates(true).build();
+    let plain = pattern.trim_start_matches("./").trim_end_matches('/');
+    build(plain).and_then(|_| build(&format!("{plain}{{,/**}}"))).map_err(|error| error.to_string())
+}
+
+impl Area {
+    pub fn packages(pattern: &str) -> Result<Self, String> {
+        globset::Glob::new(pattern)
+            .map(|glob| Self::Packages(glob.compile_matcher()))
+            .map_err(|error| error.to_string())
+    }
+
+    pub fn paths(pattern: &str) -> Result<Self, String> {
+        path_glob(pattern).map(|glob| Self::Paths(glob.compile_matcher()))
+    }
+
+    /// Two gates with the same label and criterion are one gate.
+    pub fn label(&self) -> String {
+        match self {
+            Self::Whole => String::new(),
+            Self::Packages(glob) => format!(" in package `{}`", glob.glob()),
+            Self::Paths(glob) => format!(" in `{}`", glob.glob().glob().trim_end_matches("{,/**}")),
+        }
+    }
+}
+
+impl Gate {
+    /// `NAME=PERCENT`.
+    pub fn parse(area: Area, text: &str) -> Result<Self, String> {
+        let (name, percent) = text.split_once('=').ok_or("write NAME=PERCENT, such as `branch=80`")?;
+        Ok(Self { area, criterion: criterion_named(name.trim())?, threshold: percent.parse()? })
+    }
+
+    fn judge<'a>(&self, coverage: &'a Coverage) -> Vec<Verdict<'a>> {
+        let run = coverage.run;
+        match &self.area {
+            Area::Whole => vec![self.judge_where(coverage, String::new(), &|_| true)],
+            Area::Paths(glob) if !run.files.iter().any(|file| glob.is_match(&file.path)) => {
+                vec![self.verdict(false, &self.area.label(), "no measured file matches".to_owned())]
+            }
+            Area::Paths(glob) => {
+                let matches = run.files.iter().map(|file| glob.is_match(&file.path)).collect_vec();
+                vec![self.judge_where(coverage, self.area.label(), &|place| matches[place.file.index()])]
+            }
+            Area::Packages(glob) => {
+                let packages = run.packages.iter().filter(|package| glob.is_match(package));
+                let verdicts = packages.map(|package| {
+                    self.judge_where(coverage, format!(" in package `{package}`"), &|place| {
+                        run[place.file].package == *package
+                    })
+                });
+                let verdicts = verdicts.collect_vec();
+                let is_member = || run.members.iter().any(|package| glob.is_match(package));
+                match verdicts.is_empty() {
+                    true if is_member() => {
+                        vec![self.verdict(true, &self.area.label(), "that package was not selected".to_owned())]
+                    }
+                    true => {
+                        vec![self.verdict(false, &self.area.label(), "the workspace has no such package".to_owned())]
+                    }
+                    false => verdicts,
+                }
+            }
+        }
+    }
+
+    fn judge_where<'a>(&self, coverage: &'a Coverage, label: String, is_in: &dyn Fn(Place) -> bool) -> Verdict<'a> {
+        let goals = coverage
+            .goals
+            .iter()
+            .filter(|goal| goal.criterion == self.criterion && coverage.places(goal).any(is_in))
+            .collect_vec();
+        let figure: Figure = goals.iter().map(|goal| goal.covered).collect();
+        let standing = format!("{} of {} is {}", figure.covered, figure.total, figure.percent());
+        match self.threshold.shortfall(figure) {
+            _ if coverage.run.interrupted => self.verdict(false, &label, "the run was interrupted".to_owned()),
+            _ if !coverage.unnarrowed.contains_key(&self.criterion) => self.verdict(
+                false,
+                &label,
+                format!("the run has no goals of this criterion ({})", self.criterion.when_it_applies()),
+            ),
+            _ if goals.is_empty() && coverage.scope.changes.is_some() => {
+                self.verdict(true, &label, "the diff touches none of its goals".to_owned())
+            }
+            _ if goals.is_empty() => self.verdict(true, &label, "it has no goals there".to_owned()),
+            0 => self.verdict(true, &label, standing),
+            shortfall => Verdict {
+                gaps: goals.into_iter().filter(|goal| !goal.covered).collect(),
+                ..self.verdict(false, &label, format!("{standing}, {} short", count(shortfall, "goal")))
+            },
+        }
+    }
+
+    fn verdict<'a>(&self, passed: bool, label: &str, reason: String) -> Verdict<'a> {
+        Verdict {
+            passed,
+            message: format!("{} at {}{label}: {reason}", self.criterion, self.threshold),
+            gaps: Vec::new(),
+        }
+    }
+}
+
+pub fn judge<'a>(gates: &[Gate], coverage: &'a Coverage) -> Vec<Verdict<'a>> {
+    gates.iter().flat_map(|gate| gate.judge(coverage)).collect()
+}

@@ -1,0 +1,43 @@
+//! The `cargo ctxcov` subcommand. This library is its inside, and promises no interface.
+//!
+//! Data goes one way through the stages; `docs/architecture.md` has the map.
+
+mod build;
+mod cli;
+mod commands;
+mod console;
+mod criteria;
+mod exit;
+mod files;
+mod gates;
+mod process;
+mod report;
+mod run;
+mod source;
+mod testing;
+mod workspace;
+
+use process::Role;
+use std::process::ExitCode;
+
+#[doc(hidden)]
+pub fn main() -> ExitCode {
+    let result = match Role::of_this_process() {
+        None => commands::dispatch(cli::parse()).map(ExitCode::from),
+        Some(Role::Rustc) => build::wrapper::main(),
+        Some(role @ (Role::Runner | Role::Rustdoc)) => build::launches::report(role),
+        Some(Role::Doctest) => testing::doctests::hand_over(),
+        Some(Role::Guardian) => process::guardian::main(),
+    };
+    result.unwrap_or_else(|error| exit::report(&error).into())
+}
+
+/// Property tests try the same cases on every run.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    }
+}

@@ -1,0 +1,220 @@
+//! Owns every child process. Each leads a process group, which is killed when it ends or we do.
+
+pub mod guardian;
+pub mod os;
+
+use anyhow::{Context, Result, bail};
+use camino::{Utf8Path, Utf8PathBuf};
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+pub use guardian::is_interrupted;
+
+/// What this program stands in for. It tells by the name of the link that it was started through.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Rustc,
+    Runner,
+    Rustdoc,
+    Doctest,
+    Guardian,
+}
+
+impl Role {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Rustc => "ctxcov-rustc",
+            Self::Runner => "ctxcov-runner",
+            Self::Rustdoc => "ctxcov-rustdoc",
+            Self::Doctest => "ctxcov-doctest",
+            Self::Guardian => "ctxcov-guardian",
+        }
+    }
+
+    pub fn of_this_process() -> Option<Self> {
+        let link = Self::link_of_this_process();
+        [Self::Rustc, Self::Runner, Self::Rustdoc, Self::Doctest, Self::Guardian]
+            .into_iter()
+            .find(|role| link.ends_with(role.name()))
+    }
+
+    pub fn link_of_this_process() -> PathBuf {
+        std::env::args_os().next().unwrap_or_default().into()
+    }
+
+    /// Makes the link in `folder` that starts this program in the role.
+    pub fn link_in(self, folder: &Utf8Path) -> Result<Utf8PathBuf> {
+        let link = folder.join(self.name());
+        os::replace_link(&std::env::current_exe()?, link.as_std_path())
+            .with_context(|| format!("cannot make {link}"))?;
+        Ok(link)
+    }
+}
+
+/// All that is needed to start a program as cargo would have.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Launch {
+    pub program: PathBuf,
+    pub arguments: Vec<OsString>,
+    pub folder: PathBuf,
+    #[serde(with = "as_pairs")]
+    pub environment: BTreeMap<OsString, OsString>,
+}
+
+/// JSON has only strings as keys.
+mod as_pairs {
+    use super::{BTreeMap, Deserialize, OsString};
+
+    pub fn serialize<S: serde::Serializer>(
+        map: &BTreeMap<OsString, OsString>,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(map)
+    }
+
+    pub fn deserialize<'de, D: serde::Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<BTreeMap<OsString, OsString>, D::Error> {
+        Vec::deserialize(deserializer).map(BTreeMap::from_iter)
+    }
+}
+
+impl Launch {
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(&self.program);
+        command.args(&self.arguments).current_dir(&self.folder).env_clear().envs(&self.environment);
+        command
+    }
+
+    pub fn variable(&self, name: &str) -> Option<&str> {
+        self.environment.get(OsStr::new(name))?.to_str()
+    }
+
+    /// The same launch through a runner, which is a program and its arguments.
+    pub fn through(mut self, runner: &[OsString]) -> Self {
+        if let Some((program, arguments)) = runner.split_first() {
+            let inner = std::mem::replace(&mut self.program, program.into());
+            self.arguments.splice(..0, arguments.iter().cloned().chain([inner.into()]));
+        }
+        self
+    }
+}
+
+/// A running child. Dropping it kills its group.
+pub struct Child {
+    inner: std::process::Child,
+    ended: Option<mpsc::Receiver<()>>,
+    status: Option<ExitStatus>,
+}
+
+impl Child {
+    /// `hit_map` becomes the child's descriptor of that name.
+    pub fn spawn(command: &mut Command, hit_map: Option<&File>) -> Result<Self> {
+        let inner = guardian::adopt(|| os::spawn_group(command.stdin(Stdio::null()), hit_map))?;
+        let inner = inner.with_context(|| format!("cannot start `{}`", pasteable(command)))?;
+        Ok(Self { inner, ended: None, status: None })
+    }
+
+    pub fn take_stdout(&mut self) -> impl Read + Send + use<> {
+        self.inner.stdout.take().expect("the output was piped")
+    }
+
+    pub fn take_stderr(&mut self) -> impl Read + Send + use<> {
+        self.inner.stderr.take().expect("the output was piped")
+    }
+
+    /// Whether the child ended within `limit`.
+    pub fn ends_within(&mut self, limit: Duration) -> bool {
+        let id = self.inner.id();
+        let ended = self.ended.get_or_insert_with(|| {
+            let (sender, ended) = mpsc::channel();
+            std::thread::spawn(move || {
+                os::await_end(id);
+                drop(sender);
+            });
+            ended
+        });
+        ended.recv_timeout(limit) != Err(RecvTimeoutError::Timeout)
+    }
+
+    pub fn wait(&mut self) -> Result<ExitStatus> {
+        if self.status.is_none() {
+            os::await_end(self.inner.id());
+        }
+        self.stop()
+    }
+
+    /// Kills what is left of the group. The leader is reaped only then, so that its id is still ours.
+    pub fn stop(&mut self) -> Result<ExitStatus> {
+        if let Some(status) = self.status {
+            return Ok(status);
+        }
+        guardian::release(self.inner.id());
+        Ok(*self.status.insert(self.inner.wait()?))
+    }
+}
+
+impl Drop for Child {
+    fn drop(&mut self) {
+        let _ = self.stop();
+    }
+}
+
+/// How a program ended, and what it wrote.
+pub struct Finished {
+    pub status: ExitStatus,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+/// Runs a program to its end. `on_stderr` sees each line of its standard error as it comes.
+pub fn run(command: &mut Command, mut on_stderr: impl FnMut(&str) + Send) -> Result<Finished> {
+    let mut child = Child::spawn(command.stdout(Stdio::piped()).stderr(Stdio::piped()), None)?;
+    let (mut output, errors) = (child.take_stdout(), child.take_stderr());
+    let (mut stdout, mut stderr) = (Vec::new(), String::new());
+    let status = std::thread::scope(|scope| {
+        scope.spawn(|| output.read_to_end(&mut stdout));
+        scope.spawn(|| stderr.extend(lines(errors).inspect(|line| on_stderr(line)).map(|line| line + "\n")));
+        child.wait()
+    })?;
+    if is_interrupted() {
+        bail!("interrupted");
+    }
+    Ok(Finished { status, stdout: String::from_utf8_lossy(&stdout).into_owned(), stderr })
+}
+
+/// The standard output of a program that must succeed.
+pub fn output_of(command: &mut Command) -> Result<String> {
+    let finished = run(command, |_| {})?;
+    if !finished.status.success() {
+        bail!("`{}` failed:\n{}", pasteable(command), finished.stderr.trim_end());
+    }
+    Ok(finished.stdout)
+}
+
+pub fn lines(reader: impl Read) -> impl Iterator<Item = String> {
+    BufReader::new(reader).split(b'\n').map_while(Result::ok).map(|line| String::from_utf8_lossy(&line).into_owned())
+}
+
+/// A command as a shell takes it.
+pub fn pasteable(command: &Command) -> String {
+    let name = Path::new(command.get_program()).as_os_str();
+    std::iter::once(name).chain(command.get_args()).map(|word| quoted(&word.to_string_lossy())).join(" ")
+}
+
+pub fn quoted(word: &str) -> String {
+    let is_plain = |character: char| character.is_alphanumeric() || "-_=./:,@+".contains(character);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        word.to_owned()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
+}

@@ -1,0 +1,152 @@
+//! Turns the macro's manifests and the tests' hits into a run.
+
+mod contexts;
+mod functions;
+mod hits;
+mod notes;
+
+use super::assemble::Assembler;
+use super::model::{ContextId, File, FileId, FunctionId, Place, Run, SiteId};
+use crate::build::weaving::manifest::Record;
+use crate::build::weaving::{Lessons, Woven};
+use crate::build::{Unit, weaving};
+use crate::files;
+use crate::source::{self, DeclarationId, Sources, Spot};
+use crate::testing::{Test, TestResult};
+use crate::workspace::Workspace;
+use anyhow::Result;
+use itertools::Itertools;
+use std::collections::{HashMap, HashSet};
+
+pub struct Collector<'a> {
+    workspace: &'a Workspace,
+    woven: &'a Woven<'a>,
+    sources: &'a Sources,
+    assembler: Assembler,
+    file_ids: HashMap<source::SourceId, FileId>,
+    /// By the key that a function's probes name.
+    copies: HashMap<u64, Expansion>,
+    /// The sites at each spot, for finding those of a copy that gave no goals itself.
+    sites: HashMap<(Spot, super::SiteKind), SiteId>,
+    /// The declarations that some copy measures or rightly leaves out.
+    accounted_for: HashSet<DeclarationId>,
+    /// By impl id.
+    implementors: HashMap<u64, ContextId>,
+    states: HashMap<u64, contexts::States>,
+    /// Describes each state and context function, by the id that the runtime reports.
+    pub reader_names: HashMap<u64, String>,
+}
+
+/// One expansion of a function.
+struct Expansion {
+    function: FunctionId,
+    /// The sites that each slot stands for.
+    slots: Vec<Vec<SiteId>>,
+    state_type: Option<u64>,
+    /// The context function's name, and its values if they are listed.
+    user: Option<(String, Option<Vec<String>>)>,
+}
+
+/// A record, and the build that it is from.
+#[derive(Clone, Copy)]
+struct Sighted<'a> {
+    unit: &'a Unit,
+    record: &'a Record,
+    /// Whether the unit compiles a library or binary and not only what `cfg(test)` adds to one.
+    is_product: bool,
+}
+
+impl<'a> Collector<'a> {
+    /// Reads what was compiled.
+    pub fn new(
+        workspace: &'a Workspace,
+        woven: &'a Woven<'a>,
+        lessons: &Lessons,
+        doctest_manifest: &str,
+    ) -> Result<Self> {
+        let mut collector = Self {
+            workspace,
+            woven,
+            sources: woven.overlay.sources,
+            assembler: Assembler::default(),
+            file_ids: HashMap::new(),
+            copies: HashMap::new(),
+            sites: HashMap::new(),
+            accounted_for: HashSet::new(),
+            implementors: HashMap::new(),
+            states: HashMap::new(),
+            reader_names: HashMap::new(),
+        };
+        let units = &woven.built.units;
+        let all = units.iter().zip(&woven.records).flat_map(|(unit, records)| {
+            // Where the same crate was also compiled without `cfg(test)`, that build shows exactly what is product.
+            let is_twin = |other: &Unit| {
+                other.package == unit.package
+                    && other.target == unit.target
+                    && unit.report.options.symmetric_difference(&other.report.options).eq(["test"])
+            };
+            let is_product =
+                source::is_product(&unit.target) && !(unit.report.is_for_tests() && units.iter().any(is_twin));
+            records.iter().map(move |record| Sighted { unit, record, is_product })
+        });
+        let all = all.collect_vec();
+
+        let measured = collector.add_functions(&all);
+        let in_doctests = weaving::manifest::parse(doctest_manifest)?;
+        all.iter().map(|sighted| sighted.record).chain(&in_doctests).for_each(|record| collector.add_copy(record));
+        collector.add_contexts(&all, &measured);
+        collector.add_notes(&all, &measured, lessons);
+        Ok(collector)
+    }
+
+    /// Adds what the tests ran.
+    pub fn finish(mut self, tests: &[Test], results: Vec<TestResult>) -> Run {
+        self.add_tests(tests, results);
+        let files = self.sources.files.iter().map(|file| {
+            (self.workspace.relative(&file.path), files::digest(&with_plain_line_ends(file.tokens.text.as_str())))
+        });
+        self.assembler.run.source_digest = format!(
+            "{:016x}",
+            files::digest(&files.sorted().map(|(path, digest)| format!("{path} {digest}\n")).join(""))
+        );
+        self.assembler.finish()
+    }
+
+    /// From a spot to the end of the token before `end`.
+    fn place(&mut self, spot: Spot, end_offset: usize) -> Place {
+        let source = &self.sources[spot.file];
+        let file = *self.file_ids.entry(spot.file).or_insert_with(|| {
+            let path = self.workspace.relative(&source.path).into_string();
+            let text = with_plain_line_ends(source.tokens.text.as_str());
+            self.assembler.file(&path.clone(), || File { path, package: source.package().to_owned(), text })
+        });
+        let start = source.tokens.text.position(spot.offset);
+        Place {
+            file,
+            line: start.line,
+            column: start.column,
+            end_line: source.tokens.text.line_of(end_offset.max(spot.offset + 1) - 1),
+        }
+    }
+
+    fn has_goals(&self, spot: Spot, unit: &Unit) -> bool {
+        self.sources[spot.file].has_goals(spot.offset, Some(&unit.report.options))
+    }
+
+    /// The innermost declaration around a spot.
+    fn declaration_at(&self, spot: Spot) -> Option<DeclarationId> {
+        self.sources[spot.file]
+            .outline
+            .declarations_at(spot.offset)
+            .next()
+            .map(|index| DeclarationId { file: spot.file, index })
+    }
+
+    fn module_at(&self, spot: Spot) -> Vec<String> {
+        self.sources.module_at(spot).into_iter().map(str::to_owned).collect()
+    }
+}
+
+fn with_plain_line_ends(text: &str) -> String {
+    text.replace("\r\n", "\n")
+}

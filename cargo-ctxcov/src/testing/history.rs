@@ -1,0 +1,26 @@
+//! What earlier runs showed about each test, by [`super::Test::key`].
+
+use crate::files;
+use anyhow::Result;
+use camino::Utf8Path;
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct History {
+    /// Of the tests slow enough to be worth starting first.
+    pub milliseconds: BTreeMap<String, u64>,
+    /// The tests that failed beside others and passed alone.
+    pub colliding: BTreeSet<String>,
+}
+
+impl History {
+    /// Losing it costs only time, so a damaged file counts as none.
+    pub fn load(path: &Utf8Path) -> Self {
+        std::fs::read(path).ok().and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default()
+    }
+
+    pub fn save(&self, path: &Utf8Path) -> Result<()> {
+        files::write_if_changed(path, &serde_json::to_vec(self)?)
+    }
+}

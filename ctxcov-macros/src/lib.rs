@@ -1,0 +1,96 @@
+//! Attributes that tell `cargo ctxcov` about the contexts that code runs in.
+//!
+//! Outside `cargo ctxcov` they only check that they are used rightly, and add
+//! no code that runs. A crate without this dependency writes them as
+//! `#[cfg_attr(ctxcov, ctxcov::state(fill))]`.
+
+mod annotation;
+mod attribute;
+mod cfg;
+mod item;
+mod manifest;
+mod weave;
+
+use annotation::Name;
+use proc_macro::TokenStream;
+
+/// Gives a type states. Each of its methods then has goals in each state.
+///
+/// Name a method that returns an enum, or an `Option` of one:
+///
+/// ```
+/// #[ctxcov::state(fill)]
+/// pub struct Stack(Vec<u8>);
+///
+/// enum Fill { Empty, Used }
+///
+/// impl Stack {
+///     fn fill(&self) -> Fill {
+///         if self.0.is_empty() { Fill::Empty } else { Fill::Used }
+///     }
+/// }
+/// ```
+///
+/// With `state(phase, values = ["idle", "busy"])` the method returns a
+/// `&'static str`. On an enum, `state` alone takes the enum's own variants.
+#[proc_macro_attribute]
+pub fn state(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    annotation::expand(Name::State, arguments.into(), item.into()).into()
+}
+
+/// Declares the thread roles that must run a function, or each one in an impl or inline module.
+///
+/// A role is a thread's name with each run of digits as `N`, or `test`.
+///
+/// ```
+/// #[ctxcov::threads("reader", "writer-N")]
+/// fn flush() {}
+/// ```
+#[proc_macro_attribute]
+pub fn threads(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    annotation::expand(Name::Threads, arguments.into(), item.into()).into()
+}
+
+/// Lets a function of yours name the context of a function, or of each one in an impl or inline module.
+///
+/// ```
+/// fn mode() -> &'static str { "strict" }
+///
+/// #[ctxcov::context(mode, values = ["strict", "lenient"])]
+/// fn parse() {}
+/// ```
+#[proc_macro_attribute]
+pub fn context(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    annotation::expand(Name::Context, arguments.into(), item.into()).into()
+}
+
+/// Takes an item's goals and mutants away, or only one pairing that cannot occur.
+///
+/// ```
+/// #[ctxcov::skip]
+/// fn dump() {}
+///
+/// #[ctxcov::skip(thread = "reader")]
+/// fn commit() {}
+/// ```
+///
+/// The other kinds of pairing are `state`, `implementor` and `user`.
+#[proc_macro_attribute]
+pub fn skip(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    annotation::expand(Name::Skip, arguments.into(), item.into()).into()
+}
+
+/// Weaves probes into an item. The subcommand writes this attribute into its overlay.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn weave(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    weave::expand(arguments.into(), item.into()).into()
+}
+
+/// Marks where a macro call in a woven impl or trait starts or ends.
+#[doc(hidden)]
+#[proc_macro]
+pub fn scope(arguments: TokenStream) -> TokenStream {
+    weave::scope::mark(&arguments.to_string());
+    TokenStream::new()
+}

@@ -1,0 +1,275 @@
+//! Weaves impls and traits: their methods, and the hidden items that tell which one is running.
+
+use super::directive::Directive;
+use super::grouping::Parenthesise;
+use super::scope::{Facts, Provider, Scope, StateType};
+use super::settings::Settings;
+use super::signature::Signature;
+use super::{Expansion, function, hidden, runtime, types};
+use crate::cfg::Presence;
+use crate::item::{Item, Kind, flattened, group};
+use crate::manifest::{self, id_of, object, spelling};
+use proc_macro2::{Delimiter, Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use std::cell::RefCell;
+use std::collections::HashMap;
+use syn::visit_mut::VisitMut;
+use syn::{GenericParam, ItemImpl, ItemTrait, Type};
+
+/// The methods by which an impl tells its id: one with a receiver, and one without.
+pub fn hidden_methods(trait_id: u64, span: Span) -> [Ident; 2] {
+    [format_ident!("__ctxcov_{trait_id}", span = span), format_ident!("__ctxcov_{trait_id}_static", span = span)]
+}
+
+pub fn weave_trait(expansion: &mut Expansion, directive: &Directive, mut item: Item) -> TokenStream {
+    let (Some(name), Some(body)) = (item.name(), item.body()) else { return item.into_token_stream() };
+    let settings = Settings::read(expansion.build, directive, &item);
+    let members = Members::parse(expansion, body.stream());
+    let id = directive.declared_id(&name.to_string()).filter(|_| settings.is_measured());
+    let header = item.header::<ItemTrait>();
+    if id.is_some() && header.is_none() {
+        expansion.note(name.span(), true, &format!("`{name}` has no implementor goals: ctxcov cannot read its header"));
+    }
+    let provider = id.zip(header).map(|(id, header)| {
+        let arguments = header.generics.params.iter().map(|parameter| match parameter {
+            GenericParam::Lifetime(parameter) => parameter.lifetime.to_string(),
+            GenericParam::Type(parameter) => parameter.ident.to_string(),
+            GenericParam::Const(parameter) => parameter.ident.to_string(),
+        });
+        Provider {
+            id,
+            path: format!("{name}<{}>", arguments.collect::<Vec<_>>().join(",")),
+            methods: members.method_names(),
+        }
+    });
+    let hidden_items = provider.as_ref().map(|provider| {
+        expansion.records.push(object!(record: "trait", id: provider.id, name: name.to_string(), place: name.span()));
+        let span = hidden(item.keyword().span());
+        let (runtime, [with_receiver, without]) = (runtime(span), hidden_methods(provider.id, span));
+        // The bound keeps a trait usable as `dyn`. One that is not may need the method for unsized types.
+        let mut signatures = members.methods().map(Signature::of);
+        let may_be_dyn = signatures.all(|signature| signature.receiver.is_some() || signature.bounds_self);
+        let bound = may_be_dyn.then(|| quote_spanned!(span=> where Self: #runtime::Sized));
+        quote_spanned! {span=>
+            #[doc(hidden)] fn #with_receiver(&self) -> #runtime::u64 { 0 }
+            #[doc(hidden)] fn #without() -> #runtime::u64 #bound { 0 }
+        }
+    });
+    let facts = Facts {
+        owner: Some(name.to_string()),
+        owner_place: Some(name.span().into()),
+        provider,
+        skipped: !settings.is_measured(),
+        ..Facts::default()
+    };
+    let woven = members.weave(expansion, &Scope { facts, annotations: settings.annotations });
+    item.set_body(quote!(#woven #hidden_items));
+    item.into_token_stream()
+}
+
+pub fn weave_impl(expansion: &mut Expansion, directive: &Directive, mut item: Item) -> TokenStream {
+    let Some(body) = item.body() else { return item.into_token_stream() };
+    let settings = Settings::read(expansion.build, directive, &item);
+    let members = Members::parse(expansion, body.stream());
+    let mut scope = Scope {
+        facts: Facts { skipped: !settings.is_measured(), ..Facts::default() },
+        annotations: settings.annotations,
+    };
+    let (mut hidden_items, mut reader) = (None, None);
+    match item.header::<ItemImpl>() {
+        Some(header) => {
+            scope.facts.owner = Some(spelling(&header.self_ty));
+            scope.facts.owner_place = Some(type_start(&header.self_ty).into());
+            scope.facts.implemented_trait = header.trait_.as_ref().map(|(path, _)| spelling(path));
+            scope.facts.type_parameters =
+                header.generics.type_params().map(|parameter| parameter.ident.to_string()).collect();
+            scope.facts.state = state_type(directive, &header);
+            reader = scope.facts.state.as_ref().and_then(|state| {
+                let method = members.methods().find(|method| method.name().is_some_and(|name| name == state.method))?;
+                types::reader_beside_method(&header, state, method)
+            });
+            if !scope.facts.skipped {
+                hidden_items = implementor_methods(expansion, directive, &header, &members, &scope, body.span_close());
+            }
+        }
+        None => expansion.note(item.keyword().span(), true, "this impl is no context: ctxcov cannot read its header"),
+    }
+    let woven = members.weave(expansion, &scope);
+    item.set_body(quote!(#woven #hidden_items));
+    quote!(#item #reader)
+}
+
+/// Overrides the hidden methods of the trait that the impl seems to be of. rustc rejects a wrong guess.
+fn implementor_methods(
+    expansion: &mut Expansion,
+    directive: &Directive,
+    header: &ItemImpl,
+    members: &Members,
+    scope: &Scope,
+    end: Span,
+) -> Option<TokenStream> {
+    let (path, _) = header.trait_.as_ref().filter(|_| header.modifiers.polarity.is_none())?;
+    let written: Vec<_> =
+        path.segments.iter().map(|segment| segment.ident.to_string().replace("$crate", "crate")).collect();
+    let is_rejected =
+        |id: &str| directive.all("not-trait").any(|[rejected, path]| rejected == id && path == written.join("::"));
+    let [_, trait_id] = directive
+        .all("trait")
+        .find(|[name, id]| written.last().is_some_and(|last| last == name) && !is_rejected(id))?;
+    let trait_id: u64 = trait_id.parse().ok()?;
+
+    let facts = &scope.facts;
+    let place = manifest::Json::from(header.impl_token.span);
+    let id = numbered(&object!(place: place.clone(), at: facts.owner_place.clone(), of: facts.implemented_trait.clone(), on: facts.owner.clone()).0);
+    let skipped = scope.annotations.skipped_pairings.iter().filter(|(kind, _)| kind == "implementor");
+    expansion.records.push(object!(
+        record: "impl",
+        id: id,
+        trait_id: trait_id,
+        implemented_trait: facts.implemented_trait.clone(),
+        owner: facts.owner.clone(),
+        owner_place: facts.owner_place.clone(),
+        place: place,
+        end_line: manifest::position(end).0,
+        methods: members.method_names(),
+        calls_macros: members.may_gain_methods(),
+        skipped: skipped.map(|(_, name)| name.as_str()).collect::<Vec<_>>(),
+    ));
+    let span = hidden(header.impl_token.span);
+    let (runtime, [with_receiver, without]) = (runtime(span), hidden_methods(trait_id, span));
+    Some(quote_spanned! {span=>
+        fn #with_receiver(&self) -> #runtime::u64 { #id }
+        fn #without() -> #runtime::u64 { #id }
+    })
+}
+
+/// An id for `description` that differs each time: a macro may write the same impl in two modules.
+fn numbered(description: &str) -> u64 {
+    thread_local!(static SEEN: RefCell<HashMap<u64, u32>> = RefCell::default());
+    let id = id_of(&format!("{} {description}", std::env::var("CARGO_PKG_NAME").unwrap_or_default()));
+    let count = SEEN.with_borrow_mut(|seen| *seen.entry(id).and_modify(|count| *count += 1).or_default());
+    id_of(&format!("{id} {count}"))
+}
+
+/// The first annotated type of the right name that rustc has not rejected for this impl.
+fn state_type(directive: &Directive, header: &ItemImpl) -> Option<StateType> {
+    let mut self_type = &*header.self_ty;
+    let name = loop {
+        self_type = match self_type {
+            Type::Group(inner) => &inner.elem,
+            Type::Paren(inner) => &inner.elem,
+            Type::Reference(inner) => &inner.elem,
+            Type::Path(path) => break path.path.segments.last()?.ident.to_string(),
+            _ => return None,
+        };
+    };
+    let mut candidates = directive.all::<5>("state").filter(|[candidate, ..]| *candidate == name);
+    candidates.find_map(|[_, id, method, reads_enum, methods]| {
+        let claim = id_of(&format!("{id} {}", spelling(&header.self_ty)));
+        let is_rejected = directive.all("not-state").any(|[rejected]| rejected == claim.to_string());
+        (!is_rejected).then_some(StateType {
+            id: id.parse().ok()?,
+            claim,
+            method: method.to_owned(),
+            reads_enum: reads_enum.parse().ok(),
+            counts_private_methods: methods == "all",
+        })
+    })
+}
+
+/// For a macro's `$type`, this is at the call.
+fn type_start(self_type: &Type) -> Span {
+    let tokens = flattened(self_type.to_token_stream());
+    let named = tokens.iter().find(|token| !matches!(token, proc_macro2::TokenTree::Punct(_)));
+    named.map_or_else(Span::call_site, proc_macro2::TokenTree::span)
+}
+
+struct Member {
+    item: Item,
+    /// From the `weave` attribute that it had.
+    directive: Option<Directive>,
+    is_compiled: bool,
+    has_unknown_attribute: bool,
+}
+
+struct Members {
+    inner_attributes: TokenStream,
+    list: Vec<Member>,
+}
+
+impl Members {
+    fn parse(expansion: &Expansion, body: TokenStream) -> Self {
+        const INERT: &[&str] =
+            &["allow", "cfg", "cold", "deprecated", "doc", "expect", "inline", "must_use", "track_caller"];
+        let (inner_attributes, items) = Item::parse_all(body);
+        let config = &expansion.build.config;
+        let list = items.into_iter().map(|mut item| {
+            let mut directive = None;
+            item.attributes.retain(|attribute| {
+                let meta = attribute.meta();
+                let is_ours = meta.is(&["__ctxcov", "weave"]);
+                if is_ours {
+                    directive.get_or_insert_with(|| Directive::parse(meta.arguments));
+                }
+                !is_ours
+            });
+            let attributes: Vec<_> = item.attributes.iter().flat_map(|attribute| attribute.effective(config)).collect();
+            let is_known = |path: &[String]| {
+                path.first().is_some_and(|first| INERT.contains(&first.as_str()) || first == "ctxcov")
+            };
+            let has_unknown_attribute = !attributes.iter().all(|meta| is_known(&meta.path));
+            Member {
+                item,
+                directive,
+                is_compiled: config.presence(&attributes) != Presence::Absent,
+                has_unknown_attribute,
+            }
+        });
+        Self { inner_attributes, list: list.collect() }
+    }
+
+    fn methods(&self) -> impl Iterator<Item = &Item> {
+        self.list
+            .iter()
+            .filter(|member| member.is_compiled && member.item.kind() == Kind::Function)
+            .map(|member| &member.item)
+    }
+
+    fn method_names(&self) -> Vec<String> {
+        self.methods().filter_map(Item::name).map(|name| name.to_string().trim_start_matches("r#").to_owned()).collect()
+    }
+
+    /// Whether only the expanded source can tell which methods there are.
+    fn may_gain_methods(&self) -> bool {
+        self.list
+            .iter()
+            .any(|member| member.is_compiled && (member.item.kind() == Kind::MacroCall || member.has_unknown_attribute))
+    }
+
+    /// The methods are woven now, before an attribute such as `#[async_trait]` rewrites them.
+    fn weave(self, expansion: &mut Expansion, scope: &Scope) -> TokenStream {
+        let mut woven = self.inner_attributes;
+        for Member { item, directive, is_compiled, .. } in self.list {
+            woven.extend(match (item.kind(), directive) {
+                (Kind::Function, Some(directive)) if is_compiled => function::weave(expansion, &directive, scope, item),
+                (Kind::MacroCall, _) if is_compiled => scope.around(item.into_token_stream()),
+                (Kind::Other, _) => with_grouping_kept(item),
+                _ => item.into_token_stream(),
+            });
+        }
+        woven
+    }
+}
+
+/// An associated `const N: u32 = 2 * $e;`.
+fn with_grouping_kept(item: Item) -> TokenStream {
+    let has_group = item.tokens.iter().any(|token| group(token, Delimiter::None).is_some());
+    let tokens = item.into_token_stream();
+    match has_group.then(|| syn::parse2::<syn::ImplItemConst>(tokens.clone())) {
+        Some(Ok(mut constant)) => {
+            Parenthesise.visit_impl_item_const_mut(&mut constant);
+            constant.into_token_stream()
+        }
+        _ => tokens,
+    }
+}

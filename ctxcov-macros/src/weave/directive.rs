@@ -1,0 +1,45 @@
+//! What the subcommand tells the macro about one item: `#[weave("word key=value:value ...")]`.
+
+use crate::attribute::{Meta, split_at_commas};
+use crate::manifest::id_of;
+use proc_macro2::TokenStream;
+
+#[derive(Clone, Default)]
+pub struct Directive {
+    words: Vec<String>,
+    /// The annotations of the modules around the item, outermost first.
+    pub handed_down: Vec<Meta>,
+}
+
+impl Directive {
+    pub fn parse(arguments: TokenStream) -> Self {
+        let mut parts = split_at_commas(arguments).into_iter();
+        let text = parts.next().and_then(|first| Some(first.first()?.to_string())).unwrap_or_default();
+        Self {
+            words: text.trim_matches('"').split_whitespace().map(str::to_owned).collect(),
+            handed_down: parts.map(|tokens| Meta::parse(&tokens)).collect(),
+        }
+    }
+
+    pub fn has(&self, word: &str) -> bool {
+        self.words.iter().any(|own| own == word)
+    }
+
+    /// The values of each word that has this key.
+    pub fn all<const N: usize>(&self, key: &str) -> impl Iterator<Item = [&str; N]> {
+        self.words.iter().filter_map(move |word| {
+            let values = word.strip_prefix(key)?.strip_prefix('=')?;
+            values.splitn(N, ':').collect::<Vec<_>>().try_into().ok()
+        })
+    }
+
+    pub fn number(&self, key: &str) -> Option<u64> {
+        self.all(key).find_map(|[value]| value.parse().ok())
+    }
+
+    /// The id of the trait or type that the item declares. A macro may declare many from one place.
+    pub fn declared_id(&self, name: &str) -> Option<u64> {
+        let id = self.number("id")?;
+        Some(if self.has("named-by-macro") { id_of(&format!("{id} {name}")) } else { id })
+    }
+}

@@ -1,0 +1,228 @@
+//! Weaves one function: reads its contexts at entry, probes its body, and records its sites.
+
+use super::body::{Entry, Weaver};
+use super::directive::Directive;
+use super::grouping::Parenthesise;
+use super::scope::{Provider, Scope};
+use super::settings::{Annotations, Settings};
+use super::signature::Signature;
+use super::sites::{Sites, Slot};
+use super::{Expansion, hidden, runtime};
+use crate::item::Item;
+use crate::manifest::{self, Json, id_of, object, spelling};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::parse::{ParseStream, Parser};
+use syn::visit_mut::VisitMut;
+use syn::{Attribute, Block};
+
+pub fn weave(expansion: &mut Expansion, directive: &Directive, scope: &Scope, mut function: Item) -> TokenStream {
+    let settings = Settings::read(expansion.build, directive, &function);
+    let (Some(name), Some(body)) = (function.name(), function.body()) else { return function.into_token_stream() };
+    let keyword = function.keyword().span();
+    let is_state_function = scope.facts.state.as_ref().is_some_and(|state| name == state.method);
+    if !settings.is_measured() || scope.facts.skipped || settings.has_any(&["test", "bench"]) || is_state_function {
+        expansion.records.push(object!(record: "left_out", place: body.span()));
+        return function.into_token_stream();
+    }
+    let parse = |input: ParseStream| Ok((Attribute::parse_inner(input)?, Block::parse_within(input)?));
+    let parsed = match obstacle(expansion, directive, &settings, &function) {
+        Some(reason) => Err(reason.to_owned()),
+        None => parse
+            .parse2(body.stream())
+            .map_err(|error| format!("its body has syntax that ctxcov cannot read ({error})")),
+    };
+    let (inner_attributes, mut statements) = match parsed {
+        Ok(parsed) => parsed,
+        Err(reason) => {
+            expansion.note(keyword, false, &format!("`{name}`: {reason}"));
+            expansion.records.push(object!(record: "left_out", place: body.span()));
+            return function.into_token_stream();
+        }
+    };
+    let in_macro = directive.has("in-macro");
+    if in_macro {
+        statements.iter_mut().for_each(|statement| Parenthesise.visit_stmt_mut(statement));
+    }
+
+    let span = hidden(keyword);
+    let annotations = Annotations::handed_down(directive).with(&scope.annotations).with(&settings.annotations);
+    let contexts = Contexts::new(expansion, directive, scope, &function, &annotations, span);
+    let own_name = name.to_string();
+    let mut weaver = Weaver {
+        expansion,
+        sites: Sites::new(keyword, in_macro),
+        span,
+        runtime: runtime(span),
+        frame: Ident::new("__ctxcov", span),
+        cautious: directive.has("cautious"),
+        trait_methods: contexts.provider.zip(scope.facts.owner.as_deref()).map(|(provider, trait_name)| {
+            (trait_name, provider.methods.iter().map(String::as_str).filter(|method| *method != own_name).collect())
+        }),
+        lasting_contexts: contexts.lasting(),
+        has_closures: false,
+        variables: Vec::new(),
+    };
+    weaver.statements(&mut statements, Entry::After(Slot::ENTRY));
+    let declarations = weaver.declarations();
+    let Weaver { sites, frame, has_closures, .. } = weaver;
+
+    let (slots, files, sites) = sites.finish();
+    let pairings = annotations.skipped_pairings.iter().map(|(kind, value)| vec![kind.as_str(), value.as_str()]);
+    let description = object!(
+        name: own_name.trim_start_matches("r#"),
+        name_place: name.span(),
+        body_place: body.span(),
+        end_line: manifest::position(body.span_close()).0,
+        owner: scope.facts.owner.clone(),
+        owner_place: scope.facts.owner_place.clone(),
+        implemented_trait: scope.facts.implemented_trait.clone(),
+        has_receiver: contexts.signature.receiver.is_some(),
+        has_visibility: function.has_visibility(),
+        provided_by: scope.facts.provider.as_ref().map(|provider| provider.id),
+        knows_implementor: contexts.provider.is_some(),
+        state_type: contexts.claim.is_some().then(|| scope.facts.state.as_ref().map(|state| state.id)),
+        reads_state: contexts.state.is_some(),
+        roles: annotations.roles.clone(),
+        context: annotations.context.as_ref().filter(|_| contexts.user.is_some()).map(|function| {
+            object!(id: id_of(&spelling(&function.path)), path: spelling(&function.path), values: function.values.clone())
+        }),
+        skipped_pairings: pairings.collect::<Vec<_>>(),
+        closures_know_instance: contexts.signature.opaque_parameters.is_empty(),
+        files: files,
+        sites: sites,
+    );
+    // Copies that are woven alike share a key, and no others do.
+    let key = id_of(&description.0);
+    expansion.records.push(object!(record: "function", key: key, function: Json(description.0)));
+
+    let entry = contexts.entry(key, slots, has_closures);
+    let constant = has_closures.then(|| {
+        let runtime = runtime(span);
+        quote_spanned!(span=> const __CTXCOV_FUNCTION: (#runtime::u64, #runtime::u32) = (#key, #slots);)
+    });
+    let claim = &contexts.claim;
+    function.set_body(quote_spanned!(span=> #(#inner_attributes)* #constant #claim let #frame = #entry; #declarations #(#statements)*));
+    function.into_token_stream()
+}
+
+/// Why the function can hold no probe.
+fn obstacle(
+    expansion: &Expansion,
+    directive: &Directive,
+    settings: &Settings,
+    function: &Item,
+) -> Option<&'static str> {
+    if directive.has("off") {
+        Some("it does not compile with probes")
+    } else if settings.has_any(&["naked"]) {
+        Some("a naked function can hold no probe")
+    } else if settings.has_any(&["proc_macro", "proc_macro_attribute", "proc_macro_derive"]) {
+        Some("a macro's entry point runs in the compiler, not in a test")
+    } else if function.has_qualifier("const") && !expansion.build.const_probes {
+        Some("this toolchain cannot run probes in a `const fn`")
+    } else {
+        None
+    }
+}
+
+/// The expressions that read a function's contexts.
+struct Contexts<'a> {
+    span: Span,
+    signature: Signature,
+    provider: Option<&'a Provider>,
+    claim: Option<TokenStream>,
+    state: Option<TokenStream>,
+    user: Option<TokenStream>,
+    /// The named type parameters, if instances are recorded.
+    instance: Option<Vec<Ident>>,
+}
+
+impl<'a> Contexts<'a> {
+    fn new(
+        expansion: &Expansion,
+        directive: &Directive,
+        scope: &'a Scope,
+        function: &Item,
+        annotations: &Annotations,
+        span: Span,
+    ) -> Self {
+        let (runtime, signature) = (runtime(span), Signature::of(function));
+        let mut contexts =
+            Self { span, signature, provider: None, claim: None, state: None, user: None, instance: None };
+        if directive.has("no-contexts") {
+            return contexts;
+        }
+        contexts.provider = scope.facts.provider.as_ref();
+        if let (Some(state), Some(receiver)) = (&scope.facts.state, &contexts.signature.receiver) {
+            let (id, claim) = (state.id, state.claim);
+            contexts.claim = Some(quote_spanned!(span=> #runtime::claim::<#id, #claim, Self>();));
+            // A private method may be called halfway through a change, when the state means nothing.
+            let counts =
+                scope.facts.implemented_trait.is_some() || function.has_visibility() || state.counts_private_methods;
+            contexts.state = (counts && !directive.has("no-state"))
+                .then(|| quote_spanned!(span=> #runtime::state::<#id, Self>(&#receiver)));
+        }
+        contexts.user = annotations.context.as_ref().map(|function| {
+            let (id, path) = (id_of(&spelling(&function.path)), &function.path);
+            quote_spanned!(span=> #runtime::user(#id, #path))
+        });
+        contexts.instance = expansion.build.instances.then(|| {
+            let of_impl = scope.facts.type_parameters.iter().map(|name| format_ident!("{name}", span = span));
+            of_impl.chain(contexts.signature.type_parameters.iter().cloned()).collect()
+        });
+        contexts
+    }
+
+    fn entry(&self, key: u64, slots: u32, has_closures: bool) -> TokenStream {
+        let (span, runtime) = (self.span, runtime(self.span));
+        let implementor = self.hidden_method().map(|method| {
+            let receiver = self.signature.receiver.as_ref().map(|receiver| quote_spanned!(span=> &#receiver));
+            let id = quote_spanned!(span=> #runtime::implementor::<Self>(#method(#receiver)));
+            if has_closures { quote_spanned!(span=> #runtime::remember(#method, #id)) } else { id }
+        });
+        let opaque = self.signature.opaque_parameters.iter().filter(|_| self.instance.is_some());
+        let instance = opaque.fold(self.named_instance(), |previous, parameter| {
+            let previous = or_zero(previous);
+            Some(quote_spanned!(span=> #runtime::instance_of(#previous, &#parameter)))
+        });
+        let contexts = [implementor, self.state.clone(), self.user.clone(), instance];
+        if contexts.iter().all(Option::is_none) {
+            return quote_spanned!(span=> #runtime::enter(#key, #slots));
+        }
+        let contexts = contexts.map(or_zero);
+        quote_spanned!(span=> #runtime::enter_in(#key, #slots, #(#contexts),*))
+    }
+
+    /// The implementor and the instance, found from types alone.
+    fn lasting(&self) -> TokenStream {
+        let runtime = runtime(self.span);
+        let implementor =
+            or_zero(self.hidden_method().map(|method| quote_spanned!(self.span=> #runtime::recall(#method))));
+        let instance = or_zero(self.named_instance().filter(|_| self.signature.opaque_parameters.is_empty()));
+        quote!(#implementor, #instance)
+    }
+
+    fn hidden_method(&self) -> Option<TokenStream> {
+        let provider = self.provider?;
+        let [with_receiver, without] = super::containers::hidden_methods(provider.id, self.span);
+        let method = if self.signature.receiver.is_some() { with_receiver } else { without };
+        let path = provider.path.parse::<TokenStream>().ok()?.into_iter().map(|mut token| {
+            token.set_span(self.span);
+            token
+        });
+        Some(quote_spanned!(self.span=> <Self as #(#path)*>::#method))
+    }
+
+    fn named_instance(&self) -> Option<TokenStream> {
+        let runtime = runtime(self.span);
+        self.instance.iter().flatten().fold(None, |previous, parameter| {
+            let previous = or_zero(previous);
+            Some(quote_spanned!(self.span=> #runtime::instance::<#parameter>(#previous)))
+        })
+    }
+}
+
+fn or_zero(context: Option<TokenStream>) -> TokenStream {
+    context.unwrap_or_else(|| quote!(0))
+}

@@ -1,0 +1,114 @@
+//! Weaves coverage probes into the items that the subcommand has marked, and records what was compiled.
+
+mod body;
+mod calls;
+mod containers;
+mod decisions;
+mod directive;
+mod function;
+mod grouping;
+mod macro_calls;
+pub mod modules;
+pub mod scope;
+mod settings;
+mod signature;
+mod sites;
+mod starts;
+#[cfg(test)]
+mod tests;
+mod types;
+
+use crate::annotation::Annotation;
+use crate::cfg::Config;
+use crate::item::{Item, Kind};
+use crate::manifest::{Json, object};
+use directive::Directive;
+use proc_macro2::{Span, TokenStream};
+use quote::quote_spanned;
+use std::io::Write;
+use std::sync::LazyLock;
+
+/// The compilation that the macro is running in, as the subcommand describes it.
+pub struct Build {
+    pub config: Config,
+    /// Whether generic functions record their type arguments.
+    pub instances: bool,
+    /// Whether this toolchain's runtime can be called from a `const fn`.
+    pub const_probes: bool,
+}
+
+static BUILD: LazyLock<Option<Build>> = LazyLock::new(|| {
+    let options = std::env::var("CTXCOV_WEAVE").ok()?;
+    Some(Build {
+        config: Config::new(&std::env::var("CTXCOV_CFG").ok()?),
+        instances: options.contains("instances"),
+        const_probes: options.contains("const-probes"),
+    })
+});
+
+/// One expansion of the macro, and the records that it adds to the manifest.
+pub struct Expansion<'a> {
+    pub build: &'a Build,
+    pub records: Vec<Json>,
+}
+
+impl Expansion<'_> {
+    fn item(&mut self, arguments: TokenStream, tokens: TokenStream) -> TokenStream {
+        let directive = Directive::parse(arguments);
+        let item = Item::parse(tokens.clone());
+        match item.kind() {
+            Kind::Function => scope::within_current(|scope| function::weave(self, &directive, scope, item)),
+            Kind::Impl => containers::weave_impl(self, &directive, item),
+            Kind::Trait => containers::weave_trait(self, &directive, item),
+            Kind::Enum | Kind::Struct => types::weave(self, &directive, item, tokens),
+            _ => tokens,
+        }
+    }
+
+    /// Lists code that has no goals, or only some.
+    fn note(&mut self, place: Span, partly: bool, reason: &str) {
+        self.records.push(object!(record: "note", place: place, partly: partly, reason: reason));
+    }
+
+    fn finish(self, output: TokenStream) -> TokenStream {
+        let lines: String = self.records.iter().flat_map(|record| [record.0.as_str(), "\n"]).collect();
+        let Some(path) = std::env::var_os("CTXCOV_MANIFEST").filter(|_| !lines.is_empty()) else { return output };
+        match std::fs::File::options().append(true).open(path).and_then(|mut file| file.write_all(lines.as_bytes())) {
+            Ok(()) => output,
+            Err(error) => {
+                syn::Error::new(Span::call_site(), format!("ctxcov-cannot-write {error}")).into_compile_error()
+            }
+        }
+    }
+}
+
+pub fn expand(arguments: TokenStream, tokens: TokenStream) -> TokenStream {
+    let Some(build) = &*BUILD else { return tokens };
+    let mut expansion = Expansion { build, records: Vec::new() };
+    let output = expansion.item(arguments, tokens);
+    expansion.finish(output)
+}
+
+/// Expands a user's attribute under `cargo ctxcov`. In a plain build it gives nothing.
+///
+/// `weave` comes first and reads the attributes of its own item, so few have anything left to do.
+pub fn apply(annotation: &Annotation, arguments: TokenStream, item: &Item, tokens: TokenStream) -> Option<TokenStream> {
+    let mut expansion = Expansion { build: BUILD.as_ref()?, records: Vec::new() };
+    let output = match (annotation, item.kind()) {
+        (Annotation::State(function), _) => types::annotate_unmarked(&mut expansion, function.as_ref(), item, tokens),
+        (Annotation::Skip, _) => tokens,
+        (_, Kind::Module) => modules::hand_down(annotation, arguments, item.clone()),
+        _ => tokens,
+    };
+    Some(expansion.finish(output))
+}
+
+/// The path of the runtime's probes. Errors in woven code are reported at `span`.
+fn runtime(span: Span) -> TokenStream {
+    quote_spanned!(span=> ::__ctxcov_runtime::probes)
+}
+
+/// A span that is shown at `place`, but whose names neither capture nor shadow the user's.
+fn hidden(place: Span) -> Span {
+    Span::mixed_site().located_at(place)
+}

@@ -1,0 +1,57 @@
+//! Records which probes a test hits under `cargo ctxcov`.
+//!
+//! The subcommand builds this crate itself and links it into the measured
+//! crates. A probe takes no lock and never allocates, so it may run inside a
+//! global allocator, a signal handler or a thread-local's destructor.
+#![cfg_attr(ctxcov_const_probes, feature(core_intrinsics, const_eval_select))]
+#![cfg_attr(ctxcov_const_probes, allow(internal_features))]
+
+/// Defines a probe that a `const fn` may call. At compile time it gives `$idle`.
+///
+/// Probes are never inlined: in a test build the caller is unoptimised, and this crate is not.
+macro_rules! probe {
+    (
+        $(#[$doc:meta])*
+        pub fn $name:ident $([$($generics:tt)*] [$($arguments:tt)*])?
+            ($($parameter:ident: $type:ty),*) -> $output:ty, idle $idle:expr, $body:block
+    ) => {
+        #[cfg(ctxcov_const_probes)]
+        $(#[$doc])*
+        #[inline(never)]
+        pub const fn $name $(<$($generics)*>)? ($($parameter: $type),*) -> $output {
+            #[allow(unused_variables)]
+            const fn compiling $(<$($generics)*>)? ($($parameter: $type),*) -> $output { $idle }
+            #[inline]
+            fn running $(<$($generics)*>)? ($($parameter: $type),*) -> $output $body
+            core::intrinsics::const_eval_select(
+                ($($parameter,)*),
+                compiling $(::<$($arguments)*>)?,
+                running $(::<$($arguments)*>)?,
+            )
+        }
+
+        #[cfg(not(ctxcov_const_probes))]
+        $(#[$doc])*
+        #[inline(never)]
+        pub fn $name $(<$($generics)*>)? ($($parameter: $type),*) -> $output $body
+    };
+}
+
+mod contexts;
+mod frame;
+#[doc(hidden)]
+pub mod map;
+mod os;
+mod table;
+mod thread;
+
+/// What woven code calls. It changes with the macro, and is no public interface.
+#[doc(hidden)]
+pub mod probes {
+    pub use crate::contexts::*;
+    pub use crate::frame::*;
+    pub use core::iter::{IntoIterator, Iterator};
+    pub use core::marker::Sized;
+    pub use core::option::Option::{self, None, Some};
+    pub use core::primitive::{str, u32, u64};
+}
