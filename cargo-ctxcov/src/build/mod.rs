@@ -3,6 +3,7 @@
 mod diagnostics;
 mod expansion;
 pub mod launches;
+pub mod leftovers;
 mod mirror;
 mod overlay;
 mod toolkit;
@@ -81,6 +82,7 @@ impl<'a> Builder<'a> {
         let settings = wrapper::Settings {
             workspace_root: project.workspace.root.clone(),
             overlay_root: folder.join("overlay"),
+            folder: folder.clone(),
             weaving: options
                 .iter()
                 .copied()
@@ -90,7 +92,7 @@ impl<'a> Builder<'a> {
             inner_wrapper: project.toolchain.workspace_wrapper.clone(),
             toolkit,
         };
-        settings.write(&folder)?;
+        settings.write()?;
 
         let links = tempfile::Builder::new().prefix("ctxcov").tempdir().context("cannot make a temporary folder")?;
         let links_path = Utf8Path::from_path(links.path()).filter(|path| !path.as_str().contains(char::is_whitespace));
@@ -137,6 +139,13 @@ impl<'a> Builder<'a> {
             }
             match serde_json::from_str(line) {
                 Ok(Message::CompilerArtifact(artifact)) if artifact.executable.is_some() => artifacts.push(artifact),
+                Ok(Message::BuildScriptExecuted(script)) if workspace.package(&script.package_id).is_some() => {
+                    let named = script
+                        .out_dir
+                        .parent()
+                        .and_then(|folder| Some((folder, folder.file_name()?.rsplit('-').next()?)));
+                    named.into_iter().try_for_each(|(folder, hash)| leftovers::note(&self.folder, folder, hash))?;
+                }
                 Ok(Message::CompilerMessage(message)) => {
                     let package = workspace
                         .package(&message.package_id)

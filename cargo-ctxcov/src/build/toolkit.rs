@@ -77,6 +77,20 @@ impl Toolkit {
         Ok(toolkit)
     }
 
+    /// Removes what was built for any toolchain, and gives the cache folder. Other things in that stay.
+    pub fn remove_all() -> Result<Utf8PathBuf> {
+        let cache = cache_folder()?;
+        let is_shelf = |path: &Utf8Path| {
+            path.file_name().is_some_and(|name| name.len() == 16 && u64::from_str_radix(name, 16).is_ok())
+                && path.join("lock").exists()
+        };
+        for shelf in cache.read_dir_utf8().into_iter().flatten().flatten().filter(|entry| is_shelf(entry.path())) {
+            let _lock = files::lock(shelf.path())?;
+            fs::remove_dir_all(shelf.path()).with_context(|| format!("cannot remove {}", shelf.path()))?;
+        }
+        Ok(cache)
+    }
+
     pub fn runtime(&self, target: Option<&str>) -> Result<&Utf8Path> {
         let runtime = self.runtimes.get(target.unwrap_or_default()).map(Utf8PathBuf::as_path);
         runtime.with_context(|| format!("no runtime was built for {}; pass it as --target", target.unwrap_or_default()))

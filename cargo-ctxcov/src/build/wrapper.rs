@@ -1,7 +1,7 @@
 //! Stands in for rustc on the workspace's crates, and compiles the overlay in their place.
 
 use super::overlay::twin;
-use super::{Toolkit, expansion};
+use super::{Toolkit, expansion, leftovers};
 use crate::files;
 use crate::process::{Role, os};
 use anyhow::{Context, Result, ensure};
@@ -19,6 +19,8 @@ const REPORT_PREFIX: &str = "ctxcov-unit ";
 #[derive(Serialize, Deserialize)]
 pub struct Settings {
     pub workspace_root: Utf8PathBuf,
+    /// The builder's own.
+    pub folder: Utf8PathBuf,
     pub overlay_root: Utf8PathBuf,
     pub toolkit: Toolkit,
     /// The macro's options.
@@ -45,8 +47,8 @@ pub struct UnitReport {
 }
 
 impl Settings {
-    pub fn write(&self, folder: &Utf8Path) -> Result<()> {
-        files::write_if_changed(&folder.join(SETTINGS_FILE), &serde_json::to_vec(self)?)
+    pub fn write(&self) -> Result<()> {
+        files::write_if_changed(&self.folder.join(SETTINGS_FILE), &serde_json::to_vec(self)?)
     }
 
     /// The arguments that let a crate expand woven code.
@@ -112,6 +114,11 @@ impl Arguments {
         }
     }
 
+    /// The hash that cargo puts in the names of the crate's files.
+    fn file_suffix(&self) -> Option<&str> {
+        self.values("-C").find_map(|option| option.strip_prefix("extra-filename="))
+    }
+
     /// The index of the crate's root, which cargo gives after its name and edition.
     fn root(&self) -> Option<usize> {
         let name = self.0.iter().position(|argument| argument == "--crate-name")? + 1;
@@ -136,6 +143,14 @@ pub fn main() -> Result<ExitCode> {
             Some(file) => arguments.0.extend(fs::read_to_string(file)?.lines().map(str::to_owned)),
             None => arguments.0.push(argument),
         }
+    }
+
+    if let Some((folder, suffix)) = arguments.values("--out-dir").next().zip(arguments.file_suffix()) {
+        leftovers::note(&settings.folder, folder.into(), suffix)?;
+    }
+    if arguments.values("-C").any(|option| option.starts_with("incremental=")) {
+        arguments.remove("-C", "incremental=");
+        arguments.0.push(format!("-Cincremental={}", settings.folder.join("incremental")));
     }
 
     // The rest are build scripts, and questions that cargo or a build script asks of the compiler.
@@ -192,16 +207,11 @@ fn compile(settings: &Settings, mut arguments: Arguments, rustc: &dyn Fn() -> Co
 
 fn adapt(settings: &Settings, arguments: &mut Arguments, target: Option<&str>) -> Result<()> {
     // Crates that no wrapper reaches find these among their dependencies' dependencies.
-    for folder in
-        arguments.values("-L").filter_map(|path| path.strip_prefix("dependency=")).chain(arguments.values("--out-dir"))
-    {
+    for folder in arguments.values("-L").filter_map(|path| path.strip_prefix("dependency=")).map(Utf8Path::new) {
         for library in [settings.toolkit.macros.as_path(), settings.toolkit.runtime(target)?] {
-            let copy = Utf8Path::new(folder).join(library.file_name().unwrap_or_default());
-            if folder.ends_with("deps")
-                && !fs::read(&copy).is_ok_and(|old| fs::read(library).is_ok_and(|new| old == new))
-            {
-                files::write_atomically(&copy, &fs::read(library)?)?;
-            }
+            let name = library.file_name().unwrap_or_default();
+            leftovers::note(&settings.folder, folder, name)?;
+            files::write_if_changed(&folder.join(name), &fs::read(library)?)?;
         }
     }
     // Debug information takes long to make and to link, and nothing here reads it.
@@ -226,7 +236,7 @@ fn adapt(settings: &Settings, arguments: &mut Arguments, target: Option<&str>) -
 
 fn inputs(settings: &Settings, arguments: &Arguments) -> Result<Vec<Utf8PathBuf>> {
     let first = |flag| arguments.values(flag).next().unwrap_or_default();
-    let suffix = arguments.values("-C").find_map(|option| option.strip_prefix("extra-filename=")).unwrap_or_default();
+    let suffix = arguments.file_suffix().unwrap_or_default();
     let path = Utf8Path::new(first("--out-dir")).join(format!("{}{suffix}.d", first("--crate-name")));
     let rules = fs::read_to_string(&path).with_context(|| format!("cannot read {path}"))?;
     let paths =

@@ -40,9 +40,5 @@ pub struct Measuring {
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
-    text.parse().ok().and_then(duration).ok_or("write a number of seconds above 0")
-}
-
-pub fn duration(seconds: f64) -> Option<Duration> {
-    Duration::try_from_secs_f64(seconds).ok().filter(|duration| !duration.is_zero())
+    crate::settings::seconds(text).ok_or("write a number of seconds above 0")
 }

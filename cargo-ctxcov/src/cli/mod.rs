@@ -7,7 +7,16 @@ pub use measuring::Measuring;
 pub use reporting::Reporting;
 
 use crate::workspace::CargoFlags;
-use clap::{ColorChoice, Parser};
+use camino::Utf8PathBuf;
+use clap::{Args, ColorChoice, Parser, Subcommand};
+
+const EXAMPLES: &str = "\
+Examples:
+  cargo ctxcov                                   Measure the current package
+  cargo ctxcov --workspace --tests -- parser     Only some tests of every package
+  cargo ctxcov --fail-under state.function=90    Gate on a criterion
+  cargo ctxcov --since origin/main               Only what this branch changed
+  cargo ctxcov explain Stack::pop                Which tests ran it, in which contexts";
 
 /// Coverage by trait implementor, object state and thread.
 ///
@@ -15,16 +24,89 @@ use clap::{ColorChoice, Parser};
 /// which pairings of code and context never ran.
 #[derive(Parser)]
 #[command(name = "cargo-ctxcov", bin_name = "cargo ctxcov", version, max_term_width = 110)]
+#[command(args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
 pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub coverage: CoverageArguments,
+    /// When to use colour
+    #[arg(long, value_name = "WHEN", default_value = "auto", global = true)]
+    color: ColorChoice,
+    /// Read neither ctxcov.toml nor nextest's configuration
+    #[arg(long, global = true)]
+    pub no_settings: bool,
+}
+
+#[derive(Args)]
+pub struct CoverageArguments {
     #[command(flatten)]
     pub reporting: Reporting,
     #[command(flatten)]
     pub measuring: Measuring,
     #[command(flatten)]
     pub cargo: CargoFlags,
-    /// When to use colour
-    #[arg(long, value_name = "WHEN", default_value = "auto", global = true, help_heading = "Reports")]
-    color: ColorChoice,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Give any report or gate from a saved run, without building
+    Report {
+        /// The saved run [default: the project's latest]
+        run: Option<Utf8PathBuf>,
+        #[command(flatten)]
+        project: Whereabouts,
+        #[command(flatten)]
+        reporting: Reporting,
+    },
+    /// Show the goals of something by their contexts, and the tests behind them
+    Explain {
+        /// FILE:LINE, or the name of a function, type, trait or test
+        subject: String,
+        /// The saved run [default: the project's latest]
+        #[arg(long, value_name = "PATH")]
+        run: Option<Utf8PathBuf>,
+        /// Cut no list short
+        #[arg(long)]
+        all_gaps: bool,
+        #[command(flatten)]
+        project: Whereabouts,
+    },
+    /// Join saved runs of the same source, and report on the whole
+    Merge {
+        /// The saved runs
+        #[arg(required = true)]
+        runs: Vec<Utf8PathBuf>,
+        #[command(flatten)]
+        project: Whereabouts,
+        #[command(flatten)]
+        reporting: Reporting,
+    },
+    /// Remove the builds and saved runs of this project
+    Clean {
+        /// Also remove the macro and runtime that all projects share
+        #[arg(long)]
+        cache: bool,
+        #[command(flatten)]
+        project: Whereabouts,
+    },
+}
+
+/// Where the project is, for the commands that build nothing.
+#[derive(Args)]
+pub struct Whereabouts {
+    /// Path to Cargo.toml
+    #[arg(long, value_name = "PATH")]
+    manifest_path: Option<Utf8PathBuf>,
+    /// The project's target folder
+    #[arg(long, value_name = "DIR")]
+    target_dir: Option<Utf8PathBuf>,
+}
+
+impl Whereabouts {
+    pub fn into_flags(self) -> CargoFlags {
+        CargoFlags::of_project(self.manifest_path, self.target_dir)
+    }
 }
 
 /// A bad flag ends the program here, with exit code 2.

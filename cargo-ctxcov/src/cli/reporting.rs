@@ -1,6 +1,7 @@
 //! Flags about reports and gates.
 
-use crate::gates::{Area, Gate};
+use crate::criteria::Criterion;
+use crate::gates::{self, Area, Gate};
 use camino::Utf8PathBuf;
 
 #[derive(clap::Args, Default)]
@@ -8,14 +9,68 @@ pub struct Reporting {
     /// Show every criterion, gap and note, not one screen of them
     #[arg(long, help_heading = "Reports")]
     pub all_gaps: bool,
-    /// Write the figures and every gap as JSON
+    /// Write the figures and every gap as JSON; any PATH may be `-`, for standard output
     #[arg(long, value_name = "PATH", help_heading = "Reports")]
     pub json: Option<Utf8PathBuf>,
     /// Write lines, functions and branches as LCOV
     #[arg(long, value_name = "PATH", help_heading = "Reports")]
     pub lcov: Option<Utf8PathBuf>,
+    /// Write lines and branches as Cobertura XML
+    #[arg(long, value_name = "PATH", help_heading = "Reports")]
+    pub cobertura: Option<Utf8PathBuf>,
+    /// Write the tests' results as JUnit XML
+    #[arg(long, value_name = "PATH", help_heading = "Reports")]
+    pub junit: Option<Utf8PathBuf>,
+    /// Write the gaps as SARIF, for code scanning
+    #[arg(long, value_name = "PATH", help_heading = "Reports")]
+    pub sarif: Option<Utf8PathBuf>,
+    /// Write a summary for a job or a pull request
+    #[arg(long, value_name = "PATH", help_heading = "Reports")]
+    pub markdown: Option<Utf8PathBuf>,
+    /// Print the gaps as GitHub annotations
+    #[arg(long, help_heading = "Reports")]
+    pub github_annotations: bool,
+    /// Write a copy of the run, for `merge` or `report` elsewhere
+    #[arg(long, value_name = "PATH", help_heading = "Reports")]
+    pub save_run: Option<Utf8PathBuf>,
+
+    /// Count only what this unified diff changed; `-` reads standard input
+    #[arg(long, value_name = "FILE", conflicts_with = "since", help_heading = "Narrowing")]
+    pub in_diff: Option<Utf8PathBuf>,
+    /// Count only what has changed since the working tree parted from this git reference
+    #[arg(long, value_name = "REF", help_heading = "Narrowing")]
+    pub since: Option<String>,
+    /// Leave out the goals in these files or folders
+    #[arg(long, value_name = "GLOB", value_parser = gates::path_glob, help_heading = "Narrowing")]
+    pub exclude_path: Vec<globset::Glob>,
 
     /// Exit with 3 if a criterion is below this, as in `state.function=90`
     #[arg(long, value_name = "NAME=PERCENT", value_parser = |text: &str| Gate::parse(Area::Whole, text), help_heading = "Gates")]
-    pub fail_under: Vec<Gate>,
+    fail_under: Vec<Gate>,
+    /// The same for each package that matches, as in `'*:branch=80'`
+    #[arg(long, value_name = "GLOB:NAME=PERCENT", value_parser = |text: &str| gate_in(Area::packages, text), help_heading = "Gates")]
+    fail_under_package: Vec<Gate>,
+    /// The same for the files that match, together, as in `src/parser:branch=95`
+    #[arg(long, value_name = "GLOB:NAME=PERCENT", value_parser = |text: &str| gate_in(Area::paths, text), help_heading = "Gates")]
+    fail_under_path: Vec<Gate>,
+    /// Exit with 3 if there is a gap that this file does not list
+    #[arg(long, value_name = "FILE", help_heading = "Gates")]
+    pub baseline: Option<Utf8PathBuf>,
+    /// List today's gaps in this file
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["in_diff", "since"], help_heading = "Gates")]
+    pub write_baseline: Option<Utf8PathBuf>,
+    /// The criteria that the baseline is about [default: all]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = gates::criterion_named, help_heading = "Gates")]
+    pub baseline_criteria: Vec<Criterion>,
+}
+
+fn gate_in(area_of: fn(&str) -> Result<Area, String>, text: &str) -> Result<Gate, String> {
+    let (pattern, gate) = text.rsplit_once(':').ok_or("write GLOB:NAME=PERCENT, such as `core:branch=80`")?;
+    Gate::parse(area_of(pattern)?, gate)
+}
+
+impl Reporting {
+    pub fn gates(&self) -> impl Iterator<Item = &Gate> {
+        self.fail_under.iter().chain(&self.fail_under_package).chain(&self.fail_under_path)
+    }
 }

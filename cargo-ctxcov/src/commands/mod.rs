@@ -2,13 +2,21 @@
 
 mod measure;
 mod present;
+mod saved;
 
-use crate::cli::Cli;
+use crate::cli::{Cli, Command};
 use crate::exit::Exit;
 use crate::process::guardian::Guard;
 use anyhow::Result;
 
 pub fn dispatch(cli: Cli) -> Result<Exit> {
     let _guard = Guard::start()?;
-    measure::coverage(cli.cargo, &cli.measuring, &cli.reporting)
+    let reads_settings = !cli.no_settings;
+    match cli.command {
+        None => measure::coverage(cli.coverage, reads_settings),
+        Some(Command::Report { run, project, reporting }) => saved::report(run, project, &reporting, reads_settings),
+        Some(Command::Explain { subject, run, all_gaps, project }) => saved::explain(&subject, run, project, all_gaps),
+        Some(Command::Merge { runs, project, reporting }) => saved::merge(&runs, project, &reporting, reads_settings),
+        Some(Command::Clean { cache, project }) => saved::clean(project, cache),
+    }
 }

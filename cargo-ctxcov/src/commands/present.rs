@@ -1,45 +1,209 @@
 //! Writes a run's reports, judges its gates, and chooses the exit code.
 
 use crate::cli::Reporting;
-use crate::criteria::{Coverage, Scope};
-use crate::exit::Exit;
-use crate::report::{json, lcov, terminal};
-use crate::run::{Outcome, Run};
-use crate::{console, files, gates};
-use anyhow::Result;
+use crate::console::{self, count};
+use crate::criteria::{Coverage, Criterion, Scope};
+use crate::exit::{BadUsage, Exit};
+use crate::gates::baseline::{self, Baseline};
+use crate::gates::{self, Gate, Verdict};
+use crate::report::{annotations, cobertura, findings, json, junit, lcov, markdown, sarif, terminal};
+use crate::run::{Outcome, Run, store};
+use crate::settings::Settings;
+use crate::workspace::Workspace;
+use crate::{diff, files};
+use anyhow::{Context, Result};
+use camino::{Utf8Path, Utf8PathBuf};
+use itertools::Itertools;
+use std::io::Read;
 
-pub fn present(run: &Run, reporting: &Reporting) -> Result<Exit> {
-    let scope = Scope::default();
-    let coverage = Coverage::new(run, &scope);
-    let verdicts = gates::judge(&reporting.fail_under, &coverage);
-    if let Some(path) = &reporting.json {
-        files::write_atomically(path, json::write(&coverage)?.as_bytes())?;
+/// All that the flags and settings ask of a run. It is read first, so that a mistake costs no build.
+pub struct Presentation<'a> {
+    flags: &'a Reporting,
+    root: Option<Utf8PathBuf>,
+    scope: Scope,
+    gates: Vec<Gate>,
+    baseline: Option<Baseline>,
+    baseline_criteria: Vec<Criterion>,
+}
+
+/// Saves a run among the project's.
+pub fn keep(run: &Run, workspace: &Workspace) -> Result<()> {
+    let path = store::Shelf::in_folder(&workspace.own_folder()).add(&store::encode(run)?)?;
+    console::status("Saved", path.strip_prefix(std::env::current_dir()?).unwrap_or(&path));
+    Ok(())
+}
+
+fn read_input(path: &Utf8Path) -> Result<String, BadUsage> {
+    let mut content = Vec::new();
+    let read = if path == "-" {
+        std::io::stdin().read_to_end(&mut content)
+    } else {
+        std::fs::File::open(path).and_then(|mut file| file.read_to_end(&mut content))
+    };
+    read.map_err(|error| BadUsage(format!("cannot read {path}: {error}")))?;
+    // A diff also holds the lines of files that are in no encoding at all.
+    Ok(String::from_utf8_lossy(&content).into_owned())
+}
+
+impl<'a> Presentation<'a> {
+    /// A diff must match `saved` if that is given, and otherwise the files under `root`.
+    pub fn prepare(
+        flags: &'a Reporting,
+        settings: &Settings,
+        root: Option<&Utf8Path>,
+        saved: Option<&Run>,
+    ) -> Result<Self> {
+        let tree = diff::Tree { root, saved };
+        let changes = match (&flags.in_diff, &flags.since) {
+            (Some(path), _) => Some(diff::changes(&read_input(path)?, path.as_str(), &tree)?),
+            (None, Some(reference)) => Some(diff::since(reference, &tree)?),
+            (None, None) => None,
+        };
+        let excluded = if flags.exclude_path.is_empty() { &settings.exclude_paths } else { &flags.exclude_path };
+        let baseline =
+            flags.baseline.as_ref().or(settings.baseline.as_ref().filter(|_| flags.write_baseline.is_none()));
+        let read_baseline = |path: &Utf8PathBuf| {
+            let text = read_input(path)
+                .map_err(|BadUsage(reason)| BadUsage(format!("{reason}; --write-baseline makes the file")))?;
+            Baseline::parse(&text, path.as_str())
+        };
+        // Of two gates on the same thing, the later flag wins, and any flag over a setting.
+        let gates = settings
+            .gates
+            .iter()
+            .chain(flags.gates())
+            .collect_vec()
+            .into_iter()
+            .rev()
+            .unique_by(|gate| (gate.area.label(), gate.criterion));
+        let presentation = Self {
+            flags,
+            root: root.map(Utf8Path::to_owned),
+            scope: Scope { excluded_paths: globset::GlobSet::new(excluded)?, changes },
+            gates: gates.cloned().collect_vec().into_iter().rev().collect(),
+            baseline: baseline.map(read_baseline).transpose()?,
+            baseline_criteria: if flags.baseline_criteria.is_empty() {
+                &settings.baseline_criteria
+            } else {
+                &flags.baseline_criteria
+            }
+            .clone(),
+        };
+        if let Some(path) = presentation.paths().duplicates().find(|path| !path.starts_with("/dev/null")) {
+            return Err(BadUsage(format!("two outputs would both go to `{path}`; give each a path of its own")).into());
+        }
+        Ok(presentation)
     }
-    if let Some(path) = &reporting.lcov {
-        files::write_atomically(path, lcov::write(&coverage)?.as_bytes())?;
+
+    fn paths(&self) -> impl Iterator<Item = &Utf8PathBuf> {
+        let Reporting { json, lcov, cobertura, junit, sarif, markdown, save_run, write_baseline, .. } = self.flags;
+        [json, lcov, cobertura, junit, sarif, markdown, save_run, write_baseline].into_iter().flatten()
     }
-    console::results(&terminal::failures(run))?;
-    let failed = run.tests.iter().filter(|test| test.outcome.is_failure()).count();
-    if !run.interrupted && !run.counted_tests().any(|test| test.outcome.has_run()) {
-        let unrun =
-            run.tests.iter().filter(|test| matches!(test.outcome, Outcome::Ignored | Outcome::Excluded)).count();
-        console::error(format_args!(
-            "no test ran ({unrun} ignored or excluded, {failed} failed); check the filters and the selected targets"
-        ));
-        return Ok(Exit::NoTestRan);
+
+    pub fn present(&self, run: &Run) -> Result<Exit> {
+        let coverage = Coverage::new(run, &self.scope);
+        let mut verdicts = gates::judge(&self.gates, &coverage);
+        verdicts.extend(self.baseline.as_ref().map(|baseline| baseline.judge(&coverage, &self.baseline_criteria)));
+        let exit = exit_for(&coverage, &verdicts);
+
+        let mut text = terminal::failures(run);
+        if exit != Exit::NoTestRan {
+            text += &terminal::report(&coverage, self.flags.all_gaps);
+            text += &terminal::gates(&coverage, &verdicts, self.flags.all_gaps);
+        }
+        // Standard output may be taken by a format, which the report must not spoil.
+        if self.paths().any(|path| path == "-" || path == "/dev/stdout") {
+            console::aside(text.trim_end())
+        } else {
+            console::results(&text)?
+        }
+        self.write_outputs(&coverage, &verdicts, exit)?;
+
+        let tests = |is_counted: fn(Outcome) -> bool| run.tests.iter().filter(|test| is_counted(test.outcome)).count();
+        match exit {
+            Exit::TestFailed => console::error(format_args!(
+                "{} failed; --skip-failing goes on without the tests that do",
+                count(tests(Outcome::is_failure), "test")
+            )),
+            Exit::NoTestRan => console::error(format_args!(
+                "no test ran ({} ignored or excluded, {} left out for failing); check the filters and the selected targets",
+                tests(|outcome| !outcome.has_run()),
+                tests(Outcome::is_failure),
+            )),
+            _ => {}
+        }
+        Ok(exit)
     }
-    console::results(&terminal::report(&coverage, reporting.all_gaps))?;
-    if !verdicts.is_empty() {
-        console::results(&format!("\n{}", terminal::gates(&coverage, &verdicts, reporting.all_gaps)))?;
+
+    /// Writes all that it can before it reports a failure.
+    fn write_outputs(&self, coverage: &Coverage, verdicts: &[Verdict], exit: Exit) -> Result<()> {
+        let (flags, run) = (self.flags, coverage.run);
+        let findings = std::cell::LazyCell::new(|| findings::all(coverage, verdicts));
+        let root = self.root.as_deref().unwrap_or(".".into());
+        let repository = root.ancestors().find(|folder| folder.join(".git").exists());
+        let prefix = repository
+            .and_then(|repository| root.strip_prefix(repository).ok())
+            .filter(|_| root.is_absolute())
+            .unwrap_or("".into());
+        let is_whole = matches!(exit, Exit::Done | Exit::GateMissed);
+        if flags.write_baseline.is_some() && !is_whole {
+            console::warning("the baseline is not written, since the tests did not all run and pass");
+        }
+        let formats: [(Option<&Utf8PathBuf>, &dyn Fn() -> Result<String>); 8] = [
+            (flags.save_run.as_ref(), &|| store::encode(run)),
+            (flags.json.as_ref(), &|| json::write(coverage, verdicts)),
+            (flags.lcov.as_ref(), &|| lcov::write(coverage)),
+            (flags.cobertura.as_ref(), &|| {
+                cobertura::write(coverage, root.as_str(), std::time::UNIX_EPOCH.elapsed()?.as_secs())
+            }),
+            (flags.junit.as_ref(), &|| junit::write(run)),
+            (flags.sarif.as_ref(), &|| sarif::write(coverage, &findings, prefix)),
+            (flags.markdown.as_ref(), &|| Ok(markdown::write(coverage, &findings, verdicts))),
+            (flags.write_baseline.as_ref().filter(|_| is_whole), &|| {
+                Ok(baseline::write(coverage, &self.baseline_criteria))
+            }),
+        ];
+        if flags.github_annotations {
+            // With a baseline, the other gaps are old news to a reviewer.
+            let end = if self.baseline.is_some() {
+                findings.iter().take_while(|finding| finding.fails_gate).count()
+            } else {
+                findings.len()
+            };
+            console::results(&annotations::write(run, &findings[..end], verdicts, prefix))?;
+        }
+        let written = formats.into_iter().filter_map(|(path, write)| path.map(|path| write_output(path, &write()?)));
+        written
+            .collect_vec()
+            .into_iter()
+            .collect::<Result<()>>()
+            .context("an output is missing, which `cargo ctxcov report` can still write")
     }
-    Ok(if run.interrupted {
+}
+
+fn exit_for(coverage: &Coverage, verdicts: &[Verdict]) -> Exit {
+    let run = coverage.run;
+    let has_nothing_to_cover = coverage.scope.changes.is_some() && coverage.goals.is_empty();
+    if run.interrupted {
         Exit::CouldNotFinish
-    } else if failed > 0 && !run.skip_failing {
-        console::error(format_args!("{} failed; --skip-failing goes on without them", console::count(failed, "test")));
+    } else if run.counted_tests().any(|test| test.outcome.is_failure()) {
         Exit::TestFailed
+    } else if !run.counted_tests().any(|test| test.outcome.has_run()) && !has_nothing_to_cover {
+        Exit::NoTestRan
     } else if verdicts.iter().any(|verdict| !verdict.passed) {
         Exit::GateMissed
     } else {
         Exit::Done
-    })
+    }
+}
+
+fn write_output(path: &Utf8Path, text: &str) -> Result<()> {
+    if path == "-" {
+        Ok(console::results(text)?)
+    } else if path.symlink_metadata().is_ok_and(|metadata| !metadata.is_file()) {
+        // A device, pipe or link must be written to, not replaced.
+        std::fs::write(path, text).with_context(|| format!("cannot write {path}"))
+    } else {
+        files::write_atomically(path, text.as_bytes())
+    }
 }

@@ -12,13 +12,13 @@ pub mod tests;
 pub use criterion::{Criterion, Plain};
 pub use figure::Figure;
 pub use reach::Reach;
-pub use scope::{Changes, Scope};
+pub use scope::{Changes, FileChanges, Scope};
 
 use crate::run::{ContextId, FunctionId, Note, Place, Run, SiteId};
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Goal {
     pub criterion: Criterion,
     pub site: SiteId,
@@ -37,7 +37,7 @@ pub struct Coverage<'a> {
     pub goals: Vec<Goal>,
     /// Before narrowing to a diff.
     pub unnarrowed: BTreeMap<Criterion, Figure>,
-    site_names: OnceLock<Vec<String>>,
+    site_names: OnceLock<Vec<(String, usize)>>,
 }
 
 impl<'a> Coverage<'a> {
@@ -104,9 +104,10 @@ impl<'a> Coverage<'a> {
 
     /// A name for a goal that edits elsewhere, and reformatting, leave as it is.
     pub fn id(&self, goal: &Goal) -> String {
-        let site = &self.site_names.get_or_init(|| ids::site_names(self))[goal.site.index()];
+        let (site, alike_before) = &self.site_names.get_or_init(|| ids::site_names(self))[goal.site.index()];
         let context = goal.context.map_or("", |context| &self.run[context].path);
-        format!("{:016x}", crate::files::digest(&format!("{}\n{site}\n{context}", goal.criterion)))
+        let family = crate::files::digest(&format!("{}\n{site}\n{context}", goal.criterion));
+        if *alike_before == 0 { format!("{family:016x}") } else { format!("{family:016x}.{alike_before}") }
     }
 
     /// The notes about the selected code. A diff narrows them to the files that it changes.

@@ -1,5 +1,8 @@
 //! Gates: the figures that a run must reach.
 
+pub mod baseline;
+#[cfg(test)]
+mod tests;
 mod threshold;
 
 pub use threshold::Threshold;

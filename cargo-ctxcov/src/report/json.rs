@@ -1,6 +1,7 @@
 //! `--json`. Its keys are a promise: add to them, and change none.
 
 use crate::criteria::{Coverage, Figure};
+use crate::gates::Verdict;
 use crate::run::{Note, Outcome, Remark};
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
@@ -17,6 +18,13 @@ struct Report<'a> {
     unmeasured: Vec<Listed<'a>>,
     partly_measured: Vec<Listed<'a>>,
     warnings: &'a BTreeSet<String>,
+    gates: Vec<Gate<'a>>,
+}
+
+#[derive(Serialize)]
+struct Gate<'a> {
+    passed: bool,
+    message: &'a str,
 }
 
 #[derive(Serialize)]
@@ -57,7 +65,7 @@ impl<'a> From<&'a Note> for Listed<'a> {
     }
 }
 
-pub fn write(coverage: &Coverage) -> anyhow::Result<String> {
+pub fn write(coverage: &Coverage, verdicts: &[Verdict]) -> anyhow::Result<String> {
     let run = coverage.run;
     let tests = run.tests.iter().map(|test| Test {
         name: &test.name,
@@ -91,6 +99,7 @@ pub fn write(coverage: &Coverage) -> anyhow::Result<String> {
         unmeasured: coverage.notes(false).map(Listed::from).collect(),
         partly_measured: coverage.notes(true).map(Listed::from).collect(),
         warnings: &run.warnings,
+        gates: verdicts.iter().map(|verdict| Gate { passed: verdict.passed, message: &verdict.message }).collect(),
     };
     Ok(serde_json::to_string_pretty(&report)? + "\n")
 }

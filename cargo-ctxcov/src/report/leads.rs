@@ -39,7 +39,7 @@ pub fn leads<'a>(coverage: &'a Coverage, everything: bool) -> Vec<Lead<'a>> {
     let full: HashSet<_> = run.function_ids().filter(|function| is_plainly_full(*function)).collect();
     let is_hidden = |goal: &Goal| goal.context.is_some() && full.contains(&coverage.function_of(goal));
 
-    let gaps = unimplied(coverage)
+    let gaps = unimplied(coverage, &coverage.gaps().collect_vec())
         .into_iter()
         .filter(|goal| everything || topic(coverage, goal) != Topic::PathsInContext(ContextKind::State));
     let groups = gaps.into_group_map_by(|goal| (topic(coverage, goal), subject(coverage, goal)));
@@ -73,12 +73,11 @@ pub fn subject<'a>(coverage: &'a Coverage, goal: &Goal) -> &'a str {
     of_context.or(function.owner.as_deref()).unwrap_or(&run[function.place.file].path)
 }
 
-/// The gaps at the edge of what ran, in the order of the source.
-pub fn unimplied<'a>(coverage: &'a Coverage) -> Vec<&'a Goal> {
+/// Those of `gaps` that none of the others implies.
+pub fn unimplied<'a>(coverage: &Coverage, gaps: &[&'a Goal]) -> Vec<&'a Goal> {
     let run = coverage.run;
-    // A gap can imply another only if it is shown, which a diff may prevent.
-    let missed: HashSet<_> = coverage
-        .gaps()
+    let missed: HashSet<_> = gaps
+        .iter()
         .filter(|goal| goal.criterion != Criterion::OnceFull)
         .map(|goal| (goal.site, goal.context))
         .collect();
@@ -90,8 +89,9 @@ pub fn unimplied<'a>(coverage: &'a Coverage) -> Vec<&'a Goal> {
         };
         !is_missed_plainly && !before.find(is_measured_here).is_some_and(|site| missed.contains(&(site, goal.context)))
     };
-    let edge = coverage
-        .gaps()
+    let edge = gaps
+        .iter()
+        .copied()
         .filter(|goal| matches!(goal.criterion, Criterion::Plain(_) | Criterion::Context(..)))
         .filter(is_at_edge)
         .collect_vec();

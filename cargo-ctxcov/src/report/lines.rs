@@ -57,3 +57,16 @@ pub fn by_file(coverage: &Coverage) -> Vec<FileLines> {
     }
     files.into_values().collect()
 }
+
+impl FileLines {
+    /// The lines and branches in a range of lines.
+    pub fn within(&self, range: std::ops::RangeInclusive<u32>) -> Self {
+        let range = *range.start()..=*range.start().max(range.end());
+        Self {
+            file: self.file,
+            functions: Vec::new(),
+            lines: self.lines.range(range.clone()).map(|(line, count)| (*line, *count)).collect(),
+            branches: self.branches.range(range).map(|(line, outcomes)| (*line, outcomes.clone())).collect(),
+        }
+    }
+}

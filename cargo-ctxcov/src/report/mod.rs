@@ -1,8 +1,17 @@
 //! Writes a run's coverage for people and for other programs. It knows neither cargo nor syn.
 
+pub mod annotations;
+pub mod cobertura;
+pub mod findings;
 pub mod json;
+pub mod junit;
 pub mod lcov;
 mod leads;
 mod lines;
+pub mod markdown;
+pub mod sarif;
 pub mod terminal;
+#[cfg(test)]
+mod tests;
 mod wording;
+mod xml;

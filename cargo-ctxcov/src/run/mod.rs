@@ -2,8 +2,13 @@
 
 mod assemble;
 mod collect;
+mod merge;
 mod model;
 mod names;
+pub mod store;
+#[cfg(test)]
+pub mod tests;
 
 pub use collect::Collector;
+pub use merge::merge;
 pub use model::*;

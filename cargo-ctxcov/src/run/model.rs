@@ -36,6 +36,8 @@ pub struct Run {
     pub members: BTreeSet<String>,
     /// The packages that were selected.
     pub packages: BTreeSet<String>,
+    /// Whether every enum has its variants as states.
+    pub auto_states: bool,
     /// Whether contexts that were only seen make goals.
     pub count_seen: bool,
     /// Whether the run goes on without the tests that failed.

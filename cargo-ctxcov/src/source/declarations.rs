@@ -46,18 +46,19 @@ fn starts_item(tokens: &Tokens, start: usize) -> bool {
     }
 }
 
-/// The body's opening brace, the name of a `$body`, or the final `;`.
+/// The body's opening brace, the name of a `$body`, the end of a `$($rest)*`, or the final `;`.
 fn last_token(tokens: &Tokens, keyword: usize, fragments: &Fragments) -> Option<usize> {
-    let starts_next_item = |index: usize| matches!(tokens.at(index), "fn" | "pub" | "#") && tokens.at(index + 1) != "(";
+    let starts_next_item = |index: usize| {
+        matches!(tokens.at(index), "fn" | "pub" | "#") && [tokens.at(index), tokens.at(index + 1)] != ["fn", "("]
+    };
+    let is_last = |index: usize| tokens.siblings(index + 1).next().is_none_or(starts_next_item);
+    let fragment =
+        |name: usize| fragments.get(tokens.at(name)).filter(|_| tokens.before(name) == "$").map(String::as_str);
     tokens.outside_angles(keyword + 1).take_while(|index| !starts_next_item(*index)).find(|&index| {
         match tokens.at(index) {
             ";" | "{" => true,
-            name => {
-                let ends_here = || tokens.siblings(index + 1).next().is_none_or(starts_next_item);
-                let is_body =
-                    |kind: &String| kind == "block" || kind == "tt" && tokens.at(index - 2) != "(" && ends_here();
-                tokens.before(index) == "$" && fragments.get(name).is_some_and(is_body)
-            }
+            "*" | "+" => tokens.before(index) == ")" && fragment(index - 2) == Some("tt") && is_last(index),
+            _ => fragment(index) == Some("block") || fragment(index) == Some("tt") && is_last(index),
         }
     })
 }
@@ -96,7 +97,10 @@ fn impl_header(tokens: &Tokens, keyword: usize, body: usize, outline: &Outline) 
     let root = trait_path.iter().find_map(|index| tokens.word(*index)).unwrap_or_default();
     let is_standard_trait =
         ["std", "core", "alloc"].contains(&root) || outline.standard_imports.iter().any(|name| name == root);
-    let implemented = divide.map(|_| last_name(tokens, trait_path));
+    // In `impl $($rest)*`, the `for` is out of sight too.
+    let is_open = header.last().is_some_and(|last| tokens.before(*last) == "$" && tokens.at(*last) == "(")
+        && tokens.at(body) != "{";
+    let implemented = divide.map(|_| last_name(tokens, trait_path)).or(is_open.then_some(Name::Variable));
     (Item::Impl { implemented, is_standard_trait }, last_name(tokens, &self_type[usize::from(divide.is_some())..]))
 }
 

@@ -19,7 +19,6 @@ const TRANSPARENT: &[&str] = &["assert_eq", "assert_ne", "cfg_if", "cfg_select",
 #[derive(Debug)]
 pub struct MacroDefinition {
     pub name: String,
-    pub bytes: Range<usize>,
     pub is_exported: bool,
     /// Whether it writes `mod $name;`.
     pub declares_modules: bool,
@@ -58,7 +57,6 @@ impl MacroDefinition {
     pub fn read(tokens: &Tokens, name: &str, body: &Range<usize>, is_exported: bool) -> Self {
         let mut definition = Self {
             name: name.to_owned(),
-            bytes: tokens.bytes(body),
             is_exported,
             declares_modules: body
                 .clone()
@@ -113,22 +111,31 @@ impl<'a> Macros<'a> {
                 _ => Tolerance::Refuses,
             };
         }
+        if self.refuses(name, keyword) { Tolerance::Refuses } else { Tolerance::Accepts }
+    }
+
+    /// Whether a macro of the workspace, or one that it hands its input to, turns that into text.
+    pub fn stringifies(&self, name: &str) -> bool {
+        self.0.contains_key(name) && self.refuses(name, "")
+    }
+
+    fn refuses(&self, name: &str, keyword: &str) -> bool {
         let (mut seen, mut pending) = (BTreeSet::new(), vec![(name, true)]);
         while let Some((name, as_tokens)) = pending.pop() {
             if name == "stringify" {
-                return Tolerance::Refuses;
+                return true;
             }
             if !seen.insert((name, as_tokens)) {
                 continue;
             }
             for definition in self.0.get(name).into_iter().flatten() {
                 if as_tokens && definition.matched_keywords.contains(keyword) {
-                    return Tolerance::Refuses;
+                    return true;
                 }
                 pending
                     .extend(definition.handed_to.iter().map(|(callee, loose)| (callee.as_str(), as_tokens && *loose)));
             }
         }
-        Tolerance::Accepts
+        false
     }
 }

@@ -3,7 +3,7 @@
 //! Items are found among tokens, not in a syntax tree: they also stand inside
 //! macros, and one item that syn rejects must not cost its file.
 
-use super::text::{Position, Text};
+use super::text::Text;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use std::ops::Range;
 
@@ -146,10 +146,6 @@ impl Tokens {
     /// The bytes that a range of tokens covers.
     pub fn bytes(&self, tokens: &Range<usize>) -> Range<usize> {
         self.start(tokens.start)..self.end(tokens.end.max(tokens.start + 1) - 1)
-    }
-
-    pub fn position(&self, index: usize) -> Position {
-        self.text.position(self.start(index))
     }
 
     /// The first token that ends after `offset`.

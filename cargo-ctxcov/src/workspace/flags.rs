@@ -105,6 +105,18 @@ fn valued<'a, const N: usize>(flags: [(&'a str, &'a [String]); N]) -> impl Itera
 }
 
 impl CargoFlags {
+    pub fn of_project(manifest_path: Option<Utf8PathBuf>, target_dir: Option<Utf8PathBuf>) -> Self {
+        Self { manifest_path, target_dir, ..Self::default() }
+    }
+
+    /// Chooses features, unless a flag has.
+    pub fn default_to(&mut self, features: &[String], all_features: bool, no_default_features: bool) {
+        if self.features.is_empty() && !self.all_features && !self.no_default_features {
+            (self.features, self.all_features, self.no_default_features) =
+                (features.to_vec(), all_features, no_default_features);
+        }
+    }
+
     pub fn is_offline(&self) -> bool {
         self.offline || self.frozen
     }

@@ -19,6 +19,8 @@ pub struct Weaver<'a, 'build> {
     pub frame: Ident,
     /// Whether to add only probes that are statements, which nearly always compile.
     pub cautious: bool,
+    /// The macros of the workspace that turn their input into text, whatever their names suggest.
+    pub quoting_macros: Vec<&'a str>,
     /// The trait's name and its other methods, if this is a provided method.
     pub trait_methods: Option<(&'a str, Vec<&'a str>)>,
     /// The arguments that give a closure's frame its contexts.

@@ -86,7 +86,7 @@ pub fn weave_impl(expansion: &mut Expansion, directive: &Directive, mut item: It
             scope.facts.state = state_type(directive, &header);
             reader = scope.facts.state.as_ref().and_then(|state| {
                 let method = members.methods().find(|method| method.name().is_some_and(|name| name == state.method))?;
-                types::reader_beside_method(&header, state, method)
+                types::reader_beside_method(expansion, &header, state, method)
             });
             if !scope.facts.skipped {
                 hidden_items = implementor_methods(expansion, directive, &header, &members, &scope, body.span_close());

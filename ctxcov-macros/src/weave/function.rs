@@ -2,7 +2,7 @@
 
 use super::body::{Entry, Weaver};
 use super::directive::Directive;
-use super::grouping::Parenthesise;
+use super::grouping::{Parenthesise, with_statements_opened};
 use super::scope::{Provider, Scope};
 use super::settings::{Annotations, Settings};
 use super::signature::Signature;
@@ -30,6 +30,7 @@ pub fn weave(expansion: &mut Expansion, directive: &Directive, scope: &Scope, mu
         Some(reason) => Err(reason.to_owned()),
         None => parse
             .parse2(body.stream())
+            .or_else(|_| parse.parse2(with_statements_opened(body.stream())))
             .map_err(|error| format!("its body has syntax that ctxcov cannot read ({error})")),
     };
     let (inner_attributes, mut statements) = match parsed {
@@ -56,6 +57,7 @@ pub fn weave(expansion: &mut Expansion, directive: &Directive, scope: &Scope, mu
         runtime: runtime(span),
         frame: Ident::new("__ctxcov", span),
         cautious: directive.has("cautious"),
+        quoting_macros: directive.all("quotes").map(|[name]| name).collect(),
         trait_methods: contexts.provider.zip(scope.facts.owner.as_deref()).map(|(provider, trait_name)| {
             (trait_name, provider.methods.iter().map(String::as_str).filter(|method| *method != own_name).collect())
         }),

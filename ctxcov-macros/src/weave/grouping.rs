@@ -3,6 +3,8 @@
 //! rustc ignores an invisible group that a proc-macro has taken apart, so
 //! `n * $e` with `1 + 2` would silently become `n * 1 + 2`.
 
+use crate::item::{flattened, group, is_punct, is_word, refilled};
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Expr, ExprParen, Stmt, token};
 
@@ -60,4 +62,33 @@ pub fn ungrouped(expression: &mut Expr) -> &mut Expr {
         Expr::Paren(parentheses) => ungrouped(&mut parentheses.expr),
         other => other,
     }
+}
+
+/// Opens each `$block` and `$stmt` that starts a statement. syn takes those for expressions that lack their `;`.
+pub fn with_statements_opened(tokens: TokenStream) -> TokenStream {
+    const STARTS: [&str; 7] = ["let", "if", "match", "for", "while", "loop", "unsafe"];
+    let is_block = |token: &TokenTree| group(token, Delimiter::Brace).is_some();
+    let mut opened: Vec<TokenTree> = Vec::new();
+    for token in tokens {
+        let TokenTree::Group(inner) = &token else {
+            opened.push(token);
+            continue;
+        };
+        let starts_statement = opened.last().is_none_or(|last| is_punct(last, ';') || is_block(last));
+        let is_statement = || {
+            flattened(inner.stream())
+                .first()
+                .is_some_and(|first| is_block(first) || STARTS.iter().any(|word| is_word(first, word)))
+        };
+        match inner.delimiter() {
+            Delimiter::None if starts_statement && is_statement() => {
+                opened.extend(with_statements_opened(inner.stream()))
+            }
+            // Taking a macro call's input apart would lose its grouping.
+            _ if opened.iter().rev().take(2).any(|before| is_punct(before, '!')) => opened.push(token),
+            Delimiter::Brace => opened.push(refilled(inner, with_statements_opened(inner.stream())).into()),
+            _ => opened.push(token),
+        }
+    }
+    opened.into_iter().collect()
 }

@@ -60,7 +60,7 @@ impl Weaver<'_, '_> {
             return;
         }
         let woven = match name.as_str() {
-            _ if self.cautious => None,
+            name if self.cautious || self.quoting_macros.contains(&name) => None,
             "select" | "select_biased" => self.select_arms(call.tokens.clone()),
             "matches" => self.matches_arguments(call.tokens.clone()),
             name if TAKE_EXPRESSIONS.contains(&name) => self.expression_arguments(name, call.tokens.clone()),

@@ -60,7 +60,12 @@ pub fn annotate_unmarked(
 }
 
 /// Reads the state next to the state function, where it is visible and its bounds hold.
-pub fn reader_beside_method(header: &ItemImpl, state: &StateType, method: &Item) -> Option<TokenStream> {
+pub fn reader_beside_method(
+    expansion: &mut Expansion,
+    header: &ItemImpl,
+    state: &StateType,
+    method: &Item,
+) -> Option<TokenStream> {
     let name = method.name()?;
     let (StateType { id, claim, .. }, span) = (state, hidden(name.span()));
     let runtime = runtime(span);
@@ -70,6 +75,7 @@ pub fn reader_beside_method(header: &ItemImpl, state: &StateType, method: &Item)
         Some((path, _)) => quote_spanned!(span=> { #claim <Self as #path>::#name(self) }),
         None => quote_spanned!(span=> { #claim Self::#name(self) }),
     };
+    expansion.records.push(object!(record: "reader", type_id: *id));
     Some(reader(*id, enum_id, &header.generics, &header.self_ty, value, span))
 }
 
@@ -98,6 +104,7 @@ fn states(
             reader(id, enum_id, &definition.generics, &self_type, quote_spanned!(span=> self.#method()), span)
         }),
     };
+    expansion.records.extend(reader.as_ref().map(|_| object!(record: "reader", type_id: id)));
     let (generics, claim) = with_constant(&definition.generics, span);
     let (parameters, _, bounds) = generics.split_for_impl();
     quote_spanned!(span=> impl #parameters #runtime::Annotated<#id, #claim> for #self_type #bounds {} #reader)

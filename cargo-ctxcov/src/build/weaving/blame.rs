@@ -117,7 +117,7 @@ impl Judge<'_> {
             });
             let step = if is_in_attribute || !matches!(declaration.item, Item::Function(_)) || setback.off {
                 &mut setback.unmarked
-            } else if error.message.starts_with("ctxcov-unreadable-state") && !setback.no_state {
+            } else if error.rendered.as_ref().is_some_and(|text| text.contains("ReadState")) && !setback.no_state {
                 &mut setback.no_state
             } else if !setback.no_contexts && (is_about_contexts || setback.cautious) {
                 &mut setback.no_contexts

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Lessons {
-    /// By a digest of the declaration's text, so these last through edits elsewhere.
+    /// By a digest of the declaration's text, so that they can last through edits elsewhere.
     setbacks: BTreeMap<u64, Setback>,
     pub names: NameLessons,
 }
@@ -62,6 +62,10 @@ impl Lessons {
         let current = files::fingerprint((texts, build_flags));
         if lessons.names.sources != current {
             lessons.names = NameLessons { sources: current, ..NameLessons::default() };
+            // The cause of any other setback may have been elsewhere, and gone now.
+            lessons
+                .setbacks
+                .retain(|_, setback| !(setback.no_state || setback.no_contexts || setback.off || setback.unmarked));
         }
         lessons
     }

@@ -18,6 +18,10 @@ pub enum Record {
     Impl(Impl),
     Type(StateType),
     Enum(Enum),
+    /// A type's state function was found.
+    Reader {
+        type_id: u64,
+    },
     /// Code that has no goals, or only some.
     Note {
         place: Place,

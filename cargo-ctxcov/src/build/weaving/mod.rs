@@ -72,7 +72,8 @@ impl<'a> Weaver<'a> {
                     let records =
                         built.units.iter().map(|unit| manifest::parse(&unit.report.manifest)).collect::<Result<_>>()?;
                     let woven = Woven { plan, overlay, built, records };
-                    if !self.learn_names(&woven)? {
+                    if !self.learn_names(&woven) {
+                        self.refuse(woven.missing_state_functions())?;
                         return Ok(woven);
                     }
                 }
@@ -140,10 +141,9 @@ impl<'a> Weaver<'a> {
     }
 
     /// Notes the traits and types that macros declared, and tells whether another round is needed for them.
-    fn learn_names(&mut self, woven: &Woven) -> Result<bool> {
+    fn learn_names(&mut self, woven: &Woven) -> bool {
         let guesses = &woven.plan.guesses;
         let before = self.lessons.clone();
-        let mut misuses = Vec::new();
         let product =
             woven.built.units.iter().zip(&woven.records).filter(|(unit, _)| crate::source::is_product(&unit.target));
         let records = product.flat_map(|(_, records)| records).collect_vec();
@@ -168,24 +168,6 @@ impl<'a> Weaver<'a> {
                         };
                         self.lessons.names.types.insert(declared.id, learnt);
                     }
-                    Some(known)
-                        if known.method.is_some()
-                            && known.functions.is_empty()
-                            && self.lessons.names.types.contains_key(&declared.id) =>
-                    {
-                        let message = format!(
-                            "no impl of `{}` has a method `{}`; write the state function out in one",
-                            declared.name,
-                            known.method.as_deref().unwrap_or_default()
-                        );
-                        misuses.extend(
-                            declared
-                                .method_place
-                                .as_ref()
-                                .and_then(|place| woven.spot(place))
-                                .map(|spot| (spot, message)),
-                        );
-                    }
                     Some(known) if !known.counts_private_methods && !with_public_methods.contains(&declared.id) => {
                         self.lessons.names.private_types.insert(declared.id);
                     }
@@ -194,12 +176,29 @@ impl<'a> Weaver<'a> {
                 _ => {}
             }
         }
-        self.refuse(misuses.into_iter().unique().collect())?;
-        Ok(self.lessons != before)
+        self.lessons != before
     }
 }
 
 impl Woven<'_> {
+    fn missing_state_functions(&self) -> Vec<(Spot, String)> {
+        let product =
+            self.built.units.iter().zip(&self.records).filter(|(unit, _)| crate::source::is_product(&unit.target));
+        let missing = product.flat_map(|(_, records)| {
+            records.iter().filter_map(move |record| {
+                let Record::Type(declared) = record else { return None };
+                let (method, spot) = (declared.method.as_ref()?, self.spot(declared.method_place.as_ref()?)?);
+                let is_read =
+                    records.iter().any(|other| matches!(other, Record::Reader { type_id } if *type_id == declared.id));
+                let advice = "write the state function out in one of its impls, with no `cfg` but `cfg(ctxcov)`";
+                (!is_read).then(|| {
+                    (spot, format!("no method named `{method}` was compiled for `{}`; {advice}", declared.name))
+                })
+            })
+        });
+        missing.unique().collect()
+    }
+
     /// Nothing for a place outside the workspace's source.
     pub fn spot(&self, Place(file, line, column): &Place) -> Option<Spot> {
         Some(self.overlay.spot(self.overlay.file(file)?, Position { line: *line, column: *column }))

@@ -4,7 +4,7 @@ use super::Options;
 use super::guesses::{Guesses, StateType};
 use super::lessons::Lessons;
 use crate::build::overlay::Edit;
-use crate::source::{DeclarationId, Item, Name, SourceId, Sources, Tolerance};
+use crate::source::{DeclarationId, Item, Name, SourceFile, SourceId, Sources, Tolerance};
 use std::collections::{BTreeMap, BTreeSet};
 
 pub struct Plan<'a> {
@@ -14,8 +14,6 @@ pub struct Plan<'a> {
     pub directives: BTreeMap<DeclarationId, Vec<String>>,
     /// The declarations that should have an attribute and cannot, each with the reason.
     pub unmarked: BTreeMap<DeclarationId, String>,
-    /// The state and context functions, which have no goals.
-    pub readers: BTreeSet<DeclarationId>,
 }
 
 impl<'a> Plan<'a> {
@@ -40,9 +38,18 @@ impl<'a> Plan<'a> {
             }
         }
         let guesses = Guesses::new(sources, &marked, lessons, options.auto_states);
-        let mut plan = Self { sources, guesses, directives: BTreeMap::new(), unmarked, readers };
+        let mut plan = Self { sources, guesses, directives: BTreeMap::new(), unmarked };
         plan.directives =
             marked.into_iter().filter_map(|id| Some((id, plan.directive(id, lessons, options)?))).collect();
+        for file in sources.ids() {
+            let SourceFile { tokens, outline, .. } = &sources[file];
+            for call in outline.macro_calls.iter().filter(|call| !call.is_item && macros.stringifies(&call.name)) {
+                let caller = outline.declarations_at(tokens.start(call.arguments.start)).next();
+                let words = caller.and_then(|index| plan.directives.get_mut(&DeclarationId { file, index }));
+                let word = format!("quotes={}", call.name);
+                words.into_iter().filter(|words| !words.contains(&word)).for_each(|words| words.push(word.clone()));
+            }
+        }
         plan
     }
 

@@ -88,3 +88,21 @@ pub fn listed(names: &[impl AsRef<str>], width: usize) -> String {
     let shown = names.iter().map(AsRef::as_ref).take_while(fits).count().max(1);
     format!("{} and {} more", names[..shown].iter().map(AsRef::as_ref).join(", "), names.len() - shown)
 }
+
+/// A table that may be too wide, as several that each repeat its first column. An empty line ends each.
+pub fn folded_table(rows: &[Vec<Cell>]) -> Vec<String> {
+    let widths = widths(rows);
+    let (mut lines, mut start) = (Vec::new(), 1);
+    while start < widths.len() {
+        let mut used = widths[0] + 2;
+        let fits = |width: &&usize| {
+            used += **width + 2;
+            used <= WIDTH
+        };
+        let end = start + widths[start..].iter().take_while(fits).count().max(1);
+        lines.extend(table(&rows.iter().map(|row| [&row[..1], &row[start..end]].concat()).collect_vec()));
+        lines.push(String::new());
+        start = end;
+    }
+    lines
+}

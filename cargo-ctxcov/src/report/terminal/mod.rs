@@ -1,22 +1,24 @@
 //! The report on the terminal: the figures, then what to test next.
 
+mod explain;
 mod grid;
 mod layout;
 mod next;
 mod outcomes;
 
+pub use explain::explain;
 pub use outcomes::failures;
 
-use super::wording;
+use super::findings;
 use crate::console::{BAD, BOLD, CAUTION, DIM, GOOD, count};
-use crate::criteria::{Coverage, Criterion, Figure, Goal, Plain};
+use crate::criteria::{Coverage, Criterion, Figure, Plain};
 use crate::gates::Verdict;
 use crate::run::{ContextKind, TEST_ROLE};
 use itertools::Itertools;
 use layout::{Cell, WIDTH, clipped, harmless, listed, painted};
 
 /// The short report fits on one screen of this height, with a line or two of progress above it.
-const HEIGHT: usize = 38;
+const HEIGHT: usize = 37;
 /// Of each of the lists at the end of the short report.
 const MOST_LISTED: usize = 3;
 const BAR_WIDTH: usize = 20;
@@ -137,20 +139,22 @@ fn at_most(mut lines: Vec<String>, everything: bool, noun: &str) -> Vec<String> 
 }
 
 /// What came of the gates, with the gaps that would close those that were missed.
-pub fn gates(coverage: &Coverage, verdicts: &[Verdict], everything: bool) -> String {
+pub fn gates<'a>(coverage: &'a Coverage, verdicts: &[Verdict<'a>], everything: bool) -> String {
     const MOST_GAPS: usize = 10;
-    let (run, mut lines) = (coverage.run, Vec::new());
+    let mut lines = Vec::from_iter(verdicts.first().map(|_| String::new()));
     for verdict in verdicts {
         let label = if verdict.passed { painted("Gate passed:", GOOD) } else { painted("Gate missed:", BAD) };
         lines.push(format!("{label} {}", harmless(&verdict.message)));
-        let shown = if everything { verdict.gaps.len() } else { verdict.gaps.len().min(MOST_GAPS) };
-        let describe = |goal: &&Goal| {
-            format!("  {}  {}", painted(&run.location(run[goal.site].place), DIM), harmless(&wording::gap(run, goal)))
-        };
-        lines.extend(verdict.gaps[..shown].iter().map(describe));
+        let (edge, implied) = findings::of_verdict(coverage, verdict);
+        let shown = if everything { verdict.gaps.len() } else { edge.len().min(MOST_GAPS) };
+        lines.extend(edge.iter().chain(&implied).take(shown).map(|goal| {
+            let finding = findings::finding(coverage, goal, true);
+            format!("  {}  {}", painted(&coverage.run.location(finding.place), DIM), harmless(&finding.message))
+        }));
         let rest = verdict.gaps.len() - shown;
+        let how = if shown == edge.len() { " behind those" } else { "" };
         lines.extend(
-            (rest > 0).then(|| painted(&format!("  {}; --all-gaps lists them.", count(rest, "more gap")), DIM)),
+            (rest > 0).then(|| painted(&format!("  {}{how}; --all-gaps lists them.", count(rest, "more gap")), DIM)),
         );
     }
     lines.iter().map(|line| format!("{line}\n")).collect()

@@ -45,7 +45,9 @@ pub fn section(coverage: &Coverage, room: Option<usize>) -> Vec<String> {
     let mut is_cut = false;
     for (index, lead) in shown.iter().enumerate() {
         let Group { heading, sample, grid, mut details } = writer.group(lead);
-        let allowed = room.map_or(usize::MAX, |_| spare.min(MOST_LINES_IN_A_GROUP));
+        // While groups of context gaps are still to come, one leaves them their share.
+        let to_come = shown[index + 1..].iter().filter(|lead| matches!(lead.topic, Topic::Pairings(_))).count();
+        let allowed = room.map_or(usize::MAX, |_| spare.div_ceil(1 + to_come.min(2)).min(MOST_LINES_IN_A_GROUP));
         match grid {
             Some(grid) if grid.len() <= allowed => details = grid,
             _ => {
@@ -112,7 +114,7 @@ impl Writer<'_> {
                 contexts.len()
             ),
             (ContextKind::State, 1) => format!(
-                "`{subject}` never ran {missed} of its {} {}",
+                "`{subject}` never ran {missed} of {} {}",
                 count(total, "method"),
                 wording::in_context(run, *worst)
             ),
@@ -130,13 +132,11 @@ impl Writer<'_> {
         let details = by_context.iter().map(|(context, gaps)| {
             let (missed, total) = tally(*context);
             let place = run.location(run[*context].place.unwrap_or(run[gaps[0].site].place));
-            let start = format!("`{}` never ran {missed} of {total}: ", run[*context].name);
-            let mut names = self.names(gaps).into_iter().map(str::to_owned).collect_vec();
-            let unrun = missed - gaps.len();
-            if unrun > 0 && names.len() * 12 < self.width / 2 {
-                names.push(format!("and {unrun} that no test runs"));
-            }
-            let names = listed(&names, self.width.saturating_sub(start.len() + place.len() + 2));
+            // The rest ran nowhere, which other groups say.
+            let part =
+                if gaps.len() < missed { format!(", {} of which ran elsewhere", gaps.len()) } else { String::new() };
+            let start = format!("`{}` never ran {missed} of {total}{part}: ", run[*context].name);
+            let names = listed(&self.names(gaps), self.width.saturating_sub(start.len() + place.len() + 2));
             format!("{}  {}", harmless(&(start + &names)), painted(&place, DIM))
         });
         let functions = lead.gaps.iter().map(|goal| coverage.function_of(goal)).unique().collect_vec();

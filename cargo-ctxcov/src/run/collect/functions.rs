@@ -65,12 +65,10 @@ impl<'a> Collector<'a> {
 
     /// Where the function is written: in a macro's call if that holds it, and otherwise where its `fn` is.
     fn declaration_of(&self, record: &manifest::Function) -> Option<DeclarationId> {
-        let in_call = [&record.name_place, &record.body_place]
-            .into_iter()
-            .find_map(|place| self.function_with_landmark(self.woven.spot(place)?));
-        in_call
-            .filter(|id| self.woven.plan.unmarked.contains_key(id) || !self.sources[*id].macro_calls.is_empty())
-            .or_else(|| self.declaration_at(self.site_spot(record, record.sites.first()?)?))
+        let with_landmark =
+            [&record.name_place, &record.body_place].map(|place| self.function_with_landmark(self.woven.spot(place)?));
+        let in_call = with_landmark.into_iter().flatten().find(|id| !self.woven.plan.directives.contains_key(id));
+        in_call.or_else(|| self.declaration_at(self.site_spot(record, record.sites.first()?)?))
     }
 
     /// The function whose name or body starts there.
@@ -191,7 +189,9 @@ fn head(tokens: &Tokens, start: usize, kind: SiteKind) -> std::ops::Range<usize>
     match kind {
         SiteKind::Function | SiteKind::Call | SiteKind::LetMatched | SiteKind::LetElse => start..start + 1,
         // What a `?` applies to tells it from the others.
-        SiteKind::TryOk | SiteKind::TryReturn => tokens.before_group(start).saturating_sub(1)..start + 1,
+        SiteKind::TryOk | SiteKind::TryReturn => {
+            tokens.before_group(start).saturating_sub(usize::from(tokens.before(start) == ")"))..start + 1
+        }
         SiteKind::True | SiteKind::False => {
             let end = source::head_end(tokens, start);
             let operator = tokens
@@ -208,6 +208,7 @@ fn head(tokens: &Tokens, start: usize, kind: SiteKind) -> std::ops::Range<usize>
 fn digest(tokens: &Tokens, head: std::ops::Range<usize>) -> u32 {
     const LONGEST: usize = 24;
     let words = head.map(|index| tokens.at(index)).take_while(|word| !["|", "{"].contains(word));
-    files::digest(&words.filter(|word| ![",", "(", ")"].contains(word)).take(LONGEST).join(" ").replace("\r\n", "\n"))
-        as u32
+    files::digest(
+        &words.filter(|word| ![",", "(", ")", "[", "]"].contains(word)).take(LONGEST).join(" ").replace("\r\n", "\n"),
+    ) as u32
 }

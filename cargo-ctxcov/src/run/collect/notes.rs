@@ -53,7 +53,7 @@ impl<'a> Collector<'a> {
                 (setback.no_contexts && has_contexts, "its contexts"),
                 (setback.no_state && !setback.no_contexts, "its states"),
             ];
-            let lost = losses.iter().filter(|(is_lost, _)| *is_lost).map(|(_, what)| what).join(" and ");
+            let lost = losses.iter().filter(|(is_lost, _)| *is_lost).map(|(_, what)| what).join(", and ");
             let cause =
                 if setback.no_state { "the state function needs bounds that its impl lacks" } else { &setback.cause };
             if !lost.is_empty() {

@@ -1,0 +1,10 @@
+//! Runs the tool on copies of the crates in `fixtures/` and `examples/`.
+
+mod contexts;
+mod examples;
+mod gates;
+mod project;
+mod refusals;
+mod running;
+mod saved_runs;
+mod source_forms;

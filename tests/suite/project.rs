@@ -1,0 +1,198 @@
+//! A scratch copy of a crate, and what the tool made of it.
+
+use serde_json::Value;
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+pub struct Project {
+    pub root: PathBuf,
+    scratch: tempfile::TempDir,
+}
+
+pub struct Outcome {
+    pub exit: i32,
+    pub stdout: String,
+    pub stderr: String,
+    pub json: Value,
+    lcov: String,
+}
+
+/// All files but those that cargo and git write, by their paths from `root`.
+fn files_in(root: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let entries = walkdir::WalkDir::new(root)
+        .into_iter()
+        .filter_entry(|entry| !["target", "Cargo.lock", ".git"].iter().any(|name| entry.file_name() == *name));
+    let files = entries.map(Result::unwrap).filter(|entry| entry.file_type().is_file());
+    files.map(|file| (file.path().strip_prefix(root).unwrap().to_owned(), fs::read(file.path()).unwrap())).collect()
+}
+
+impl Project {
+    pub fn fixture(name: &str) -> Self {
+        Self::copy_of(&format!("fixtures/{name}"))
+    }
+
+    /// `path` is from this package's folder. The copy's own path has a space and a letter beyond ASCII.
+    pub fn copy_of(path: &str) -> Self {
+        let scratch = tempfile::tempdir().unwrap();
+        let project = Self { root: scratch.path().canonicalize().unwrap().join("my café"), scratch };
+        for (path, content) in files_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join(path)) {
+            project.write(path, content);
+        }
+        project
+    }
+
+    pub fn write(&self, path: impl AsRef<Path>, content: impl AsRef<[u8]>) {
+        let path = self.root.join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.root.join(path)).unwrap()
+    }
+
+    pub fn append(&self, path: &str, text: &str) {
+        self.write(path, self.read(path) + text);
+    }
+
+    /// A path outside the project.
+    pub fn beside(&self, name: &str) -> String {
+        self.scratch.path().join(name).to_str().unwrap().to_owned()
+    }
+
+    pub fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command
+            .current_dir(&self.root)
+            .env("CTXCOV_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("ctxcov-cache"));
+        for name in [
+            "CARGO_TARGET_DIR",
+            "CARGO_BUILD_BUILD_DIR",
+            "CARGO_TERM_COLOR",
+            "CLICOLOR_FORCE",
+            "RUST_TEST_THREADS",
+            "RUSTFLAGS",
+        ] {
+            command.env_remove(name);
+        }
+        command.env("RUST_BACKTRACE", "0");
+        command
+    }
+
+    pub fn tool(&self) -> Command {
+        self.command(env!("CARGO_BIN_EXE_ctxcov-under-test"))
+    }
+
+    /// Runs a program that must succeed, and gives its standard error.
+    pub fn shell(&self, line: &str) -> String {
+        let output = self.command("sh").args(["-c", line]).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stderr).unwrap()
+    }
+
+    /// Runs the tool with arguments that are apart by spaces. It must end with `exit`, and leave the crate's files alone.
+    pub fn run(&self, arguments: &str, exit: i32) -> Outcome {
+        let (json, lcov) = (self.beside("report.json"), self.beside("lcov.info"));
+        let (own, harness) = arguments.split_once("-- ").unwrap_or((arguments, ""));
+        let mut command = self.tool();
+        command.args(own.split_whitespace());
+        if !own.starts_with("explain") && !own.starts_with("clean") {
+            command.args(["--json", &json, "--lcov", &lcov]);
+        }
+        command.args((!harness.is_empty()).then_some("--")).args(harness.split_whitespace());
+
+        let before = files_in(&self.root);
+        let output = command.output().unwrap();
+        let take =
+            |path: &str| fs::read_to_string(path).inspect(|_| fs::remove_file(path).unwrap()).unwrap_or_default();
+        let outcome = Outcome {
+            exit: output.status.code().unwrap(),
+            stdout: String::from_utf8(output.stdout).unwrap(),
+            stderr: String::from_utf8(output.stderr).unwrap(),
+            json: serde_json::from_str(&take(&json)).unwrap_or_default(),
+            lcov: take(&lcov),
+        };
+        assert_eq!(outcome.exit, exit, "{}\n{}", outcome.stderr, outcome.stdout);
+        assert!(before == files_in(&self.root), "the crate's files changed");
+        outcome
+    }
+
+    /// Runs the tool, and holds LCOV to the comments `// ran`, `// missed` and `// no goal` at the ends of lines.
+    pub fn check_lines(&self, arguments: &str) -> Outcome {
+        let outcome = self.run(arguments, 0);
+        let mut marks = 0;
+        for (path, content) in files_in(&self.root) {
+            let record = outcome
+                .lcov
+                .split("end_of_record\n")
+                .find(|record| record.starts_with(&format!("SF:{}\n", path.display())));
+            for (number, line) in (1..).zip(String::from_utf8_lossy(&content).lines()) {
+                let Some(expected) =
+                    ["// ran", "// missed", "// no goal"].into_iter().find(|mark| line.ends_with(mark))
+                else {
+                    continue;
+                };
+                let found = match record
+                    .and_then(|record| record.lines().find_map(|line| line.strip_prefix(&format!("DA:{number},"))))
+                {
+                    None => "// no goal",
+                    Some("0") => "// missed",
+                    Some(_) => "// ran",
+                };
+                assert_eq!(found, expected, "{}:{number}\n{}", path.display(), outcome.stdout);
+                marks += 1;
+            }
+        }
+        assert!(marks > 0);
+        outcome
+    }
+}
+
+impl Outcome {
+    pub fn figure(&self, criterion: &str) -> Option<(u64, u64)> {
+        let figure = &self.json["criteria"][criterion];
+        figure["covered"].as_u64().zip(figure["total"].as_u64())
+    }
+
+    fn listed(&self, key: &str, describe: impl Fn(&Value) -> Option<String>) -> Vec<String> {
+        self.json[key].as_array().unwrap().iter().filter_map(describe).collect()
+    }
+
+    /// Each as `function [context]`, or for a plain criterion as `function kind`.
+    pub fn gaps(&self, criterion: &str) -> Vec<String> {
+        self.listed("gaps", |gap| {
+            let detail =
+                gap["context"].as_str().map_or(gap["kind"].as_str()?.to_owned(), |context| format!("[{context}]"));
+            (gap["criterion"] == criterion).then_some(format!("{} {detail}", gap["function"].as_str()?))
+        })
+    }
+
+    /// Each as `name outcome`, and its remark if it has one.
+    pub fn tests(&self) -> Vec<String> {
+        self.listed("tests", |test| {
+            Some(
+                ["name", "outcome", "remark"].iter().filter_map(|key| test[key].as_str()).collect::<Vec<_>>().join(" "),
+            )
+        })
+    }
+
+    /// `key` is `unmeasured` or `partly_measured`.
+    pub fn notes(&self, key: &str) -> Vec<String> {
+        self.listed(key, |note| {
+            Some(format!("{}:{}: {}", note["file"].as_str()?, note["line"], note["reason"].as_str()?))
+        })
+    }
+
+    #[track_caller]
+    pub fn says(&self, words: &str) -> &Self {
+        assert!(
+            self.stdout.contains(words) || self.stderr.contains(words),
+            "{words:?} is not in:\n{}\n{}",
+            self.stderr,
+            self.stdout
+        );
+        self
+    }
+}
