@@ -26,6 +26,8 @@ pub struct Presentation<'a> {
     baseline_criteria: Vec<Criterion>,
 }
 
+type Format<'a> = dyn Fn() -> Result<String> + 'a;
+
 /// Saves a run among the project's.
 pub fn keep(run: &Run, workspace: &Workspace) -> Result<()> {
     let path = store::Shelf::in_folder(&workspace.own_folder()).add(&store::encode(run)?)?;
@@ -149,7 +151,7 @@ impl<'a> Presentation<'a> {
         if flags.write_baseline.is_some() && !is_whole {
             console::warning("the baseline is not written, since the tests did not all run and pass");
         }
-        let formats: [(Option<&Utf8PathBuf>, &dyn Fn() -> Result<String>); 8] = [
+        let formats: [(_, &Format); 8] = [
             (flags.save_run.as_ref(), &|| store::encode(run)),
             (flags.json.as_ref(), &|| json::write(coverage, verdicts)),
             (flags.lcov.as_ref(), &|| lcov::write(coverage)),

@@ -1,6 +1,7 @@
 //! The criteria and their names.
 
 use crate::run::{ContextKind, SiteKind};
+use std::cmp::Ordering;
 use std::fmt;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -11,7 +12,7 @@ pub enum Plain {
     Condition,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Criterion {
     Plain(Plain),
     Context(ContextKind, Plain),
@@ -46,7 +47,6 @@ impl Plain {
 }
 
 impl Criterion {
-    /// In the order in which reports list them.
     pub fn all() -> impl Iterator<Item = Self> {
         let of_kind = |kind| {
             let further = [Self::Call, Self::OnceFull].into_iter().filter(move |_| kind == ContextKind::Implementor);
@@ -77,6 +77,24 @@ impl Criterion {
             Some(ContextKind::User) => "put #[ctxcov::context(function, values = [..])] on a function",
             Some(ContextKind::Instance) => "pass --count-seen to count each instance of a generic function",
         }
+    }
+}
+
+/// The order of reports: by kind of context, then from coarse to fine.
+impl Ord for Criterion {
+    fn cmp(&self, other: &Self) -> Ordering {
+        let key = |criterion: &Self| match *criterion {
+            Self::Plain(plain) | Self::Context(_, plain) => (criterion.context_kind(), 0, Some(plain)),
+            Self::Call => (criterion.context_kind(), 1, None),
+            Self::OnceFull => (criterion.context_kind(), 2, None),
+        };
+        key(self).cmp(&key(other))
+    }
+}
+
+impl PartialOrd for Criterion {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 

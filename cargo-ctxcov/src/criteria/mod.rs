@@ -7,7 +7,7 @@ mod ids;
 mod reach;
 mod scope;
 #[cfg(test)]
-pub mod tests;
+mod tests;
 
 pub use criterion::{Criterion, Plain};
 pub use figure::Figure;

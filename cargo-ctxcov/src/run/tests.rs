@@ -1,1 +1,55 @@
+use super::{Run, merge, store};
+use crate::criteria::{Coverage, Scope};
+use proptest::prelude::*;
 
+/// The fixture `two_members`, as the first release saved it. Never write it anew.
+const FORMAT_1: &str = include_str!("../../testdata/run-format-1.json");
+
+pub fn saved() -> Run {
+    store::decode(FORMAT_1).unwrap()
+}
+
+fn refusal(text: &str) -> String {
+    store::decode(text).unwrap_err().to_string()
+}
+
+#[test]
+fn format_1_opens_whole() {
+    let (run, scope) = (saved(), Scope::default());
+    insta::assert_snapshot!(crate::report::json::write(&Coverage::new(&run, &scope), &[]).unwrap());
+}
+
+#[test]
+fn a_newer_or_damaged_run_is_refused() {
+    assert!(refusal(&FORMAT_1.replace("\"format_version\":1", "\"format_version\":2")).contains("update cargo-ctxcov"));
+    assert!(refusal(&FORMAT_1[..FORMAT_1.len() / 2]).contains("damaged"));
+    assert!(refusal(&FORMAT_1.replacen("\"line\":4", "\"line\":5", 1)).contains("changed after it was saved"));
+    assert!(refusal(r#"{"format_version": 1, "tests": []}"#).contains("--save-run"));
+    let mut run = saved();
+    run.functions.clear();
+    assert!(refusal(&store::encode(&run).unwrap()).contains("damaged"));
+}
+
+#[test]
+fn runs_that_recorded_different_contexts_do_not_merge() {
+    let runs = vec![("a".to_owned(), saved()), ("b".to_owned(), Run { auto_states: true, ..saved() })];
+    assert_eq!(
+        merge(runs).unwrap_err().to_string(),
+        "cannot merge a with b: only one was made with --auto-states; give it to both"
+    );
+}
+
+proptest! {
+    #![proptest_config(crate::seeded())]
+    #[test]
+    fn shards_merge_into_the_whole(shard_of_test in proptest::collection::vec(0..3_usize, saved().tests.len())) {
+        let shard = |index| {
+            let mut run = saved();
+            let mut shards = shard_of_test.iter();
+            run.tests.retain(|_| shards.next() == Some(&index));
+            (index.to_string(), run)
+        };
+        let (whole, merged, scope) = (saved(), merge((0..3).map(shard).collect()).unwrap(), Scope::default());
+        prop_assert_eq!(Coverage::new(&merged, &scope).goals, Coverage::new(&whole, &scope).goals);
+    }
+}

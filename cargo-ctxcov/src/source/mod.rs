@@ -11,7 +11,7 @@ mod modules;
 mod outline;
 mod scan;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod text;
 mod tokens;
 

@@ -9,7 +9,7 @@ use super::{comments, declarations, extent, imports};
 use std::ops::Range;
 
 pub fn outline(tokens: &Tokens) -> Outline {
-    let mut scanner = Scanner { tokens, outline: Outline::default() };
+    let mut scanner = Scanner { tokens, outline: Outline::default(), last_end: 0 };
     imports::read(tokens, &mut scanner.outline);
     scanner.group(0..tokens.len(), &Surroundings::default());
     scanner.outline.regions.extend(comments::skipped_regions(tokens));
@@ -19,6 +19,8 @@ pub fn outline(tokens: &Tokens) -> Outline {
 struct Scanner<'a> {
     tokens: &'a Tokens,
     outline: Outline,
+    /// The index after the declaration that ended last.
+    last_end: usize,
 }
 
 #[derive(Clone, Default)]
@@ -205,7 +207,9 @@ impl Scanner<'_> {
 
     fn declaration(&mut self, keyword: usize, around: &Surroundings) -> Option<usize> {
         let tokens = self.tokens;
-        let found = declarations::read(tokens, keyword, &around.fragments, &self.outline)?;
+        let mut found = declarations::read(tokens, keyword, &around.fragments, &self.outline)?;
+        // The `$($rest)*` that ends one function looks like the qualifiers of the next.
+        found.tokens.start = found.tokens.start.max(self.last_end);
         // At the end of the line before, an attribute moves no column that a program could see.
         let follows_code = found.tokens.start > 0 && tokens.kind(found.tokens.start - 1) != Some(Kind::Doc);
         let inside = Surroundings {
@@ -228,6 +232,7 @@ impl Scanner<'_> {
             macro_calls: around.macro_calls.clone(),
         });
         self.group(keyword + 1..found.tokens.end, &inside);
+        self.last_end = found.tokens.end;
         Some(found.tokens.end)
     }
 }

@@ -1,1 +1,132 @@
+use super::{Build, Expansion};
+use crate::cfg::Config;
+use serde_json::Value;
 
+/// Weaves one item with the directive `words`, and gives the output and the records.
+fn weave(words: &str, source: &str) -> (String, Vec<Value>) {
+    let build = Build {
+        config: Config::new("unix\ntest\ndebug_assertions\nfeature=\"on\""),
+        instances: false,
+        const_probes: true,
+    };
+    let mut expansion = Expansion { build: &build, records: Vec::new() };
+    let output = expansion.item(format!("{words:?}").parse().unwrap(), source.parse().unwrap());
+    syn::parse2::<syn::File>(output.clone()).expect("woven code parses");
+    (output.to_string(), expansion.records.iter().map(|record| serde_json::from_str(&record.0).unwrap()).collect())
+}
+
+/// Each site as its kind and the first characters at its place. A site in a closure ends in `~`.
+fn sites(words: &str, source: &str) -> String {
+    let (lines, records) = (source.lines().collect::<Vec<_>>(), weave(words, source).1);
+    let describe = |site: &Value| {
+        let [line, column] = [3, 4].map(|index| site[index].as_u64().unwrap() as usize - 1);
+        let word: String =
+            lines[line].chars().skip(column).take_while(|character| !" ();,".contains(*character)).collect();
+        format!("{}@{word}{}", site[0].as_str().unwrap(), if site[5] == true { "~" } else { "" })
+    };
+    let all = records.iter().flat_map(|record| match record["record"].as_str() {
+        Some("function") => record["function"]["sites"].as_array().unwrap().iter().map(describe).collect(),
+        Some("note") => vec![format!("note: {}", record["reason"].as_str().unwrap())],
+        _ => Vec::new(),
+    });
+    all.collect::<Vec<_>>().join(" ")
+}
+
+#[track_caller]
+fn check(body: &str, expected: &str) {
+    assert_eq!(sites("", &format!("fn f() {{ {body} }}")), format!("function@fn {expected}").trim_end());
+}
+
+#[test]
+fn statements_are_all_but_items_and_what_the_compiler_evaluates() {
+    check("let a = 1; struct S; ; const N: u8 = if x { 1 } else { 2 }; b", "statement@let statement@b");
+    check("[a; if x { 1 } else { 2 }]; const { if x { y } }", "statement@[a statement@const");
+}
+
+#[test]
+fn an_else_if_is_no_statement() {
+    check(
+        "if a { b } else if c { d }",
+        "statement@if if_true@if if_false@if statement@b if_true@if if_false@if statement@d",
+    );
+}
+
+#[test]
+fn an_arm_is_a_branch_and_a_statement_unless_it_is_a_block() {
+    check("match a { | B if c => d, _ => {} }", "statement@match arm@B guard_true@if guard_false@if statement@d arm@_");
+    check("match a { B if let C = c => {} _ => {} }", "statement@match arm@B guard_true@if guard_false@if arm@_");
+}
+
+#[test]
+fn only_leaves_are_conditions() {
+    check("!(a && b) || (c)", "statement@! true@a false@a true@b false@b true@ false@");
+    check(
+        "while let A = a && b {}",
+        "statement@while while_true@while while_false@while true@let false@let true@b false@b",
+    );
+}
+
+#[test]
+fn early_exits_have_two_outcomes() {
+    check(
+        "let A = a? else { return };",
+        "statement@let try_ok@? try_return@? let_matched@else let_else@else statement@return",
+    );
+}
+
+#[test]
+fn closures_and_async_blocks_are_deferred() {
+    check("g(|| a, async { b }); c", "statement@g statement@a~ statement@b~ statement@c");
+}
+
+#[test]
+fn what_cfg_removes_or_only_tests_have_has_no_site() {
+    check("#[cfg(windows)] a(); #[cfg(test)] b(); #[cfg(all(unix, feature = \"on\"))] c = 1;", "statement@c");
+    check("match a { #[cfg_attr(unix, cfg(false))] B => {} C => {} }", "statement@match arm@C");
+    check("S { #[cfg(not(unix))] a: b?, c: [#[cfg(windows)] d?] }", "statement@S");
+}
+
+#[test]
+fn known_macros_are_entered_and_others_are_listed() {
+    check(
+        "println!(\"{}\", a?); matches!(b, C if d)",
+        "statement@println! try_ok@? try_return@? statement@matches! guard_true@if guard_false@if",
+    );
+    check("select! { biased; A = a, if b => c, else => { d } }", "statement@select! statement@c statement@d");
+    assert_eq!(
+        sites("", "fn f() { odd!(a, || { b }); odd!(c) }"),
+        "note: the code inside `odd!` counts as one statement function@fn statement@odd! statement@odd!"
+    );
+}
+
+#[test]
+fn a_provided_methods_calls_are_those_of_its_own_trait_on_itself() {
+    let source = "trait T { fn a(&self); fn b(); #[__ctxcov::weave(\"\")] fn c(&self) { self.a(); Self::b(); T::a(self); other.a(); self.c(); self.d(); } }";
+    assert_eq!(
+        sites("id=2", source).split(' ').filter(|site| site.starts_with("call")).collect::<Vec<_>>(),
+        ["call@a", "call@b", "call@a"]
+    );
+}
+
+#[test]
+fn a_cautious_weave_wraps_no_expression() {
+    assert_eq!(
+        sites("cautious", "fn f() { if a && b? { c } }"),
+        "function@fn statement@if if_true@if if_false@if statement@c"
+    );
+}
+
+#[test]
+fn tests_and_skipped_functions_are_left_as_they_are() {
+    for attribute in ["tokio::test", "ctxcov::skip", "cfg_attr(nightly, coverage(off))"] {
+        let source = format!("#[{attribute}] fn f() {{ a }}");
+        assert_eq!(weave("", &source).0, source.parse::<proc_macro2::TokenStream>().unwrap().to_string());
+    }
+}
+
+#[test]
+fn an_impl_lists_the_overrides_that_cfg_leaves() {
+    let source = "impl<const N: usize> a::Figure<{ N }> for B { const C: u8 = { 1 }; fn one() -> D<{ 1 }> {} #[cfg(windows)] fn two() {} }";
+    let (_, records) = weave("trait=Figure:7 trait=Figure:9 not-trait=7:a::Figure", source);
+    assert_eq!((&records[0]["trait_id"], &records[0]["methods"]), (&9.into(), &vec!["one"].into()));
+}

@@ -24,7 +24,8 @@ pub fn summary(run: &Run, everything: bool) -> Vec<String> {
     if run.interrupted {
         lines.push(painted("The run was interrupted, so these figures are too low and pass no gate.", BAD));
     }
-    let remarks: [(&str, &dyn Fn(&Test) -> bool); 5] = [
+    type Applies = dyn Fn(&Test) -> bool;
+    let remarks: [(_, &Applies); 5] = [
         (if run.skip_failing { "Left out for failing:" } else { "Failed:" }, &|test| test.outcome.is_failure()),
         ("Ended their process before passing:", &|test| test.outcome == Outcome::Exited),
         ("Passed on a retry:", &|test| test.remark == Some(Remark::Flaky)),
