@@ -11,12 +11,14 @@ mod diff;
 mod exit;
 mod files;
 mod gates;
+mod mutants;
 mod process;
 mod report;
 mod run;
 mod settings;
 mod source;
 mod testing;
+mod trials;
 mod workspace;
 
 use process::Role;

@@ -94,3 +94,10 @@ pub fn scope(arguments: TokenStream) -> TokenStream {
     weave::scope::mark(&arguments.to_string());
     TokenStream::new()
 }
+
+/// Tells a mutation build that the function with this number, which is in a macro, was compiled.
+#[doc(hidden)]
+#[proc_macro]
+pub fn compiled(number: TokenStream) -> TokenStream {
+    weave::write_down(&format!("{number}\n"), proc_macro2::TokenStream::new()).into()
+}

@@ -42,6 +42,7 @@ mod frame;
 #[doc(hidden)]
 pub mod map;
 mod os;
+mod switches;
 mod table;
 mod thread;
 
@@ -50,6 +51,7 @@ mod thread;
 pub mod probes {
     pub use crate::contexts::*;
     pub use crate::frame::*;
+    pub use crate::switches::*;
     pub use core::iter::{IntoIterator, Iterator};
     pub use core::marker::Sized;
     pub use core::option::Option::{self, None, Some};

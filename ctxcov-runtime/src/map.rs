@@ -12,13 +12,18 @@ pub const PATH_VARIABLE: &std::ffi::CStr = c"CTXCOV_HITS";
 /// Also opens the map, for a child whose environment was emptied.
 pub const DESCRIPTOR: i32 = 237;
 /// The map's first bytes.
-pub const MAGIC: [u8; 8] = *b"ctxcov\0\x01";
+pub(crate) const MAGIC: [u8; 8] = *b"ctxcov\0\x01";
 /// The map's size in bytes. Pages that are never touched cost nothing.
 pub const CAPACITY: usize = 256 << 20;
 /// How many different context values one process may record.
 pub const MOST_CONTEXTS: u32 = 50_000;
+/// In a mutation build, a row's slots are this many switches in a run, and its key tells which run.
+pub const SWITCHES_IN_A_ROW: u32 = 256;
 /// Starts the role of an unnamed thread. The key and slot of the first probe that it ran follow.
 pub const UNNAMED_ROLE: char = '\0';
+
+/// Start the roles of the first and the second thread of a process, if they have names.
+pub const FIRST_THREADS: [char; 2] = ['\u{1}', '\u{2}'];
 
 #[repr(C)]
 pub(crate) struct Header {
@@ -26,6 +31,11 @@ pub(crate) struct Header {
     /// Bytes handed out after the header. Passes the capacity when the map is full.
     pub used: AtomicU64,
     pub too_many_contexts: AtomicU64,
+    /// One more than the number of the mutant that is on, or zero.
+    pub mutant: AtomicU64,
+    /// The calls and loop turns so far, and how many are allowed. Zero allows any number.
+    pub turns: AtomicU64,
+    pub most_turns: AtomicU64,
 }
 
 pub(crate) const ROW: u32 = 1;
@@ -81,6 +91,23 @@ pub enum Overflow {
 
 /// The size of the part of a map that [`used_size`] needs.
 pub const HEADER_SIZE: usize = size_of::<Header>();
+
+/// The start of a new map, with a mutant turned on and a limit on turns if those are given.
+pub fn new_header(mutant: Option<u32>, most_turns: Option<u64>) -> [u8; HEADER_SIZE] {
+    let mut header = [0; HEADER_SIZE];
+    let fields = [
+        (offset_of!(Header, magic), MAGIC),
+        (offset_of!(Header, mutant), mutant.map_or(0, |number| u64::from(number) + 1).to_ne_bytes()),
+        (offset_of!(Header, most_turns), most_turns.unwrap_or(0).to_ne_bytes()),
+    ];
+    fields.iter().for_each(|(offset, bytes)| header[*offset..][..8].copy_from_slice(bytes));
+    header
+}
+
+/// The calls and loop turns that a mutation build counted, rounded down.
+pub fn turns(header: &[u8; HEADER_SIZE]) -> u64 {
+    u64::from_ne_bytes(field(header, offset_of!(Header, turns)))
+}
 
 /// How many bytes of a map, from its start, hold anything.
 pub fn used_size(header: &[u8; HEADER_SIZE]) -> Result<usize, Overflow> {

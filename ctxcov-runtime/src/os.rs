@@ -50,3 +50,16 @@ pub(crate) fn attach() -> Option<*mut u8> {
 pub(crate) fn attach() -> Option<*mut u8> {
     None
 }
+
+/// Ends the test and its children at once. A panic could be caught, and an abort might write a core file.
+pub(crate) fn kill_group() -> ! {
+    #[cfg(unix)]
+    {
+        unsafe extern "C" {
+            safe fn kill(process: std::ffi::c_int, signal: std::ffi::c_int) -> std::ffi::c_int;
+        }
+        const SIGKILL: std::ffi::c_int = 9;
+        kill(0, SIGKILL);
+    }
+    std::process::abort()
+}

@@ -122,10 +122,12 @@ pub(crate) fn intern(previous: u64, text: &[u8]) -> u64 {
     id
 }
 
-pub(crate) fn is_recording() -> bool {
-    attached().is_some()
+#[inline]
+pub(crate) fn header() -> Option<&'static Header> {
+    attached().map(|(_, header)| header)
 }
 
+#[inline]
 fn attached() -> Option<(*mut u8, &'static Header)> {
     let mut start = MAP.load(Acquire);
     if start.is_null() {

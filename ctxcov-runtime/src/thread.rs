@@ -27,20 +27,31 @@ pub(crate) fn role(function: u64, slot: u32) -> Option<u64> {
 #[cold]
 fn learn_role(function: u64, slot: u32) -> Option<u64> {
     ROLE.set(MUTED);
-    if !table::is_recording() {
-        return None;
-    }
+    table::header()?;
     let mut buffer = [0; LONGEST_ROLE];
     let mut free = &mut buffer[..];
     // A name that does not fit is cut short.
-    let _ = match std::thread::current().name() {
-        Some(name) => without_numbers(name).try_for_each(|byte| free.write_all(&[byte])),
+    let thread = std::thread::current();
+    let _ = match thread.name() {
+        Some(name) => {
+            rank_mark(thread.id()).into_iter().chain(without_numbers(name)).try_for_each(|byte| free.write_all(&[byte]))
+        }
         None => write!(free, "{}{function} {slot}", map::UNNAMED_ROLE),
     };
     let length = LONGEST_ROLE - free.len();
     let role = table::intern(0, &buffer[..length]);
     ROLE.set(role);
     Some(role)
+}
+
+/// A spawned thread may have any name, but it is not the one that libtest starts first.
+fn rank_mark(id: std::thread::ThreadId) -> Option<u8> {
+    let mut text = [0; 32];
+    write!(&mut text[..], "{id:?}").ok()?;
+    [b"ThreadId(1)", b"ThreadId(2)"]
+        .iter()
+        .position(|early| text.starts_with(*early))
+        .map(|rank| map::FIRST_THREADS[rank] as u8)
 }
 
 /// The bytes of `name`, with each run of digits as `N`.

@@ -22,7 +22,7 @@ fn rustc_tells_namesake_traits_apart() {
 #[test]
 fn macros_make_traits_impls_methods_and_types() {
     let outcome = Project::fixture("macro_made_contexts").run("--lib", 0);
-    assert_eq!(outcome.gaps("implementor.function"), ["Loud::level [u16]", "Loud::level [u8]", "Sized8::bits [u8]"]);
+    assert_eq!(outcome.gaps("implementor.function"), ["Loud::level [u16]", "Quiet::level [u8]", "Sized8::bits [u8]"]);
     assert_eq!(outcome.figure("implementor.function"), Some((2, 5)));
     assert_eq!(outcome.gaps("state.function"), ["Lamp::is_on [Off]"]);
     assert!(!outcome.stderr.contains("Retrying"));
@@ -71,4 +71,12 @@ fn the_plain_spelling_works_with_the_dependency() {
     project.write("src/lib.rs", source);
     assert!(!project.shell("cargo test").contains("warning"));
     assert_eq!(project.run("", 0).gaps("state.function"), ["Ring::to_vec [Full]"]);
+}
+
+#[test]
+fn a_spawned_thread_is_not_the_tests_own_whatever_its_name() {
+    let project = Project::fixture("own_allocator");
+    let spawns = r#"for name in ["reader", "main"] { std::thread::Builder::new().name(name.into()).spawn(work).unwrap().join().unwrap() }"#;
+    project.write("src/lib.rs", format!(r#"#[cfg_attr(ctxcov, ctxcov::threads("test", "reader", "main"))] pub fn work() {{}} #[test] fn reader() {{ {spawns} }}"#));
+    assert_eq!(project.run("", 0).gaps("thread.function"), ["work [test]"]);
 }

@@ -13,6 +13,9 @@ fn doctests_run_by_name_and_are_compiled_once() {
     assert!(!project.run("", 0).stderr.contains("Compiling"));
     assert_eq!(project.run("--doc -- merged", 0).figure("function"), Some((1, 4)));
 
+    assert_eq!(project.run("-- --ignored", 0).tests(), ["src/lib.rs - never (line 28) passed"]);
+    assert_eq!(project.run("-- --include-ignored", 0).figure("function"), Some((3, 4)));
+
     project.append("src/lib.rs", "/// ```\n/// missing();\n/// ```\npub fn broken() {}\n");
     project.run("", 4).says("cannot find function `missing`");
 }

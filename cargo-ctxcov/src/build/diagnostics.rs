@@ -8,14 +8,15 @@ use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
 
 /// Where a span of an error starts.
 #[derive(Clone, Copy)]
-pub struct Mark {
+pub struct Mark<Tag = ()> {
     pub spot: Spot,
     /// Whether it is in text that the overlay added at that spot.
     pub is_inserted: bool,
+    pub tag: Option<Tag>,
 }
 
 /// The places that an error names, likeliest cause first: each span, then the macro calls that it came through.
-pub fn marks(overlay: &Overlay, error: &Diagnostic) -> Vec<Mark> {
+pub fn marks<Tag: Copy>(overlay: &Overlay<Tag>, error: &Diagnostic) -> Vec<Mark<Tag>> {
     let (primary, secondary): (Vec<_>, Vec<_>) = error.spans.iter().partition(|span| span.is_primary);
     let spans = primary.into_iter().chain(secondary).chain(error.children.iter().flat_map(|child| &child.spans));
     let with_calls =
@@ -23,10 +24,11 @@ pub fn marks(overlay: &Overlay, error: &Diagnostic) -> Vec<Mark> {
     with_calls.filter_map(|span| mark(overlay, span)).collect()
 }
 
-pub fn mark(overlay: &Overlay, span: &DiagnosticSpan) -> Option<Mark> {
+pub fn mark<Tag: Copy>(overlay: &Overlay<Tag>, span: &DiagnosticSpan) -> Option<Mark<Tag>> {
     let file = overlay.file(&span.file_name)?;
     let position = Position { line: span.line_start as u32, column: span.column_start as u32 };
-    Some(Mark { spot: overlay.spot(file, position), is_inserted: overlay.is_inserted(file, position) })
+    let edit = overlay.edit_at(file, position);
+    Some(Mark { spot: overlay.spot(file, position), is_inserted: edit.is_some(), tag: edit.flatten() })
 }
 
 /// An error at a token of the user's, laid out as rustc's are, without the leading `error: `.

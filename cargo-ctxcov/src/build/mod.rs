@@ -6,6 +6,8 @@ pub mod launches;
 pub mod leftovers;
 mod mirror;
 mod overlay;
+pub mod scratch;
+pub mod switching;
 mod toolkit;
 pub mod weaving;
 pub mod wrapper;
@@ -39,6 +41,8 @@ pub struct Builder<'a> {
     /// Holds the links that cargo divides at spaces, which the project's path may have.
     links: tempfile::TempDir,
     variables: Vec<(String, OsString)>,
+    /// Whether to keep cargo's progress to itself.
+    pub is_quiet: bool,
 }
 
 /// One run of rustc on a target of the workspace.
@@ -66,7 +70,8 @@ pub struct Rejected {
 
 impl<'a> Builder<'a> {
     /// `options` are for the macro, and tell this kind of build from the others.
-    pub fn new(project: &'a Project, kind: &str, options: &[&str]) -> Result<Self> {
+    /// `stand_in_root` is compiled in as the folder of the workspace.
+    pub fn new(project: &'a Project, kind: &str, options: &[&str], stand_in_root: Option<&Utf8Path>) -> Result<Self> {
         let toolkit = Toolkit::prepare(&project.toolchain, project.flags.is_offline())?;
         let program = std::env::current_exe()?.metadata()?;
         // cargo hashes the wrapper's path and nothing else about it, so the path must tell all that matters.
@@ -83,6 +88,7 @@ impl<'a> Builder<'a> {
             workspace_root: project.workspace.root.clone(),
             overlay_root: folder.join("overlay"),
             folder: folder.clone(),
+            stand_in_root: stand_in_root.map(Utf8Path::to_owned),
             weaving: options
                 .iter()
                 .copied()
@@ -106,7 +112,7 @@ impl<'a> Builder<'a> {
         variables.extend(
             project.toolchain.platforms.iter().map(|platform| (platform.runner_variable(), runner.clone().into())),
         );
-        Ok(Self { project, folder, settings, links, variables })
+        Ok(Self { project, folder, settings, links, variables, is_quiet: false })
     }
 
     /// A short path without spaces, which is removed with the builder.
@@ -116,7 +122,7 @@ impl<'a> Builder<'a> {
 
     /// Where cargo puts the finished binaries, so that the user's own stay as they are.
     fn target_folder(&self) -> Utf8PathBuf {
-        self.project.workspace.own_folder().join("cargo")
+        self.folder.join("cargo")
     }
 
     /// Runs `cargo test` on the overlay. Our runner and rustdoc only say how they were called.
@@ -129,7 +135,7 @@ impl<'a> Builder<'a> {
         if !workspace.build_folder.as_str().contains(['{', '}']) {
             command.arg("--config").arg(format!("build.build-dir={}", serde_json::to_string(&workspace.build_folder)?));
         }
-        let finished = process::run(&mut command, show_progress)?;
+        let finished = process::run(&mut command, if self.is_quiet { |_: &str| {} } else { show_progress })?;
 
         let (mut built, mut errors, mut artifacts) = (Built::default(), Vec::new(), Vec::<Artifact>::new());
         for line in finished.stdout.lines() {

@@ -7,28 +7,30 @@ use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use std::ops::Range;
 
-/// Puts `text` in place of some bytes. It must hold as many line ends as they do.
-pub struct Edit {
+/// Puts `text` in place of some bytes. Unless it is a mutant's patch, it holds as many line ends as they do.
+pub struct Edit<Tag = ()> {
     pub bytes: Range<usize>,
     pub text: String,
+    /// Tells whose fault an error in the text is.
+    pub tag: Option<Tag>,
 }
 
 impl Edit {
     pub fn insertion(offset: usize, text: String) -> Self {
-        Self { bytes: offset..offset, text }
+        Self { bytes: offset..offset, text, tag: None }
     }
 }
 
-pub struct Overlay<'a> {
+pub struct Overlay<'a, Tag = ()> {
     pub sources: &'a Sources,
     workspace_root: Utf8PathBuf,
-    files: Vec<EditedFile>,
+    files: Vec<EditedFile<Tag>>,
 }
 
-struct EditedFile {
+struct EditedFile<Tag> {
     text: Text,
     /// The bytes of each edit here and in the original, in order.
-    edits: Vec<(Range<usize>, Range<usize>)>,
+    edits: Vec<(Range<usize>, Range<usize>, Option<Tag>)>,
 }
 
 /// Where `path` lies in an overlay, which mirrors the file system from its root.
@@ -36,8 +38,12 @@ pub fn twin(overlay_root: &Utf8Path, path: &Utf8Path) -> Utf8PathBuf {
     overlay_root.join(path.strip_prefix("/").unwrap_or(path))
 }
 
-impl<'a> Overlay<'a> {
-    pub fn new(sources: &'a Sources, workspace_root: &Utf8Path, mut edits: impl FnMut(SourceId) -> Vec<Edit>) -> Self {
+impl<'a, Tag: Copy> Overlay<'a, Tag> {
+    pub fn new(
+        sources: &'a Sources,
+        workspace_root: &Utf8Path,
+        mut edits: impl FnMut(SourceId) -> Vec<Edit<Tag>>,
+    ) -> Self {
         let files = sources.ids().map(|id| {
             let mut edits = edits(id);
             edits.extend(edits_for_any_build(sources, &sources[id]));
@@ -65,23 +71,27 @@ impl<'a> Overlay<'a> {
     pub fn spot(&self, file: SourceId, position: Position) -> Spot {
         let EditedFile { text, edits } = &self.files[file.0];
         let offset = text.offset(position);
-        let offset = match edits[..edits.partition_point(|(here, _)| here.start <= offset)].last() {
-            Some((here, original)) if offset < here.end => original.start,
-            Some((here, original)) => original.end + (offset - here.end),
+        let offset = match edits[..edits.partition_point(|(here, ..)| here.start <= offset)].last() {
+            Some((here, original, _)) if offset < here.end => original.start,
+            Some((here, original, _)) => original.end + (offset - here.end),
             None => offset,
         };
         Spot { file, offset }
     }
 
-    /// Whether a position that rustc gave lies in text that an edit put there.
-    pub fn is_inserted(&self, file: SourceId, position: Position) -> bool {
-        let offset = self.files[file.0].text.offset(position);
-        self.files[file.0].edits.iter().any(|(here, _)| here.contains(&offset))
+    /// If a position that rustc gave lies in the text of an edit, that edit's tag.
+    pub fn edit_at(&self, file: SourceId, position: Position) -> Option<Option<Tag>> {
+        let EditedFile { text, edits } = &self.files[file.0];
+        let offset = text.offset(position);
+        edits[..edits.partition_point(|(here, ..)| here.start <= offset)]
+            .last()
+            .filter(|(here, ..)| offset < here.end)
+            .map(|(.., tag)| *tag)
     }
 }
 
-impl EditedFile {
-    fn new(original: &str, mut edits: Vec<Edit>) -> Self {
+impl<Tag> EditedFile<Tag> {
+    fn new(original: &str, mut edits: Vec<Edit<Tag>>) -> Self {
         edits.sort_by_key(|edit| (edit.bytes.start, edit.bytes.end));
         let (mut text, mut copied, mut places) = (String::with_capacity(original.len()), 0, Vec::new());
         for edit in edits {
@@ -90,7 +100,7 @@ impl EditedFile {
             }
             text.push_str(&original[copied..edit.bytes.start]);
             copied = edit.bytes.end;
-            places.push((text.len()..text.len() + edit.text.len(), edit.bytes));
+            places.push((text.len()..text.len() + edit.text.len(), edit.bytes, edit.tag));
             text.push_str(&edit.text);
         }
         text.push_str(&original[copied..]);
@@ -98,10 +108,11 @@ impl EditedFile {
     }
 }
 
-fn edits_for_any_build(sources: &Sources, file: &SourceFile) -> Vec<Edit> {
+fn edits_for_any_build<Tag>(sources: &Sources, file: &SourceFile) -> Vec<Edit<Tag>> {
     let text = file.tokens.text.as_str();
     let blanks = file.outline.unstable_annotations.iter().map(|bytes| Edit {
         bytes: bytes.clone(),
+        tag: None,
         text: text[bytes.clone()].chars().map(|character| if character == '\n' { '\n' } else { ' ' }).collect(),
     });
     // A program that reads its own source must get the original.
@@ -109,7 +120,7 @@ fn edits_for_any_build(sources: &Sources, file: &SourceFile) -> Vec<Edit> {
         file.outline.included_data.iter().filter(|(bytes, _)| !text[bytes.clone()].contains('\n')).filter_map(
             |(bytes, path)| {
                 let original = sources.find(&file.path.parent()?.join(path))?;
-                Some(Edit { bytes: bytes.clone(), text: format!("{:?}", sources[original].path.as_str()) })
+                Some(Edit { bytes: bytes.clone(), tag: None, text: format!("{:?}", sources[original].path.as_str()) })
             },
         );
     blanks.chain(redirections).collect()

@@ -13,6 +13,8 @@ use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
 const SETTINGS_FILE: &str = "wrapper.json";
+/// An option for builds in which a patch may make a constant loop for ever.
+pub const STOP_ENDLESS_CONSTANTS: &str = "stop-endless-constants";
 const REPORT_PREFIX: &str = "ctxcov-unit ";
 
 /// What the subcommand tells the wrapper, in a file beside its link.
@@ -22,6 +24,8 @@ pub struct Settings {
     /// The builder's own.
     pub folder: Utf8PathBuf,
     pub overlay_root: Utf8PathBuf,
+    /// Is compiled in as the workspace's root, where tests run in a copy.
+    pub stand_in_root: Option<Utf8PathBuf>,
     pub toolkit: Toolkit,
     /// The macro's options.
     pub weaving: String,
@@ -175,15 +179,28 @@ fn compile(settings: &Settings, mut arguments: Arguments, rustc: &dyn Fn() -> Co
     let weaving_rustc = || {
         let mut command = rustc();
         command.envs(settings.variables(&options));
+        for name in ["CARGO_MANIFEST_DIR", "CARGO_MANIFEST_PATH"] {
+            let moved = |root: &Utf8PathBuf| {
+                Some(
+                    root.join(Utf8Path::new(&std::env::var(name).ok()?).strip_prefix(&settings.workspace_root).ok()?)
+                        .components()
+                        .collect::<Utf8PathBuf>(),
+                )
+            };
+            command.envs(settings.stand_in_root.as_ref().and_then(moved).map(|path| (name, path)));
+        }
         command
     };
 
     let manifest = os::SharedFile::new()?;
-    let status = weaving_rustc()
-        .args(&arguments.0)
-        .env("CTXCOV_MANIFEST", &manifest.path)
-        .status()
-        .context("cannot start rustc")?;
+    let mut command = weaving_rustc();
+    command.args(&arguments.0).env("CTXCOV_MANIFEST", &manifest.path);
+    let status = if settings.weaving.contains(STOP_ENDLESS_CONSTANTS) {
+        until_a_constant_loops(command)
+    } else {
+        command.status().map(Some)
+    };
+    let Some(status) = status.context("cannot start rustc")? else { return Ok(ExitCode::FAILURE) };
     if !status.success() {
         ensure!(status.code().is_some(), "rustc ended with {status}");
         return Ok(ExitCode::FAILURE);
@@ -203,6 +220,20 @@ fn compile(settings: &Settings, mut arguments: Arguments, rustc: &dyn Fn() -> Co
     };
     report.send()?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// With lints capped, the one that stops such a loop can only warn. Gives nothing if it did.
+fn until_a_constant_loops(mut rustc: Command) -> std::io::Result<Option<std::process::ExitStatus>> {
+    const LINT: &str = "long_running_const_eval";
+    let mut child = rustc.args(["--force-warn", LINT]).stderr(std::process::Stdio::piped()).spawn()?;
+    for line in child.stderr.take().into_iter().flat_map(crate::process::lines) {
+        if line.contains(&format!(r#""code":"{LINT}""#)) {
+            eprintln!("{}", line.replacen(r#""level":"warning""#, r#""level":"error""#, 1));
+            return child.kill().and_then(|()| child.wait()).map(|_| None);
+        }
+        eprintln!("{line}");
+    }
+    child.wait().map(Some)
 }
 
 fn adapt(settings: &Settings, arguments: &mut Arguments, target: Option<&str>) -> Result<()> {

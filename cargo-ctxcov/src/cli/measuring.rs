@@ -30,7 +30,7 @@ pub struct Measuring {
     /// Go on without the tests that fail
     #[arg(long, help_heading = "Running tests")]
     pub skip_failing: bool,
-    /// Forget what earlier runs learnt about probes and tests
+    /// Forget what earlier runs learnt, and reuse no verdict
     #[arg(long, help_heading = "Running tests")]
     pub fresh: bool,
 
@@ -39,6 +39,6 @@ pub struct Measuring {
     pub harness: Vec<String>,
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     crate::settings::seconds(text).ok_or("write a number of seconds above 0")
 }

@@ -1,9 +1,11 @@
 //! The command line.
 
 mod measuring;
+mod mutating;
 mod reporting;
 
 pub use measuring::Measuring;
+pub use mutating::Mutating;
 pub use reporting::Reporting;
 
 use crate::workspace::CargoFlags;
@@ -16,6 +18,7 @@ Examples:
   cargo ctxcov --workspace --tests -- parser     Only some tests of every package
   cargo ctxcov --fail-under state.function=90    Gate on a criterion
   cargo ctxcov --since origin/main               Only what this branch changed
+  cargo ctxcov mutate --since origin/main        Which changes to it no test would notice
   cargo ctxcov explain Stack::pop                Which tests ran it, in which contexts";
 
 /// Coverage by trait implementor, object state and thread.
@@ -48,8 +51,18 @@ pub struct CoverageArguments {
     pub cargo: CargoFlags,
 }
 
+#[derive(Args)]
+pub struct MutateArguments {
+    #[command(flatten)]
+    pub mutating: Mutating,
+    #[command(flatten)]
+    pub common: CoverageArguments,
+}
+
 #[derive(Subcommand)]
 pub enum Command {
+    /// Change the code in many small ways, and show the changes that no test notices
+    Mutate(Box<MutateArguments>),
     /// Give any report or gate from a saved run, without building
     Report {
         /// The saved run [default: the project's latest]
@@ -61,7 +74,7 @@ pub enum Command {
     },
     /// Show the goals of something by their contexts, and the tests behind them
     Explain {
-        /// FILE:LINE, or the name of a function, type, trait or test
+        /// FILE:LINE, a mutant's id, or the name of a function, type, trait or test
         subject: String,
         /// The saved run [default: the project's latest]
         #[arg(long, value_name = "PATH")]

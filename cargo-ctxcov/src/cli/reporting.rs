@@ -27,6 +27,9 @@ pub struct Reporting {
     /// Write a summary for a job or a pull request
     #[arg(long, value_name = "PATH", help_heading = "Reports")]
     pub markdown: Option<Utf8PathBuf>,
+    /// Write the mutants as Stryker's mutation-testing report
+    #[arg(long, value_name = "PATH", help_heading = "Reports")]
+    pub stryker: Option<Utf8PathBuf>,
     /// Print the gaps as GitHub annotations
     #[arg(long, help_heading = "Reports")]
     pub github_annotations: bool,
@@ -44,7 +47,7 @@ pub struct Reporting {
     #[arg(long, value_name = "GLOB", value_parser = gates::path_glob, help_heading = "Narrowing")]
     pub exclude_path: Vec<globset::Glob>,
 
-    /// Exit with 3 if a criterion is below this, as in `state.function=90`
+    /// Exit with 3 if a criterion, or `mutation`, is below this, as in `state.function=90`
     #[arg(long, value_name = "NAME=PERCENT", value_parser = |text: &str| Gate::parse(Area::Whole, text), help_heading = "Gates")]
     fail_under: Vec<Gate>,
     /// The same for each package that matches, as in `'*:branch=80'`
@@ -70,6 +73,10 @@ fn gate_in(area_of: fn(&str) -> Result<Area, String>, text: &str) -> Result<Gate
 }
 
 impl Reporting {
+    pub fn needs_coverage(&self) -> bool {
+        self.lcov.is_some() || self.cobertura.is_some()
+    }
+
     pub fn gates(&self) -> impl Iterator<Item = &Gate> {
         self.fail_under.iter().chain(&self.fail_under_package).chain(&self.fail_under_path)
     }

@@ -1,8 +1,10 @@
 //! The commands. Each one only takes data through the stages.
 
 mod measure;
+mod mutate;
 mod present;
 mod saved;
+mod session;
 
 use crate::cli::{Cli, Command};
 use crate::exit::Exit;
@@ -14,6 +16,7 @@ pub fn dispatch(cli: Cli) -> Result<Exit> {
     let reads_settings = !cli.no_settings;
     match cli.command {
         None => measure::coverage(cli.coverage, reads_settings),
+        Some(Command::Mutate(arguments)) => mutate::mutate(*arguments, reads_settings),
         Some(Command::Report { run, project, reporting }) => saved::report(run, project, &reporting, reads_settings),
         Some(Command::Explain { subject, run, all_gaps, project }) => saved::explain(&subject, run, project, all_gaps),
         Some(Command::Merge { runs, project, reporting }) => saved::merge(&runs, project, &reporting, reads_settings),

@@ -6,7 +6,7 @@ use crate::criteria::{Coverage, Criterion, Scope};
 use crate::exit::{BadUsage, Exit};
 use crate::gates::baseline::{self, Baseline};
 use crate::gates::{self, Gate, Verdict};
-use crate::report::{annotations, cobertura, findings, json, junit, lcov, markdown, sarif, terminal};
+use crate::report::{annotations, cobertura, findings, json, junit, lcov, markdown, sarif, stryker, terminal};
 use crate::run::{Outcome, Run, store};
 use crate::settings::Settings;
 use crate::workspace::Workspace;
@@ -20,8 +20,9 @@ use std::io::Read;
 pub struct Presentation<'a> {
     flags: &'a Reporting,
     root: Option<Utf8PathBuf>,
-    scope: Scope,
-    gates: Vec<Gate>,
+    pub scope: Scope,
+    /// Each with whether it is a setting, which holds only for its own kind of run.
+    gates: Vec<(Gate, bool)>,
     baseline: Option<Baseline>,
     baseline_criteria: Vec<Criterion>,
 }
@@ -73,16 +74,14 @@ impl<'a> Presentation<'a> {
         let gates = settings
             .gates
             .iter()
-            .chain(flags.gates())
-            .collect_vec()
-            .into_iter()
-            .rev()
-            .unique_by(|gate| (gate.area.label(), gate.criterion));
+            .map(|gate| (gate.clone(), true))
+            .chain(flags.gates().map(|gate| (gate.clone(), false)));
+        let gates = gates.collect_vec().into_iter().rev().unique_by(|(gate, _)| (gate.area.label(), gate.criterion));
         let presentation = Self {
             flags,
             root: root.map(Utf8Path::to_owned),
             scope: Scope { excluded_paths: globset::GlobSet::new(excluded)?, changes },
-            gates: gates.cloned().collect_vec().into_iter().rev().collect(),
+            gates: gates.collect_vec().into_iter().rev().collect(),
             baseline: baseline.map(read_baseline).transpose()?,
             baseline_criteria: if flags.baseline_criteria.is_empty() {
                 &settings.baseline_criteria
@@ -97,14 +96,51 @@ impl<'a> Presentation<'a> {
         Ok(presentation)
     }
 
-    fn paths(&self) -> impl Iterator<Item = &Utf8PathBuf> {
-        let Reporting { json, lcov, cobertura, junit, sarif, markdown, save_run, write_baseline, .. } = self.flags;
-        [json, lcov, cobertura, junit, sarif, markdown, save_run, write_baseline].into_iter().flatten()
+    /// Of the files to write.
+    pub fn paths(&self) -> impl Iterator<Item = &Utf8PathBuf> {
+        let Reporting { json, lcov, cobertura, junit, sarif, markdown, stryker, save_run, write_baseline, .. } =
+            self.flags;
+        [json, lcov, cobertura, junit, sarif, markdown, stryker, save_run, write_baseline].into_iter().flatten()
+    }
+
+    /// Refuses the formats that a run of this kind could only leave empty.
+    pub fn check_kind(&self, is_mutation: bool) -> Result<(), BadUsage> {
+        match is_mutation {
+            false if self.flags.stryker.is_some() => {
+                Err(BadUsage("--stryker needs mutants, which `cargo ctxcov mutate` tries".into()))
+            }
+            true if self.flags.needs_coverage() => Err(BadUsage(
+                "--lcov and --cobertura need coverage, which `cargo ctxcov` measures and `mutate` does not".into(),
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    fn show(&self, text: &str) -> Result<()> {
+        // Standard output may be taken by a format, which the report must not spoil.
+        if self.paths().any(|path| path == "-" || path == "/dev/stdout") {
+            console::aside(text.trim_end());
+            return Ok(());
+        }
+        Ok(console::results(text)?)
+    }
+
+    /// For a run whose mutants were only listed.
+    pub fn list(&self, run: &Run, text: &str) -> Result<()> {
+        self.show(text)?;
+        self.flags
+            .json
+            .iter()
+            .try_for_each(|path| write_output(path, &json::write(&Coverage::new(run, &self.scope), &[])?))
     }
 
     pub fn present(&self, run: &Run) -> Result<Exit> {
         let coverage = Coverage::new(run, &self.scope);
-        let mut verdicts = gates::judge(&self.gates, &coverage);
+        self.check_kind(run.mutation.is_some())?;
+        let applies =
+            |(gate, is_setting): &&(Gate, bool)| !is_setting || gate.criterion.is_none() == run.mutation.is_some();
+        let mut verdicts =
+            gates::judge(&self.gates.iter().filter(applies).map(|(gate, _)| gate.clone()).collect_vec(), &coverage);
         verdicts.extend(self.baseline.as_ref().map(|baseline| baseline.judge(&coverage, &self.baseline_criteria)));
         let exit = exit_for(&coverage, &verdicts);
 
@@ -113,12 +149,7 @@ impl<'a> Presentation<'a> {
             text += &terminal::report(&coverage, self.flags.all_gaps);
             text += &terminal::gates(&coverage, &verdicts, self.flags.all_gaps);
         }
-        // Standard output may be taken by a format, which the report must not spoil.
-        if self.paths().any(|path| path == "-" || path == "/dev/stdout") {
-            console::aside(text.trim_end())
-        } else {
-            console::results(&text)?
-        }
+        self.show(&text)?;
         self.write_outputs(&coverage, &verdicts, exit)?;
 
         let tests = |is_counted: fn(Outcome) -> bool| run.tests.iter().filter(|test| is_counted(test.outcome)).count();
@@ -147,22 +178,31 @@ impl<'a> Presentation<'a> {
             .and_then(|repository| root.strip_prefix(repository).ok())
             .filter(|_| root.is_absolute())
             .unwrap_or("".into());
-        let is_whole = matches!(exit, Exit::Done | Exit::GateMissed);
+        let is_whole = matches!(exit, Exit::Done | Exit::GateMissed) && baseline::is_whole(coverage);
+        let old_baseline = || {
+            flags
+                .write_baseline
+                .as_ref()
+                .filter(|path| path.is_file())
+                .and_then(|path| read_input(path).ok())
+                .unwrap_or_default()
+        };
         if flags.write_baseline.is_some() && !is_whole {
-            console::warning("the baseline is not written, since the tests did not all run and pass");
+            console::warning("the baseline is not written, since the run was not whole, or its tests did not pass");
         }
-        let formats: [(_, &Format); 8] = [
+        let formats: [(_, &Format); 9] = [
             (flags.save_run.as_ref(), &|| store::encode(run)),
             (flags.json.as_ref(), &|| json::write(coverage, verdicts)),
             (flags.lcov.as_ref(), &|| lcov::write(coverage)),
             (flags.cobertura.as_ref(), &|| {
                 cobertura::write(coverage, root.as_str(), std::time::UNIX_EPOCH.elapsed()?.as_secs())
             }),
+            (flags.stryker.as_ref(), &|| stryker::write(coverage)),
             (flags.junit.as_ref(), &|| junit::write(run)),
             (flags.sarif.as_ref(), &|| sarif::write(coverage, &findings, prefix)),
             (flags.markdown.as_ref(), &|| Ok(markdown::write(coverage, &findings, verdicts))),
             (flags.write_baseline.as_ref().filter(|_| is_whole), &|| {
-                Ok(baseline::write(coverage, &self.baseline_criteria))
+                Ok(baseline::write(coverage, &self.baseline_criteria, &old_baseline()))
             }),
         ];
         if flags.github_annotations {
@@ -185,7 +225,10 @@ impl<'a> Presentation<'a> {
 
 fn exit_for(coverage: &Coverage, verdicts: &[Verdict]) -> Exit {
     let run = coverage.run;
-    let has_nothing_to_cover = coverage.scope.changes.is_some() && coverage.goals.is_empty();
+    let has_nothing_to_cover = (coverage.scope.changes.is_some()
+        || run.mutation.as_ref().is_some_and(|mutation| mutation.is_narrowed))
+        && coverage.goals.is_empty()
+        && coverage.mutants().next().is_none();
     if run.interrupted {
         Exit::CouldNotFinish
     } else if run.counted_tests().any(|test| test.outcome.is_failure()) {

@@ -20,12 +20,16 @@ fn project_if_any(project: Whereabouts) -> Result<Option<Workspace>> {
     exists.then(|| Workspace::load(&flags)).transpose()
 }
 
-fn open(path: Option<Utf8PathBuf>, project: Whereabouts) -> Result<(Run, Option<Workspace>)> {
+fn open(
+    path: Option<Utf8PathBuf>,
+    project: Whereabouts,
+    is_wanted: impl Fn(&Run) -> bool,
+) -> Result<(Run, Option<Workspace>)> {
     if let Some(path) = path {
         return Ok((store::load(&path)?, project_if_any(project)?));
     }
     let workspace = Workspace::load(&project.into_flags())?;
-    Ok((store::load(&store::Shelf::in_folder(&workspace.own_folder()).latest()?)?, Some(workspace)))
+    Ok((store::Shelf::in_folder(&workspace.own_folder()).latest(is_wanted)?, Some(workspace)))
 }
 
 fn presentation<'a>(
@@ -45,12 +49,32 @@ pub fn report(
     reporting: &Reporting,
     reads_settings: bool,
 ) -> Result<Exit> {
-    let (run, workspace) = open(path, project)?;
+    let (needs_mutants, needs_coverage) = (
+        reporting.stryker.is_some() || reporting.gates().any(|gate| gate.criterion.is_none()),
+        reporting.needs_coverage() || reporting.gates().any(|gate| gate.criterion.is_some()),
+    );
+    let (run, workspace) =
+        open(path, project, |run| if run.mutation.is_some() { !needs_coverage } else { !needs_mutants })?;
     presentation(reporting, &run, workspace.as_ref(), reads_settings)?.present(&run)
 }
 
 pub fn explain(subject: &str, path: Option<Utf8PathBuf>, project: Whereabouts, everything: bool) -> Result<Exit> {
-    let (run, _) = open(path, project)?;
+    let is_id = subject
+        .split('.')
+        .next()
+        .is_some_and(|family| family.len() == 16 && family.bytes().all(|byte| byte.is_ascii_hexdigit()));
+    let (run, _) = open(path, project, |run| {
+        if is_id { run.mutants().iter().any(|mutant| mutant.id == subject) } else { run.mutation.is_none() }
+    })?;
+    if let Some(mutant) = run.mutants().iter().find(|mutant| mutant.id == subject) {
+        console::results(&terminal::explain_mutant(&run, mutant))?;
+        return Ok(Exit::Done);
+    } else if run.mutation.is_some() {
+        return Err(crate::exit::BadUsage(format!(
+            "the run has no mutant `{subject}`; to explain code or a test, run `cargo ctxcov` first"
+        ))
+        .into());
+    }
     console::results(&terminal::explain(&Coverage::new(&run, &Scope::default()), subject, everything)?)?;
     Ok(Exit::Done)
 }

@@ -20,6 +20,15 @@ impl Figure {
         self.covered == self.total
     }
 
+    /// Wilson's 95% interval, in percent, for the share in the whole that these are a sample of.
+    pub fn interval(self) -> Option<[f64; 2]> {
+        const Z: f64 = 1.959_964;
+        let (hits, size) = (self.covered as f64, self.total as f64);
+        let half = Z * (hits * (size - hits) / size + Z * Z / 4.0).sqrt();
+        (self.total > 0)
+            .then(|| [-half, half].map(|half| (100.0 * (hits + Z * Z / 2.0 + half) / (size + Z * Z)).clamp(0.0, 100.0)))
+    }
+
     /// Rounded down, so that only a full figure shows as 100%.
     pub fn percent(self) -> String {
         let tenths = (self.covered * 1000).checked_div(self.total).unwrap_or(0);
@@ -39,4 +48,14 @@ pub fn by_criterion(goals: &[Goal]) -> BTreeMap<Criterion, Figure> {
     let mut figures = BTreeMap::<_, Figure>::new();
     goals.iter().for_each(|goal| figures.entry(goal.criterion).or_default().add(goal.covered));
     figures
+}
+
+/// The mutants detected, over those that count.
+pub fn mutation_score<'a>(mutants: impl IntoIterator<Item = &'a crate::run::Mutant>) -> Figure {
+    mutants
+        .into_iter()
+        .map(|mutant| mutant.verdict.status)
+        .filter(|status| status.is_scored())
+        .map(|status| status.is_detected())
+        .collect()
 }

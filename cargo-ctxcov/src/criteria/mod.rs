@@ -10,11 +10,11 @@ mod scope;
 mod tests;
 
 pub use criterion::{Criterion, Plain};
-pub use figure::Figure;
+pub use figure::{Figure, mutation_score};
 pub use reach::Reach;
 pub use scope::{Changes, FileChanges, Scope};
 
-use crate::run::{ContextId, FunctionId, Note, Place, Run, SiteId};
+use crate::run::{ContextId, FunctionId, Mutant, Note, Place, Run, SiteId};
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
@@ -108,6 +108,20 @@ impl<'a> Coverage<'a> {
         let context = goal.context.map_or("", |context| &self.run[context].path);
         let family = crate::files::digest(&format!("{}\n{site}\n{context}", goal.criterion));
         if *alike_before == 0 { format!("{family:016x}") } else { format!("{family:016x}.{alike_before}") }
+    }
+
+    /// The mutants in the scope.
+    pub fn mutants(&self) -> impl Iterator<Item = &'a Mutant> {
+        let (run, selection) = (self.run, self.scope.selection(self.run));
+        let is_changed = move |place: Place| {
+            self.scope
+                .changes
+                .as_ref()
+                .is_none_or(|changes| changes.touches(&run[place.file].path, place.line, place.end_line))
+        };
+        run.mutants()
+            .iter()
+            .filter(move |mutant| selection.admits(std::iter::once(mutant.place)) && is_changed(mutant.place))
     }
 
     /// The notes about the selected code. A diff narrows them to the files that it changes.

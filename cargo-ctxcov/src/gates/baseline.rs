@@ -4,13 +4,26 @@ use super::Verdict;
 use crate::console::count;
 use crate::criteria::{Coverage, Criterion, Goal};
 use crate::exit::BadUsage;
+use crate::report::wording;
+use crate::run::Mutant;
 use itertools::Itertools;
 use std::collections::{HashMap, HashSet};
 
 const HEADING: &str = "# ctxcov baseline, format 1. Each line is a known gap; its last word is what counts.";
 
-/// How many known gaps each family of ids has.
-pub struct Baseline(HashMap<String, usize>);
+/// How many known survivors (`true`) or gaps each family of ids has.
+pub struct Baseline(HashMap<(bool, String), usize>);
+
+/// Stands before the id on the line of a survivor. Coverage and mutation each keep to their own lines.
+const SURVIVOR: &str = "  mutation  ";
+
+fn is_survivor(line: &str) -> bool {
+    line.trim_end().trim_end_matches(|character: char| !character.is_whitespace()).ends_with(SURVIVOR)
+}
+
+fn undetected<'a>(coverage: &Coverage<'a>) -> Vec<&'a Mutant> {
+    coverage.mutants().filter(|mutant| mutant.verdict.status.is_undetected()).collect()
+}
 
 /// Sites that read alike differ only in a count at the end of their ids, which a new one among them shifts.
 fn family(id: &str) -> &str {
@@ -23,7 +36,9 @@ fn counted<'a>(coverage: &'a Coverage, criteria: &[Criterion]) -> Vec<&'a Goal> 
 }
 
 /// One gap to a line, sorted and without line numbers, so that it reviews and merges well.
-pub fn write(coverage: &Coverage, criteria: &[Criterion]) -> String {
+///
+/// The lines of `old` that are about the other kind of run are kept.
+pub fn write(coverage: &Coverage, criteria: &[Criterion], old: &str) -> String {
     let run = coverage.run;
     let lines = counted(coverage, criteria).into_iter().map(|goal| {
         let site = &run[goal.site];
@@ -31,17 +46,33 @@ pub fn write(coverage: &Coverage, criteria: &[Criterion]) -> String {
         let kind = Some(site.kind.name())
             .filter(|kind| !goal.criterion.to_string().ends_with(kind) && goal.criterion != Criterion::OnceFull);
         let what = std::iter::once(goal.criterion.to_string()).chain(kind).join(" ");
-        let description = format!("{}  {}{context}  {what}", run[site.place.file].path, run[site.function].name);
+        let description = format!(
+            "{}  {}{context}  {what}",
+            run[site.place.file].path,
+            run.function_name(site.function, goal.context)
+        );
         format!("{}  {}\n", description.replace(char::is_control, " "), coverage.id(goal))
     });
-    format!("{HEADING}\n{}", lines.sorted().join(""))
+    let survivors = undetected(coverage).into_iter().map(|mutant| {
+        format!(
+            "{}{SURVIVOR}{}\n",
+            format!("{}  {}", run[mutant.place.file].path, wording::change(mutant)).replace(char::is_control, " "),
+            mutant.id
+        )
+    });
+    let entries = old
+        .trim_start_matches('\u{feff}')
+        .lines()
+        .filter(|line| Baseline::parse(line, "").is_ok_and(|parsed| !parsed.0.is_empty()));
+    let kept = entries.filter(|line| is_survivor(line) != run.mutation.is_some()).map(|line| format!("{line}\n"));
+    format!("{HEADING}\n{}", lines.chain(survivors).chain(kept).sorted().join(""))
 }
 
 impl Baseline {
     /// `name` is for messages.
     pub fn parse(text: &str, name: &str) -> Result<Self, BadUsage> {
-        let mut ids = HashSet::new();
-        for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines().map(str::trim)) {
+        let (mut ids, text) = (HashSet::new(), text.replace("\r\n", "\n"));
+        for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').split(['\n', '\r']).map(str::trim)) {
             let id = line.rsplit(char::is_whitespace).next().unwrap_or_default();
             let complaint =
                 if line.starts_with("# ctxcov baseline") && !line.starts_with("# ctxcov baseline, format 1.") {
@@ -51,35 +82,54 @@ impl Baseline {
                 } else if line.starts_with("<<<<<<<") {
                     "a merge conflict is still open here; keep the lines of both sides"
                 } else if family(id).len() != 16 || !family(id).bytes().all(|byte| byte.is_ascii_hexdigit()) {
-                    "this line does not end in a gap's id; --write-baseline writes the file anew"
+                    "this line does not end in a gap's id, or is not UTF-8; --write-baseline writes the file anew"
                 } else {
-                    ids.insert(id);
+                    ids.insert((is_survivor(line), id));
                     continue;
                 };
             return Err(BadUsage(format!("{name}:{number}: {complaint}")));
         }
-        Ok(Self(ids.into_iter().counts_by(|id| family(id).to_owned())))
+        Ok(Self(ids.into_iter().counts_by(|(is_survivor, id)| (is_survivor, family(id).to_owned()))))
     }
 
     pub fn judge<'a>(&self, coverage: &'a Coverage, criteria: &[Criterion]) -> Verdict<'a> {
-        let mut unclaimed = self.0.clone();
-        let is_new = |goal: &&Goal| match unclaimed.get_mut(family(&coverage.id(goal))) {
+        let (run, of_mutation) = (coverage.run, coverage.run.mutation.is_some());
+        let mut unclaimed: HashMap<_, _> = self
+            .0
+            .iter()
+            .filter(|((is_survivor, _), _)| *is_survivor == of_mutation)
+            .map(|((_, family), left)| (family.as_str(), *left))
+            .collect();
+        let mut is_new = |id: &str| match unclaimed.get_mut(family(id)) {
             Some(left @ 1..) => {
                 *left -= 1;
                 false
             }
             _ => true,
         };
-        let gaps = counted(coverage, criteria).into_iter().filter(is_new).collect_vec();
-        let gone = unclaimed.values().sum();
-        let message = match gaps.len() {
-            _ if coverage.run.interrupted => "the run was interrupted".to_owned(),
-            0 if gone > 0 && coverage.scope.changes.is_none() => {
-                format!("no new gap, and {} gone; --write-baseline keeps the gain", count(gone, "known gap"))
-            }
-            0 => "no new gap".to_owned(),
-            new => count(new, "new gap"),
+        let gaps = counted(coverage, criteria).into_iter().filter(|goal| is_new(&coverage.id(goal))).collect_vec();
+        let survivors = undetected(coverage).into_iter().filter(|mutant| is_new(&mutant.id)).collect_vec();
+        let (gone, noun) = (unclaimed.values().sum(), if of_mutation { "survivor" } else { "gap" });
+        let new = gaps.len() + survivors.len();
+        let message = match new {
+            _ if run.interrupted => "the run was interrupted".to_owned(),
+            0 if gone > 0 && is_whole(coverage) => format!(
+                "no new {noun}, and {} gone; --write-baseline keeps the gain",
+                count(gone, &format!("known {noun}"))
+            ),
+            0 => format!("no new {noun}"),
+            _ => count(new, &format!("new {noun}")),
         };
-        Verdict { passed: gaps.is_empty() && !coverage.run.interrupted, message: format!("baseline: {message}"), gaps }
+        Verdict { passed: new == 0 && !run.interrupted, message: format!("baseline: {message}"), gaps, survivors }
     }
+}
+
+/// Whether a run saw all that a baseline should list.
+pub fn is_whole(coverage: &Coverage) -> bool {
+    coverage.scope.changes.is_none()
+        && coverage
+            .run
+            .mutation
+            .as_ref()
+            .is_none_or(|mutation| !mutation.is_sample && !mutation.is_narrowed && mutation.shard.is_none())
 }

@@ -8,15 +8,16 @@ mod threshold;
 pub use threshold::Threshold;
 
 use crate::console::{self, count};
-use crate::criteria::{Coverage, Criterion, Figure, Goal};
-use crate::run::Place;
+use crate::criteria::{Coverage, Criterion, Figure, Goal, mutation_score};
+use crate::run::{Mutant, Place};
 use globset::{GlobBuilder, GlobMatcher};
 use itertools::Itertools;
 
 #[derive(Clone, Debug)]
 pub struct Gate {
     pub area: Area,
-    pub criterion: Criterion,
+    /// Nothing stands for the mutation score.
+    pub criterion: Option<Criterion>,
     pub threshold: Threshold,
 }
 
@@ -37,11 +38,21 @@ pub struct Verdict<'a> {
     pub message: String,
     /// The gaps that count against it, if it was missed.
     pub gaps: Vec<&'a Goal>,
+    /// The same, of the mutants that no test detected.
+    pub survivors: Vec<&'a Mutant>,
+}
+
+/// The name of a gate on the mutation score.
+pub const MUTATION: &str = "mutation";
+
+/// As [`Gate::criterion`] has it.
+pub fn subject_named(name: &str) -> Result<Option<Criterion>, String> {
+    if name == MUTATION { Ok(None) } else { criterion_named(name).map(Some) }
 }
 
 pub fn criterion_named(name: &str) -> Result<Criterion, String> {
     Criterion::parse(name).ok_or_else(|| {
-        let names = Criterion::all().map(|criterion| criterion.to_string()).collect_vec();
+        let names = Criterion::all().map(|criterion| criterion.to_string()).chain([MUTATION.to_owned()]).collect_vec();
         let of_kind = names.iter().find(|known| known.strip_prefix(name).is_some_and(|rest| rest.starts_with('.')));
         let nearest = of_kind.map(String::as_str).or_else(|| console::nearest(name, names.iter().map(String::as_str)));
         format!("there is no criterion `{name}`; did you mean `{}`?", nearest.unwrap_or_default())
@@ -53,6 +64,11 @@ pub fn path_glob(pattern: &str) -> Result<globset::Glob, String> {
     let build = |pattern: &str| GlobBuilder::new(pattern).literal_separator(true).empty_alternates(true).build();
     let plain = pattern.trim_start_matches("./").trim_end_matches('/');
     build(plain).and_then(|_| build(&format!("{plain}{{,/**}}"))).map_err(|error| error.to_string())
+}
+
+/// The pattern that [`path_glob`] was given.
+pub fn as_written(glob: &globset::Glob) -> &str {
+    glob.glob().trim_end_matches("{,/**}")
 }
 
 impl Area {
@@ -71,7 +87,7 @@ impl Area {
         match self {
             Self::Whole => String::new(),
             Self::Packages(glob) => format!(" in package `{}`", glob.glob()),
-            Self::Paths(glob) => format!(" in `{}`", glob.glob().glob().trim_end_matches("{,/**}")),
+            Self::Paths(glob) => format!(" in `{}`", as_written(glob.glob())),
         }
     }
 }
@@ -80,7 +96,7 @@ impl Gate {
     /// `NAME=PERCENT`.
     pub fn parse(area: Area, text: &str) -> Result<Self, String> {
         let (name, percent) = text.split_once('=').ok_or("write NAME=PERCENT, such as `branch=80`")?;
-        Ok(Self { area, criterion: criterion_named(name.trim())?, threshold: percent.parse()? })
+        Ok(Self { area, criterion: subject_named(name.trim())?, threshold: percent.parse()? })
     }
 
     fn judge<'a>(&self, coverage: &'a Coverage) -> Vec<Verdict<'a>> {
@@ -117,37 +133,63 @@ impl Gate {
     }
 
     fn judge_where<'a>(&self, coverage: &'a Coverage, label: String, is_in: &dyn Fn(Place) -> bool) -> Verdict<'a> {
+        let run = coverage.run;
         let goals = coverage
             .goals
             .iter()
-            .filter(|goal| goal.criterion == self.criterion && coverage.places(goal).any(is_in))
+            .filter(|goal| Some(goal.criterion) == self.criterion && coverage.places(goal).any(is_in))
             .collect_vec();
-        let figure: Figure = goals.iter().map(|goal| goal.covered).collect();
+        let mutants = coverage.mutants().filter(|mutant| self.criterion.is_none() && is_in(mutant.place)).collect_vec();
+        let (figure, noun) = match self.criterion {
+            Some(_) => (goals.iter().map(|goal| goal.covered).collect::<Figure>(), "goal"),
+            None => (mutation_score(mutants.iter().copied()), "mutant"),
+        };
+        let is_narrowed =
+            coverage.scope.changes.is_some() || run.mutation.as_ref().is_some_and(|mutation| mutation.is_narrowed);
         let standing = format!("{} of {} is {}", figure.covered, figure.total, figure.percent());
-        match self.threshold.shortfall(figure) {
-            _ if coverage.run.interrupted => self.verdict(false, &label, "the run was interrupted".to_owned()),
-            _ if !coverage.unnarrowed.contains_key(&self.criterion) => self.verdict(
-                false,
-                &label,
-                format!("the run has no goals of this criterion ({})", self.criterion.when_it_applies()),
-            ),
-            _ if goals.is_empty() && coverage.scope.changes.is_some() => {
-                self.verdict(true, &label, "the diff touches none of its goals".to_owned())
+        match (self.threshold.shortfall(figure), self.why_it_cannot_pass(coverage, is_narrowed)) {
+            (_, Some(reason)) => self.verdict(false, &label, reason),
+            _ if figure.total == 0 && is_narrowed => {
+                self.verdict(true, &label, format!("the diff touches none of its {noun}s"))
             }
-            _ if goals.is_empty() => self.verdict(true, &label, "it has no goals there".to_owned()),
-            0 => self.verdict(true, &label, standing),
-            shortfall => Verdict {
+            _ if figure.total == 0 => self.verdict(true, &label, format!("it has no {noun}s there")),
+            (0, _) => self.verdict(true, &label, standing),
+            (shortfall, _) => Verdict {
                 gaps: goals.into_iter().filter(|goal| !goal.covered).collect(),
-                ..self.verdict(false, &label, format!("{standing}, {} short", count(shortfall, "goal")))
+                survivors: mutants.into_iter().filter(|mutant| mutant.verdict.status.is_undetected()).collect(),
+                ..self.verdict(false, &label, format!("{standing}, {} short", count(shortfall, noun)))
             },
         }
+    }
+
+    fn why_it_cannot_pass(&self, coverage: &Coverage, is_narrowed: bool) -> Option<String> {
+        let run = coverage.run;
+        let is_unscored = |mutation: &crate::run::Mutation| {
+            mutation_score(&mutation.mutants).total == 0 && (!is_narrowed || mutation.is_sample)
+        };
+        let reason = match (self.criterion, &run.mutation) {
+            _ if run.interrupted => "the run was interrupted",
+            (None, None) => "this run tried no mutants; `cargo ctxcov mutate` does",
+            (None, Some(mutation)) if is_unscored(mutation) => "the run has no mutant that counts",
+            (Some(_), Some(_)) => "a run of `mutate` measures no coverage; `cargo ctxcov` does",
+            (Some(criterion), None) if !coverage.unnarrowed.contains_key(&criterion) => {
+                return Some(format!("the run has no goals of this criterion ({})", criterion.when_it_applies()));
+            }
+            _ => return None,
+        };
+        Some(reason.to_owned())
+    }
+
+    pub fn name(&self) -> String {
+        self.criterion.map_or(MUTATION.to_owned(), |criterion| criterion.to_string())
     }
 
     fn verdict<'a>(&self, passed: bool, label: &str, reason: String) -> Verdict<'a> {
         Verdict {
             passed,
-            message: format!("{} at {}{label}: {reason}", self.criterion, self.threshold),
+            message: format!("{} at {}{label}: {reason}", self.name(), self.threshold),
             gaps: Vec::new(),
+            survivors: Vec::new(),
         }
     }
 }

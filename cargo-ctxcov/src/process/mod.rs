@@ -131,6 +131,11 @@ impl Child {
         self.inner.stderr.take().expect("the output was piped")
     }
 
+    /// Of the child and its descendants, in bytes.
+    pub fn resident_memory(&self) -> u64 {
+        os::resident_memory(self.inner.id())
+    }
+
     /// Whether the child ended within `limit`.
     pub fn ends_within(&mut self, limit: Duration) -> bool {
         let id = self.inner.id();

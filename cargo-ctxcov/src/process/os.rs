@@ -77,6 +77,27 @@ pub fn kill_group(leader: u32) {
     }
 }
 
+/// Of a process and its descendants, in bytes. Address space would not do: sound programs reserve terabytes of it.
+#[cfg(target_os = "linux")]
+pub fn resident_memory(id: u32) -> u64 {
+    let status = fs::read_to_string(format!("/proc/{id}/status")).unwrap_or_default();
+    let kibibytes =
+        status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.trim_end_matches("kB").trim().parse::<u64>().ok());
+    let threads = fs::read_dir(format!("/proc/{id}/task")).into_iter().flatten().flatten();
+    let children: String =
+        threads.filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok()).collect();
+    kibibytes.unwrap_or(0) * 1024
+        + children.split_whitespace().filter_map(|child| child.parse().ok()).map(resident_memory).sum::<u64>()
+}
+
+/// Of a process alone, in bytes.
+#[cfg(not(target_os = "linux"))]
+pub fn resident_memory(id: u32) -> u64 {
+    let output = Command::new("ps").args(["-o", "rss=", "-p", &id.to_string()]).output();
+    output.ok().and_then(|output| String::from_utf8_lossy(&output.stdout).trim().parse::<u64>().ok()).unwrap_or(0)
+        * 1024
+}
+
 /// Calls `handler`, on a thread of its own, for each signal that asks this program to end.
 pub fn on_termination(handler: impl Fn() + Send + 'static) -> io::Result<()> {
     let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGHUP])?;

@@ -23,7 +23,7 @@ pub fn write(run: &Run, findings: &[Finding], verdicts: &[Verdict], prefix: &Utf
     for finding in &shown {
         let level = if finding.fails_gate { "error" } else { "warning" };
         let file = property(normalised(&prefix.join(&run[finding.place.file].path)).as_str());
-        let title = property(&format!("ctxcov: {}", finding.goal.criterion));
+        let title = property(&format!("ctxcov: {}", finding.rule));
         let elsewhere = finding.other_place.map(|place| format!(" (see {})", run.location(place))).unwrap_or_default();
         lines.push(format!(
             "::{level} file={file},line={},title={title}::{}",

@@ -13,12 +13,72 @@ struct Report<'a> {
     format_version: u32,
     interrupted: bool,
     tests: Vec<Test<'a>>,
-    criteria: BTreeMap<String, Figure>,
-    gaps: Vec<Gap<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    criteria: Option<BTreeMap<String, Figure>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    gaps: Option<Vec<Gap<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mutation: Option<Mutation>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mutants: Option<Vec<Mutant<'a>>>,
     unmeasured: Vec<Listed<'a>>,
     partly_measured: Vec<Listed<'a>>,
     warnings: &'a BTreeSet<String>,
     gates: Vec<Gate<'a>>,
+}
+
+#[derive(Serialize)]
+struct Mutation {
+    detected: usize,
+    scored: usize,
+    /// In percent, for a sample.
+    interval: Option<[f64; 2]>,
+    reused: usize,
+    seconds: crate::run::Seconds,
+}
+
+#[derive(Serialize)]
+struct Mutant<'a> {
+    id: &'a str,
+    file: &'a str,
+    line: u32,
+    column: u32,
+    function: &'a str,
+    operator: &'a str,
+    original: &'a str,
+    replacement: &'a str,
+    status: crate::run::MutantStatus,
+    killed_by: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<&'a str>,
+    /// Only for a survivor, to keep the file small.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    reached_by: Vec<&'a str>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    context_gaps: &'a [String],
+}
+
+impl<'a> Mutant<'a> {
+    fn of(run: &'a crate::run::Run, mutant: &'a crate::run::Mutant) -> Self {
+        let (verdict, names) = (&mutant.verdict, |tests: &[u32]| {
+            tests.iter().map(|test| run.tests[*test as usize].name.as_str()).collect()
+        });
+        Self {
+            id: &mutant.id,
+            file: &run[mutant.place.file].path,
+            line: mutant.place.line,
+            column: mutant.place.column,
+            function: &mutant.function,
+            operator: &mutant.operator,
+            original: &mutant.original,
+            replacement: &mutant.replacement,
+            status: verdict.status,
+            killed_by: names(&verdict.killed_by),
+            reason: verdict.reason.as_deref(),
+            reached_by: if verdict.status.is_undetected() { names(&verdict.reached_by) } else { Vec::new() },
+            context_gaps: &mutant.context_gaps,
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -46,7 +106,7 @@ struct Gap<'a> {
     file: &'a str,
     line: u32,
     column: u32,
-    function: &'a str,
+    function: String,
     context: Option<&'a str>,
     context_file: Option<&'a str>,
     context_line: Option<u32>,
@@ -84,7 +144,7 @@ pub fn write(coverage: &Coverage, verdicts: &[Verdict]) -> anyhow::Result<String
             file: &run[site.place.file].path,
             line: site.place.line,
             column: site.place.column,
-            function: &run[site.function].name,
+            function: run.function_name(site.function, goal.context),
             context: context.map(|context| context.name.as_str()),
             context_file: context_place.map(|place| run[place.file].path.as_str()),
             context_line: context_place.map(|place| place.line),
@@ -94,8 +154,22 @@ pub fn write(coverage: &Coverage, verdicts: &[Verdict]) -> anyhow::Result<String
         format_version: FORMAT_VERSION,
         interrupted: run.interrupted,
         tests: tests.collect(),
-        criteria: coverage.figures().into_iter().map(|(criterion, figure)| (criterion.to_string(), figure)).collect(),
-        gaps: gaps.collect(),
+        criteria: run.mutation.is_none().then(|| {
+            coverage.figures().into_iter().map(|(criterion, figure)| (criterion.to_string(), figure)).collect()
+        }),
+        gaps: run.mutation.is_none().then(|| gaps.collect()),
+        mutation: run.mutation.as_ref().map(|mutation| {
+            let score = crate::criteria::mutation_score(coverage.mutants());
+            let interval = score.interval().filter(|_| mutation.is_sample);
+            Mutation {
+                detected: score.covered,
+                scored: score.total,
+                interval,
+                reused: mutation.reused,
+                seconds: mutation.seconds,
+            }
+        }),
+        mutants: run.mutation.as_ref().map(|_| coverage.mutants().map(|mutant| Mutant::of(run, mutant)).collect()),
         unmeasured: coverage.notes(false).map(Listed::from).collect(),
         partly_measured: coverage.notes(true).map(Listed::from).collect(),
         warnings: &run.warnings,

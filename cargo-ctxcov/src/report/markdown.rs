@@ -17,12 +17,17 @@ pub fn write(coverage: &Coverage, findings: &[Finding], verdicts: &[Verdict]) ->
     let passed = run.tests.iter().filter(|test| test.outcome == Outcome::Passed).count();
     let failed = run.tests.iter().filter(|test| test.outcome.is_failure()).collect_vec();
     let scope = if coverage.scope.changes.is_some() { " of the changed code" } else { "" };
-    let mut page =
-        format!("## Context coverage{scope}\n\n{} passed, {} failed.\n", count(passed, "test"), failed.len());
+    let (title, noun) =
+        if run.mutation.is_some() { ("Mutation testing", "Survivor") } else { ("Context coverage", "Gap") };
+    let mut page = format!("## {title}{scope}\n\n{} passed, {} failed.\n", count(passed, "test"), failed.len());
     if run.interrupted {
         page += "\n**The run was interrupted, so these figures are too low.**\n";
     }
-    if coverage.goals.is_empty() && coverage.scope.changes.is_some() {
+    if let Some(mutation) = &run.mutation {
+        let mutants = coverage.mutants().collect_vec();
+        page +=
+            &format!("\n**{}.** {}\n", super::wording::score(mutation, &mutants), super::wording::statuses(&mutants));
+    } else if coverage.goals.is_empty() && coverage.scope.changes.is_some() {
         page += "\nThe diff touches no goal.\n";
     }
     let gates = verdicts
@@ -50,8 +55,8 @@ pub fn write(coverage: &Coverage, findings: &[Finding], verdicts: &[Verdict]) ->
         ]
     };
     let (failing, others): (Vec<_>, Vec<_>) = findings.iter().partition(|finding| finding.fails_gate);
-    table(&mut page, "Gaps that fail a gate", ["Gap", "Where"], failing.into_iter().map(row).collect());
-    table(&mut page, "What to test next", ["Gap", "Where"], others.into_iter().map(row).collect());
+    table(&mut page, &format!("{noun}s that fail a gate"), [noun, "Where"], failing.into_iter().map(row).collect());
+    table(&mut page, "What to test next", [noun, "Where"], others.into_iter().map(row).collect());
     let notes =
         coverage.notes(false).map(|note| [text(&note.reason), escaped(&format!("{}:{}", note.file, note.line))]);
     table(&mut page, "Not measured", ["Reason", "Where"], notes.collect());

@@ -9,9 +9,11 @@ pub mod lcov;
 mod leads;
 mod lines;
 pub mod markdown;
+mod patch;
 pub mod sarif;
+pub mod stryker;
 pub mod terminal;
 #[cfg(test)]
 mod tests;
-mod wording;
+pub mod wording;
 mod xml;

@@ -27,23 +27,27 @@ pub fn write(coverage: &Coverage, findings: &[Finding], prefix: &Utf8Path) -> an
     let results = shown.iter().map(|finding| {
         let level = if finding.fails_gate {
             "error"
-        } else if finding.goal.context.is_some() {
+        } else if finding.is_hidden {
             "warning"
         } else {
             "note"
         };
         json!({
-            "ruleId": finding.goal.criterion.to_string(),
+            "ruleId": finding.rule,
             "level": level,
             "message": { "text": as_text(&finding.message) },
             "locations": [location(finding.place)],
             "relatedLocations": finding.other_place.map(location).as_slice(),
-            "partialFingerprints": { "ctxcovGap/v1": coverage.id(finding.goal) },
+            "partialFingerprints": { "ctxcovGap/v1": finding.id },
         })
     });
-    let rules = shown.iter().map(|finding| finding.goal.criterion).sorted().dedup().map(|criterion| {
-        let description = json!({ "text": format!("A goal of the criterion {criterion} that no test covers") });
-        json!({ "id": criterion.to_string(), "shortDescription": description, "fullDescription": description, "help": { "text": "Add a test that runs this code in this context, or skip the pairing if it cannot occur." } })
+    let rules = shown.iter().map(|finding| &finding.rule).sorted().dedup().map(|rule| {
+        let [description, help] = if rule == crate::gates::MUTATION {
+            ["A change to the code that no test notices".to_owned(), "Add a test, or an assertion, that fails with this change.".to_owned()]
+        } else {
+            [format!("A goal of the criterion {rule} that no test covers"), "Add a test that runs this code in this context.".to_owned()]
+        };
+        json!({ "id": rule, "shortDescription": { "text": description }, "fullDescription": { "text": description }, "help": { "text": help } })
     });
     let notice = (!left_out.is_empty()).then(|| json!({ "level": "warning", "message": { "text": format!("{} more gaps are left out; --json lists all", left_out.len()) } }));
     let log = json!({

@@ -73,7 +73,8 @@ fn many_gaps_keep_within_each_readers_limits() {
     check(&run, |coverage, verdicts, findings| {
         let long = |index: usize| findings::Finding {
             message: "<".repeat(999),
-            ..findings::finding(coverage, findings[0].goal, index.is_multiple_of(2))
+            fails_gate: index.is_multiple_of(2),
+            ..findings[0].clone()
         };
         let many: Vec<_> = (0..6000).map(long).collect();
         assert!(markdown::write(coverage, &many, verdicts).len() < 65_536);

@@ -1,7 +1,8 @@
 //! How reports put a gap into words.
 
-use crate::criteria::{Criterion, Goal};
-use crate::run::{ContextId, ContextKind, Place, Run, SiteKind};
+use crate::criteria::{Criterion, Goal, mutation_score};
+use crate::run::{ContextId, ContextKind, Mutant, MutantStatus, Mutation, Place, Run, SiteKind};
+use itertools::Itertools;
 
 /// What never happened at a site.
 pub fn miss(kind: SiteKind) -> &'static str {
@@ -41,7 +42,7 @@ pub fn in_context(run: &Run, context: ContextId) -> String {
 /// A whole sentence, without its place.
 pub fn gap(run: &Run, goal: &Goal) -> String {
     let site = &run[goal.site];
-    let function = &run[site.function].name;
+    let function = run.function_name(site.function, goal.context);
     let context = goal.context.map(|context| format!(" {}", in_context(run, context))).unwrap_or_default();
     match site.kind {
         _ if goal.criterion == Criterion::OnceFull => format!("no one implementor ran all of `{function}`"),
@@ -57,4 +58,75 @@ pub fn code_at(run: &Run, place: Place) -> &str {
     // By itself a `?` or an `else` says too little.
     let from_place = line[start..].trim();
     if from_place.starts_with('?') || from_place.starts_with("else") { line.trim() } else { from_place }
+}
+
+pub fn status(status: MutantStatus) -> &'static str {
+    match status {
+        MutantStatus::Killed => "killed",
+        MutantStatus::Timeout => "timed out",
+        MutantStatus::OutOfMemory => "out of memory",
+        MutantStatus::Survived => "survived",
+        MutantStatus::Uncovered => "uncovered",
+        MutantStatus::Unviable => "unviable",
+        MutantStatus::NotBuilt => "not built",
+        MutantStatus::Flaky => "flaky",
+        MutantStatus::Skipped => "skipped",
+    }
+}
+
+/// Such as "in `add`, `+` becomes `-`".
+pub fn change(mutant: &Mutant) -> String {
+    const LONGEST: usize = 40;
+    let short = |code: &str| {
+        let words = code.split_whitespace().join(" ");
+        words.chars().take(LONGEST).chain(words.chars().nth(LONGEST).map(|_| '…')).collect::<String>()
+    };
+    let original =
+        if mutant.operator == "body" { "the body".to_owned() } else { format!("`{}`", short(&mutant.original)) };
+    let fate = if mutant.replacement.is_empty() {
+        "is deleted".to_owned()
+    } else {
+        format!("becomes `{}`", short(&mutant.replacement))
+    };
+    format!("in `{}`, {original} {fate}", mutant.function)
+}
+
+/// A whole sentence about a mutant that no test detected.
+pub fn survivor(mutant: &Mutant) -> String {
+    let start =
+        if mutant.verdict.status == MutantStatus::Uncovered { "no test reaches a mutant" } else { "a mutant survives" };
+    let gaps = mutant
+        .context_gaps
+        .first()
+        .map(|_| format!("; the function never ran {}", mutant.context_gaps.iter().take(5).join(", ")));
+    format!("{start}: {}{}", change(mutant), gaps.unwrap_or_default())
+}
+
+pub fn score(mutation: &Mutation, mutants: &[&Mutant]) -> String {
+    let score = mutation_score(mutants.iter().copied());
+    let of_shard = mutation.shard.map(|shard| format!(" of shard {}/{}", shard.index, shard.count)).unwrap_or_default();
+    let interval = score
+        .interval()
+        .filter(|_| mutation.is_sample)
+        .map(|[low, high]| format!("; for all mutants {low:.1}% to {high:.1}%, with 95% confidence"));
+    match score.total {
+        0 => format!("Mutation score{of_shard}: none, since no mutant counts"),
+        total => format!(
+            "Mutation score{of_shard}: {} of {total}, {}{}",
+            score.covered,
+            score.percent(),
+            interval.unwrap_or_default()
+        ),
+    }
+}
+
+/// How many have each status.
+pub fn statuses(mutants: &[&Mutant]) -> String {
+    mutants
+        .iter()
+        .counts_by(|mutant| mutant.verdict.status)
+        .into_iter()
+        .sorted()
+        .map(|(each, number)| format!("{number} {}", status(each)))
+        .join(", ")
 }

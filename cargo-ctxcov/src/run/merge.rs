@@ -13,6 +13,9 @@ pub fn merge(runs: Vec<(String, Run)>) -> Result<Run> {
             bail!("cannot merge {one_name} with {other_name}: {difference}");
         }
     }
+    if runs.iter().any(|(_, run)| run.mutation.is_some()) {
+        return super::merge_shards::merge(runs);
+    }
     let (mut assembler, mut tests) = (Assembler::default(), HashMap::new());
     for (_, run) in runs {
         add(&mut assembler, &mut tests, run);

@@ -3,12 +3,15 @@
 mod assemble;
 mod collect;
 mod merge;
+mod merge_shards;
 mod model;
+mod mutation;
 mod names;
 pub mod store;
 #[cfg(test)]
 pub mod tests;
 
-pub use collect::Collector;
+pub use collect::{Collector, source_digest};
 pub use merge::merge;
 pub use model::*;
+pub use mutation::*;

@@ -50,6 +50,8 @@ pub struct Run {
     pub tests: Vec<Test>,
     pub notes: Vec<Note>,
     pub warnings: BTreeSet<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mutation: Option<super::Mutation>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -57,8 +59,10 @@ pub struct File {
     /// From the workspace's root.
     pub path: String,
     pub package: String,
-    /// With `\n` for each line end, and no byte-order mark.
+    /// Without a byte-order mark. Only a run of mutation, whose patches must apply, keeps `\r\n`.
     pub text: String,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_byte_order_mark: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -236,6 +240,17 @@ impl Run {
 
     pub fn function_ids(&self) -> impl Iterator<Item = FunctionId> + use<> {
         (0..self.functions.len() as u32).map(FunctionId)
+    }
+
+    /// A function that a macro writes for many traits or types is named for the one that `context` belongs to.
+    pub fn function_name(&self, function: FunctionId, context: Option<ContextId>) -> String {
+        let function = &self[function];
+        let owner = context.and_then(|context| self[context].owner.as_ref()).filter(|_| function.path.contains("!::"));
+        owner.map_or_else(|| function.name.clone(), |owner| format!("{owner}::{}", function.own_name()))
+    }
+
+    pub fn mutants(&self) -> &[super::Mutant] {
+        self.mutation.as_ref().map_or(&[], |mutation| &mutation.mutants)
     }
 
     /// The tests whose hits count.

@@ -82,6 +82,15 @@ fn is_consistent(run: &Run) -> bool {
     let mut pairings = run.functions.iter().flat_map(|function| &function.pairings);
     run.functions.iter().all(|function| is_place(&function.place))
         && pairings.all(|pairing| is_context(&pairing.context) && pairing.sites.iter().flatten().all(is_site))
+        && run.mutants().iter().all(|mutant| {
+            is_place(&mutant.place)
+                && mutant
+                    .verdict
+                    .killed_by
+                    .iter()
+                    .chain(&mutant.verdict.reached_by)
+                    .all(|test| (*test as usize) < run.tests.len())
+        })
         && run.contexts.iter().all(|context| context.place.iter().all(is_place))
         && run.site_ids().zip(&run.sites).all(|(id, site)| {
             is_place(&site.place) && site.function.index() < run.functions.len() && site.dominator < Some(id)
@@ -113,12 +122,17 @@ impl Shelf {
         numbers
     }
 
-    pub fn latest(&self) -> Result<Utf8PathBuf> {
-        let number = self
-            .numbers()
-            .pop()
-            .with_context(|| format!("there is no saved run in {}; run `cargo ctxcov` first", self.0))?;
-        Ok(self.path(number))
+    /// The latest run that is wanted, or else the latest of all.
+    pub fn latest(&self, is_wanted: impl Fn(&Run) -> bool) -> Result<Run> {
+        let mut paths = self.numbers().into_iter().rev().map(|number| self.path(number));
+        let latest = load(
+            &paths.next().with_context(|| format!("there is no saved run in {}; run `cargo ctxcov` first", self.0))?,
+        )?;
+        Ok(if is_wanted(&latest) {
+            latest
+        } else {
+            paths.filter_map(|path| load(&path).ok()).find(is_wanted).unwrap_or(latest)
+        })
     }
 
     /// The caller holds the project's lock.

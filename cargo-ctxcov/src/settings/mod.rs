@@ -13,6 +13,7 @@ use crate::gates::Gate;
 use camino::{Utf8Path, Utf8PathBuf};
 use document::{Document, Entry};
 use globset::Glob;
+use std::num::NonZeroU32;
 use std::time::Duration;
 
 pub const FILE_NAME: &str = "ctxcov.toml";
@@ -35,6 +36,13 @@ pub struct Settings {
     pub baseline: Option<Utf8PathBuf>,
     pub baseline_criteria: Vec<Criterion>,
     pub gates: Vec<Gate>,
+    pub operators: Vec<String>,
+    pub errors: Vec<String>,
+    pub exclude_functions: Vec<String>,
+    pub turns_factor: Option<NonZeroU32>,
+    pub time_factor: Option<NonZeroU32>,
+    pub extra_time: Option<Duration>,
+    pub memory_cap: Option<NonZeroU32>,
 }
 
 const KEYS: &[&str] = &[
@@ -54,6 +62,13 @@ const KEYS: &[&str] = &[
     "serial",
     "skip-failing",
     "test-timeout",
+    "operators",
+    "errors",
+    "exclude-functions",
+    "turns-factor",
+    "time-factor",
+    "extra-time",
+    "memory-cap",
 ];
 
 /// The text of a file that may be absent.
@@ -96,10 +111,21 @@ impl Settings {
             "exclude-paths" => self.exclude_paths = entry.list(crate::gates::path_glob)?,
             "baseline" => self.baseline = Some(root.join(entry.string()?)),
             "baseline-criteria" => self.baseline_criteria = entry.list(crate::gates::criterion_named)?,
+            "operators" => self.operators = entry.list(crate::mutants::operators::known_name)?,
+            "errors" => self.errors = entry.list(crate::mutants::operators::expression)?,
+            "exclude-functions" => self.exclude_functions = entry.list(|text| Ok(text.to_owned()))?,
+            "turns-factor" => {
+                self.turns_factor = Some(entry.number("a whole number above 0", |text| text.parse().ok())?)
+            }
+            "time-factor" => self.time_factor = Some(entry.number("a whole number above 0", |text| text.parse().ok())?),
+            "extra-time" => self.extra_time = Some(entry.number("a number of seconds above 0", seconds)?),
+            "memory-cap" => {
+                self.memory_cap = Some(entry.number("a whole number of MiB above 0", |text| text.parse().ok())?)
+            }
             "fail-under" => self.gates = gates::read(entry)?,
             key => {
                 let nearest = crate::console::nearest(key, KEYS.iter().copied()).unwrap_or_default();
-                let is_criterion = Criterion::parse(key).is_some();
+                let is_criterion = crate::gates::subject_named(key).is_ok();
                 let hint = if is_criterion {
                     "a gate goes in the table `[fail-under]`".to_owned()
                 } else {

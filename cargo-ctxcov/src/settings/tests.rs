@@ -28,7 +28,7 @@ fn settings_of_the_first_release_open_whole() {
     let gates = settings
         .gates
         .iter()
-        .map(|gate| format!("{} {}{}", gate.criterion, gate.threshold, gate.area.label()))
+        .map(|gate| format!("{} {}{}", gate.name(), gate.threshold, gate.area.label()))
         .collect_vec();
     assert_eq!(
         gates,

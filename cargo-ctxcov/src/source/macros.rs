@@ -19,6 +19,7 @@ const TRANSPARENT: &[&str] = &["assert_eq", "assert_ne", "cfg_if", "cfg_select",
 #[derive(Debug)]
 pub struct MacroDefinition {
     pub name: String,
+    pub bytes: Range<usize>,
     pub is_exported: bool,
     /// Whether it writes `mod $name;`.
     pub declares_modules: bool,
@@ -57,6 +58,7 @@ impl MacroDefinition {
     pub fn read(tokens: &Tokens, name: &str, body: &Range<usize>, is_exported: bool) -> Self {
         let mut definition = Self {
             name: name.to_owned(),
+            bytes: tokens.bytes(body),
             is_exported,
             declares_modules: body
                 .clone()

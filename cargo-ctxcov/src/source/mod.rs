@@ -16,7 +16,7 @@ mod text;
 mod tokens;
 
 pub use condition::Condition;
-pub use extent::head_end;
+pub use extent::{after_attributes, end_of, head_end};
 pub use macros::{MacroCall, Macros, Tolerance};
 pub use modules::Root;
 pub use outline::{Declaration, Item, Name, Outline, Region, RegionKind};
@@ -173,11 +173,20 @@ impl SourceFile {
         conditions.all(|region| region.condition.evaluate(&|option| Some(options.contains(option))) != Some(false))
     }
 
-    /// Whether the code there is a test's in a build with these options.
-    pub fn is_test_code(&self, offset: usize, options: &BTreeSet<String>) -> bool {
+    /// Whether an attribute or comment asks for no mutants there.
+    pub fn skips_mutants(&self, offset: usize) -> bool {
+        let skips = |region: &Region| {
+            matches!(region.kind, RegionKind::Skip | RegionKind::SkipMutants)
+                && !region.condition.clone().negated().may_hold_outside_tests(None)
+        };
+        self.routes[0].regions.iter().chain(self.outline.regions_at(offset)).any(skips)
+    }
+
+    /// Whether the code there is a test's: in a build with these options, or else in every build.
+    pub fn is_test_code(&self, offset: usize, options: Option<&BTreeSet<String>>) -> bool {
         let is_test = |region: &Region| {
             matches!(region.kind, RegionKind::Cfg | RegionKind::Test)
-                && !region.has_goals().may_hold_outside_tests(Some(options))
+                && !region.has_goals().may_hold_outside_tests(options)
         };
         self.routes.iter().all(|route| route.regions.iter().any(is_test))
             || self.outline.regions_at(offset).any(is_test)

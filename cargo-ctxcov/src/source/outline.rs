@@ -21,6 +21,8 @@ pub struct Outline {
     pub annotation_imports: Vec<(String, String)>,
     /// The bytes of each attribute of ctxcov's.
     pub annotations: Vec<Range<usize>>,
+    /// Whether any of them declares a context.
+    pub declares_contexts: bool,
     /// The bytes of the `skip` attributes where stable Rust allows no attribute macro.
     pub unstable_annotations: Vec<Range<usize>>,
     /// The paths in `context` attributes, each with the offset of its attribute.

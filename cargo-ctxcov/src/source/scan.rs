@@ -82,6 +82,7 @@ impl Scanner<'_> {
             let annotation = attribute.annotation(&self.outline.annotation_imports).map(str::to_owned);
             if annotation.is_some() {
                 self.outline.annotations.push(tokens.bytes(&own));
+                self.outline.declares_contexts |= annotation.as_deref() != Some("skip");
             }
             if annotation.as_deref() == Some("context") {
                 let path = tokens.list(attribute.arguments.clone()).into_iter().next().unwrap_or_default();

@@ -10,15 +10,17 @@ pub struct Position {
 pub struct Text {
     content: String,
     line_starts: Vec<usize>,
+    pub had_byte_order_mark: bool,
 }
 
 impl Text {
     /// A byte-order mark is dropped, since it takes no column.
     pub fn new(content: &str) -> Self {
+        let had_byte_order_mark = content.starts_with('\u{feff}');
         let content = content.strip_prefix('\u{feff}').unwrap_or(content).to_owned();
         let line_starts =
             std::iter::once(0).chain(memchr::memchr_iter(b'\n', content.as_bytes()).map(|at| at + 1)).collect();
-        Self { content, line_starts }
+        Self { content, line_starts, had_byte_order_mark }
     }
 
     pub fn as_str(&self) -> &str {

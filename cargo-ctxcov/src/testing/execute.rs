@@ -16,7 +16,22 @@ const SLOW: Duration = Duration::from_secs(60);
 /// Of longer output, the start and the end are kept.
 const LONGEST_OUTPUT: u64 = 1 << 20;
 
+/// A process that lives this long has its memory looked at, this often.
+const WEIGH_EVERY: Duration = Duration::from_millis(40);
+
+/// The mutant that a process runs with, and what stops it.
+#[derive(Default)]
+pub struct Bounds {
+    pub mutant: Option<u32>,
+    pub time: Option<Duration>,
+    pub turns: Option<u64>,
+    /// Resident, in bytes.
+    pub memory: Option<u64>,
+}
+
 pub struct Attempt {
+    /// The most resident memory that was seen, in bytes.
+    pub peak_memory: u64,
     pub ending: Ending,
     pub seconds: f64,
     pub output: String,
@@ -27,6 +42,8 @@ pub struct Attempt {
 pub enum Ending {
     Ended(ExitStatus),
     TimedOut,
+    RanAway,
+    OutOfMemory,
     /// The state or context function with this id never returned.
     ReaderBlocked(u64),
 }
@@ -68,8 +85,8 @@ impl Test {
 
 impl Attempt {
     /// `name` is for messages.
-    pub fn make(launch: &Launch, name: &str, limit: Option<Duration>) -> Result<Self> {
-        let (map, output) = (HitMap::new()?, SharedFile::new()?);
+    pub fn make(launch: &Launch, name: &str, bounds: &Bounds) -> Result<Self> {
+        let (map, output) = (HitMap::new(bounds.mutant, bounds.turns)?, SharedFile::new()?);
         let mut command = launch.command();
         command.env(ctxcov_runtime::map::PATH_VARIABLE.to_str()?, &map.0.path);
         let writer = File::options().append(true).open(&output.path)?;
@@ -78,15 +95,21 @@ impl Attempt {
 
         let start = Instant::now();
         let mut child = Child::spawn(&mut command, Some(&map.0.file))?;
-        let (mut unfinished, mut said_slow) = (Vec::new(), false);
+        let (mut unfinished, mut said_slow, mut peak_memory, mut last_look) = (Vec::new(), false, 0, start);
         let ending = loop {
-            let left = limit.map(|limit| limit.saturating_sub(start.elapsed()));
-            if child.ends_within(left.map_or(LOOK_EVERY, |left| left.min(LOOK_EVERY))) {
+            let left = bounds.time.map(|limit| limit.saturating_sub(start.elapsed()));
+            if child.ends_within(left.map_or(WEIGH_EVERY, |left| left.min(WEIGH_EVERY))) {
                 break Ending::Ended(child.stop()?);
             }
-            if limit.is_some_and(|limit| start.elapsed() >= limit) {
+            peak_memory = child.resident_memory().max(peak_memory);
+            if bounds.time.is_some_and(|limit| start.elapsed() >= limit) {
                 break Ending::TimedOut;
+            } else if bounds.memory.is_some_and(|cap| peak_memory > cap) {
+                break Ending::OutOfMemory;
+            } else if last_look.elapsed() < LOOK_EVERY {
+                continue;
             }
+            last_look = Instant::now();
             let before = std::mem::replace(&mut unfinished, read_hits()?.unfinished_readers);
             if let Some((reader, _)) = unfinished.iter().find(|reader| before.contains(reader)) {
                 break Ending::ReaderBlocked(*reader);
@@ -100,7 +123,10 @@ impl Attempt {
         };
         child.stop()?;
         let seconds = start.elapsed().as_secs_f64();
-        Ok(Self { ending, seconds, output: shortened(&output.file)?, hits: read_hits()? })
+        let hits = read_hits()?;
+        // The runtime itself stops a process that passes its turns.
+        let ending = if bounds.turns.is_some_and(|most| hits.turns > most) { Ending::RanAway } else { ending };
+        Ok(Self { peak_memory, ending, seconds, output: shortened(&output.file)?, hits })
     }
 
     /// What to show of a failure: as cargo would, what the test wrote, and how it ended if that is unusual.
@@ -110,7 +136,7 @@ impl Attempt {
             Ending::Ended(_) if captured.is_some() => String::new(),
             Ending::Ended(status) if status.success() => "it should have panicked, and did not".to_owned(),
             Ending::Ended(status) => format!("`{}` ended with {status}", process::pasteable(&launch.command())),
-            Ending::TimedOut | Ending::ReaderBlocked(_) => format!("it was stopped after {:.1} s", self.seconds),
+            _ => format!("it was stopped after {:.1} s", self.seconds),
         };
         format!("{}\n{ending}", captured.map_or(self.output.as_str(), |(captured, _)| captured).trim_end())
             .trim()

@@ -18,16 +18,14 @@ pub enum TestFilter {
     Any(Vec<TestFilter>),
 }
 
-impl TestFilter {
-    /// A part of a test's name, as for `cargo test`, or with `*` in it the whole name.
-    pub fn of_pattern(pattern: &str) -> Result<Self, BadUsage> {
-        let parts = itertools::join(pattern.split('*').map(regex::escape), ".*");
-        let expression = if pattern.contains('*') { format!("^{parts}$") } else { parts };
-        Regex::new(&expression)
-            .map(Self::Name)
-            .map_err(|error| BadUsage(format!("cannot use `{pattern}` as a pattern: {error}")))
-    }
+/// Matches a part of a name, as a filter of `cargo test` does, or with `*` in it the whole name.
+pub fn name_pattern(pattern: &str) -> Result<Regex, BadUsage> {
+    let parts = itertools::join(pattern.split('*').map(regex::escape), ".*");
+    let expression = if pattern.contains('*') { format!("^{parts}$") } else { parts };
+    Regex::new(&expression).map_err(|error| BadUsage(format!("cannot use `{pattern}` as a pattern: {error}")))
+}
 
+impl TestFilter {
     pub fn matches(&self, test: &Test) -> bool {
         match self {
             Self::Name(pattern) => pattern.is_match(&test.name),

@@ -11,6 +11,8 @@ pub struct HitMap(pub SharedFile);
 #[derive(Default)]
 pub struct Hits {
     pub rows: Vec<Row>,
+    /// The calls and loop turns that a mutation build counted.
+    pub turns: u64,
     /// By id: the id of the text before it in a list, and the text.
     pub texts: HashMap<u64, (u64, String)>,
     /// The state and context functions that panicked.
@@ -27,10 +29,10 @@ pub struct Row {
 }
 
 impl HitMap {
-    pub fn new() -> Result<Self> {
+    pub fn new(mutant: Option<u32>, most_turns: Option<u64>) -> Result<Self> {
         let shared = SharedFile::new()?;
         shared.file.set_len(map::CAPACITY as u64)?;
-        shared.file.write_all_at(&map::MAGIC, 0)?;
+        shared.file.write_all_at(&map::new_header(mutant, most_turns), 0)?;
         Ok(Self(shared))
     }
 
@@ -51,7 +53,7 @@ impl HitMap {
         };
         self.0.file.read_exact_at(&mut content, 0)?;
 
-        let mut hits = Hits::default();
+        let mut hits = Hits { turns: map::turns(&header), ..Hits::default() };
         // Each process of the test has rows of its own.
         let mut rows: HashMap<_, BTreeSet<u32>> = HashMap::new();
         for record in map::records(&content) {

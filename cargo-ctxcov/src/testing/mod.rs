@@ -10,8 +10,8 @@ mod list;
 mod schedule;
 
 pub use arguments::HarnessArguments;
-pub use execute::{Attempt, Ending};
-pub use filter::TestFilter;
+pub use execute::{Attempt, Bounds, Ending};
+pub use filter::{TestFilter, name_pattern};
 pub use hits::{Hits, Row};
 pub use list::list;
 pub use schedule::{Policy, run_all};
@@ -85,6 +85,8 @@ pub struct TestResult {
     /// What it wrote, if it failed.
     pub output: String,
     pub hits: Arc<Hits>,
+    /// In bytes. A short test is never weighed.
+    pub peak_memory: u64,
     pub remark: Option<Remark>,
 }
 
@@ -120,6 +122,6 @@ impl Test {
 
 impl TestResult {
     fn without_running(outcome: Outcome, output: String) -> Self {
-        Self { outcome, seconds: 0.0, output, hits: Arc::default(), remark: None }
+        Self { outcome, seconds: 0.0, output, hits: Arc::default(), peak_memory: 0, remark: None }
     }
 }

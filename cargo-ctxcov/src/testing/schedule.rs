@@ -1,7 +1,7 @@
 //! Runs the tests side by side, and believes a failure only when it is not the fault of that.
 
 use super::history::History;
-use super::{Attempt, Ending, HarnessArguments, Method, Outcome, Remark, Test, TestFilter, TestResult};
+use super::{Attempt, Bounds, Ending, HarnessArguments, Method, Outcome, Remark, Test, TestFilter, TestResult};
 use crate::{console, process};
 use anyhow::{Result, bail};
 use camino::Utf8Path;
@@ -176,6 +176,7 @@ impl Scheduler<'_> {
                     seconds: attempt.seconds,
                     output: String::new(),
                     hits: hits.clone(),
+                    peak_memory: attempt.peak_memory,
                     remark,
                 };
             }
@@ -208,11 +209,18 @@ impl Scheduler<'_> {
             self.progress.suspend(|| console::aside(attempt.output.trim()));
         }
         let output = if outcome.is_failure() { attempt.account(&launch) } else { String::new() };
-        Ok(TestResult { outcome, seconds: attempt.seconds, output, hits: Arc::new(attempt.hits), remark: None })
+        Ok(TestResult {
+            outcome,
+            seconds: attempt.seconds,
+            output,
+            hits: Arc::new(attempt.hits),
+            peak_memory: attempt.peak_memory,
+            remark: None,
+        })
     }
 
     fn attempt(&self, launch: &process::Launch, name: &str, limit: Option<Duration>) -> Result<Attempt> {
-        let attempt = Attempt::make(launch, name, limit)?;
+        let attempt = Attempt::make(launch, name, &Bounds { time: limit, ..Bounds::default() })?;
         let describe = |id: &u64| self.reader_names.get(id).map_or("a state or context function", String::as_str);
         if process::is_interrupted() {
             bail!("interrupted");

@@ -86,6 +86,8 @@ impl Weaver<'_, '_> {
                 || matches!(statement, Stmt::Item(_))
                 || !self.has_goals(starts::attributes_of_statement(&statement))
             {
+                // A statement without goals may still leave the block.
+                just_hit = just_hit.filter(|_| is_empty || matches!(statement, Stmt::Item(_)));
                 statements.push(statement);
                 continue;
             }

@@ -3,6 +3,7 @@
 use super::body::{Weaver, take};
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote_spanned};
+use syn::ext::IdentExt;
 use syn::{Expr, Type, UnOp, visit_mut};
 
 impl Weaver<'_, '_> {
@@ -45,7 +46,7 @@ impl Weaver<'_, '_> {
             }
             _ => return None,
         };
-        methods.iter().any(|known| method == known).then(|| method.clone())
+        methods.iter().any(|known| method.unraw() == known).then(|| method.clone())
     }
 }
 

@@ -49,6 +49,13 @@ pub fn weave(expansion: &mut Expansion, directive: &Directive, scope: &Scope, mu
     let span = hidden(keyword);
     let annotations = Annotations::handed_down(directive).with(&scope.annotations).with(&settings.annotations);
     let contexts = Contexts::new(expansion, directive, scope, &function, &annotations, span);
+    if contexts.instance.is_some() && contexts.signature.has_unnamed_opaque_parameter {
+        expansion.note(
+            keyword,
+            true,
+            &format!("`{name}`: its instances are not told apart by an `impl Trait` parameter that has no name"),
+        );
+    }
     let own_name = name.to_string();
     let mut weaver = Weaver {
         expansion,
@@ -59,7 +66,15 @@ pub fn weave(expansion: &mut Expansion, directive: &Directive, scope: &Scope, mu
         cautious: directive.has("cautious"),
         quoting_macros: directive.all("quotes").map(|[name]| name).collect(),
         trait_methods: contexts.provider.zip(scope.facts.owner.as_deref()).map(|(provider, trait_name)| {
-            (trait_name, provider.methods.iter().map(String::as_str).filter(|method| *method != own_name).collect())
+            (
+                trait_name,
+                provider
+                    .methods
+                    .iter()
+                    .map(String::as_str)
+                    .filter(|method| *method != own_name.trim_start_matches("r#"))
+                    .collect(),
+            )
         }),
         lasting_contexts: contexts.lasting(),
         has_closures: false,

@@ -55,6 +55,13 @@ const HOLD_NO_CODE: &[&str] =
 impl Weaver<'_, '_> {
     pub fn macro_call(&mut self, call: &mut Macro) {
         let name = call.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
+        if name == "include" {
+            return self.expansion.note(
+                starts::of_path(&call.path),
+                true,
+                "the expression that `include!` brings in counts as one statement",
+            );
+        }
         let is_left_out = name.starts_with("debug_assert") && !self.expansion.build.config.has("debug_assertions");
         if is_left_out || HOLD_NO_CODE.contains(&name.as_str()) || !self.may_hold_sites(call.tokens.clone()) {
             return;

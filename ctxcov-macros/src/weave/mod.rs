@@ -72,13 +72,16 @@ impl Expansion<'_> {
 
     fn finish(self, output: TokenStream) -> TokenStream {
         let lines: String = self.records.iter().flat_map(|record| [record.0.as_str(), "\n"]).collect();
-        let Some(path) = std::env::var_os("CTXCOV_MANIFEST").filter(|_| !lines.is_empty()) else { return output };
-        match std::fs::File::options().append(true).open(path).and_then(|mut file| file.write_all(lines.as_bytes())) {
-            Ok(()) => output,
-            Err(error) => {
-                syn::Error::new(Span::call_site(), format!("ctxcov-cannot-write {error}")).into_compile_error()
-            }
-        }
+        write_down(&lines, output)
+    }
+}
+
+/// Adds lines to the manifest, and gives `output`, or an error if it cannot.
+pub fn write_down(lines: &str, output: TokenStream) -> TokenStream {
+    let Some(path) = std::env::var_os("CTXCOV_MANIFEST").filter(|_| !lines.is_empty()) else { return output };
+    match std::fs::File::options().append(true).open(path).and_then(|mut file| file.write_all(lines.as_bytes())) {
+        Ok(()) => output,
+        Err(error) => syn::Error::new(Span::call_site(), format!("ctxcov-cannot-write {error}")).into_compile_error(),
     }
 }
 

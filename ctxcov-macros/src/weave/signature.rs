@@ -12,6 +12,8 @@ pub struct Signature {
     pub type_parameters: Vec<Ident>,
     /// Named parameters whose type is, or holds, an `impl Trait`.
     pub opaque_parameters: Vec<Ident>,
+    /// Whether there are others, which a pattern takes apart or leaves unnamed.
+    pub has_unnamed_opaque_parameter: bool,
     /// Whether a `where` clause bounds `Self`, which is how a method stays out of `dyn`.
     pub bounds_self: bool,
 }
@@ -37,6 +39,7 @@ impl Signature {
             receiver,
             type_parameters: type_parameters(&generics),
             opaque_parameters: parameters.iter().filter_map(|parameter| opaque_parameter(parameter)).collect(),
+            has_unnamed_opaque_parameter: parameters.iter().any(|parameter| holds_impl(parameter) && opaque_parameter(parameter).is_none()),
             bounds_self: clause.any(|pair| is_word(&pair[0], "Self") && matches!(&pair[1], TokenTree::Punct(colon) if colon.as_char() == ':' && colon.spacing() == proc_macro2::Spacing::Alone)),
         }
     }
@@ -61,5 +64,12 @@ fn opaque_parameter(parameter: &[TokenTree]) -> Option<Ident> {
         [TokenTree::Ident(name)] | [TokenTree::Ident(_), TokenTree::Ident(name)] => name,
         _ => return None,
     };
-    (name != "_" && parameter.iter().any(|token| is_word(token, "impl"))).then(|| name.clone())
+    (name != "_" && holds_impl(parameter)).then(|| name.clone())
+}
+
+fn holds_impl(tokens: &[TokenTree]) -> bool {
+    tokens.iter().any(|token| match token {
+        TokenTree::Group(inner) => holds_impl(&flattened(inner.stream())),
+        _ => is_word(token, "impl"),
+    })
 }

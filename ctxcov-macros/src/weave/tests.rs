@@ -100,11 +100,16 @@ fn known_macros_are_entered_and_others_are_listed() {
 }
 
 #[test]
+fn an_included_expression_is_listed() {
+    assert!(sites("", "fn f() { include!(\"body.rs\") }").starts_with("note: the expression that `include!`"));
+}
+
+#[test]
 fn a_provided_methods_calls_are_those_of_its_own_trait_on_itself() {
-    let source = "trait T { fn a(&self); fn b(); #[__ctxcov::weave(\"\")] fn c(&self) { self.a(); Self::b(); T::a(self); other.a(); self.c(); self.d(); } }";
+    let source = "trait T { fn a(&self); fn b(); #[__ctxcov::weave(\"\")] fn c(&self) { self.a(); Self::b(); T::a(self); other.a(); self.c(); self.d(); self.r#type(); } fn r#type(); }";
     assert_eq!(
         sites("id=2", source).split(' ').filter(|site| site.starts_with("call")).collect::<Vec<_>>(),
-        ["call@a", "call@b", "call@a"]
+        ["call@a", "call@b", "call@a", "call@r#type"]
     );
 }
 

@@ -36,7 +36,7 @@ impl Judge<'_> {
 
     /// The marked declarations that an error is in, likeliest first.
     fn suspects(&self, error: &Diagnostic) -> Vec<DeclarationId> {
-        let around = |Mark { spot, is_inserted }: Mark| {
+        let around = |Mark { spot, is_inserted, .. }: Mark| {
             let file = &self.sources()[spot.file];
             // An inserted attribute may stand before its declaration, at the end of the token before.
             let offset = if is_inserted { file.tokens.start(file.tokens.index_at(spot.offset)) } else { spot.offset };

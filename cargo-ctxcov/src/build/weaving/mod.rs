@@ -51,6 +51,7 @@ impl<'a> Weaver<'a> {
             project,
             "coverage",
             &words.iter().filter(|(_, is_on)| *is_on).map(|(word, _)| *word).collect_vec(),
+            None,
         )?;
         let path = builder.folder.join("lessons.json");
         if fresh {
@@ -203,4 +204,13 @@ impl Woven<'_> {
     pub fn spot(&self, Place(file, line, column): &Place) -> Option<Spot> {
         Some(self.overlay.spot(self.overlay.file(file)?, Position { line: *line, column: *column }))
     }
+}
+
+/// The functions that the annotations seem to name as state and context functions.
+pub fn reader_functions(sources: &Sources) -> std::collections::BTreeSet<crate::source::DeclarationId> {
+    if !sources.files.iter().any(|file| file.outline.declares_contexts) {
+        return Default::default();
+    }
+    let types = Plan::new(sources, &Lessons::default(), Options::default()).guesses.types;
+    types.into_iter().flat_map(|state_type| state_type.functions).chain(plan::context_functions(sources)).collect()
 }

@@ -140,7 +140,7 @@ impl<'a> Plan<'a> {
 }
 
 /// The functions that `context` attributes name: of those that fit the path, the nearest.
-fn context_functions(sources: &Sources) -> BTreeSet<DeclarationId> {
+pub fn context_functions(sources: &Sources) -> BTreeSet<DeclarationId> {
     let named = sources.ids().flat_map(|file| {
         sources[file].outline.context_functions.iter().map(move |(offset, path)| (file, *offset, path))
     });

@@ -3,10 +3,12 @@
 mod explain;
 mod grid;
 mod layout;
+mod mutants;
 mod next;
 mod outcomes;
 
 pub use explain::explain;
+pub use mutants::{explain_mutant, list};
 pub use outcomes::failures;
 
 use super::findings;
@@ -25,16 +27,25 @@ const BAR_WIDTH: usize = 20;
 
 /// With `everything`, nothing is cut short.
 pub fn report(coverage: &Coverage, everything: bool) -> String {
+    if let Some(mutation) = &coverage.run.mutation {
+        let tests = coverage.run.tests.first().map(|_| outcomes::summary(coverage.run, everything));
+        return joined(
+            tests
+                .into_iter()
+                .chain([caveats(coverage, everything)])
+                .chain(mutants::sections(coverage, mutation, everything)),
+        );
+    }
     let top = [outcomes::summary(coverage.run, everything), figures(coverage, everything)];
     let end = [threads(coverage, everything), caveats(coverage, everything)].concat();
     let taken: usize =
         top.iter().chain([&end]).filter(|section| !section.is_empty()).map(|section| section.len() + 1).sum();
     let next = next::section(coverage, (!everything).then(|| HEIGHT.saturating_sub(taken)));
-    top.into_iter()
-        .chain([next, end])
-        .filter(|section| !section.is_empty())
-        .map(|section| section.join("\n") + "\n")
-        .join("\n")
+    joined(top.into_iter().chain([next, end]))
+}
+
+fn joined(sections: impl Iterator<Item = Vec<String>>) -> String {
+    sections.filter(|section| !section.is_empty()).map(|section| section.join("\n") + "\n").join("\n")
 }
 
 fn figures(coverage: &Coverage, everything: bool) -> Vec<String> {
@@ -146,16 +157,24 @@ pub fn gates<'a>(coverage: &'a Coverage, verdicts: &[Verdict<'a>], everything: b
         let label = if verdict.passed { painted("Gate passed:", GOOD) } else { painted("Gate missed:", BAD) };
         lines.push(format!("{label} {}", harmless(&verdict.message)));
         let (edge, implied) = findings::of_verdict(coverage, verdict);
-        let shown = if everything { verdict.gaps.len() } else { edge.len().min(MOST_GAPS) };
-        lines.extend(edge.iter().chain(&implied).take(shown).map(|goal| {
-            let finding = findings::finding(coverage, goal, true);
+        let all = edge.len() + implied.len();
+        let shown = if everything { all } else { edge.len().min(MOST_GAPS) };
+        let listed =
+            edge.iter().cloned().chain(implied.iter().map(|goal| findings::of_gap(coverage, goal, true))).take(shown);
+        lines.extend(listed.map(|finding| {
             format!("  {}  {}", painted(&coverage.run.location(finding.place), DIM), harmless(&finding.message))
         }));
-        let rest = verdict.gaps.len() - shown;
+        let rest = all - shown;
         let how = if shown == edge.len() { " behind those" } else { "" };
-        lines.extend(
-            (rest > 0).then(|| painted(&format!("  {}{how}; --all-gaps lists them.", count(rest, "more gap")), DIM)),
-        );
+        lines.extend((rest > 0).then(|| {
+            painted(
+                &format!(
+                    "  {}{how}; --all-gaps lists them.",
+                    count(rest, if verdict.gaps.is_empty() { "more mutant" } else { "more gap" })
+                ),
+                DIM,
+            )
+        }));
     }
     lines.iter().map(|line| format!("{line}\n")).collect()
 }

@@ -56,6 +56,7 @@ impl<'a> Collector<'a> {
             contexts.extend(
                 states.into_iter().flat_map(|states| &states.listed).map(|(_, context)| (*context, Status::Required)),
             );
+            self.declared_roles.extend(record.roles.iter().flatten().cloned());
             let roles = record.roles.iter().flatten().map(|role| (ContextKind::Thread, role));
             let values = record
                 .context

@@ -32,7 +32,8 @@ impl<'a> Collector<'a> {
                 .flatten()
                 .filter_map(|place| self.woven.spot(place))
                 .collect_vec();
-            let is_in_tests = |spot: &Spot| self.sources[spot.file].is_test_code(spot.offset, &unit.report.options);
+            let is_in_tests =
+                |spot: &Spot| self.sources[spot.file].is_test_code(spot.offset, Some(&unit.report.options));
             let is_product = is_product && !callers.iter().any(is_in_tests);
             let is_skipped = callers.iter().any(|spot| !is_in_tests(spot) && !self.has_goals(*spot, unit));
             self.accounted_for.insert(declaration);

@@ -8,6 +8,21 @@ use ctxcov_runtime::map;
 use itertools::Itertools;
 use std::collections::{BTreeMap, HashMap};
 
+impl model::Test {
+    pub fn of(test: &Test, result: &TestResult, hits: Vec<Hits>) -> Self {
+        Self {
+            name: test.name.clone(),
+            suite: test.suite.label(),
+            outcome: result.outcome,
+            whole_binary: matches!(test.method, Method::WholeBinary(_)),
+            remark: result.remark,
+            seconds: result.seconds,
+            output: result.output.clone(),
+            hits,
+        }
+    }
+}
+
 impl Collector<'_> {
     pub(super) fn add_tests(&mut self, tests: &[Test], results: Vec<TestResult>) {
         let role_of =
@@ -21,16 +36,7 @@ impl Collector<'_> {
                 vec![role_of(test)]
             };
             let hits = self.hits(&result.hits, &own_threads);
-            self.assembler.run.tests.push(model::Test {
-                name: test.name.clone(),
-                suite: test.suite.label(),
-                outcome: result.outcome,
-                whole_binary: matches!(test.method, Method::WholeBinary(_)),
-                remark: result.remark,
-                seconds: result.seconds,
-                output: result.output,
-                hits,
-            });
+            self.assembler.run.tests.push(model::Test::of(test, &result, hits));
         }
         self.shorten_type_names();
     }
@@ -93,8 +99,12 @@ impl Collector<'_> {
 
     fn role(&mut self, text: &str, own_threads: &[String]) -> ContextId {
         let Some(first_probe) = text.strip_prefix(map::UNNAMED_ROLE) else {
-            let is_the_tests_own = text == "main" || own_threads.iter().any(|name| name == text);
-            return self.assembler.named_context(ContextKind::Thread, if is_the_tests_own { TEST_ROLE } else { text });
+            let (name, [main, second]) = (text.trim_start_matches(map::FIRST_THREADS), map::FIRST_THREADS);
+            // A constructor may start threads before libtest does, so the order counts only against a declared role.
+            let is_own = |rank| text.starts_with(rank) || !self.declared_roles.contains(name);
+            let is_the_tests_own =
+                name == "main" && is_own(main) || own_threads.iter().any(|own| own == name) && is_own(second);
+            return self.assembler.named_context(ContextKind::Thread, if is_the_tests_own { TEST_ROLE } else { name });
         };
         let (key, slot) =
             first_probe.split(' ').filter_map(|number| number.parse::<u64>().ok()).collect_tuple().unwrap_or_default();

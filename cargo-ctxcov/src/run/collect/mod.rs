@@ -33,6 +33,7 @@ pub struct Collector<'a> {
     /// By impl id.
     implementors: HashMap<u64, ContextId>,
     states: HashMap<u64, contexts::States>,
+    declared_roles: HashSet<String>,
     /// Describes each state and context function, by the id that the runtime reports.
     pub reader_names: HashMap<u64, String>,
 }
@@ -75,6 +76,7 @@ impl<'a> Collector<'a> {
             accounted_for: HashSet::new(),
             implementors: HashMap::new(),
             states: HashMap::new(),
+            declared_roles: HashSet::new(),
             reader_names: HashMap::new(),
         };
         let units = &woven.built.units;
@@ -102,13 +104,6 @@ impl<'a> Collector<'a> {
     /// Adds what the tests ran.
     pub fn finish(mut self, tests: &[Test], results: Vec<TestResult>) -> Run {
         self.add_tests(tests, results);
-        let files = self.sources.files.iter().map(|file| {
-            (self.workspace.relative(&file.path), files::digest(&with_plain_line_ends(file.tokens.text.as_str())))
-        });
-        self.assembler.run.source_digest = format!(
-            "{:016x}",
-            files::digest(&files.sorted().map(|(path, digest)| format!("{path} {digest}\n")).join(""))
-        );
         self.assembler.finish()
     }
 
@@ -118,7 +113,12 @@ impl<'a> Collector<'a> {
         let file = *self.file_ids.entry(spot.file).or_insert_with(|| {
             let path = self.workspace.relative(&source.path).into_string();
             let text = with_plain_line_ends(source.tokens.text.as_str());
-            self.assembler.file(&path.clone(), || File { path, package: source.package().to_owned(), text })
+            self.assembler.file(&path.clone(), || File {
+                path,
+                package: source.package().to_owned(),
+                text,
+                has_byte_order_mark: false,
+            })
         });
         let start = source.tokens.text.position(spot.offset);
         Place {
@@ -149,4 +149,13 @@ impl<'a> Collector<'a> {
 
 fn with_plain_line_ends(text: &str) -> String {
     text.replace("\r\n", "\n")
+}
+
+/// Of every source file of the workspace, line ends aside.
+pub fn source_digest(workspace: &Workspace, sources: &Sources) -> String {
+    let files = sources
+        .files
+        .iter()
+        .map(|file| (workspace.relative(&file.path), files::digest(&with_plain_line_ends(file.tokens.text.as_str()))));
+    format!("{:016x}", files::digest(&files.sorted().map(|(path, digest)| format!("{path} {digest}\n")).join("")))
 }

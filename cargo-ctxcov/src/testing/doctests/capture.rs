@@ -24,6 +24,9 @@ const MERGED_BINARY_VARIABLE: &str = "CTXCOV_MERGED_DOCTESTS";
 /// The user's runner, which a merged binary for another platform needs even to list its tests.
 const RUNNER_VARIABLE: &str = "CTXCOV_DOCTEST_RUNNER";
 
+/// Printed ahead of a merged binary's own lines.
+const MERGED_MARK: &str = "ctxcov-merged-doctests";
+
 enum Event {
     Waiting(LocalStream, Program),
     Line(String),
@@ -35,6 +38,7 @@ pub fn hand_over() -> Result<ExitCode> {
     let link = Role::link_of_this_process();
     let program = match std::env::args().nth(1) {
         Some(path) if is_merged(&path)? => {
+            crate::console::results(&format!("{MERGED_MARK}\n"))?;
             let runner: Vec<std::ffi::OsString> = serde_json::from_str(&std::env::var(RUNNER_VARIABLE)?)?;
             let mut words = runner.into_iter().chain([path.clone().into()]);
             let mut command = Command::new(words.next().unwrap_or_default());
@@ -77,6 +81,7 @@ pub(super) fn compile(
     std::fs::remove_file(&socket).ok();
     let listener = LocalListener::bind(&socket)
         .with_context(|| format!("cannot listen at {socket}; set TMPDIR to a shorter path"))?;
+    let ignored = if arguments.ignored.is_some() { ignored_names(target)? } else { Vec::new() };
     let mut command = target.rustdoc.command();
     command.arg("--test-runtool").arg(Role::Doctest.link_in(scratch)?).args(["--color=never", "-Cstrip=debuginfo"]);
     // The workers mostly wait for rustc, and the result lines are easier to read from more than one.
@@ -104,7 +109,7 @@ pub(super) fn compile(
             process::lines(stdout).map(Event::Line).chain([Event::Ended]).try_for_each(|event| sender.send(event))
         });
         let complaints = scope.spawn(|| itertools::join(process::lines(stderr), "\n"));
-        let paired = pair(events, folder);
+        let paired = pair(events, folder, &ignored);
         let status = if paired.is_ok() { child.wait() } else { child.stop() };
         // An empty call ends the listener.
         drop(LocalStream::connect(&socket));
@@ -123,6 +128,11 @@ pub(super) fn compile(
     Ok((transcript::doctests(&output, programs)?, std::fs::read_to_string(&manifest.path)?))
 }
 
+fn ignored_names(target: &DoctestTarget) -> Result<Vec<String>> {
+    let listing = process::run(target.rustdoc.command().args(["--test-args=--list", "--test-args=--ignored"]), |_| {})?;
+    Ok(listing.stdout.lines().filter_map(|line| line.strip_suffix(": test")).map(str::to_owned).collect())
+}
+
 fn waiting(stream: LocalStream) -> Option<Event> {
     let mut line = String::new();
     BufReader::new(&stream).read_line(&mut line).ok()?;
@@ -130,14 +140,22 @@ fn waiting(stream: LocalStream) -> Option<Event> {
 }
 
 /// Gives all that rustdoc printed, and the programs in the order in which they were let go.
-fn pair(events: mpsc::Receiver<Event>, folder: &Utf8Path) -> Result<(String, Vec<Program>)> {
+fn pair(events: mpsc::Receiver<Event>, folder: &Utf8Path, ignored: &[String]) -> Result<(String, Vec<Program>)> {
     let (mut output, mut programs, mut copies) = (String::new(), Vec::new(), HashMap::new());
-    let (mut queue, mut one_is_out) = (VecDeque::new(), false);
+    let (mut queue, mut one_is_out, mut in_merged) = (VecDeque::new(), false, false);
     for event in events {
         match event {
             Event::Ended => break,
             Event::Waiting(stream, program) => queue.push_back((stream, program)),
-            Event::Line(line) => {
+            Event::Line(mut line) => {
+                in_merged = (in_merged || line == MERGED_MARK) && !line.starts_with("test result: ");
+                // In a merged binary an ignored test has no code, and passes at once when it is asked for.
+                if let Some(name) = ignored
+                    .iter()
+                    .find(|name| in_merged && ResultLine::parse(&line).is_some_and(|result| result.name == *name))
+                {
+                    line = format!("test {name} - compile ... ok");
+                }
                 one_is_out &= !ResultLine::parse(&line).is_some_and(|result| result.may_have_run());
                 output.push_str(&line);
                 output.push('\n');

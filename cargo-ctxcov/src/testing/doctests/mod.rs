@@ -79,7 +79,9 @@ pub fn compile(
         {
             Some(kept) => kept,
             None => {
-                console::status("Compiling", format_args!("the doctests of {}", target.package));
+                if !builder.is_quiet {
+                    console::status("Compiling", format_args!("the doctests of {}", target.package));
+                }
                 fs::remove_dir_all(&folder).ok();
                 let (doctests, manifest) =
                     capture::compile(target, arguments, jobs, builder.scratch_folder(), &folder)?;

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 
 /// `test NAME - MODE ... RESULT`.
 pub struct ResultLine<'a> {
-    name: &'a str,
+    pub name: &'a str,
     mode: &'a str,
     result: &'a str,
 }

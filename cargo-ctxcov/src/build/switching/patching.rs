@@ -1,0 +1,98 @@
+//! Builds with real patches, for the mutants that no switch can carry.
+
+use super::blame::Judge;
+use super::splice::Splicer;
+use crate::build::{Builder, Built, Overlay, Project};
+use crate::mutants::Found;
+use crate::source::Sources;
+use anyhow::{Result, bail};
+use camino::Utf8Path;
+use itertools::Itertools;
+
+pub struct Patcher<'a> {
+    pub builder: Builder<'a>,
+    splicer: Splicer<'a>,
+}
+
+impl<'a> Patcher<'a> {
+    pub fn new(project: &'a Project, sources: &'a Sources, found: &'a Found, scratch_root: &Utf8Path) -> Result<Self> {
+        let mut builder =
+            Builder::new(project, "patched", &[crate::build::wrapper::STOP_ENDLESS_CONSTANTS], Some(scratch_root))?;
+        builder.is_quiet = true;
+        Ok(Self { builder, splicer: Splicer { sources, found } })
+    }
+
+    /// The build with these mutants' patches, or those of them that do not compile, each with rustc's complaint.
+    fn attempt(&self, mutants: &[usize]) -> Result<Result<Built, Vec<(usize, String)>>> {
+        let (Splicer { sources, found }, workspace) = (&self.splicer, &self.builder.project.workspace);
+        let overlay = Overlay::new(sources, &workspace.root, |file| self.splicer.patched(file, mutants));
+        overlay.write(&self.builder.settings.overlay_root, workspace)?;
+        Ok(match (self.builder.attempt()?, mutants) {
+            (Ok(built), _) => Ok(built),
+            // A full disk or a killed linker says nothing about the patch.
+            (Err(rejected), _)
+                if rejected.errors.iter().all(|(_, error)| error.spans.is_empty())
+                    && !rejected.complaint.contains("custom build command") =>
+            {
+                bail!(
+                    "cannot build with a mutant's patch:\n{}{}",
+                    rejected.errors.iter().filter_map(|(_, error)| error.rendered.as_deref()).join(""),
+                    rejected.complaint
+                )
+            }
+            (Err(rejected), [only]) => Err(vec![(
+                *only,
+                rejected.errors.first().map_or("a build script fails", |(_, error)| &error.message).to_owned(),
+            )]),
+            (Err(rejected), _) => {
+                Err(Judge { mutants: &found.mutants, overlay: &overlay, rejected: &rejected }.broken(mutants))
+            }
+        })
+    }
+
+    /// The build with one mutant's patch, or rustc's complaint about it.
+    pub fn build(&self, mutant: usize) -> Result<Result<Built, String>> {
+        Ok(self.attempt(&[mutant])?.map_err(|broken| broken.into_iter().map(|(_, complaint)| complaint).join("")))
+    }
+
+    /// Tries many patches at once, one in each function, since rustc checks functions apart.
+    ///
+    /// Gives what it could settle: for each such mutant, rustc's complaint if it has one.
+    pub fn screen(&self, mutants: &[usize], is_out_of_time: impl Fn() -> bool) -> Result<Vec<(usize, Option<String>)>> {
+        let all = &self.splicer.found.mutants;
+        let mut pending = mutants
+            .iter()
+            .copied()
+            .filter(|index| all[*index].function.is_some() && !all[*index].acts_at_compile_time)
+            .collect_vec();
+        let mut settled = Vec::new();
+        while !is_out_of_time() {
+            let outermost = |index: &usize| {
+                self.splicer.sources[all[*index].file]
+                    .outline
+                    .declarations_at(all[*index].bytes.start)
+                    .filter(|at| {
+                        matches!(
+                            self.splicer.sources[all[*index].file].outline.declarations[*at].item,
+                            crate::source::Item::Function(_)
+                        )
+                    })
+                    .last()
+            };
+            let batch = pending.iter().copied().unique_by(|index| (all[*index].file, outermost(index))).collect_vec();
+            if batch.len() < 2 {
+                break;
+            }
+            let known = settled.len();
+            match self.attempt(&batch)? {
+                Ok(_) => settled.extend(batch.iter().map(|index| (*index, None))),
+                Err(broken) => settled.extend(broken.into_iter().map(|(index, complaint)| (index, Some(complaint)))),
+            }
+            if settled.len() == known {
+                break;
+            }
+            pending.retain(|index| !settled[known..].iter().any(|(done, _)| done == index));
+        }
+        Ok(settled)
+    }
+}

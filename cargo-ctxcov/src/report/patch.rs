@@ -1,0 +1,37 @@
+//! A mutant as a change to its file.
+
+use crate::run::{Mutant, Run};
+use std::ops::Range;
+
+/// The bytes of its file that a mutant replaces.
+fn bytes(run: &Run, mutant: &Mutant) -> Range<usize> {
+    let text = &run[mutant.place.file].text;
+    let line: usize = text.split_inclusive('\n').take(mutant.place.line as usize - 1).map(str::len).sum();
+    let start =
+        text[line..].char_indices().nth(mutant.place.column as usize - 1).map_or(text.len(), |(index, _)| line + index);
+    start..if text[start..].starts_with(&mutant.original) { start + mutant.original.len() } else { start }
+}
+
+/// The whole lines that it changes, before and after.
+pub fn lines(run: &Run, mutant: &Mutant) -> [String; 2] {
+    let (text, bytes) = (&run[mutant.place.file].text, bytes(run, mutant));
+    let start = text[..bytes.start].rfind('\n').map_or(0, |index| index + 1);
+    let end = text[bytes.end..].find('\n').map_or(text.len(), |index| bytes.end + index);
+    [text[start..end].to_owned(), [&text[start..bytes.start], &mutant.replacement, &text[bytes.end..end]].concat()]
+}
+
+/// A unified diff that `git apply` takes in the workspace's root.
+pub fn unified(run: &Run, mutant: &Mutant) -> String {
+    let (file, bytes) = (&run[mutant.place.file], bytes(run, mutant));
+    let mark = if file.has_byte_order_mark { "\u{feff}" } else { "" };
+    let (before, after) = (
+        [mark, &file.text].concat(),
+        [mark, &file.text[..bytes.start], &mutant.replacement, &file.text[bytes.end..]].concat(),
+    );
+    let mut options = diffy::DiffOptions::new();
+    options
+        .set_original_filename(format!("a/{}", file.path))
+        .set_modified_filename(format!("b/{}", file.path))
+        .create_patch(&before, &after)
+        .to_string()
+}

@@ -1,0 +1,61 @@
+//! What a run of `mutate` adds to a saved run. These types are part of the saved format.
+
+use super::model::Place;
+pub use crate::trials::{MutantStatus, MutantVerdict};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Mutation {
+    /// In the order of the source. Every shard lists them all.
+    pub mutants: Vec<Mutant>,
+    pub shard: Option<Shard>,
+    /// Whether a sample or a time budget left some out at random.
+    pub is_sample: bool,
+    /// Whether only the mutants in a diff are listed.
+    pub is_narrowed: bool,
+    /// How many verdicts came from an earlier run.
+    pub reused: usize,
+    pub seconds: Seconds,
+}
+
+/// Shard `index` of `count`, from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Shard {
+    pub index: usize,
+    pub count: usize,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Seconds {
+    pub building: f64,
+    pub weeding: f64,
+    pub running: f64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Mutant {
+    pub id: String,
+    pub place: Place,
+    /// The function or other item that it is in.
+    pub function: String,
+    pub operator: String,
+    pub original: String,
+    pub replacement: String,
+    /// The shard that it belongs to, if there are shards.
+    pub shard: Option<usize>,
+    pub verdict: MutantVerdict,
+    /// For one that is undetected, the contexts that its function never ran in.
+    pub context_gaps: Vec<String>,
+}
+
+impl std::str::FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let numbers = text.split_once('/').and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
+        numbers
+            .filter(|(index, count)| (1..=*count).contains(index))
+            .map(|(index, count)| Self { index, count })
+            .ok_or("write K/N, with K from 1 to N, such as 1/4")
+    }
+}

@@ -1,0 +1,338 @@
+//! Gives one mutant its verdict, and believes a kill only when nothing else explains it.
+
+use super::batch::{self, Failure};
+use super::{MutantStatus, MutantVerdict, Scratch};
+use crate::process;
+use crate::testing::{Bounds, Method, Outcome, Policy, Remark, Test, TestResult};
+use anyhow::{Result, bail};
+use ctxcov_runtime::map::SWITCHES_IN_A_ROW;
+use itertools::Itertools;
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, RwLock};
+use std::time::{Duration, Instant};
+
+/// Tests that together take less than this share a process, since starting one takes about as long.
+const BATCH_SECONDS: f64 = 0.02;
+const LARGEST_BATCH: usize = 200;
+/// A test that takes less than this is run again without the mutant after every kill. A slower one, only after its first few.
+const CHEAP_SECONDS: f64 = 0.1;
+const FEW_KILLS: u32 = 3;
+
+/// When a test counts as having run away, blocked, or taken too much memory.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    pub turns_factor: u64,
+    pub time_factor: f64,
+    pub extra_time: Duration,
+    /// In bytes, beyond what the test usually takes.
+    pub memory: u64,
+}
+
+const EXTRA_TURNS: u64 = 1_000_000;
+
+/// The tests, and how they did without any mutant.
+pub struct Bench<'a> {
+    tests: &'a [Test],
+    usual: &'a [TestResult],
+    policy: &'a Policy,
+    limits: Limits,
+    scratch: &'a Scratch,
+    pub deadline: Option<Instant>,
+    /// By switch, the tests that reach it.
+    reach: HashMap<u32, Vec<usize>>,
+    /// What a process costs before any test runs in it.
+    startup_seconds: f64,
+    /// Held for writing to run alone, or to restore the scratch copy.
+    floor: RwLock<()>,
+    state: Mutex<State>,
+    released: Condvar,
+}
+
+#[derive(Default)]
+struct State {
+    /// The tests, and after them the serial groups, that are running.
+    busy: HashSet<usize>,
+    /// By the name of an item, how often each test has killed a mutant in it.
+    kills_in: HashMap<(String, usize), u32>,
+    kills: HashMap<usize, u32>,
+    flaky: HashSet<usize>,
+    next_look: Option<Instant>,
+}
+
+/// One mutant before the bench.
+pub struct Trial<'a> {
+    /// Turns it on. A build with its real patch needs none.
+    pub number: Option<u32>,
+    pub item: &'a str,
+    /// The test that killed it last time.
+    pub old_killer: Option<usize>,
+}
+
+impl<'a> Bench<'a> {
+    pub fn new(
+        tests: &'a [Test],
+        usual: &'a [TestResult],
+        policy: &'a Policy,
+        limits: Limits,
+        scratch: &'a Scratch,
+    ) -> Self {
+        let passed = usual.iter().enumerate().filter(|(_, result)| result.outcome == Outcome::Passed);
+        let reached = passed.clone().flat_map(|(test, result)| {
+            result.hits.rows.iter().flat_map(move |row| {
+                row.slots.iter().map(move |slot| (row.function as u32 * SWITCHES_IN_A_ROW + slot, test))
+            })
+        });
+        let times = passed
+            .map(|(_, result)| result.seconds)
+            .filter(|seconds| *seconds > 0.0)
+            .sorted_by(f64::total_cmp)
+            .collect_vec();
+        let startup_seconds = times.get(times.len() / 2).map_or(0.0, |median| median.min(0.003));
+        Self {
+            tests,
+            usual,
+            policy,
+            limits,
+            scratch,
+            deadline: None,
+            reach: reached.into_group_map(),
+            startup_seconds,
+            floor: RwLock::new(()),
+            state: Mutex::default(),
+            released: Condvar::new(),
+        }
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn is_out_of_time(&self) -> bool {
+        self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+
+    /// The tests that reach a switch. Without one, all that passed.
+    pub fn reaching(&self, switch: Option<u32>) -> Vec<usize> {
+        match switch {
+            Some(switch) => self.reach.get(&switch).cloned().unwrap_or_default(),
+            None => self.usual.iter().positions(|result| result.outcome == Outcome::Passed).collect(),
+        }
+    }
+
+    pub fn is_flaky(&self, test: usize) -> bool {
+        self.state().flaky.contains(&test)
+    }
+
+    /// Runs the `reaching` tests until one fails. `mutated` gives each as the mutant's build has it.
+    ///
+    /// Gives nothing if the time budget ran out first.
+    pub fn judge<'t>(
+        &self,
+        trial: &Trial,
+        reaching: &[usize],
+        mutated: &(dyn Fn(usize) -> &'t Test + Sync),
+    ) -> Result<Option<MutantVerdict>> {
+        let verdict = |status, killer: Option<usize>| MutantVerdict {
+            status,
+            reason: (status == MutantStatus::Flaky).then(|| "the tests that fail also fail without it".to_owned()),
+            killed_by: killer.map(|test| test as u32).into_iter().collect(),
+            reached_by: reaching.iter().map(|test| *test as u32).collect(),
+        };
+        let (mut batches, mut has_flaky_failure) = (self.batches(trial, reaching), false);
+        while !batches.is_empty() {
+            let mut batch = self.claim(&mut batches);
+            let outcome = self.try_batch(trial, &batch, mutated);
+            self.release(&batch);
+            let failure = outcome?;
+            self.tidy()?;
+            match failure {
+                Some(failure) if failure.by_the_clock && self.is_out_of_time() => return Ok(None),
+                Some(failure) if self.is_flaky(batch[failure.test]) => {
+                    has_flaky_failure = true;
+                    batch.remove(failure.test);
+                    batches.extend((!batch.is_empty()).then_some(batch));
+                }
+                Some(Failure { test, status, .. }) => {
+                    *self.state().kills_in.entry((trial.item.to_owned(), batch[test])).or_default() += 1;
+                    return Ok(Some(verdict(status, Some(batch[test]))));
+                }
+                None if self.is_out_of_time() && !batches.is_empty() => return Ok(None),
+                None => {}
+            }
+        }
+        let status = if has_flaky_failure {
+            MutantStatus::Flaky
+        } else if reaching.is_empty() {
+            MutantStatus::Uncovered
+        } else {
+            MutantStatus::Survived
+        };
+        Ok(Some(verdict(status, None)))
+    }
+
+    /// The likeliest killer by itself, and then the rest, cheapest first.
+    fn batches(&self, trial: &Trial, reaching: &[usize]) -> Vec<Vec<usize>> {
+        let cost = |test: usize| (self.usual[test].seconds - self.startup_seconds).max(0.0);
+        let kills = reaching
+            .iter()
+            .map(|test| self.state().kills_in.get(&(trial.item.to_owned(), *test)).copied().unwrap_or(0))
+            .collect_vec();
+        let promise = |(test, kills): (&usize, &u32)| {
+            if trial.old_killer == Some(*test) {
+                f64::MAX
+            } else {
+                f64::from(1 + 4 * kills) / (cost(*test) + BATCH_SECONDS)
+            }
+        };
+        let ordered = reaching.iter().zip(&kills).sorted_by(|one, other| promise(*other).total_cmp(&promise(*one)));
+
+        let mut batches: Vec<(Vec<usize>, f64)> = Vec::new();
+        for (rank, (&test, kills)) in ordered.enumerate() {
+            let in_its_binary = |other: usize| Arc::ptr_eq(&self.tests[other].suite, &self.tests[test].suite);
+            let is_by_name = matches!(self.tests[test].method, Method::ByName(_));
+            let has_room = |(batch, seconds): &&mut (Vec<usize>, f64)| {
+                is_by_name
+                    && in_its_binary(batch[0])
+                    && batch.len() < LARGEST_BATCH
+                    && seconds + cost(test) < BATCH_SECONDS
+            };
+            if self.usual[test].remark == Some(Remark::SharesProcess) {
+                batches
+                    .push((self.reaching(None).into_iter().filter(|other| in_its_binary(*other)).collect(), f64::MAX));
+            } else if let Some((batch, seconds)) = batches.iter_mut().find(has_room) {
+                batch.push(test);
+                *seconds += cost(test);
+            } else {
+                let is_likely = rank == 0 && (*kills > 0 || trial.old_killer == Some(test));
+                batches.push((vec![test], if is_likely { f64::MAX } else { cost(test) }));
+            }
+        }
+        batches.into_iter().map(|(batch, _)| batch).unique().collect()
+    }
+
+    fn resources(&self, batch: &[usize]) -> Vec<usize> {
+        let groups = self
+            .policy
+            .serial_groups
+            .iter()
+            .positions(|group| batch.iter().any(|test| group.matches(&self.tests[*test])));
+        groups.map(|group| self.tests.len() + group).chain(batch.iter().copied()).collect()
+    }
+
+    /// Takes the first batch that can start. Workers share the scratch copy, so no test runs beside itself.
+    fn claim(&self, batches: &mut Vec<Vec<usize>>) -> Vec<usize> {
+        let mut state = self.state();
+        loop {
+            if let Some(free) = batches
+                .iter()
+                .position(|batch| self.resources(batch).iter().all(|resource| !state.busy.contains(resource)))
+            {
+                state.busy.extend(self.resources(&batches[free]));
+                return batches.remove(free);
+            }
+            state = self.released.wait(state).unwrap_or_else(PoisonError::into_inner);
+        }
+    }
+
+    fn release(&self, batch: &[usize]) {
+        let resources = self.resources(batch);
+        self.state().busy.retain(|resource| !resources.contains(resource));
+        self.released.notify_all();
+    }
+
+    fn try_batch<'t>(
+        &self,
+        trial: &Trial,
+        batch: &[usize],
+        mutated: &(dyn Fn(usize) -> &'t Test + Sync),
+    ) -> Result<Option<Failure>> {
+        let with_mutant = || self.run(batch, trial.number, mutated);
+        // A test that shares its process needs the others also without the mutant.
+        let without = |test: usize| {
+            let tests =
+                if self.usual[batch[test]].remark == Some(Remark::SharesProcess) { batch } else { &batch[test..=test] };
+            self.run(tests, None, &|test| &self.tests[test])
+        };
+        if !batch.iter().any(|test| self.usual[*test].remark == Some(Remark::RunsAlone)) {
+            let _shared = self.floor.read().unwrap_or_else(PoisonError::into_inner);
+            let Some(failure) = with_mutant()? else { return Ok(None) };
+            let test = batch[failure.test];
+            let kills = *self.state().kills.entry(test).and_modify(|kills| *kills += 1).or_insert(1);
+            let needs_control =
+                self.usual[test].seconds < CHEAP_SECONDS || kills <= FEW_KILLS || self.scratch.has_changed();
+            let is_doubtful = failure.by_the_clock
+                || failure.may_have_collided
+                || self.usual[test].remark == Some(Remark::Flaky)
+                || batch.len() > 1 && self.has_colliding_tests();
+            let is_plain = failure.status != MutantStatus::Killed || !needs_control;
+            if self.is_out_of_time() && failure.by_the_clock
+                || !is_doubtful && (is_plain || without(failure.test)?.is_none())
+            {
+                return Ok(Some(failure));
+            }
+        }
+        let _alone = self.floor.write().unwrap_or_else(PoisonError::into_inner);
+        self.scratch.restore()?;
+        let Some(failure) = with_mutant()? else { return Ok(None) };
+        self.scratch.restore()?;
+        if self.usual[batch[failure.test]].remark == Some(Remark::Flaky)
+            || !self.is_out_of_time() && without(failure.test)?.is_some()
+        {
+            self.state().flaky.insert(batch[failure.test]);
+        }
+        Ok(Some(failure))
+    }
+
+    fn has_colliding_tests(&self) -> bool {
+        self.usual.iter().any(|result| result.remark == Some(Remark::RunsAlone))
+    }
+
+    fn run<'t>(
+        &self,
+        batch: &[usize],
+        mutant: Option<u32>,
+        tests: &dyn Fn(usize) -> &'t Test,
+    ) -> Result<Option<Failure>> {
+        let usual = batch.iter().map(|test| &self.usual[*test]);
+        let time =
+            Duration::from_secs_f64(self.limits.time_factor * usual.clone().map(|result| result.seconds).sum::<f64>())
+                + self.limits.extra_time;
+        let bounds = Bounds {
+            mutant,
+            time: Some(
+                self.deadline.map_or(time, |deadline| time.min(deadline.saturating_duration_since(Instant::now()))),
+            ),
+            turns: Some(
+                usual
+                    .clone()
+                    .map(|result| result.hits.turns)
+                    .sum::<u64>()
+                    .saturating_mul(self.limits.turns_factor)
+                    .saturating_add(EXTRA_TURNS),
+            ),
+            memory: Some(usual.map(|result| result.peak_memory).max().unwrap_or(0).saturating_add(self.limits.memory)),
+        };
+        let failure =
+            batch::run(&batch.iter().map(|test| tests(*test)).collect_vec(), &self.policy.arguments, &bounds)?;
+        if process::is_interrupted() {
+            bail!("interrupted");
+        }
+        Ok(failure)
+    }
+
+    /// Restores the copy if a test has left something in it. In a large one it looks less often.
+    fn tidy(&self) -> Result<()> {
+        let start = Instant::now();
+        if self.state().next_look.is_some_and(|next| start < next) {
+            return Ok(());
+        }
+        let has_changed = self.scratch.has_changed();
+        let spent = start.elapsed();
+        self.state().next_look = (!has_changed && spent > Duration::from_micros(200)).then(|| start + spent * 20);
+        if has_changed {
+            let _alone = self.floor.write().unwrap_or_else(PoisonError::into_inner);
+            self.scratch.restore()?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,57 @@
+//! Runs the tests against mutants, in a scratch copy of the workspace.
+
+mod batch;
+mod journal;
+mod judge;
+mod relocation;
+
+pub use crate::build::scratch::Scratch;
+pub use journal::Journal;
+pub use judge::{Bench, Limits, Trial};
+pub use relocation::move_tests;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum MutantStatus {
+    Killed,
+    Timeout,
+    OutOfMemory,
+    Survived,
+    Uncovered,
+    Unviable,
+    NotBuilt,
+    Flaky,
+    Skipped,
+}
+
+impl MutantStatus {
+    pub fn is_detected(self) -> bool {
+        self <= Self::OutOfMemory
+    }
+
+    pub fn is_undetected(self) -> bool {
+        matches!(self, Self::Survived | Self::Uncovered)
+    }
+
+    pub fn is_scored(self) -> bool {
+        self <= Self::Uncovered
+    }
+}
+
+/// Tests are named by their indices in the run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MutantVerdict {
+    pub status: MutantStatus,
+    /// Why it is left out of the score.
+    pub reason: Option<String>,
+    pub killed_by: Vec<u32>,
+    pub reached_by: Vec<u32>,
+}
+
+impl MutantVerdict {
+    pub fn untried(status: MutantStatus, reason: impl Into<String>) -> Self {
+        Self { status, reason: Some(reason.into()), killed_by: Vec::new(), reached_by: Vec::new() }
+    }
+}
