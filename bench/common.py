@@ -7,11 +7,11 @@ import time
 from pathlib import Path
 
 
-def run(command: list[str], folder: Path) -> tuple[float, str]:
-    """Runs a command that must succeed. Gives its wall time in seconds, and all that it wrote."""
+def run(command: list[str], folder: Path, may_fail: bool = False) -> tuple[float, str]:
+    """Runs a command. Gives its wall time in seconds, and all that it wrote."""
     start = time.monotonic()
     done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-    if done.returncode:
+    if done.returncode and not may_fail:
         raise SystemExit(f"`{' '.join(command)}` failed in {folder}:\n{done.stdout[-3000:]}")
     return time.monotonic() - start, done.stdout
 

@@ -3,6 +3,7 @@
 mod contexts;
 mod examples;
 mod gates;
+mod mutation;
 mod project;
 mod refusals;
 mod running;

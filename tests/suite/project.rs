@@ -99,7 +99,10 @@ impl Project {
         let mut command = self.tool();
         command.args(own.split_whitespace());
         if !own.starts_with("explain") && !own.starts_with("clean") {
-            command.args(["--json", &json, "--lcov", &lcov]);
+            command.args(["--json", &json]);
+        }
+        if own.is_empty() || own.starts_with("--") {
+            command.args(["--lcov", &lcov]);
         }
         command.args((!harness.is_empty()).then_some("--")).args(harness.split_whitespace());
 
@@ -175,6 +178,15 @@ impl Outcome {
             Some(
                 ["name", "outcome", "remark"].iter().filter_map(|key| test[key].as_str()).collect::<Vec<_>>().join(" "),
             )
+        })
+    }
+
+    /// Each as `function: original to replacement: status`.
+    pub fn mutants(&self) -> Vec<String> {
+        self.listed("mutants", |mutant| {
+            let [function, original, replacement, status] =
+                ["function", "original", "replacement", "status"].map(|key| mutant[key].as_str().unwrap());
+            Some(format!("{function}: {original} to {replacement}: {status}"))
         })
     }
 

@@ -19,9 +19,20 @@ pub struct Mark<Tag = ()> {
 pub fn marks<Tag: Copy>(overlay: &Overlay<Tag>, error: &Diagnostic) -> Vec<Mark<Tag>> {
     let (primary, secondary): (Vec<_>, Vec<_>) = error.spans.iter().partition(|span| span.is_primary);
     let spans = primary.into_iter().chain(secondary).chain(error.children.iter().flat_map(|child| &child.spans));
-    let with_calls =
-        spans.flat_map(|span| std::iter::successors(Some(span), |span| Some(&span.expansion.as_ref()?.span)));
-    with_calls.filter_map(|span| mark(overlay, span)).collect()
+    with_calls(overlay, spans)
+}
+
+/// Only the place of the error itself, and the macro calls that it came through.
+pub fn primary_marks<Tag: Copy>(overlay: &Overlay<Tag>, error: &Diagnostic) -> Vec<Mark<Tag>> {
+    with_calls(overlay, error.spans.iter().filter(|span| span.is_primary))
+}
+
+fn with_calls<'a, Tag: Copy>(
+    overlay: &Overlay<Tag>,
+    spans: impl Iterator<Item = &'a DiagnosticSpan>,
+) -> Vec<Mark<Tag>> {
+    let spans = spans.flat_map(|span| std::iter::successors(Some(span), |span| Some(&span.expansion.as_ref()?.span)));
+    spans.filter_map(|span| mark(overlay, span)).collect()
 }
 
 pub fn mark<Tag: Copy>(overlay: &Overlay<Tag>, span: &DiagnosticSpan) -> Option<Mark<Tag>> {

@@ -86,3 +86,13 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_samples_interval_is_wilsons() {
+    let rounded =
+        |covered, total| Figure { covered, total }.interval().map(|ends| ends.map(|end| format!("{end:.2}")).join(" "));
+    assert_eq!(
+        [rounded(8, 10), rounded(20, 20), rounded(0, 0)],
+        [Some("49.02 94.33".into()), Some("83.89 100.00".into()), None]
+    );
+}

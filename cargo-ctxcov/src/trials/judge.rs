@@ -14,9 +14,9 @@ use std::time::{Duration, Instant};
 /// Tests that together take less than this share a process, since starting one takes about as long.
 const BATCH_SECONDS: f64 = 0.02;
 const LARGEST_BATCH: usize = 200;
-/// A test that takes less than this is run again without the mutant after every kill. A slower one, only after its first few.
-const CHEAP_SECONDS: f64 = 0.1;
-const FEW_KILLS: u32 = 3;
+/// A test is run again without the mutant after each of its first kills, and then after one in so many.
+/// If it ever fails there, all its kills are tried again.
+const KILLS_FOR_A_CONTROL: u32 = 5;
 
 /// When a test counts as having run away, blocked, or taken too much memory.
 #[derive(Clone, Copy, Debug)]
@@ -259,7 +259,7 @@ impl<'a> Bench<'a> {
             let test = batch[failure.test];
             let kills = *self.state().kills.entry(test).and_modify(|kills| *kills += 1).or_insert(1);
             let needs_control =
-                self.usual[test].seconds < CHEAP_SECONDS || kills <= FEW_KILLS || self.scratch.has_changed();
+                kills <= KILLS_FOR_A_CONTROL || kills.is_multiple_of(KILLS_FOR_A_CONTROL) || self.scratch.has_changed();
             let is_doubtful = failure.by_the_clock
                 || failure.may_have_collided
                 || self.usual[test].remark == Some(Remark::Flaky)

@@ -27,24 +27,21 @@ impl Judge<'_> {
         self.rejected.errors.iter().map(|(_, error)| error).filter(|error| !error.spans.is_empty())
     }
 
-    /// The tag of the text that the error itself is in, or of the macro call that it came through.
-    fn primary_tag(&self, error: &Diagnostic) -> Option<Tag> {
-        let primary = error.spans.iter().filter(|span| span.is_primary);
-        primary
-            .flat_map(|span| std::iter::successors(Some(span), |span| Some(&span.expansion.as_ref()?.span)))
-            .find_map(|span| diagnostics::mark(self.overlay, span)?.tag)
-    }
-
     /// Takes out the switches whose copies have errors.
     pub fn weed(&self, fates: &mut Fates) {
         for error in self.errors() {
             let secondary = || diagnostics::marks(self.overlay, error).into_iter().find_map(|mark| mark.tag);
-            let (index, fate) = match (self.primary_tag(error), secondary()) {
+            let (index, fate) = match (
+                diagnostics::primary_marks(self.overlay, error).into_iter().find_map(|mark| mark.tag),
+                secondary(),
+            ) {
+                (Some(Tag::Comparison(index)), _) => (index, changed_bits(error).map_or(Fate::Patched, Fate::Changes)),
                 (Some(Tag::Copy(index)), _) if self.is_the_patchs(error, &self.mutants[index]) => {
                     (index, Fate::Unviable(error.message.clone()))
                 }
-                (Some(Tag::Copy(index) | Tag::Comparison(index)), _)
-                | (None, Some(Tag::Copy(index) | Tag::Comparison(index))) => (index, Fate::Patched),
+                (Some(Tag::Copy(index)), _) | (None, Some(Tag::Copy(index) | Tag::Comparison(index))) => {
+                    (index, Fate::Patched)
+                }
                 (None, None) => continue,
             };
             if !matches!(fates.of[index], Fate::Unviable(_)) {
@@ -124,11 +121,25 @@ impl Judge<'_> {
     /// In a build with real patches, each in a function of its own: those that an error is in, with its message.
     pub fn broken(&self, patched: &[usize]) -> Vec<(usize, String)> {
         let owner = |error: &Diagnostic| {
-            let marks = diagnostics::marks(self.overlay, error);
+            // Other spans may point at a function that is only called.
+            let marks = diagnostics::primary_marks(self.overlay, error);
             let index =
                 marks.iter().find_map(|mark| patched.iter().find(|index| self.is_in_item_of(**index, mark.spot)))?;
             Some((*index, error.message.clone()))
         };
         self.errors().filter_map(owner).unique_by(|(index, _)| *index).collect()
     }
+}
+
+/// The comparison fails by indexing with the bits in which the two values differ.
+fn changed_bits(error: &Diagnostic) -> Option<u64> {
+    error
+        .rendered
+        .as_deref()?
+        .split_once("but the index is ")?
+        .1
+        .split(|character: char| !character.is_ascii_digit())
+        .next()?
+        .parse()
+        .ok()
 }

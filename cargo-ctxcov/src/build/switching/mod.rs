@@ -3,6 +3,8 @@
 mod blame;
 mod patching;
 mod splice;
+#[cfg(test)]
+mod tests;
 
 pub use patching::Patcher;
 
@@ -27,6 +29,8 @@ pub enum Fate {
     Switched,
     /// It needs a build with its real patch.
     Patched,
+    /// So does it, for it flips these bits of a constant. Mutants that flip the same ones share the build.
+    Changes(u64),
     /// With rustc's complaint.
     Unviable(String),
     NotBuilt,

@@ -55,16 +55,12 @@ impl<'a> Patcher<'a> {
         Ok(self.attempt(&[mutant])?.map_err(|broken| broken.into_iter().map(|(_, complaint)| complaint).join("")))
     }
 
-    /// Tries many patches at once, one in each function, since rustc checks functions apart.
+    /// Tries many patches at once, one in each function, since rustc checks functions apart. None may act at compile time.
     ///
     /// Gives what it could settle: for each such mutant, rustc's complaint if it has one.
     pub fn screen(&self, mutants: &[usize], is_out_of_time: impl Fn() -> bool) -> Result<Vec<(usize, Option<String>)>> {
         let all = &self.splicer.found.mutants;
-        let mut pending = mutants
-            .iter()
-            .copied()
-            .filter(|index| all[*index].function.is_some() && !all[*index].acts_at_compile_time)
-            .collect_vec();
+        let mut pending = mutants.to_vec();
         let mut settled = Vec::new();
         while !is_out_of_time() {
             let outermost = |index: &usize| {

@@ -120,13 +120,15 @@ impl Splicer<'_> {
                     Wrapping::Parentheses => ["(", ")"],
                     Wrapping::Braces => ["{", "}"],
                 };
-                let copies =
-                    each(&|value, mutant| format!(" {value} => {},", on_one_line(&mutant.patched(text, *start..*end))));
-                let after = [plain(",".to_owned()), copies, plain(format!(" _ => loop {{}} }}{close}"))].concat();
+                // Without parentheses, an arm that starts with a block would end with it.
+                let copies = each(&|value, mutant| {
+                    format!(" {value} => ({}),", on_one_line(&mutant.patched(text, *start..*end)))
+                });
+                let after = [plain("),".to_owned()), copies, plain(format!(" _ => loop {{}} }}{close}"))].concat();
                 Wrap {
                     bytes: *start..*end,
                     layer: 2 + u8::from(*wrapping == Wrapping::Parentheses),
-                    before: plain(format!(" {open}match {switch} {{ 0 => ")),
+                    before: plain(format!(" {open}match {switch} {{ 0 => (")),
                     after,
                 }
             }
@@ -149,7 +151,10 @@ impl Splicer<'_> {
                 let checks = arms.iter().flat_map(|(_, index)| {
                     let patched = on_one_line(&self.found.mutants[*index].patched(text, *start..*end));
                     let comparison =
-                        format!(" let original: {type_name} = {original}; [()][(patched != original) as usize] }};");
+                        format!(
+                        " let original: {type_name} = {original}; if patched != original {{ \
+                         assert!(size_of::<{type_name}>() <= size_of::<usize>()); [()][patched as usize ^ original as usize]; panic!() }} }};"
+                    );
                     [
                         (format!(" const _: () = {{ let patched: {type_name} = {patched};"), Some(Tag::Copy(*index))),
                         (comparison, Some(Tag::Comparison(*index))),

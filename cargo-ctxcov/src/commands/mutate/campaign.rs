@@ -65,7 +65,7 @@ impl Campaign<'_> {
     fn round(&self, verdicts: &mut [Option<MutantVerdict>]) -> Result<()> {
         let open = self.choice.order.iter().copied().filter(|index| verdicts[*index].is_none());
         let (patched, switched): (Vec<_>, Vec<_>) =
-            open.partition(|index| self.switched.fates.of[*index] == Fate::Patched);
+            open.partition(|index| self.switched.fates.of[*index] != Fate::Switched);
         let style = ProgressStyle::with_template("{prefix:>12.cyan.bold} [{bar:30}] {pos}/{len}, about {eta} left")?
             .progress_chars("=> ");
         let progress =
@@ -136,8 +136,14 @@ impl Round<'_> {
             )
         });
         let patcher = Patcher::new(project, sources, &choice.found, &scratch.root)?;
-        let screened: HashMap<_, _> = patcher.screen(mutants, || !self.goes_on())?.into_iter().collect();
+        let at_run_time =
+            mutants.iter().copied().filter(|index| self.numbers[*index].reached_at.is_some()).collect_vec();
+        let screened: HashMap<_, _> = patcher.screen(&at_run_time, || !self.goes_on())?.into_iter().collect();
         for &index in mutants.iter().take_while(|_| self.goes_on()) {
+            if let Some(verdict) = self.verdict_of_twin(index, mutants) {
+                self.settle(index, Some(verdict))?;
+                continue;
+            }
             let (trial, reaching) = self.trial(index);
             let built = match screened.get(&index) {
                 Some(Some(complaint)) => Err(complaint.clone()),
@@ -172,6 +178,16 @@ impl Round<'_> {
             )?;
         }
         Ok(())
+    }
+
+    /// The verdict of another mutant that gives the same constant the same value.
+    fn verdict_of_twin(&self, index: usize, mutants: &[usize]) -> Option<MutantVerdict> {
+        let (all, fates) = (&self.campaign.choice.found.mutants, &self.campaign.switched.fates.of);
+        let effect = |index: usize| (all[index].file, &all[index].carrier, &fates[index]);
+        let verdicts = self.verdicts.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut twins =
+            mutants.iter().filter(|other| matches!(fates[index], Fate::Changes(_)) && effect(**other) == effect(index));
+        twins.find_map(|twin| verdicts[*twin].clone())
     }
 
     /// The tests in the binaries of a patched build, by their indices.
