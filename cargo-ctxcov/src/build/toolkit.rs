@@ -127,7 +127,7 @@ impl Workshop<'_> {
         let compiler = self.toolchain.version.lines().next().unwrap_or_default();
         console::status(
             "Preparing",
-            format_args!("ctxcov's macro for {compiler}; this is done once, and takes about half a minute"),
+            format_args!("ctxcov's macro for {compiler}; this is done once, and takes up to half a minute"),
         );
         let start = Instant::now();
         self.unpack()?;

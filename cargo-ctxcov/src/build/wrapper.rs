@@ -247,6 +247,9 @@ fn adapt(settings: &Settings, arguments: &mut Arguments, target: Option<&str>) -
     }
     // Debug information takes long to make and to link, and nothing here reads it.
     arguments.remove("-C", "debuginfo=");
+    if !arguments.values("-C").any(|option| option.starts_with("strip=")) {
+        arguments.0.push("-Cstrip=debuginfo".to_owned());
+    }
     arguments.remove("--cap-lints", "");
     let uses_our_name = arguments.values("--extern").any(|library| library.starts_with("ctxcov="));
     let is_the_macro = std::env::var("CARGO_PKG_NAME").is_ok_and(|package| package == "ctxcov-macros");
