@@ -77,7 +77,7 @@ impl Judge<'_> {
                 |index: &usize| matches!(self.mutants[*index].carrier, Carrier::Statement { .. } | Carrier::Arm { .. });
             let circles: [&dyn Fn(&usize) -> bool; 4] = [
                 &|index| is_named(index) && is_deletion(index),
-                &|index| in_function(index) && is_deletion(index) && self.is_about_flow(error),
+                &|index| in_function(index) && self.may_change_flow(*index, error),
                 &is_named,
                 &in_function,
             ];
@@ -95,12 +95,15 @@ impl Judge<'_> {
         }
     }
 
-    /// Whether a statement that no longer always runs, or an arm that no longer always matches, could cause it.
-    fn is_about_flow(&self, error: &Diagnostic) -> bool {
-        error
-            .code
-            .as_ref()
-            .is_some_and(|code| ["E0004", "E0308", "E0317", "E0381", "E0382"].contains(&code.code.as_str()))
+    /// Whether the error could come of a statement that no longer always runs, or an arm that no longer always matches.
+    fn may_change_flow(&self, index: usize, error: &Diagnostic) -> bool {
+        let tokens = &self.overlay.sources[self.mutants[index].file].tokens;
+        match (&self.mutants[index].carrier, error.code.as_ref().map(|code| code.code.as_str())) {
+            (Carrier::Arm { .. }, Some("E0004")) | (Carrier::Statement { .. }, Some("E0381" | "E0382")) => true,
+            // A call that never returns gave its block a type.
+            (Carrier::Statement { end, .. }, Some("E0308" | "E0317")) => tokens.at(tokens.index_at(*end)) == "}",
+            _ => false,
+        }
     }
 
     fn carried(&self, index: usize) -> Option<std::ops::Range<usize>> {

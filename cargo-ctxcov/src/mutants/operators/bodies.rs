@@ -22,14 +22,15 @@ fn replace(node: Node, finder: &mut Finder) {
     let (values, is_opaque) = match output {
         ReturnType::Default => (vec!["()".to_owned()], false),
         ReturnType::Type(_, returned) => {
-            (values(returned, finder), finder.text(finder.bytes(returned)).starts_with("impl "))
+            (values(returned, finder), finder.text(finder.bytes(returned)).contains("impl "))
         }
     };
     let squeezed = |text: &str| text.split_whitespace().join("");
     let original = squeezed(finder.text(bytes.clone()));
     for value in values.into_iter().unique().filter(|value| squeezed(value) != original) {
         // An early `return` would give the function a second type.
-        finder.patch(bytes.clone(), value, if is_opaque { Carrier::None } else { Carrier::Body });
+        let carrier = if is_opaque && value.contains("::iter::") { Carrier::None } else { Carrier::Body };
+        finder.patch(bytes.clone(), value, carrier);
     }
 }
 
