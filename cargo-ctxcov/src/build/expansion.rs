@@ -2,7 +2,7 @@
 //!
 //! A macro from any crate may write an override, and a goal for that pairing could never be met.
 
-use super::wrapper::Arguments;
+use super::arguments::Arguments;
 use crate::source::Tokens;
 use std::collections::BTreeMap;
 use std::process::Command;

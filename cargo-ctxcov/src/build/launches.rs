@@ -1,6 +1,6 @@
 //! Learns how cargo would start each test binary and rustdoc, by standing in for them.
 
-use super::wrapper::Arguments;
+use super::arguments::Arguments;
 use super::{Builder, Built};
 use crate::process::{Launch, Role};
 use crate::{console, files};

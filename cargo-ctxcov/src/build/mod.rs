@@ -1,5 +1,6 @@
 //! Builds the tests from an overlay of the source, with cargo running in the real workspace.
 
+mod arguments;
 mod diagnostics;
 mod expansion;
 pub mod launches;

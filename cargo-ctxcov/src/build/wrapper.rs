@@ -1,5 +1,6 @@
 //! Stands in for rustc on the workspace's crates, and compiles the overlay in their place.
 
+use super::arguments::Arguments;
 use super::overlay::twin;
 use super::{Toolkit, expansion, leftovers};
 use crate::files;
@@ -90,46 +91,6 @@ impl UnitReport {
     }
 }
 
-/// rustc's arguments.
-#[derive(Clone)]
-pub struct Arguments(pub Vec<String>);
-
-impl Arguments {
-    /// The values of `--flag value` and `--flag=value`.
-    pub fn values<'a>(&'a self, flag: &'a str) -> impl Iterator<Item = &'a str> {
-        (0..self.0.len()).filter_map(move |index| self.value_at(index, flag).map(|(value, _)| value))
-    }
-
-    /// The value of the flag there, and how many arguments it takes up.
-    fn value_at(&self, index: usize, flag: &str) -> Option<(&str, usize)> {
-        match self.0[index].strip_prefix(flag)? {
-            "" => Some((self.0.get(index + 1)?, 2)),
-            joined if flag.starts_with("--") => Some((joined.strip_prefix('=')?, 1)),
-            joined => Some((joined, 1)),
-        }
-    }
-
-    /// Removes each `flag` whose value starts with `prefix`.
-    pub fn remove(&mut self, flag: &str, prefix: &str) {
-        for index in (0..self.0.len()).rev() {
-            if let Some((_, length)) = self.value_at(index, flag).filter(|(value, _)| value.starts_with(prefix)) {
-                self.0.drain(index..index + length);
-            }
-        }
-    }
-
-    /// The hash that cargo puts in the names of the crate's files.
-    fn file_suffix(&self) -> Option<&str> {
-        self.values("-C").find_map(|option| option.strip_prefix("extra-filename="))
-    }
-
-    /// The index of the crate's root, which cargo gives after its name and edition.
-    fn root(&self) -> Option<usize> {
-        let name = self.0.iter().position(|argument| argument == "--crate-name")? + 1;
-        (name + 1..self.0.len()).find(|index| !self.0[*index].starts_with("--edition="))
-    }
-}
-
 pub fn main() -> Result<ExitCode> {
     let link = Role::link_of_this_process();
     let settings: Settings = serde_json::from_slice(&fs::read(link.with_file_name(SETTINGS_FILE))?)?;
@@ -174,8 +135,7 @@ pub fn main() -> Result<ExitCode> {
 fn compile(settings: &Settings, mut arguments: Arguments, rustc: &dyn Fn() -> Command) -> Result<ExitCode> {
     let target = arguments.values("--target").next().map(str::to_owned);
     adapt(settings, &mut arguments, target.as_deref())?;
-    let options = rustc().args(&arguments.0).arg("--print=cfg").output().context("cannot start rustc")?;
-    let options = String::from_utf8_lossy(&options.stdout).lines().map(str::to_owned).collect();
+    let options = options(settings, &arguments, rustc())?;
     let weaving_rustc = || {
         let mut command = rustc();
         command.envs(settings.variables(&options));
@@ -220,6 +180,27 @@ fn compile(settings: &Settings, mut arguments: Arguments, rustc: &dyn Fn() -> Co
     };
     report.send()?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// The crate's `cfg` options. Most crates of a build share them, and asking takes as long as a small one does to compile.
+fn options(settings: &Settings, arguments: &Arguments, mut rustc: Command) -> Result<BTreeSet<String>> {
+    let is_per_crate =
+        |option: &&str| ["metadata=", "extra-filename=", "incremental="].iter().any(|name| option.starts_with(name));
+    let deciding = ["--cfg", "--target", "--crate-type", "-C", "-Z"]
+        .map(|flag| arguments.values(flag).filter(|value| !is_per_crate(value)).collect::<Vec<_>>());
+    let switches = ["--test", "-O"].map(|switch| arguments.0.iter().any(|argument| argument == switch));
+    let path = settings.folder.join(format!("cfg/{:016x}", files::fingerprint((deciding, switches))));
+    let listing = match fs::read_to_string(&path) {
+        Ok(listing) => listing,
+        Err(_) => {
+            let output = rustc.args(&arguments.0).arg("--print=cfg").output().context("cannot start rustc")?;
+            if output.status.success() {
+                files::write_atomically(&path, &output.stdout)?;
+            }
+            String::from_utf8_lossy(&output.stdout).into_owned()
+        }
+    };
+    Ok(listing.lines().map(str::to_owned).collect())
 }
 
 /// With lints capped, the one that stops such a loop can only warn. Gives nothing if it did.

@@ -44,8 +44,8 @@ pub enum Carrier {
     Arm { pattern_end: usize },
     /// An early `return` at the start of its function.
     Body,
-    /// A comparison, in the compiler, of this constant's value with its patched one.
-    Constant { start: usize, end: usize, type_name: String },
+    /// A patched copy of this constant's value, which the compiler evaluates and, if it can, compares with the original.
+    Constant { start: usize, end: usize, type_name: String, is_comparable: bool },
     /// Only a build with the patch itself can tell.
     None,
     /// The patched text is no Rust.

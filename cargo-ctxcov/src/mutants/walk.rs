@@ -12,6 +12,9 @@ const CAPACITY_HINTS: &[&str] =
 const PRIMITIVES: &[&str] =
     &["bool", "char", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize"];
 
+/// In bytes. Each mutant of a constant has a copy of all of it.
+const LONGEST_COPIED_CONSTANT: usize = 2000;
+
 pub struct Walker<'ast, 'finder, 'a> {
     pub finder: &'finder mut Finder<'a>,
     pub path: Vec<Step<'ast>>,
@@ -126,6 +129,7 @@ impl<'ast> Walker<'ast, '_, '_> {
     /// A closure in a `static` runs with the tests.
     fn closure(&mut self, body: &'ast Expr) {
         let was_constant = std::mem::replace(&mut self.finder.is_constant, false);
+        let of_constant = self.finder.fixed_carrier.take_if(|carrier| matches!(carrier, Carrier::Constant { .. }));
         match body {
             Expr::Block(body) if body.label.is_none() => self.counted_block(&body.block),
             _ => {
@@ -134,6 +138,7 @@ impl<'ast> Walker<'ast, '_, '_> {
             }
         }
         self.finder.is_constant = was_constant;
+        self.finder.fixed_carrier = of_constant.or(self.finder.fixed_carrier.take());
     }
 
     fn counted_block(&mut self, block: &'ast Block) {
@@ -196,10 +201,12 @@ impl<'ast> Visit<'ast> for Walker<'ast, '_, '_> {
             syn::Item::Const(constant) => {
                 let (bytes, type_name) =
                     (self.finder.bytes(&constant.expr), self.finder.text(self.finder.bytes(&constant.ty)).to_owned());
-                let carrier = PRIMITIVES.contains(&type_name.as_str()).then_some(Carrier::Constant {
+                let is_comparable = PRIMITIVES.contains(&type_name.as_str());
+                let carrier = (bytes.len() <= LONGEST_COPIED_CONSTANT).then_some(Carrier::Constant {
                     start: bytes.start,
                     end: bytes.end,
                     type_name,
+                    is_comparable,
                 });
                 self.constant(carrier, |walker| visit::visit_item(walker, item));
             }

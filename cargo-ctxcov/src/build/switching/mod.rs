@@ -224,7 +224,7 @@ fn settle(fates: &mut Fates, built: &Built, sources: &Sources, found: &Found, in
         {
             *fate = Fate::NotBuilt;
         } else if *fate == Fate::Switched
-            && !matches!(mutant.carrier, Carrier::Constant { .. })
+            && !matches!(mutant.carrier, Carrier::Constant { is_comparable: true, .. })
             && (mutant.acts_at_compile_time || in_the_compiler.contains(file.package()))
         {
             *fate = Fate::Patched;

@@ -146,7 +146,22 @@ impl Splicer<'_> {
                     [plain(format!(" match {switch} {{")), returns, plain(" _ => {} };".to_owned())].concat(),
                 )
             }
-            Carrier::Constant { start, end, type_name } => {
+            Carrier::Constant { start, end, type_name, is_comparable: false } => {
+                let copies = each(&|_, mutant| {
+                    format!(
+                        " const _: {} = {};",
+                        on_one_line(type_name),
+                        on_one_line(&mutant.patched(text, *start..*end))
+                    )
+                });
+                Wrap {
+                    bytes: *start..*end,
+                    layer: 0,
+                    before: [plain("{".to_owned()), copies].concat(),
+                    after: plain("}".to_owned()),
+                }
+            }
+            Carrier::Constant { start, end, type_name, is_comparable: true } => {
                 let original = on_one_line(&text[*start..*end]);
                 let checks = arms.iter().flat_map(|(_, index)| {
                     let patched = on_one_line(&self.found.mutants[*index].patched(text, *start..*end));
