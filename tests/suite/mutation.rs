@@ -1,6 +1,7 @@
 //! `mutate`: a verdict is that of the patch.
 
-use crate::project::Project;
+use crate::project::{Project, eventually};
+use std::process::Stdio;
 
 #[test]
 fn each_verdict_is_reached_and_a_patch_applies() {
@@ -100,4 +101,39 @@ fn switches_keep_the_meaning_of_every_fixture() {
         let outcome = project.run("mutate --operators all --exclude-test own", 0);
         assert!(outcome.mutants().iter().any(|mutant| mutant.ends_with("killed")), "{fixture}");
     }
+}
+
+/// A crate with one function, whose one test does `action` with the function's `value` and a `folder` outside the crate.
+fn with_test(action: &str) -> Project {
+    let project = Project::fixture("own_allocator");
+    let test = format!("let (value, folder) = (sum(7), std::path::Path::new({:?})); {action}", project.beside(""));
+    project.write("src/lib.rs", format!("pub fn sum(n: u32) -> u32 {{ n + 2 }}\n#[test]\nfn only() {{ {test} }}\n"));
+    project
+}
+
+#[test]
+fn a_test_that_also_fails_without_the_mutant_kills_nothing() {
+    let outcome = with_test("std::fs::File::create_new(folder.join(\"once\")).unwrap();").run("mutate", 0);
+    assert_eq!(outcome.mutants().iter().filter(|mutant| mutant.ends_with("flaky")).count(), 4);
+    outcome.says("no mutant counts");
+}
+
+#[test]
+fn an_interrupted_run_passes_no_gate_and_the_next_one_resumes() {
+    // The third mutant to be tried waits for the interruption, the first time round.
+    let project = with_test(
+        "let is_new = |name: &&str| std::fs::File::create_new(folder.join(name)).is_ok();
+         if value != 9 && [\"1\", \"2\", \"3\"].into_iter().find(is_new) == Some(\"3\") { loop { std::thread::park() } }
+         assert_eq!(value, 9);",
+    );
+    let command = "mutate --jobs 1 --extra-time 600";
+    let mut tool = project.tool().args(command.split(' ')).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    assert!(eventually(|| std::path::Path::new(&project.beside("3")).exists()));
+    project.shell(&format!("kill -INT {}", tool.id()));
+    assert_eq!(tool.wait().unwrap().code(), Some(1));
+    project.run("report --fail-under mutation=0", 1).says("Gate missed").says("2 skipped: the run was interrupted");
+
+    let resumed = project.run(command, 0);
+    assert_eq!(resumed.json["mutation"]["reused"], 2);
+    resumed.says("4 of 4");
 }

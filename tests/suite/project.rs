@@ -208,3 +208,8 @@ impl Outcome {
         self
     }
 }
+
+/// Waits for something that another process does. The limit is only against waiting for ever.
+pub fn eventually(holds: impl Fn() -> bool) -> bool {
+    (0..6000).any(|_| holds() || (std::thread::sleep(std::time::Duration::from_millis(50)), false).1)
+}

@@ -1,8 +1,7 @@
 //! Every kind of test, and suites that dislike a process for each.
 
-use crate::project::Project;
+use crate::project::{Project, eventually};
 use std::process::Stdio;
-use std::time::Duration;
 
 #[test]
 fn doctests_run_by_name_and_are_compiled_once() {
@@ -63,10 +62,6 @@ fn a_failing_test_is_shown_and_can_be_left_out() {
         project.run("--skip-failing -- verdict", 0).says("Left out for failing: verdict_fails").figure("function"),
         Some((1, 2))
     );
-}
-
-fn eventually(holds: impl Fn() -> bool) -> bool {
-    (0..6000).any(|_| holds() || (std::thread::sleep(Duration::from_millis(50)), false).1)
 }
 
 fn has_ended(project: &Project, id_file: &str) -> bool {
