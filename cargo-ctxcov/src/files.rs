@@ -26,6 +26,11 @@ pub fn write_if_changed(path: &Utf8Path, content: &[u8]) -> Result<()> {
     write_atomically(path, content)
 }
 
+/// Reads what an earlier run noted to save time. A file that is missing or damaged gives nothing.
+pub fn recall<T: serde::de::DeserializeOwned>(path: &Utf8Path) -> Option<T> {
+    serde_json::from_slice(&fs::read(path).ok()?).ok()
+}
+
 /// Gives `path` the content of `original`, without copying where the file system allows.
 pub fn link_or_copy(original: &std::path::Path, path: &Utf8Path) -> Result<()> {
     let link = || -> Result<()> {

@@ -8,7 +8,7 @@ use crate::gates::baseline::{self, Baseline};
 use crate::gates::{self, Gate, Verdict};
 use crate::report::{annotations, cobertura, findings, json, junit, lcov, markdown, sarif, stryker, terminal};
 use crate::run::{Outcome, Run, store};
-use crate::settings::Settings;
+use crate::settings::{Settings, or_setting};
 use crate::workspace::Workspace;
 use crate::{diff, files};
 use anyhow::{Context, Result};
@@ -62,7 +62,7 @@ impl<'a> Presentation<'a> {
             (None, Some(reference)) => Some(diff::since(reference, &tree)?),
             (None, None) => None,
         };
-        let excluded = if flags.exclude_path.is_empty() { &settings.exclude_paths } else { &flags.exclude_path };
+        let excluded = or_setting(&flags.exclude_path, &settings.exclude_paths);
         let baseline =
             flags.baseline.as_ref().or(settings.baseline.as_ref().filter(|_| flags.write_baseline.is_none()));
         let read_baseline = |path: &Utf8PathBuf| {
@@ -83,12 +83,7 @@ impl<'a> Presentation<'a> {
             scope: Scope { excluded_paths: globset::GlobSet::new(excluded)?, changes },
             gates: gates.collect_vec().into_iter().rev().collect(),
             baseline: baseline.map(read_baseline).transpose()?,
-            baseline_criteria: if flags.baseline_criteria.is_empty() {
-                &settings.baseline_criteria
-            } else {
-                &flags.baseline_criteria
-            }
-            .clone(),
+            baseline_criteria: or_setting(&flags.baseline_criteria, &settings.baseline_criteria).to_vec(),
         };
         if let Some(path) = presentation.paths().duplicates().find(|path| !path.starts_with("/dev/null")) {
             return Err(BadUsage(format!("two outputs would both go to `{path}`; give each a path of its own")).into());

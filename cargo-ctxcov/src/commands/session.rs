@@ -4,8 +4,8 @@ use super::present::Presentation;
 use crate::build::Project;
 use crate::cli::{Measuring, Reporting};
 use crate::run::{self, Run};
-use crate::settings::Settings;
 use crate::settings::nextest::{self, Nextest};
+use crate::settings::{Settings, or_setting};
 use crate::source::Sources;
 use crate::testing::{self, HarnessArguments, Policy, TestFilter};
 use crate::workspace::{CargoFlags, Toolchain, Workspace};
@@ -85,7 +85,7 @@ fn policy(flags: &Measuring, settings: &Settings, nextest: Nextest) -> Result<Po
     let from_environment = || std::env::var("RUST_TEST_THREADS").ok()?.parse().ok().filter(|threads| *threads > 0);
     let jobs = flags.jobs.map(usize::from).or(arguments.threads).or(settings.jobs).or_else(from_environment);
     let filters = |flag: &[String], setting: &[String]| {
-        if flag.is_empty() { setting } else { flag }
+        or_setting(flag, setting)
             .iter()
             .map(|pattern| testing::name_pattern(pattern).map(TestFilter::Name))
             .collect::<Result<Vec<_>, _>>()

@@ -143,3 +143,8 @@ pub fn seconds(text: &str) -> Option<Duration> {
         .ok()
         .filter(|duration| !duration.is_zero() && duration.as_secs() < u32::MAX.into())
 }
+
+/// A flag's list replaces the setting's.
+pub fn or_setting<'a, T>(flag: &'a [T], setting: &'a [T]) -> &'a [T] {
+    if flag.is_empty() { setting } else { flag }
+}

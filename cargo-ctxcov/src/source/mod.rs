@@ -127,6 +127,10 @@ impl Sources {
         })
     }
 
+    pub fn is_in_exported_macro(&self, id: DeclarationId) -> bool {
+        self[id].macro_definition.is_some_and(|index| self[id.file].outline.macro_definitions[index].is_exported)
+    }
+
     /// Where a declaration's keyword is.
     pub fn keyword(&self, id: DeclarationId) -> Spot {
         Spot { file: id.file, offset: self[id.file].tokens.start(self[id].keyword) }
@@ -157,6 +161,13 @@ impl std::ops::Index<DeclarationId> for Sources {
 }
 
 impl SourceFile {
+    /// What goes before another crate's name in a path.
+    ///
+    /// Only edition 2015 takes `::name` to start at the crate's root, and only the others survive `no_implicit_prelude`.
+    pub fn extern_prefix(&self) -> &'static str {
+        if self.routes[0].is_edition_2015 { "" } else { "::" }
+    }
+
     pub fn package(&self) -> &str {
         &self.routes[0].package
     }

@@ -88,6 +88,13 @@ pub enum Name {
     Nameless,
 }
 
+impl Declaration {
+    /// Whether it is in a macro's definition or in a macro's input.
+    pub fn is_in_macro(&self) -> bool {
+        self.macro_definition.is_some() || !self.macro_calls.is_empty()
+    }
+}
+
 impl Name {
     pub fn known(&self) -> Option<&str> {
         match self {

@@ -31,6 +31,11 @@ impl Text {
         self.line_starts.partition_point(|start| *start <= offset) as u32
     }
 
+    /// The line of the last of some bytes or, if there are none, of where they start.
+    pub fn last_line_of(&self, bytes: &std::ops::Range<usize>) -> u32 {
+        self.line_of(bytes.end.max(bytes.start + 1) - 1)
+    }
+
     pub fn position(&self, offset: usize) -> Position {
         let line = self.line_of(offset);
         let start = self.line_starts[line as usize - 1];

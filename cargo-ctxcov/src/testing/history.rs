@@ -17,7 +17,7 @@ pub struct History {
 impl History {
     /// Losing it costs only time, so a damaged file counts as none.
     pub fn load(path: &Utf8Path) -> Self {
-        std::fs::read(path).ok().and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default()
+        files::recall(path).unwrap_or_default()
     }
 
     pub fn save(&self, path: &Utf8Path) -> Result<()> {

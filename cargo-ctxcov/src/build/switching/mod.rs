@@ -132,8 +132,7 @@ pub fn build<'a>(
     let (memory, key) = (builder.folder.join("fates.json"), || {
         files::fingerprint((&texts, &ids, is_wanted, &project.flags, lock_file(), &manifests))
     });
-    let remembered =
-        std::fs::read(&memory).ok().and_then(|json| serde_json::from_slice::<(u64, Vec<Fate>)>(&json).ok());
+    let remembered = files::recall::<(u64, Vec<Fate>)>(&memory);
     if let Some((_, of)) = remembered.filter(|(known, of)| !fresh && *known == key() && of.len() == fates.of.len()) {
         fates.of = of;
     }
@@ -215,10 +214,7 @@ fn settle(fates: &mut Fates, built: &Built, sources: &Sources, found: &Found, in
         let has_it = |unit: &&Unit| {
             file.may_be_compiled(offset, &unit.report.options) && !file.is_test_code(offset, Some(&unit.report.options))
         };
-        let in_macro = mutant.function.filter(|id| {
-            (sources[*id].macro_definition.is_some() || !sources[*id].macro_calls.is_empty())
-                && found.entries.contains_key(id)
-        });
+        let in_macro = mutant.function.filter(|id| sources[*id].is_in_macro() && found.entries.contains_key(id));
         if !units.get(&mutant.file).is_some_and(|units| units.iter().any(has_it))
             || in_macro.is_some_and(|id| !witnessed.contains(&fates.entries[&id]))
         {

@@ -3,7 +3,7 @@
 use super::{Fate, Fates};
 use crate::build::overlay::Edit;
 use crate::mutants::{Carrier, Found, Mutant, Turn, Wrapping};
-use crate::source::{SourceFile, SourceId, Sources, Tokens};
+use crate::source::{SourceId, Sources, Tokens};
 use itertools::Itertools;
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -42,10 +42,6 @@ pub struct Splicer<'a> {
     pub found: &'a Found,
 }
 
-fn root(file: &SourceFile) -> &'static str {
-    if file.routes[0].is_edition_2015 { "" } else { "::" }
-}
-
 impl Splicer<'_> {
     /// The edits of the build that holds every switch.
     pub fn switched(&self, file: SourceId, fates: &Fates) -> Vec<Edit<Tag>> {
@@ -58,7 +54,7 @@ impl Splicer<'_> {
                 .collect_vec();
             let switch = format!(
                 "{}__ctxcov_runtime::probes::switch({}, {})",
-                root(&self.sources[file]),
+                self.sources[file].extern_prefix(),
                 group.first,
                 group.members.len()
             );
@@ -66,8 +62,8 @@ impl Splicer<'_> {
         }
         // These say that a function was compiled, and that a test entered it.
         for (function, number) in fates.entries.iter().filter(|(function, _)| function.file == file) {
-            let (root, declaration) = (root(&self.sources[file]), &self.sources[*function]);
-            let in_macro = declaration.macro_definition.is_some() || !declaration.macro_calls.is_empty();
+            let (root, declaration) = (self.sources[file].extern_prefix(), &self.sources[*function]);
+            let in_macro = declaration.is_in_macro();
             let witness = if in_macro { format!("{root}__ctxcov::compiled!({number});") } else { String::new() };
             let text = format!(" {witness} {root}__ctxcov_runtime::probes::switch({number}, 0);");
             wraps.extend(self.found.entries.get(function).map(|entry| Wrap::prologue(*entry, 1, vec![(text, None)])));
@@ -92,7 +88,7 @@ impl Splicer<'_> {
     }
 
     fn turns(&self, file: SourceId, replaced: &[Range<usize>]) -> Vec<Wrap> {
-        let count = format!("{}__ctxcov_runtime::probes::turn();", root(&self.sources[file]));
+        let count = format!("{}__ctxcov_runtime::probes::turn();", self.sources[file].extern_prefix());
         let is_kept = |offset: usize| !replaced.iter().any(|bytes| bytes.start < offset && offset < bytes.end);
         let wraps = self.found.turns.get(&file).into_iter().flatten().filter_map(|turn| match turn {
             Turn::Block(offset) => is_kept(*offset).then(|| Wrap::prologue(*offset, 0, vec![(count.clone(), None)])),

@@ -169,8 +169,7 @@ impl Judge<'_> {
         let sources = self.sources();
         let in_failed_package =
             |id: &DeclarationId| self.rejected.errors.iter().any(|(package, _)| package == sources[id.file].package());
-        let in_macro =
-            |id: &DeclarationId| sources[*id].macro_definition.is_some() || !sources[*id].macro_calls.is_empty();
+        let in_macro = |id: &DeclarationId| sources[*id].is_in_macro();
         let is_trait = |id: &DeclarationId| matches!(sources[*id].item, Item::Trait { .. });
         let circles: [&dyn Fn(&DeclarationId) -> bool; 5] = [
             &|id| in_failed_package(id) && in_macro(id),

@@ -56,8 +56,7 @@ pub struct LearntType {
 impl Lessons {
     /// A file that is missing or damaged only costs the rounds that it would have saved.
     pub fn load(path: &Utf8Path, sources: &Sources, build_flags: impl std::hash::Hash) -> Self {
-        let mut lessons: Self =
-            std::fs::read(path).ok().and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default();
+        let mut lessons: Self = files::recall(path).unwrap_or_default();
         let texts: Vec<_> = sources.files.iter().map(|file| (&file.path, file.tokens.text.as_str())).collect();
         let current = files::fingerprint((texts, build_flags));
         if lessons.names.sources != current {

@@ -88,12 +88,7 @@ impl<'a> Weaver<'a> {
 
     /// Takes the attributes out of exported macros, whose expansion in a doctest cannot be rolled back. Tells whether there were any.
     pub fn unmark_exported_macros(&mut self, plan: &Plan) -> bool {
-        let is_exported = |id: &&crate::source::DeclarationId| {
-            self.sources[**id]
-                .macro_definition
-                .is_some_and(|index| self.sources[id.file].outline.macro_definitions[index].is_exported)
-        };
-        let exported = plan.directives.keys().filter(is_exported).collect_vec();
+        let exported = plan.directives.keys().filter(|id| self.sources.is_in_exported_macro(**id)).collect_vec();
         for id in &exported {
             self.lessons.setback_mut(self.sources, **id, "a doctest that calls the macro failed").unmarked = true;
         }

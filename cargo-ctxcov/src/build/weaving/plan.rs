@@ -55,8 +55,7 @@ impl<'a> Plan<'a> {
 
     pub fn edits(&self, file: SourceId) -> Vec<Edit> {
         let own = self.directives.range(DeclarationId { file, index: 0 }..=DeclarationId { file, index: usize::MAX });
-        // Only edition 2015 takes `::name` to start at the crate's root, and only the others survive `no_implicit_prelude`.
-        let root = if self.sources[file].routes[0].is_edition_2015 { "" } else { "::" };
+        let root = self.sources[file].extern_prefix();
         let edit = |(id, words): (&DeclarationId, &Vec<String>)| {
             Edit::insertion(
                 self.sources[*id].attribute_offset,
@@ -72,7 +71,7 @@ impl<'a> Plan<'a> {
         let mut words = match &declaration.item {
             Item::Function(_) => {
                 let setback = lessons.setback(self.sources, id).cloned().unwrap_or_default();
-                let in_macro = declaration.macro_definition.is_some() || !declaration.macro_calls.is_empty();
+                let in_macro = declaration.is_in_macro();
                 let flags = [
                     ("in-macro", in_macro),
                     ("cautious", setback.cautious),

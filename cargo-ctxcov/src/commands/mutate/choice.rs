@@ -7,7 +7,7 @@ use crate::exit::BadUsage;
 use crate::files;
 use crate::mutants::{self, Found, Mutant, Selection};
 use crate::run::{MutantStatus, MutantVerdict};
-use crate::settings::Settings;
+use crate::settings::{Settings, or_setting};
 use crate::source::Sources;
 use crate::testing::name_pattern;
 use crate::workspace::Workspace;
@@ -24,10 +24,6 @@ pub struct Choice {
     /// The indices of the mutants, in a random order that the seed decides.
     pub order: Vec<usize>,
     pub is_sample: bool,
-}
-
-fn or_setting<'a, T>(flag: &'a [T], setting: &'a [T]) -> &'a [T] {
-    if flag.is_empty() { setting } else { flag }
 }
 
 impl Choice {
@@ -70,8 +66,7 @@ impl Choice {
         let is_chosen = |mutant: &Mutant| {
             let (matches, text) =
                 (|pattern: &regex::Regex| pattern.is_match(&mutant.item), &sources[mutant.file].tokens.text);
-            let (first, last) =
-                (text.line_of(mutant.bytes.start), text.line_of(mutant.bytes.end.max(mutant.bytes.start + 1) - 1));
+            let (first, last) = (text.line_of(mutant.bytes.start), text.last_line_of(&mutant.bytes));
             (functions.is_empty() || functions.iter().any(matches))
                 && !excluded_functions.iter().any(matches)
                 && scope

@@ -33,8 +33,7 @@ pub fn run(
     });
     let mutants = choice.found.mutants.iter().zip(verdicts).zip(&choice.shards).map(|((mutant, verdict), shard)| {
         let text = &sources[mutant.file].tokens.text;
-        let (start, end_line) =
-            (text.position(mutant.bytes.start), text.line_of(mutant.bytes.end.max(mutant.bytes.start + 1) - 1));
+        let (start, end_line) = (text.position(mutant.bytes.start), text.last_line_of(&mutant.bytes));
         run::Mutant {
             id: mutant.id.clone(),
             place: Place { file: ids[&mutant.file], line: start.line, column: start.column, end_line },

@@ -37,7 +37,10 @@ impl<'a> Collector<'a> {
             let is_product = is_product && !callers.iter().any(is_in_tests);
             let is_skipped = callers.iter().any(|spot| !is_in_tests(spot) && !self.has_goals(*spot, unit));
             self.accounted_for.insert(declaration);
-            if !self.has_goals(keyword, unit) || is_skipped || !(is_product || self.is_exported(declaration)) {
+            if !self.has_goals(keyword, unit)
+                || is_skipped
+                || !(is_product || self.sources.is_in_exported_macro(declaration))
+            {
                 continue;
             }
             let place = self.place(keyword, self.sources[declaration].bytes.end);
@@ -75,12 +78,6 @@ impl<'a> Collector<'a> {
     /// The function whose name or body starts there.
     pub(super) fn function_with_landmark(&self, spot: Spot) -> Option<DeclarationId> {
         self.declaration_at(spot).filter(|id| matches!(&self.sources[*id].item, Item::Function(function) if function.landmarks.contains(&spot.offset)))
-    }
-
-    fn is_exported(&self, id: DeclarationId) -> bool {
-        self.sources[id]
-            .macro_definition
-            .is_some_and(|index| self.sources[id.file].outline.macro_definitions[index].is_exported)
     }
 
     fn site_spot(&self, record: &manifest::Function, site: &manifest::Site) -> Option<Spot> {

@@ -125,7 +125,7 @@ impl<'a> Collector<'a> {
             file,
             line: start.line,
             column: start.column,
-            end_line: source.tokens.text.line_of(end_offset.max(spot.offset + 1) - 1),
+            end_line: source.tokens.text.last_line_of(&(spot.offset..end_offset)),
         }
     }
 

@@ -73,7 +73,7 @@ pub fn compile(
     for target in targets {
         let folder = builder.folder.join("doctests").join(format!("{}-{}", target.package, target.name));
         let (index, fingerprint) = (folder.join("index.json"), fingerprint(target, sources, arguments));
-        let earlier = fs::read(&index).ok().and_then(|json| serde_json::from_slice::<Kept>(&json).ok());
+        let earlier = files::recall::<Kept>(&index);
         let kept = match earlier
             .filter(|kept| kept.fingerprint == fingerprint && kept.doctests.iter().all(Doctest::is_reusable))
         {
