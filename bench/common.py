@@ -16,6 +16,12 @@ def run(command: list[str], folder: Path, may_fail: bool = False) -> tuple[float
     return time.monotonic() - start, done.stdout
 
 
+def weigh(command: list[str], folder: Path) -> tuple[float, float]:
+    """Runs a command under GNU time. Gives its wall time in seconds, and its peak resident memory in MiB."""
+    seconds, output = run(["time", "--format=%M", *command], folder)
+    return seconds, int(output.split()[-1]) / 1024
+
+
 def fetch(spec: str, scratch: Path) -> Path:
     """Has cargo download `name@version`, and copies it into `scratch`."""
     name, version = spec.split("@")

@@ -26,6 +26,17 @@ pub fn write_if_changed(path: &Utf8Path, content: &[u8]) -> Result<()> {
     write_atomically(path, content)
 }
 
+/// A copy keeps the time of its original, by which a large one is known again without reading it.
+pub fn copy_if_changed(original: &Utf8Path, path: &Utf8Path) -> Result<()> {
+    let stamp = |path: &Utf8Path| path.metadata().and_then(|file| Ok((file.modified()?, file.len())));
+    let wanted = stamp(original).with_context(|| format!("cannot read {original}"))?;
+    if !stamp(path).is_ok_and(|present| present == wanted) {
+        write_atomically(path, &fs::read(original)?)?;
+        File::open(path)?.set_modified(wanted.0)?;
+    }
+    Ok(())
+}
+
 /// Reads what an earlier run noted to save time. A file that is missing or damaged gives nothing.
 pub fn recall<T: serde::de::DeserializeOwned>(path: &Utf8Path) -> Option<T> {
     serde_json::from_slice(&fs::read(path).ok()?).ok()

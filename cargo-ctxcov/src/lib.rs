@@ -2,6 +2,7 @@
 //!
 //! Data goes one way through the stages; `docs/architecture.md` has the map.
 
+mod analysis;
 mod build;
 mod cli;
 mod commands;
@@ -17,6 +18,7 @@ mod report;
 mod run;
 mod settings;
 mod source;
+mod statistics;
 mod testing;
 mod trials;
 mod workspace;

@@ -71,7 +71,7 @@ pub fn question<T: Fallible>(value: T, frame: Frame, slot: u32) -> T {
 }
 
 /// Runs a probe before a value is computed. A block would shorten the life of its temporaries.
-pub fn before<T>((): (), value: T) -> T {
+pub const fn before<T>((): (), value: T) -> T {
     value
 }
 

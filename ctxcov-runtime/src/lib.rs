@@ -38,6 +38,7 @@ macro_rules! probe {
 }
 
 mod contexts;
+mod facts;
 mod frame;
 #[doc(hidden)]
 pub mod map;
@@ -50,6 +51,7 @@ mod thread;
 #[doc(hidden)]
 pub mod probes {
     pub use crate::contexts::*;
+    pub use crate::facts::*;
     pub use crate::frame::*;
     pub use crate::switches::*;
     pub use core::iter::{IntoIterator, Iterator};

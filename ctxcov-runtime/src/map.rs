@@ -43,6 +43,18 @@ pub(crate) const TEXT: u32 = 2;
 pub(crate) const READER: u32 = 3;
 /// Of use only to the process that wrote it.
 pub(crate) const PRIVATE: u32 = 4;
+pub(crate) const FACT: u32 = 5;
+
+/// What the two numbers of a [`Record::Fact`] say.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fact {
+    /// The first is an assertion that was reached.
+    Assertion,
+}
+
+impl Fact {
+    const ALL: [Self; 1] = [Self::Assertion];
+}
 
 /// The head of a record. `length` bytes follow it.
 #[repr(C)]
@@ -75,11 +87,25 @@ pub struct Contexts {
 #[derive(Debug, PartialEq, Eq)]
 pub enum Record<'a> {
     /// The probes of one function in one set of contexts. A slot that was hit is not zero.
-    Row { function: u64, contexts: Contexts, slots: &'a [u8] },
+    Row {
+        function: u64,
+        contexts: Contexts,
+        slots: &'a [u8],
+    },
     /// A context's value. A list is a chain of texts, each naming the one before it.
-    Text { id: u64, previous: u64, text: &'a [u8] },
+    Text {
+        id: u64,
+        previous: u64,
+        text: &'a [u8],
+    },
     /// How the calls of one state or context function went.
-    Reader { id: u64, started: u64, ended: u64, panicked: bool },
+    Reader {
+        id: u64,
+        started: u64,
+        ended: u64,
+        panicked: bool,
+    },
+    Fact(Fact, [u64; 2]),
 }
 
 /// A limit that a test passed, so that some of its hits are missing.
@@ -160,6 +186,7 @@ fn decode<'a>(head: &[u8], body: &'a [u8]) -> Option<Record<'a>> {
         }),
         TEXT => Some(Record::Text { id: number(offset_of!(Head, identity)), previous: key, text: body }),
         READER => Some(Record::Reader { id: key, started: word(0), ended: word(1), panicked: word(2) != 0 }),
+        FACT => Some(Record::Fact(*Fact::ALL.get(key as usize)?, [word(0), word(1)])),
         _ => None,
     }
 }

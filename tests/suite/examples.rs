@@ -12,6 +12,10 @@ fn check(example: &str, gap: &str, closing_test: &str) {
     assert_eq!(after.gaps(&criterion), [""; 0]);
     let failed: Vec<_> = after.tests().into_iter().filter(|test| test.ends_with("failed")).collect();
     assert_eq!(failed, [format!("{closing_test} failed")]);
+    let (function, context) = gap.trim_end_matches(']').split_once(" [").unwrap();
+    let suspects = project.run("locate", 0).stdout;
+    let first = suspects.lines().nth(1).unwrap();
+    assert!(first.contains(&format!("`{function}`")) && first.contains(&format!("`{context}`")), "{suspects}");
     assert!(!project.shell("cargo test").contains("warning"));
 }
 

@@ -1,5 +1,6 @@
 //! Runs the tool on copies of the crates in `fixtures/` and `examples/`.
 
+mod analysis;
 mod contexts;
 mod examples;
 mod gates;

@@ -98,7 +98,7 @@ impl Project {
         let (own, harness) = arguments.split_once("-- ").unwrap_or((arguments, ""));
         let mut command = self.tool();
         command.args(own.split_whitespace());
-        if !own.starts_with("explain") && !own.starts_with("clean") {
+        if !["explain", "clean", "minimize", "locate"].iter().any(|name| own.starts_with(name)) {
             command.args(["--json", &json]);
         }
         if own.is_empty() || own.starts_with("--") {

@@ -223,7 +223,7 @@ fn adapt(settings: &Settings, arguments: &mut Arguments, target: Option<&str>) -
         for library in [settings.toolkit.macros.as_path(), settings.toolkit.runtime(target)?] {
             let name = library.file_name().unwrap_or_default();
             leftovers::note(&settings.folder, folder, name)?;
-            files::write_if_changed(&folder.join(name), &fs::read(library)?)?;
+            files::copy_if_changed(library, &folder.join(name))?;
         }
     }
     // Debug information takes long to make and to link, and nothing here reads it.

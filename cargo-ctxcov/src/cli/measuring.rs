@@ -11,6 +11,8 @@ pub struct Measuring {
     /// Make goals of the threads, contexts and generic instances that were only seen
     #[arg(long, help_heading = "Contexts")]
     pub count_seen: bool,
+    #[arg(skip)]
+    pub count_assertions: bool,
 
     /// Number of test processes at once [default: one for each core]
     #[arg(short, long, value_name = "N", help_heading = "Running tests")]

@@ -8,9 +8,10 @@ pub use measuring::Measuring;
 pub use mutating::Mutating;
 pub use reporting::Reporting;
 
+use crate::criteria::Criterion;
 use crate::workspace::CargoFlags;
 use camino::Utf8PathBuf;
-use clap::{Args, ColorChoice, Parser, Subcommand};
+use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -19,6 +20,7 @@ Examples:
   cargo ctxcov --fail-under state.function=90    Gate on a criterion
   cargo ctxcov --since origin/main               Only what this branch changed
   cargo ctxcov mutate --since origin/main        Which changes to it no test would notice
+  cargo ctxcov analyze --auto-states             Which criteria are worth a gate here
   cargo ctxcov explain Stack::pop                Which tests ran it, in which contexts";
 
 /// Coverage by trait implementor, object state and thread.
@@ -63,10 +65,15 @@ pub struct MutateArguments {
 pub enum Command {
     /// Change the code in many small ways, and show the changes that no test notices
     Mutate(Box<MutateArguments>),
+    /// Find out which criteria go with killing mutants in this crate, and so are worth a gate
+    Analyze(Box<MutateArguments>),
     /// Give any report or gate from a saved run, without building
     Report {
         /// The saved run [default: the project's latest]
         run: Option<Utf8PathBuf>,
+        /// Analyze a run of `analyze` again, with this seed
+        #[arg(long, value_name = "N")]
+        seed: Option<u64>,
         #[command(flatten)]
         project: Whereabouts,
         #[command(flatten)]
@@ -76,14 +83,21 @@ pub enum Command {
     Explain {
         /// FILE:LINE, a mutant's id, or the name of a function, type, trait or test
         subject: String,
-        /// The saved run [default: the project's latest]
-        #[arg(long, value_name = "PATH")]
-        run: Option<Utf8PathBuf>,
         /// Cut no list short
         #[arg(long)]
         all_gaps: bool,
         #[command(flatten)]
-        project: Whereabouts,
+        saved: Saved,
+    },
+    /// Give a small set of tests that keeps the coverage, or all kills
+    Minimize(Minimizing),
+    /// Rank the functions and contexts that go with the failing tests
+    Locate {
+        /// Cut no list short
+        #[arg(long)]
+        all_gaps: bool,
+        #[command(flatten)]
+        saved: Saved,
     },
     /// Join saved runs of the same source, and report on the whole
     Merge {
@@ -103,6 +117,38 @@ pub enum Command {
         #[command(flatten)]
         project: Whereabouts,
     },
+}
+
+#[derive(Args)]
+pub struct Minimizing {
+    /// The criteria to keep, and `mutation` for all kills [default: every criterion]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = crate::gates::subject_named)]
+    pub keep: Vec<Option<Criterion>>,
+    /// How to write the set
+    #[arg(long = "as", value_name = "FORM", default_value = "cargo")]
+    pub selector: Selector,
+    #[command(flatten)]
+    pub saved: Saved,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Selector {
+    /// Commands of `cargo test`
+    Cargo,
+    /// A command of `cargo nextest run`
+    Nextest,
+    /// One name on each line
+    Names,
+}
+
+/// The run that a question is about.
+#[derive(Args)]
+pub struct Saved {
+    /// The saved run [default: the project's latest]
+    #[arg(long, value_name = "PATH")]
+    pub run: Option<Utf8PathBuf>,
+    #[command(flatten)]
+    pub project: Whereabouts,
 }
 
 /// Where the project is, for the commands that build nothing.

@@ -35,7 +35,7 @@ pub struct Mutating {
     /// Try only this many, picked at random, and give the score's interval
     #[arg(long, value_name = "N", help_heading = "Mutants")]
     pub sample: Option<NonZeroUsize>,
-    /// Picks the sample, and the order in which mutants are tried
+    /// Picks the sample, the order in which mutants are tried, and the analyzer's trials
     #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Mutants")]
     pub seed: u64,
     /// Try only shard K of N, counting from 1; `merge` joins them

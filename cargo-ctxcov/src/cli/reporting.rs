@@ -2,6 +2,7 @@
 
 use crate::criteria::Criterion;
 use crate::gates::{self, Area, Gate};
+use crate::run::Kind;
 use camino::Utf8PathBuf;
 
 #[derive(clap::Args, Default)]
@@ -9,6 +10,9 @@ pub struct Reporting {
     /// Show every criterion, gap and note, not one screen of them
     #[arg(long, help_heading = "Reports")]
     pub all_gaps: bool,
+    /// Show every table of an analysis
+    #[arg(long, help_heading = "Reports")]
+    pub tables: bool,
     /// Write the figures and every gap as JSON; any PATH may be `-`, for standard output
     #[arg(long, value_name = "PATH", help_heading = "Reports")]
     pub json: Option<Utf8PathBuf>,
@@ -30,6 +34,9 @@ pub struct Reporting {
     /// Write the mutants as Stryker's mutation-testing report
     #[arg(long, value_name = "PATH", help_heading = "Reports")]
     pub stryker: Option<Utf8PathBuf>,
+    /// Write each test's goals and kills, from an analysis, as lines of JSON
+    #[arg(long, value_name = "PATH", help_heading = "Reports")]
+    pub matrix: Option<Utf8PathBuf>,
     /// Print the gaps as GitHub annotations
     #[arg(long, help_heading = "Reports")]
     pub github_annotations: bool,
@@ -73,8 +80,19 @@ fn gate_in(area_of: fn(&str) -> Result<Area, String>, text: &str) -> Result<Gate
 }
 
 impl Reporting {
-    pub fn needs_coverage(&self) -> bool {
-        self.lcov.is_some() || self.cobertura.is_some()
+    /// Why a run of this kind could only leave some output empty.
+    pub fn objection_to(&self, kind: Kind) -> Option<&'static str> {
+        match kind {
+            Kind::Analysis => None,
+            _ if self.matrix.is_some() || self.tables => {
+                Some("--matrix and --tables need the full kill matrix, which `cargo ctxcov analyze` makes")
+            }
+            Kind::Coverage => {
+                self.stryker.as_ref().map(|_| "--stryker needs mutants, which `cargo ctxcov mutate` tries")
+            }
+            Kind::Mutation => (self.lcov.is_some() || self.cobertura.is_some())
+                .then_some("--lcov and --cobertura need coverage, which `cargo ctxcov` measures and `mutate` does not"),
+        }
     }
 
     pub fn gates(&self) -> impl Iterator<Item = &Gate> {

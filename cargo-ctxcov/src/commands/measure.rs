@@ -6,14 +6,14 @@ use crate::build::weaving::{self, Weaver};
 use crate::cli::CoverageArguments;
 use crate::console::{self, count};
 use crate::exit::Exit;
-use crate::run::{Collector, Run};
+use crate::run::{Collector, Kind, Run};
 use crate::source::Sources;
 use crate::testing::{self, doctests};
 use anyhow::Result;
 
 pub fn coverage(arguments: CoverageArguments, reads_settings: bool) -> Result<Exit> {
     let session = Session::open(arguments.cargo, arguments.measuring, &arguments.reporting, reads_settings)?;
-    session.presentation.check_kind(false)?;
+    session.presentation.check_kind(Kind::Coverage)?;
     let workspace = &session.project.workspace;
     let lock = workspace.lock()?;
     let run = measure(&session, &Sources::of(workspace))?;
@@ -26,7 +26,11 @@ pub fn coverage(arguments: CoverageArguments, reads_settings: bool) -> Result<Ex
 pub fn measure(session: &Session, sources: &Sources) -> Result<Run> {
     let Session { project, measuring, policy, .. } = session;
     let workspace = &project.workspace;
-    let options = weaving::Options { auto_states: measuring.auto_states, instances: measuring.count_seen };
+    let options = weaving::Options {
+        auto_states: measuring.auto_states,
+        instances: measuring.count_seen,
+        assertions: measuring.count_assertions,
+    };
     let mut weaver = Weaver::new(project, sources, options, measuring.fresh)?;
     let mut woven = weaver.build()?;
     weaver.keep_lessons()?;

@@ -1,8 +1,10 @@
 //! The commands. Each one only takes data through the stages.
 
+mod analyze;
 mod measure;
 mod mutate;
 mod present;
+mod questions;
 mod saved;
 mod session;
 
@@ -17,8 +19,13 @@ pub fn dispatch(cli: Cli) -> Result<Exit> {
     match cli.command {
         None => measure::coverage(cli.coverage, reads_settings),
         Some(Command::Mutate(arguments)) => mutate::mutate(*arguments, reads_settings),
-        Some(Command::Report { run, project, reporting }) => saved::report(run, project, &reporting, reads_settings),
-        Some(Command::Explain { subject, run, all_gaps, project }) => saved::explain(&subject, run, project, all_gaps),
+        Some(Command::Analyze(arguments)) => analyze::analyze(*arguments, reads_settings),
+        Some(Command::Report { run, seed, project, reporting }) => {
+            saved::report(run, seed, project, &reporting, reads_settings)
+        }
+        Some(Command::Explain { subject, all_gaps, saved }) => questions::explain(&subject, saved, all_gaps),
+        Some(Command::Minimize(arguments)) => questions::minimize(arguments),
+        Some(Command::Locate { all_gaps, saved }) => questions::locate(saved, all_gaps),
         Some(Command::Merge { runs, project, reporting }) => saved::merge(&runs, project, &reporting, reads_settings),
         Some(Command::Clean { cache, project }) => saved::clean(project, cache),
     }

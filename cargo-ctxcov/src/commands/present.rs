@@ -1,13 +1,14 @@
 //! Writes a run's reports, judges its gates, and chooses the exit code.
 
+use crate::analysis::{Analysis, Pool};
 use crate::cli::Reporting;
 use crate::console::{self, count};
 use crate::criteria::{Coverage, Criterion, Scope};
 use crate::exit::{BadUsage, Exit};
 use crate::gates::baseline::{self, Baseline};
 use crate::gates::{self, Gate, Verdict};
-use crate::report::{annotations, cobertura, findings, json, junit, lcov, markdown, sarif, stryker, terminal};
-use crate::run::{Outcome, Run, store};
+use crate::report::{annotations, cobertura, findings, json, junit, lcov, markdown, matrix, sarif, stryker, terminal};
+use crate::run::{Kind, Outcome, Run, store};
 use crate::settings::{Settings, or_setting};
 use crate::workspace::Workspace;
 use crate::{diff, files};
@@ -93,22 +94,15 @@ impl<'a> Presentation<'a> {
 
     /// Of the files to write.
     pub fn paths(&self) -> impl Iterator<Item = &Utf8PathBuf> {
-        let Reporting { json, lcov, cobertura, junit, sarif, markdown, stryker, save_run, write_baseline, .. } =
-            self.flags;
-        [json, lcov, cobertura, junit, sarif, markdown, stryker, save_run, write_baseline].into_iter().flatten()
+        let Reporting {
+            json, lcov, cobertura, junit, sarif, markdown, stryker, matrix, save_run, write_baseline, ..
+        } = self.flags;
+        [json, lcov, cobertura, junit, sarif, markdown, stryker, matrix, save_run, write_baseline].into_iter().flatten()
     }
 
     /// Refuses the formats that a run of this kind could only leave empty.
-    pub fn check_kind(&self, is_mutation: bool) -> Result<(), BadUsage> {
-        match is_mutation {
-            false if self.flags.stryker.is_some() => {
-                Err(BadUsage("--stryker needs mutants, which `cargo ctxcov mutate` tries".into()))
-            }
-            true if self.flags.needs_coverage() => Err(BadUsage(
-                "--lcov and --cobertura need coverage, which `cargo ctxcov` measures and `mutate` does not".into(),
-            )),
-            _ => Ok(()),
-        }
+    pub fn check_kind(&self, kind: Kind) -> Result<(), BadUsage> {
+        self.flags.objection_to(kind).map_or(Ok(()), |objection| Err(BadUsage(objection.to_owned())))
     }
 
     fn show(&self, text: &str) -> Result<()> {
@@ -126,26 +120,34 @@ impl<'a> Presentation<'a> {
         self.flags
             .json
             .iter()
-            .try_for_each(|path| write_output(path, &json::write(&Coverage::new(run, &self.scope), &[])?))
+            .try_for_each(|path| write_output(path, &json::write(&Coverage::new(run, &self.scope), None, &[])?))
     }
 
     pub fn present(&self, run: &Run) -> Result<Exit> {
         let coverage = Coverage::new(run, &self.scope);
-        self.check_kind(run.mutation.is_some())?;
-        let applies =
-            |(gate, is_setting): &&(Gate, bool)| !is_setting || gate.criterion.is_none() == run.mutation.is_some();
+        self.check_kind(run.kind())?;
+        let applies = |(gate, is_setting): &&(Gate, bool)| !is_setting || gate.suits(run);
         let mut verdicts =
             gates::judge(&self.gates.iter().filter(applies).map(|(gate, _)| gate.clone()).collect_vec(), &coverage);
-        verdicts.extend(self.baseline.as_ref().map(|baseline| baseline.judge(&coverage, &self.baseline_criteria)));
+        // `analyze` counts contexts that the run behind a project's own baseline did not.
+        let baseline = self.baseline.as_ref().filter(|_| run.kind() != Kind::Analysis || self.flags.baseline.is_some());
+        verdicts.extend(baseline.map(|baseline| baseline.judge(&coverage, &self.baseline_criteria)));
         let exit = exit_for(&coverage, &verdicts);
+
+        let pool = std::cell::LazyCell::new(|| Pool::of(&coverage));
+        let seed = run.analysis_seed().filter(|_| matches!(exit, Exit::Done | Exit::GateMissed));
+        let analysis = seed.map(|seed| Analysis::of(&pool, seed));
 
         let mut text = terminal::failures(run);
         if exit != Exit::NoTestRan {
-            text += &terminal::report(&coverage, self.flags.all_gaps);
+            text += &match &analysis {
+                Some(analysis) => terminal::analysis(analysis, self.flags.all_gaps, self.flags.tables),
+                None => terminal::report(&coverage, self.flags.all_gaps),
+            };
             text += &terminal::gates(&coverage, &verdicts, self.flags.all_gaps);
         }
         self.show(&text)?;
-        self.write_outputs(&coverage, &verdicts, exit)?;
+        self.write_outputs(&coverage, analysis.as_ref(), &verdicts, exit)?;
 
         let tests = |is_counted: fn(Outcome) -> bool| run.tests.iter().filter(|test| is_counted(test.outcome)).count();
         match exit {
@@ -164,7 +166,13 @@ impl<'a> Presentation<'a> {
     }
 
     /// Writes all that it can before it reports a failure.
-    fn write_outputs(&self, coverage: &Coverage, verdicts: &[Verdict], exit: Exit) -> Result<()> {
+    fn write_outputs(
+        &self,
+        coverage: &Coverage,
+        analysis: Option<&Analysis>,
+        verdicts: &[Verdict],
+        exit: Exit,
+    ) -> Result<()> {
         let (flags, run) = (self.flags, coverage.run);
         let findings = std::cell::LazyCell::new(|| findings::all(coverage, verdicts));
         let root = self.root.as_deref().unwrap_or(".".into());
@@ -185,9 +193,10 @@ impl<'a> Presentation<'a> {
         if flags.write_baseline.is_some() && !is_whole {
             console::warning("the baseline is not written, since the run was not whole, or its tests did not pass");
         }
-        let formats: [(_, &Format); 9] = [
+        let formats: [(_, &Format); 10] = [
             (flags.save_run.as_ref(), &|| store::encode(run)),
-            (flags.json.as_ref(), &|| json::write(coverage, verdicts)),
+            (flags.json.as_ref(), &|| json::write(coverage, analysis, verdicts)),
+            (flags.matrix.as_ref(), &|| matrix::write(&Pool::of(coverage))),
             (flags.lcov.as_ref(), &|| lcov::write(coverage)),
             (flags.cobertura.as_ref(), &|| {
                 cobertura::write(coverage, root.as_str(), std::time::UNIX_EPOCH.elapsed()?.as_secs())

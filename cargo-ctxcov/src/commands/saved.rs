@@ -1,11 +1,9 @@
-//! The commands that build nothing.
+//! The commands that report on saved runs, join them and remove them.
 
 use super::present::{Presentation, keep};
 use crate::cli::{Reporting, Whereabouts};
-use crate::criteria::{Coverage, Scope};
-use crate::exit::Exit;
-use crate::report::terminal;
-use crate::run::{self, Run, store};
+use crate::exit::{BadUsage, Exit};
+use crate::run::{self, Kind, Run, store};
 use crate::settings::Settings;
 use crate::workspace::Workspace;
 use crate::{build, console};
@@ -20,7 +18,7 @@ fn project_if_any(project: Whereabouts) -> Result<Option<Workspace>> {
     exists.then(|| Workspace::load(&flags)).transpose()
 }
 
-fn open(
+pub fn open(
     path: Option<Utf8PathBuf>,
     project: Whereabouts,
     is_wanted: impl Fn(&Run) -> bool,
@@ -45,38 +43,22 @@ fn presentation<'a>(
 
 pub fn report(
     path: Option<Utf8PathBuf>,
+    seed: Option<u64>,
     project: Whereabouts,
     reporting: &Reporting,
     reads_settings: bool,
 ) -> Result<Exit> {
-    let (needs_mutants, needs_coverage) = (
-        reporting.stryker.is_some() || reporting.gates().any(|gate| gate.criterion.is_none()),
-        reporting.needs_coverage() || reporting.gates().any(|gate| gate.criterion.is_some()),
-    );
-    let (run, workspace) =
-        open(path, project, |run| if run.mutation.is_some() { !needs_coverage } else { !needs_mutants })?;
-    presentation(reporting, &run, workspace.as_ref(), reads_settings)?.present(&run)
-}
-
-pub fn explain(subject: &str, path: Option<Utf8PathBuf>, project: Whereabouts, everything: bool) -> Result<Exit> {
-    let is_id = subject
-        .split('.')
-        .next()
-        .is_some_and(|family| family.len() == 16 && family.bytes().all(|byte| byte.is_ascii_hexdigit()));
-    let (run, _) = open(path, project, |run| {
-        if is_id { run.mutants().iter().any(|mutant| mutant.id == subject) } else { run.mutation.is_none() }
-    })?;
-    if let Some(mutant) = run.mutants().iter().find(|mutant| mutant.id == subject) {
-        console::results(&terminal::explain_mutant(&run, mutant))?;
-        return Ok(Exit::Done);
-    } else if run.mutation.is_some() {
-        return Err(crate::exit::BadUsage(format!(
-            "the run has no mutant `{subject}`; to explain code or a test, run `cargo ctxcov` first"
-        ))
-        .into());
+    let can_answer = |run: &Run| {
+        reporting.objection_to(run.kind()).is_none()
+            && reporting.gates().all(|gate| gate.suits(run))
+            && (seed.is_none() || run.kind() == Kind::Analysis)
+    };
+    let (mut run, workspace) = open(path, project, can_answer)?;
+    if let Some(seed) = seed {
+        let own = run.mutation.as_mut().and_then(|mutation| mutation.analysis_seed.as_mut());
+        *own.ok_or_else(|| BadUsage("--seed is for a run of `cargo ctxcov analyze`, and this is none".into()))? = seed;
     }
-    console::results(&terminal::explain(&Coverage::new(&run, &Scope::default()), subject, everything)?)?;
-    Ok(Exit::Done)
+    presentation(reporting, &run, workspace.as_ref(), reads_settings)?.present(&run)
 }
 
 pub fn merge(paths: &[Utf8PathBuf], project: Whereabouts, reporting: &Reporting, reads_settings: bool) -> Result<Exit> {

@@ -63,6 +63,12 @@ impl<'a> Session<'a> {
         path
     }
 
+    /// Whether some test passed, and none failed that the run may not go on without.
+    pub fn is_green(&self, mut outcomes: impl Iterator<Item = testing::Outcome> + Clone) -> bool {
+        outcomes.clone().any(|outcome| outcome == testing::Outcome::Passed)
+            && (self.measuring.skip_failing || !outcomes.any(testing::Outcome::is_failure))
+    }
+
     /// A run that says only how it was made.
     pub fn empty_run(&self, sources: &Sources) -> Run {
         let workspace = &self.project.workspace;

@@ -67,6 +67,15 @@ impl Criterion {
         }
     }
 
+    /// The plain criterion whose goals it repeats or divides.
+    pub fn refines(self) -> Option<Self> {
+        match self {
+            Self::Plain(_) => None,
+            Self::Context(_, plain) => Some(Self::Plain(plain)),
+            Self::Call | Self::OnceFull => Some(Self::Plain(Plain::Statement)),
+        }
+    }
+
     /// Why it may have no goals, and what would give it some.
     pub fn when_it_applies(self) -> &'static str {
         match self.context_kind() {

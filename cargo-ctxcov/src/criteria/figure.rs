@@ -20,6 +20,10 @@ impl Figure {
         self.covered == self.total
     }
 
+    pub fn share(self) -> f64 {
+        self.covered as f64 / self.total as f64
+    }
+
     /// Wilson's 95% interval, in percent, for the share in the whole that these are a sample of.
     pub fn interval(self) -> Option<[f64; 2]> {
         const Z: f64 = 1.959_964;

@@ -1,5 +1,6 @@
 //! The goals of a run, and which of them its tests cover. Nothing here does I/O.
 
+mod by_test;
 mod criterion;
 mod figure;
 mod goals;
@@ -82,6 +83,12 @@ impl<'a> Coverage<'a> {
 
     pub fn sites_of(&self, function: FunctionId) -> &[SiteId] {
         &self.sites[function.index()]
+    }
+
+    /// Whether all of a function's statements and branches ran, in any context.
+    pub fn is_plainly_full(&self, function: FunctionId) -> bool {
+        let counts = |site: &&SiteId| Plain::of(self.run[**site].kind).is_some_and(|plain| plain != Plain::Condition);
+        self.sites_of(function).iter().filter(counts).all(|site| self.reach.has(*site, None))
     }
 
     pub fn function_of(&self, goal: &Goal) -> FunctionId {

@@ -5,7 +5,7 @@ use crate::console::count;
 use crate::criteria::{Coverage, Criterion, Goal};
 use crate::exit::BadUsage;
 use crate::report::wording;
-use crate::run::Mutant;
+use crate::run::{Kind, Mutant, Run};
 use itertools::Itertools;
 use std::collections::{HashMap, HashSet};
 
@@ -19,6 +19,11 @@ const SURVIVOR: &str = "  mutation  ";
 
 fn is_survivor(line: &str) -> bool {
     line.trim_end().trim_end_matches(|character: char| !character.is_whitespace()).ends_with(SURVIVOR)
+}
+
+/// Whether a run can tell of survivors, or else of gaps.
+fn is_about(run: &Run, survivors: bool) -> bool {
+    if survivors { run.mutation.is_some() } else { run.has_coverage() }
 }
 
 fn undetected<'a>(coverage: &Coverage<'a>) -> Vec<&'a Mutant> {
@@ -64,7 +69,7 @@ pub fn write(coverage: &Coverage, criteria: &[Criterion], old: &str) -> String {
         .trim_start_matches('\u{feff}')
         .lines()
         .filter(|line| Baseline::parse(line, "").is_ok_and(|parsed| !parsed.0.is_empty()));
-    let kept = entries.filter(|line| is_survivor(line) != run.mutation.is_some()).map(|line| format!("{line}\n"));
+    let kept = entries.filter(|line| !is_about(run, is_survivor(line))).map(|line| format!("{line}\n"));
     format!("{HEADING}\n{}", lines.chain(survivors).chain(kept).sorted().join(""))
 }
 
@@ -93,11 +98,11 @@ impl Baseline {
     }
 
     pub fn judge<'a>(&self, coverage: &'a Coverage, criteria: &[Criterion]) -> Verdict<'a> {
-        let (run, of_mutation) = (coverage.run, coverage.run.mutation.is_some());
+        let run = coverage.run;
         let mut unclaimed: HashMap<_, _> = self
             .0
             .iter()
-            .filter(|((is_survivor, _), _)| *is_survivor == of_mutation)
+            .filter(|((is_survivor, _), _)| is_about(run, *is_survivor))
             .map(|((_, family), left)| (family.as_str(), *left))
             .collect();
         let mut is_new = |id: &str| match unclaimed.get_mut(family(id)) {
@@ -109,7 +114,12 @@ impl Baseline {
         };
         let gaps = counted(coverage, criteria).into_iter().filter(|goal| is_new(&coverage.id(goal))).collect_vec();
         let survivors = undetected(coverage).into_iter().filter(|mutant| is_new(&mutant.id)).collect_vec();
-        let (gone, noun) = (unclaimed.values().sum(), if of_mutation { "survivor" } else { "gap" });
+        let gone = unclaimed.values().sum();
+        let noun = match run.kind() {
+            Kind::Coverage => "gap",
+            Kind::Mutation => "survivor",
+            Kind::Analysis => "finding",
+        };
         let new = gaps.len() + survivors.len();
         let message = match new {
             _ if run.interrupted => "the run was interrupted".to_owned(),

@@ -9,7 +9,7 @@ pub use threshold::Threshold;
 
 use crate::console::{self, count};
 use crate::criteria::{Coverage, Criterion, Figure, Goal, mutation_score};
-use crate::run::{Mutant, Place};
+use crate::run::{Mutant, Place, Run};
 use globset::{GlobBuilder, GlobMatcher};
 use itertools::Itertools;
 
@@ -171,13 +171,18 @@ impl Gate {
             _ if run.interrupted => "the run was interrupted",
             (None, None) => "this run tried no mutants; `cargo ctxcov mutate` does",
             (None, Some(mutation)) if is_unscored(mutation) => "the run has no mutant that counts",
-            (Some(_), Some(_)) => "a run of `mutate` measures no coverage; `cargo ctxcov` does",
-            (Some(criterion), None) if !coverage.unnarrowed.contains_key(&criterion) => {
+            (Some(_), _) if !run.has_coverage() => "a run of `mutate` measures no coverage; `cargo ctxcov` does",
+            (Some(criterion), _) if !coverage.unnarrowed.contains_key(&criterion) => {
                 return Some(format!("the run has no goals of this criterion ({})", criterion.when_it_applies()));
             }
             _ => return None,
         };
         Some(reason.to_owned())
+    }
+
+    /// Whether a run measures what the gate is about.
+    pub fn suits(&self, run: &Run) -> bool {
+        if self.criterion.is_some() { run.has_coverage() } else { run.mutation.is_some() }
     }
 
     pub fn name(&self) -> String {

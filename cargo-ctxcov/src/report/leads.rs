@@ -1,7 +1,7 @@
 //! The gaps worth a reader's time: none that a coarser one implies, in groups, the most telling first.
 
 use crate::criteria::{Coverage, Criterion, Goal, Plain};
-use crate::run::{ContextKind, FunctionId, SiteKind};
+use crate::run::{ContextKind, SiteKind};
 use itertools::Itertools;
 use std::cmp::Reverse;
 use std::collections::HashSet;
@@ -29,14 +29,7 @@ pub struct Lead<'a> {
 /// Branches in a state may be impossible, so they are left out unless `everything` is asked for.
 pub fn leads<'a>(coverage: &'a Coverage, everything: bool) -> Vec<Lead<'a>> {
     let run = coverage.run;
-    let is_plainly_full = |function: FunctionId| {
-        let mut counted = coverage
-            .sites_of(function)
-            .iter()
-            .filter(|site| Plain::of(run[**site].kind).is_some_and(|plain| plain != Plain::Condition));
-        counted.all(|site| coverage.reach.has(*site, None))
-    };
-    let full: HashSet<_> = run.function_ids().filter(|function| is_plainly_full(*function)).collect();
+    let full: HashSet<_> = run.function_ids().filter(|function| coverage.is_plainly_full(*function)).collect();
     let is_hidden = |goal: &Goal| goal.context.is_some() && full.contains(&coverage.function_of(goal));
 
     let gaps = unimplied(coverage, &coverage.gaps().collect_vec())

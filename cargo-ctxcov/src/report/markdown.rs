@@ -4,7 +4,7 @@ use super::findings::Finding;
 use crate::console::count;
 use crate::criteria::Coverage;
 use crate::gates::Verdict;
-use crate::run::Outcome;
+use crate::run::{Kind, Outcome};
 use itertools::Itertools;
 
 /// A comment on a pull request takes 65,536 characters, which is less than a job's summary does.
@@ -17,8 +17,11 @@ pub fn write(coverage: &Coverage, findings: &[Finding], verdicts: &[Verdict]) ->
     let passed = run.tests.iter().filter(|test| test.outcome == Outcome::Passed).count();
     let failed = run.tests.iter().filter(|test| test.outcome.is_failure()).collect_vec();
     let scope = if coverage.scope.changes.is_some() { " of the changed code" } else { "" };
-    let (title, noun) =
-        if run.mutation.is_some() { ("Mutation testing", "Survivor") } else { ("Context coverage", "Gap") };
+    let (title, noun) = match run.kind() {
+        Kind::Coverage => ("Context coverage", "Gap"),
+        Kind::Mutation => ("Mutation testing", "Survivor"),
+        Kind::Analysis => ("Context coverage and mutation", "Finding"),
+    };
     let mut page = format!("## {title}{scope}\n\n{} passed, {} failed.\n", count(passed, "test"), failed.len());
     if run.interrupted {
         page += "\n**The run was interrupted, so these figures are too low.**\n";

@@ -9,8 +9,10 @@ pub mod lcov;
 mod leads;
 mod lines;
 pub mod markdown;
+pub mod matrix;
 mod patch;
 pub mod sarif;
+pub mod selection;
 pub mod stryker;
 pub mod terminal;
 #[cfg(test)]

@@ -1,7 +1,10 @@
-//! How reports put a gap into words.
+//! How reports put gaps, mutants and verdicts into words.
 
+use crate::analysis::{Analysis, Worth};
+use crate::console::count;
 use crate::criteria::{Criterion, Goal, mutation_score};
 use crate::run::{ContextId, ContextKind, Mutant, MutantStatus, Mutation, Place, Run, SiteKind};
+use crate::statistics::comparison::{Evidence, FEWEST_MUTANTS, FEWEST_TESTS};
 use itertools::Itertools;
 
 /// What never happened at a site.
@@ -129,4 +132,46 @@ pub fn statuses(mutants: &[&Mutant]) -> String {
         .sorted()
         .map(|(each, number)| format!("{number} {}", status(each)))
         .join(", ")
+}
+
+pub fn percent(share: f64) -> String {
+    format!("{:.1}%", 100.0 * share)
+}
+
+/// A difference of two shares, with its sign.
+pub fn points(difference: f64) -> String {
+    // Adding zero takes the sign off one that was rounded from below.
+    format!("{:+.1}", (1000.0 * difference).round() / 10.0 + 0.0)
+}
+
+pub fn evidence(verdict: Evidence) -> &'static str {
+    match verdict {
+        Evidence::Helps => "helps",
+        Evidence::Unproven => "no evidence",
+        Evidence::TooFew => "too few to tell",
+    }
+}
+
+pub fn too_few(analysis: &Analysis) -> String {
+    if analysis.pool.tests.len() < FEWEST_TESTS {
+        format!("too few tests to tell; it takes {FEWEST_TESTS}")
+    } else {
+        format!("too few killable mutants to tell; it takes {FEWEST_MUTANTS}")
+    }
+}
+
+/// The size of a criterion's gain, and over what.
+pub fn gain(criterion: Criterion, worth: &Worth) -> String {
+    let all = &worth.adequate;
+    let Some(plain) = criterion.refines() else {
+        let (gain, score, random) = (points(all.gain), percent(all.score), percent(all.random_score));
+        return format!(
+            "{gain} points: {score} with {}, against {random} at random",
+            count(all.size.round() as usize, "test")
+        );
+    };
+    let local = worth.where_it_applies.as_ref().filter(|local| local.verdict != Evidence::TooFew);
+    let local =
+        local.map(|local| format!("; {} on the {} mutants where it applies", points(local.gain), local.mutants));
+    format!("{} points over `{plain}`{}", points(all.gain), local.unwrap_or_default())
 }

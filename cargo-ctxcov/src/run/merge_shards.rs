@@ -24,7 +24,7 @@ pub fn merge(runs: Vec<(String, Run)>) -> Result<Run> {
             .map(|mutant| (&mutant.id, mutant.shard))
             .eq(other.mutants.iter().map(|mutant| (&mutant.id, mutant.shard)))
     };
-    for ((one, one_name, _, ones), (other, other_name, _, others)) in shards.iter().tuple_windows() {
+    for ((one, one_name, one_run, ones), (other, other_name, other_run, others)) in shards.iter().tuple_windows() {
         ensure!(
             one.count == other.count,
             "{one_name} is one of {} shards, and {other_name} one of {}; give every job the same N",
@@ -36,6 +36,14 @@ pub fn merge(runs: Vec<(String, Run)>) -> Result<Run> {
             "{one_name} and {other_name} are both shard {}/{}; give each shard once",
             one.index,
             one.count
+        );
+        ensure!(
+            ones.analysis_seed.is_some() == others.analysis_seed.is_some(),
+            "of {one_name} and {other_name}, only one is a run of `analyze`; give every shard the same command"
+        );
+        ensure!(
+            ones.analysis_seed.is_none() || test_names(one_run) == test_names(other_run),
+            "{one_name} and {other_name} ran different tests, so they make no matrix; give every shard the same flags"
         );
         ensure!(
             is_alike(ones, others),
@@ -57,7 +65,8 @@ pub fn merge(runs: Vec<(String, Run)>) -> Result<Run> {
         let indices = run.tests.into_iter().map(|test| match known.get(&(test.suite.clone(), test.name.clone())) {
             Some(&index) => {
                 if test.outcome.is_failure() {
-                    merged.tests[index as usize] = test;
+                    let known = &mut merged.tests[index as usize];
+                    (known.outcome, known.output) = (test.outcome, test.output);
                 }
                 index
             }
@@ -70,12 +79,7 @@ pub fn merge(runs: Vec<(String, Run)>) -> Result<Run> {
         for (kept, mut mutant) in
             whole.mutants.iter_mut().zip(mutation.mutants).filter(|(_, mutant)| mutant.shard == Some(shard.index))
         {
-            mutant
-                .verdict
-                .killed_by
-                .iter_mut()
-                .chain(&mut mutant.verdict.reached_by)
-                .for_each(|test| *test = indices[*test as usize]);
+            mutant.verdict.renumber(&indices);
             (kept.verdict, kept.context_gaps) = (mutant.verdict, mutant.context_gaps);
         }
         merged.interrupted |= run.interrupted;
@@ -86,4 +90,8 @@ pub fn merge(runs: Vec<(String, Run)>) -> Result<Run> {
         whole.seconds.running += mutation.seconds.running;
     }
     Ok(Run { mutation: Some(Mutation { shard: None, ..whole }), ..merged })
+}
+
+fn test_names(run: &Run) -> Vec<(&String, &String)> {
+    run.tests.iter().map(|test| (&test.suite, &test.name)).sorted().collect()
 }

@@ -2,6 +2,7 @@
 
 mod assemble;
 mod collect;
+mod join;
 mod merge;
 mod merge_shards;
 mod model;
@@ -12,6 +13,7 @@ pub mod store;
 pub mod tests;
 
 pub use collect::{Collector, source_digest};
+pub use join::join;
 pub use merge::merge;
 pub use model::*;
 pub use mutation::*;

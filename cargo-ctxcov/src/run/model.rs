@@ -3,6 +3,7 @@
 //! These types are the saved format. A change that an older run would not fit needs a new version in `store`.
 
 pub use crate::testing::{Outcome, Remark};
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
@@ -183,6 +184,25 @@ pub struct Test {
     /// What it wrote, if it failed.
     pub output: String,
     pub hits: Vec<Hits>,
+    /// A number for each assertion that it came to, if they were counted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub assertions: Option<Vec<u32>>,
+}
+
+/// The target that a test is in, as cargo names it.
+pub struct Target<'a> {
+    pub package: &'a str,
+    /// `lib`, `bin`, `test`, `doc` or the like.
+    pub kind: &'a str,
+    pub name: &'a str,
+}
+
+/// The command that a run is from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Coverage,
+    Mutation,
+    Analysis,
 }
 
 /// The sites that ran in one combination of contexts.
@@ -233,7 +253,44 @@ impl Function {
     }
 }
 
+impl Test {
+    pub fn target(&self) -> Target<'_> {
+        let Some((package, rest)) = self.suite.split_once("::") else {
+            return Target { package: &self.suite, kind: "lib", name: &self.suite };
+        };
+        let (kind, name) = rest.split_once('/').unwrap_or(("test", rest));
+        Target { package, kind, name }
+    }
+
+    pub fn is_doctest(&self) -> bool {
+        self.target().kind == "doc"
+    }
+
+    /// Each site that it ran, by itself and with each of its contexts. A pair may come more than once.
+    pub fn pairs(&self) -> impl Iterator<Item = (SiteId, Option<ContextId>)> {
+        self.hits.iter().flat_map(|hits| {
+            hits.sites.iter().copied().cartesian_product(hits.contexts.iter().copied().map(Some).chain([None]))
+        })
+    }
+}
+
 impl Run {
+    pub fn kind(&self) -> Kind {
+        match self.analysis_seed() {
+            Some(_) => Kind::Analysis,
+            None if self.mutation.is_some() => Kind::Mutation,
+            None => Kind::Coverage,
+        }
+    }
+
+    pub fn has_coverage(&self) -> bool {
+        self.kind() != Kind::Mutation
+    }
+
+    pub fn analysis_seed(&self) -> Option<u64> {
+        self.mutation.as_ref()?.analysis_seed
+    }
+
     pub fn site_ids(&self) -> impl Iterator<Item = SiteId> + use<> {
         (0..self.sites.len() as u32).map(SiteId)
     }

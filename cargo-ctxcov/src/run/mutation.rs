@@ -16,6 +16,9 @@ pub struct Mutation {
     /// How many verdicts came from an earlier run.
     pub reused: usize,
     pub seconds: Seconds,
+    /// Only a run of `analyze` has one. It also has coverage, and every killer of each mutant.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub analysis_seed: Option<u64>,
 }
 
 /// Shard `index` of `count`, from 1.

@@ -9,7 +9,8 @@ use serde_json::value::RawValue;
 use std::fs;
 
 const FORMAT: &str = "ctxcov run";
-const FORMAT_VERSION: u32 = 1;
+/// Each version so far only adds to the one before, so all are read alike.
+const FORMAT_VERSION: u32 = 2;
 /// How many runs a project keeps.
 const KEPT: usize = 50;
 
@@ -52,9 +53,9 @@ pub fn decode(text: &str) -> Result<Run> {
         heading.format.as_deref() == Some(FORMAT),
         "it is no saved run; `--save-run PATH` writes one, and `--json` does not"
     );
-    if heading.format_version != FORMAT_VERSION {
+    if !(1..=FORMAT_VERSION).contains(&heading.format_version) {
         bail!(
-            "it has format {}, and this release reads format {FORMAT_VERSION}; update cargo-ctxcov",
+            "it has format {}, and this release reads up to format {FORMAT_VERSION}; update cargo-ctxcov",
             heading.format_version
         );
     }

@@ -16,12 +16,21 @@ fn refusal(text: &str) -> String {
 #[test]
 fn format_1_opens_whole() {
     let (run, scope) = (saved(), Scope::default());
-    insta::assert_snapshot!(crate::report::json::write(&Coverage::new(&run, &scope), &[]).unwrap());
+    insta::assert_snapshot!(crate::report::json::write(&Coverage::new(&run, &scope), None, &[]).unwrap());
+}
+
+#[test]
+fn a_run_of_mutation_in_format_1_opens_whole() {
+    let (run, scope) =
+        (store::decode(include_str!("../../testdata/mutation-format-1.json")).unwrap(), Scope::default());
+    insta::assert_snapshot!(crate::report::json::write(&Coverage::new(&run, &scope), None, &[]).unwrap());
 }
 
 #[test]
 fn a_newer_or_damaged_run_is_refused() {
-    assert!(refusal(&FORMAT_1.replace("\"format_version\":1", "\"format_version\":2")).contains("update cargo-ctxcov"));
+    assert!(
+        refusal(&FORMAT_1.replace("\"format_version\":1", "\"format_version\":99")).contains("update cargo-ctxcov")
+    );
     assert!(refusal(&FORMAT_1[..FORMAT_1.len() / 2]).contains("damaged"));
     assert!(refusal(&FORMAT_1.replacen("\"line\":4", "\"line\":5", 1)).contains("changed after it was saved"));
     assert!(refusal(r#"{"format_version": 1, "tests": []}"#).contains("--save-run"));

@@ -2,7 +2,7 @@
 
 use crate::process::os::{FileExt, SharedFile};
 use anyhow::{Result, bail};
-use ctxcov_runtime::map::{self, Contexts, Overflow, Record};
+use ctxcov_runtime::map::{self, Contexts, Fact, Overflow, Record};
 use std::collections::{BTreeSet, HashMap};
 
 pub struct HitMap(pub SharedFile);
@@ -11,6 +11,7 @@ pub struct HitMap(pub SharedFile);
 #[derive(Default)]
 pub struct Hits {
     pub rows: Vec<Row>,
+    pub facts: BTreeSet<(Fact, [u64; 2])>,
     /// The calls and loop turns that a mutation build counted.
     pub turns: u64,
     /// By id: the id of the text before it in a list, and the text.
@@ -66,6 +67,7 @@ impl HitMap {
                 Record::Text { id, previous, text } => {
                     drop(hits.texts.insert(id, (previous, String::from_utf8_lossy(text).into_owned())))
                 }
+                Record::Fact(fact, numbers) => drop(hits.facts.insert((fact, numbers))),
                 Record::Reader { id, panicked: true, .. } => hits.panicked_readers.push(id),
                 Record::Reader { id, started, ended, .. } => {
                     hits.unfinished_readers.extend((started > ended).then_some((id, ended)))

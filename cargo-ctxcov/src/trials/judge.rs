@@ -7,12 +7,14 @@ use crate::testing::{Bounds, Method, Outcome, Policy, Remark, Test, TestResult};
 use anyhow::{Result, bail};
 use ctxcov_runtime::map::SWITCHES_IN_A_ROW;
 use itertools::Itertools;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, RwLock};
 use std::time::{Duration, Instant};
 
 /// Tests that together take less than this share a process, since starting one takes about as long.
 const BATCH_SECONDS: f64 = 0.02;
+/// A batch is stopped at this many times its usual turns, and its tests are then run one by one.
+const TURNS_OF_A_BATCH: u64 = 2;
 const LARGEST_BATCH: usize = 200;
 /// A test is run again without the mutant after each of its first kills, and then after one in so many.
 /// If it ever fails there, all its kills are tried again.
@@ -30,6 +32,13 @@ pub struct Limits {
 
 const EXTRA_TURNS: u64 = 1_000_000;
 
+/// How far a mutant is tried.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    FirstKiller,
+    EveryKiller,
+}
+
 /// The tests, and how they did without any mutant.
 pub struct Bench<'a> {
     tests: &'a [Test],
@@ -38,6 +47,7 @@ pub struct Bench<'a> {
     limits: Limits,
     scratch: &'a Scratch,
     pub deadline: Option<Instant>,
+    pub depth: Depth,
     /// By switch, the tests that reach it.
     reach: HashMap<u32, Vec<usize>>,
     /// What a process costs before any test runs in it.
@@ -52,6 +62,7 @@ pub struct Bench<'a> {
 struct State {
     /// The tests, and after them the serial groups, that are running.
     busy: HashSet<usize>,
+    processes: usize,
     /// By the name of an item, how often each test has killed a mutant in it.
     kills_in: HashMap<(String, usize), u32>,
     kills: HashMap<usize, u32>,
@@ -95,6 +106,7 @@ impl<'a> Bench<'a> {
             limits,
             scratch,
             deadline: None,
+            depth: Depth::FirstKiller,
             reach: reached.into_group_map(),
             startup_seconds,
             floor: RwLock::new(()),
@@ -123,7 +135,7 @@ impl<'a> Bench<'a> {
         self.state().flaky.contains(&test)
     }
 
-    /// Runs the `reaching` tests until one fails. `mutated` gives each as the mutant's build has it.
+    /// Runs the `reaching` tests, as far as the depth asks. `mutated` gives each as the mutant's build has it.
     ///
     /// Gives nothing if the time budget ran out first.
     pub fn judge<'t>(
@@ -132,16 +144,12 @@ impl<'a> Bench<'a> {
         reaching: &[usize],
         mutated: &(dyn Fn(usize) -> &'t Test + Sync),
     ) -> Result<Option<MutantVerdict>> {
-        let verdict = |status, killer: Option<usize>| MutantVerdict {
-            status,
-            reason: (status == MutantStatus::Flaky).then(|| "the tests that fail also fail without it".to_owned()),
-            killed_by: killer.map(|test| test as u32).into_iter().collect(),
-            reached_by: reaching.iter().map(|test| *test as u32).collect(),
-        };
-        let (mut batches, mut has_flaky_failure) = (self.batches(trial, reaching), false);
+        let mut batches = self.batches(trial, reaching);
+        let (mut kills, mut has_flaky_failure) = (BTreeMap::new(), false);
         while !batches.is_empty() {
             let mut batch = self.claim(&mut batches);
-            let outcome = self.try_batch(trial, &batch, mutated);
+            let has_timed_out = kills.values().any(|status| *status == MutantStatus::Timeout);
+            let outcome = self.try_batch(trial, &batch, mutated, has_timed_out);
             self.release(&batch);
             let failure = outcome?;
             self.tidy()?;
@@ -152,22 +160,44 @@ impl<'a> Bench<'a> {
                     batch.remove(failure.test);
                     batches.extend((!batch.is_empty()).then_some(batch));
                 }
-                Some(Failure { test, status, .. }) => {
-                    *self.state().kills_in.entry((trial.item.to_owned(), batch[test])).or_default() += 1;
-                    return Ok(Some(verdict(status, Some(batch[test]))));
+                Some(failure) if failure.has_run_away() && self.is_gathered(&batch) => {
+                    // Only the test's own limit decides. The others are likely to run away too.
+                    let open = failure.unfinished.iter().rev().chain([&failure.test]);
+                    open.for_each(|test| batches.insert(0, vec![batch[*test]]));
                 }
-                None if self.is_out_of_time() && !batches.is_empty() => return Ok(None),
+                Some(Failure { test, status, failed_later, unfinished, .. }) => {
+                    *self.state().kills_in.entry((trial.item.to_owned(), batch[test])).or_default() += 1;
+                    kills.insert(batch[test], status);
+                    if self.depth == Depth::FirstKiller {
+                        break;
+                    }
+                    let [failed_later, unfinished] = [failed_later, unfinished]
+                        .map(|tests| tests.into_iter().map(|test| batch[test]).filter(|test| reaching.contains(test)));
+                    // A test that needs its whole binary cannot be asked again by itself.
+                    let stands_alone = |test: &usize| self.usual[*test].remark != Some(Remark::SharesProcess);
+                    let (doubtful, certain): (Vec<_>, Vec<_>) = failed_later.partition(stands_alone);
+                    kills.extend(certain.into_iter().map(|test| (test, MutantStatus::Killed)));
+                    let rest =
+                        doubtful.into_iter().map(|test| vec![test]).chain([unfinished.filter(stands_alone).collect()]);
+                    batches.extend(rest.filter(|batch| !batch.is_empty()));
+                }
                 None => {}
             }
+            if self.is_out_of_time() && !batches.is_empty() {
+                return Ok(None);
+            }
         }
-        let status = if has_flaky_failure {
-            MutantStatus::Flaky
-        } else if reaching.is_empty() {
-            MutantStatus::Uncovered
-        } else {
-            MutantStatus::Survived
-        };
-        Ok(Some(verdict(status, None)))
+        let status = kills.values().min().copied().unwrap_or(match (has_flaky_failure, reaching) {
+            (true, _) => MutantStatus::Flaky,
+            (false, []) => MutantStatus::Uncovered,
+            (false, _) => MutantStatus::Survived,
+        });
+        Ok(Some(MutantVerdict {
+            status,
+            reason: (status == MutantStatus::Flaky).then(|| "the tests that fail also fail without it".to_owned()),
+            killed_by: kills.into_keys().map(|test| test as u32).collect(),
+            reached_by: reaching.iter().map(|test| *test as u32).collect(),
+        }))
     }
 
     /// The likeliest killer by itself, and then the rest, cheapest first.
@@ -210,6 +240,11 @@ impl<'a> Bench<'a> {
         batches.into_iter().map(|(batch, _)| batch).unique().collect()
     }
 
+    /// Whether some tests share a process only to save time.
+    fn is_gathered(&self, batch: &[usize]) -> bool {
+        batch.len() > 1 && batch.iter().all(|test| self.usual[*test].remark != Some(Remark::SharesProcess))
+    }
+
     fn resources(&self, batch: &[usize]) -> Vec<usize> {
         let groups = self
             .policy
@@ -226,7 +261,9 @@ impl<'a> Bench<'a> {
             if let Some(free) = batches
                 .iter()
                 .position(|batch| self.resources(batch).iter().all(|resource| !state.busy.contains(resource)))
+                .filter(|_| state.processes < self.policy.jobs)
             {
+                state.processes += 1;
                 state.busy.extend(self.resources(&batches[free]));
                 return batches.remove(free);
             }
@@ -236,15 +273,19 @@ impl<'a> Bench<'a> {
 
     fn release(&self, batch: &[usize]) {
         let resources = self.resources(batch);
-        self.state().busy.retain(|resource| !resources.contains(resource));
+        let mut state = self.state();
+        state.busy.retain(|resource| !resources.contains(resource));
+        state.processes -= 1;
         self.released.notify_all();
     }
 
+    /// Once the mutant `has_timed_out` in another test, the clock is believed.
     fn try_batch<'t>(
         &self,
         trial: &Trial,
         batch: &[usize],
         mutated: &(dyn Fn(usize) -> &'t Test + Sync),
+        has_timed_out: bool,
     ) -> Result<Option<Failure>> {
         let with_mutant = || self.run(batch, trial.number, mutated);
         // A test that shares its process needs the others also without the mutant.
@@ -258,9 +299,12 @@ impl<'a> Bench<'a> {
             let Some(failure) = with_mutant()? else { return Ok(None) };
             let test = batch[failure.test];
             let kills = *self.state().kills.entry(test).and_modify(|kills| *kills += 1).or_insert(1);
+            // The matrix gives each test many times as many kills, and so no fewer controls.
+            let interval =
+                if self.depth == Depth::EveryKiller { KILLS_FOR_A_CONTROL.pow(2) } else { KILLS_FOR_A_CONTROL };
             let needs_control =
-                kills <= KILLS_FOR_A_CONTROL || kills.is_multiple_of(KILLS_FOR_A_CONTROL) || self.scratch.has_changed();
-            let is_doubtful = failure.by_the_clock
+                kills <= KILLS_FOR_A_CONTROL || kills.is_multiple_of(interval) || self.scratch.has_changed();
+            let is_doubtful = failure.by_the_clock && !has_timed_out
                 || failure.may_have_collided
                 || self.usual[test].remark == Some(Remark::Flaky)
                 || batch.len() > 1 && self.has_colliding_tests();
@@ -297,6 +341,8 @@ impl<'a> Bench<'a> {
         let time =
             Duration::from_secs_f64(self.limits.time_factor * usual.clone().map(|result| result.seconds).sum::<f64>())
                 + self.limits.extra_time;
+        let turns_factor =
+            self.limits.turns_factor.min(if self.is_gathered(batch) { TURNS_OF_A_BATCH } else { u64::MAX });
         let bounds = Bounds {
             mutant,
             time: Some(
@@ -307,7 +353,7 @@ impl<'a> Bench<'a> {
                     .clone()
                     .map(|result| result.hits.turns)
                     .sum::<u64>()
-                    .saturating_mul(self.limits.turns_factor)
+                    .saturating_mul(turns_factor)
                     .saturating_add(EXTRA_TURNS),
             ),
             memory: Some(usual.map(|result| result.peak_memory).max().unwrap_or(0).saturating_add(self.limits.memory)),

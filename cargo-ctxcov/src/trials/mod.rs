@@ -7,7 +7,7 @@ mod relocation;
 
 pub use crate::build::scratch::Scratch;
 pub use journal::Journal;
-pub use judge::{Bench, Limits, Trial};
+pub use judge::{Bench, Depth, Limits, Trial};
 pub use relocation::move_tests;
 
 use serde::{Deserialize, Serialize};
@@ -51,6 +51,20 @@ pub struct MutantVerdict {
 }
 
 impl MutantVerdict {
+    /// Moves to another run, in which each test has the index given.
+    pub fn renumber(&mut self, indices: &[u32]) {
+        self.killed_by.iter_mut().chain(&mut self.reached_by).for_each(|test| *test = indices[*test as usize]);
+    }
+
+    /// Takes in what further tests made of the mutant.
+    pub fn add(&mut self, later: Self) {
+        let rank = |status: MutantStatus| (!status.is_detected(), status != MutantStatus::Flaky, status);
+        if rank(later.status) < rank(self.status) {
+            (self.status, self.reason) = (later.status, later.reason);
+        }
+        self.killed_by.extend(later.killed_by);
+    }
+
     pub fn untried(status: MutantStatus, reason: impl Into<String>) -> Self {
         Self { status, reason: Some(reason.into()), killed_by: Vec::new(), reached_by: Vec::new() }
     }

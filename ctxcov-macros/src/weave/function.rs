@@ -2,7 +2,7 @@
 
 use super::body::{Entry, Weaver};
 use super::directive::Directive;
-use super::grouping::{Parenthesise, with_statements_opened};
+use super::grouping::{Parenthesise, parse_body};
 use super::scope::{Provider, Scope};
 use super::settings::{Annotations, Settings};
 use super::signature::Signature;
@@ -12,9 +12,7 @@ use crate::item::Item;
 use crate::manifest::{self, Json, id_of, object, spelling};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
-use syn::parse::{ParseStream, Parser};
 use syn::visit_mut::VisitMut;
-use syn::{Attribute, Block};
 
 pub fn weave(expansion: &mut Expansion, directive: &Directive, scope: &Scope, mut function: Item) -> TokenStream {
     let settings = Settings::read(expansion.build, directive, &function);
@@ -25,13 +23,11 @@ pub fn weave(expansion: &mut Expansion, directive: &Directive, scope: &Scope, mu
         expansion.records.push(object!(record: "left_out", place: body.span()));
         return function.into_token_stream();
     }
-    let parse = |input: ParseStream| Ok((Attribute::parse_inner(input)?, Block::parse_within(input)?));
     let parsed = match obstacle(expansion, directive, &settings, &function) {
         Some(reason) => Err(reason.to_owned()),
-        None => parse
-            .parse2(body.stream())
-            .or_else(|_| parse.parse2(with_statements_opened(body.stream())))
-            .map_err(|error| format!("its body has syntax that ctxcov cannot read ({error})")),
+        None => {
+            parse_body(body.stream()).map_err(|error| format!("its body has syntax that ctxcov cannot read ({error})"))
+        }
     };
     let (inner_attributes, mut statements) = match parsed {
         Ok(parsed) => parsed,

@@ -5,6 +5,7 @@
 
 use crate::item::{flattened, group, is_punct, is_word, refilled};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use syn::parse::{ParseStream, Parser};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Expr, ExprParen, Stmt, token};
 
@@ -64,8 +65,14 @@ pub fn ungrouped(expression: &mut Expr) -> &mut Expr {
     }
 }
 
+/// The inner attributes and the statements of a function.
+pub fn parse_body(tokens: TokenStream) -> syn::Result<(Vec<Attribute>, Vec<Stmt>)> {
+    let parse = |input: ParseStream| Ok((Attribute::parse_inner(input)?, syn::Block::parse_within(input)?));
+    parse.parse2(tokens.clone()).or_else(|_| parse.parse2(with_statements_opened(tokens)))
+}
+
 /// Opens each `$block` and `$stmt` that starts a statement. syn takes those for expressions that lack their `;`.
-pub fn with_statements_opened(tokens: TokenStream) -> TokenStream {
+fn with_statements_opened(tokens: TokenStream) -> TokenStream {
     const STARTS: [&str; 7] = ["let", "if", "match", "for", "while", "loop", "unsafe"];
     let is_block = |token: &TokenTree| group(token, Delimiter::Brace).is_some();
     let mut opened: Vec<TokenTree> = Vec::new();

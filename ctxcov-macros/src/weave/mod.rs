@@ -1,5 +1,6 @@
 //! Weaves coverage probes into the items that the subcommand has marked, and records what was compiled.
 
+mod assertions;
 mod body;
 mod calls;
 mod containers;
@@ -57,6 +58,7 @@ impl Expansion<'_> {
         let directive = Directive::parse(arguments);
         let item = Item::parse(tokens.clone());
         match item.kind() {
+            Kind::Function if directive.has("assertions") => assertions::weave(&directive, item),
             Kind::Function => scope::within_current(|scope| function::weave(self, &directive, scope, item)),
             Kind::Impl => containers::weave_impl(self, &directive, item),
             Kind::Trait => containers::weave_trait(self, &directive, item),

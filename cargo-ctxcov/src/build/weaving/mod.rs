@@ -1,5 +1,6 @@
 //! The coverage build: marks declarations for the macro, and builds in rounds until rustc agrees.
 
+mod assertions;
 mod blame;
 mod guesses;
 mod lessons;
@@ -24,6 +25,7 @@ use manifest::{Place, Record};
 pub struct Options {
     pub auto_states: bool,
     pub instances: bool,
+    pub assertions: bool,
 }
 
 pub struct Weaver<'a> {
@@ -46,7 +48,11 @@ pub struct Woven<'a> {
 impl<'a> Weaver<'a> {
     /// With `fresh`, what was rolled back in earlier runs is tried again.
     pub fn new(project: &'a Project, sources: &'a Sources, options: Options, fresh: bool) -> Result<Self> {
-        let words = [("auto-states", options.auto_states), ("instances", options.instances)];
+        let words = [
+            ("auto-states", options.auto_states),
+            ("instances", options.instances),
+            ("assertions", options.assertions),
+        ];
         let builder = Builder::new(
             project,
             "coverage",

@@ -1,10 +1,11 @@
 //! Decides which declarations get the macro's attribute, and what each attribute says.
 
 use super::Options;
+use super::assertions::asserting_functions;
 use super::guesses::{Guesses, StateType};
 use super::lessons::Lessons;
 use crate::build::overlay::Edit;
-use crate::source::{DeclarationId, Item, Name, SourceFile, SourceId, Sources, Tolerance};
+use crate::source::{DeclarationId, Item, Macros, Name, SourceFile, SourceId, Sources, Tolerance};
 use std::collections::{BTreeMap, BTreeSet};
 
 pub struct Plan<'a> {
@@ -14,6 +15,8 @@ pub struct Plan<'a> {
     pub directives: BTreeMap<DeclarationId, Vec<String>>,
     /// The declarations that should have an attribute and cannot, each with the reason.
     pub unmarked: BTreeMap<DeclarationId, String>,
+    /// If assertions are counted, the functions of test code in which they cannot be.
+    pub uncounted: Option<Vec<DeclarationId>>,
 }
 
 impl<'a> Plan<'a> {
@@ -21,12 +24,8 @@ impl<'a> Plan<'a> {
         let macros = sources.macros();
         let (mut marked, mut unmarked) = (BTreeSet::new(), BTreeMap::new());
         let readers = context_functions(sources);
-        for (id, declaration) in sources.product_declarations().filter(|(id, _)| !readers.contains(id)) {
-            let file = &sources[id.file];
-            let calls = declaration.macro_calls.iter().map(|index| &file.outline.macro_calls[*index]);
-            let worst =
-                calls.map(|call| (macros.tolerance(call, file.tokens.at(declaration.keyword)), &call.name)).max();
-            match (worst, lessons.setback(sources, id)) {
+        for (id, _) in sources.product_declarations().filter(|(id, _)| !readers.contains(id)) {
+            match (least_tolerant(sources, &macros, id), lessons.setback(sources, id)) {
                 (Some((Tolerance::Quotes, _)), _) => {}
                 (Some((Tolerance::Refuses, name)), _) => {
                     drop(unmarked.insert(id, format!("an attribute could change what `{name}!` makes of it")))
@@ -38,7 +37,7 @@ impl<'a> Plan<'a> {
             }
         }
         let guesses = Guesses::new(sources, &marked, lessons, options.auto_states);
-        let mut plan = Self { sources, guesses, directives: BTreeMap::new(), unmarked };
+        let mut plan = Self { sources, guesses, directives: BTreeMap::new(), unmarked, uncounted: None };
         plan.directives =
             marked.into_iter().filter_map(|id| Some((id, plan.directive(id, lessons, options)?))).collect();
         for file in sources.ids() {
@@ -50,7 +49,26 @@ impl<'a> Plan<'a> {
                 words.into_iter().filter(|words| !words.contains(&word)).for_each(|words| words.push(word.clone()));
             }
         }
+        plan.uncounted = options.assertions.then(|| plan.mark_assertions(&macros, lessons));
         plan
+    }
+
+    /// Gives the functions that it must leave out.
+    fn mark_assertions(&mut self, macros: &Macros, lessons: &Lessons) -> Vec<DeclarationId> {
+        let (sources, mut uncounted) = (self.sources, Vec::new());
+        for (id, names) in asserting_functions(sources) {
+            match least_tolerant(sources, macros, id) {
+                Some((Tolerance::Quotes, _)) => {}
+                Some((Tolerance::Refuses, _)) => uncounted.push(id),
+                _ if lessons.setback(sources, id).is_some() => uncounted.push(id),
+                _ => {
+                    let words = ["assertions"].into_iter().chain(sources[id].is_in_macro().then_some("in-macro"));
+                    let words = words.map(str::to_owned).chain(names.iter().map(|name| format!("asserts={name}")));
+                    self.directives.insert(id, words.collect());
+                }
+            }
+        }
+        uncounted
     }
 
     pub fn edits(&self, file: SourceId) -> Vec<Edit> {
@@ -136,6 +154,13 @@ impl<'a> Plan<'a> {
         words.extend(wrong_types.map(|(.., claim)| format!("not-state={claim}")));
         words
     }
+}
+
+/// Of the macro calls around a declaration, the one that takes an attribute worst.
+fn least_tolerant<'a>(sources: &'a Sources, macros: &Macros, id: DeclarationId) -> Option<(Tolerance, &'a String)> {
+    let (file, declaration) = (&sources[id.file], &sources[id]);
+    let calls = declaration.macro_calls.iter().map(|index| &file.outline.macro_calls[*index]);
+    calls.map(|call| (macros.tolerance(call, file.tokens.at(declaration.keyword)), &call.name)).max()
 }
 
 /// The functions that `context` attributes name: of those that fit the path, the nearest.

@@ -6,13 +6,16 @@ use crate::build::{Built, Project};
 use crate::mutants::Carrier;
 use crate::source::Sources;
 use crate::testing::{Method, Policy, Test, doctests};
-use crate::trials::{Bench, Journal, MutantStatus, MutantVerdict, Scratch, Trial};
+use crate::trials::{Bench, Depth, Journal, MutantStatus, MutantVerdict, Scratch, Trial};
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use itertools::Itertools;
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
+
+/// A worker may wait for a slow test that another is running. The bench keeps the processes to the number of jobs.
+const WORKERS_FOR_A_JOB: usize = 8;
 
 pub struct Campaign<'a> {
     pub project: &'a Project,
@@ -84,8 +87,8 @@ impl Campaign<'_> {
         let stop_others = |result: Result<()>| result.inspect_err(|_| round.has_failed.store(true, Ordering::Relaxed));
         let work = || stop_others(std::iter::from_fn(next).try_for_each(|index| round.try_switched(index)));
         let finished = std::thread::scope(|scope| {
-            // The builds take the place of one worker, which joins the others when they are done.
-            let workers = (1..self.policy.jobs).map(|_| scope.spawn(work)).collect_vec();
+            // This thread makes the builds, and then joins the others.
+            let workers = (0..(self.policy.jobs - 1) * WORKERS_FOR_A_JOB).map(|_| scope.spawn(work)).collect_vec();
             let own = stop_others(round.try_patched(&patched)).and_then(|()| work());
             workers.into_iter().map(|worker| worker.join().expect("no worker panics")).fold(own, Result::and)
         });
@@ -162,12 +165,14 @@ impl Round<'_> {
                 reaching.iter().partition(|test| self.campaign.tests[**test].suite.kind == "doc");
             let rebuilt = self.rebuilt_tests(&built);
             let mut verdict = bench.judge(&trial, &others, &|test| &rebuilt[&test])?;
-            if verdict.as_ref().is_some_and(|verdict| !verdict.status.is_detected()) && !in_docs.is_empty() {
+            let is_open =
+                |verdict: &mut MutantVerdict| bench.depth == Depth::EveryKiller || !verdict.status.is_detected();
+            if let Some(mut earlier) = verdict.take_if(|verdict| is_open(verdict) && !in_docs.is_empty()) {
                 let rebuilt = self.rebuilt_doctests(built, &patcher, &in_docs)?;
-                let was_flaky = verdict.take_if(|verdict| verdict.status == MutantStatus::Flaky);
-                verdict = bench
-                    .judge(&trial, &in_docs, &|test| &rebuilt[&test])?
-                    .map(|later| was_flaky.filter(|_| !later.status.is_detected()).unwrap_or(later));
+                verdict = bench.judge(&trial, &in_docs, &|test| &rebuilt[&test])?.map(|later| {
+                    earlier.add(later);
+                    earlier
+                });
             }
             self.settle(
                 index,

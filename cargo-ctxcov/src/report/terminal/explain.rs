@@ -235,7 +235,7 @@ impl Explainer<'_> {
     fn tests_behind(&self, sites: &HashSet<SiteId>) -> HashMap<Pair, Vec<usize>> {
         let mut behind: HashMap<_, Vec<_>> = HashMap::new();
         for (index, test) in self.tests.iter().enumerate() {
-            for pair in pairs(test).filter(|(site, _)| sites.contains(site)) {
+            for pair in test.pairs().filter(|(site, _)| sites.contains(site)) {
                 let tests = behind.entry(pair).or_default();
                 tests.extend((tests.last() != Some(&index)).then_some(index));
             }
@@ -246,9 +246,9 @@ impl Explainer<'_> {
     fn test(&self, test: &Test) -> Vec<String> {
         const MOST_LISTED: usize = 20;
         let run = self.run;
-        let own: HashSet<_> = pairs(test).collect();
+        let own: HashSet<_> = test.pairs().collect();
         let mut alone = own.clone();
-        for pair in self.tests.iter().filter(|other| !std::ptr::eq(**other, test)).flat_map(|other| pairs(other)) {
+        for pair in self.tests.iter().filter(|other| !std::ptr::eq(**other, test)).flat_map(|other| other.pairs()) {
             alone.remove(&pair);
         }
         let goals = self
@@ -288,10 +288,4 @@ impl Explainer<'_> {
         );
         lines
     }
-}
-
-fn pairs(test: &Test) -> impl Iterator<Item = Pair> {
-    test.hits.iter().flat_map(|hits| {
-        hits.sites.iter().copied().cartesian_product(hits.contexts.iter().copied().map(Some).chain([None]))
-    })
 }

@@ -32,6 +32,12 @@ pub fn painted(text: &str, style: Style) -> String {
     format!("{style}{}{style:#}", harmless(text))
 }
 
+/// Indented lines under a title. Without lines there is no title.
+pub fn section(title: &str, lines: impl IntoIterator<Item = String>) -> Vec<String> {
+    let mut lines = lines.into_iter().map(|line| format!("  {line}")).peekable();
+    lines.peek().map(|_| painted(title, crate::console::BOLD)).into_iter().chain(lines).collect()
+}
+
 fn widths(rows: &[Vec<Cell>]) -> Vec<usize> {
     let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
     // A row's last cell may run on, as a remark does.

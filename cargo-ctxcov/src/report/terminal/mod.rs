@@ -1,17 +1,22 @@
 //! The report on the terminal: the figures, then what to test next.
 
+mod answer;
 mod explain;
 mod grid;
 mod layout;
 mod mutants;
 mod next;
 mod outcomes;
+mod suspects;
+mod tables;
 
 pub use explain::explain;
 pub use mutants::{explain_mutant, list};
 pub use outcomes::failures;
+pub use suspects::suspects;
 
 use super::findings;
+use crate::analysis::Analysis;
 use crate::console::{BAD, BOLD, CAUTION, DIM, GOOD, count};
 use crate::criteria::{Coverage, Criterion, Figure, Plain};
 use crate::gates::Verdict;
@@ -27,7 +32,7 @@ const BAR_WIDTH: usize = 20;
 
 /// With `everything`, nothing is cut short.
 pub fn report(coverage: &Coverage, everything: bool) -> String {
-    if let Some(mutation) = &coverage.run.mutation {
+    if let Some(mutation) = coverage.run.mutation.as_ref().filter(|_| !coverage.run.has_coverage()) {
         let tests = coverage.run.tests.first().map(|_| outcomes::summary(coverage.run, everything));
         return joined(
             tests
@@ -42,6 +47,19 @@ pub fn report(coverage: &Coverage, everything: bool) -> String {
         top.iter().chain([&end]).filter(|section| !section.is_empty()).map(|section| section.len() + 1).sum();
     let next = next::section(coverage, (!everything).then(|| HEIGHT.saturating_sub(taken)));
     joined(top.into_iter().chain([next, end]))
+}
+
+/// With `everything` the reports of coverage and of mutation come first. The answer is always last.
+pub fn analysis(analysis: &Analysis, everything: bool, with_tables: bool) -> String {
+    let coverage = analysis.pool.coverage;
+    let start = if everything {
+        let survivors = coverage.run.mutation.iter().flat_map(|mutation| mutants::sections(coverage, mutation, true));
+        report(coverage, true) + "\n" + &joined(survivors)
+    } else {
+        joined(std::iter::once([outcomes::summary(coverage.run, false), caveats(coverage, false)].concat()))
+    };
+    let tables = if everything || with_tables { tables::sections(analysis) } else { Vec::new() };
+    start + "\n" + &joined(tables.into_iter().chain(answer::sections(analysis, everything)))
 }
 
 fn joined(sections: impl Iterator<Item = Vec<String>>) -> String {

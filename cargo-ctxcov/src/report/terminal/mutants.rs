@@ -110,12 +110,7 @@ fn uncovered(run: &Run, uncovered: &[&Mutant], everything: bool) -> Vec<String> 
             .collect_vec();
         Vec::from_iter(described.first().map(|_| harmless(&listed(&described, WIDTH - 2))))
     };
-    lines
-        .first()
-        .map(|_| painted("Reached by no test", BOLD))
-        .into_iter()
-        .chain(lines.iter().map(|line| format!("  {line}")))
-        .collect()
+    layout::section("Reached by no test", lines)
 }
 
 fn by_operator(mutants: &[&Mutant]) -> Vec<String> {
@@ -136,13 +131,7 @@ fn by_operator(mutants: &[&Mutant]) -> Vec<String> {
                 format!("{:>6}", undetected.percent()).into(),
             ]
         });
-    let table = layout::table(&rows.collect_vec());
-    table
-        .first()
-        .map(|_| painted("Undetected, by operator", BOLD))
-        .into_iter()
-        .chain(table.iter().map(|line| format!("  {line}")))
-        .collect()
+    layout::section("Undetected, by operator", layout::table(&rows.collect_vec()))
 }
 
 fn score(mutation: &Mutation, mutants: &[&Mutant]) -> Vec<String> {

@@ -19,6 +19,7 @@ impl model::Test {
             seconds: result.seconds,
             output: result.output.clone(),
             hits,
+            assertions: None,
         }
     }
 }
@@ -27,6 +28,7 @@ impl Collector<'_> {
     pub(super) fn add_tests(&mut self, tests: &[Test], results: Vec<TestResult>) {
         let role_of =
             |test: &Test| String::from_utf8_lossy(&map::without_numbers(&test.name).collect_vec()).into_owned();
+        let mut assertions = HashMap::new();
         for (test, result) in tests.iter().zip(results) {
             // libtest names a test's thread after the test.
             let in_process = tests.iter().filter(|other| std::sync::Arc::ptr_eq(&other.suite, &test.suite));
@@ -36,7 +38,15 @@ impl Collector<'_> {
                 vec![role_of(test)]
             };
             let hits = self.hits(&result.hits, &own_threads);
-            self.assembler.run.tests.push(model::Test::of(test, &result, hits));
+            let mut saved = model::Test::of(test, &result, hits);
+            let reached = result.hits.facts.iter().filter(|(fact, _)| *fact == map::Fact::Assertion);
+            let numbered = reached.map(|(_, [id, _])| {
+                let next = assertions.len() as u32;
+                *assertions.entry(*id).or_insert(next)
+            });
+            // rustdoc compiles a doctest from the user's own text.
+            saved.assertions = (self.woven.plan.uncounted.is_some() && !saved.is_doctest()).then(|| numbered.collect());
+            self.assembler.run.tests.push(saved);
         }
         self.shorten_type_names();
     }

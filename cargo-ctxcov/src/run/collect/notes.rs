@@ -64,6 +64,10 @@ impl<'a> Collector<'a> {
                 );
             }
         }
+        for id in self.woven.plan.uncounted.iter().flatten() {
+            let reason = "this test code can hold no probe, so its assertions are not counted";
+            self.note(self.sources.keyword(*id), true, reason.to_owned());
+        }
         let compiled = self.note_unread_files();
         self.note_unmarked(&compiled);
     }

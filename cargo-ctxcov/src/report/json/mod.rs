@@ -1,5 +1,8 @@
 //! `--json`. Its keys are a promise: add to them, and change none.
 
+mod analysis;
+
+use crate::analysis::Analysis;
 use crate::criteria::{Coverage, Figure};
 use crate::gates::Verdict;
 use crate::run::{Note, Outcome, Remark};
@@ -21,6 +24,8 @@ struct Report<'a> {
     mutation: Option<Mutation>,
     #[serde(skip_serializing_if = "Option::is_none")]
     mutants: Option<Vec<Mutant<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    analysis: Option<serde_json::Value>,
     unmeasured: Vec<Listed<'a>>,
     partly_measured: Vec<Listed<'a>>,
     warnings: &'a BTreeSet<String>,
@@ -125,7 +130,7 @@ impl<'a> From<&'a Note> for Listed<'a> {
     }
 }
 
-pub fn write(coverage: &Coverage, verdicts: &[Verdict]) -> anyhow::Result<String> {
+pub fn write(coverage: &Coverage, analysis: Option<&Analysis>, verdicts: &[Verdict]) -> anyhow::Result<String> {
     let run = coverage.run;
     let tests = run.tests.iter().map(|test| Test {
         name: &test.name,
@@ -154,10 +159,10 @@ pub fn write(coverage: &Coverage, verdicts: &[Verdict]) -> anyhow::Result<String
         format_version: FORMAT_VERSION,
         interrupted: run.interrupted,
         tests: tests.collect(),
-        criteria: run.mutation.is_none().then(|| {
+        criteria: run.has_coverage().then(|| {
             coverage.figures().into_iter().map(|(criterion, figure)| (criterion.to_string(), figure)).collect()
         }),
-        gaps: run.mutation.is_none().then(|| gaps.collect()),
+        gaps: run.has_coverage().then(|| gaps.collect()),
         mutation: run.mutation.as_ref().map(|mutation| {
             let score = crate::criteria::mutation_score(coverage.mutants());
             let interval = score.interval().filter(|_| mutation.is_sample);
@@ -170,6 +175,7 @@ pub fn write(coverage: &Coverage, verdicts: &[Verdict]) -> anyhow::Result<String
             }
         }),
         mutants: run.mutation.as_ref().map(|_| coverage.mutants().map(|mutant| Mutant::of(run, mutant)).collect()),
+        analysis: analysis.map(analysis::of),
         unmeasured: coverage.notes(false).map(Listed::from).collect(),
         partly_measured: coverage.notes(true).map(Listed::from).collect(),
         warnings: &run.warnings,

@@ -1,0 +1,62 @@
+//! The commands that answer a question about a saved run.
+
+use super::saved::open;
+use crate::analysis::{Pool, locate, minimize};
+use crate::cli::{Minimizing, Saved, Selector};
+use crate::console;
+use crate::criteria::{Coverage, Scope};
+use crate::exit::{BadUsage, Exit};
+use crate::report::{selection, terminal};
+use crate::run::{Kind, Run};
+use anyhow::{Result, ensure};
+use itertools::Itertools;
+
+fn with_coverage(saved: Saved, is_wanted: impl Fn(&Run) -> bool) -> Result<Run> {
+    let (run, _) = open(saved.run, saved.project, |run| run.has_coverage() && is_wanted(run))?;
+    ensure!(run.has_coverage(), BadUsage("a run of `mutate` has no coverage; run `cargo ctxcov` first".into()));
+    Ok(run)
+}
+
+pub fn explain(subject: &str, saved: Saved, everything: bool) -> Result<Exit> {
+    let family = subject.split('.').next().unwrap_or_default();
+    let text = if family.len() == 16 && family.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        let (run, _) = open(saved.run, saved.project, |run| run.mutants().iter().any(|mutant| mutant.id == subject))?;
+        let mutant = run.mutants().iter().find(|mutant| mutant.id == subject);
+        let missing = || BadUsage(format!("the run has no mutant `{subject}`; `cargo ctxcov mutate` gives the ids"));
+        terminal::explain_mutant(&run, mutant.ok_or_else(missing)?)
+    } else {
+        terminal::explain(&Coverage::new(&with_coverage(saved, |_| true)?, &Scope::default()), subject, everything)?
+    };
+    console::results(&text)?;
+    Ok(Exit::Done)
+}
+
+pub fn locate(saved: Saved, everything: bool) -> Result<Exit> {
+    let run = with_coverage(saved, |_| true)?;
+    console::results(&terminal::suspects(&run, &locate::suspects(&run), everything))?;
+    Ok(Exit::Done)
+}
+
+pub fn minimize(Minimizing { keep, selector, saved }: Minimizing) -> Result<Exit> {
+    let is_enough = |run: &Run| !keep.contains(&None) || run.kind() == Kind::Analysis;
+    let (run, scope) = (with_coverage(saved, is_enough)?, Scope::default());
+    ensure!(is_enough(&run), BadUsage("keeping kills needs the full matrix; run `cargo ctxcov analyze` first".into()));
+    ensure!(!run.interrupted, "the run was interrupted, so it does not show what every test covers; run it again");
+    let coverage = Coverage::new(&run, &scope);
+    let pool = Pool::of(&coverage);
+    if let Some(idle) = keep.iter().flatten().find(|criterion| !pool.goals.contains_key(criterion)) {
+        return Err(BadUsage(format!("the run has no goals of `{idle}` ({})", idle.when_it_applies())).into());
+    } else if pool.tests.is_empty() {
+        console::error("no test passed in this run, so there is none to choose");
+        return Ok(Exit::NoTestRan);
+    }
+    let kept = if keep.is_empty() { pool.goals.keys().copied().map(Some).collect() } else { keep };
+    let chosen = minimize::minimize(&pool, &kept);
+    console::aside(selection::promise(&pool, &chosen, &kept));
+    let tests = chosen.iter().map(|index| pool.tests[*index]).collect_vec();
+    console::results(&match selector {
+        Selector::Names => tests.iter().map(|test| format!("{}\n", test.name)).collect(),
+        _ => selection::commands(&tests, selector == Selector::Nextest),
+    })?;
+    Ok(Exit::Done)
+}
