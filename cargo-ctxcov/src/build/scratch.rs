@@ -100,7 +100,7 @@ impl Scratch {
             .filter(|(path, _)| {
                 !outputs
                     .iter()
-                    .any(|output| output.as_std_path().starts_with(path) && (output == path || path.is_dir()))
+                    .any(|output| path.starts_with(output) || output.as_std_path().starts_with(path) && path.is_dir())
             })
             .map(|(path, entry)| match entry {
                 Entry::File { length: ..=LARGEST_HASHED, .. } => {

@@ -13,6 +13,12 @@ pub struct Reporting {
     /// Show every table of an analysis
     #[arg(long, help_heading = "Reports")]
     pub tables: bool,
+    /// Write a report for a browser into this folder
+    #[arg(long, value_name = "DIR", help_heading = "Reports")]
+    pub html: Option<Utf8PathBuf>,
+    /// Show that report in a browser; without --html it goes to target/ctxcov/html
+    #[arg(long, help_heading = "Reports")]
+    pub open: bool,
     /// Write the figures and every gap as JSON; any PATH may be `-`, for standard output
     #[arg(long, value_name = "PATH", help_heading = "Reports")]
     pub json: Option<Utf8PathBuf>,

@@ -3,6 +3,7 @@
 mod analyze;
 mod measure;
 mod mutate;
+mod outputs;
 mod present;
 mod questions;
 mod saved;

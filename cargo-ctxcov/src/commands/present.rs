@@ -1,17 +1,20 @@
 //! Writes a run's reports, judges its gates, and chooses the exit code.
 
+use super::outputs;
 use crate::analysis::{Analysis, Pool};
 use crate::cli::Reporting;
 use crate::console::{self, count};
 use crate::criteria::{Coverage, Criterion, Scope};
+use crate::diff;
 use crate::exit::{BadUsage, Exit};
 use crate::gates::baseline::{self, Baseline};
 use crate::gates::{self, Gate, Verdict};
-use crate::report::{annotations, cobertura, findings, json, junit, lcov, markdown, matrix, sarif, stryker, terminal};
+use crate::report::{
+    annotations, cobertura, findings, html, json, junit, lcov, markdown, matrix, sarif, stryker, terminal,
+};
 use crate::run::{Kind, Outcome, Run, store};
 use crate::settings::{Settings, or_setting};
 use crate::workspace::Workspace;
-use crate::{diff, files};
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 use itertools::Itertools;
@@ -21,6 +24,7 @@ use std::io::Read;
 pub struct Presentation<'a> {
     flags: &'a Reporting,
     root: Option<Utf8PathBuf>,
+    html: Option<Utf8PathBuf>,
     pub scope: Scope,
     /// Each with whether it is a setting, which holds only for its own kind of run.
     gates: Vec<(Gate, bool)>,
@@ -50,13 +54,18 @@ fn read_input(path: &Utf8Path) -> Result<String, BadUsage> {
 }
 
 impl<'a> Presentation<'a> {
-    /// A diff must match `saved` if that is given, and otherwise the files under `root`.
+    /// A diff must match `saved` if that is given, and otherwise the files of the workspace.
     pub fn prepare(
         flags: &'a Reporting,
         settings: &Settings,
-        root: Option<&Utf8Path>,
+        workspace: Option<&Workspace>,
         saved: Option<&Run>,
     ) -> Result<Self> {
+        let root = workspace.map(|workspace| workspace.root.as_path());
+        let html = flags.html.clone().or_else(|| Some(workspace.filter(|_| flags.open)?.own_folder().join("html")));
+        if html.as_ref().map_or(flags.open, |folder| folder == "-" || folder.is_file()) {
+            return Err(BadUsage("the HTML report is several files; give --html a folder for them".into()).into());
+        }
         let tree = diff::Tree { root, saved };
         let changes = match (&flags.in_diff, &flags.since) {
             (Some(path), _) => Some(diff::changes(&read_input(path)?, path.as_str(), &tree)?),
@@ -80,6 +89,7 @@ impl<'a> Presentation<'a> {
         let gates = gates.collect_vec().into_iter().rev().unique_by(|(gate, _)| (gate.area.label(), gate.criterion));
         let presentation = Self {
             flags,
+            html,
             root: root.map(Utf8Path::to_owned),
             scope: Scope { excluded_paths: globset::GlobSet::new(excluded)?, changes },
             gates: gates.collect_vec().into_iter().rev().collect(),
@@ -92,12 +102,14 @@ impl<'a> Presentation<'a> {
         Ok(presentation)
     }
 
-    /// Of the files to write.
+    /// Of the files and folders to write.
     pub fn paths(&self) -> impl Iterator<Item = &Utf8PathBuf> {
         let Reporting {
             json, lcov, cobertura, junit, sarif, markdown, stryker, matrix, save_run, write_baseline, ..
         } = self.flags;
-        [json, lcov, cobertura, junit, sarif, markdown, stryker, matrix, save_run, write_baseline].into_iter().flatten()
+        [json, lcov, cobertura, junit, sarif, markdown, stryker, matrix, save_run, write_baseline, &self.html]
+            .into_iter()
+            .flatten()
     }
 
     /// Refuses the formats that a run of this kind could only leave empty.
@@ -120,7 +132,7 @@ impl<'a> Presentation<'a> {
         self.flags
             .json
             .iter()
-            .try_for_each(|path| write_output(path, &json::write(&Coverage::new(run, &self.scope), None, &[])?))
+            .try_for_each(|path| outputs::write(path, &json::write(&Coverage::new(run, &self.scope), None, &[])?))
     }
 
     pub fn present(&self, run: &Run) -> Result<Exit> {
@@ -218,8 +230,13 @@ impl<'a> Presentation<'a> {
             };
             console::results(&annotations::write(run, &findings[..end], verdicts, prefix))?;
         }
-        let written = formats.into_iter().filter_map(|(path, write)| path.map(|path| write_output(path, &write()?)));
+        let written = formats.into_iter().filter_map(|(path, write)| path.map(|path| outputs::write(path, &write()?)));
+        let page = self
+            .html
+            .iter()
+            .map(|folder| outputs::write_html(folder, &html::files(coverage, analysis, verdicts)?, flags.open));
         written
+            .chain(page)
             .collect_vec()
             .into_iter()
             .collect::<Result<()>>()
@@ -243,16 +260,5 @@ fn exit_for(coverage: &Coverage, verdicts: &[Verdict]) -> Exit {
         Exit::GateMissed
     } else {
         Exit::Done
-    }
-}
-
-fn write_output(path: &Utf8Path, text: &str) -> Result<()> {
-    if path == "-" {
-        Ok(console::results(text)?)
-    } else if path.symlink_metadata().is_ok_and(|metadata| !metadata.is_file()) {
-        // A device, pipe or link must be written to, not replaced.
-        std::fs::write(path, text).with_context(|| format!("cannot write {path}"))
-    } else {
-        files::write_atomically(path, text.as_bytes())
     }
 }

@@ -38,7 +38,7 @@ fn presentation<'a>(
 ) -> Result<Presentation<'a>> {
     let root = workspace.map(|workspace| workspace.root.as_path());
     let settings = root.filter(|_| reads_settings).map(Settings::load).transpose()?.unwrap_or_default();
-    Presentation::prepare(reporting, &settings, root, Some(run))
+    Presentation::prepare(reporting, &settings, workspace, Some(run))
 }
 
 pub fn report(

@@ -46,7 +46,7 @@ impl<'a> Session<'a> {
         measuring.skip_failing |= settings.skip_failing;
         Ok(Self {
             policy: policy(&measuring, &settings, nextest)?,
-            presentation: Presentation::prepare(reporting, &settings, Some(&workspace.root), None)?,
+            presentation: Presentation::prepare(reporting, &settings, Some(&workspace), None)?,
             packages: workspace.selected(&flags)?,
             project: Project { workspace, toolchain: toolchain?, flags },
             measuring,

@@ -67,6 +67,11 @@ impl Criterion {
         }
     }
 
+    /// The start of its name, if that has two parts.
+    pub fn group(self) -> Option<&'static str> {
+        self.context_kind().map(ContextKind::name)
+    }
+
     /// The plain criterion whose goals it repeats or divides.
     pub fn refines(self) -> Option<Self> {
         match self {

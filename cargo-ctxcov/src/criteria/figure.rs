@@ -1,6 +1,7 @@
 //! Goals covered over goals in all.
 
 use super::{Criterion, Goal};
+use itertools::Itertools;
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -61,5 +62,15 @@ pub fn mutation_score<'a>(mutants: impl IntoIterator<Item = &'a crate::run::Muta
         .map(|mutant| mutant.verdict.status)
         .filter(|status| status.is_scored())
         .map(|status| status.is_detected())
+        .collect()
+}
+
+/// Of the operators with a mutant that counts, those with most undetected ones first.
+pub fn scores_by_operator<'a>(mutants: &[&'a crate::run::Mutant]) -> Vec<(&'a str, Figure)> {
+    let by_operator = mutants.iter().copied().into_group_map_by(|mutant| mutant.operator.as_str());
+    let scores = by_operator.into_iter().map(|(operator, own)| (operator, mutation_score(own)));
+    scores
+        .filter(|(_, score)| score.total > 0)
+        .sorted_by_key(|(operator, score)| (std::cmp::Reverse(score.total - score.covered), *operator))
         .collect()
 }

@@ -53,7 +53,7 @@ fn sites_in<'a>(pairing: &'a Pairing, sites: &'a [SiteId]) -> impl Iterator<Item
 }
 
 /// A closure may run later and elsewhere, so it has only the contexts that its types decide.
-fn applies(run: &Run, site: SiteId, kind: ContextKind) -> bool {
+pub fn applies(run: &Run, site: SiteId, kind: ContextKind) -> bool {
     !run[site].deferred
         || match kind {
             ContextKind::Implementor => true,

@@ -11,12 +11,12 @@ mod scope;
 mod tests;
 
 pub use criterion::{Criterion, Plain};
-pub use figure::{Figure, mutation_score};
+pub use figure::{Figure, mutation_score, scores_by_operator};
 pub use reach::Reach;
 pub use scope::{Changes, FileChanges, Scope};
 
-use crate::run::{ContextId, FunctionId, Mutant, Note, Place, Run, SiteId};
-use std::collections::BTreeMap;
+use crate::run::{ContextId, ContextKind, FunctionId, Mutant, Note, Place, Run, SiteId, TEST_ROLE};
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -89,6 +89,33 @@ impl<'a> Coverage<'a> {
     pub fn is_plainly_full(&self, function: FunctionId) -> bool {
         let counts = |site: &&SiteId| Plain::of(self.run[**site].kind).is_some_and(|plain| plain != Plain::Condition);
         self.sites_of(function).iter().filter(counts).all(|site| self.reach.has(*site, None))
+    }
+
+    /// The contexts that a function has or ran in. The test's own thread is none while it is the only one.
+    pub fn contexts_of(&self, function: FunctionId) -> BTreeSet<ContextId> {
+        let run = self.run;
+        let is_thread = |context: &ContextId| run[*context].kind == ContextKind::Thread;
+        let has_threads =
+            self.reach.seen(function).any(|context| is_thread(&context) && run[context].name != TEST_ROLE);
+        let seen = self.reach.seen(function).filter(|context| has_threads || !is_thread(context));
+        run[function].pairings.iter().map(|pairing| pairing.context).chain(seen).collect()
+    }
+
+    /// Whether a site records this context of its function.
+    pub fn applies(&self, site: SiteId, context: ContextId) -> bool {
+        goals::applies(self.run, site, self.run[context].kind)
+    }
+
+    /// The kinds of context that have no goals in the whole run, each with what would give it some.
+    pub fn absent_kinds(&self) -> Vec<(ContextKind, &'static str)> {
+        let is_absent = |kind: &ContextKind| {
+            self.run.has_coverage() && !self.unnarrowed.keys().any(|criterion| criterion.context_kind() == Some(*kind))
+        };
+        let advice = |kind| match kind {
+            ContextKind::Instance if self.run.count_seen => "no generic function ran with two sets of types",
+            _ => Criterion::Context(kind, Plain::Function).when_it_applies(),
+        };
+        ContextKind::ALL.into_iter().filter(is_absent).map(|kind| (kind, advice(kind))).collect()
     }
 
     pub fn function_of(&self, goal: &Goal) -> FunctionId {

@@ -36,6 +36,10 @@ impl Reach {
         context.map_or(self.sites.contains(site.index()), |context| self.pairs.contains(&(context, site)))
     }
 
+    pub fn has_seen(&self, function: FunctionId, context: ContextId) -> bool {
+        self.seen.get(&function).is_some_and(|contexts| contexts.contains(&context))
+    }
+
     /// The contexts that a function ran in.
     pub fn seen(&self, function: FunctionId) -> impl Iterator<Item = ContextId> {
         self.seen.get(&function).into_iter().flatten().copied()

@@ -3,6 +3,8 @@
 pub mod annotations;
 pub mod cobertura;
 pub mod findings;
+mod headings;
+pub mod html;
 pub mod json;
 pub mod junit;
 pub mod lcov;
@@ -13,6 +15,7 @@ pub mod matrix;
 mod patch;
 pub mod sarif;
 pub mod selection;
+mod standings;
 pub mod stryker;
 pub mod terminal;
 #[cfg(test)]

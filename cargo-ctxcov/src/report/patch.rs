@@ -12,8 +12,16 @@ fn bytes(run: &Run, mutant: &Mutant) -> Range<usize> {
     start..if text[start..].starts_with(&mutant.original) { start + mutant.original.len() } else { start }
 }
 
-/// The whole lines that it changes, before and after.
-pub fn lines(run: &Run, mutant: &Mutant) -> [String; 2] {
+/// The lines that it changes, before and after, without blank ones or their common indent.
+pub fn excerpt(run: &Run, mutant: &Mutant) -> [Vec<String>; 2] {
+    let sides = lines(run, mutant);
+    let sides = sides.each_ref().map(|side| side.lines().filter(|line| !line.trim().is_empty()));
+    let indent_of = |line: &str| line.chars().take_while(|character| character.is_whitespace()).count();
+    let indent = sides.clone().into_iter().flatten().map(indent_of).min().unwrap_or(0);
+    sides.map(|side| side.map(|line| line.chars().skip(indent).collect::<String>().replace('\t', "    ")).collect())
+}
+
+fn lines(run: &Run, mutant: &Mutant) -> [String; 2] {
     let (text, bytes) = (&run[mutant.place.file].text, bytes(run, mutant));
     let start = text[..bytes.start].rfind('\n').map_or(0, |index| index + 1);
     let end = text[bytes.end..].find('\n').map_or(text.len(), |index| bytes.end + index);

@@ -1,6 +1,6 @@
 //! How reports put gaps, mutants and verdicts into words.
 
-use crate::analysis::{Analysis, Worth};
+use crate::analysis::Analysis;
 use crate::console::count;
 use crate::criteria::{Criterion, Goal, mutation_score};
 use crate::run::{ContextId, ContextKind, Mutant, MutantStatus, Mutation, Place, Run, SiteKind};
@@ -148,21 +148,24 @@ pub fn evidence(verdict: Evidence) -> &'static str {
     match verdict {
         Evidence::Helps => "helps",
         Evidence::Unproven => "no evidence",
-        Evidence::TooFew => "too few to tell",
+        Evidence::TooFew => "unknown",
     }
 }
 
-pub fn too_few(analysis: &Analysis) -> String {
-    if analysis.pool.tests.len() < FEWEST_TESTS {
-        format!("too few tests to tell; it takes {FEWEST_TESTS}")
-    } else {
-        format!("too few killable mutants to tell; it takes {FEWEST_MUTANTS}")
-    }
+/// What an analysis has to go by.
+pub fn basis(analysis: &Analysis) -> String {
+    format!("{} and {}", count(analysis.pool.tests.len(), "test"), count(analysis.killable, "killable mutant"))
 }
 
 /// The size of a criterion's gain, and over what.
-pub fn gain(criterion: Criterion, worth: &Worth) -> String {
+pub fn gain(analysis: &Analysis, criterion: Criterion) -> String {
+    let worth = &analysis.criteria[&criterion];
     let all = &worth.adequate;
+    if analysis.pool.tests.len() < FEWEST_TESTS {
+        return format!("too few tests to tell; it takes {FEWEST_TESTS}");
+    } else if all.verdict == Evidence::TooFew {
+        return format!("too few killable mutants to tell; it takes {FEWEST_MUTANTS}");
+    }
     let Some(plain) = criterion.refines() else {
         let (gain, score, random) = (points(all.gain), percent(all.score), percent(all.random_score));
         return format!(

@@ -312,7 +312,11 @@ impl Run {
 
     /// The tests whose hits count.
     pub fn counted_tests(&self) -> impl Iterator<Item = &Test> {
-        self.tests.iter().filter(|test| !(self.skip_failing && test.outcome.is_failure()))
+        self.tests.iter().filter(|test| self.counts(test))
+    }
+
+    pub fn counts(&self, test: &Test) -> bool {
+        !(self.skip_failing && test.outcome.is_failure())
     }
 
     /// `src/lib.rs:12`.

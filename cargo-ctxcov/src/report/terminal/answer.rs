@@ -39,8 +39,7 @@ fn verdicts(analysis: &Analysis) -> Vec<String> {
         vec![
             criterion.to_string().into(),
             Cell(wording::evidence(verdict).to_owned(), if verdict == Evidence::Helps { GOOD } else { CAUTION }),
-            if verdict == Evidence::TooFew { wording::too_few(analysis) } else { wording::gain(**criterion, worth) }
-                .into(),
+            wording::gain(analysis, **criterion).into(),
         ]
     });
     let by_verdict = shared.iter().into_group_map_by(|(_, worth)| worth.best().verdict);
@@ -50,9 +49,8 @@ fn verdicts(analysis: &Analysis) -> Vec<String> {
         names.chunks(4).map(|names| format!("{label} {}", names.join(", "))).collect_vec()
     });
     let question = format!(
-        "Do tests that are picked to cover a criterion kill more than as many others? ({}, {})",
-        count(analysis.pool.tests.len(), "test"),
-        count(analysis.killable, "killable mutant")
+        "Do tests that are picked to cover a criterion kill more than as many others? ({})",
+        wording::basis(analysis)
     );
     section(&question, layout::table(&rows.collect_vec()).into_iter().chain(others))
 }

@@ -1,10 +1,10 @@
 //! `explain`: goals by contexts, with the tests behind each cell.
 
-use super::grid::Standing;
 use super::layout::{self, Cell, WIDTH, clipped, harmless, listed, painted};
 use crate::console::{self, BOLD, DIM, GOOD, count};
 use crate::criteria::{Coverage, Criterion, Goal};
 use crate::exit::BadUsage;
+use crate::report::standings::Standing;
 use crate::report::wording;
 use crate::run::{ContextId, ContextKind, FunctionId, Run, SiteId, SiteKind, Status, TEST_ROLE, Test};
 use itertools::Itertools;

@@ -2,20 +2,9 @@
 
 use super::layout::Cell;
 use crate::console::{BAD, CAUTION, DIM, GOOD};
-use crate::criteria::{Coverage, Criterion, Plain};
-use crate::run::{ContextId, FunctionId, Status};
-use std::collections::HashMap;
-
-/// How a function fared in a context.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Standing {
-    Covered,
-    /// It ran, but some statement or branch did not that ran in another context.
-    Partly,
-    Missed,
-    Overridden,
-    Skipped,
-}
+use crate::criteria::Coverage;
+use crate::report::standings::{Standing, Standings};
+use crate::run::{ContextId, FunctionId};
 
 impl Standing {
     pub fn cell(standing: Option<Self>) -> Cell {
@@ -31,37 +20,7 @@ impl Standing {
     }
 }
 
-pub struct Standings(HashMap<(FunctionId, ContextId), Standing>);
-
 impl Standings {
-    pub fn of(coverage: &Coverage) -> Self {
-        let (run, mut standings) = (coverage.run, HashMap::new());
-        for function in run.function_ids() {
-            for pairing in &run[function].pairings {
-                match pairing.status {
-                    Status::Overridden => standings.insert((function, pairing.context), Standing::Overridden),
-                    Status::Skipped => standings.insert((function, pairing.context), Standing::Skipped),
-                    Status::Required => None,
-                };
-            }
-        }
-        for goal in &coverage.goals {
-            let (Some(context), Criterion::Context(_, plain)) = (goal.context, goal.criterion) else { continue };
-            let standing = standings.entry((coverage.function_of(goal), context)).or_insert(Standing::Covered);
-            match plain {
-                _ if goal.covered || *standing == Standing::Missed => {}
-                Plain::Function => *standing = Standing::Missed,
-                Plain::Statement | Plain::Branch if coverage.reach.has(goal.site, None) => *standing = Standing::Partly,
-                _ => {}
-            }
-        }
-        Self(standings)
-    }
-
-    pub fn get(&self, function: FunctionId, context: ContextId) -> Option<Standing> {
-        self.0.get(&(function, context)).copied()
-    }
-
     /// A row of the contexts' names, then one for each function.
     pub fn rows(&self, coverage: &Coverage, functions: &[FunctionId], contexts: &[ContextId]) -> Vec<Vec<Cell>> {
         let run = coverage.run;

@@ -98,12 +98,7 @@ fn figures(coverage: &Coverage, everything: bool) -> Vec<String> {
         rows.extend(
             present.iter().filter(|each| everything || leads(each)).map(|(criterion, figure)| row(*criterion, *figure)),
         );
-        let is_narrowed_away = coverage.unnarrowed.keys().any(|criterion| criterion.context_kind() == kind);
-        if let Some(kind) = kind.filter(|_| present.is_empty() && !is_narrowed_away) {
-            let advice = match kind {
-                ContextKind::Instance if coverage.run.count_seen => "no generic function ran with two sets of types",
-                _ => Criterion::Context(kind, Plain::Function).when_it_applies(),
-            };
+        if let Some((kind, advice)) = coverage.absent_kinds().into_iter().find(|(absent, _)| Some(*absent) == kind) {
             rows.push(vec![Cell(kind.name().to_owned(), DIM), Cell(format!("not applicable: {advice}"), DIM)]);
         }
     }

@@ -2,7 +2,7 @@
 
 use super::layout::{self, Cell, WIDTH, clipped, harmless, listed, painted};
 use crate::console::{BAD, BOLD, CAUTION, DIM, GOOD, count};
-use crate::criteria::{Coverage, Figure, mutation_score};
+use crate::criteria::{Coverage, Figure, scores_by_operator};
 use crate::report::{patch, wording};
 use crate::run::{Mutant, MutantStatus, Mutation, Run};
 use itertools::Itertools;
@@ -54,19 +54,7 @@ fn survivors(run: &Run, mut survivors: Vec<&Mutant>, everything: bool) -> Vec<St
 }
 
 fn diff(run: &Run, mutant: &Mutant, everything: bool) -> Vec<String> {
-    let sides = patch::lines(run, mutant);
-    let indent = sides
-        .iter()
-        .flat_map(|side| side.lines())
-        .filter(|line| !line.trim().is_empty())
-        .map(|line| line.chars().take_while(|character| character.is_whitespace()).count())
-        .min();
-    let side = |(text, (sign, style)): (&String, (char, _))| {
-        let all = text
-            .lines()
-            .filter(|line| !line.trim().is_empty())
-            .map(|line| line.chars().skip(indent.unwrap_or(0)).collect::<String>().replace('\t', "    "))
-            .collect_vec();
+    let side = |(all, (sign, style)): (Vec<String>, (char, _))| {
         let shown = if everything || all.len() <= MOST_LINES_OF_A_DIFF { all.len() } else { MOST_LINES_OF_A_DIFF - 1 };
         let rest = (shown < all.len()).then(|| format!("… and {}", count(all.len() - shown, "more line")));
         all.into_iter()
@@ -75,7 +63,7 @@ fn diff(run: &Run, mutant: &Mutant, everything: bool) -> Vec<String> {
             .map(move |line| painted(&format!("{sign} {}", clipped(line.trim_end(), WIDTH - 6)), style))
             .collect_vec()
     };
-    sides.iter().zip([('-', BAD), ('+', GOOD)]).flat_map(side).collect()
+    patch::excerpt(run, mutant).into_iter().zip([('-', BAD), ('+', GOOD)]).flat_map(side).collect()
 }
 
 /// The tests that a mutant met, and what else is known of it.
@@ -114,23 +102,14 @@ fn uncovered(run: &Run, uncovered: &[&Mutant], everything: bool) -> Vec<String> 
 }
 
 fn by_operator(mutants: &[&Mutant]) -> Vec<String> {
-    let scores = mutants
-        .iter()
-        .copied()
-        .into_group_map_by(|mutant| &mutant.operator)
-        .into_iter()
-        .map(|(operator, own)| (operator, mutation_score(own)));
-    let rows = scores
-        .filter(|(_, score)| score.total > 0)
-        .sorted_by_key(|(operator, score)| (std::cmp::Reverse(score.total - score.covered), *operator))
-        .map(|(operator, score)| {
-            let undetected = Figure { covered: score.total - score.covered, ..score };
-            vec![
-                Cell::from(operator),
-                format!("{:>4} of {:>4}", undetected.covered, undetected.total).into(),
-                format!("{:>6}", undetected.percent()).into(),
-            ]
-        });
+    let rows = scores_by_operator(mutants).into_iter().map(|(operator, score)| {
+        let undetected = Figure { covered: score.total - score.covered, ..score };
+        vec![
+            Cell::from(operator),
+            format!("{:>4} of {:>4}", undetected.covered, undetected.total).into(),
+            format!("{:>6}", undetected.percent()).into(),
+        ]
+    });
     layout::section("Undetected, by operator", layout::table(&rows.collect_vec()))
 }
 

@@ -1,12 +1,12 @@
 //! "What to test next".
 
-use super::grid::{Standing, Standings};
 use super::layout::{self, WIDTH, clipped, harmless, listed, painted};
 use crate::console::{BOLD, DIM, count};
-use crate::criteria::{Coverage, Criterion, Goal, Plain};
+use crate::criteria::{Coverage, Goal};
 use crate::report::leads::{self, Lead, Topic};
+use crate::report::standings::{Standing, Standings};
 use crate::report::wording;
-use crate::run::{ContextId, ContextKind, Run};
+use crate::run::{ContextKind, Run};
 use itertools::Itertools;
 use std::cmp::Reverse;
 
@@ -82,16 +82,8 @@ impl Writer<'_> {
     }
 
     fn pairings(&self, lead: &Lead, kind: ContextKind) -> Group {
-        let (coverage, run, subject) = (self.coverage, self.run, lead.subject);
-        let goals = coverage.goals.iter().filter(|goal| {
-            goal.criterion == Criterion::Context(kind, Plain::Function) && leads::subject(coverage, goal) == subject
-        });
-        let goals = goals.collect_vec();
-        let contexts = goals.iter().filter_map(|goal| goal.context).unique().sorted().collect_vec();
-        let tally = |context: ContextId| {
-            let own = goals.iter().filter(|goal| goal.context == Some(context));
-            (own.clone().filter(|goal| !goal.covered).count(), own.count())
-        };
+        let (coverage, run, tallies) = (self.coverage, self.run, lead.tallies(self.coverage, kind));
+        let (heading, contexts) = (lead.heading(coverage), tallies.keys().copied().collect_vec());
         let by_context = lead
             .gaps
             .iter()
@@ -102,35 +94,8 @@ impl Writer<'_> {
         let by_context = by_context.sorted_by_key(|(context, gaps)| (Reverse(gaps.len()), *context)).collect_vec();
 
         let (worst, worst_gaps) = &by_context[0];
-        let (missed, total) = tally(*worst);
-        let heading = match (kind, by_context.len()) {
-            (ContextKind::Implementor, 1) => format!(
-                "`{}` never ran {missed} of `{subject}`'s {}",
-                run[*worst].name,
-                count(total, "provided method")
-            ),
-            (ContextKind::Implementor, several) => format!(
-                "{several} of `{subject}`'s {} implementors never ran some of its provided methods",
-                contexts.len()
-            ),
-            (ContextKind::State, 1) => format!(
-                "`{subject}` never ran {missed} of {} {}",
-                count(total, "method"),
-                wording::in_context(run, *worst)
-            ),
-            (ContextKind::State, several) => {
-                format!("`{subject}` has methods that never ran in {several} of its {} states", contexts.len())
-            }
-            (_, 1) => {
-                format!("{} of `{subject}` never ran {}", count(missed, "function"), wording::in_context(run, *worst))
-            }
-            (ContextKind::Thread, several) => {
-                format!("`{subject}` has functions that {several} thread roles never ran")
-            }
-            (_, several) => format!("`{subject}` has functions that never ran in {several} contexts"),
-        };
         let details = by_context.iter().map(|(context, gaps)| {
-            let (missed, total) = tally(*context);
+            let (missed, total) = (tallies[context].total - tallies[context].covered, tallies[context].total);
             let place = run.location(run[*context].place.unwrap_or(run[gaps[0].site].place));
             // The rest ran nowhere, which other groups say.
             let part =
@@ -156,7 +121,7 @@ impl Writer<'_> {
     }
 
     fn functions(&self, lead: &Lead) -> Group {
-        let heading = format!("{} of `{}` never ran", count(lead.gaps.len(), "function"), lead.subject);
+        let heading = lead.heading(self.coverage);
         let place = |goal: &Goal| self.run.location(self.run[goal.site].place);
         let first = place(lead.gaps[0]);
         let sample = format!(
@@ -174,25 +139,7 @@ impl Writer<'_> {
     }
 
     fn paths(&self, lead: &Lead) -> Group {
-        let (run, paths) = (self.run, count(lead.gaps.len(), "path"));
-        let heading = match lead.topic {
-            Topic::PathsInContext(ContextKind::Implementor) => {
-                format!("`{}` has {paths} that only some implementors took", lead.subject)
-            }
-            Topic::PathsInContext(ContextKind::Instance) => {
-                format!("`{}` has {paths} that only some instances took", lead.subject)
-            }
-            Topic::PathsInContext(ContextKind::Thread) => {
-                format!("`{}` has {paths} that only some threads took", lead.subject)
-            }
-            Topic::PathsInContext(ContextKind::State) => {
-                format!("`{}` has {paths} taken only in some states", lead.subject)
-            }
-            Topic::PathsInContext(ContextKind::User) => {
-                format!("`{}` has {paths} taken only in some contexts", lead.subject)
-            }
-            _ => format!("`{}` has {paths} that no test took", lead.subject),
-        };
+        let (run, heading) = (self.run, lead.heading(self.coverage));
         let details = lead.gaps.iter().map(|goal| {
             let place = run[goal.site].place;
             let (location, sentence) =
