@@ -23,8 +23,10 @@ def weigh(command: list[str], folder: Path) -> tuple[float, float]:
 
 
 def fetch(spec: str, scratch: Path) -> Path:
-    """Has cargo download `name@version`, and copies it into `scratch`."""
+    """Has cargo download `name@version`, and copies it into `scratch`, unless it is there already."""
     name, version = spec.split("@")
+    if (scratch / name).exists():
+        return scratch / name
     downloader = scratch / f"{name}-downloader"
     run(["cargo", "new", "--lib", "--vcs=none", downloader.name], scratch)
     run(["cargo", "add", f"{name}@={version}"], downloader)

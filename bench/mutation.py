@@ -14,16 +14,17 @@ from pathlib import Path
 from common import edit, fetch, run
 
 CRATES = ["semver@1.0.28", "strsim@0.11.1"]
+OURS = [("mutate", "cargo-mutants"), ("mutate", "default"), ("analyze", "cargo-mutants")]
 JOBS = os.cpu_count() or 1
 
 
-def ours(folder: Path, preset: str) -> str:
+def ours(folder: Path, command: str, preset: str) -> str:
     edit(folder)
     result = folder.parent / "result.json"
-    seconds, _ = run(["cargo", "ctxcov", "mutate", "--fresh", "--operators", preset, "--json", str(result)], folder)
+    seconds, _ = run(["cargo", "ctxcov", command, "--fresh", "--operators", preset, "--json", str(result)], folder)
     mutation = json.loads(result.read_text())["mutation"]
     stages = ", ".join(f"{mutation['seconds'][stage]:.1f} s {stage}" for stage in ("building", "weeding", "running"))
-    return f"ctxcov, `{preset}` | {mutation['scored']} | {seconds:.1f} s | {stages}"
+    return f"`{command}`, `{preset}` | {mutation['scored']} | {seconds:.1f} s | {stages}"
 
 
 def cargo_mutants(folder: Path) -> str:
@@ -39,7 +40,10 @@ def cargo_gamma(folder: Path) -> str:
     command = ["cargo", "gamma", "run", "--no-relaunch", "--memory", "off", "--minimum-test-timeout", "1"]
     run([*command, "--shard-count", "100", "--shard-index", "0"], folder, may_fail=True)
     seconds, output = run(command, folder, may_fail=True)
-    return f"cargo-gamma | {re.findall(r'Summary: ([0-9]+) mutants', output)[0]} | {seconds:.1f} s |"
+    if summary := re.search(r"Summary: (\d+) mutants", output):
+        return f"cargo-gamma | {summary[1]} | {seconds:.1f} s |"
+    print(output[-2000:], file=sys.stderr)
+    return f"cargo-gamma | | failed after {seconds:.0f} s |"
 
 
 def main() -> None:
@@ -47,8 +51,8 @@ def main() -> None:
     for spec in sys.argv[1:] or CRATES:
         with tempfile.TemporaryDirectory() as scratch:
             folder = fetch(spec, Path(scratch))
-            run(["cargo", "ctxcov", "--tests"], folder)
-            rows = [ours(folder, "cargo-mutants"), ours(folder, "default")]
+            run(["cargo", "ctxcov", "analyze", "--sample", "1"], folder)
+            rows = [ours(folder, *each) for each in OURS]
             rows += [peer(folder) for peer in (cargo_mutants, cargo_gamma) if shutil.which(peer.__name__.replace("_", "-"))]
             print("\n".join(f"| {spec} | {row} |" for row in rows), flush=True)
 

@@ -28,19 +28,21 @@ CRATES = {
     "bytes@1.12.2": ["--tests"],
     "num-traits@0.2.19": ["--tests"],
 }
-FLAGS = ["--auto-states", "--sample", "500"]
+FLAGS = ["--auto-states", "--dataflow", "--sample", "500"]
 KINDS = {
     "implementor": "implementor.branch",
     "state": "state.branch",
     "instance": "instance.branch",
+    "constructor": "dataflow.constructor",
+    "closure": "dataflow.closure",
+    "expression": "expression",
 }
 
 
 def analyze(spec: str, scratch: Path) -> Json:
     result = scratch / f"{spec}.json"
     if not result.exists():
-        folder = scratch / spec.split("@")[0]
-        folder = folder if folder.exists() else fetch(spec, scratch)
+        folder = fetch(spec, scratch)
         seconds, _ = run(["cargo", "ctxcov", "analyze", *FLAGS, *CRATES[spec], "--json", str(result)], folder)
         print(f"{spec}: {seconds:.0f} s", file=sys.stderr)
     return json.loads(result.read_text())["analysis"]
@@ -75,13 +77,19 @@ def row(spec: str, analysis: Json) -> list[str]:
     ]
 
 
+def kind_of(criterion: str) -> str:
+    first = criterion.removeprefix("dataflow.").split(".")[0]
+    return "plain" if first in ("function", "statement", "branch", "condition") else first
+
+
 def totals(analyses: list[Json]) -> str:
     """Over every criterion, and not only those in the table."""
     lines = []
-    for kind in ["", *KINDS, "thread"]:
-        worths = [worth for each in analyses for name, worth in each["criteria"].items() if name.rpartition(".")[0] == kind]
-        verdicts = [(worth["where_it_applies" if kind else "adequate"] or {}).get("verdict", "too_few") for worth in worths]
-        lines.append(f"{kind or 'plain'}: {verdicts.count('helps')} of {len(verdicts) - verdicts.count('too_few')} help")
+    for kind in ["plain", *KINDS, "thread"]:
+        worths = [worth for each in analyses for name, worth in each["criteria"].items() if kind_of(name) == kind]
+        comparisons = [worth["adequate" if kind == "plain" else "where_it_applies"] for worth in worths]
+        verdicts = [each["verdict"] for each in comparisons if each]
+        lines.append(f"{kind}: {verdicts.count('helps')} of {len(verdicts) - verdicts.count('too_few')} help")
     pooled = [each["criteria"]["branch"]["correlation"][-1] for each in analyses]
     lines += [f"pooled {key}: {sorted(round(each[key], 2) for each in pooled)}" for key in ("raw", "normalized")]
     return "\n".join(lines)

@@ -85,9 +85,9 @@ impl Frame {
     fn mark(self, slot: u32) {
         // Reading first keeps threads from fighting over the cache line.
         if let Some(byte) = self.0.and_then(|row| row.body().get(slot as usize))
-            && byte.load(Relaxed) == 0
+            && byte.load(Relaxed) != map::HIT
         {
-            byte.store(1, Relaxed);
+            byte.store(map::HIT, Relaxed);
         }
     }
 }

@@ -1,8 +1,8 @@
-//! Records which probes a test hits under `cargo ctxcov`.
+//! Tests that generate their inputs until coverage stops growing: see [`explore`].
 //!
-//! The subcommand builds this crate itself and links it into the measured
-//! crates. A probe takes no lock and never allocates, so it may run inside a
-//! global allocator, a signal handler or a thread-local's destructor.
+//! This crate also holds the probes of `cargo ctxcov`, which builds them itself and links them into the measured
+//! crates. A probe takes no lock and never allocates, so it may run inside a global allocator, a signal handler or a
+//! thread-local's destructor.
 #![cfg_attr(ctxcov_const_probes, feature(core_intrinsics, const_eval_select))]
 #![cfg_attr(ctxcov_const_probes, allow(internal_features))]
 
@@ -38,7 +38,9 @@ macro_rules! probe {
 }
 
 mod contexts;
+mod explore;
 mod facts;
+mod flow;
 mod frame;
 #[doc(hidden)]
 pub mod map;
@@ -47,11 +49,14 @@ mod switches;
 mod table;
 mod thread;
 
+pub use explore::{Choices, Explorer, explore};
+
 /// What woven code calls. It changes with the macro, and is no public interface.
 #[doc(hidden)]
 pub mod probes {
     pub use crate::contexts::*;
     pub use crate::facts::*;
+    pub use crate::flow::*;
     pub use crate::frame::*;
     pub use crate::switches::*;
     pub use core::iter::{IntoIterator, Iterator};

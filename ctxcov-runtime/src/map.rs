@@ -11,8 +11,8 @@ use std::sync::atomic::{AtomicPtr, AtomicU32, AtomicU64};
 pub const PATH_VARIABLE: &std::ffi::CStr = c"CTXCOV_HITS";
 /// Also opens the map, for a child whose environment was emptied.
 pub const DESCRIPTOR: i32 = 237;
-/// The map's first bytes.
-pub(crate) const MAGIC: [u8; 8] = *b"ctxcov\0\x01";
+/// The map's first bytes. They change with its layout, since a test may link another release of this crate.
+pub(crate) const MAGIC: [u8; 8] = *b"ctxcov\0\x02";
 /// The map's size in bytes. Pages that are never touched cost nothing.
 pub const CAPACITY: usize = 256 << 20;
 /// How many different context values one process may record.
@@ -36,6 +36,8 @@ pub(crate) struct Header {
     /// The calls and loop turns so far, and how many are allowed. Zero allows any number.
     pub turns: AtomicU64,
     pub most_turns: AtomicU64,
+    /// Not zero if an exploration may go by coverage.
+    pub guides_exploration: AtomicU64,
 }
 
 pub(crate) const ROW: u32 = 1;
@@ -44,16 +46,40 @@ pub(crate) const READER: u32 = 3;
 /// Of use only to the process that wrote it.
 pub(crate) const PRIVATE: u32 = 4;
 pub(crate) const FACT: u32 = 5;
+pub(crate) const EXPLORATION: u32 = 6;
+
+/// What a probe writes into its slot, and what an exploration makes of that to see whether it is hit again.
+pub(crate) const HIT: u8 = 1;
+pub(crate) const HIT_EARLIER: u8 = 2;
 
 /// What the two numbers of a [`Record::Fact`] say.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fact {
     /// The first is an assertion that was reached.
     Assertion,
+    /// A closure, and the call that applied it.
+    Application,
+    /// A constructor, and the receiver of its value. Where no constructor is known, the first is the function that
+    /// returned the value, or zero.
+    Reception,
 }
 
 impl Fact {
-    const ALL: [Self; 1] = [Self::Assertion];
+    const ALL: [Self; 3] = [Self::Assertion, Self::Application, Self::Reception];
+}
+
+/// What ended an exploration.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    NoNewGoal,
+    MostRuns,
+    Exhausted,
+    Depth,
+    Failure,
+}
+
+impl Ending {
+    const ALL: [Self; 5] = [Self::NoNewGoal, Self::MostRuns, Self::Exhausted, Self::Depth, Self::Failure];
 }
 
 /// The head of a record. `length` bytes follow it.
@@ -106,6 +132,13 @@ pub enum Record<'a> {
         panicked: bool,
     },
     Fact(Fact, [u64; 2]),
+    /// `inputs` has a line for each.
+    Exploration {
+        ending: Ending,
+        runs: u64,
+        depth: u64,
+        inputs: &'a [u8],
+    },
 }
 
 /// A limit that a test passed, so that some of its hits are missing.
@@ -119,12 +152,13 @@ pub enum Overflow {
 pub const HEADER_SIZE: usize = size_of::<Header>();
 
 /// The start of a new map, with a mutant turned on and a limit on turns if those are given.
-pub fn new_header(mutant: Option<u32>, most_turns: Option<u64>) -> [u8; HEADER_SIZE] {
+pub fn new_header(mutant: Option<u32>, most_turns: Option<u64>, guides_exploration: bool) -> [u8; HEADER_SIZE] {
     let mut header = [0; HEADER_SIZE];
     let fields = [
         (offset_of!(Header, magic), MAGIC),
         (offset_of!(Header, mutant), mutant.map_or(0, |number| u64::from(number) + 1).to_ne_bytes()),
         (offset_of!(Header, most_turns), most_turns.unwrap_or(0).to_ne_bytes()),
+        (offset_of!(Header, guides_exploration), u64::from(guides_exploration).to_ne_bytes()),
     ];
     fields.iter().for_each(|(offset, bytes)| header[*offset..][..8].copy_from_slice(bytes));
     header
@@ -187,6 +221,12 @@ fn decode<'a>(head: &[u8], body: &'a [u8]) -> Option<Record<'a>> {
         TEXT => Some(Record::Text { id: number(offset_of!(Head, identity)), previous: key, text: body }),
         READER => Some(Record::Reader { id: key, started: word(0), ended: word(1), panicked: word(2) != 0 }),
         FACT => Some(Record::Fact(*Fact::ALL.get(key as usize)?, [word(0), word(1)])),
+        EXPLORATION => Some(Record::Exploration {
+            ending: *Ending::ALL.get(key as usize)?,
+            runs: word(0),
+            depth: word(1),
+            inputs: body,
+        }),
         _ => None,
     }
 }

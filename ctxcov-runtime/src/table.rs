@@ -107,6 +107,23 @@ pub(crate) fn append(
     }
 }
 
+/// The records that any process of the test has put in the map, up to the first that is still being written.
+pub(crate) fn all() -> impl Iterator<Item = Entry> {
+    let mut offset = HEADER_SIZE;
+    std::iter::from_fn(move || {
+        let (start, _) = attached().filter(|_| offset + map::record_size(0) <= CAPACITY)?;
+        // SAFETY: the head lies in the map, where the record before it ended. Nothing else of it is read until its
+        // kind, which is written last, is set.
+        let (head, kind) = unsafe {
+            let head = start.add(offset).cast::<Head>();
+            (head, &(*head).kind)
+        };
+        let entry = Entry(ptr::NonNull::new(head).filter(|_| kind.load(Acquire) != 0)?);
+        offset += map::record_size(entry.head().length as usize);
+        Some(entry)
+    })
+}
+
 /// Records a context's value once, and gives its id.
 pub(crate) fn intern(previous: u64, text: &[u8]) -> u64 {
     let id = mix_bytes(previous, text) | 1;

@@ -24,6 +24,10 @@ pub(crate) fn role(function: u64, slot: u32) -> Option<u64> {
     }
 }
 
+pub(crate) fn is_muted() -> bool {
+    ROLE.get() == MUTED
+}
+
 #[cold]
 fn learn_role(function: u64, slot: u32) -> Option<u64> {
     ROLE.set(MUTED);

@@ -2,6 +2,7 @@
 
 mod analysis;
 mod contexts;
+mod dataflow;
 mod examples;
 mod gates;
 mod mutation;

@@ -58,7 +58,7 @@ impl Analysis<'_> {
     /// Of the plain criteria that help, the one whose sets kill most; of each kind of context, the one that gains most.
     fn supported(&self) -> Vec<(Criterion, Figure)> {
         let figures = self.pool.coverage.figures();
-        let helpful = self.criteria.iter().filter(|(_, worth)| worth.helps());
+        let helpful = self.criteria.iter().filter(|(criterion, worth)| worth.helps() && !criterion.is_count());
         let by_kind = helpful.chunk_by(|(criterion, _)| criterion.context_kind());
         let best = by_kind.into_iter().filter_map(|(kind, alike)| {
             let merit = |worth: &super::Worth| if kind.is_none() { worth.adequate.score } else { worth.best().gain };
@@ -71,10 +71,12 @@ impl Analysis<'_> {
     pub fn gate(&self) -> Vec<String> {
         let (run, supported) = (self.pool.coverage.run, self.supported());
         let kinds = supported.iter().filter_map(|(criterion, _)| criterion.context_kind()).collect_vec();
-        let counts_seen = |kind: &ContextKind| !matches!(kind, ContextKind::Implementor | ContextKind::State);
+        let counts_seen =
+            |kind: &ContextKind| matches!(kind, ContextKind::Thread | ContextKind::User | ContextKind::Instance);
         let heading = [
             ("auto-states = true", run.auto_states && kinds.contains(&ContextKind::State)),
             ("count-seen = true", kinds.iter().any(counts_seen)),
+            ("dataflow = true", supported.iter().any(|(criterion, _)| criterion.needs_dataflow())),
             ("[fail-under]", !supported.is_empty()),
         ];
         let gates = supported

@@ -17,6 +17,7 @@ pub fn minimize(pool: &Pool, kept: &[Option<Criterion>]) -> Vec<usize> {
         Criterion::OnceFull => [Plain::Function, Plain::Statement, Plain::Branch]
             .map(|plain| Criterion::Context(ContextKind::Implementor, plain))
             .to_vec(),
+        Criterion::Expression => vec![*criterion, Criterion::Plain(Plain::Statement)],
         other => vec![*other],
     });
     let kills = pool.killable().filter(|_| kept.contains(&None)).map(|tried| tried.killers.as_slice());

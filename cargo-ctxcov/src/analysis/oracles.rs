@@ -7,7 +7,7 @@ use crate::statistics::Matrix;
 use crate::statistics::correlation::{self, Correlation};
 use itertools::Itertools;
 use serde::Serialize;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 pub struct Oracles<'a> {
     /// The distinct assertion sites that a suite runs.
@@ -49,10 +49,8 @@ const REMOVES_STATEMENT: &str = "statement";
 
 impl<'a> Oracles<'a> {
     pub fn of(pool: &Pool<'a>, seed: u64) -> Self {
-        let made_by =
-            |operator| pool.mutants.iter().filter(move |tried| tried.mutant.operator == operator).collect_vec();
-        let functions = Removable::of(&made_by(REMOVES_FUNCTION));
-        let statements = Removable::of(&made_by(REMOVES_STATEMENT));
+        let functions = Removable::of(pool, REMOVES_FUNCTION);
+        let statements = Removable::of(pool, REMOVES_STATEMENT);
 
         let counted = pool.tests.iter().positions(|test| test.assertions.is_some()).collect_vec();
         let ran =
@@ -87,13 +85,21 @@ impl Measure {
 
 impl<'a> Removable<'a> {
     /// A body has a mutant for each value that may stand in for it, and one kill shows that it is needed.
-    fn of(mutants: &[&Tried<'a>]) -> Self {
+    fn of(pool: &Pool<'a>, operator: &str) -> Self {
+        let skipped = pool
+            .coverage
+            .mutants()
+            .filter(|mutant| mutant.operator == operator && mutant.verdict.status == MutantStatus::Skipped);
+        let partly_tried: HashSet<_> = skipped.map(|mutant| mutant.place).collect();
         let (mut removable, mut by_place) = (Self::default(), BTreeMap::<_, Vec<_>>::new());
-        mutants.iter().for_each(|tried| by_place.entry(tried.mutant.place).or_default().push(*tried));
-        for alike in by_place.values() {
+        let mutants = pool.mutants.iter().filter(|tried| tried.mutant.operator == operator);
+        mutants.for_each(|tried| by_place.entry(tried.mutant.place).or_default().push(tried));
+        for (place, alike) in &by_place {
             match alike.iter().map(|tried| tried.mutant.verdict.status).min() {
-                Some(MutantStatus::Survived) => removable.pseudo_tested.push(alike[0].mutant),
-                Some(MutantStatus::Uncovered) => {}
+                Some(MutantStatus::Survived) if !partly_tried.contains(place) => {
+                    removable.pseudo_tested.push(alike[0].mutant)
+                }
+                Some(MutantStatus::Survived | MutantStatus::Uncovered) => {}
                 _ => removable.required.push(alike.iter().flat_map(|tried| &tried.killers).copied().collect()),
             }
         }

@@ -1,7 +1,7 @@
 //! The tests that ran and passed, with what each covers, reaches and kills.
 
 use crate::criteria::{Coverage, Criterion};
-use crate::run::{FunctionId, Mutant, Outcome, Test};
+use crate::run::{FunctionId, Mutant, Outcome, SiteKind, Test};
 use crate::statistics::Matrix;
 use itertools::Itertools;
 use std::collections::BTreeMap;
@@ -12,7 +12,7 @@ pub struct Pool<'a> {
     pub tests: Vec<&'a Test>,
     /// For each goal of the coverage.
     pub covering: Vec<Vec<u32>>,
-    /// The indices of each criterion's goals.
+    /// The indices of each criterion's goals. Those of `expression` are without the statements.
     pub goals: BTreeMap<Criterion, Vec<usize>>,
     /// Those that count in the score.
     pub mutants: Vec<Tried<'a>>,
@@ -44,7 +44,12 @@ impl<'a> Pool<'a> {
             reachers: in_pool(&mutant.verdict.reached_by),
         });
         let tests = members.iter().map(|index| &run.tests[*index]).collect_vec();
-        let goals = (0..coverage.goals.len()).into_group_map_by(|index| coverage.goals[*index].criterion);
+        let is_own = |index: &usize| {
+            let goal = &coverage.goals[*index];
+            goal.criterion != Criterion::Expression || run[goal.site].kind != SiteKind::Statement
+        };
+        let goals =
+            (0..coverage.goals.len()).filter(is_own).into_group_map_by(|index| coverage.goals[*index].criterion);
         Self {
             coverage,
             covering: coverage.tests_by_goal(tests.iter().copied()),

@@ -94,6 +94,7 @@ fn the_matrix_has_only_the_pool_and_a_context_has_its_plain_goals_too() {
 fn a_small_set_as_commands() {
     let mut run = saved();
     run.tests.iter_mut().for_each(|test| test.seconds = 0.5);
+    (run.build_flags, run.runs_ignored) = (vec!["--features=a b".into(), "--profile=ci".into()], true);
     let odd = [
         ("a::doc/a", "src/my lib.rs - (line 1)"),
         ("a::doc/a", "src/lib.rs - A<T>::b (line 3)"),
@@ -106,8 +107,8 @@ fn a_small_set_as_commands() {
         let tests = chosen.iter().map(|index| pool.tests[*index]).chain(&odd).collect_vec();
         [
             selection::promise(pool, &chosen, &kept),
-            selection::commands(&tests, false),
-            selection::commands(&tests, true),
+            selection::commands(&run, &tests, false),
+            selection::commands(&run, &tests, true),
         ]
         .join("\n")
     }));

@@ -11,6 +11,9 @@ pub struct Measuring {
     /// Make goals of the threads, contexts and generic instances that were only seen
     #[arg(long, help_heading = "Contexts")]
     pub count_seen: bool,
+    /// Also measure expressions, and where closures and enum values flow
+    #[arg(long, help_heading = "Contexts")]
+    pub dataflow: bool,
     #[arg(skip)]
     pub count_assertions: bool,
 

@@ -30,6 +30,7 @@ pub fn measure(session: &Session, sources: &Sources) -> Result<Run> {
         auto_states: measuring.auto_states,
         instances: measuring.count_seen,
         assertions: measuring.count_assertions,
+        dataflow: measuring.dataflow,
     };
     let mut weaver = Weaver::new(project, sources, options, measuring.fresh)?;
     let mut woven = weaver.build()?;
@@ -51,7 +52,9 @@ pub fn measure(session: &Session, sources: &Sources) -> Result<Run> {
     tests.extend(doctests.tests);
 
     console::status("Running", format_args!("{}, {} at a time", count(tests.len(), "test"), policy.jobs));
-    let results = testing::run_all(&tests, policy, &collector.reader_names, &session.history())?;
+    // Under `analyze` an exploration must try the same inputs as it does on the mutants.
+    let policy = testing::Policy { guides_exploration: !measuring.count_assertions, ..policy.clone() };
+    let results = testing::run_all(&tests, &policy, &collector.reader_names, &session.history())?;
     let Run { files, functions, sites, contexts, tests, notes, warnings, .. } = collector.finish(&tests, results);
     Ok(Run { files, functions, sites, contexts, tests, notes, warnings, ..session.empty_run(sources) })
 }

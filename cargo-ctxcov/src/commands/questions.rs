@@ -12,8 +12,11 @@ use anyhow::{Result, ensure};
 use itertools::Itertools;
 
 fn with_coverage(saved: Saved, is_wanted: impl Fn(&Run) -> bool) -> Result<Run> {
-    let (run, _) = open(saved.run, saved.project, |run| run.has_coverage() && is_wanted(run))?;
-    ensure!(run.has_coverage(), BadUsage("a run of `mutate` has no coverage; run `cargo ctxcov` first".into()));
+    let (run, _) = open(saved.run, saved.project, is_wanted)?;
+    ensure!(
+        run.has_coverage(),
+        BadUsage("a run of `mutate` has no coverage; `cargo ctxcov` and `analyze` measure it".into())
+    );
     Ok(run)
 }
 
@@ -25,38 +28,43 @@ pub fn explain(subject: &str, saved: Saved, everything: bool) -> Result<Exit> {
         let missing = || BadUsage(format!("the run has no mutant `{subject}`; `cargo ctxcov mutate` gives the ids"));
         terminal::explain_mutant(&run, mutant.ok_or_else(missing)?)
     } else {
-        terminal::explain(&Coverage::new(&with_coverage(saved, |_| true)?, &Scope::default()), subject, everything)?
+        terminal::explain(
+            &Coverage::new(&with_coverage(saved, Run::has_coverage)?, &Scope::default()),
+            subject,
+            everything,
+        )?
     };
     console::results(&text)?;
     Ok(Exit::Done)
 }
 
 pub fn locate(saved: Saved, everything: bool) -> Result<Exit> {
-    let run = with_coverage(saved, |_| true)?;
+    // An older run must not answer for failures that only the latest one saw.
+    let run = with_coverage(saved, |run| run.has_coverage() || run.tests.iter().any(|test| test.outcome.is_failure()))?;
     console::results(&terminal::suspects(&run, &locate::suspects(&run), everything))?;
     Ok(Exit::Done)
 }
 
 pub fn minimize(Minimizing { keep, selector, saved }: Minimizing) -> Result<Exit> {
-    let is_enough = |run: &Run| !keep.contains(&None) || run.kind() == Kind::Analysis;
+    let is_enough = |run: &Run| if keep.contains(&None) { run.kind() == Kind::Analysis } else { run.has_coverage() };
     let (run, scope) = (with_coverage(saved, is_enough)?, Scope::default());
     ensure!(is_enough(&run), BadUsage("keeping kills needs the full matrix; run `cargo ctxcov analyze` first".into()));
     ensure!(!run.interrupted, "the run was interrupted, so it does not show what every test covers; run it again");
     let coverage = Coverage::new(&run, &scope);
     let pool = Pool::of(&coverage);
-    if let Some(idle) = keep.iter().flatten().find(|criterion| !pool.goals.contains_key(criterion)) {
+    if let Some(idle) = keep.iter().flatten().find(|criterion| !coverage.unnarrowed.contains_key(criterion)) {
         return Err(BadUsage(format!("the run has no goals of `{idle}` ({})", idle.when_it_applies())).into());
     } else if pool.tests.is_empty() {
         console::error("no test passed in this run, so there is none to choose");
         return Ok(Exit::NoTestRan);
     }
-    let kept = if keep.is_empty() { pool.goals.keys().copied().map(Some).collect() } else { keep };
+    let kept = if keep.is_empty() { coverage.unnarrowed.keys().copied().map(Some).collect() } else { keep };
     let chosen = minimize::minimize(&pool, &kept);
     console::aside(selection::promise(&pool, &chosen, &kept));
     let tests = chosen.iter().map(|index| pool.tests[*index]).collect_vec();
     console::results(&match selector {
         Selector::Names => tests.iter().map(|test| format!("{}\n", test.name)).collect(),
-        _ => selection::commands(&tests, selector == Selector::Nextest),
+        _ => selection::commands(&run, &tests, selector == Selector::Nextest),
     })?;
     Ok(Exit::Done)
 }

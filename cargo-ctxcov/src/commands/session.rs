@@ -43,6 +43,7 @@ impl<'a> Session<'a> {
         flags.default_to(&settings.features, settings.all_features, settings.no_default_features);
         measuring.auto_states |= settings.auto_states;
         measuring.count_seen |= settings.count_seen;
+        measuring.dataflow |= settings.dataflow;
         measuring.skip_failing |= settings.skip_failing;
         Ok(Self {
             policy: policy(&measuring, &settings, nextest)?,
@@ -79,6 +80,9 @@ impl<'a> Session<'a> {
             auto_states: self.measuring.auto_states,
             count_seen: self.measuring.count_seen,
             skip_failing: self.measuring.skip_failing,
+            dataflow: self.measuring.dataflow,
+            build_flags: self.project.flags.for_compiling(),
+            runs_ignored: self.policy.arguments.ignored.is_some(),
             interrupted: process::is_interrupted(),
             ..Run::default()
         }
@@ -106,5 +110,6 @@ fn policy(flags: &Measuring, settings: &Settings, nextest: Nextest) -> Result<Po
         excluded: filters(&flags.exclude_test, &settings.exclude_tests)?.into_iter().chain(nextest.excluded).collect(),
         time_limit: flags.test_timeout.or(settings.test_timeout),
         arguments,
+        guides_exploration: false,
     })
 }

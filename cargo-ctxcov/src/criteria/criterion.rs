@@ -20,6 +20,9 @@ pub enum Criterion {
     Call,
     /// `implementor.once_full`.
     OnceFull,
+    Expression,
+    /// `dataflow.constructor` or `dataflow.closure`.
+    Flow(ContextKind),
 }
 
 impl Plain {
@@ -31,7 +34,12 @@ impl Plain {
             SiteKind::Function => Some(Self::Function),
             SiteKind::Statement => Some(Self::Statement),
             SiteKind::True | SiteKind::False => Some(Self::Condition),
-            SiteKind::Call => None,
+            SiteKind::Call
+            | SiteKind::Expression
+            | SiteKind::Constructor
+            | SiteKind::Receiver
+            | SiteKind::Closure
+            | SiteKind::Application => None,
             _ => Some(Self::Branch),
         }
     }
@@ -52,7 +60,8 @@ impl Criterion {
             let further = [Self::Call, Self::OnceFull].into_iter().filter(move |_| kind == ContextKind::Implementor);
             Plain::ALL.map(|plain| Self::Context(kind, plain)).into_iter().chain(further)
         };
-        Plain::ALL.map(Self::Plain).into_iter().chain(ContextKind::ALL.into_iter().flat_map(of_kind))
+        let plain = Plain::ALL.map(Self::Plain).into_iter().chain([Self::Expression]);
+        plain.chain(ContextKind::ALL.into_iter().flat_map(of_kind)).chain(ContextKind::FLOWS.map(Self::Flow))
     }
 
     pub fn parse(name: &str) -> Option<Self> {
@@ -61,15 +70,24 @@ impl Criterion {
 
     pub fn context_kind(self) -> Option<ContextKind> {
         match self {
-            Self::Plain(_) => None,
-            Self::Context(kind, _) => Some(kind),
+            Self::Plain(_) | Self::Expression => None,
+            Self::Context(kind, _) | Self::Flow(kind) => Some(kind),
             Self::Call | Self::OnceFull => Some(ContextKind::Implementor),
         }
     }
 
     /// The start of its name, if that has two parts.
     pub fn group(self) -> Option<&'static str> {
-        self.context_kind().map(ContextKind::name)
+        if matches!(self, Self::Flow(_)) { Some("dataflow") } else { self.context_kind().map(ContextKind::name) }
+    }
+
+    pub fn needs_dataflow(self) -> bool {
+        matches!(self, Self::Expression | Self::Flow(_))
+    }
+
+    /// Whether its goals are only those that were met, so that it has no total.
+    pub fn is_count(self) -> bool {
+        self == Self::Flow(ContextKind::Closure)
     }
 
     /// The plain criterion whose goals it repeats or divides.
@@ -77,18 +95,21 @@ impl Criterion {
         match self {
             Self::Plain(_) => None,
             Self::Context(_, plain) => Some(Self::Plain(plain)),
-            Self::Call | Self::OnceFull => Some(Self::Plain(Plain::Statement)),
+            Self::Flow(ContextKind::Constructor) => Some(Self::Plain(Plain::Branch)),
+            Self::Call | Self::OnceFull | Self::Expression | Self::Flow(_) => Some(Self::Plain(Plain::Statement)),
         }
     }
 
     /// Why it may have no goals, and what would give it some.
     pub fn when_it_applies(self) -> &'static str {
         match self.context_kind() {
+            None if self == Self::Expression => "pass --dataflow",
             None => "the selected code has none",
             Some(ContextKind::Implementor) => "needs a trait with provided methods, and an impl outside tests",
             Some(ContextKind::State) => "put #[ctxcov::state(method)] on a type, or pass --auto-states",
             Some(ContextKind::Thread) => "put #[ctxcov::threads(\"role\", ..)] on a function, or pass --count-seen",
             Some(ContextKind::User) => "put #[ctxcov::context(function, values = [..])] on a function",
+            Some(ContextKind::Constructor | ContextKind::Closure) => "needs --dataflow, and a flow that it can see",
             Some(ContextKind::Instance) => "pass --count-seen to count each instance of a generic function",
         }
     }
@@ -99,7 +120,7 @@ impl Ord for Criterion {
     fn cmp(&self, other: &Self) -> Ordering {
         let key = |criterion: &Self| match *criterion {
             Self::Plain(plain) | Self::Context(_, plain) => (criterion.context_kind(), 0, Some(plain)),
-            Self::Call => (criterion.context_kind(), 1, None),
+            Self::Call | Self::Expression | Self::Flow(_) => (criterion.context_kind(), 1, None),
             Self::OnceFull => (criterion.context_kind(), 2, None),
         };
         key(self).cmp(&key(other))
@@ -117,6 +138,8 @@ impl fmt::Display for Criterion {
         match self {
             Self::Plain(plain) => formatter.pad(plain.name()),
             Self::Context(kind, plain) => formatter.pad(&format!("{}.{}", kind.name(), plain.name())),
+            Self::Expression => formatter.pad("expression"),
+            Self::Flow(kind) => formatter.pad(&format!("dataflow.{}", kind.name())),
             Self::Call => formatter.pad("implementor.call"),
             Self::OnceFull => formatter.pad("implementor.once_full"),
         }

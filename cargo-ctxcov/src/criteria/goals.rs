@@ -15,7 +15,9 @@ pub fn of_function(coverage: &Coverage, function: FunctionId) -> Vec<Goal> {
             let criterion = match Plain::of(run[site].kind) {
                 _ if !applies(run, site, kind) => None,
                 Some(plain) => Some(Criterion::Context(kind, plain)),
-                None => (kind == ContextKind::Implementor).then_some(Criterion::Call),
+                None => {
+                    (kind == ContextKind::Implementor && run[site].kind == SiteKind::Call).then_some(Criterion::Call)
+                }
             };
             Some(goal(criterion?, site, Some(context)))
         };
@@ -37,6 +39,17 @@ pub fn of_function(coverage: &Coverage, function: FunctionId) -> Vec<Goal> {
             goals.extend(entry.map(|&site| Goal { criterion: Criterion::OnceFull, site, context: None, covered }));
         }
     }
+    if run.dataflow {
+        let expressions =
+            sites.iter().filter(|site| matches!(run[**site].kind, SiteKind::Statement | SiteKind::Expression));
+        goals.extend(expressions.map(|site| goal(Criterion::Expression, *site, None)));
+        for (kind, pairing) in
+            ContextKind::FLOWS.into_iter().flat_map(|kind| std::iter::repeat(kind).zip(required(run, function, kind)))
+        {
+            let pairs = sites_in(pairing, sites).map(|site| goal(Criterion::Flow(kind), site, Some(pairing.context)));
+            goals.extend(pairs.filter(|goal| goal.covered || !goal.criterion.is_count()));
+        }
+    }
     goals
 }
 
@@ -54,12 +67,12 @@ fn sites_in<'a>(pairing: &'a Pairing, sites: &'a [SiteId]) -> impl Iterator<Item
 
 /// A closure may run later and elsewhere, so it has only the contexts that its types decide.
 pub fn applies(run: &Run, site: SiteId, kind: ContextKind) -> bool {
-    !run[site].deferred
-        || match kind {
-            ContextKind::Implementor => true,
-            ContextKind::Instance => run[run[site].function].closures_know_instance,
-            ContextKind::State | ContextKind::Thread | ContextKind::User => false,
-        }
+    match kind {
+        ContextKind::Implementor => true,
+        ContextKind::Instance => !run[site].deferred || run[run[site].function].closures_know_instance,
+        ContextKind::State | ContextKind::Thread | ContextKind::User => !run[site].deferred,
+        ContextKind::Constructor | ContextKind::Closure => false,
+    }
 }
 
 /// The contexts that make goals only because they were seen: two or more, where none is declared.

@@ -13,6 +13,7 @@ use crate::run::Run;
 use camino::{Utf8Path, Utf8PathBuf};
 use diffy::patch_set::{FileOperation, ParseOptions, PatchSet};
 use diffy::{Line, Patch};
+use itertools::Itertools;
 use std::borrow::Cow;
 
 /// The source that a diff should lead to.
@@ -89,7 +90,7 @@ fn locate(path: &Utf8Path, patch: &Patch<[u8]>, tree: &Tree) -> Result<Option<(S
             return Ok(Some(found));
         } else if let Some((line, path)) = mismatch {
             return Err(format!("{path}:{line} is not as the diff has it"));
-        } else if is_any_file {
+        } else if is_any_file && (tail != path || !is_rust) {
             return Ok(None);
         }
     }
@@ -105,7 +106,8 @@ impl Tree<'_> {
             Some(Candidate { path: file.path.clone(), text: file.text.as_str().into(), must_match: true })
         };
         let Some(root) = self.root else { return saved(normalised(tail).as_str()).into_iter().collect() };
-        let candidates = root.ancestors().filter_map(|base| {
+        let bases = root.ancestors().take_while_inclusive(|base| !base.join(".git").exists());
+        let candidates = bases.filter_map(|base| {
             let absolute = normalised(&base.join(tail));
             let path = pathdiff::diff_utf8_paths(&absolute, root)?.into_string();
             saved(&path).or_else(|| {

@@ -10,6 +10,7 @@ fn read(diff: &str) -> String {
         ("rust/src/lib.rs", "\u{feff}one\r\ntwo\r\nthree\r\n"),
         ("rust/src/grö ße.rs", "new\n"),
         ("other/src/lib.rs", "else\n"),
+        ("b/src/lib.rs", "a neighbour that is named as a prefix is\n"),
     ];
     files.iter().for_each(|(path, text)| crate::files::write_atomically(&top.join(path), text.as_bytes()).unwrap());
     match changes(diff, "the diff", &Tree { root: Some(&top.join("rust")), saved: None }) {
@@ -24,7 +25,9 @@ fn read(diff: &str) -> String {
 
 #[test]
 fn a_path_is_found_whatever_comes_before_it() {
-    for (old, new) in [("a/rust/", "b/rust/"), ("rust/", "rust/"), ("", ""), ("i/", "w/"), ("/tmp/old/", "./")] {
+    for (old, new) in
+        [("a/rust/", "b/rust/"), ("a/", "b/"), ("rust/", "rust/"), ("", ""), ("i/", "w/"), ("/tmp/old/", "./")]
+    {
         let hunk = format!("--- {old}src/lib.rs\n+++ {new}src/lib.rs\n@@ -1,2 +1,3 @@\n one\n+two\n three\n");
         assert_eq!(read(&hunk), "src/lib.rs +{2} -{}");
         assert_eq!(

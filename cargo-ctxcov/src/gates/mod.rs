@@ -50,6 +50,16 @@ pub fn subject_named(name: &str) -> Result<Option<Criterion>, String> {
     if name == MUTATION { Ok(None) } else { criterion_named(name).map(Some) }
 }
 
+/// The same, for a gate.
+pub fn gateable(name: &str) -> Result<Option<Criterion>, String> {
+    match subject_named(name)? {
+        Some(criterion) if criterion.is_count() => {
+            Err(format!("`{name}` counts the pairs that ran and has no total, so it takes no gate"))
+        }
+        subject => Ok(subject),
+    }
+}
+
 pub fn criterion_named(name: &str) -> Result<Criterion, String> {
     Criterion::parse(name).ok_or_else(|| {
         let names = Criterion::all().map(|criterion| criterion.to_string()).chain([MUTATION.to_owned()]).collect_vec();
@@ -96,7 +106,7 @@ impl Gate {
     /// `NAME=PERCENT`.
     pub fn parse(area: Area, text: &str) -> Result<Self, String> {
         let (name, percent) = text.split_once('=').ok_or("write NAME=PERCENT, such as `branch=80`")?;
-        Ok(Self { area, criterion: subject_named(name.trim())?, threshold: percent.parse()? })
+        Ok(Self { area, criterion: gateable(name.trim())?, threshold: percent.parse()? })
     }
 
     fn judge<'a>(&self, coverage: &'a Coverage) -> Vec<Verdict<'a>> {

@@ -31,6 +31,9 @@ impl Lead<'_> {
                     ContextKind::Instance => "that only some instances took",
                     ContextKind::Thread => "that only some threads took",
                     ContextKind::State => "taken only in some states",
+                    ContextKind::Constructor | ContextKind::Closure => {
+                        "from where a value is made to where it is used that no test took"
+                    }
                     ContextKind::User => "taken only in some contexts",
                 };
                 format!("`{subject}` has {paths} {which}")

@@ -30,7 +30,8 @@ pub struct Lead<'a> {
 pub fn leads<'a>(coverage: &'a Coverage, everything: bool) -> Vec<Lead<'a>> {
     let run = coverage.run;
     let full: HashSet<_> = run.function_ids().filter(|function| coverage.is_plainly_full(*function)).collect();
-    let is_hidden = |goal: &Goal| goal.context.is_some() && full.contains(&coverage.function_of(goal));
+    let is_hidden =
+        |goal: &Goal| matches!(goal.criterion, Criterion::Context(..)) && full.contains(&coverage.function_of(goal));
 
     let gaps = unimplied(coverage, &coverage.gaps().collect_vec())
         .into_iter()
@@ -42,6 +43,7 @@ pub fn leads<'a>(coverage: &'a Coverage, everything: bool) -> Vec<Lead<'a>> {
     });
     let rank = |topic| match topic {
         Topic::Pairings(_) => 0,
+        Topic::PathsInContext(ContextKind::Constructor) => 4,
         Topic::PathsInContext(_) => 1,
         Topic::Functions => 2,
         Topic::Paths => 3,
@@ -74,19 +76,27 @@ pub fn unimplied<'a>(coverage: &Coverage, gaps: &[&'a Goal]) -> Vec<&'a Goal> {
         .filter(|goal| goal.criterion != Criterion::OnceFull)
         .map(|goal| (goal.site, goal.context))
         .collect();
+    let has_plain_gaps = gaps.iter().any(|goal| matches!(goal.criterion, Criterion::Plain(_)));
     let is_at_edge = |goal: &&Goal| {
         let mut before = std::iter::successors(run[goal.site].dominator, |site| run[*site].dominator);
         let is_missed_plainly = goal.context.is_some() && missed.contains(&(goal.site, None));
         let is_measured_here = |site: &crate::run::SiteId| {
             missed.contains(&(*site, goal.context)) || coverage.reach.has(*site, goal.context)
         };
+        // A receiver or an expression that never ran lies behind a plain gap.
+        if matches!(goal.criterion, Criterion::Flow(_)) {
+            return !has_plain_gaps || coverage.reach.has(goal.site, None);
+        } else if run[goal.site].kind == SiteKind::Expression && has_plain_gaps {
+            return false;
+        }
         !is_missed_plainly && !before.find(is_measured_here).is_some_and(|site| missed.contains(&(site, goal.context)))
     };
     let edge = gaps
         .iter()
         .copied()
-        .filter(|goal| matches!(goal.criterion, Criterion::Plain(_) | Criterion::Context(..)))
+        .filter(|goal| !matches!(goal.criterion, Criterion::Call | Criterion::OnceFull))
         .filter(is_at_edge)
+        .unique_by(|goal| (goal.site, goal.context))
         .collect_vec();
 
     // A missed branch explains the statements that follow its decision, and mostly the conditions in it.

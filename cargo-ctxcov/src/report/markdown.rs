@@ -39,7 +39,8 @@ pub fn write(coverage: &Coverage, findings: &[Finding], verdicts: &[Verdict]) ->
         .map(|verdict| [if verdict.passed { "passed" } else { "**missed**" }.to_owned(), text(&verdict.message)]);
     table(&mut page, "", ["Gate", "Figure"], gates.collect());
     let figures = coverage.figures().into_iter().map(|(criterion, figure)| {
-        [format!("`{criterion}`"), format!("{} of {}", figure.covered, figure.total), figure.percent()]
+        let [covered, share] = super::wording::figure(criterion, figure);
+        [format!("`{criterion}`"), covered, share]
     });
     table(&mut page, "", ["Criterion", "Covered", "Share"], figures.collect());
     table(

@@ -4,7 +4,7 @@ use crate::analysis::Pool;
 use crate::console::count;
 use crate::criteria::Criterion;
 use crate::process::quoted;
-use crate::run::Test;
+use crate::run::{MutantStatus, Run, Test};
 use itertools::Itertools;
 
 /// What the tests at these positions of the pool keep. Nothing among `kept` stands for the kills.
@@ -21,12 +21,19 @@ pub fn promise(pool: &Pool, chosen: &[usize], kept: &[Option<Criterion>]) -> Str
     run.tests = chosen.iter().map(|index| pool.tests[*index].clone()).collect();
     let figures = crate::criteria::Coverage::new(&run, pool.coverage.scope).figures();
     let criteria = figures.iter().filter(|(criterion, _)| kept.contains(&Some(**criterion)));
-    let criteria = criteria.map(|(criterion, figure)| format!("  {criterion}: {} of {}", figure.covered, figure.total));
+    let criteria = criteria
+        .map(|(criterion, figure)| format!("  {criterion}: {}", super::wording::figure(*criterion, *figure)[0]));
     let is_kept = |killers: &[u32]| killers.iter().any(|test| chosen.binary_search(&(*test as usize)).is_ok());
     let kills = match run.analysis_seed() {
         Some(_) => {
             let left = pool.killable().filter(|tried| is_kept(&tried.killers)).count();
-            format!("  kills: {left} of {}", pool.killable().count())
+            let skipped = run.mutants().iter().filter(|mutant| mutant.verdict.status == MutantStatus::Skipped).count();
+            let untried = if skipped > 0 {
+                format!(", of the mutants that were tried; {skipped} were skipped")
+            } else {
+                String::new()
+            };
+            format!("  kills: {left} of {}{untried}", pool.killable().count())
         }
         None => "After `cargo ctxcov analyze`, this also says how many kills they keep.".to_owned(),
     };
@@ -34,26 +41,35 @@ pub fn promise(pool: &Pool, chosen: &[usize], kept: &[Option<Criterion>]) -> Str
 }
 
 /// Shell commands that run the tests. nextest runs no doctests, and no binary that cannot list its tests.
-pub fn commands(tests: &[&Test], for_nextest: bool) -> String {
+pub fn commands(run: &Run, tests: &[&Test], for_nextest: bool) -> String {
     let (by_name, others): (Vec<&Test>, Vec<&Test>) =
         tests.iter().partition(|test| !test.is_doctest() && !test.whole_binary);
-    let packages = by_name.iter().map(|test| format!("-p {}", quoted(test.target().package))).unique().join(" ");
-    let named = match (by_name.is_empty(), for_nextest) {
-        (true, _) => None,
-        (false, true) => Some(format!("cargo nextest run {packages} -E {}", quoted(&filterset(&by_name)))),
-        (false, false) => {
-            let targets = by_name.iter().map(|test| target_flag(test)).unique().join(" ");
-            let names = by_name.iter().map(|test| quoted(&test.name)).unique().join(" ");
-            Some(format!("cargo test {packages} {targets} -- --exact {names}"))
-        }
+    // With fewer packages, cargo may turn fewer features on.
+    let packages = run.packages.iter().filter(|_| run.members.len() > 1).map(|package| format!("--package={package}"));
+    let flags = packages.chain(run.build_flags.iter().cloned()).map(|flag| format!(" {}", quoted(&flag))).join("");
+    let cargo = |tests: &[&Test], mut filters: Vec<String>| {
+        filters.extend(run.runs_ignored.then(|| "--include-ignored".to_owned()));
+        let targets = tests.iter().map(|test| target_flag(test)).unique().join(" ");
+        let filters =
+            filters.first().map(|_| format!(" -- {}", filters.iter().unique().map(|each| quoted(each)).join(" ")));
+        format!("cargo test{flags} {targets}{}\n", filters.unwrap_or_default())
     };
-    let by_suite = others.chunk_by(|one, other| one.suite == other.suite).map(|tests| {
-        let filters = tests.iter().filter(|test| test.is_doctest()).map(|test| quoted(doctest_filter(&test.name)));
-        let filters = filters.unique().join(" ");
-        let dashes = if filters.is_empty() { "" } else { " -- " };
-        format!("cargo test -p {} {}{dashes}{filters}", quoted(tests[0].target().package), target_flag(tests[0]))
+    let named = by_name.first().map(|_| {
+        let names = std::iter::once("--exact".to_owned()).chain(by_name.iter().map(|test| test.name.clone()));
+        let (flags, ignored) = (
+            flags.replace(" --profile=", " --cargo-profile="),
+            if run.runs_ignored { " --run-ignored=all" } else { "" },
+        );
+        match for_nextest {
+            true => format!("cargo nextest run{flags}{ignored} -E {}\n", quoted(&filterset(&by_name))),
+            false => cargo(&by_name, names.collect()),
+        }
     });
-    named.into_iter().chain(by_suite).map(|command| command + "\n").collect()
+    let (doctests, binaries): (Vec<&Test>, Vec<&Test>) = others.iter().partition(|test| test.is_doctest());
+    let filters = doctests.iter().map(|test| doctest_filter(&test.name).to_owned()).collect();
+    let rest =
+        [binaries.first().map(|_| cargo(&binaries, Vec::new())), doctests.first().map(|_| cargo(&doctests, filters))];
+    named.into_iter().chain(rest.into_iter().flatten()).collect()
 }
 
 fn target_flag(test: &Test) -> String {

@@ -2,9 +2,10 @@
 
 use crate::analysis::Analysis;
 use crate::console::count;
-use crate::criteria::{Criterion, Goal, mutation_score};
-use crate::run::{ContextId, ContextKind, Mutant, MutantStatus, Mutation, Place, Run, SiteKind};
+use crate::criteria::{Criterion, Figure, Goal, mutation_score};
+use crate::run::{ContextId, ContextKind, Exploration, Mutant, MutantStatus, Mutation, Place, Run, SiteKind, Test};
 use crate::statistics::comparison::{Evidence, FEWEST_MUTANTS, FEWEST_TESTS};
+use ctxcov_runtime::map::Ending;
 use itertools::Itertools;
 
 /// What never happened at a site.
@@ -27,7 +28,9 @@ pub fn miss(kind: SiteKind) -> &'static str {
         SiteKind::TryReturn => "this `?` never returned early",
         SiteKind::True => "this operand was never true",
         SiteKind::False => "this operand was never false",
-        SiteKind::Call => "this call never ran",
+        SiteKind::Call | SiteKind::Application => "this call never ran",
+        SiteKind::Expression | SiteKind::Constructor | SiteKind::Closure => "this expression never ran",
+        SiteKind::Receiver => "the value never came here",
     }
 }
 
@@ -35,6 +38,7 @@ pub fn miss(kind: SiteKind) -> &'static str {
 pub fn in_context(run: &Run, context: ContextId) -> String {
     let preposition = match run[context].kind {
         ContextKind::Implementor | ContextKind::Instance => "for",
+        ContextKind::Constructor | ContextKind::Closure => "for the",
         ContextKind::State => "in state",
         ContextKind::Thread => "on thread",
         ContextKind::User => "in context",
@@ -50,17 +54,71 @@ pub fn gap(run: &Run, goal: &Goal) -> String {
     match site.kind {
         _ if goal.criterion == Criterion::OnceFull => format!("no one implementor ran all of `{function}`"),
         SiteKind::Function => format!("`{function}` never ran{context}"),
+        SiteKind::Receiver | SiteKind::Application => {
+            goal.context.map(|origin| missed_flow(run, origin, site.place)).unwrap_or_default()
+        }
+        SiteKind::Expression if from_place(run, site.place).starts_with('?') => {
+            format!("in `{function}`, what follows this `?` never ran")
+        }
         kind => format!("in `{function}`, {}{context}", miss(kind)),
     }
 }
 
+/// Names both ends.
+fn missed_flow(run: &Run, origin: ContextId, end: Place) -> String {
+    let (origin, code) = (&run[origin], from_place(run, end));
+    let made = origin.name.split(' ').next().unwrap_or_default();
+    let receivers = [("match", "`match`"), ("if", "`if let`"), ("else", "`let else`"), ("?", "`?`")];
+    let receiver =
+        receivers.into_iter().find(|(start, _)| origin.kind == ContextKind::Constructor && code.starts_with(start));
+    let start = origin.place.unwrap_or(end);
+    let start = if start.file == end.file { format!("line {}", start.line) } else { run.location(start) };
+    format!(
+        "the `{made}` made at {start} never reached the {} at line {}",
+        receiver.map_or("call", |(_, name)| name),
+        end.line
+    )
+}
+
+fn line_at(run: &Run, place: Place) -> &str {
+    run[place.file].text.lines().nth(place.line as usize - 1).unwrap_or_default()
+}
+
+fn from_place(run: &Run, place: Place) -> &str {
+    let line = line_at(run, place);
+    line[line.char_indices().nth(place.column as usize - 1).map_or(0, |(index, _)| index)..].trim()
+}
+
 /// The source from a place to the end of its line.
 pub fn code_at(run: &Run, place: Place) -> &str {
-    let line = run[place.file].text.lines().nth(place.line as usize - 1).unwrap_or_default();
-    let start = line.char_indices().nth(place.column as usize - 1).map_or(0, |(index, _)| index);
+    let code = from_place(run, place);
     // By itself a `?` or an `else` says too little.
-    let from_place = line[start..].trim();
-    if from_place.starts_with('?') || from_place.starts_with("else") { line.trim() } else { from_place }
+    if code.starts_with('?') || code.starts_with("else") { line_at(run, place).trim() } else { code }
+}
+
+/// A figure as a share or, where there is no total, as a count.
+pub fn figure(criterion: Criterion, figure: Figure) -> [String; 2] {
+    match criterion.is_count() {
+        true => [count(figure.covered, "pair"), String::new()],
+        false => [format!("{} of {}", figure.covered, figure.total), figure.percent()],
+    }
+}
+
+/// A sentence that leads to its list of inputs.
+pub fn exploration(test: &Test, exploration: &Exploration) -> String {
+    let reason = match exploration.ending {
+        Ending::NoNewGoal => "the last depths reached no new goal",
+        Ending::MostRuns => "it came to its cap on runs",
+        Ending::Exhausted => "there is no other input",
+        Ending::Depth => "that is its fixed bound",
+        Ending::Failure => "an input failed",
+    };
+    let (runs, depth) = (count(exploration.runs as usize, "run"), exploration.depth);
+    let inputs = exploration
+        .inputs
+        .first()
+        .map(|_| format!("; {} can cover as much:", count(exploration.inputs.len(), "input")));
+    format!("`{}` ended at depth {depth}, after {runs}: {reason}{}", test.name, inputs.unwrap_or_default())
 }
 
 pub fn status(status: MutantStatus) -> &'static str {

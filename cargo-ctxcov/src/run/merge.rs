@@ -34,6 +34,7 @@ fn difference(one: &Run, other: &Run) -> Option<String> {
     let options = [
         ("--auto-states", one.auto_states, other.auto_states),
         ("--count-seen", one.count_seen, other.count_seen),
+        ("--dataflow", one.dataflow, other.dataflow),
         ("--skip-failing", one.skip_failing, other.skip_failing),
     ];
     options
@@ -100,6 +101,9 @@ fn add(assembler: &mut Assembler, tests: &mut HashMap<(String, String), usize>, 
     merged.notes.extend(run.notes);
     merged.warnings.extend(run.warnings);
     merged.interrupted |= run.interrupted;
+    merged.runs_ignored |= run.runs_ignored;
+    merged.build_flags = merged.build_flags.drain(..).chain(run.build_flags).unique().collect();
+    merged.dataflow = run.dataflow;
     (merged.auto_states, merged.count_seen, merged.skip_failing) = (run.auto_states, run.count_seen, run.skip_failing);
 }
 

@@ -2,7 +2,7 @@
 //!
 //! These types are the saved format. A change that an older run would not fit needs a new version in `store`.
 
-pub use crate::testing::{Outcome, Remark};
+pub use crate::testing::{Exploration, Outcome, Remark};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -44,6 +44,15 @@ pub struct Run {
     /// Whether the run goes on without the tests that failed.
     pub skip_failing: bool,
     pub interrupted: bool,
+    /// Whether data flow and expressions have goals.
+    #[serde(default)]
+    pub dataflow: bool,
+    /// cargo's flags for features, profile and platform.
+    #[serde(default)]
+    pub build_flags: Vec<String>,
+    /// Whether ignored tests were asked for.
+    #[serde(default)]
+    pub runs_ignored: bool,
     pub files: Vec<File>,
     pub functions: Vec<Function>,
     pub sites: Vec<Site>,
@@ -145,6 +154,14 @@ pub enum SiteKind {
     False,
     /// A provided method's call of another method of its trait.
     Call,
+    /// It may be skipped while its statement runs.
+    Expression,
+    Constructor,
+    /// A `match`, `if let`, `let else` or `?`.
+    Receiver,
+    Closure,
+    /// A call that may apply a closure.
+    Application,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -167,6 +184,9 @@ pub enum ContextKind {
     Thread,
     User,
     Instance,
+    /// The two ends where a value is made. Each applies to the sites that use the value, and not to a whole function.
+    Constructor,
+    Closure,
 }
 
 /// The role of the thread that runs the test.
@@ -187,11 +207,12 @@ pub struct Test {
     /// A number for each assertion that it came to, if they were counted.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub assertions: Option<Vec<u32>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub explorations: Vec<Exploration>,
 }
 
 /// The target that a test is in, as cargo names it.
 pub struct Target<'a> {
-    pub package: &'a str,
     /// `lib`, `bin`, `test`, `doc` or the like.
     pub kind: &'a str,
     pub name: &'a str,
@@ -223,7 +244,9 @@ pub struct Note {
 }
 
 impl ContextKind {
+    /// Those that a function runs in.
     pub const ALL: [Self; 5] = [Self::Implementor, Self::State, Self::Thread, Self::User, Self::Instance];
+    pub const FLOWS: [Self; 2] = [Self::Constructor, Self::Closure];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -232,6 +255,8 @@ impl ContextKind {
             Self::Thread => "thread",
             Self::User => "user",
             Self::Instance => "instance",
+            Self::Constructor => "constructor",
+            Self::Closure => "closure",
         }
     }
 }
@@ -255,11 +280,11 @@ impl Function {
 
 impl Test {
     pub fn target(&self) -> Target<'_> {
-        let Some((package, rest)) = self.suite.split_once("::") else {
-            return Target { package: &self.suite, kind: "lib", name: &self.suite };
+        let Some((_, rest)) = self.suite.split_once("::") else {
+            return Target { kind: "lib", name: &self.suite };
         };
         let (kind, name) = rest.split_once('/').unwrap_or(("test", rest));
-        Target { package, kind, name }
+        Target { kind, name }
     }
 
     pub fn is_doctest(&self) -> bool {

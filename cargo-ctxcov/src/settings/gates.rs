@@ -36,7 +36,7 @@ fn add(all: &mut Vec<Gate>, area: &Area, prefix: &str, entry: &Entry) -> Result<
     if entry.is_table() {
         return entry.table()?.iter().try_for_each(|inner| add(all, area, &format!("{name}."), inner));
     }
-    let criterion = gates::subject_named(&name).map_err(|message| entry.complaint(message))?;
+    let criterion = gates::gateable(&name).map_err(|message| entry.complaint(message))?;
     let threshold = entry.number("a number from 0 to 100", |text| text.parse().ok())?;
     all.push(Gate { area: area.clone(), criterion, threshold });
     Ok(())

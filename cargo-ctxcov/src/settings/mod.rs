@@ -22,6 +22,7 @@ pub const FILE_NAME: &str = "ctxcov.toml";
 pub struct Settings {
     pub auto_states: bool,
     pub count_seen: bool,
+    pub dataflow: bool,
     pub features: Vec<String>,
     pub all_features: bool,
     pub no_default_features: bool,
@@ -51,6 +52,7 @@ const KEYS: &[&str] = &[
     "baseline",
     "baseline-criteria",
     "count-seen",
+    "dataflow",
     "exclude-paths",
     "exclude-tests",
     "fail-under",
@@ -95,6 +97,7 @@ impl Settings {
         match entry.key {
             "auto-states" => self.auto_states = entry.boolean()?,
             "count-seen" => self.count_seen = entry.boolean()?,
+            "dataflow" => self.dataflow = entry.boolean()?,
             "features" => self.features = entry.list(|text| Ok(text.to_owned()))?,
             "all-features" => self.all_features = entry.boolean()?,
             "no-default-features" => self.no_default_features = entry.boolean()?,

@@ -10,6 +10,7 @@ mod macros;
 mod modules;
 mod outline;
 mod scan;
+mod statics;
 #[cfg(test)]
 pub mod tests;
 mod text;
@@ -20,6 +21,7 @@ pub use extent::{after_attributes, end_of, head_end};
 pub use macros::{MacroCall, Macros, Tolerance};
 pub use modules::Root;
 pub use outline::{Declaration, Item, Name, Outline, Region, RegionKind};
+pub use statics::SharedState;
 pub use text::{Position, Text};
 pub use tokens::{Tokens, Unreadable};
 
@@ -125,6 +127,11 @@ impl Sources {
             });
             product.map(move |(index, declaration)| (DeclarationId { file, index }, declaration))
         })
+    }
+
+    /// Whether it is a test, or a function that only tests have.
+    pub fn is_test_function(&self, id: DeclarationId) -> bool {
+        matches!(self[id].item, Item::Function(_)) && self[id.file].is_test_code(self.keyword(id).offset, None)
     }
 
     pub fn is_in_exported_macro(&self, id: DeclarationId) -> bool {

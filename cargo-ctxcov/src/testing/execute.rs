@@ -27,6 +27,7 @@ pub struct Bounds {
     pub turns: Option<u64>,
     /// Resident, in bytes.
     pub memory: Option<u64>,
+    pub guides_exploration: bool,
 }
 
 pub struct Attempt {
@@ -86,7 +87,7 @@ impl Test {
 impl Attempt {
     /// `name` is for messages.
     pub fn make(launch: &Launch, name: &str, bounds: &Bounds) -> Result<Self> {
-        let (map, output) = (HitMap::new(bounds.mutant, bounds.turns)?, SharedFile::new()?);
+        let (map, output) = (HitMap::new(bounds)?, SharedFile::new()?);
         let mut command = launch.command();
         command.env(ctxcov_runtime::map::PATH_VARIABLE.to_str()?, &map.0.path);
         let writer = File::options().append(true).open(&output.path)?;

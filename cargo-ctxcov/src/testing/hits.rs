@@ -3,6 +3,7 @@
 use crate::process::os::{FileExt, SharedFile};
 use anyhow::{Result, bail};
 use ctxcov_runtime::map::{self, Contexts, Fact, Overflow, Record};
+use serde::{Deserialize, Serialize};
 use std::collections::{BTreeSet, HashMap};
 
 pub struct HitMap(pub SharedFile);
@@ -11,6 +12,7 @@ pub struct HitMap(pub SharedFile);
 #[derive(Default)]
 pub struct Hits {
     pub rows: Vec<Row>,
+    pub explorations: Vec<Exploration>,
     pub facts: BTreeSet<(Fact, [u64; 2])>,
     /// The calls and loop turns that a mutation build counted.
     pub turns: u64,
@@ -22,6 +24,27 @@ pub struct Hits {
     pub unfinished_readers: Vec<(u64, u64)>,
 }
 
+/// One search of a test's for inputs. It is part of a saved run.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Exploration {
+    #[serde(with = "SavedEnding")]
+    pub ending: map::Ending,
+    pub runs: u64,
+    pub depth: u64,
+    /// They have its coverage, and none of them can be spared.
+    pub inputs: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "map::Ending", rename_all = "snake_case")]
+enum SavedEnding {
+    NoNewGoal,
+    MostRuns,
+    Exhausted,
+    Depth,
+    Failure,
+}
+
 pub struct Row {
     pub function: u64,
     pub contexts: Contexts,
@@ -30,10 +53,10 @@ pub struct Row {
 }
 
 impl HitMap {
-    pub fn new(mutant: Option<u32>, most_turns: Option<u64>) -> Result<Self> {
+    pub fn new(bounds: &super::Bounds) -> Result<Self> {
         let shared = SharedFile::new()?;
         shared.file.set_len(map::CAPACITY as u64)?;
-        shared.file.write_all_at(&map::new_header(mutant, most_turns), 0)?;
+        shared.file.write_all_at(&map::new_header(bounds.mutant, bounds.turns, bounds.guides_exploration), 0)?;
         Ok(Self(shared))
     }
 
@@ -66,6 +89,10 @@ impl HitMap {
                 }
                 Record::Text { id, previous, text } => {
                     drop(hits.texts.insert(id, (previous, String::from_utf8_lossy(text).into_owned())))
+                }
+                Record::Exploration { ending, runs, depth, inputs } => {
+                    let inputs = String::from_utf8_lossy(inputs).lines().map(str::to_owned).collect();
+                    hits.explorations.push(Exploration { ending, runs, depth, inputs });
                 }
                 Record::Fact(fact, numbers) => drop(hits.facts.insert((fact, numbers))),
                 Record::Reader { id, panicked: true, .. } => hits.panicked_readers.push(id),

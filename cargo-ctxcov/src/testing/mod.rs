@@ -12,7 +12,7 @@ mod schedule;
 pub use arguments::HarnessArguments;
 pub use execute::{Attempt, Bounds, Ending};
 pub use filter::{TestFilter, name_pattern};
-pub use hits::{Hits, Row};
+pub use hits::{Exploration, Hits, Row};
 pub use list::list;
 pub use schedule::{Policy, run_all};
 

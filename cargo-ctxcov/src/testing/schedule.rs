@@ -23,6 +23,8 @@ pub struct Policy {
     pub serial_groups: Vec<TestFilter>,
     pub excluded: Vec<TestFilter>,
     pub time_limit: Option<Duration>,
+    /// Whether coverage decides when an exploration ends.
+    pub guides_exploration: bool,
 }
 
 struct Scheduler<'a> {
@@ -220,7 +222,11 @@ impl Scheduler<'_> {
     }
 
     fn attempt(&self, launch: &process::Launch, name: &str, limit: Option<Duration>) -> Result<Attempt> {
-        let attempt = Attempt::make(launch, name, &Bounds { time: limit, ..Bounds::default() })?;
+        let attempt = Attempt::make(
+            launch,
+            name,
+            &Bounds { time: limit, guides_exploration: self.policy.guides_exploration, ..Bounds::default() },
+        )?;
         let describe = |id: &u64| self.reader_names.get(id).map_or("a state or context function", String::as_str);
         if process::is_interrupted() {
             bail!("interrupted");

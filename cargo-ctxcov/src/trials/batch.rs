@@ -13,7 +13,7 @@ pub struct Failure {
     pub by_the_clock: bool,
     /// Whether it reads as if another test held a port or a file.
     pub may_have_collided: bool,
-    /// Those that failed after it, perhaps only for what it left behind.
+    /// Those that failed after it.
     pub failed_later: Vec<usize>,
     /// The others that have no result.
     pub unfinished: Vec<usize>,

@@ -3,6 +3,7 @@
 use super::batch::{self, Failure};
 use super::{MutantStatus, MutantVerdict, Scratch};
 use crate::process;
+use crate::source::SharedState;
 use crate::testing::{Bounds, Method, Outcome, Policy, Remark, Test, TestResult};
 use anyhow::{Result, bail};
 use ctxcov_runtime::map::SWITCHES_IN_A_ROW;
@@ -48,6 +49,8 @@ pub struct Bench<'a> {
     scratch: &'a Scratch,
     pub deadline: Option<Instant>,
     pub depth: Depth,
+    /// For the full matrix, in which no test may pass or fail for what another did.
+    pub shared_state: Option<SharedState>,
     /// By switch, the tests that reach it.
     reach: HashMap<u32, Vec<usize>>,
     /// What a process costs before any test runs in it.
@@ -107,6 +110,7 @@ impl<'a> Bench<'a> {
             scratch,
             deadline: None,
             depth: Depth::FirstKiller,
+            shared_state: None,
             reach: reached.into_group_map(),
             startup_seconds,
             floor: RwLock::new(()),
@@ -173,13 +177,13 @@ impl<'a> Bench<'a> {
                     }
                     let [failed_later, unfinished] = [failed_later, unfinished]
                         .map(|tests| tests.into_iter().map(|test| batch[test]).filter(|test| reaching.contains(test)));
+                    kills.extend(
+                        failed_later.filter(|test| !self.is_flaky(*test)).map(|test| (test, MutantStatus::Killed)),
+                    );
                     // A test that needs its whole binary cannot be asked again by itself.
-                    let stands_alone = |test: &usize| self.usual[*test].remark != Some(Remark::SharesProcess);
-                    let (doubtful, certain): (Vec<_>, Vec<_>) = failed_later.partition(stands_alone);
-                    kills.extend(certain.into_iter().map(|test| (test, MutantStatus::Killed)));
                     let rest =
-                        doubtful.into_iter().map(|test| vec![test]).chain([unfinished.filter(stands_alone).collect()]);
-                    batches.extend(rest.filter(|batch| !batch.is_empty()));
+                        unfinished.filter(|test| self.usual[*test].remark != Some(Remark::SharesProcess)).collect_vec();
+                    batches.extend((!rest.is_empty()).then_some(rest));
                 }
                 None => {}
             }
@@ -219,9 +223,10 @@ impl<'a> Bench<'a> {
         let mut batches: Vec<(Vec<usize>, f64)> = Vec::new();
         for (rank, (&test, kills)) in ordered.enumerate() {
             let in_its_binary = |other: usize| Arc::ptr_eq(&self.tests[other].suite, &self.tests[test].suite);
-            let is_by_name = matches!(self.tests[test].method, Method::ByName(_));
+            let can_share = matches!(self.tests[test].method, Method::ByName(_))
+                && !self.shared_state.as_ref().is_some_and(|state| state.is_in(&self.tests[test].suite.name));
             let has_room = |(batch, seconds): &&mut (Vec<usize>, f64)| {
-                is_by_name
+                can_share
                     && in_its_binary(batch[0])
                     && batch.len() < LARGEST_BATCH
                     && seconds + cost(test) < BATCH_SECONDS
@@ -344,6 +349,7 @@ impl<'a> Bench<'a> {
         let turns_factor =
             self.limits.turns_factor.min(if self.is_gathered(batch) { TURNS_OF_A_BATCH } else { u64::MAX });
         let bounds = Bounds {
+            guides_exploration: false,
             mutant,
             time: Some(
                 self.deadline.map_or(time, |deadline| time.min(deadline.saturating_duration_since(Instant::now()))),

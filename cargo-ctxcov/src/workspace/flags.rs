@@ -160,6 +160,12 @@ impl CargoFlags {
         switches.chain(valued).chain(self.for_any_command()).collect()
     }
 
+    /// The flags that decide how the workspace's code is compiled, whichever packages and targets are selected.
+    pub fn for_compiling(&self) -> Vec<String> {
+        let Self { features, all_features, no_default_features, release, profile, target, .. } = self.clone();
+        Self { features, all_features, no_default_features, release, profile, target, ..Self::default() }.for_testing()
+    }
+
     /// The arguments of a cargo command that compiles the same code and runs nothing.
     pub fn for_plain_build(&self) -> Vec<String> {
         // `cargo test --doc` cannot be told not to run.

@@ -2,7 +2,7 @@
 
 use super::grouping::ungrouped;
 use super::sites::{Sites, Slot};
-use super::{Expansion, starts};
+use super::{Expansion, expressions, flow, starts};
 use crate::cfg::Presence;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote_spanned;
@@ -26,6 +26,8 @@ pub struct Weaver<'a, 'build> {
     /// The arguments that give a closure's frame its contexts.
     pub lasting_contexts: TokenStream,
     pub has_closures: bool,
+    /// See [`expressions::last_question`].
+    pub last_question: Option<(usize, usize)>,
     /// Variables to declare at the start of the innermost function or closure.
     pub variables: Vec<Ident>,
 }
@@ -99,6 +101,7 @@ impl Weaver<'_, '_> {
             self.sites.follow(slot);
             self.sites.add("statement", starts::of_statement(&statement), slot);
             self.sites.follow_last();
+            self.last_question = expressions::last_question(&statement);
             match &mut statement {
                 Stmt::Local(local) => just_hit = self.local(local),
                 other => self.visit_stmt_mut(other),
@@ -112,7 +115,11 @@ impl Weaver<'_, '_> {
     /// Weaves the body of an arm or closure. One that is no block is a statement, and gains a block.
     pub fn body(&mut self, body: &mut Expr, entry: Entry) {
         if let Expr::Block(ExprBlock { label: None, block, .. }) = ungrouped(body) {
-            return self.statements(&mut block.stmts, entry);
+            self.statements(&mut block.stmts, entry);
+            if let Entry::Outcome(slot) | Entry::After(slot) = entry {
+                self.expression_at(block.brace_token.span.open(), slot);
+            }
+            return;
         }
         let mut statements = vec![Stmt::Expr(take(body), None)];
         self.statements(&mut statements, entry);
@@ -125,16 +132,22 @@ impl Weaver<'_, '_> {
     }
 
     /// Weaves code that may run later, and gives the statement that opens its own frame.
-    /// Using the function's frame would make a closure capture.
-    fn deferred(&mut self, weave: impl FnOnce(&mut Self, Entry)) -> Stmt {
+    /// Using the function's frame would make a closure capture. `closure` is the start of one that runs when it is called.
+    fn deferred(&mut self, closure: Option<Span>, weave: impl FnOnce(&mut Self, Entry)) -> Stmt {
         let outer = (std::mem::replace(&mut self.sites.deferred, true), std::mem::take(&mut self.variables));
         self.has_closures = true;
         let first = self.sites.new_slot();
         weave(self, Entry::After(first));
+        let applied = closure.filter(|_| self.expansion.build.dataflow).map(|start| {
+            self.sites.add("closure", start, first);
+            let (runtime, id) = (&self.runtime, flow::site_id(first, self.span));
+            quote_spanned!(self.span=> #runtime::applied(#id, || {});)
+        });
         let declarations = self.declarations();
         (self.sites.deferred, self.variables) = outer;
         let Self { runtime, frame, lasting_contexts, .. } = self;
         statement(quote_spanned! {self.span=>
+            #applied
             let #frame = #runtime::resume(__CTXCOV_FUNCTION.0, __CTXCOV_FUNCTION.1, #first, #lasting_contexts);
             #declarations
         })
@@ -161,13 +174,14 @@ impl VisitMut for Weaver<'_, '_> {
             Expr::Binary(binary) if super::decisions::is_lazy(binary) => self.operands(expression, None),
             Expr::Call(_) | Expr::MethodCall(_) => self.call(expression),
             Expr::Closure(closure) => {
-                let opening = self.deferred(|weaver, entry| weaver.body(&mut closure.body, entry));
+                let start = closure.asyncness.is_none().then(|| starts::of_closure(closure));
+                let opening = self.deferred(start, |weaver, entry| weaver.body(&mut closure.body, entry));
                 if let Expr::Block(body) = ungrouped(&mut closure.body) {
                     body.block.stmts.insert(0, opening);
                 }
             }
             Expr::Async(future) => {
-                let opening = self.deferred(|weaver, entry| weaver.statements(&mut future.block.stmts, entry));
+                let opening = self.deferred(None, |weaver, entry| weaver.statements(&mut future.block.stmts, entry));
                 future.block.stmts.insert(0, opening);
             }
             // What the compiler evaluates, no test runs.

@@ -146,9 +146,13 @@ impl Weaver<'_, '_> {
     }
 
     pub fn question_mark(&mut self, question: &mut ExprTry) {
+        let is_last = self.last_question == Some(crate::manifest::position(question.question_token.span));
         self.visit_expr_mut(&mut question.expr);
         if !self.cautious {
             let slot = self.sites.add_outcomes(["try_ok", "try_return"], question.question_token.span);
+            if !is_last {
+                self.expression_at(question.question_token.span, slot);
+            }
             let (Self { runtime, frame, .. }, value) = (&*self, take(&mut question.expr));
             *question.expr = Expr::Verbatim(quote_spanned!(self.span=> #runtime::question(#value, #frame, #slot)));
         }
@@ -171,6 +175,7 @@ impl Weaver<'_, '_> {
     /// Gives each leaf operand of an `&&` or `||` its two outcomes.
     pub fn operands(&mut self, operation: &mut Expr, failed_let: Option<&Ident>) {
         let Expr::Binary(binary) = operation else { return };
+        let (right_start, right_binds) = (starts::of_expression(&binary.right), binds(&binary.right));
         for operand in [&mut *binary.left, &mut *binary.right] {
             if let Some(inner) = inner_operation(operand) {
                 self.operands(inner, failed_let);
@@ -192,6 +197,7 @@ impl Weaver<'_, '_> {
                 self.decide(operand, held);
             }
         }
+        self.right_operand(&mut binary.right, right_start, right_binds);
     }
 
     fn decide(&self, test: &mut Expr, held: Slot) {

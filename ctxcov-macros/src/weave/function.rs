@@ -7,7 +7,7 @@ use super::scope::{Provider, Scope};
 use super::settings::{Annotations, Settings};
 use super::signature::Signature;
 use super::sites::{Sites, Slot};
-use super::{Expansion, hidden, runtime};
+use super::{Expansion, flow, hidden, runtime};
 use crate::item::Item;
 use crate::manifest::{self, Json, id_of, object, spelling};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -53,9 +53,23 @@ pub fn weave(expansion: &mut Expansion, directive: &Directive, scope: &Scope, mu
         );
     }
     let own_name = name.to_string();
+    let (build, mut sites) = (expansion.build, Sites::new(keyword, in_macro));
+    let flows = build.dataflow.then(|| {
+        // These probes have destructors, which a `const fn` cannot run.
+        let is_left_out = directive.has("no-flows") || function.has_qualifier("const");
+        let woven = flow::Function {
+            name: own_name.trim_start_matches("r#"),
+            is_method: scope.facts.owner.is_some(),
+            has_result: contexts.signature.has_result && !is_left_out,
+            is_in_macro: in_macro,
+            parameters: &contexts.signature.names,
+        };
+        let mut nothing = Vec::new();
+        flow::weave(build, &woven, &mut sites, span, if is_left_out { &mut nothing } else { &mut statements })
+    });
     let mut weaver = Weaver {
         expansion,
-        sites: Sites::new(keyword, in_macro),
+        sites,
         span,
         runtime: runtime(span),
         frame: Ident::new("__ctxcov", span),
@@ -74,6 +88,7 @@ pub fn weave(expansion: &mut Expansion, directive: &Directive, scope: &Scope, mu
         }),
         lasting_contexts: contexts.lasting(),
         has_closures: false,
+        last_question: None,
         variables: Vec::new(),
     };
     weaver.statements(&mut statements, Entry::After(Slot::ENTRY));
@@ -102,6 +117,7 @@ pub fn weave(expansion: &mut Expansion, directive: &Directive, scope: &Scope, mu
         }),
         skipped_pairings: pairings.collect::<Vec<_>>(),
         closures_know_instance: contexts.signature.opaque_parameters.is_empty(),
+        flows: flows,
         files: files,
         sites: sites,
     );
@@ -110,12 +126,12 @@ pub fn weave(expansion: &mut Expansion, directive: &Directive, scope: &Scope, mu
     expansion.records.push(object!(record: "function", key: key, function: Json(description.0)));
 
     let entry = contexts.entry(key, slots, has_closures);
-    let constant = has_closures.then(|| {
+    let constant = (has_closures || build.dataflow).then(|| {
         let runtime = runtime(span);
         quote_spanned!(span=> const __CTXCOV_FUNCTION: (#runtime::u64, #runtime::u32) = (#key, #slots);)
     });
-    let claim = &contexts.claim;
-    function.set_body(quote_spanned!(span=> #(#inner_attributes)* #constant #claim let #frame = #entry; #declarations #(#statements)*));
+    let (claim, interposition) = (&contexts.claim, flow::interposition(build, span));
+    function.set_body(quote_spanned!(span=> #(#inner_attributes)* #constant #claim #interposition let #frame = #entry; #declarations #(#statements)*));
     function.into_token_stream()
 }
 

@@ -52,6 +52,10 @@ const TAKE_EXPRESSIONS: &[&str] = &[
 const HOLD_NO_CODE: &[&str] =
     &["parse_quote", "parse_quote_spanned", "quote", "quote_spanned", "stringify", "thread_local"];
 
+pub fn takes_expressions(name: &str) -> bool {
+    TAKE_EXPRESSIONS.contains(&name) || name == "matches"
+}
+
 impl Weaver<'_, '_> {
     pub fn macro_call(&mut self, call: &mut Macro) {
         let name = call.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();

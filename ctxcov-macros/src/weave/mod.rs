@@ -1,11 +1,12 @@
 //! Weaves coverage probes into the items that the subcommand has marked, and records what was compiled.
 
-mod assertions;
 mod body;
 mod calls;
 mod containers;
 mod decisions;
 mod directive;
+mod expressions;
+mod flow;
 mod function;
 mod grouping;
 mod macro_calls;
@@ -15,6 +16,7 @@ mod settings;
 mod signature;
 mod sites;
 mod starts;
+mod test_code;
 #[cfg(test)]
 mod tests;
 mod types;
@@ -34,6 +36,7 @@ pub struct Build {
     pub config: Config,
     /// Whether generic functions record their type arguments.
     pub instances: bool,
+    pub dataflow: bool,
     /// Whether this toolchain's runtime can be called from a `const fn`.
     pub const_probes: bool,
 }
@@ -43,6 +46,7 @@ static BUILD: LazyLock<Option<Build>> = LazyLock::new(|| {
     Some(Build {
         config: Config::new(&std::env::var("CTXCOV_CFG").ok()?),
         instances: options.contains("instances"),
+        dataflow: options.contains("dataflow"),
         const_probes: options.contains("const-probes"),
     })
 });
@@ -58,7 +62,7 @@ impl Expansion<'_> {
         let directive = Directive::parse(arguments);
         let item = Item::parse(tokens.clone());
         match item.kind() {
-            Kind::Function if directive.has("assertions") => assertions::weave(&directive, item),
+            Kind::Function if directive.has("test-code") => test_code::weave(self.build, &directive, item),
             Kind::Function => scope::within_current(|scope| function::weave(self, &directive, scope, item)),
             Kind::Impl => containers::weave_impl(self, &directive, item),
             Kind::Trait => containers::weave_trait(self, &directive, item),

@@ -9,6 +9,9 @@ pub struct Signature {
     pub receiver: Option<TokenTree>,
     /// Whether the parameters are `&self` and no more.
     pub only_borrows_self: bool,
+    /// The names that the parameters bind.
+    pub names: Vec<Ident>,
+    pub has_result: bool,
     pub type_parameters: Vec<Ident>,
     /// Named parameters whose type is, or holds, an `impl Trait`.
     pub opaque_parameters: Vec<Ident>,
@@ -37,6 +40,8 @@ impl Signature {
             only_borrows_self: receiver.is_some()
                 && matches!(parameters.as_slice(), [only] if only.iter().any(|token| is_punct(token, '&')) && !only.iter().any(|token| is_word(token, "mut"))),
             receiver,
+            names: parameters.iter().flat_map(|parameter| names_in(pattern(parameter))).collect(),
+            has_result: after_name.get(index + 1).is_some_and(|token| is_punct(token, '-')),
             type_parameters: type_parameters(&generics),
             opaque_parameters: parameters.iter().filter_map(|parameter| opaque_parameter(parameter)).collect(),
             has_unnamed_opaque_parameter: parameters.iter().any(|parameter| holds_impl(parameter) && opaque_parameter(parameter).is_none()),
@@ -47,6 +52,15 @@ impl Signature {
 
 fn pattern(parameter: &[TokenTree]) -> &[TokenTree] {
     parameter.split(|token| is_punct(token, ':')).next().unwrap_or_default()
+}
+
+fn names_in(pattern: &[TokenTree]) -> Vec<Ident> {
+    let names = pattern.iter().flat_map(|token| match token {
+        TokenTree::Ident(name) if !name.to_string().starts_with(char::is_uppercase) => vec![name.clone()],
+        TokenTree::Group(inner) if inner.delimiter() != Delimiter::Bracket => names_in(&flattened(inner.stream())),
+        _ => Vec::new(),
+    });
+    names.collect()
 }
 
 /// Parameters with an attribute are left out, since `cfg` may remove them.

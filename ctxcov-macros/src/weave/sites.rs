@@ -22,6 +22,7 @@ impl ToTokens for Slot {
     }
 }
 
+#[derive(Clone)]
 pub struct Sites {
     files: Vec<String>,
     /// Only a macro can bring tokens of several files into one function.

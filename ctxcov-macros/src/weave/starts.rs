@@ -30,6 +30,10 @@ pub fn of_path(path: &Path) -> Span {
     }
 }
 
+pub fn of_closure(closure: &syn::ExprClosure) -> Span {
+    closure.capture.map_or(closure.inputs_begin.span, |keyword| keyword.span)
+}
+
 pub fn of_expression(expression: &Expr) -> Span {
     let labelled = |label: &Option<Label>, span| label.as_ref().map_or(span, |label| label.name.apostrophe);
     match expression {

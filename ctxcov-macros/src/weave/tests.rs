@@ -7,6 +7,7 @@ fn weave(words: &str, source: &str) -> (String, Vec<Value>) {
     let build = Build {
         config: Config::new("unix\ntest\ndebug_assertions\nfeature=\"on\""),
         instances: false,
+        dataflow: words.contains("dataflow"),
         const_probes: true,
     };
     let mut expansion = Expansion { build: &build, records: Vec::new() };
@@ -134,4 +135,62 @@ fn an_impl_lists_the_overrides_that_cfg_leaves() {
     let source = "impl<const N: usize> a::Figure<{ N }> for B { const C: u8 = { 1 }; fn one() -> D<{ 1 }> {} #[cfg(windows)] fn two() {} }";
     let (_, records) = weave("trait=Figure:7 trait=Figure:9 not-trait=7:a::Figure", source);
     assert_eq!((&records[0]["trait_id"], &records[0]["methods"]), (&9.into(), &vec!["one"].into()));
+}
+
+#[track_caller]
+fn check_flow(body: &str, kinds: &[&str], expected: &str) {
+    let source = format!("fn f(p: P) -> R {{ {body} }}");
+    let (with, without) = (sites("dataflow", &source), sites("", &source));
+    let is_of = |site: &str, kinds: &[&str]| kinds.contains(&site.split('@').next().unwrap());
+    let others = with
+        .split(' ')
+        .filter(|site| !is_of(site, &["application", "closure", "constructor", "expression", "receiver"]));
+    assert_eq!(others.collect::<Vec<_>>().join(" "), without);
+    assert_eq!(with.split(' ').filter(|site| is_of(site, kinds)).collect::<Vec<_>>().join(" "), expected);
+}
+
+#[test]
+fn expressions_are_what_a_statement_may_skip() {
+    let body = "let a = g()?; h(a?, b && !(c || d), || { e }, || i(p())); match a { A => {} B => j }";
+    check_flow(body, &["expression"], "expression@? expression@d expression@! expression@{~ expression@{}");
+}
+
+#[test]
+fn only_a_local_or_a_value_may_be_a_closure() {
+    check_flow(
+        "let g = g(1); g(p(2)); (s.f)(); { let h = 1; } h(); move || 3",
+        &["application", "closure"],
+        "application@p application@g application@ closure@move~",
+    );
+}
+
+#[test]
+fn a_local_is_followed_unless_it_may_change_unseen() {
+    let check = |between: &str, expected| {
+        check_flow(
+            &format!("let mut a = None; {between}; if let A = a {{}} g()"),
+            &["constructor", "receiver"],
+            expected,
+        )
+    };
+    check("a.is_some(); a = Some(1)", "constructor@None constructor@Some receiver@if");
+    for between in [
+        "a.take()",
+        "g(&mut a)",
+        "let ref mut b = a",
+        "|| a = g()",
+        "odd!(a)",
+        "(a, b) = g()",
+        "#[cfg(test)] { a = b }",
+        "let a = 1",
+    ] {
+        check(between, "");
+    }
+}
+
+#[test]
+fn results_are_made_in_the_functions_own_tail_or_return() {
+    let body =
+        "|| { return None; }; if a { return E::A; } match g() { _ => E::B { b }, _ => { E::MAX } _ => Ok(Some(1)) }";
+    check_flow(body, &["constructor", "receiver"], "constructor@A receiver@match constructor@B constructor@Ok");
 }

@@ -1,6 +1,6 @@
 //! Finds the functions of test code that assert.
 
-use crate::source::{DeclarationId, Item, Sources};
+use crate::source::{DeclarationId, Sources};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// For each, the asserting macros that it calls.
@@ -11,11 +11,7 @@ pub fn asserting_functions(sources: &Sources) -> BTreeMap<DeclarationId, BTreeSe
         for call in outline.macro_calls.iter().filter(|call| asserts(&call.name, &helpers)) {
             let offset = tokens.start(call.arguments.start);
             let caller = outline.declarations_at(offset).next().map(|index| DeclarationId { file, index });
-            let is_of_tests = |id: &DeclarationId| {
-                matches!(sources[*id].item, Item::Function(_))
-                    && sources[file].is_test_code(sources.keyword(*id).offset, None)
-            };
-            if let Some(caller) = caller.filter(is_of_tests) {
+            if let Some(caller) = caller.filter(|id| sources.is_test_function(*id)) {
                 functions.entry(caller).or_default().insert(call.name.as_str());
             }
         }

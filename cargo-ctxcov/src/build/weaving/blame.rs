@@ -119,6 +119,8 @@ impl Judge<'_> {
                 &mut setback.unmarked
             } else if error.rendered.as_ref().is_some_and(|text| text.contains("ReadState")) && !setback.no_state {
                 &mut setback.no_state
+            } else if self.plan.options.dataflow && !setback.no_flows {
+                &mut setback.no_flows
             } else if !setback.no_contexts && (is_about_contexts || setback.cautious) {
                 &mut setback.no_contexts
             } else if !setback.cautious {

@@ -17,6 +17,7 @@ pub struct Lessons {
 /// How much of the weaving a declaration has lost.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Setback {
+    pub no_flows: bool,
     pub cautious: bool,
     pub no_state: bool,
     pub no_contexts: bool,

@@ -53,9 +53,26 @@ pub struct Function {
     pub context: Option<ContextFunction>,
     pub skipped_pairings: Vec<(String, String)>,
     pub closures_know_instance: bool,
+    pub flows: Option<Flows>,
     pub files: Vec<String>,
     /// The function's own site comes first.
     pub sites: Vec<Site>,
+}
+
+/// Sites are named by their slots.
+#[derive(Debug, Deserialize)]
+pub struct Flows {
+    /// The constructors whose value the function may return.
+    pub results: Vec<u32>,
+    pub receivers: Vec<Receiver>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Receiver {
+    pub slot: u32,
+    pub constructors: Vec<u32>,
+    /// The paths of the functions whose results it may be given. That of a method of anything but `self` is empty.
+    pub calls: Vec<String>,
 }
 
 #[derive(Debug, Deserialize)]

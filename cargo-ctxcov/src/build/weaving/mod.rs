@@ -26,6 +26,7 @@ pub struct Options {
     pub auto_states: bool,
     pub instances: bool,
     pub assertions: bool,
+    pub dataflow: bool,
 }
 
 pub struct Weaver<'a> {
@@ -52,6 +53,7 @@ impl<'a> Weaver<'a> {
             ("auto-states", options.auto_states),
             ("instances", options.instances),
             ("assertions", options.assertions),
+            ("dataflow", options.dataflow),
         ];
         let builder = Builder::new(
             project,

@@ -10,6 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub struct Plan<'a> {
     sources: &'a Sources,
+    pub options: Options,
     pub guesses: Guesses<'a>,
     /// The words of each attribute.
     pub directives: BTreeMap<DeclarationId, Vec<String>>,
@@ -37,7 +38,7 @@ impl<'a> Plan<'a> {
             }
         }
         let guesses = Guesses::new(sources, &marked, lessons, options.auto_states);
-        let mut plan = Self { sources, guesses, directives: BTreeMap::new(), unmarked, uncounted: None };
+        let mut plan = Self { sources, options, guesses, directives: BTreeMap::new(), unmarked, uncounted: None };
         plan.directives =
             marked.into_iter().filter_map(|id| Some((id, plan.directive(id, lessons, options)?))).collect();
         for file in sources.ids() {
@@ -49,20 +50,25 @@ impl<'a> Plan<'a> {
                 words.into_iter().filter(|words| !words.contains(&word)).for_each(|words| words.push(word.clone()));
             }
         }
-        plan.uncounted = options.assertions.then(|| plan.mark_assertions(&macros, lessons));
+        plan.uncounted = Some(plan.mark_test_code(&macros, lessons)).filter(|_| options.assertions);
         plan
     }
 
-    /// Gives the functions that it must leave out.
-    fn mark_assertions(&mut self, macros: &Macros, lessons: &Lessons) -> Vec<DeclarationId> {
+    /// Gives the functions with assertions that it must leave out.
+    fn mark_test_code(&mut self, macros: &Macros, lessons: &Lessons) -> Vec<DeclarationId> {
         let (sources, mut uncounted) = (self.sources, Vec::new());
-        for (id, names) in asserting_functions(sources) {
+        let mut functions = if self.options.assertions { asserting_functions(sources) } else { BTreeMap::new() };
+        for file in sources.ids().filter(|_| self.options.dataflow) {
+            let all = (0..sources[file].outline.declarations.len()).map(|index| DeclarationId { file, index });
+            all.filter(|id| sources.is_test_function(*id)).for_each(|id| _ = functions.entry(id).or_default());
+        }
+        for (id, names) in functions {
             match least_tolerant(sources, macros, id) {
                 Some((Tolerance::Quotes, _)) => {}
-                Some((Tolerance::Refuses, _)) => uncounted.push(id),
-                _ if lessons.setback(sources, id).is_some() => uncounted.push(id),
+                Some((Tolerance::Refuses, _)) => uncounted.extend(names.first().map(|_| id)),
+                _ if lessons.setback(sources, id).is_some() => uncounted.extend(names.first().map(|_| id)),
                 _ => {
-                    let words = ["assertions"].into_iter().chain(sources[id].is_in_macro().then_some("in-macro"));
+                    let words = ["test-code"].into_iter().chain(sources[id].is_in_macro().then_some("in-macro"));
                     let words = words.map(str::to_owned).chain(names.iter().map(|name| format!("asserts={name}")));
                     self.directives.insert(id, words.collect());
                 }
@@ -92,6 +98,7 @@ impl<'a> Plan<'a> {
                 let in_macro = declaration.is_in_macro();
                 let flags = [
                     ("in-macro", in_macro),
+                    ("no-flows", setback.no_flows),
                     ("cautious", setback.cautious),
                     ("no-state", setback.no_state),
                     ("no-contexts", setback.no_contexts),

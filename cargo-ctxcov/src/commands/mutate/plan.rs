@@ -9,7 +9,7 @@ use crate::commands::session::Session;
 use crate::console::{self, count};
 use crate::process;
 use crate::run::{self, Mutation, Run, Seconds};
-use crate::source::Sources;
+use crate::source::{SharedState, Sources};
 use crate::testing::{self, doctests};
 use crate::trials::{Bench, Depth, Journal, Limits, MutantVerdict, Scratch};
 use anyhow::Result;
@@ -110,6 +110,7 @@ impl<'a> Plan<'a> {
             let journal = &Journal::open(&path, inputs.fingerprint(), keys.collect(), measuring.fresh)?;
             let mut bench = Bench::new(tests, results, policy, limits, scratch);
             (bench.deadline, bench.depth) = (self.flags.time_budget.map(|budget| self.start + budget), self.depth);
+            bench.shared_state = (self.depth == Depth::EveryKiller).then(|| SharedState::of(sources));
             let wanted = count(is_wanted.iter().filter(|is_wanted| **is_wanted).count(), "mutant");
             console::status("Trying", format_args!("{wanted}, {} at a time", policy.jobs));
             let campaign =

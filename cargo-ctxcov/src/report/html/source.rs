@@ -1,7 +1,7 @@
 //! What the page knows of one source file.
 
 use super::highlight::Rust;
-use crate::criteria::{Coverage, Criterion};
+use crate::criteria::{Coverage, Criterion, Plain};
 use crate::report::leads::Lead;
 use crate::report::{patch, wording};
 use crate::run::{ContextId, FileId, Mutant, SiteId, SiteKind};
@@ -81,7 +81,7 @@ impl<'a> Sources<'a> {
             "line": site.place.line,
             "column": site.place.column,
             "outcome": outcome(site.kind),
-            "minor": matches!(site.kind, SiteKind::True | SiteKind::False | SiteKind::Call),
+            "minor": Plain::of(site.kind) != Some(Plain::Branch),
             "miss": wording::miss(site.kind),
             "tests": tests.get(&None).map_or(0, |tests| sets.number(tests)),
             "contexts": contexts,
@@ -122,6 +122,8 @@ fn outcome(kind: SiteKind) -> Option<&'static str> {
         SiteKind::TryReturn => "returns",
         SiteKind::True => "operand true",
         SiteKind::False => "operand false",
-        SiteKind::Call => "call",
+        SiteKind::Call | SiteKind::Application => "call",
+        SiteKind::Expression | SiteKind::Constructor | SiteKind::Closure => "expression",
+        SiteKind::Receiver => "value",
     })
 }

@@ -18,12 +18,16 @@ const GAPS_OF_A_LEAD: usize = 3;
 pub fn of(coverage: &Coverage, leads: &[Lead], analysis: Option<&Analysis>, verdicts: &[Verdict]) -> Value {
     let (run, grids) = (coverage.run, grids::all(coverage));
     let criteria = coverage.figures().into_iter().map(|(criterion, Figure { covered, total })| {
-        json!({"name": criterion.to_string(), "group": criterion.group(), "covered": covered, "total": total})
+        json!({"name": criterion.to_string(), "group": criterion.group(), "covered": covered, "total": total, "is_count": criterion.is_count()})
     });
     let contexts = run.contexts.iter().zip(0..).map(|(context, id)| {
         let (kind, phrase) = (context.kind, wording::in_context(run, ContextId(id)));
         json!({"key": format!("{}:{}", kind.name(), context.path), "kind": kind, "name": context.name, "phrase": phrase})
     });
+    let explorations = run
+        .tests
+        .iter()
+        .flat_map(|test| test.explorations.iter().map(move |each| (wording::exploration(test, each), &each.inputs)));
     let namesakes = run.tests.iter().counts_by(|test| &test.name);
     let tests = run.tests.iter().map(|test| match namesakes[&test.name] {
         1 => test.name.clone(),
@@ -38,6 +42,7 @@ pub fn of(coverage: &Coverage, leads: &[Lead], analysis: Option<&Analysis>, verd
         "gates": verdicts.iter().map(|verdict| json!({"passed": verdict.passed, "message": verdict.message})).collect_vec(),
         "leads": leads.iter().map(|each| lead(coverage, each, &grids)).collect_vec(),
         "grids": grids,
+        "explorations": explorations.collect_vec(),
         "files": files(coverage),
         "contexts": contexts.collect_vec(),
         "tests": tests.collect_vec(),
@@ -82,7 +87,7 @@ fn lead(coverage: &Coverage, lead: &Lead, grids: &[Grid]) -> Value {
 fn files(coverage: &Coverage) -> Vec<Value> {
     let run = coverage.run;
     let mut figures = vec![BTreeMap::<_, Figure>::new(); run.files.len()];
-    for goal in &coverage.goals {
+    for goal in coverage.goals.iter().filter(|goal| !goal.criterion.is_count()) {
         figures[run[goal.site].place.file.index()].entry(Some(goal.criterion)).or_default().add(goal.covered);
     }
     for mutant in coverage.mutants().filter(|mutant| mutant.verdict.status.is_scored()) {

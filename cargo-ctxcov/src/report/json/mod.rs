@@ -5,7 +5,7 @@ mod analysis;
 use crate::analysis::Analysis;
 use crate::criteria::{Coverage, Figure};
 use crate::gates::Verdict;
-use crate::run::{Note, Outcome, Remark};
+use crate::run::{Exploration, Note, Outcome, Remark};
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -101,6 +101,8 @@ struct Test<'a> {
     whole_binary: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     remark: Option<Remark>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    explorations: &'a [Exploration],
 }
 
 #[derive(Serialize)]
@@ -138,6 +140,7 @@ pub fn write(coverage: &Coverage, analysis: Option<&Analysis>, verdicts: &[Verdi
         outcome: test.outcome,
         whole_binary: test.whole_binary,
         remark: test.remark,
+        explorations: &test.explorations,
     });
     let gaps = coverage.gaps().map(|goal| {
         let (site, context) = (&run[goal.site], goal.context.map(|context| &run[context]));

@@ -3,7 +3,7 @@
 use super::layout::{self, Cell, WIDTH, clipped, harmless, listed, painted, section};
 use crate::analysis::Analysis;
 use crate::console::{BOLD, CAUTION, DIM, GOOD, count};
-use crate::report::wording::{self, percent, points};
+use crate::report::wording::{self, points};
 use crate::statistics::comparison::Evidence;
 use itertools::Itertools;
 
@@ -80,7 +80,7 @@ fn oracles(analysis: &Analysis, most: usize) -> Vec<String> {
     let (run, oracles) = (analysis.pool.coverage.run, &analysis.oracles);
     let large = oracles.files.iter().filter(|gap| gap.size() >= LARGE_ORACLE_GAP).collect_vec();
     let rows = large.iter().take(most).map(|gap| {
-        let (ran, detected) = (percent(gap.statements.share()), percent(gap.mutants.share()));
+        let (ran, detected) = (gap.statements.percent(), gap.mutants.percent());
         let sentence = format!("{ran} of its statements run, but {detected} of its mutants are detected");
         vec![Cell::from(&run[gap.file].path), sentence.into(), Cell(points(-gap.size()), DIM)]
     });

@@ -149,6 +149,13 @@ impl Explainer<'_> {
 
     fn function(&self, function: FunctionId, sites: &[SiteId]) -> Vec<String> {
         let run = self.run;
+        let is_shown = |site: &&SiteId| match run[**site].kind {
+            SiteKind::Constructor | SiteKind::Closure => false,
+            SiteKind::Receiver | SiteKind::Application => {
+                run[function].pairings.iter().any(|pairing| self.goals.contains(&(**site, Some(pairing.context))))
+            }
+            _ => true,
+        };
         let label = |site: SiteId| {
             let (place, kind) = (run[site].place, run[site].kind.name().replace('_', " "));
             format!("{:>4}  {kind:<12} {}", place.line, clipped(wording::code_at(run, place), 36))
@@ -158,7 +165,7 @@ impl Explainer<'_> {
             painted(&format!("`{}`", run[function].name), BOLD),
             painted(&run.location(run[function].place), DIM)
         );
-        self.grid(title, &sites.iter().map(|site| (*site, label(*site))).collect_vec(), None)
+        self.grid(title, &sites.iter().filter(is_shown).map(|site| (*site, label(*site))).collect_vec(), None)
     }
 
     /// With `only`, the contexts are those that answer to that name.
@@ -175,6 +182,8 @@ impl Explainer<'_> {
             seen.iter().any(|context| run[*context].kind == ContextKind::Thread && run[*context].name != TEST_ROLE);
         let is_shown = |context: &&ContextId| {
             (paired.contains(context) || run[**context].kind != ContextKind::Thread || has_threads)
+                && (!ContextKind::FLOWS.contains(&run[**context].kind)
+                    || rows.iter().any(|(site, _)| self.goals.contains(&(*site, Some(**context)))))
                 && only.is_none_or(|name| answers_to(&run[**context].name, name))
         };
         let contexts =

@@ -2,6 +2,7 @@
 
 mod answer;
 mod explain;
+mod explorations;
 mod grid;
 mod layout;
 mod mutants;
@@ -42,7 +43,9 @@ pub fn report(coverage: &Coverage, everything: bool) -> String {
         );
     }
     let top = [outcomes::summary(coverage.run, everything), figures(coverage, everything)];
-    let end = [threads(coverage, everything), caveats(coverage, everything)].concat();
+    let end =
+        [explorations::section(coverage.run, everything), threads(coverage, everything), caveats(coverage, everything)]
+            .concat();
     let taken: usize =
         top.iter().chain([&end]).filter(|section| !section.is_empty()).map(|section| section.len() + 1).sum();
     let next = next::section(coverage, (!everything).then(|| HEIGHT.saturating_sub(taken)));
@@ -73,6 +76,9 @@ fn figures(coverage: &Coverage, everything: bool) -> Vec<String> {
     }
     let digits = figures.values().map(|figure| figure.total.to_string().len()).max().unwrap_or(0);
     let row = |criterion: Criterion, figure: Figure| {
+        if criterion.is_count() {
+            return vec![criterion.to_string().into(), count(figure.covered, "pair").into()];
+        }
         let filled = figure.covered * BAR_WIDTH / figure.total;
         vec![
             criterion.to_string().into(),
@@ -82,7 +88,7 @@ fn figures(coverage: &Coverage, everything: bool) -> Vec<String> {
         ]
     };
     let mut rows = Vec::new();
-    for kind in std::iter::once(None).chain(ContextKind::ALL.map(Some)) {
+    for kind in std::iter::once(None).chain(ContextKind::ALL.map(Some)).chain(ContextKind::FLOWS.map(Some)) {
         let present = figures
             .iter()
             .filter(|(criterion, _)| criterion.context_kind() == kind)
@@ -90,7 +96,10 @@ fn figures(coverage: &Coverage, everything: bool) -> Vec<String> {
             .collect_vec();
         let has_functions = kind.is_some_and(|kind| figures.contains_key(&Criterion::Context(kind, Plain::Function)));
         let leads = |(criterion, _): &(Criterion, Figure)| match criterion {
-            Criterion::Plain(_) | Criterion::Context(_, Plain::Function) => true,
+            Criterion::Plain(_)
+            | Criterion::Context(_, Plain::Function)
+            | Criterion::Expression
+            | Criterion::Flow(_) => true,
             Criterion::Context(kind, Plain::Branch) => *kind != ContextKind::State,
             Criterion::Context(_, Plain::Statement) => !has_functions,
             _ => false,

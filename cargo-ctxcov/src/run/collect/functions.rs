@@ -163,10 +163,12 @@ impl<'a> Collector<'a> {
             return;
         };
         let mut slots = vec![Vec::new(); record.sites.iter().map(|site| site.slot as usize + 1).max().unwrap_or(0)];
-        for site in &record.sites {
-            slots[site.slot as usize]
-                .extend(self.identify(record, site, keyword).and_then(|found| self.sites.get(&found)));
-        }
+        let found = record.sites.iter().filter_map(|site| {
+            let (spot, kind) = self.identify(record, site, keyword)?;
+            Some((site, spot, *self.sites.get(&(spot, kind))?))
+        });
+        let found = found.collect_vec();
+        found.iter().for_each(|(site, _, id)| slots[site.slot as usize].push(*id));
         let user = record.context.as_ref().map(|context| {
             // A module's context function is called through one whose name ends in its own.
             let name = if context.path.contains("__ctxcov_") {
@@ -179,15 +181,18 @@ impl<'a> Collector<'a> {
         });
         let function = self.assembler.run[*entry].function;
         self.copies.insert(*key, Expansion { function, slots, state_type: record.state_type, user });
+        record.flows.iter().for_each(|flows| self.add_ends(*key, flows, &found));
     }
 }
 
 /// The tokens that are the site itself, and not the blocks under it.
 fn head(tokens: &Tokens, start: usize, kind: SiteKind) -> std::ops::Range<usize> {
     match kind {
-        SiteKind::Function | SiteKind::Call | SiteKind::LetMatched | SiteKind::LetElse => start..start + 1,
+        SiteKind::Function | SiteKind::Call | SiteKind::Constructor | SiteKind::LetMatched | SiteKind::LetElse => {
+            start..start + 1
+        }
         // What a `?` applies to tells it from the others.
-        SiteKind::TryOk | SiteKind::TryReturn => {
+        _ if tokens.at(start) == "?" => {
             tokens.before_group(start).saturating_sub(usize::from(tokens.before(start) == ")"))..start + 1
         }
         SiteKind::True | SiteKind::False => {

@@ -20,6 +20,7 @@ impl model::Test {
             output: result.output.clone(),
             hits,
             assertions: None,
+            explorations: result.hits.explorations.clone(),
         }
     }
 }
@@ -37,7 +38,7 @@ impl Collector<'_> {
             } else {
                 vec![role_of(test)]
             };
-            let hits = self.hits(&result.hits, &own_threads);
+            let hits = [self.hits(&result.hits, &own_threads), self.flow_hits(&result.hits)].concat();
             let mut saved = model::Test::of(test, &result, hits);
             let reached = result.hits.facts.iter().filter(|(fact, _)| *fact == map::Fact::Assertion);
             let numbered = reached.map(|(_, [id, _])| {
@@ -48,6 +49,7 @@ impl Collector<'_> {
             saved.assertions = (self.woven.plan.uncounted.is_some() && !saved.is_doctest()).then(|| numbered.collect());
             self.assembler.run.tests.push(saved);
         }
+        self.add_possible_flows();
         self.shorten_type_names();
     }
 

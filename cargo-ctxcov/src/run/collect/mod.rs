@@ -1,6 +1,7 @@
 //! Turns the macro's manifests and the tests' hits into a run.
 
 mod contexts;
+mod flows;
 mod functions;
 mod hits;
 mod notes;
@@ -34,6 +35,7 @@ pub struct Collector<'a> {
     implementors: HashMap<u64, ContextId>,
     states: HashMap<u64, contexts::States>,
     declared_roles: HashSet<String>,
+    ends: flows::Ends,
     /// Describes each state and context function, by the id that the runtime reports.
     pub reader_names: HashMap<u64, String>,
 }
@@ -77,6 +79,7 @@ impl<'a> Collector<'a> {
             implementors: HashMap::new(),
             states: HashMap::new(),
             declared_roles: HashSet::new(),
+            ends: Default::default(),
             reader_names: HashMap::new(),
         };
         let units = &woven.built.units;

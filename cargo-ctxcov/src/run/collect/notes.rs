@@ -49,6 +49,7 @@ impl<'a> Collector<'a> {
             let Some(setback) = lessons.setback(self.sources, *declaration) else { continue };
             let has_contexts = record.provided_by.is_some() || record.has_receiver;
             let losses = [
+                (setback.no_flows, "its flows of closures and enum values"),
                 (setback.cautious, "its guards, conditions, `?` and macro arguments"),
                 (setback.no_contexts && has_contexts, "its contexts"),
                 (setback.no_state && !setback.no_contexts, "its states"),

@@ -14,6 +14,7 @@ function overview() {
     REPORT.leads.length > 0 && section("What to test next", shortList("ol", "leads card", REPORT.leads, 4, lead)),
     !!REPORT.mutation?.undetected.length && section("Changes that no test notices", undetectedList(REPORT.mutation.undetected, 5)),
     fileTree(),
+    REPORT.explorations.length > 0 && section("Explorations", shortList("ul", "rows card", REPORT.explorations, 5, explorationRow)),
     REPORT.notes.length > 0 && section("Not measured, or only partly", shortList("ul", "rows card", REPORT.notes, 5, noteRow)),
   ];
 }
@@ -31,11 +32,15 @@ function figureCards() {
     );
   /** @type {(title: string, ...children: Child[]) => HTMLElement} */
   const card = (title, ...children) => element("div", { class: "card" }, element("h3", {}, title), children);
+  const criterion = (/** @type {Report["criteria"][0]} */ each) => {
+    const name = each.name.split(".").at(-1) ?? "";
+    return each.is_count ? element("div", { class: "figure" }, element("span", {}, name), element("small", {}, count(each.covered, "pair"))) : row(name, each);
+  };
   const kinds = [...new Set(REPORT.criteria.map(({ group }) => group))];
   const ofKind = (/** @type {string | null} */ kind) =>
     card(
-      kind ? `By ${kind}` : "In any context",
-      REPORT.criteria.filter((each) => each.group === kind).map((each) => row(each.name.split(".").at(-1) ?? "", each)),
+      kind === "dataflow" ? "Data flow" : kind ? `By ${kind}` : "In any context",
+      REPORT.criteria.filter((each) => each.group === kind).map(criterion),
     );
   const mutation = REPORT.mutation;
   return [
@@ -73,3 +78,9 @@ function noteRow({ file, line, reason }) {
   const [index, place] = [REPORT.files.findIndex(({ path, figures }) => path === file && Object.keys(figures).length), `${file}:${line}`];
   return [element("span", {}, prose(reason)), element("small", {}, index < 0 ? place : link(inSource(index, line), place))];
 }
+
+/** @type {(exploration: Report["explorations"][0]) => Child} */
+const explorationRow = ([sentence, inputs]) => [
+  element("span", {}, prose(sentence)),
+  element("pre", { class: "excerpt" }, inputs.join("\n")),
+];

@@ -11,11 +11,12 @@ interface Report {
   title: string;
   summary: string;
   cautions: string[];
-  criteria: (Figure & { name: string; group: string | null })[];
+  criteria: (Figure & { name: string; group: string | null; is_count: boolean })[];
   absent: [kind: string, advice: string][];
   gates: { passed: boolean; message: string }[];
   leads: { heading: string; grid: number | null; count: number; gaps: Gap[] }[];
   grids: Grid[];
+  explorations: [sentence: string, inputs: string[]][];
   files: SourceFile[];
   contexts: { key: string; kind: string; name: string; phrase: string }[];
   tests: string[];

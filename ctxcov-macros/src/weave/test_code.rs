@@ -1,22 +1,25 @@
-//! Weaves a function of test code, which gains nothing but a probe before each assertion.
+//! Weaves a function of test code, which has no goals. It counts its assertions, and says when it stands between
+//! the two ends of a flow.
 
 use super::body::{statement, take};
 use super::directive::Directive;
 use super::grouping::{Parenthesise, parse_body};
-use super::{hidden, runtime, starts};
+use super::{Build, flow, hidden, runtime, starts};
 use crate::item::Item;
 use crate::manifest::{Json, id_of};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
+use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Attribute, Block, Expr, Macro, Stmt};
+use syn::{Attribute, Block, Expr, Macro, Stmt, Token};
 
-struct Assertions<'a> {
+struct TestCode<'a> {
+    interposition: Option<TokenStream>,
     /// The macros that assert.
     names: Vec<&'a str>,
 }
 
-pub fn weave(directive: &Directive, mut function: Item) -> TokenStream {
+pub fn weave(build: &Build, directive: &Directive, mut function: Item) -> TokenStream {
     let Some(Ok((inner_attributes, stmts))) = function.body().map(|body| parse_body(body.stream())) else {
         return function.into_token_stream();
     };
@@ -24,13 +27,15 @@ pub fn weave(directive: &Directive, mut function: Item) -> TokenStream {
     if directive.has("in-macro") {
         Parenthesise.visit_block_mut(&mut body);
     }
-    Assertions { names: directive.all("asserts").map(|[name]| name).collect() }.visit_block_mut(&mut body);
+    let interposition = flow::interposition(build, hidden(function.keyword().span()));
+    TestCode { interposition: interposition.clone(), names: directive.all("asserts").map(|[name]| name).collect() }
+        .visit_block_mut(&mut body);
     let statements = body.stmts;
-    function.set_body(quote!(#(#inner_attributes)* #(#statements)*));
+    function.set_body(quote!(#(#inner_attributes)* #interposition #(#statements)*));
     function.into_token_stream()
 }
 
-impl Assertions<'_> {
+impl TestCode<'_> {
     fn probe(&self, attributes: &[Attribute], call: &Macro) -> Option<TokenStream> {
         let name = call.path.segments.last()?.ident.to_string();
         let place = starts::of_path(&call.path);
@@ -42,13 +47,14 @@ impl Assertions<'_> {
     }
 }
 
-impl VisitMut for Assertions<'_> {
+impl VisitMut for TestCode<'_> {
     fn visit_block_mut(&mut self, block: &mut Block) {
         for mut original in std::mem::take(&mut block.stmts) {
             match &mut original {
                 Stmt::Macro(syn::StmtMacro { attrs, mac, .. })
                 | Stmt::Expr(Expr::Macro(syn::ExprMacro { attrs, mac }), _) => {
-                    block.stmts.extend(self.probe(attrs, mac).map(statement))
+                    block.stmts.extend(self.probe(attrs, mac).map(statement));
+                    self.visit_macro_mut(mac);
                 }
                 Stmt::Item(_) => {}
                 other => self.visit_stmt_mut(other),
@@ -63,6 +69,30 @@ impl VisitMut for Assertions<'_> {
             let span = hidden(starts::of_path(&call.mac.path));
             let (runtime, call) = (runtime(span), take(expression));
             *expression = Expr::Verbatim(quote_spanned!(span=> #runtime::before({ #probe }, #call)));
+        }
+    }
+
+    fn visit_expr_closure_mut(&mut self, closure: &mut syn::ExprClosure) {
+        self.visit_expr_mut(&mut closure.body);
+        if let Some(interposition) = &self.interposition {
+            let body = take(&mut closure.body);
+            *closure.body = Expr::Verbatim(quote!({ #interposition #body }));
+        }
+    }
+
+    /// Enters the calls that take closures most often, and whose messages do not quote their arguments.
+    fn visit_macro_mut(&mut self, call: &mut Macro) {
+        let is_known = ["assert_eq", "assert_ne", "vec"].iter().any(|name| call.path.is_ident(name));
+        if is_known
+            && self.interposition.is_some()
+            && call.tokens.to_string().contains('|')
+            && let Ok(mut arguments) = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)
+        {
+            for argument in &mut arguments {
+                Parenthesise.visit_expr_mut(argument);
+                self.visit_expr_mut(argument);
+            }
+            call.tokens = arguments.into_token_stream();
         }
     }
 
