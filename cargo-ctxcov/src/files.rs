@@ -37,9 +37,26 @@ pub fn copy_if_changed(original: &Utf8Path, path: &Utf8Path) -> Result<()> {
     Ok(())
 }
 
-/// Reads what an earlier run noted to save time. A file that is missing or damaged gives nothing.
+/// Writes down what will save a later run time.
+pub fn note(path: &Utf8Path, value: &impl serde::Serialize) -> Result<()> {
+    write_if_changed(path, sealed(value)?.as_bytes())
+}
+
+/// A note that is missing or damaged gives nothing.
 pub fn recall<T: serde::de::DeserializeOwned>(path: &Utf8Path) -> Option<T> {
-    serde_json::from_slice(&fs::read(path).ok()?).ok()
+    unsealed(&fs::read_to_string(path).ok()?)
+}
+
+/// One line, which starts with the digest of the rest.
+pub fn sealed(value: &impl serde::Serialize) -> Result<String> {
+    let json = serde_json::to_string(value)?;
+    Ok(format!("{:016x} {json}", digest(&json)))
+}
+
+/// Nothing if the line was cut short or changed.
+pub fn unsealed<T: serde::de::DeserializeOwned>(line: &str) -> Option<T> {
+    let (seal, json) = line.split_once(' ')?;
+    serde_json::from_str(json).ok().filter(|_| seal == format!("{:016x}", digest(json)))
 }
 
 /// Gives `path` the content of `original`, without copying where the file system allows.

@@ -18,6 +18,7 @@ mod report;
 mod run;
 mod settings;
 mod source;
+mod stages;
 mod statistics;
 mod testing;
 mod trials;

@@ -105,6 +105,7 @@ impl<'a> Builder<'a> {
         let links_path = Utf8Path::from_path(links.path()).filter(|path| !path.as_str().contains(char::is_whitespace));
         let links_path = links_path
             .context("cargo cannot use a runner in this temporary folder; set TMPDIR to a path without spaces")?;
+        process::guardian::remove_at_end(links_path);
         let runner = Role::Runner.link_in(links_path)?;
         let mut variables = vec![
             ("RUSTC_WORKSPACE_WRAPPER".to_owned(), Role::Rustc.link_in(&folder)?.into()),

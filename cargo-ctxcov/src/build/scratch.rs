@@ -182,6 +182,11 @@ impl Scratch {
             Entry::Folder => fs::create_dir(copy),
             Entry::Link(target) => os::replace_link(target, &copy),
             Entry::File { modified, .. } => {
+                if original.metadata()?.modified().ok() != *modified {
+                    return Err(std::io::Error::other(
+                        "it was changed during the run; run again, and leave it as it is",
+                    ));
+                }
                 fs::copy(original, &copy)?;
                 modified.map_or(Ok(()), |time| fs::File::open(copy)?.set_modified(time))
             }

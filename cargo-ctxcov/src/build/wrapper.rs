@@ -139,6 +139,11 @@ fn compile(settings: &Settings, mut arguments: Arguments, rustc: &dyn Fn() -> Co
     let weaving_rustc = || {
         let mut command = rustc();
         command.envs(settings.variables(&options));
+        // Probes and switches nest code more deeply, and rustc parses by recursion.
+        command.env(
+            "RUST_MIN_STACK",
+            std::env::var_os("RUST_MIN_STACK").unwrap_or_else(|| (256_u32 << 20).to_string().into()),
+        );
         for name in ["CARGO_MANIFEST_DIR", "CARGO_MANIFEST_PATH"] {
             let moved = |root: &Utf8PathBuf| {
                 Some(
@@ -190,17 +195,15 @@ fn options(settings: &Settings, arguments: &Arguments, mut rustc: Command) -> Re
         .map(|flag| arguments.values(flag).filter(|value| !is_per_crate(value)).collect::<Vec<_>>());
     let switches = ["--test", "-O"].map(|switch| arguments.0.iter().any(|argument| argument == switch));
     let path = settings.folder.join(format!("cfg/{:016x}", files::fingerprint((deciding, switches))));
-    let listing = match fs::read_to_string(&path) {
-        Ok(listing) => listing,
-        Err(_) => {
-            let output = rustc.args(&arguments.0).arg("--print=cfg").output().context("cannot start rustc")?;
-            if output.status.success() {
-                files::write_atomically(&path, &output.stdout)?;
-            }
-            String::from_utf8_lossy(&output.stdout).into_owned()
-        }
-    };
-    Ok(listing.lines().map(str::to_owned).collect())
+    if let Some(known) = files::recall(&path) {
+        return Ok(known);
+    }
+    let output = rustc.args(&arguments.0).arg("--print=cfg").output().context("cannot start rustc")?;
+    let options = String::from_utf8_lossy(&output.stdout).lines().map(str::to_owned).collect();
+    if output.status.success() {
+        files::note(&path, &options)?;
+    }
+    Ok(options)
 }
 
 /// With lints capped, the one that stops such a loop can only warn. Gives nothing if it did.

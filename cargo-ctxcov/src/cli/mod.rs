@@ -1,5 +1,6 @@
 //! The command line.
 
+mod examples;
 mod measuring;
 mod mutating;
 mod reporting;
@@ -11,17 +12,7 @@ pub use reporting::Reporting;
 use crate::criteria::Criterion;
 use crate::workspace::CargoFlags;
 use camino::Utf8PathBuf;
-use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
-
-const EXAMPLES: &str = "\
-Examples:
-  cargo ctxcov                                   Measure the current package
-  cargo ctxcov --workspace --tests -- parser     Only some tests of every package
-  cargo ctxcov --fail-under state.function=90    Gate on a criterion
-  cargo ctxcov --since origin/main               Only what this branch changed
-  cargo ctxcov mutate --since origin/main        Which changes to it no test would notice
-  cargo ctxcov analyze --auto-states             Which criteria are worth a gate here
-  cargo ctxcov explain Stack::pop                Which tests ran it, in which contexts";
+use clap::{Args, ColorChoice, CommandFactory, Parser, Subcommand, ValueEnum};
 
 /// Coverage by trait implementor, object state and thread.
 ///
@@ -29,7 +20,7 @@ Examples:
 /// which pairings of code and context never ran.
 #[derive(Parser)]
 #[command(name = "cargo-ctxcov", bin_name = "cargo ctxcov", version, max_term_width = 110)]
-#[command(args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
+#[command(args_conflicts_with_subcommands = true, after_help = examples::COVERAGE)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -41,6 +32,9 @@ pub struct Cli {
     /// Read neither ctxcov.toml nor nextest's configuration
     #[arg(long, global = true)]
     pub no_settings: bool,
+    /// Say how much time and memory each stage takes
+    #[arg(long, global = true)]
+    pub stage_times: bool,
 }
 
 #[derive(Args)]
@@ -64,10 +58,13 @@ pub struct MutateArguments {
 #[derive(Subcommand)]
 pub enum Command {
     /// Change the code in many small ways, and show the changes that no test notices
+    #[command(after_help = examples::MUTATE)]
     Mutate(Box<MutateArguments>),
     /// Find out which criteria go with killing mutants in this crate, and so are worth a gate
+    #[command(after_help = examples::ANALYZE)]
     Analyze(Box<MutateArguments>),
     /// Give any report or gate from a saved run, without building
+    #[command(after_help = examples::REPORT)]
     Report {
         /// The saved run [default: the project's latest]
         run: Option<Utf8PathBuf>,
@@ -80,6 +77,7 @@ pub enum Command {
         reporting: Reporting,
     },
     /// Show the goals of something by their contexts, and the tests behind them
+    #[command(after_help = examples::EXPLAIN)]
     Explain {
         /// FILE:LINE, a mutant's id, or the name of a function, type, trait or test
         subject: String,
@@ -90,8 +88,10 @@ pub enum Command {
         saved: Saved,
     },
     /// Give a small set of tests that keeps the coverage, or all kills
+    #[command(after_help = examples::MINIMIZE)]
     Minimize(Minimizing),
     /// Rank the functions and contexts that go with the failing tests
+    #[command(after_help = examples::LOCATE)]
     Locate {
         /// Cut no list short
         #[arg(long)]
@@ -100,6 +100,7 @@ pub enum Command {
         saved: Saved,
     },
     /// Join saved runs of the same source, and report on the whole
+    #[command(after_help = examples::MERGE)]
     Merge {
         /// The saved runs
         #[arg(required = true)]
@@ -117,6 +118,9 @@ pub enum Command {
         #[command(flatten)]
         project: Whereabouts,
     },
+    /// Print a script that completes the flags of `cargo-ctxcov` in a shell
+    #[command(after_help = examples::COMPLETIONS)]
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args)]
@@ -168,6 +172,12 @@ impl Whereabouts {
     }
 }
 
+pub fn completions(shell: clap_complete::Shell) -> String {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "cargo-ctxcov", &mut script);
+    String::from_utf8_lossy(&script).into_owned()
+}
+
 /// A bad flag ends the program here, with exit code 2.
 pub fn parse() -> Cli {
     // cargo passes the subcommand's name as the first argument.
@@ -179,4 +189,37 @@ pub fn parse() -> Cli {
         ColorChoice::Auto => {}
     }
     cli
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_example_in_the_help_is_taken() {
+        let command = Cli::command();
+        let helps = command
+            .get_subcommands()
+            .chain([&command])
+            .filter_map(|each| each.get_after_help())
+            .map(ToString::to_string);
+        let examples: Vec<_> = helps.flat_map(|help| Vec::from_iter(help.lines().skip(1).map(str::to_owned))).collect();
+        assert!(examples.len() > 15);
+        for example in examples {
+            let words = example
+                .trim()
+                .split("  ")
+                .next()
+                .unwrap()
+                .split(' ')
+                .skip(1)
+                .take_while(|word| !["|", ">"].contains(word));
+            assert!(Cli::try_parse_from(words).is_ok(), "{example}");
+        }
+    }
+
+    #[test]
+    fn each_shell_gets_the_flags_of_subcommands() {
+        assert!(clap_complete::Shell::value_variants().iter().all(|shell| completions(*shell).contains("time-budget")));
+    }
 }

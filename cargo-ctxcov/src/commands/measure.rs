@@ -8,8 +8,12 @@ use crate::console::{self, count};
 use crate::exit::Exit;
 use crate::run::{Collector, Kind, Run};
 use crate::source::Sources;
+use crate::stages;
 use crate::testing::{self, doctests};
-use anyhow::Result;
+use anyhow::{Result, ensure};
+
+/// They take about a gigabyte.
+const MOST_GOALS: usize = 20_000_000;
 
 pub fn coverage(arguments: CoverageArguments, reads_settings: bool) -> Result<Exit> {
     let session = Session::open(arguments.cargo, arguments.measuring, &arguments.reporting, reads_settings)?;
@@ -26,6 +30,7 @@ pub fn coverage(arguments: CoverageArguments, reads_settings: bool) -> Result<Ex
 pub fn measure(session: &Session, sources: &Sources) -> Result<Run> {
     let Session { project, measuring, policy, .. } = session;
     let workspace = &project.workspace;
+    stages::end("reading the source");
     let options = weaving::Options {
         auto_states: measuring.auto_states,
         instances: measuring.count_seen,
@@ -44,6 +49,7 @@ pub fn measure(session: &Session, sources: &Sources) -> Result<Run> {
             weaver.keep_lessons()?;
         }
     }
+    stages::end("building");
     let (collector, tests) = rayon::join(
         || Collector::new(workspace, &woven, &weaver.lessons, &doctests.manifest),
         || testing::list(&woven.built.binaries, &policy.arguments),
@@ -51,10 +57,18 @@ pub fn measure(session: &Session, sources: &Sources) -> Result<Run> {
     let (collector, mut tests) = (collector?, tests?);
     tests.extend(doctests.tests);
 
+    stages::end("listing goals and tests");
     console::status("Running", format_args!("{}, {} at a time", count(tests.len(), "test"), policy.jobs));
     // Under `analyze` an exploration must try the same inputs as it does on the mutants.
     let policy = testing::Policy { guides_exploration: !measuring.count_assertions, ..policy.clone() };
     let results = testing::run_all(&tests, &policy, &collector.reader_names, &session.history())?;
+    stages::end("running the tests");
     let Run { files, functions, sites, contexts, tests, notes, warnings, .. } = collector.finish(&tests, results);
-    Ok(Run { files, functions, sites, contexts, tests, notes, warnings, ..session.empty_run(sources) })
+    let run = Run { files, functions, sites, contexts, tests, notes, warnings, ..session.empty_run(sources) };
+    ensure!(
+        run.most_goals() <= MOST_GOALS,
+        "the run would have more than {MOST_GOALS} goals; measure fewer packages at once, or go without --count-seen or --auto-states"
+    );
+    stages::end("joining the hits");
+    Ok(run)
 }

@@ -9,15 +9,19 @@ mod questions;
 mod saved;
 mod session;
 
-use crate::cli::{Cli, Command};
+use crate::cli::{self, Cli, Command};
 use crate::exit::Exit;
 use crate::process::guardian::Guard;
+use crate::{console, stages};
 use anyhow::Result;
 
 pub fn dispatch(cli: Cli) -> Result<Exit> {
     let _guard = Guard::start()?;
     let reads_settings = !cli.no_settings;
-    match cli.command {
+    if cli.stage_times {
+        stages::start_timing();
+    }
+    let exit = match cli.command {
         None => measure::coverage(cli.coverage, reads_settings),
         Some(Command::Mutate(arguments)) => mutate::mutate(*arguments, reads_settings),
         Some(Command::Analyze(arguments)) => analyze::analyze(*arguments, reads_settings),
@@ -29,5 +33,10 @@ pub fn dispatch(cli: Cli) -> Result<Exit> {
         Some(Command::Locate { all_gaps, saved }) => questions::locate(saved, all_gaps),
         Some(Command::Merge { runs, project, reporting }) => saved::merge(&runs, project, &reporting, reads_settings),
         Some(Command::Clean { cache, project }) => saved::clean(project, cache),
-    }
+        Some(Command::Completions { shell }) => {
+            console::results(&cli::completions(shell)).map(|()| Exit::Done).map_err(Into::into)
+        }
+    };
+    stages::end("reporting");
+    exit
 }

@@ -37,6 +37,7 @@ type Format<'a> = dyn Fn() -> Result<String> + 'a;
 /// Saves a run among the project's.
 pub fn keep(run: &Run, workspace: &Workspace) -> Result<()> {
     let path = store::Shelf::in_folder(&workspace.own_folder()).add(&store::encode(run)?)?;
+    crate::stages::end("saving");
     console::status("Saved", path.strip_prefix(std::env::current_dir()?).unwrap_or(&path));
     Ok(())
 }

@@ -1,13 +1,12 @@
-//! Takes the operators' patches, and works out which expression a switch for each must enclose.
+//! Shows the syntax to the operators, and makes mutants of their patches.
 
 use super::operators::{Node, Operator, Tier};
 use super::pieces::{Piece, readable};
-use super::{Carrier, Found, Mutant, Selection, Turn, Wrapping};
+use super::{Carrier, Found, Mutant, Selection, Turn};
 use crate::source::{self, Item, Macros, Sources};
 use std::ops::Range;
 use syn::Expr;
 use syn::spanned::Spanned;
-use syn::visit::{self, Visit};
 
 pub struct Finder<'a> {
     pub sources: &'a Sources,
@@ -25,26 +24,9 @@ pub struct Finder<'a> {
     pub may_edit: bool,
     /// The one carrier for all in a constant, or in a macro call whose grammar is unknown.
     pub fixed_carrier: Option<Carrier>,
+    /// In the arguments of a macro call, the carrier around the statement that the call is in.
+    pub outer_scope: Option<Carrier>,
     operator: Option<&'static Operator>,
-}
-
-/// An expression, and how it stands in the one around it.
-#[derive(Clone, Copy)]
-pub struct Step<'ast> {
-    pub expression: &'ast Expr,
-    pub position: Position,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Position {
-    /// A whole statement or arm, at whose end its temporaries are dropped.
-    Whole,
-    /// A condition, initialiser or the like, at whose end they are dropped too.
-    Scope,
-    /// Its temporaries live through the `match`, `if let` or `for`.
-    Scrutinee,
-    Else,
-    Inner,
 }
 
 impl<'a> Finder<'a> {
@@ -61,6 +43,7 @@ impl<'a> Finder<'a> {
             is_constant,
             may_edit: true,
             fixed_carrier: None,
+            outer_scope: None,
             operator: None,
         }
     }
@@ -161,100 +144,5 @@ impl<'a> Finder<'a> {
                 words.join(" ")
             ))
         )
-    }
-
-    /// A switch at exactly the last step of `path`.
-    pub fn exactly(&self, path: &[Step]) -> Carrier {
-        let Some(step) = path.last() else { return Carrier::None };
-        let bytes = self.bytes_without_attributes(step.expression);
-        let wrapping = match step.position {
-            Position::Whole => Wrapping::Nothing,
-            Position::Else => Wrapping::Braces,
-            _ => Wrapping::Parentheses,
-        };
-        Carrier::Expression { start: bytes.start, end: bytes.end, wrapping }
-    }
-
-    /// A switch at the last step of `path`, or as far above it as keeps the original's meaning.
-    pub fn around(&self, path: &[Step]) -> Carrier {
-        let mut path = path;
-        // A literal takes its type from a cast, and `&` makes a constant `'static`. Neither looks into a `match`.
-        let is_constant_part = |step: &&Step| {
-            matches!(
-                step.expression,
-                Expr::Paren(_) | Expr::Array(_) | Expr::Tuple(_) | Expr::Unary(_) | Expr::Binary(_) | Expr::Cast(_)
-            )
-        };
-        let inner = |path: &[Step]| {
-            path.iter().rev().take_while(|step| step.position == Position::Inner).count().min(path.len() - 1)
-        };
-        let parts = path.iter().rev().skip(1).take(inner(path)).take_while(is_constant_part).count();
-        if parts < inner(path) && matches!(path[path.len() - 2 - parts].expression, Expr::Reference(_)) {
-            path = &path[..path.len() - 1 - parts];
-        }
-        let takes_type = |step: &&Step| matches!(step.expression, Expr::Paren(_) | Expr::Unary(_) | Expr::Cast(_));
-        let parents: Vec<_> = path.iter().rev().skip(1).take(inner(path)).take_while(takes_type).collect();
-        path = &path[..path.len()
-            - parents.iter().position(|step| matches!(step.expression, Expr::Cast(_))).map_or(0, |cast| cast + 1)];
-
-        // An arm drops its temporaries early, so the switch goes where they would be dropped anyway.
-        let scope = &path[..path.len() - inner(path)];
-        let may_widen = scope
-            .last()
-            .is_some_and(|step| step.position != Position::Scrutinee && !Contents::of(step.expression).has_closure);
-        self.exactly(if may_widen && path.last().is_some_and(|step| Contents::of(step.expression).has_temporary) {
-            scope
-        } else {
-            path
-        })
-    }
-
-    /// A switch for a patch that changes the type of the last step, around all that the new type passes through.
-    pub fn around_its_use(&self, path: &[Step]) -> Carrier {
-        let mut end = path.iter().rposition(|step| step.position != Position::Inner).map_or(1, |index| index + 1);
-        if end >= 2
-            && path[end - 1].position == Position::Scrutinee
-            && matches!(path[end - 2].expression, Expr::ForLoop(_))
-        {
-            end -= 1;
-        }
-        self.exactly(&path[..end])
-    }
-}
-
-#[derive(Default)]
-struct Contents {
-    /// A value that is made and then only borrowed.
-    has_temporary: bool,
-    /// Two copies of it would have two types.
-    has_closure: bool,
-}
-
-impl Contents {
-    fn of(expression: &Expr) -> Self {
-        let mut contents = Self::default();
-        contents.visit_expr(expression);
-        contents
-    }
-}
-
-impl Visit<'_> for Contents {
-    fn visit_expr(&mut self, expression: &Expr) {
-        let borrowed = match expression {
-            Expr::Closure(_) | Expr::Async(_) => return self.has_closure = true,
-            Expr::MethodCall(call) => Some(&call.receiver),
-            Expr::Field(field) => Some(&field.base),
-            Expr::Index(index) => Some(&index.expr),
-            Expr::Reference(reference) => Some(&reference.expr),
-            Expr::Unary(syn::ExprUnary { op: syn::UnOp::Deref(_), expr, .. }) => Some(expr),
-            _ => None,
-        };
-        self.has_temporary |= borrowed.is_some_and(|inner| {
-            matches!(
-                **inner,
-                Expr::Call(_) | Expr::MethodCall(_) | Expr::Struct(_) | Expr::Macro(_) | Expr::Try(_) | Expr::Await(_)
-            )
-        });
-        visit::visit_expr(self, expression);
     }
 }

@@ -1,7 +1,7 @@
 //! Mutants in the arguments of macro calls.
 
 use super::Carrier;
-use super::finder::Position;
+use super::carriers::Position;
 use super::operators::Node;
 use super::walk::Walker;
 use crate::source::Spot;
@@ -71,7 +71,8 @@ struct Arguments {
 
 impl Walker<'_, '_, '_> {
     /// `whole_call` is a switch around the call. It serves for any macro, since each copy is the user's own text.
-    pub fn macro_call(&mut self, call: &Macro, whole_call: Carrier) {
+    /// `scope` is one around all in which the call's temporaries live.
+    pub fn macro_call(&mut self, call: &Macro, whole_call: Carrier, scope: Option<Carrier>) {
         let name = call.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
         if WITHOUT_MUTANTS.contains(&name.as_str()) || !self.finder.selection.goes_further {
             return;
@@ -89,7 +90,13 @@ impl Walker<'_, '_, '_> {
             }
             return;
         };
-        let outer = (std::mem::replace(&mut self.finder.is_further, true), self.finder.fixed_carrier.clone());
+        let outer = (
+            std::mem::replace(&mut self.finder.is_further, true),
+            self.finder.fixed_carrier.clone(),
+            self.finder.outer_scope.clone(),
+        );
+        // The handlers of a `select!` are arms.
+        self.finder.outer_scope = scope.filter(|_| !name.starts_with("select"));
         let is_transparent = TRANSPARENT.contains(&name.as_str()) && !self.finder.macros.stringifies(&name);
         if !is_transparent && !self.finder.is_constant {
             self.finder.fixed_carrier.get_or_insert(whole_call);
@@ -99,13 +106,15 @@ impl Walker<'_, '_, '_> {
             match argument {
                 // A format string must stay a literal.
                 Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(_), .. }) => {}
-                Expr::Assign(named) if !name.starts_with("select") => inside.expression(&named.right, Position::Scope),
-                _ => inside.expression(argument, Position::Scope),
+                Expr::Assign(named) if !name.starts_with("select") => {
+                    inside.expression(&named.right, Position::Argument)
+                }
+                _ => inside.expression(argument, Position::Argument),
             }
         }
         arguments.pattern.iter().for_each(|pattern| inside.finder.offer(Node::Pattern(pattern)));
         arguments.guard.iter().for_each(|guard| inside.guard(guard));
-        (self.finder.is_further, self.finder.fixed_carrier) = outer;
+        (self.finder.is_further, self.finder.fixed_carrier, self.finder.outer_scope) = outer;
     }
 }
 

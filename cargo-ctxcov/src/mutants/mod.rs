@@ -1,5 +1,6 @@
 //! The mutants of the source: each is a patch, and most can also be put behind a switch.
 
+mod carriers;
 mod compile_time;
 mod finder;
 mod macro_calls;

@@ -81,10 +81,12 @@ impl Piece {
         finder.may_edit = !calls.iter().any(|call| macros.stringifies(&call.name));
 
         let attributes = self.function.map_or(0..0, |id| tokens.index_at(sources[id].bytes.start)..keyword);
+        let too_deep = source::too_deep(tokens, &self.bytes);
         let outcome = match definition {
             _ if attributes.into_iter().any(|index| tokens.word(index) == Some("naked")) => {
                 Err("it is naked".to_owned())
             }
+            _ if too_deep.is_some() => Err(too_deep.unwrap_or_default()),
             // It expands in doctests and other crates, where a switch that does not compile cannot be taken out.
             Some(definition) if definition.is_exported => Err("it is in an exported macro".to_owned()),
             _ => self

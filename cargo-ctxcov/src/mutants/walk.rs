@@ -1,6 +1,7 @@
 //! Walks a piece's syntax, keeping the path of expressions from its top.
 
-use super::finder::{Finder, Position, Step};
+use super::carriers::{Position, Step};
+use super::finder::Finder;
 use super::operators::Node;
 use super::{Carrier, Turn};
 use syn::visit::{self, Visit};
@@ -63,12 +64,17 @@ pub fn is_capacity_hint(expression: &Expr) -> bool {
 
 impl<'ast> Walker<'ast, '_, '_> {
     pub fn expression(&mut self, expression: &'ast Expr, position: Position) {
+        self.step(Step { expression, position, guarded_block: None });
+    }
+
+    fn step(&mut self, step: Step<'ast>) {
+        let expression = step.expression;
         if called_name(expression).as_deref() == Some(CAPACITY_HINTS[0]) {
             return;
         }
         let was_hint = self.finder.is_hint;
         self.finder.is_hint |= is_capacity_hint(expression);
-        self.path.push(Step { expression, position });
+        self.path.push(step);
         self.finder.offer(Node::Expression(&self.path));
         self.parts(expression);
         self.path.pop();
@@ -116,7 +122,11 @@ impl<'ast> Walker<'ast, '_, '_> {
                 self.expression(&array.expr, Position::Inner);
                 self.constant(None, |walker| walker.expression(&array.len, Position::Scope));
             }
-            Expr::Macro(call) => self.macro_call(&call.mac, self.finder.exactly(&self.path)),
+            Expr::Macro(call) => self.macro_call(
+                &call.mac,
+                self.finder.keeping_temporaries(&self.path),
+                self.finder.scope_of(&self.path),
+            ),
             _ => visit::visit_expr(self, expression),
         }
     }
@@ -151,7 +161,11 @@ impl<'ast> Walker<'ast, '_, '_> {
         for (index, statement) in block.stmts.iter().enumerate() {
             self.finder.offer(Node::Statement(statement));
             match statement {
-                Stmt::Expr(value, None) if index + 1 == block.stmts.len() => self.expression(value, tail),
+                Stmt::Expr(value, None) if index + 1 == block.stmts.len() => {
+                    let bytes = self.finder.bytes(&block.brace_token.span.join());
+                    let guarded_block = self.holds_guard(block).then_some((bytes.start, bytes.end));
+                    self.step(Step { expression: value, position: tail, guarded_block });
+                }
                 Stmt::Expr(expression, _) => self.expression(expression, Position::Whole),
                 Stmt::Local(local) => {
                     self.visit_pat(&local.pat);
@@ -164,14 +178,30 @@ impl<'ast> Walker<'ast, '_, '_> {
                 }
                 Stmt::Macro(call) => {
                     let bytes = self.finder.bytes(&call.mac);
-                    self.macro_call(
-                        &call.mac,
-                        Carrier::Expression { start: bytes.start, end: bytes.end, wrapping: super::Wrapping::Nothing },
-                    );
+                    let whole =
+                        Carrier::Expression { start: bytes.start, end: bytes.end, wrapping: super::Wrapping::Nothing };
+                    self.macro_call(&call.mac, whole.clone(), Some(whole));
                 }
                 Stmt::Item(item) => self.visit_item(item),
             }
         }
+    }
+
+    /// Whether a block has a local that is there for its destructor, as its name or what makes it says.
+    fn holds_guard(&self, block: &Block) -> bool {
+        let mut locals = block
+            .stmts
+            .iter()
+            .filter_map(|statement| if let Stmt::Local(local) = statement { Some(local) } else { None });
+        locals.any(|local| {
+            let is_unused =
+                matches!(&local.pat, syn::Pat::Ident(binding) if binding.ident.to_string().starts_with('_'));
+            let text = self.finder.text(self.finder.bytes(local));
+            is_unused
+                || [".lock()", ".borrow()", ".borrow_mut()", ".read()", ".write()"]
+                    .iter()
+                    .any(|call| text.contains(call))
+        })
     }
 
     /// Walks what the compiler evaluates.

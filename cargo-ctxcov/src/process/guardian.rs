@@ -1,7 +1,8 @@
 //! Makes sure that no child outlives this program.
 //!
 //! Ctrl-C and SIGTERM kill the children from here. SIGKILL gives no such chance, so a
-//! second process knows their groups, and kills them when its pipe from us closes.
+//! second process knows their groups, and kills them when its pipe from us closes. It then
+//! also looks for daemons, which have left their group but still bear the mark of a test.
 
 use super::{Role, os};
 use anyhow::{Context, Result, bail};
@@ -9,7 +10,7 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::process::{Child, Command, ExitCode, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
 struct Registry {
     groups: BTreeSet<u32>,
@@ -24,10 +25,10 @@ fn registry() -> MutexGuard<'static, Registry> {
 }
 
 impl Registry {
-    fn tell(&mut self, sign: char, group: u32) {
+    fn tell(&mut self, sign: char, subject: impl std::fmt::Display) {
         if let Some(pipe) = self.guardian.as_mut().and_then(|guardian| guardian.stdin.as_mut()) {
             // If someone has killed the guardian, the run is still sound without it.
-            let _ = pipe.write_all(format!("{sign}{group}\n").as_bytes());
+            let _ = pipe.write_all(format!("{sign}{subject}\n").as_bytes());
         }
     }
 }
@@ -63,6 +64,21 @@ impl Drop for Guard {
     }
 }
 
+/// Set for each test, to the id of the process that runs it.
+const MARK: &str = "CTXCOV_TEST_OF";
+
+/// Has the guardian end whatever a test leaves behind.
+pub(super) fn mark(test: &mut Command) {
+    static TOLD: Once = Once::new();
+    TOLD.call_once(|| registry().tell('m', std::process::id()));
+    test.env(MARK, std::process::id().to_string());
+}
+
+/// Has the guardian remove a temporary folder, should this program be killed first.
+pub fn remove_at_end(folder: &camino::Utf8Path) {
+    registry().tell('r', serde_json::Value::from(folder.as_str()));
+}
+
 pub fn is_interrupted() -> bool {
     INTERRUPTED.load(Ordering::SeqCst)
 }
@@ -88,14 +104,21 @@ pub(super) fn release(group: u32) {
 
 /// The second process.
 pub fn main() -> Result<ExitCode> {
-    let mut groups = BTreeSet::new();
+    let (mut groups, mut owner, mut folders) = (BTreeSet::new(), None, Vec::<String>::new());
     for line in super::lines(io::stdin()) {
         match line.split_at_checked(1) {
-            Some(("+", group)) => groups.insert(group.parse()?),
-            Some((_, group)) => groups.remove(&group.parse()?),
-            None => false,
-        };
+            Some(("+", group)) => drop(groups.insert(group.parse()?)),
+            Some(("-", group)) => drop(groups.remove(&group.parse()?)),
+            Some(("m", id)) => owner = Some(id.parse()?),
+            Some(("r", folder)) => folders.push(serde_json::from_str(folder)?),
+            _ => {}
+        }
     }
     groups.into_iter().for_each(os::kill_group);
+    // A daemon may start another as it is killed.
+    let mut killed = BTreeSet::new();
+    let marked = || owner.into_iter().flat_map(|owner| os::marked_processes(&format!("{MARK}={owner}"), owner));
+    while marked().filter(|id| killed.insert(*id)).map(os::kill_group).count() > 0 {}
+    folders.into_iter().for_each(|folder| drop(std::fs::remove_dir_all(folder)));
     Ok(ExitCode::SUCCESS)
 }

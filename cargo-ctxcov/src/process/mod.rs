@@ -116,8 +116,11 @@ pub struct Child {
 }
 
 impl Child {
-    /// `hit_map` becomes the child's descriptor of that name.
+    /// A test has a `hit_map`, which becomes its descriptor of that name.
     pub fn spawn(command: &mut Command, hit_map: Option<&File>) -> Result<Self> {
+        if hit_map.is_some() {
+            guardian::mark(command);
+        }
         let inner = guardian::adopt(|| os::spawn_group(command.stdin(Stdio::null()), hit_map))?;
         let inner = inner.with_context(|| format!("cannot start `{}`", pasteable(command)))?;
         Ok(Self { inner, ended: None, status: None })

@@ -8,6 +8,7 @@ use std::os::fd::AsRawFd;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
+use std::time::Duration;
 
 pub use std::os::unix::fs::FileExt;
 pub use std::os::unix::net::{UnixListener as LocalListener, UnixStream as LocalStream};
@@ -98,6 +99,50 @@ pub fn resident_memory(id: u32) -> u64 {
         * 1024
 }
 
+/// The processor time that this process has used, and its peak resident memory in bytes.
+pub fn own_usage() -> (Duration, u64) {
+    // SAFETY: all zeros is a valid `rusage`, and the call only writes to it.
+    let usage = unsafe {
+        let mut usage = std::mem::zeroed();
+        libc::getrusage(libc::RUSAGE_SELF, &mut usage);
+        usage
+    };
+    let time = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
+    let unit = if cfg!(target_vendor = "apple") { 1 } else { 1024 };
+    (time(usage.ru_utime) + time(usage.ru_stime), usage.ru_maxrss as u64 * unit)
+}
+
+/// The processes that were started with `assignment` in their environment, or that hold a hit map of `owner`.
+#[cfg(target_os = "linux")]
+pub fn marked_processes(assignment: &str, owner: u32) -> Vec<u32> {
+    let ids = fs::read_dir("/proc")
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+    let is_marked = |id: &u32| {
+        let environment = fs::read(format!("/proc/{id}/environ")).unwrap_or_default();
+        let held = fs::read_link(format!("/proc/{id}/fd/{}", map::DESCRIPTOR)).unwrap_or_default();
+        environment.split(|byte| *byte == 0).any(|variable| variable == assignment.as_bytes())
+            || held.to_string_lossy().starts_with(&format!("/memfd:ctxcov-{owner} "))
+    };
+    ids.filter(|id| *id != owner).filter(is_marked).collect()
+}
+
+/// The processes that were started with `assignment` in their environment.
+#[cfg(not(target_os = "linux"))]
+pub fn marked_processes(assignment: &str, _: u32) -> Vec<u32> {
+    let listing = Command::new("ps").args(["axeww", "-o", "pid=,command="]).output().map(|output| output.stdout);
+    let listing = String::from_utf8_lossy(&listing.unwrap_or_default()).into_owned();
+    let marked = listing.lines().filter(|line| line.split_whitespace().any(|word| word == assignment));
+    marked.filter_map(|line| line.split_whitespace().next()?.parse().ok()).collect()
+}
+
+/// Whether a path is in one of the folders through which the system shows its own state.
+pub fn is_virtual(path: &Path) -> bool {
+    ["/proc", "/dev", "/sys"].iter().any(|folder| path.starts_with(folder))
+}
+
 /// Calls `handler`, on a thread of its own, for each signal that asks this program to end.
 pub fn on_termination(handler: impl Fn() + Send + 'static) -> io::Result<()> {
     let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGHUP])?;
@@ -118,11 +163,24 @@ impl SharedFile {
     #[cfg(target_os = "linux")]
     pub fn new() -> io::Result<Self> {
         use std::os::fd::FromRawFd;
+        let name = std::ffi::CString::new(format!("ctxcov-{}", std::process::id()))?;
         // SAFETY: the name ends in a zero byte, and the new descriptor has no other owner.
-        let file = unsafe { File::from_raw_fd(checked(libc::memfd_create(c"ctxcov".as_ptr(), libc::MFD_CLOEXEC))?) };
+        let file = unsafe { File::from_raw_fd(checked(libc::memfd_create(name.as_ptr(), libc::MFD_CLOEXEC))?) };
         let path = format!("/proc/{}/fd/{}", std::process::id(), file.as_raw_fd()).into();
         Ok(Self { file, path })
     }
+
+    /// Gives back the memory of some bytes that nobody will read. A writer may go on meanwhile.
+    #[cfg(target_os = "linux")]
+    pub fn discard(&self, bytes: std::ops::Range<u64>) {
+        let (mode, length) = (libc::FALLOC_FL_PUNCH_HOLE | libc::FALLOC_FL_KEEP_SIZE, bytes.end - bytes.start);
+        // SAFETY: the call touches no memory of this process.
+        unsafe { libc::fallocate(self.file.as_raw_fd(), mode, bytes.start as libc::off_t, length as libc::off_t) };
+    }
+
+    /// The file is on disk, and goes when the test has ended.
+    #[cfg(not(target_os = "linux"))]
+    pub fn discard(&self, _: std::ops::Range<u64>) {}
 
     #[cfg(not(target_os = "linux"))]
     pub fn new() -> io::Result<Self> {

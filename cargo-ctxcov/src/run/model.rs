@@ -331,6 +331,21 @@ impl Run {
         owner.map_or_else(|| function.name.clone(), |owner| format!("{owner}::{}", function.own_name()))
     }
 
+    /// No fewer than its goals, and quick to count.
+    pub fn most_goals(&self) -> usize {
+        let mut seen = vec![BTreeSet::<ContextId>::new(); self.functions.len()];
+        for hits in self.tests.iter().flat_map(|test| &test.hits).filter(|_| self.count_seen) {
+            let functions = hits.sites.iter().map(|site| self[*site].function).dedup();
+            functions.for_each(|function| seen[function.index()].extend(&hits.contexts));
+        }
+        let sites = self.sites.iter().counts_by(|site| site.function);
+        let of_function = |(id, sites): (FunctionId, usize)| {
+            let paired = self[id].pairings.iter().map(|pairing| pairing.sites.as_ref().map_or(sites, BTreeSet::len));
+            sites * (1 + seen[id.index()].len()) + paired.sum::<usize>()
+        };
+        sites.into_iter().map(of_function).sum()
+    }
+
     pub fn mutants(&self) -> &[super::Mutant] {
         self.mutation.as_ref().map_or(&[], |mutation| &mutation.mutants)
     }

@@ -96,3 +96,39 @@ pub fn head_end(tokens: &Tokens, start: usize) -> usize {
     let last = tokens.siblings(start).take_while(|index| *index == start || !ends_head(*index)).last();
     last.filter(|last| tokens.at(*last) != "{").map_or(start + 1, |last| tokens.after(last))
 }
+
+/// How many operators and brackets one expression may chain. syn recurses over them, and in the macro on rustc's stack.
+const LONGEST_CHAIN: usize = 2000;
+
+/// Why the code in some bytes is too deep to parse, if it is.
+pub fn too_deep(tokens: &Tokens, bytes: &std::ops::Range<usize>) -> Option<String> {
+    // For each open bracket, the operations before it.
+    let (mut outer, mut chain) = (vec![0], 0);
+    for index in tokens.index_at(bytes.start)..tokens.index_at(bytes.end) {
+        let start = outer.last().copied().unwrap_or(0);
+        match (tokens.kind(index)?, tokens.at(index)) {
+            (Kind::Open(_), _) => outer.push(chain + 1),
+            (Kind::Close(_), "}") if tokens.word(index + 1).is_some_and(|next| next != "else") => {
+                outer.pop();
+                chain = outer.last().copied().unwrap_or(0);
+            }
+            (Kind::Close(_), _) => chain = outer.pop().unwrap_or(0),
+            (Kind::Punct, ";" | ",") => chain = start,
+            (Kind::Punct, ">") if tokens.spells(index.wrapping_sub(1), "=>") => chain = start,
+            (Kind::Punct, ":" | "'" | "#") => {}
+            // An operator of several characters counts once.
+            (Kind::Punct, _)
+                if tokens.kind(index + 1) == Some(Kind::Punct)
+                    && ["==", "&&", "||", "<=", ">=", "!=", "..", ".="]
+                        .iter()
+                        .any(|operator| tokens.spells(index, operator)) => {}
+            (Kind::Punct, _) | (Kind::Word, "else" | "as" | "return") => chain += 1,
+            _ => {}
+        }
+        chain = chain.max(outer.last().copied().unwrap_or(0));
+        if chain > LONGEST_CHAIN {
+            return Some(format!("an expression in it chains more than {LONGEST_CHAIN} operators and brackets"));
+        }
+    }
+    None
+}

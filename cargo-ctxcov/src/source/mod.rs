@@ -17,7 +17,7 @@ mod text;
 mod tokens;
 
 pub use condition::Condition;
-pub use extent::{after_attributes, end_of, head_end};
+pub use extent::{after_attributes, end_of, head_end, too_deep};
 pub use macros::{MacroCall, Macros, Tolerance};
 pub use modules::Root;
 pub use outline::{Declaration, Item, Name, Outline, Region, RegionKind};
@@ -132,6 +132,11 @@ impl Sources {
     /// Whether it is a test, or a function that only tests have.
     pub fn is_test_function(&self, id: DeclarationId) -> bool {
         matches!(self[id].item, Item::Function(_)) && self[id.file].is_test_code(self.keyword(id).offset, None)
+    }
+
+    /// Why a function is too deep to parse, if it is.
+    pub fn too_deep(&self, id: DeclarationId) -> Option<String> {
+        matches!(self[id].item, Item::Function(_)).then(|| too_deep(&self[id.file].tokens, &self[id].bytes))?
     }
 
     pub fn is_in_exported_macro(&self, id: DeclarationId) -> bool {

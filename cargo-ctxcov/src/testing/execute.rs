@@ -102,6 +102,9 @@ impl Attempt {
             if child.ends_within(left.map_or(WEIGH_EVERY, |left| left.min(WEIGH_EVERY))) {
                 break Ending::Ended(child.stop()?);
             }
+            if let Some(middle) = left_out(output.file.metadata()?.len()) {
+                output.discard(middle);
+            }
             peak_memory = child.resident_memory().max(peak_memory);
             if bounds.time.is_some_and(|limit| start.elapsed() >= limit) {
                 break Ending::TimedOut;
@@ -130,6 +133,10 @@ impl Attempt {
         Ok(Self { peak_memory, ending, seconds, output: shortened(&output.file)?, hits })
     }
 
+    pub fn has_whole_output(&self) -> bool {
+        self.output.len() as u64 <= LONGEST_OUTPUT
+    }
+
     /// What to show of a failure: as cargo would, what the test wrote, and how it ended if that is unusual.
     pub fn account(&self, launch: &Launch) -> String {
         let captured = self.output.split_once(" stdout ----\n").and_then(|(_, rest)| rest.rsplit_once("\nfailures:\n"));
@@ -145,15 +152,23 @@ impl Attempt {
     }
 }
 
+/// The bytes that are not kept of an output of this length.
+fn left_out(length: u64) -> Option<std::ops::Range<u64>> {
+    (length > LONGEST_OUTPUT).then(|| LONGEST_OUTPUT / 2..length - LONGEST_OUTPUT / 2)
+}
+
 fn shortened(output: &File) -> Result<String> {
     let read = |range: std::ops::Range<u64>| -> Result<String> {
         let mut bytes = vec![0; (range.end - range.start) as usize];
         output.read_exact_at(&mut bytes, range.start)?;
         Ok(String::from_utf8_lossy(&bytes).into_owned())
     };
-    let (length, half) = (output.metadata()?.len(), LONGEST_OUTPUT / 2);
-    if length <= LONGEST_OUTPUT {
-        return read(0..length);
-    }
-    Ok(format!("{}\n[{} bytes left out]\n{}", read(0..half)?, length - LONGEST_OUTPUT, read(length - half..length)?))
+    let length = output.metadata()?.len();
+    let Some(middle) = left_out(length) else { return read(0..length) };
+    Ok(format!(
+        "{}\n[{} bytes left out]\n{}",
+        read(0..middle.start)?,
+        length - LONGEST_OUTPUT,
+        read(middle.end..length)?
+    ))
 }

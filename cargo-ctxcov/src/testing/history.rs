@@ -21,6 +21,6 @@ impl History {
     }
 
     pub fn save(&self, path: &Utf8Path) -> Result<()> {
-        files::write_if_changed(path, &serde_json::to_vec(self)?)
+        files::note(path, self)
     }
 }

@@ -13,6 +13,8 @@ pub struct Failure {
     pub by_the_clock: bool,
     /// Whether it reads as if another test held a port or a file.
     pub may_have_collided: bool,
+    /// Whether the output shows which test it was.
+    is_named: bool,
     /// Those that failed after it.
     pub failed_later: Vec<usize>,
     /// The others that have no result.
@@ -35,12 +37,15 @@ pub fn run(tests: &[&Test], arguments: &HarnessArguments, bounds: &Bounds) -> Re
     let all_passed = first.outcome(&attempt) == Outcome::Passed
         && (tests.len() == 1 || attempt.output.contains(&format!("test result: ok. {} passed", tests.len())));
     let names = tests.iter().map(|test| test.name.as_str()).collect_vec();
-    Ok((!all_passed).then(|| Failure::read(&names, &attempt.output, Some(attempt.ending))))
+    // Where some results were cut out, none is believed.
+    let output = if tests.len() == 1 || attempt.has_whole_output() { &attempt.output } else { "" };
+    Ok((!all_passed).then(|| Failure::read(&names, output, Some(attempt.ending))))
 }
 
 impl Failure {
-    pub fn has_run_away(&self) -> bool {
-        self.status == MutantStatus::Timeout && !self.by_the_clock
+    /// Whether a test among others must be tried alone before it is blamed: its own limit on turns is higher.
+    pub fn is_unclear(&self) -> bool {
+        self.status == MutantStatus::Timeout && !self.by_the_clock || !self.is_named
     }
 
     fn read(names: &[&str], output: &str, ending: Option<Ending>) -> Self {
@@ -63,6 +68,7 @@ impl Failure {
                 Some(Ending::OutOfMemory) => MutantStatus::OutOfMemory,
                 _ => MutantStatus::Killed,
             },
+            is_named: !started.is_empty(),
             by_the_clock: matches!(ending, Some(Ending::TimedOut)),
             may_have_collided: output.contains("Os {") || output.contains("os error"),
             unfinished: (0..names.len())

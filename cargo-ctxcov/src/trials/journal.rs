@@ -1,6 +1,7 @@
 //! Writes each verdict down as it is reached, so that the next run can resume or reuse it.
 
 use super::MutantVerdict;
+use crate::files::{sealed, unsealed};
 use anyhow::{Context, Result};
 use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
@@ -25,15 +26,9 @@ pub struct Journal {
     file: Mutex<File>,
 }
 
-/// A line that a crash cut short, or that is damaged, lacks the digest of its text.
+/// Its line end comes first, so that a line which a crash cut short spoils no other.
 fn line(value: &impl Serialize) -> Result<String> {
-    let json = serde_json::to_string(value)?;
-    Ok(format!("\n{:016x} {json}", crate::files::digest(&json)))
-}
-
-fn parse<'a, T: Deserialize<'a>>(line: &'a str) -> Option<T> {
-    let (digest, json) = line.split_once(' ')?;
-    serde_json::from_str(json).ok().filter(|_| digest == format!("{:016x}", crate::files::digest(json)))
+    Ok(format!("\n{}", sealed(value)?))
 }
 
 impl Journal {
@@ -41,8 +36,8 @@ impl Journal {
     pub fn open(path: &Utf8Path, fingerprint: u64, tests: Vec<String>, fresh: bool) -> Result<Self> {
         let text = if fresh { String::new() } else { fs::read_to_string(path).unwrap_or_default() };
         let mut lines = text.lines().skip(1);
-        let earlier = lines.next().and_then(parse::<Heading>);
-        let mut verdicts: HashMap<String, MutantVerdict> = lines.filter_map(parse).collect();
+        let earlier = lines.next().and_then(unsealed::<Heading>);
+        let mut verdicts: HashMap<String, MutantVerdict> = lines.filter_map(unsealed).collect();
         let mut old_killers = HashMap::new();
         if !earlier.as_ref().is_some_and(|earlier| earlier.fingerprint == fingerprint && earlier.tests == tests) {
             let indices: HashMap<_, _> = tests.iter().zip(0..).collect();

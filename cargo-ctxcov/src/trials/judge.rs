@@ -164,8 +164,7 @@ impl<'a> Bench<'a> {
                     batch.remove(failure.test);
                     batches.extend((!batch.is_empty()).then_some(batch));
                 }
-                Some(failure) if failure.has_run_away() && self.is_gathered(&batch) => {
-                    // Only the test's own limit decides. The others are likely to run away too.
+                Some(failure) if failure.is_unclear() && self.is_gathered(&batch) => {
                     let open = failure.unfinished.iter().rev().chain([&failure.test]);
                     open.for_each(|test| batches.insert(0, vec![batch[*test]]));
                 }

@@ -145,7 +145,7 @@ pub fn build<'a>(
         let rejected = match builder.attempt()? {
             Err(rejected) => rejected,
             Ok(built) => {
-                files::write_if_changed(&memory, &serde_json::to_vec(&(key(), &fates.of))?)?;
+                files::note(&memory, &(key(), &fates.of))?;
                 // The first build may have written Cargo.lock.
                 scratch.create(&project.workspace)?;
                 settle(&mut fates, &built, sources, found, &in_the_compiler(project));

@@ -71,7 +71,7 @@ impl Lessons {
     }
 
     pub fn save(&self, path: &Utf8Path) -> Result<()> {
-        files::write_if_changed(path, &serde_json::to_vec(self)?)
+        files::note(path, self)
     }
 
     pub fn setback(&self, sources: &Sources, id: DeclarationId) -> Option<&Setback> {

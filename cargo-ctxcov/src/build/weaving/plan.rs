@@ -26,6 +26,10 @@ impl<'a> Plan<'a> {
         let (mut marked, mut unmarked) = (BTreeSet::new(), BTreeMap::new());
         let readers = context_functions(sources);
         for (id, _) in sources.product_declarations().filter(|(id, _)| !readers.contains(id)) {
+            if let Some(reason) = sources.too_deep(id) {
+                unmarked.insert(id, reason);
+                continue;
+            }
             match (least_tolerant(sources, &macros, id), lessons.setback(sources, id)) {
                 (Some((Tolerance::Quotes, _)), _) => {}
                 (Some((Tolerance::Refuses, name)), _) => {
@@ -66,7 +70,9 @@ impl<'a> Plan<'a> {
             match least_tolerant(sources, macros, id) {
                 Some((Tolerance::Quotes, _)) => {}
                 Some((Tolerance::Refuses, _)) => uncounted.extend(names.first().map(|_| id)),
-                _ if lessons.setback(sources, id).is_some() => uncounted.extend(names.first().map(|_| id)),
+                _ if lessons.setback(sources, id).is_some() || sources.too_deep(id).is_some() => {
+                    uncounted.extend(names.first().map(|_| id))
+                }
                 _ => {
                     let words = ["test-code"].into_iter().chain(sources[id].is_in_macro().then_some("in-macro"));
                     let words = words.map(str::to_owned).chain(names.iter().map(|name| format!("asserts={name}")));

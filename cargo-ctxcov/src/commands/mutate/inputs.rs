@@ -88,7 +88,7 @@ impl Inputs<'_> {
         let is_data = |path: &Utf8PathBuf| {
             !path.starts_with(&workspace.root)
                 && !workspace.root.starts_with(path)
-                && !["/proc", "/dev", "/sys"].iter().any(|system| path.starts_with(system))
+                && !crate::process::os::is_virtual(path.as_std_path())
         };
         let outside = paths
             .filter(is_data)

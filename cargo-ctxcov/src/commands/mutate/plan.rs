@@ -7,11 +7,11 @@ use crate::build::switching;
 use crate::cli::Mutating;
 use crate::commands::session::Session;
 use crate::console::{self, count};
-use crate::process;
 use crate::run::{self, Mutation, Run, Seconds};
 use crate::source::{SharedState, Sources};
 use crate::testing::{self, doctests};
 use crate::trials::{Bench, Depth, Journal, Limits, MutantVerdict, Scratch};
+use crate::{process, stages};
 use anyhow::Result;
 use itertools::Itertools;
 use std::time::{Duration, Instant};
@@ -38,7 +38,9 @@ impl<'a> Plan<'a> {
         start: Instant,
     ) -> Result<Self> {
         let Session { project, packages, settings, presentation, .. } = session;
+        stages::end("reading the source");
         let choice = Choice::new(&project.workspace, sources, packages, flags, settings, &presentation.scope)?;
+        stages::end("finding mutants");
         Ok(Self { session, sources, choice, flags, depth, start })
     }
 
@@ -96,6 +98,7 @@ impl<'a> Plan<'a> {
         tests.extend(doctests::compile(&built.doctests, &switched.builder, sources, arguments, policy.jobs)?.tests);
         crate::trials::move_tests(&mut tests, &scratch);
         let built_at = start.elapsed();
+        stages::end("building");
 
         console::status("Running", format_args!("{} without any mutant", count(tests.len(), "test")));
         let results = &testing::run_all(&tests, policy, &Default::default(), &session.history())?;
@@ -121,6 +124,7 @@ impl<'a> Plan<'a> {
                 Err(error) => return Err(error),
             }
         }
+        stages::end("trying mutants");
         mutation.seconds = Seconds {
             building: (built_at - switched.weeding).as_secs_f64(),
             weeding: switched.weeding.as_secs_f64(),

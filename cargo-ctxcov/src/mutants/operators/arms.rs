@@ -71,7 +71,7 @@ fn drop_alternative(node: Node, finder: &mut Finder) {
         let cases = pattern.cases.iter().map(|case| finder.bytes(case)).collect_vec();
         for (index, case) in cases.iter().enumerate().filter(|_| cases.len() > 1) {
             let with_bar = if index == 0 { case.start..cases[1].start } else { cases[index - 1].end..case.end };
-            finder.patch(with_bar, "", finder.exactly(path));
+            finder.patch(with_bar, "", finder.keeping_temporaries(path));
         }
     }
 }
@@ -83,6 +83,6 @@ fn swap(node: Node, finder: &mut Finder) {
         let comma = if second.comma.is_some() { "" } else { "," };
         let swapped =
             [finder.text(other.clone()), comma, finder.text(one.end..other.start), finder.text(one.clone())].concat();
-        finder.patch(one.start..other.end, swapped, finder.exactly(path));
+        finder.patch(one.start..other.end, swapped, finder.keeping_temporaries(path));
     }
 }

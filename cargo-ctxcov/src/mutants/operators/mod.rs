@@ -12,7 +12,10 @@ mod ranges;
 mod statements;
 mod unary;
 
-use super::finder::{Finder, Step};
+pub(super) use conditions::binds;
+
+use super::carriers::Step;
+use super::finder::Finder;
 use crate::console;
 
 pub struct Operator {

@@ -31,6 +31,8 @@ pub struct Doctests {
 struct Kept {
     /// Of all that they were compiled from.
     fingerprint: u64,
+    /// Of the sizes and times of their programs.
+    stamps: u64,
     doctests: Vec<Doctest>,
     manifest: String,
 }
@@ -74,9 +76,10 @@ pub fn compile(
         let folder = builder.folder.join("doctests").join(format!("{}-{}", target.package, target.name));
         let (index, fingerprint) = (folder.join("index.json"), fingerprint(target, sources, arguments));
         let earlier = files::recall::<Kept>(&index);
-        let kept = match earlier
-            .filter(|kept| kept.fingerprint == fingerprint && kept.doctests.iter().all(Doctest::is_reusable))
-        {
+        let kept = match earlier.filter(|kept| {
+            (kept.fingerprint, kept.stamps) == (fingerprint, stamps(&kept.doctests))
+                && !kept.doctests.iter().any(Doctest::is_broken)
+        }) {
             Some(kept) => kept,
             None => {
                 if !builder.is_quiet {
@@ -85,8 +88,8 @@ pub fn compile(
                 fs::remove_dir_all(&folder).ok();
                 let (doctests, manifest) =
                     capture::compile(target, arguments, jobs, builder.scratch_folder(), &folder)?;
-                let kept = Kept { fingerprint, doctests, manifest };
-                files::write_atomically(&index, &serde_json::to_vec(&kept)?)?;
+                let kept = Kept { fingerprint, stamps: stamps(&doctests), doctests, manifest };
+                files::note(&index, &kept)?;
                 kept
             }
         };
@@ -123,12 +126,17 @@ fn fingerprint(target: &DoctestTarget, sources: &Sources, arguments: &HarnessArg
     ))
 }
 
+fn stamps(doctests: &[Doctest]) -> u64 {
+    let stamp = |doctest: &Doctest| match &doctest.state {
+        State::Runs { program, .. } => program.path.metadata().ok().map(|file| (file.len(), file.modified().ok())),
+        State::Settled { .. } => None,
+    };
+    files::fingerprint(doctests.iter().map(stamp).collect::<Vec<_>>())
+}
+
 impl Doctest {
-    fn is_reusable(&self) -> bool {
-        match &self.state {
-            State::Runs { program, .. } => program.path.exists(),
-            State::Settled { outcome, .. } => !outcome.is_failure(),
-        }
+    fn is_broken(&self) -> bool {
+        matches!(self.state, State::Settled { outcome, .. } if outcome.is_failure())
     }
 
     fn into_test(self, target: &DoctestTarget, suite: &Arc<Suite>) -> Test {

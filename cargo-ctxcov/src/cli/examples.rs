@@ -1,0 +1,46 @@
+//! The examples under each `--help`.
+
+pub const COVERAGE: &str = "\
+Examples:
+  cargo ctxcov                                  Measure the current package
+  cargo ctxcov --open                           The same, shown in a browser
+  cargo ctxcov --workspace --tests -- parser    Only some tests of every package
+  cargo ctxcov --fail-under state.function=90   Gate on a criterion
+  cargo ctxcov --since origin/main              Only what this branch changed";
+
+pub const MUTATE: &str = "\
+Examples:
+  cargo ctxcov mutate --since origin/main        The changes to this branch that no test would notice
+  cargo ctxcov mutate --sample 200               Estimate the score
+  cargo ctxcov mutate --list --file src/parser   Show the mutants of one folder";
+
+pub const ANALYZE: &str = "\
+Examples:
+  cargo ctxcov analyze --auto-states          With each enum's variants as its states
+  cargo ctxcov analyze --tests --sample 500   Quicker, for a large crate";
+
+pub const REPORT: &str = "\
+Examples:
+  cargo ctxcov report --all-gaps                     All of the latest run
+  cargo ctxcov report nightly.run --lcov lcov.info   Another format of a run that was saved";
+
+pub const EXPLAIN: &str = "\
+Examples:
+  cargo ctxcov explain Stack::pop                     Which tests ran it, in which contexts
+  cargo ctxcov explain 5b0c6e1f2a9d4c37 | git apply   Try a mutant yourself";
+
+pub const MINIMIZE: &str = "\
+Examples:
+  cargo ctxcov minimize --keep branch   A command that runs few tests with the same branches";
+
+pub const LOCATE: &str = "\
+Examples:
+  cargo ctxcov locate   After a run in which a test failed";
+
+pub const MERGE: &str = "\
+Examples:
+  cargo ctxcov merge linux.run macos.run --open   One report on two platforms";
+
+pub const COMPLETIONS: &str = "\
+Examples:
+  cargo ctxcov completions zsh > ~/.zfunc/_cargo-ctxcov   For zsh, with that folder in its fpath";
