@@ -7,6 +7,7 @@ mod examples;
 mod faults;
 mod gates;
 mod limits;
+mod manual;
 mod meaning;
 mod mutation;
 mod project;

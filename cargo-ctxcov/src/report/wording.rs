@@ -231,8 +231,11 @@ pub fn gain(analysis: &Analysis, criterion: Criterion) -> String {
             count(all.size.round() as usize, "test")
         );
     };
-    let local = worth.where_it_applies.as_ref().filter(|local| local.verdict != Evidence::TooFew);
-    let local =
-        local.map(|local| format!("; {} on the {} mutants where it applies", points(local.gain), local.mutants));
-    format!("{} points over `{plain}`{}", points(all.gain), local.unwrap_or_default())
+    match worth.where_it_applies.as_ref().filter(|local| local.verdict != Evidence::TooFew) {
+        Some(local) => {
+            let (there, mutants, overall) = (points(local.gain), local.mutants, points(all.gain));
+            format!("{there} points over `{plain}` on the {mutants} mutants where it applies; {overall} on all")
+        }
+        None => format!("{} points over `{plain}`", points(all.gain)),
+    }
 }

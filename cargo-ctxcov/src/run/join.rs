@@ -1,6 +1,6 @@
 //! Joins a run of coverage with a run of mutation of the same source.
 
-use super::model::{FileId, FunctionId, Outcome, Place, Run};
+use super::model::{FileId, Outcome, Run};
 use itertools::Itertools;
 use std::collections::HashMap;
 
@@ -35,22 +35,4 @@ pub fn join(mut run: Run, mutated: Run) -> Run {
     run.notes = run.notes.into_iter().merge(mutated.notes).dedup().collect();
     run.interrupted |= mutated.interrupted;
     run
-}
-
-/// The functions of a run, in the order of their places.
-pub struct FunctionsByPlace(Vec<(Place, FunctionId)>);
-
-impl Run {
-    pub fn functions_by_place(&self) -> FunctionsByPlace {
-        FunctionsByPlace(self.function_ids().map(|id| (self[id].place, id)).sorted().collect())
-    }
-}
-
-impl FunctionsByPlace {
-    /// The innermost.
-    pub fn around(&self, place: Place) -> Option<FunctionId> {
-        let before = self.0[..self.0.partition_point(|(start, _)| *start <= place)].iter().rev();
-        let mut in_file = before.take_while(|(start, _)| start.file == place.file);
-        in_file.find(|(function, _)| function.end_line >= place.end_line).map(|(_, id)| *id)
-    }
 }

@@ -8,6 +8,7 @@ mod merge_shards;
 mod model;
 mod mutation;
 mod names;
+mod queries;
 pub mod store;
 #[cfg(test)]
 pub mod tests;
@@ -17,3 +18,4 @@ pub use join::join;
 pub use merge::merge;
 pub use model::*;
 pub use mutation::*;
+pub use queries::Kind;

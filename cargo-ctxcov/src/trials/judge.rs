@@ -4,19 +4,16 @@ use super::batch::{self, Failure};
 use super::{MutantStatus, MutantVerdict, Scratch};
 use crate::process;
 use crate::source::SharedState;
-use crate::testing::{Bounds, Method, Outcome, Policy, Remark, Test, TestResult};
+use crate::testing::{Bounds, Outcome, Policy, Remark, Test, TestResult};
 use anyhow::{Result, bail};
 use ctxcov_runtime::map::SWITCHES_IN_A_ROW;
 use itertools::Itertools;
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, RwLock};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError, RwLock};
 use std::time::{Duration, Instant};
 
-/// Tests that together take less than this share a process, since starting one takes about as long.
-const BATCH_SECONDS: f64 = 0.02;
 /// A batch is stopped at this many times its usual turns, and its tests are then run one by one.
 const TURNS_OF_A_BATCH: u64 = 2;
-const LARGEST_BATCH: usize = 200;
 /// A test is run again without the mutant after each of its first kills, and then after one in so many.
 /// If it ever fails there, all its kills are tried again.
 const KILLS_FOR_A_CONTROL: u32 = 5;
@@ -42,9 +39,9 @@ pub enum Depth {
 
 /// The tests, and how they did without any mutant.
 pub struct Bench<'a> {
-    tests: &'a [Test],
-    usual: &'a [TestResult],
-    policy: &'a Policy,
+    pub(super) tests: &'a [Test],
+    pub(super) usual: &'a [TestResult],
+    pub(super) policy: &'a Policy,
     limits: Limits,
     scratch: &'a Scratch,
     pub deadline: Option<Instant>,
@@ -54,20 +51,20 @@ pub struct Bench<'a> {
     /// By switch, the tests that reach it.
     reach: HashMap<u32, Vec<usize>>,
     /// What a process costs before any test runs in it.
-    startup_seconds: f64,
+    pub(super) startup_seconds: f64,
     /// Held for writing to run alone, or to restore the scratch copy.
     floor: RwLock<()>,
     state: Mutex<State>,
-    released: Condvar,
+    pub(super) released: Condvar,
 }
 
 #[derive(Default)]
-struct State {
+pub(super) struct State {
     /// The tests, and after them the serial groups, that are running.
-    busy: HashSet<usize>,
-    processes: usize,
+    pub(super) busy: HashSet<usize>,
+    pub(super) processes: usize,
     /// By the name of an item, how often each test has killed a mutant in it.
-    kills_in: HashMap<(String, usize), u32>,
+    pub(super) kills_in: HashMap<(String, usize), u32>,
     kills: HashMap<usize, u32>,
     flaky: HashSet<usize>,
     next_look: Option<Instant>,
@@ -119,7 +116,7 @@ impl<'a> Bench<'a> {
         }
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
+    pub(super) fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -201,86 +198,6 @@ impl<'a> Bench<'a> {
             killed_by: kills.into_keys().map(|test| test as u32).collect(),
             reached_by: reaching.iter().map(|test| *test as u32).collect(),
         }))
-    }
-
-    /// The likeliest killer by itself, and then the rest, cheapest first.
-    fn batches(&self, trial: &Trial, reaching: &[usize]) -> Vec<Vec<usize>> {
-        let cost = |test: usize| (self.usual[test].seconds - self.startup_seconds).max(0.0);
-        let kills = reaching
-            .iter()
-            .map(|test| self.state().kills_in.get(&(trial.item.to_owned(), *test)).copied().unwrap_or(0))
-            .collect_vec();
-        let promise = |(test, kills): (&usize, &u32)| {
-            if trial.old_killer == Some(*test) {
-                f64::MAX
-            } else {
-                f64::from(1 + 4 * kills) / (cost(*test) + BATCH_SECONDS)
-            }
-        };
-        let ordered = reaching.iter().zip(&kills).sorted_by(|one, other| promise(*other).total_cmp(&promise(*one)));
-
-        let mut batches: Vec<(Vec<usize>, f64)> = Vec::new();
-        for (rank, (&test, kills)) in ordered.enumerate() {
-            let in_its_binary = |other: usize| Arc::ptr_eq(&self.tests[other].suite, &self.tests[test].suite);
-            let can_share = matches!(self.tests[test].method, Method::ByName(_))
-                && !self.shared_state.as_ref().is_some_and(|state| state.is_in(&self.tests[test].suite.name));
-            let has_room = |(batch, seconds): &&mut (Vec<usize>, f64)| {
-                can_share
-                    && in_its_binary(batch[0])
-                    && batch.len() < LARGEST_BATCH
-                    && seconds + cost(test) < BATCH_SECONDS
-            };
-            if self.usual[test].remark == Some(Remark::SharesProcess) {
-                batches
-                    .push((self.reaching(None).into_iter().filter(|other| in_its_binary(*other)).collect(), f64::MAX));
-            } else if let Some((batch, seconds)) = batches.iter_mut().find(has_room) {
-                batch.push(test);
-                *seconds += cost(test);
-            } else {
-                let is_likely = rank == 0 && (*kills > 0 || trial.old_killer == Some(test));
-                batches.push((vec![test], if is_likely { f64::MAX } else { cost(test) }));
-            }
-        }
-        batches.into_iter().map(|(batch, _)| batch).unique().collect()
-    }
-
-    /// Whether some tests share a process only to save time.
-    fn is_gathered(&self, batch: &[usize]) -> bool {
-        batch.len() > 1 && batch.iter().all(|test| self.usual[*test].remark != Some(Remark::SharesProcess))
-    }
-
-    fn resources(&self, batch: &[usize]) -> Vec<usize> {
-        let groups = self
-            .policy
-            .serial_groups
-            .iter()
-            .positions(|group| batch.iter().any(|test| group.matches(&self.tests[*test])));
-        groups.map(|group| self.tests.len() + group).chain(batch.iter().copied()).collect()
-    }
-
-    /// Takes the first batch that can start. Workers share the scratch copy, so no test runs beside itself.
-    fn claim(&self, batches: &mut Vec<Vec<usize>>) -> Vec<usize> {
-        let mut state = self.state();
-        loop {
-            if let Some(free) = batches
-                .iter()
-                .position(|batch| self.resources(batch).iter().all(|resource| !state.busy.contains(resource)))
-                .filter(|_| state.processes < self.policy.jobs)
-            {
-                state.processes += 1;
-                state.busy.extend(self.resources(&batches[free]));
-                return batches.remove(free);
-            }
-            state = self.released.wait(state).unwrap_or_else(PoisonError::into_inner);
-        }
-    }
-
-    fn release(&self, batch: &[usize]) {
-        let resources = self.resources(batch);
-        let mut state = self.state();
-        state.busy.retain(|resource| !resources.contains(resource));
-        state.processes -= 1;
-        self.released.notify_all();
     }
 
     /// Once the mutant `has_timed_out` in another test, the clock is believed.

@@ -3,6 +3,7 @@
 mod batch;
 mod journal;
 mod judge;
+mod queue;
 mod relocation;
 
 pub use crate::build::scratch::Scratch;

@@ -79,7 +79,7 @@ fn lead(coverage: &Coverage, lead: &Lead, grids: &[Grid]) -> Value {
         "heading": lead.heading(coverage),
         "grid": grids.iter().position(|each| Some(&each.name) == grid.as_ref()),
         "count": lead.gaps.len(),
-        "gaps": lead.gaps.iter().take(GAPS_OF_A_LEAD).map(gap).collect_vec(),
+        "gaps": lead.gaps.iter().unique_by(|goal| goal.site).take(GAPS_OF_A_LEAD).map(gap).collect_vec(),
     })
 }
 
@@ -114,6 +114,7 @@ fn mutation(coverage: &Coverage, mutation: &Mutation) -> Value {
     json!({
         "score": wording::score(mutation, &mutants),
         "figure": mutation_score(mutants.iter().copied()),
+        "is_part": mutation.is_sample || mutation.shard.is_some(),
         "statuses": wording::statuses(&mutants),
         "operators": crate::criteria::scores_by_operator(&mutants),
         "undetected": undetected.collect_vec(),

@@ -80,8 +80,12 @@ fn oracles(analysis: &Analysis, most: usize) -> Vec<String> {
     let (run, oracles) = (analysis.pool.coverage.run, &analysis.oracles);
     let large = oracles.files.iter().filter(|gap| gap.size() >= LARGE_ORACLE_GAP).collect_vec();
     let rows = large.iter().take(most).map(|gap| {
-        let (ran, detected) = (gap.statements.percent(), gap.mutants.percent());
-        let sentence = format!("{ran} of its statements run, but {detected} of its mutants are detected");
+        let (ran, detected) = (gap.statements.percent(), gap.mutants);
+        let sentence = format!(
+            "{ran} of its statements run, but tests detect {} of {}",
+            detected.covered,
+            count(detected.total, "mutant")
+        );
         vec![Cell::from(&run[gap.file].path), sentence.into(), Cell(points(-gap.size()), DIM)]
     });
     let width = most.saturating_mul(22).min(usize::MAX / 2);

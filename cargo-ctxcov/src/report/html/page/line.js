@@ -47,6 +47,7 @@ function lineRow(source, { number, sites, mutants, notes }, lens, route) {
     notes.map(({ partly, reason }) => mark("unmeasured", prose(`${partly ? "partly" : "not"} measured: ${reason}`))),
   ];
   const missedFrom = Math.min(...missed.filter(({ site }) => !site.outcome).map(({ site }) => site.column));
+  const indent = source.lines[number - 1].map(([, text]) => text).join("").replaceAll("\t", "    ").search(/\S|$/);
   const hasGap = missed.length > 0 || gaps.length > 0 || undetected > 0;
   const [sign, meaning] = standing ? STANDINGS[standing] : ["", "no goal"];
   return element(
@@ -54,7 +55,7 @@ function lineRow(source, { number, sites, mutants, notes }, lens, route) {
     { class: `line ${standing ?? ""} ${hasGap ? "has-gap" : ""}`, "data-line": number },
     element("a", { href: address({ ...route, line: number, mutant: null }), "aria-label": `Line ${number}: ${meaning}` }, String(number)),
     element("i", { "aria-hidden": "true" }, sign),
-    element("div", {}, element("code", {}, highlighted(source.lines[number - 1], missedFrom)), marks),
+    element("div", { style: `--indent:${indent}ch` }, element("code", {}, highlighted(source.lines[number - 1], missedFrom)), marks),
   );
 }
 

@@ -4,15 +4,21 @@
 function overview() {
   const gate = (/** @type {Report["gates"][0]} */ { passed, message }) =>
     element("p", { class: passed ? "notice" : "notice bad" }, element("b", {}, passed ? "✓ Gate passed: " : "✕ Gate missed: "), prose(message));
+  const advice = [
+    REPORT.leads.length > 0 && section("What to test next", shortList("ol", "leads card", REPORT.leads, 4, lead)),
+    !!REPORT.mutation?.undetected.length && section("Changes that no test notices", undetectedList(REPORT.mutation.undetected, 5)),
+  ];
   return [
     element("h1", {}, REPORT.title),
     remark(REPORT.summary),
     REPORT.cautions.map((text) => element("p", { class: "notice bad" }, prose(text))),
     REPORT.gates.map(gate),
-    element("div", { class: "figures" }, figureCards()),
-    REPORT.absent.length > 0 && absentContexts(),
-    REPORT.leads.length > 0 && section("What to test next", shortList("ol", "leads card", REPORT.leads, 4, lead)),
-    !!REPORT.mutation?.undetected.length && section("Changes that no test notices", undetectedList(REPORT.mutation.undetected, 5)),
+    element(
+      "div",
+      { class: advice.some(Boolean) ? "beside" : null },
+      element("div", {}, advice),
+      section("Figures", element("div", { class: "figures" }, figureCards()), REPORT.absent.length > 0 && absentContexts()),
+    ),
     fileTree(),
     REPORT.explorations.length > 0 && section("Explorations", shortList("ul", "rows card", REPORT.explorations, 5, explorationRow)),
     REPORT.notes.length > 0 && section("Not measured, or only partly", shortList("ul", "rows card", REPORT.notes, 5, noteRow)),
@@ -45,7 +51,7 @@ function figureCards() {
   const mutation = REPORT.mutation;
   return [
     kinds.map(ofKind),
-    mutation && card("Mutation", mutation.figure.total > 0 && row("detected", mutation.figure), remark(mutation.statuses)),
+    mutation && card("Mutation", mutation.figure.total > 0 && row("detected", mutation.figure), remark(mutation.is_part ? `${mutation.score}.` : mutation.statuses)),
   ];
 }
 
@@ -65,11 +71,12 @@ function lead({ heading, grid, count: all, gaps }) {
     element("small", {}, `${REPORT.files[file].path}:${line}`),
     element("code", { class: "excerpt" }, code),
   ];
-  const toGrid = grid !== null && link({ view: "grid", name: REPORT.grids[grid].name }, "See the grid");
+  const inGrid = { view: "grid", name: grid === null ? null : REPORT.grids[grid].name };
+  const toGrid = grid !== null && link(inGrid, "See the grid");
   return [
     element("h3", {}, element("span", {}, prose(heading)), toGrid),
     element("ul", { class: "rows" }, gaps.map((each) => element("li", {}, gap(each)))),
-    all > gaps.length && remark(`and ${all - gaps.length} more`),
+    all > gaps.length && remark(link(grid === null ? inSource(gaps[0].file, gaps[0].line) : { ...inGrid, gaps: 1 }, `and ${all - gaps.length} more`)),
   ];
 }
 

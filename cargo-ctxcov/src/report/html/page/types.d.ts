@@ -39,6 +39,8 @@ interface Grid {
 interface Mutation {
   score: string;
   figure: Figure;
+  /** Whether it is a sample or a shard. */
+  is_part: boolean;
   statuses: string;
   operators: [name: string, detected: Figure][];
   undetected: { id: string; file: number; line: number; change: string; status: string; gaps: string[] }[];
