@@ -1,5 +1,5 @@
 use super::*;
-use crate::run::tests::saved;
+use crate::run::tests::{saved, saved_with_flows};
 use crate::run::{Outcome, Status};
 use itertools::Itertools;
 use proptest::prelude::*;
@@ -95,4 +95,116 @@ fn a_samples_interval_is_wilsons() {
         [rounded(8, 10), rounded(20, 20), rounded(0, 0)],
         [Some("49.02 94.33".into()), Some("83.89 100.00".into()), None]
     );
+}
+
+#[test]
+fn every_criterion_in_the_order_of_reports() {
+    let describe = |criterion: Criterion| {
+        assert_eq!(Criterion::parse(&criterion.to_string()), Some(criterion));
+        let refined = criterion.refines().map(|plain| plain.to_string());
+        let marks = (criterion.needs_dataflow(), criterion.is_count());
+        format!("{criterion}: {:?} {refined:?} {marks:?} {}", criterion.group(), criterion.when_it_applies())
+    };
+    assert!(Criterion::all().tuple_windows().all(|(one, next)| one < next));
+    assert_eq!(Criterion::parse("state"), None);
+    insta::assert_snapshot!(Criterion::all().map(describe).join("\n"));
+}
+
+#[test]
+fn contexts_that_were_seen_and_flows_have_goals_only_when_asked_for() {
+    let (mut run, scope) = (saved_with_flows(), Scope::default());
+    let absent = |run: &Run| {
+        Coverage::new(run, &scope)
+            .absent_kinds()
+            .iter()
+            .map(|(kind, advice)| format!("{}: {advice}", kind.name()))
+            .join("\n")
+    };
+    let asked = [figures(&run, &scope), absent(&run)];
+    run.functions.iter_mut().for_each(|function| function.closures_know_instance = false);
+    let without_closures = figures(&run, &scope);
+    (run.count_seen, run.dataflow) = (false, false);
+    let seen_nothing = Run { count_seen: true, ..saved() };
+    insta::assert_snapshot!(
+        [asked.join("\n"), without_closures, figures(&run, &scope), absent(&run), absent(&seen_nothing)].join("\n\n")
+    );
+    run.mutation.iter_mut().for_each(|mutation| mutation.analysis_seed = None);
+    assert_eq!(absent(&run), "");
+}
+
+#[test]
+fn a_closures_pair_that_no_counted_test_ran_is_no_gap() {
+    let mut run = saved_with_flows();
+    run.tests.clear();
+    let found = figures(&run, &Scope::default());
+    assert!(found.contains("dataflow.constructor 0/") && !found.contains("dataflow.closure"), "{found}");
+}
+
+#[test]
+fn a_goals_tests_are_those_that_cover_it_alone() {
+    let (run, scope) = (saved_with_flows(), Scope::default());
+    let coverage = Coverage::new(&run, &scope);
+    let reaches = run.tests.iter().map(|test| Reach::of(&run, [test])).collect_vec();
+    for (goal, tests) in coverage.goals.iter().zip_eq(coverage.tests_by_goal(&run.tests)) {
+        let covers = |reach: &Reach| goal.criterion != Criterion::OnceFull && reach.has(goal.site, goal.context);
+        assert_eq!(tests, reaches.iter().positions(covers).map(|test| test as u32).collect_vec());
+    }
+}
+
+#[test]
+fn what_is_known_of_each_function() {
+    let (run, scope) = (saved_with_flows(), Scope::default());
+    let coverage = Coverage::new(&run, &scope);
+    let describe = |function: FunctionId| {
+        let contexts = coverage.contexts_of(function).into_iter().map(|context| {
+            let sites = coverage.sites_of(function).iter().filter(|site| coverage.applies(**site, context)).count();
+            format!("{} {} {sites}", run[context].name, coverage.reach.has_seen(function, context))
+        });
+        format!("{} {}: {}", run[function].name, coverage.is_plainly_full(function), contexts.sorted().join(", "))
+    };
+    insta::assert_snapshot!(coverage.functions().into_iter().map(describe).join("\n"));
+}
+
+#[test]
+fn mutants_and_notes_are_narrowed_as_goals_are() {
+    let mut run = saved_with_flows();
+    let note = |package: &str, partly| Note {
+        file: "src/lib.rs".into(),
+        line: 1,
+        package: package.into(),
+        partly,
+        reason: String::new(),
+    };
+    run.notes =
+        vec![note("false_flows", true), note("false_flows", true), note("false_flows", false), note("other", false)];
+    let counts = |scope: &Scope| {
+        let coverage = Coverage::new(&run, scope);
+        [coverage.mutants().count(), coverage.notes(true).count(), coverage.notes(false).count()]
+    };
+    let excluded = Scope {
+        excluded_paths: globset::GlobSet::new([crate::gates::path_glob("src").unwrap()]).unwrap(),
+        changes: None,
+    };
+    let scopes = [Scope::default(), changed("src/lib.rs", &[8], &[]), changed("other.rs", &[8], &[]), excluded];
+    assert_eq!(scopes.each_ref().map(counts), [[46, 2, 1], [3, 2, 1], [0, 0, 0], [0, 0, 0]]);
+}
+
+#[test]
+fn scores_leave_out_the_mutants_that_do_not_count() {
+    let mut run = saved_with_flows();
+    for mutant in run.mutation.iter_mut().flat_map(|mutation| &mut mutation.mutants) {
+        mutant.operator = match mutant.verdict.status {
+            status if !status.is_scored() => "none that counts",
+            _ if mutant.function == "never_run" => "rare",
+            _ => "usual",
+        }
+        .to_owned();
+    }
+    let scores = scores_by_operator(&run.mutants().iter().collect_vec());
+    assert_eq!(scores, [("usual", Figure { covered: 38, total: 42 }), ("rare", Figure { covered: 0, total: 3 })]);
+    assert_eq!(
+        scores.iter().map(|(_, score)| (score.share(), score.is_full())).collect_vec(),
+        [(38.0 / 42.0, false), (0.0, false)]
+    );
+    assert!(Figure { covered: 2, total: 2 }.is_full());
 }

@@ -9,6 +9,11 @@ pub fn saved() -> Run {
     store::decode(FORMAT_1).unwrap()
 }
 
+/// A run of `analyze --dataflow` on the fixture `false_flows`, with a trait and a generic function added. Never write it anew.
+pub fn saved_with_flows() -> Run {
+    store::decode(include_str!("../../testdata/run-format-2.json")).unwrap()
+}
+
 fn refusal(text: &str) -> String {
     store::decode(text).unwrap_err().to_string()
 }
@@ -24,6 +29,17 @@ fn a_run_of_mutation_in_format_1_opens_whole() {
     let (run, scope) =
         (store::decode(include_str!("../../testdata/mutation-format-1.json")).unwrap(), Scope::default());
     insta::assert_snapshot!(crate::report::json::write(&Coverage::new(&run, &scope), None, &[]).unwrap());
+}
+
+#[test]
+fn format_2_opens_whole() {
+    let (run, scope) = (saved_with_flows(), Scope::default());
+    let coverage = Coverage::new(&run, &scope);
+    let gaps = coverage
+        .gaps()
+        .map(|goal| format!("{} {} {}\n", coverage.id(goal), goal.criterion, crate::report::wording::gap(&run, goal)));
+    let matrix = crate::report::matrix::write(&crate::analysis::Pool::of(&coverage)).unwrap();
+    insta::assert_snapshot!(format!("{}{}", String::from_iter(gaps), matrix.lines().last().unwrap()));
 }
 
 #[test]
