@@ -8,7 +8,8 @@ pub struct Assembler {
     pub run: Run,
     files: HashMap<String, FileId>,
     functions: HashMap<Place, FunctionId>,
-    sites: HashMap<(Place, SiteKind), SiteId>,
+    /// A table for each file stays in the processor's cache, however many files there are.
+    sites: HashMap<FileId, HashMap<(Place, SiteKind), SiteId>>,
     contexts: HashMap<(ContextKind, String), ContextId>,
     pairings: BTreeMap<(FunctionId, ContextId), (Status, BTreeSet<SiteId>)>,
 }
@@ -28,7 +29,8 @@ impl Assembler {
     }
 
     pub fn site(&mut self, site: Site) -> SiteId {
-        *self.sites.entry((site.place, site.kind)).or_insert_with(|| SiteId(push(&mut self.run.sites, site)))
+        let in_file = self.sites.entry(site.place.file).or_default();
+        *in_file.entry((site.place, site.kind)).or_insert_with(|| SiteId(push(&mut self.run.sites, site)))
     }
 
     pub fn context(&mut self, context: Context) -> ContextId {

@@ -141,7 +141,7 @@ impl<'a> Collector<'a> {
                     dominator,
                     digest: digest(tokens, head),
                 });
-                *self.sites.entry((spot, kind)).or_insert(id)
+                *self.sites[spot.file.0].entry((spot.offset, kind)).or_insert(id)
             }));
         }
         ids.into_iter().flatten().collect()
@@ -154,18 +154,22 @@ impl<'a> Collector<'a> {
         }
     }
 
+    fn site_at(&self, spot: Spot, kind: SiteKind) -> Option<SiteId> {
+        self.sites[spot.file.0].get(&(spot.offset, kind)).copied()
+    }
+
     /// Any copy's hits count, also one in test code: it runs the same source.
     pub(super) fn add_copy(&mut self, record: &Record) {
         let Record::Function { key, function: record } = record else { return };
         let Some(keyword) = self.declaration_of(record).map(|id| self.sources.keyword(id)) else { return };
-        let Some(entry) = self.sites.get(&(keyword, SiteKind::Function)).filter(|_| !self.copies.contains_key(key))
+        let Some(entry) = self.site_at(keyword, SiteKind::Function).filter(|_| !self.copies.contains_key(key))
         else {
             return;
         };
         let mut slots = vec![Vec::new(); record.sites.iter().map(|site| site.slot as usize + 1).max().unwrap_or(0)];
         let found = record.sites.iter().filter_map(|site| {
             let (spot, kind) = self.identify(record, site, keyword)?;
-            Some((site, spot, *self.sites.get(&(spot, kind))?))
+            Some((site, spot, self.site_at(spot, kind)?))
         });
         let found = found.collect_vec();
         found.iter().for_each(|(site, _, id)| slots[site.slot as usize].push(*id));
@@ -179,7 +183,7 @@ impl<'a> Collector<'a> {
             self.reader_names.insert(context.id, format!("the context function `{name}`"));
             (name.to_owned(), context.values.clone())
         });
-        let function = self.assembler.run[*entry].function;
+        let function = self.assembler.run[entry].function;
         self.copies.insert(*key, Expansion { function, slots, state_type: record.state_type, user });
         record.flows.iter().for_each(|flows| self.add_ends(*key, flows, &found));
     }

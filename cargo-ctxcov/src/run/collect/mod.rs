@@ -27,8 +27,8 @@ pub struct Collector<'a> {
     file_ids: HashMap<source::SourceId, FileId>,
     /// By the key that a function's probes name.
     copies: HashMap<u64, Expansion>,
-    /// The sites at each spot, for finding those of a copy that gave no goals itself.
-    sites: HashMap<(Spot, super::SiteKind), SiteId>,
+    /// For each source file, the sites at each offset, for finding those of a copy that gave no goals itself.
+    sites: Vec<HashMap<(usize, super::SiteKind), SiteId>>,
     /// The declarations that some copy measures or rightly leaves out.
     accounted_for: HashSet<DeclarationId>,
     /// By impl id.
@@ -74,7 +74,7 @@ impl<'a> Collector<'a> {
             assembler: Assembler::default(),
             file_ids: HashMap::new(),
             copies: HashMap::new(),
-            sites: HashMap::new(),
+            sites: vec![HashMap::new(); woven.overlay.sources.files.len()],
             accounted_for: HashSet::new(),
             implementors: HashMap::new(),
             states: HashMap::new(),
