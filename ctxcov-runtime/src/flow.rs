@@ -13,6 +13,7 @@ pub type TypeName = &'static str;
 /// How a function ended.
 #[derive(Clone, Copy)]
 struct Ending {
+    function: u64,
     /// The constructor that made its result, or else the function itself.
     origin: u64,
     name: &'static str,
@@ -33,6 +34,27 @@ probe! {
     pub fn interpose() -> (), idle (), {
         CALL.set((0, ""));
         ENDING.set(None);
+    }
+}
+
+/// Lives in a function, and at its end leaves this as how the latest function ended.
+pub struct Leaving(Option<Ending>);
+
+impl Leaving {
+    /// For a function whose result has no known origin, though it may be another's.
+    pub fn nothing() -> Self {
+        Self(None)
+    }
+
+    /// For a destructor, which may run after a function has ended and before its result is received.
+    pub fn as_found() -> Self {
+        Self(ENDING.get())
+    }
+}
+
+impl Drop for Leaving {
+    fn drop(&mut self) {
+        ENDING.set(self.0);
     }
 }
 
@@ -107,7 +129,7 @@ pub struct Returning(Ending);
 
 impl Returning {
     pub fn from(function: u64, name: &'static str, owner: &'static str) -> Self {
-        Self(Ending { origin: function, name, owner, result: "" })
+        Self(Ending { function, origin: function, name, owner, result: "" })
     }
 }
 
@@ -122,6 +144,12 @@ pub fn returned<T>(value: T, returning: &mut Returning, origin: u64) -> T {
     if origin != 0 {
         (returning.0.origin, returning.0.result) = (origin, type_name::<T>());
     }
+    value
+}
+
+/// Passes on the result of a function from a call, which keeps its origin if the function called itself.
+pub fn returned_again<T>((): (), value: T, callee: Callee, returning: &mut Returning) -> T {
+    returning.0 = callee.ending::<T>().filter(|ending| ending.function == returning.0.function).unwrap_or(returning.0);
     value
 }
 
@@ -141,8 +169,12 @@ pub enum Callee {
 }
 
 impl Callee {
-    /// The origin of a value that the call has just given, unless unmeasured code lies in between.
     fn origin<T>(self) -> u64 {
+        self.ending::<T>().map_or(0, |ending| ending.origin)
+    }
+
+    /// How the call that has just given a value ended, unless unmeasured code lies in between.
+    fn ending<T>(self) -> Option<Ending> {
         let is_direct = |ending: &Ending| {
             let owner = pointee(ending.owner);
             let is_that_function = match self {
@@ -154,7 +186,7 @@ impl Callee {
             };
             is_that_function && ["", type_name::<T>()].contains(&ending.result)
         };
-        ENDING.take().filter(is_direct).map_or(0, |ending| ending.origin)
+        ENDING.take().filter(is_direct)
     }
 }
 

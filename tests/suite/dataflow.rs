@@ -84,8 +84,8 @@ fn sequences_of_operations_reach_every_state_and_find_the_fault() {
     let project = exploring(&format!("explore({LIKE_A_QUEUE})"));
     let outcome = project.run("--tests", 4);
     assert_eq!(outcome.figure("state.function"), Some((9, 9)));
-    outcome.says(r#"the smallest input that fails: ["push", "push", "list"]"#).says("CTXCOV_REPLAY=1,0,1,0,1,2\n");
-    project.shell("! CTXCOV_REPLAY=1,0,1,0,1,2 cargo test --tests && CTXCOV_REPLAY=1,0 cargo test --tests");
+    outcome.says(r#"the smallest input that fails: ["push", "push", "list"]"#).says("CTXCOV_REPLAY=3:1,0,1,0,1,2\n");
+    project.shell("! CTXCOV_REPLAY=3:1,0,1,0,1,2 cargo test --tests && CTXCOV_REPLAY=3:1,0 cargo test --tests");
 
     let mended = project.read("src/lib.rs").replace("while index != self.write", "while items.len() < self.length");
     project.write("src/lib.rs", mended);
@@ -117,4 +117,12 @@ fn a_search_goes_on_past_full_branch_coverage() {
         project.run("--tests", 0).says("after 3 runs: it came to its cap on runs").figure("branch"),
         Some((2, 2))
     );
+}
+
+#[test]
+fn what_fails_under_cargo_test_fails_though_coverage_has_stopped_growing() {
+    let project =
+        exploring("explore(|choices| _ = choices.bool());\nexplore(|choices| assert_ne!(choices.number(0..100), 20))");
+    project.run("--tests", 4).says("CTXCOV_REPLAY=4:20\n");
+    project.shell("CTXCOV_REPLAY=4:20 cargo test --tests 2>&1 | grep 'left: 20'");
 }

@@ -1,6 +1,6 @@
 use super::*;
 use crate::run::tests::{saved, saved_with_flows};
-use crate::run::{Outcome, Status};
+use crate::run::{Context, Hits, Outcome, Pairing, Status};
 use itertools::Itertools;
 use proptest::prelude::*;
 
@@ -142,7 +142,8 @@ fn a_closures_pair_that_no_counted_test_ran_is_no_gap() {
 
 #[test]
 fn a_goals_tests_are_those_that_cover_it_alone() {
-    let (run, scope) = (saved_with_flows(), Scope::default());
+    let (mut run, scope) = (saved_with_flows(), Scope::default());
+    run.tests.extend_from_within(..);
     let coverage = Coverage::new(&run, &scope);
     let reaches = run.tests.iter().map(|test| Reach::of(&run, [test])).collect_vec();
     for (goal, tests) in coverage.goals.iter().zip_eq(coverage.tests_by_goal(&run.tests)) {
@@ -207,4 +208,62 @@ fn scores_leave_out_the_mutants_that_do_not_count() {
         [(38.0 / 42.0, false), (0.0, false)]
     );
     assert!(Figure { covered: 2, total: 2 }.is_full());
+}
+
+#[test]
+fn one_full_implementor_is_enough_for_once_full() {
+    let mut run = saved();
+    let (describe, square) = (FunctionId(0), run.functions[0].pairings[0].context);
+    let sites = run.site_ids().filter(|site| run[*site].function == describe).collect();
+    run.tests[0].hits.push(Hits { contexts: vec![square], sites });
+    assert!(figures(&run, &Scope::default()).contains("implementor.once_full 2/2"));
+}
+
+#[test]
+fn a_package_has_the_goals_that_its_impls_inherit() {
+    let run = Run { packages: ["shapes".to_owned()].into(), ..saved() };
+    assert!(figures(&run, &Scope::default()).contains("implementor.function 2/3"));
+}
+
+#[test]
+fn a_removal_before_the_last_line_touches_a_function() {
+    assert_eq!(figures(&saved(), &changed("api/src/lib.rs", &[], &[15])), "function 0/1");
+}
+
+/// The criteria and contexts of the goals of `Shape::describe`, once it has run in contexts `c`, `b` and `a`.
+fn goals_after_seeing(kind: ContextKind, status_of_a: Option<Status>) -> String {
+    let (mut run, scope) = (Run { count_seen: true, ..saved() }, Scope::default());
+    run.functions[0].pairings.clear();
+    run.tests.iter_mut().for_each(|test| test.hits.clear());
+    for name in ["c", "b", "a"] {
+        let context = ContextId(run.contexts.len() as u32);
+        run.contexts.push(Context { kind, name: name.into(), path: name.into(), owner: None, place: None });
+        run.tests[0].hits.push(Hits { contexts: vec![context], sites: vec![SiteId(0)] });
+        let status = status_of_a.filter(|_| name == "a");
+        run.functions[0].pairings.extend(status.map(|status| Pairing { context, status, sites: None }));
+    }
+    let coverage = Coverage::new(&run, &scope);
+    let own = coverage.goals.iter().filter(|goal| coverage.function_of(goal) == FunctionId(0));
+    let (criteria, contexts): (Vec<_>, Vec<_>) =
+        own.filter_map(|goal| Some((goal.criterion, &run[goal.context?].name))).unzip();
+    format!("{}: {}", criteria.iter().unique().join(" "), contexts.iter().dedup().join(" "))
+}
+
+#[test]
+fn seen_contexts_have_goals_unless_they_are_skipped_or_some_are_declared() {
+    use ContextKind::*;
+    assert_eq!(goals_after_seeing(User, None), "user.statement user.branch: a b c");
+    assert_eq!(goals_after_seeing(User, Some(Status::Skipped)), "user.statement user.branch: b c");
+    assert_eq!(goals_after_seeing(User, Some(Status::Required)), "user.function user.statement user.branch: a");
+    assert_eq!([Implementor, State].map(|kind| goals_after_seeing(kind, None)), [": ", ": "]);
+}
+
+#[test]
+fn goals_follow_the_source_whatever_was_compiled_first() {
+    let (mut run, scope) = (saved(), Scope::default());
+    run.files[0].path = "z.rs".to_owned();
+    run.sites[1].place.line += 1;
+    let coverage = Coverage::new(&run, &scope);
+    assert_eq!(coverage.functions()[0], FunctionId(3));
+    assert_eq!(coverage.sites_of(FunctionId(0)).last(), Some(&SiteId(1)));
 }

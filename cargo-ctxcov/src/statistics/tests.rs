@@ -175,6 +175,37 @@ fn a_cover_prefers_gain_over_cost_and_drops_what_became_redundant() {
     assert_eq!(cover::greedy(&goals, &[1.0, 9.0, 2.1]), [2]);
 }
 
+#[test]
+fn of_two_tests_that_make_each_other_redundant_the_dearer_goes() {
+    let goals = matrix(4, &[vec![0, 1], vec![0, 2], vec![1, 3], vec![2], vec![3]]);
+    assert_eq!(cover::greedy(&goals, &[1.0, 1.1, 9.0, 8.0]), [0, 2, 3]);
+    assert_eq!(cover::greedy(&goals, &[1.1, 1.0, 9.0, 8.0]), [1, 2, 3]);
+}
+
+#[test]
+fn a_test_is_added_only_for_a_mutant_that_is_a_goal_and_still_alive() {
+    let (own, kills) = (matrix(3, &[vec![0]]), matrix(3, &[vec![1, 2], vec![1, 2], vec![0, 1], vec![0, 1]]));
+    let found = then_mutation::measure(Goals { own: &own, plain: None }, &kills, &[vec![0, 2], vec![1, 3]], 0).unwrap();
+    assert_eq!([found.score_before, found.size, found.score], [0.5, 2.0, 1.0]);
+}
+
+#[test]
+fn a_larger_set_is_no_gain_by_its_size_alone() {
+    // Every test kills a mutant of its own, so all sets of one size are as good.
+    let kills = matrix(TESTS, &(0..TESTS as u32).map(|test| vec![test]).collect_vec());
+    let [own, plain] = [5, 6].map(|seed| matrix(TESTS, &random_lists(9, 3, seed)));
+    let found = over_all(&own, Some(&plain), &kills, 0);
+    assert_eq!((found.gain, found.shuffles_as_good), (0.0, Some(comparison::SHUFFLES)));
+}
+
+#[test]
+fn a_suite_that_reaches_nothing_has_no_normalized_score() {
+    let (kills, reaches) = (matrix(TESTS, &[vec![0], vec![1]]), matrix(TESTS, &[vec![0, 1], vec![0, 1]]));
+    let suites = correlation::suites(&(0..10).collect_vec(), &kills, &reaches, 0);
+    let found = correlation::correlate(&suites, &correlation::measures(&suites, &[&kills]), &[]);
+    assert_eq!(found[0].normalized, Some(1.0));
+}
+
 const FEW: usize = 5;
 
 fn lists() -> impl Strategy<Value = Vec<Vec<u32>>> {

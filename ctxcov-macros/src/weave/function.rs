@@ -54,13 +54,14 @@ pub fn weave(expansion: &mut Expansion, directive: &Directive, scope: &Scope, mu
     }
     let own_name = name.to_string();
     let (build, mut sites) = (expansion.build, Sites::new(keyword, in_macro));
+    // These probes have destructors, which a `const fn` cannot run.
+    let is_left_out = directive.has("no-flows") || function.has_qualifier("const");
+    let hands_over = contexts.signature.has_result && !is_left_out;
     let flows = build.dataflow.then(|| {
-        // These probes have destructors, which a `const fn` cannot run.
-        let is_left_out = directive.has("no-flows") || function.has_qualifier("const");
         let woven = flow::Function {
             name: own_name.trim_start_matches("r#"),
             is_method: scope.facts.owner.is_some(),
-            has_result: contexts.signature.has_result && !is_left_out,
+            has_result: hands_over,
             is_in_macro: in_macro,
             parameters: &contexts.signature.names,
         };
@@ -130,7 +131,7 @@ pub fn weave(expansion: &mut Expansion, directive: &Directive, scope: &Scope, mu
         let runtime = runtime(span);
         quote_spanned!(span=> const __CTXCOV_FUNCTION: (#runtime::u64, #runtime::u32) = (#key, #slots);)
     });
-    let (claim, interposition) = (&contexts.claim, flow::interposition(build, span));
+    let (claim, interposition) = (&contexts.claim, flow::entry(build, &function, hands_over));
     function.set_body(quote_spanned!(span=> #(#inner_attributes)* #constant #claim #interposition let #frame = #entry; #declarations #(#statements)*));
     function.into_token_stream()
 }

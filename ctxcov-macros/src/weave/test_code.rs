@@ -28,10 +28,9 @@ pub fn weave(build: &Build, directive: &Directive, mut function: Item) -> TokenS
         Parenthesise.visit_block_mut(&mut body);
     }
     let interposition = flow::interposition(build, hidden(function.keyword().span()));
-    TestCode { interposition: interposition.clone(), names: directive.all("asserts").map(|[name]| name).collect() }
-        .visit_block_mut(&mut body);
-    let statements = body.stmts;
-    function.set_body(quote!(#(#inner_attributes)* #interposition #(#statements)*));
+    TestCode { interposition, names: directive.all("asserts").map(|[name]| name).collect() }.visit_block_mut(&mut body);
+    let (entry, statements) = (flow::entry(build, &function, false), body.stmts);
+    function.set_body(quote!(#(#inner_attributes)* #entry #(#statements)*));
     function.into_token_stream()
 }
 

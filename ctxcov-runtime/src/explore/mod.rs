@@ -13,7 +13,7 @@ use frontier::Frontier;
 use guide::Guide;
 use std::panic::{self, AssertUnwindSafe};
 
-/// Holds the choices of one input, apart by commas.
+/// Holds the line of an exploration, a colon, and the choices of one input, apart by commas.
 const REPLAY_VARIABLE: &str = "CTXCOV_REPLAY";
 
 /// Runs `property` on inputs of growing size, with the limits of [`Explorer::new`].
@@ -64,12 +64,12 @@ impl Explorer {
         Self { depth: 6, patience: 3, most_runs: 10_000 }
     }
 
-    /// The last depth to explore where no coverage guides the search: under `cargo test`, and under mutation.
+    /// The last depth to explore under `cargo test` and under mutation. Coverage may only lead further.
     pub fn depth(self, depth: u32) -> Self {
         Self { depth, ..self }
     }
 
-    /// Under `cargo ctxcov`, the search ends once this many depths in a row have reached no new goal.
+    /// Under `cargo ctxcov`, the search ends, past its depth, once this many depths in a row have reached no new goal.
     pub fn patience(self, depths: u32) -> Self {
         Self { patience: depths, ..self }
     }
@@ -86,8 +86,9 @@ impl Explorer {
     /// As [`explore`] does.
     #[track_caller]
     pub fn run(self, mut property: impl FnMut(&mut Choices)) {
-        if let Ok(answers) = std::env::var(REPLAY_VARIABLE) {
-            return property(&mut Choices::answering(replayed(&answers)));
+        let line = panic::Location::caller().line();
+        if let Some(answers) = std::env::var(REPLAY_VARIABLE).ok().and_then(|replay| replayed(&replay, line)) {
+            return property(&mut Choices::answering(answers));
         }
         let (mut frontier, mut guide) = (Frontier::new(self.most_runs), Guide::attach());
         let (mut runs, mut reached, mut last_gain, mut failure) = (0, 0, 0, None);
@@ -96,7 +97,8 @@ impl Explorer {
                 break if frontier.was_cut { Ending::MostRuns } else { Ending::Exhausted };
             };
             match guide.as_ref().is_some_and(Guide::leads) {
-                true if depth - last_gain > self.patience => break Ending::NoNewGoal,
+                // What fails under `cargo test` must fail here too.
+                true if depth > self.depth && depth - last_gain > self.patience => break Ending::NoNewGoal,
                 false if depth > self.depth => break Ending::Depth,
                 _ => (runs, reached) = (runs + 1, depth),
             }
@@ -106,7 +108,7 @@ impl Explorer {
                 last_gain = depth;
             }
             if let Err(payload) = outcome {
-                failure = Some(complaint(&choices, &*payload));
+                failure = Some(complaint(&choices, &*payload, line));
                 break Ending::Failure;
             }
             frontier.extend(&choices);
@@ -118,21 +120,24 @@ impl Explorer {
     }
 }
 
-#[track_caller]
-fn replayed(answers: &str) -> Vec<u64> {
-    let parsed = answers.split(',').map(|answer| answer.trim().parse()).collect();
-    let Ok(parsed) = parsed else {
-        panic!("{REPLAY_VARIABLE} is {answers:?}; give it the numbers that a failure printed, or unset it");
+/// Nothing if it is meant for an exploration on another line.
+fn replayed(replay: &str, own_line: u32) -> Option<Vec<u64>> {
+    let parsed = replay.split_once(':').and_then(|(line, answers)| {
+        let answers = answers.split(',').map(|answer| answer.trim().parse().ok()).collect::<Option<_>>();
+        line.parse::<u32>().ok().zip(answers)
+    });
+    let Some((line, answers)) = parsed else {
+        panic!("{REPLAY_VARIABLE} is {replay:?}; give it the numbers that a failure printed, or unset it");
     };
-    parsed
+    (line == own_line).then_some(answers)
 }
 
-fn complaint(choices: &Choices, payload: &dyn std::any::Any) -> String {
+fn complaint(choices: &Choices, payload: &dyn std::any::Any, line: u32) -> String {
     let message = payload.downcast_ref::<String>().map(String::as_str).or_else(|| payload.downcast_ref().copied());
     let answers: Vec<_> = choices.answers.iter().map(u64::to_string).collect();
     let answers = if answers.is_empty() { "0".to_owned() } else { answers.join(",") };
     format!(
-        "{}\nthe smallest input that fails: {}\nto run it alone, run this test with {REPLAY_VARIABLE}={answers}",
+        "{}\nthe smallest input that fails: {}\nto run it alone, run this test with {REPLAY_VARIABLE}={line}:{answers}",
         message.unwrap_or("the property panicked"),
         choices.describe()
     )

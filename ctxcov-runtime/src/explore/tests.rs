@@ -48,11 +48,15 @@ fn a_failure_names_the_smallest_input_and_its_replay() {
         let pairs = choices.list(|choices| (choices.number(0..9), choices.one_of(&["x"])));
         assert!(pairs.iter().all(|(number, _)| *number < 2), "too large");
     };
+    let failure = failure(property);
+    let (words, replay) = failure.split_once('=').unwrap();
     assert_eq!(
-        failure(property),
-        "too large\nthe smallest input that fails: [(2, \"x\")]\nto run it alone, run this test with CTXCOV_REPLAY=1,2"
+        words,
+        "too large\nthe smallest input that fails: [(2, \"x\")]\nto run it alone, run this test with CTXCOV_REPLAY"
     );
-    assert!(panic::catch_unwind(|| property(&mut Choices::answering(replayed("1, 2")))).is_err());
+    let line = replay.strip_suffix(":1,2").unwrap().parse().unwrap();
+    assert_eq!(replayed(replay, line + 1), None);
+    assert!(panic::catch_unwind(|| property(&mut Choices::answering(replayed(replay, line).unwrap()))).is_err());
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The pairs of data flow. The end where a value is made is a context of the site where it is used.
 
 use super::Collector;
+use super::callees::{Call, Callees};
 use crate::build::weaving::manifest::{self, Flows};
 use crate::run::model::{Context, ContextId, ContextKind, FunctionId, Hits, SiteId, SiteKind, Status};
 use crate::source::{Item, Spot};
@@ -19,16 +20,16 @@ pub struct Ends {
     results: HashMap<FunctionId, BTreeSet<SiteId>>,
     receivers: BTreeMap<SiteId, Receiver>,
     contexts: HashMap<SiteId, ContextId>,
-    /// The names in the workspace's enums, but for those of its structs.
-    variant_names: Option<HashSet<String>>,
+    /// The names in the workspace's enums that are no struct's, and the names of its structs that are no enum's.
+    names: Option<[HashSet<String>; 2]>,
 }
 
 #[derive(Default)]
 struct Receiver {
     /// In its own function.
     constructors: BTreeSet<SiteId>,
-    /// The paths of the functions whose results it may be given.
-    calls: BTreeSet<String>,
+    /// Those whose results it may be given.
+    calls: BTreeSet<Call>,
     has_run: bool,
     /// The functions that it was given a result of.
     callees: BTreeSet<FunctionId>,
@@ -36,7 +37,13 @@ struct Receiver {
 
 impl Collector<'_> {
     /// Notes the ends in one copy of a function. `found` has each site of the record that has goals, with its spot.
-    pub(super) fn add_ends(&mut self, key: u64, flows: &Flows, found: &[(&manifest::Site, Spot, SiteId)]) {
+    pub(super) fn add_ends(
+        &mut self,
+        key: u64,
+        keyword: Spot,
+        flows: &Flows,
+        found: &[(&manifest::Site, Spot, SiteId)],
+    ) {
         use SiteKind::{Application, Closure, Constructor, Function, Receiver};
         let id_of = |slot: u32| key.wrapping_add(slot.into());
         for &(site, spot, id) in found {
@@ -49,14 +56,14 @@ impl Collector<'_> {
                 self.ends.sites.insert(id_of(site.slot), id);
             }
         }
-        let Ends { sites, results, receivers, .. } = &mut self.ends;
+        let (sources, Ends { sites, results, receivers, .. }) = (self.sources, &mut self.ends);
         let at = |slots: &[u32]| slots.iter().filter_map(|slot| sites.get(&id_of(*slot))).copied().collect_vec();
         results.entry(self.copies[&key].function).or_default().extend(at(&flows.results));
         for listed in &flows.receivers {
             for site in at(&[listed.slot]) {
                 let receiver = receivers.entry(site).or_default();
                 receiver.constructors.extend(at(&listed.constructors));
-                receiver.calls.extend(listed.calls.iter().cloned());
+                receiver.calls.extend(listed.calls.iter().map(|path| Call::new(path, keyword, sources)));
             }
         }
     }
@@ -68,12 +75,14 @@ impl Collector<'_> {
         let is_qualified = index > 2
             && tokens.spells(index - 2, "::")
             && (tokens.at(index - 3).starts_with(char::is_uppercase) || tokens.at(index - 3) == ">");
-        let known = self.ends.variant_names.get_or_insert_with(|| {
-            let (mut names, mut others) = (HashSet::from(["Ok", "Err", "Some", "None"]), HashSet::new());
+        let [variants, structs] = self.ends.names.get_or_insert_with(|| {
+            let [mut names, mut enums, mut others] =
+                [["Ok", "Err", "Some", "None"].into(), HashSet::new(), HashSet::new()];
             for (id, declaration) in sources.product_declarations() {
                 let tokens = &sources[id.file].tokens;
                 match declaration.item {
                     Item::Type { is_enum: true, .. } => {
+                        enums.extend(declaration.name.known());
                         let body = tokens.siblings(declaration.keyword).find(|index| tokens.at(*index) == "{");
                         names.extend(
                             body.into_iter().flat_map(|body| tokens.siblings(body + 1)).map(|index| tokens.at(index)),
@@ -83,9 +92,11 @@ impl Collector<'_> {
                     _ => {}
                 }
             }
-            names.difference(&others).map(|name| (*name).to_owned()).collect()
+            [&names - &others, &others - &enums].map(|names| names.into_iter().map(str::to_owned).collect())
         });
-        (is_qualified || known.contains(tokens.at(index))).then(|| tokens.at(index).to_owned())
+        let is_variant =
+            if is_qualified { !structs.contains(tokens.at(index - 3)) } else { variants.contains(tokens.at(index)) };
+        is_variant.then(|| tokens.at(index).to_owned())
     }
 
     /// The context that stands for a constructor or a closure.
@@ -136,43 +147,17 @@ impl Collector<'_> {
     /// Pairs each receiver with each constructor whose value it could be given.
     pub(super) fn add_possible_flows(&mut self) {
         let run = &self.assembler.run;
-        let by_name = run.function_ids().into_group_map_by(|function| run[*function].own_name().to_owned());
+        let callees = Callees::of(run);
         for (site, mut receiver) in std::mem::take(&mut self.ends.receivers) {
             // Where the one call has run, that has shown what it calls.
             if !receiver.has_run || receiver.calls.len() > 1 {
-                let caller = self.assembler.run[site].function;
-                receiver.callees.extend(receiver.calls.iter().filter_map(|path| self.named_by(path, caller, &by_name)));
+                let (run, caller) = (&self.assembler.run, self.assembler.run[site].function);
+                receiver.callees.extend(receiver.calls.iter().filter_map(|call| callees.named_by(call, caller, run)));
             }
             let returned = receiver.callees.iter().filter_map(|callee| self.ends.results.get(callee)).flatten();
             for origin in returned.chain(&receiver.constructors).copied().collect_vec() {
                 self.pair_ends(origin, site);
             }
         }
-    }
-
-    /// The function that a path can only mean: one beside the caller, or one that the path spells out.
-    fn named_by(
-        &self,
-        path: &str,
-        caller: FunctionId,
-        by_name: &HashMap<String, Vec<FunctionId>>,
-    ) -> Option<FunctionId> {
-        let (run, (qualifier, name)) = (&self.assembler.run, path.rsplit_once("::").unwrap_or(("", path)));
-        let (caller, qualifier) = (&run[caller], qualifier.rsplit("::").next()?);
-        let scope =
-            |function: &'_ crate::run::Function| function.path.rsplit_once("::").map(|(scope, _)| scope.to_owned());
-        let fits = |id: &&FunctionId| {
-            let candidate = &run[**id];
-            let is_beside = candidate.place.file == caller.place.file;
-            match (qualifier, &candidate.owner) {
-                ("Self", owner) => is_beside && owner.is_some() && *owner == caller.owner,
-                ("" | "self", None) => {
-                    is_beside && scope(candidate).is_some_and(|scope| caller.path.starts_with(&format!("{scope}::")))
-                }
-                (_, Some(owner)) => is_beside && owner.split('<').next() == Some(qualifier),
-                (_, None) => scope(candidate).is_some_and(|scope| scope.rsplit("::").next() == Some(qualifier)),
-            }
-        };
-        by_name.get(name)?.iter().filter(fits).copied().exactly_one().ok()
     }
 }

@@ -162,8 +162,7 @@ impl<'a> Collector<'a> {
     pub(super) fn add_copy(&mut self, record: &Record) {
         let Record::Function { key, function: record } = record else { return };
         let Some(keyword) = self.declaration_of(record).map(|id| self.sources.keyword(id)) else { return };
-        let Some(entry) = self.site_at(keyword, SiteKind::Function).filter(|_| !self.copies.contains_key(key))
-        else {
+        let Some(entry) = self.site_at(keyword, SiteKind::Function).filter(|_| !self.copies.contains_key(key)) else {
             return;
         };
         let mut slots = vec![Vec::new(); record.sites.iter().map(|site| site.slot as usize + 1).max().unwrap_or(0)];
@@ -185,7 +184,7 @@ impl<'a> Collector<'a> {
         });
         let function = self.assembler.run[entry].function;
         self.copies.insert(*key, Expansion { function, slots, state_type: record.state_type, user });
-        record.flows.iter().for_each(|flows| self.add_ends(*key, flows, &found));
+        record.flows.iter().for_each(|flows| self.add_ends(*key, keyword, flows, &found));
     }
 }
 

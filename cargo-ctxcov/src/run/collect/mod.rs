@@ -1,5 +1,6 @@
 //! Turns the macro's manifests and the tests' hits into a run.
 
+mod callees;
 mod contexts;
 mod flows;
 mod functions;

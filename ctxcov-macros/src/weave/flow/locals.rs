@@ -1,6 +1,6 @@
 //! Which local a name means, and which locals keep the variant that they were given.
 
-use super::Source;
+use super::{Moment, Source};
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use syn::Pat;
 use syn::visit_mut::{self, VisitMut};
@@ -13,6 +13,7 @@ pub struct Locals {
     pub in_scope: Vec<usize>,
     /// How many closures and `async` blocks are around.
     pub nesting: usize,
+    pub now: Moment,
     /// For each, whether it is followed. Until that is known, all that may be are.
     followed: Option<Vec<bool>>,
 }
@@ -23,7 +24,10 @@ struct Local {
     is_mutable: bool,
     /// Holds the origin of its value.
     tag: Option<Ident>,
+    /// Those of the assignment that is being walked.
     sources: Vec<Source>,
+    /// Its `let` is the first.
+    assignments: Vec<(Moment, Vec<Source>)>,
     is_received: bool,
     is_lost: bool,
 }
@@ -31,7 +35,8 @@ struct Local {
 impl Locals {
     /// Starts again, knowing which are worth following.
     pub fn settled(self) -> Self {
-        let followed = self.all.iter().map(|local| local.is_received && !local.is_lost && !local.sources.is_empty());
+        let has_source = |local: &Local| local.assignments.iter().any(|(_, sources)| !sources.is_empty());
+        let followed = self.all.iter().map(|local| local.is_received && !local.is_lost && has_source(local));
         Self { followed: Some(followed.collect()), ..Self::default() }
     }
 
@@ -48,6 +53,7 @@ impl Locals {
             is_mutable,
             tag,
             sources: Vec::new(),
+            assignments: Vec::new(),
             is_received: false,
             is_lost: false,
         });
@@ -74,16 +80,28 @@ impl Locals {
         Some((local, self.all[local].tag.clone()?))
     }
 
-    pub fn sources(&self, local: usize) -> &[Source] {
-        &self.all[local].sources
+    /// Where the value that a local has at some moment may have come from.
+    pub fn sources_at(&self, local: usize, moment: &Moment) -> Vec<Source> {
+        let assignments = &self.all[local].assignments;
+        let barrier = assignments.iter().map(|(made, _)| made).rfind(|made| made.always_precedes(moment));
+        let seen =
+            assignments.iter().filter(|(made, _)| barrier.is_none_or(|barrier| made.may_lead_to(moment, barrier)));
+        seen.flat_map(|(_, sources)| sources).cloned().collect()
     }
 
     pub fn add_source(&mut self, local: usize, source: Source) {
         self.all[local].sources.push(source);
     }
 
-    pub fn note_reception(&mut self, local: usize) {
+    /// Ends an assignment, which has the sources added since the last one.
+    pub fn note_assignment(&mut self, local: usize) {
+        let Local { sources, assignments, .. } = &mut self.all[local];
+        assignments.push((self.now.advance(), std::mem::take(sources)));
+    }
+
+    pub fn received(&mut self, local: usize) -> Source {
         self.all[local].is_received = true;
+        Source::Local(local, self.now.advance())
     }
 
     /// Gives up on a local that something may have borrowed mutably.

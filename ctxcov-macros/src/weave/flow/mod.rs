@@ -3,13 +3,16 @@
 
 mod applications;
 mod locals;
+mod moments;
 mod values;
 mod walk;
 
 use super::sites::{Sites, Slot};
 use super::{Build, hidden, runtime};
+use crate::item::Item;
 use crate::manifest::{Json, object};
 use locals::Locals;
+use moments::Moment;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote_spanned};
 use syn::{Expr, Stmt};
@@ -30,7 +33,8 @@ enum Source {
     Constructor(Slot),
     /// A function, by the path that names it. A method of `self` has the path `Self::method`.
     Call(String),
-    Local(usize),
+    /// A local, as it is at some moment.
+    Local(usize, Moment),
 }
 
 struct Flow<'a> {
@@ -66,7 +70,7 @@ impl<'a> Flow<'a> {
 
     fn describe(&self) -> Json {
         let sources = |source: &Source| match source {
-            Source::Local(local) => self.locals.sources(*local).to_vec(),
+            Source::Local(local, moment) => self.locals.sources_at(*local, moment),
             other => vec![other.clone()],
         };
         let constructors = |sources: &[Source]| {
@@ -131,6 +135,18 @@ impl<'a> Flow<'a> {
 pub fn interposition(build: &Build, span: Span) -> Option<TokenStream> {
     let runtime = runtime(span);
     build.dataflow.then(|| quote_spanned!(span=> #runtime::interpose();))
+}
+
+/// Comes first in a function. One that `hands_over` its result says itself how it ended.
+pub fn entry(build: &Build, function: &Item, hands_over: bool) -> Option<TokenStream> {
+    let span = hidden(function.keyword().span());
+    let (runtime, interposition) = (runtime(span), interposition(build, span)?);
+    let ending = match function.name() {
+        _ if hands_over || function.has_qualifier("const") => return Some(interposition),
+        Some(name) if name == "drop" && !function.has_qualifier("async") => quote_spanned!(span=> as_found),
+        _ => quote_spanned!(span=> nothing),
+    };
+    Some(quote_spanned!(span=> let __ctxcov_leaving = #runtime::Leaving::#ending(); #interposition))
 }
 
 pub fn site_id(slot: Slot, span: Span) -> TokenStream {

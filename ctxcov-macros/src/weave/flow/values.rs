@@ -49,35 +49,49 @@ fn variant(expression: &Expr) -> Option<&Path> {
     (name.starts_with(char::is_uppercase) && name != "Self" && !is_constant).then_some(path)
 }
 
+/// Whether it is a call of a function or method with this name.
+fn calls(expression: &Expr, name: &str) -> bool {
+    let called = match expression {
+        Expr::MethodCall(call) => Some(&call.method),
+        Expr::Call(call) => match &*call.func {
+            Expr::Path(function) => function.path.segments.last().map(|last| &last.ident),
+            _ => None,
+        },
+        _ => None,
+    };
+    called.is_some_and(|called| called.unraw() == name)
+}
+
 impl Flow<'_> {
     /// Weaves an expression that has no branches of its own, and whose value goes to `target`.
     pub(super) fn leaf(&mut self, expression: &mut Expr, target: &Target) {
         let (span, start) = (self.span, starts::of_expression(expression));
         let made = variant(expression).and_then(|path| path.segments.last()).map(|last| last.ident.span());
-        let callee = if matches!(target, Target::Result) { None } else { self.callee(expression) };
+        let follows_call = !matches!(target, Target::Result) || calls(expression, self.function.name);
+        let callee = if follows_call { self.callee(expression) } else { None };
         let held = local_named(expression).and_then(|name| self.locals.followed(&name));
         let diverges = matches!(expression, Expr::Return(_) | Expr::Break(_) | Expr::Continue(_));
         self.visit_expr_mut(expression);
         let made = made.map(|name| self.sites.add_new("constructor", name));
 
-        let (name, before, after) = match (target, made) {
-            (Target::Result, _) => {
+        let (name, before, after) = match (target, made, callee) {
+            (Target::Result, _, Some(Callee { before, description, .. })) => {
+                ("returned_again", Some(before), vec![description, quote_spanned!(span=> &mut __ctxcov_result)])
+            }
+            (Target::Result, _, None) => {
                 let (source, origin) = match (made, held) {
                     (Some(slot), _) => (Source::Constructor(slot), self.id(slot)),
-                    (None, Some((local, tag))) => {
-                        self.locals.note_reception(local);
-                        (Source::Local(local), tag.into_token_stream())
-                    }
+                    (None, Some((local, tag))) => (self.locals.received(local), tag.into_token_stream()),
                     (None, None) => return,
                 };
                 self.results.push(source);
                 ("returned", None, vec![quote_spanned!(span=> &mut __ctxcov_result), origin])
             }
-            (Target::Local { local, tag, .. }, Some(slot)) => {
+            (Target::Local { local, tag, .. }, Some(slot), _) => {
                 self.locals.add_source(*local, Source::Constructor(slot));
                 ("stored", None, vec![quote_spanned!(span=> &mut #tag), self.id(slot)])
             }
-            (Target::Local { local, tag, is_new }, None) => match callee {
+            (Target::Local { local, tag, is_new }, None, callee) => match callee {
                 Some(Callee { path, before, description }) => {
                     self.locals.add_source(*local, Source::Call(path));
                     ("stored_result", Some(before), vec![description, quote_spanned!(span=> &mut #tag)])
@@ -105,8 +119,7 @@ impl Flow<'_> {
         }
         let (local, tag) = self.locals.followed(&name?)?;
         let slot = self.sites.add_new("receiver", place);
-        self.locals.note_reception(local);
-        self.receivers.push((slot, Source::Local(local)));
+        self.receivers.push((slot, self.locals.received(local)));
         let (runtime, id) = (runtime(self.span), self.id(slot));
         Some(quote_spanned!(self.span=> #runtime::received(#tag, #id)))
     }

@@ -37,6 +37,7 @@ impl Flow<'_> {
     /// The block's value goes to `target`.
     fn block(&mut self, statements: &mut Vec<Stmt>, target: Option<&Target>) {
         let (outer, mut rest) = (self.locals.in_scope.len(), std::mem::take(statements).into_iter());
+        self.locals.now.enter(false);
         while let Some(mut statement) = rest.next() {
             let is_present = self.is_present(starts::attributes_of_statement(&statement));
             match &mut statement {
@@ -55,6 +56,7 @@ impl Flow<'_> {
             }
             statements.push(statement);
         }
+        self.locals.now.leave();
         self.locals.in_scope.truncate(outer);
     }
 
@@ -71,6 +73,7 @@ impl Flow<'_> {
             let declared = self.locals.declare(ident, mutability.is_some(), tag.clone());
             let target = tag.clone().map(|tag| Target::Local { local: declared, tag, is_new: true });
             local.init.iter_mut().for_each(|initialiser| self.value(&mut initialiser.expr, target.as_ref()));
+            self.locals.note_assignment(declared);
             self.locals.in_scope.push(declared);
             return tag.map(|tag| aside(quote_spanned!(self.span=> #tag = 0;)));
         }
@@ -142,12 +145,20 @@ impl Flow<'_> {
             return self.locals.lose_all_in(arm.to_token_stream(), true);
         }
         let outer = self.locals.in_scope.len();
+        self.locals.now.enter(false);
         self.locals.bind(&mut arm.pat);
         if let Pat::Guard(guarded) = &mut arm.pat {
             self.visit_expr_mut(&mut guarded.guard);
         }
         self.value(&mut arm.body, target);
+        self.locals.now.leave();
         self.locals.in_scope.truncate(outer);
+    }
+
+    fn repeated(&mut self, weave: impl FnOnce(&mut Self)) {
+        self.locals.now.enter(true);
+        weave(self);
+        self.locals.now.leave();
     }
 
     /// Weaves a closure or an `async` block, and gives the declarations to put first in it.
@@ -185,6 +196,9 @@ impl Flow<'_> {
             self.locals.lose_all_in(assignment.left.to_token_stream(), true);
         }
         self.value(&mut assignment.right, target.as_ref());
+        if let Some(Target::Local { local, .. }) = target {
+            self.locals.note_assignment(local);
+        }
         self.visit_expr_mut(&mut assignment.left);
     }
 }
@@ -225,8 +239,9 @@ impl VisitMut for Flow<'_> {
             Expr::ForLoop(each) => {
                 self.visit_expr_mut(&mut each.expr);
                 self.locals.bind(&mut each.pat);
-                self.visit_block_mut(&mut each.body);
+                self.repeated(|flow| flow.visit_block_mut(&mut each.body));
             }
+            Expr::Loop(_) | Expr::While(_) => self.repeated(|flow| visit_mut::visit_expr_mut(flow, expression)),
             Expr::Try(question) => {
                 let start = starts::of_expression(&question.expr);
                 if let Some(probe) = self.receive(&mut question.expr, question.question_token.span) {

@@ -24,6 +24,12 @@ function highlighted(tokens, missedFrom) {
   });
 }
 
+/** @type {(missed: Report["contexts"]) => string} */
+function gapSummary(missed) {
+  if (missed.every(({ kind }) => kind === "constructor")) return `never given ${missed.length > 1 ? `${missed.length} values` : `the ${missed[0].name}`}`;
+  return missed.length > 1 ? `gaps in ${missed.length} contexts` : `gap ${missed[0].phrase.replaceAll("`", "")}`;
+}
+
 /** @type {(source: Source, line: Line, lens: Lens, route: Route) => HTMLElement} */
 function lineRow(source, { number, sites, mutants, notes }, lens, route) {
   const seen = sites.flatMap((site) => {
@@ -42,7 +48,7 @@ function lineRow(source, { number, sites, mutants, notes }, lens, route) {
   const undetected = mutants.filter((mutant) => mutant.undetected).length;
   const marks = [
     outcomes.map(({ site, tests }) => (tests.length ? mark("covered", `✓ ${site.outcome}`) : mark("missed", `✕ ${site.outcome}`, site.miss))),
-    gaps.length > 0 && mark("missed", gaps.length > 1 ? `✕ gaps in ${gaps.length} contexts` : `✕ gap ${REPORT.contexts[gaps[0]].phrase.replaceAll("`", "")}`),
+    gaps.length > 0 && mark("missed", `✕ ${gapSummary(gaps.map((gap) => REPORT.contexts[gap]))}`),
     undetected ? mark("missed", `▲ ${undetected} undetected`) : mutants.length > 0 && mark("plain", `△ ${mutants.length}`, count(mutants.length, "mutant")),
     notes.map(({ partly, reason }) => mark("unmeasured", prose(`${partly ? "partly" : "not"} measured: ${reason}`))),
   ];

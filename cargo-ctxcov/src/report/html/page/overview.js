@@ -87,7 +87,5 @@ function noteRow({ file, line, reason }) {
 }
 
 /** @type {(exploration: Report["explorations"][0]) => Child} */
-const explorationRow = ([sentence, inputs]) => [
-  element("span", {}, prose(sentence)),
-  element("pre", { class: "excerpt" }, inputs.join("\n")),
-];
+const explorationRow = ([sentence, inputs]) =>
+  element("details", {}, element("summary", {}, prose(sentence)), element("pre", { class: "excerpt" }, inputs.join("\n")));
