@@ -79,7 +79,7 @@ fn a_full_disk_is_an_error_and_not_a_figure() {
     {
         return eprintln!("no mount namespace");
     }
-    let tool = format!("'{}' --tests --json ../result.json", env!("CARGO_BIN_EXE_ctxcov-under-test"));
+    let tool = format!("'{}' --tests --json ../result.json", env!("CARGO_BIN_EXE_cargo-ctxcov"));
     let script = format!(
         "mount -t tmpfs -o size=16k none target; for size in 64k 2m 6m 12m; do
             if {tool}; then break; else [ $? = 1 ] && [ ! -e ../result.json ] || exit 1; fi; mount -o remount,size=$size target

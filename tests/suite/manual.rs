@@ -26,7 +26,7 @@ fn every_command_runs() {
         "pub fn is_digit(byte: u8) -> bool { byte > 47 }\n#[test]\nfn lexer() { assert!(is_digit(50)); }\n",
     );
     project.write(".gitignore", "target\n");
-    let tool = env!("CARGO_BIN_EXE_ctxcov-under-test");
+    let tool = env!("CARGO_BIN_EXE_cargo-ctxcov");
     project.shell(&format!(
         "mkdir ../bin && ln -s '{tool}' ../bin/cargo-ctxcov && '{tool}' --save-run nightly.run && cp nightly.run linux.run && cp nightly.run macos.run \
          && git init -q && git add . && git -c user.name=test -c user.email=test@example.org commit -qm start && git update-ref refs/remotes/origin/main HEAD"

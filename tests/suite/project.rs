@@ -37,7 +37,7 @@ impl Project {
     pub fn copy_of(path: &str) -> Self {
         let scratch = tempfile::tempdir().unwrap();
         let project = Self { root: scratch.path().canonicalize().unwrap().join("my café"), scratch };
-        for (path, content) in files_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join(path)) {
+        for (path, content) in files_in(&Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("tests").join(path)) {
             project.write(path, content);
         }
         project
@@ -82,7 +82,7 @@ impl Project {
     }
 
     pub fn tool(&self) -> Command {
-        self.command(env!("CARGO_BIN_EXE_ctxcov-under-test"))
+        self.command(env!("CARGO_BIN_EXE_cargo-ctxcov"))
     }
 
     /// Runs a program that must succeed, and gives its standard error.
