@@ -4,13 +4,17 @@
 """
 
 import re
+import shutil
 import tempfile
 from pathlib import Path
+from statistics import mean
 
 from common import run
 
 # A module has 500 lines and 10 tests, and a package 20 modules.
-MODULES = [100, 1_000]
+MODULES = SMALL, LARGE = 100, 1_000
+# The sizes take turns, since a shared machine's speed drifts.
+ORDER = [SMALL, SMALL, LARGE, SMALL, SMALL] * 2
 MODULES_IN_A_PACKAGE = 20
 METHODS = 40
 COMMANDS = {"coverage": ["--lib", "--json", "result.json"], "mutate --list": ["mutate", "--list"]}
@@ -74,24 +78,31 @@ def write_workspace(root: Path, modules: int) -> None:
 
 
 def stages(arguments: list[str], root: Path) -> dict[str, list[float]]:
-    """For each stage: its wall time, the tool's own processor time, and its peak memory so far."""
+    """For each stage of a first run: its wall time, the tool's own processor time, and its peak memory so far."""
+    shutil.rmtree(root / "target", ignore_errors=True)
     _, output = run(["cargo", "ctxcov", *arguments, "--stage-times"], root)
     found = re.findall(r"Timed (.*): ([\d.]+) s, with ([\d.]+) s .*; ([\d.]+) MiB", output)
     return {stage: [float(figure) for figure in figures] for stage, *figures in found}
 
 
 def main() -> None:
-    results: dict[tuple[str, str], list[list[float]]] = {}
-    for modules in MODULES:
-        with tempfile.TemporaryDirectory() as scratch:
-            write_workspace(Path(scratch), modules)
-            for command, arguments in COMMANDS.items():
-                for stage, figures in stages(arguments, Path(scratch)).items():
-                    results.setdefault((command, stage), []).append(figures)
-    print("| Command | Stage | Wall time | Own processor time | Peak memory so far |\n" + "|---" * 5 + "|")
-    for (command, stage), (small, large) in results.items():
-        cells = [f"{small[0]:.1f}, {large[0]:.1f} s", f"{small[1]:.2f}, {large[1]:.2f} s", f"{small[2]:.0f}, {large[2]:.0f} MiB"]
-        print(f"| {command} | {stage} | {' | '.join(cells)} |")
+    # For each command and stage, the figures of each run at each size.
+    results: dict[tuple[str, str], dict[int, list[list[float]]]] = {}
+    with tempfile.TemporaryDirectory() as scratch:
+        for modules in MODULES:
+            Path(scratch, str(modules)).mkdir()
+            write_workspace(Path(scratch, str(modules)), modules)
+        for command, arguments in COMMANDS.items():
+            for modules in ORDER:
+                each = stages(arguments, Path(scratch, str(modules)))
+                walls, owns, peaks = zip(*each.values())
+                for stage, figures in {**each, "all": [sum(walls), sum(owns), max(peaks)]}.items():
+                    results.setdefault((command, stage), {}).setdefault(modules, []).append(figures)
+    print("| Command | Stage | Wall time | Own processor time | Growth | Peak memory so far |\n" + "|---" * 6 + "|")
+    for (command, stage), by_size in results.items():
+        small, large = ([mean(figures) for figures in zip(*by_size[modules])] for modules in MODULES)
+        own = f"{small[1]:.2f}, {large[1]:.2f} s | {large[1] / small[1]:.1f}"
+        print(f"| {command} | {stage} | {small[0]:.1f}, {large[0]:.1f} s | {own} | {small[2]:.0f}, {large[2]:.0f} MiB |")
 
 
 if __name__ == "__main__":

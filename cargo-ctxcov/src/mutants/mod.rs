@@ -13,6 +13,7 @@ mod walk;
 pub use operators::{Operator, Selection};
 
 use crate::source::{DeclarationId, SourceId, Sources, Spot};
+use itertools::Itertools;
 use rayon::prelude::*;
 use std::collections::HashMap;
 use std::ops::Range;
@@ -98,6 +99,7 @@ pub fn find(sources: &Sources, selection: &Selection, is_chosen: impl Fn(SourceI
     let pieces = sources
         .ids()
         .filter(|file| is_chosen(*file))
+        .sorted_by_key(|file| &sources[*file].path)
         .flat_map(|file| pieces::of_file(sources, file))
         .collect::<Vec<_>>();
     // syn recurses, and a long chain of operators is deep.
@@ -112,9 +114,9 @@ pub fn find(sources: &Sources, selection: &Selection, is_chosen: impl Fn(SourceI
         all.entries.extend(found.entries);
         all.notes.extend(found.notes);
     }
-    all.mutants.sort_by(|one, other| {
-        (&sources[one.file].path, one.bytes.start).cmp(&(&sources[other.file].path, other.bytes.start))
-    });
+    for in_file in all.mutants.chunk_by_mut(|one, other| one.file == other.file) {
+        in_file.sort_by_key(|mutant| mutant.bytes.start);
+    }
     let mut alike = HashMap::new();
     for mutant in &mut all.mutants {
         mutant.acts_at_compile_time |= mutant.function.is_some_and(|function| evaluated.contains(&function));

@@ -68,15 +68,20 @@ pub fn subject<'a>(coverage: &'a Coverage, goal: &Goal) -> &'a str {
     of_context.or(function.owner.as_deref()).unwrap_or(&run[function.place.file].path)
 }
 
-/// Those of `gaps` that none of the others implies.
+/// Those of `gaps`, which come function by function, that none of the others implies.
 pub fn unimplied<'a>(coverage: &Coverage, gaps: &[&'a Goal]) -> Vec<&'a Goal> {
+    let has_plain_gaps = gaps.iter().any(|goal| matches!(goal.criterion, Criterion::Plain(_)));
+    let by_function = gaps.chunk_by(|one, other| coverage.function_of(one) == coverage.function_of(other));
+    by_function.flat_map(|own| unimplied_in_function(coverage, own, has_plain_gaps)).collect()
+}
+
+fn unimplied_in_function<'a>(coverage: &Coverage, gaps: &[&'a Goal], has_plain_gaps: bool) -> Vec<&'a Goal> {
     let run = coverage.run;
     let missed: HashSet<_> = gaps
         .iter()
         .filter(|goal| goal.criterion != Criterion::OnceFull)
         .map(|goal| (goal.site, goal.context))
         .collect();
-    let has_plain_gaps = gaps.iter().any(|goal| matches!(goal.criterion, Criterion::Plain(_)));
     let is_at_edge = |goal: &&Goal| {
         let mut before = std::iter::successors(run[goal.site].dominator, |site| run[*site].dominator);
         let is_missed_plainly = goal.context.is_some() && missed.contains(&(goal.site, None));
@@ -101,18 +106,13 @@ pub fn unimplied<'a>(coverage: &Coverage, gaps: &[&'a Goal]) -> Vec<&'a Goal> {
 
     // A missed branch explains the statements that follow its decision, and mostly the conditions in it.
     let plain = |goal: &Goal| Plain::of(run[goal.site].kind);
-    let with_missed_branch: HashSet<_> = edge
-        .iter()
-        .filter(|goal| plain(goal) == Some(Plain::Branch))
-        .map(|goal| (coverage.function_of(goal), goal.context))
-        .collect();
+    let with_missed_branch: HashSet<_> =
+        edge.iter().filter(|goal| plain(goal) == Some(Plain::Branch)).map(|goal| goal.context).collect();
     let opens_closure =
         |goal: &Goal| run[goal.site].deferred && run[goal.site].dominator.is_none_or(|site| !run[site].deferred);
     let is_explained = |goal: &Goal| match plain(goal) {
         Some(Plain::Statement) if opens_closure(goal) => false,
-        Some(Plain::Statement | Plain::Condition) => {
-            with_missed_branch.contains(&(coverage.function_of(goal), goal.context))
-        }
+        Some(Plain::Statement | Plain::Condition) => with_missed_branch.contains(&goal.context),
         _ => false,
     };
     edge.into_iter().filter(|goal| !is_explained(goal)).collect()
