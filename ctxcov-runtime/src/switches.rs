@@ -2,10 +2,13 @@
 
 use crate::{map, os, table};
 use std::cell::Cell;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// Threads add to the shared count in steps, so that they do not fight over it.
 const TURNS_IN_A_STEP: u64 = 1024;
+
+/// The header's mutant, which stays for the life of the process: its number plus one, or zero.
+static ACTIVE: AtomicU64 = AtomicU64::new(0);
 
 thread_local! {
     static TURNS: Cell<u64> = const { Cell::new(0) };
@@ -16,14 +19,29 @@ probe! {
     ///
     /// With no mutant on anywhere, it records that the test reached these.
     pub fn switch(first: u32, count: u32) -> u32, idle 0, {
-        let Some(header) = table::header() else { return 0 };
-        let Some(active) = header.mutant.load(Relaxed).checked_sub(1) else {
-            record_reach(first);
-            return 0;
-        };
-        let offset = active.wrapping_sub(first.into());
-        if offset < count.into() { offset as u32 + 1 } else { 0 }
+        match ACTIVE.load(Relaxed) {
+            0 => ask_header(first, count),
+            active => position(active, first, count),
+        }
     }
+}
+
+fn position(active: u64, first: u32, count: u32) -> u32 {
+    let position = active.wrapping_sub(first.into());
+    if position <= count.into() { position as u32 } else { 0 }
+}
+
+/// Out of line, so that a switch needs no stack frame once the mutant is known.
+#[inline(never)]
+fn ask_header(first: u32, count: u32) -> u32 {
+    let Some(header) = table::header() else { return 0 };
+    let active = header.mutant.load(Relaxed);
+    if active == 0 {
+        record_reach(first);
+        return 0;
+    }
+    ACTIVE.store(active, Relaxed);
+    position(active, first, count)
 }
 
 fn record_reach(first: u32) {

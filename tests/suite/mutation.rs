@@ -39,6 +39,21 @@ fn mutants_that_do_harm_are_stopped_and_kill_no_other() {
 }
 
 #[test]
+fn a_test_that_fails_outranks_one_that_runs_away_whichever_goes_first() {
+    let project = Project::fixture("every_verdict");
+    for (endless, failing) in [("a", "b"), ("b", "a")] {
+        let source = format!(
+            "pub fn next(n: u64) -> u64 {{ n + 1 }}
+             #[test] fn {endless}() {{ let mut n = 0; while n < 3 {{ n = next(n); }} }}
+             #[test] fn {failing}() {{ assert_eq!(next(1), 2); }}"
+        );
+        project.write("src/lib.rs", source);
+        let mutants = project.run("mutate --lib --fresh --operators arithmetic", 0).mutants();
+        assert!(mutants.contains(&"next: + to *: killed".to_owned()), "{mutants:?}");
+    }
+}
+
+#[test]
 fn a_verdict_is_reused_until_a_test_or_a_data_file_changes() {
     let (project, command) = (Project::fixture("every_verdict"), "mutate --function is_adult --operators comparison");
     let reused = || project.run(command, 0).json["mutation"]["reused"].as_u64().unwrap();

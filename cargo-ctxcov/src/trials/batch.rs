@@ -43,9 +43,13 @@ pub fn run(tests: &[&Test], arguments: &HarnessArguments, bounds: &Bounds) -> Re
 }
 
 impl Failure {
+    pub fn ran_away(&self) -> bool {
+        self.status == MutantStatus::Timeout && !self.by_the_clock
+    }
+
     /// Whether a test among others must be tried alone before it is blamed: its own limit on turns is higher.
     pub fn is_unclear(&self) -> bool {
-        self.status == MutantStatus::Timeout && !self.by_the_clock || !self.is_named
+        self.ran_away() || !self.is_named
     }
 
     fn read(names: &[&str], output: &str, ending: Option<Ending>) -> Self {

@@ -29,6 +29,17 @@ pub struct Limits {
 }
 
 const EXTRA_TURNS: u64 = 1_000_000;
+/// A glance only asks whether a test fails soon, so it needs few turns to spare.
+const EXTRA_TURNS_OF_A_GLANCE: u64 = 1_000;
+/// Each test that runs away costs a process, and in a large suite thousands may.
+const GLANCES: usize = 50;
+
+/// How many turns some tests may take.
+#[derive(Clone, Copy)]
+enum Patience {
+    Full,
+    Glance,
+}
 
 /// How far a mutant is tried.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -165,11 +176,17 @@ impl<'a> Bench<'a> {
                     let open = failure.unfinished.iter().rev().chain([&failure.test]);
                     open.for_each(|test| batches.insert(0, vec![batch[*test]]));
                 }
-                Some(Failure { test, status, failed_later, unfinished, .. }) => {
+                Some(failure) => {
+                    let ran_away = failure.ran_away();
+                    let Failure { test, status, failed_later, unfinished, .. } = failure;
                     *self.state().kills_in.entry((trial.item.to_owned(), batch[test])).or_default() += 1;
                     kills.insert(batch[test], status);
                     if self.depth == Depth::FirstKiller {
-                        break;
+                        if !ran_away || kills.len() > 1 {
+                            break;
+                        }
+                        batches = self.glance_for_failure(trial, batches, mutated)?.into_iter().collect();
+                        continue;
                     }
                     let [failed_later, unfinished] = [failed_later, unfinished]
                         .map(|tests| tests.into_iter().map(|test| batch[test]).filter(|test| reaching.contains(test)));
@@ -200,6 +217,39 @@ impl<'a> Bench<'a> {
         }))
     }
 
+    /// Finds a test that seems to fail outright. That outranks running away, whichever test happened to go first.
+    fn glance_for_failure<'t>(
+        &self,
+        trial: &Trial,
+        mut batches: Vec<Vec<usize>>,
+        mutated: &(dyn Fn(usize) -> &'t Test + Sync),
+    ) -> Result<Option<Vec<usize>>> {
+        let runs_alone = |test: &usize| self.usual[*test].remark == Some(Remark::RunsAlone);
+        batches.retain(|batch| !batch.iter().any(runs_alone));
+        for _ in 0..GLANCES {
+            if batches.is_empty() || self.is_out_of_time() {
+                break;
+            }
+            let batch = self.claim(&mut batches);
+            let outcome = {
+                let _shared = self.floor.read().unwrap_or_else(PoisonError::into_inner);
+                self.run(&batch, trial.number, mutated, Patience::Glance)
+            };
+            self.release(&batch);
+            let failure = outcome?;
+            self.tidy()?;
+            match failure {
+                Some(failure) if failure.status == MutantStatus::Killed => return Ok(Some(batch)),
+                Some(failure) if !failure.ran_away() => break,
+                Some(failure) if self.is_gathered(&batch) && !failure.unfinished.is_empty() => {
+                    batches.push(failure.unfinished.iter().map(|test| batch[*test]).collect());
+                }
+                _ => {}
+            }
+        }
+        Ok(None)
+    }
+
     /// Once the mutant `has_timed_out` in another test, the clock is believed.
     fn try_batch<'t>(
         &self,
@@ -208,12 +258,12 @@ impl<'a> Bench<'a> {
         mutated: &(dyn Fn(usize) -> &'t Test + Sync),
         has_timed_out: bool,
     ) -> Result<Option<Failure>> {
-        let with_mutant = || self.run(batch, trial.number, mutated);
+        let with_mutant = || self.run(batch, trial.number, mutated, Patience::Full);
         // A test that shares its process needs the others also without the mutant.
         let without = |test: usize| {
             let tests =
                 if self.usual[batch[test]].remark == Some(Remark::SharesProcess) { batch } else { &batch[test..=test] };
-            self.run(tests, None, &|test| &self.tests[test])
+            self.run(tests, None, &|test| &self.tests[test], Patience::Full)
         };
         if !batch.iter().any(|test| self.usual[*test].remark == Some(Remark::RunsAlone)) {
             let _shared = self.floor.read().unwrap_or_else(PoisonError::into_inner);
@@ -257,13 +307,17 @@ impl<'a> Bench<'a> {
         batch: &[usize],
         mutant: Option<u32>,
         tests: &dyn Fn(usize) -> &'t Test,
+        patience: Patience,
     ) -> Result<Option<Failure>> {
         let usual = batch.iter().map(|test| &self.usual[*test]);
         let time =
             Duration::from_secs_f64(self.limits.time_factor * usual.clone().map(|result| result.seconds).sum::<f64>())
                 + self.limits.extra_time;
-        let turns_factor =
-            self.limits.turns_factor.min(if self.is_gathered(batch) { TURNS_OF_A_BATCH } else { u64::MAX });
+        let (turns_factor, extra_turns) = match patience {
+            Patience::Glance => (TURNS_OF_A_BATCH, EXTRA_TURNS_OF_A_GLANCE),
+            Patience::Full if self.is_gathered(batch) => (TURNS_OF_A_BATCH, EXTRA_TURNS),
+            Patience::Full => (u64::MAX, EXTRA_TURNS),
+        };
         let bounds = Bounds {
             guides_exploration: false,
             mutant,
@@ -275,8 +329,8 @@ impl<'a> Bench<'a> {
                     .clone()
                     .map(|result| result.hits.turns)
                     .sum::<u64>()
-                    .saturating_mul(turns_factor)
-                    .saturating_add(EXTRA_TURNS),
+                    .saturating_mul(turns_factor.min(self.limits.turns_factor))
+                    .saturating_add(extra_turns),
             ),
             memory: Some(usual.map(|result| result.peak_memory).max().unwrap_or(0).saturating_add(self.limits.memory)),
         };
