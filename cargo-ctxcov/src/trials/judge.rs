@@ -9,6 +9,7 @@ use anyhow::{Result, bail};
 use ctxcov_runtime::map::SWITCHES_IN_A_ROW;
 use itertools::Itertools;
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ops::RangeInclusive;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError, RwLock};
 use std::time::{Duration, Instant};
 
@@ -29,8 +30,8 @@ pub struct Limits {
 }
 
 const EXTRA_TURNS: u64 = 1_000_000;
-/// A glance only asks whether a test fails soon, so it needs few turns to spare.
-const EXTRA_TURNS_OF_A_GLANCE: u64 = 1_000;
+/// A glance only asks whether a test fails soon: it has a batch's turns, but within this range.
+const TURNS_OF_A_GLANCE: RangeInclusive<u64> = 1_000..=100_000;
 /// Each test that runs away costs a process, and in a large suite thousands may.
 const GLANCES: usize = 50;
 
@@ -313,10 +314,12 @@ impl<'a> Bench<'a> {
         let time =
             Duration::from_secs_f64(self.limits.time_factor * usual.clone().map(|result| result.seconds).sum::<f64>())
                 + self.limits.extra_time;
-        let (turns_factor, extra_turns) = match patience {
-            Patience::Glance => (TURNS_OF_A_BATCH, EXTRA_TURNS_OF_A_GLANCE),
-            Patience::Full if self.is_gathered(batch) => (TURNS_OF_A_BATCH, EXTRA_TURNS),
-            Patience::Full => (u64::MAX, EXTRA_TURNS),
+        let usual_turns = usual.clone().map(|result| result.hits.turns).sum::<u64>();
+        let times = |factor: u64| usual_turns.saturating_mul(factor.min(self.limits.turns_factor));
+        let turns = match patience {
+            Patience::Glance => times(TURNS_OF_A_BATCH).clamp(*TURNS_OF_A_GLANCE.start(), *TURNS_OF_A_GLANCE.end()),
+            Patience::Full if self.is_gathered(batch) => times(TURNS_OF_A_BATCH).saturating_add(EXTRA_TURNS),
+            Patience::Full => times(u64::MAX).saturating_add(EXTRA_TURNS),
         };
         let bounds = Bounds {
             guides_exploration: false,
@@ -324,14 +327,7 @@ impl<'a> Bench<'a> {
             time: Some(
                 self.deadline.map_or(time, |deadline| time.min(deadline.saturating_duration_since(Instant::now()))),
             ),
-            turns: Some(
-                usual
-                    .clone()
-                    .map(|result| result.hits.turns)
-                    .sum::<u64>()
-                    .saturating_mul(turns_factor.min(self.limits.turns_factor))
-                    .saturating_add(extra_turns),
-            ),
+            turns: Some(turns),
             memory: Some(usual.map(|result| result.peak_memory).max().unwrap_or(0).saturating_add(self.limits.memory)),
         };
         let failure =
