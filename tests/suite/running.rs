@@ -27,6 +27,15 @@ fn children_count_for_their_test() {
 }
 
 #[test]
+fn only_an_expected_panic_goes_without_its_backtrace() {
+    let project = Project::fixture("costly_backtraces");
+    let output = project.tool().env("RUST_BACKTRACE", "1").output().unwrap();
+    let said = String::from_utf8(output.stdout).unwrap();
+    assert!(said.contains("---- unexpected stdout ----") && said.contains("stack backtrace:"), "{said}");
+    assert!(!said.contains("---- expected stdout ----"), "{said}");
+}
+
+#[test]
 fn tests_that_collide_are_kept_apart() {
     let project = Project::fixture("unruly_tests");
     let alone = |outcome: crate::project::Outcome| {

@@ -13,6 +13,7 @@ use std::process::ExitCode;
 
 const PREFIX: &str = "ctxcov-launch ";
 
+#[derive(Clone)]
 pub struct TestBinary {
     pub package: String,
     /// `lib`, `bin`, `test` or the like.

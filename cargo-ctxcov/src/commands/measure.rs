@@ -55,6 +55,7 @@ pub fn measure(session: &Session, sources: &Sources) -> Result<Run> {
         || testing::list(&woven.built.binaries, &policy.arguments),
     );
     let (collector, mut tests) = (collector?, tests?);
+    testing::spare_backtraces(&mut tests, &woven.built.binaries);
     tests.extend(doctests.tests);
 
     stages::end("listing goals and tests");

@@ -51,7 +51,10 @@ fn may_list(binary: &TestBinary) -> Result<bool> {
 }
 
 /// Nothing if a harness of its own does not answer as libtest does.
-fn names<'a>(binary: &TestBinary, arguments: impl Iterator<Item = &'a String>) -> Result<Option<Vec<String>>> {
+pub(super) fn names<'a>(
+    binary: &TestBinary,
+    arguments: impl Iterator<Item = &'a String>,
+) -> Result<Option<Vec<String>>> {
     let mut command = binary.launch.clone().through(&binary.runner).command();
     let arguments: Vec<_> = arguments.collect();
     let finished = process::run(command.args(["--list", "--format", "terse"]).args(&arguments), |_| {})?;

@@ -1,6 +1,7 @@
 //! Finds the tests of a build, and runs each in a process of its own.
 
 mod arguments;
+mod backtraces;
 pub mod doctests;
 mod execute;
 mod filter;
@@ -10,6 +11,7 @@ mod list;
 mod schedule;
 
 pub use arguments::HarnessArguments;
+pub use backtraces::spare_backtraces;
 pub use execute::{Attempt, Bounds, Ending};
 pub use filter::{TestFilter, name_pattern};
 pub use hits::{Exploration, Hits, Row};
