@@ -1,8 +1,9 @@
 """What the benchmarks share: fresh copies of published crates, and timed commands."""
 
-import json
+import os
 import shutil
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
@@ -25,14 +26,12 @@ def weigh(command: list[str], folder: Path) -> tuple[float, float]:
 def fetch(spec: str, scratch: Path) -> Path:
     """Has cargo download `name@version`, and copies it into `scratch`, unless it is there already."""
     name, version = spec.split("@")
-    if (scratch / name).exists():
-        return scratch / name
-    downloader = scratch / f"{name}-downloader"
-    run(["cargo", "new", "--lib", "--vcs=none", downloader.name], scratch)
-    run(["cargo", "add", f"{name}@={version}"], downloader)
-    metadata = subprocess.check_output(["cargo", "metadata", "--quiet", "--format-version=1"], cwd=downloader)
-    package = next(each for each in json.loads(metadata)["packages"] if each["name"] == name)
-    return Path(shutil.copytree(Path(package["manifest_path"]).parent, scratch / name))
+    if not (scratch / name).exists():
+        scratch.mkdir(parents=True, exist_ok=True)
+        run(["cargo", "info", spec], Path(tempfile.gettempdir()))
+        cargo_home = Path(os.environ.get("CARGO_HOME", Path.home() / ".cargo"))
+        shutil.copytree(next(cargo_home.glob(f"registry/src/*/{name}-{version}")), scratch / name)
+    return scratch / name
 
 
 def edit(folder: Path) -> None:

@@ -26,17 +26,6 @@ pub fn write_if_changed(path: &Utf8Path, content: &[u8]) -> Result<()> {
     write_atomically(path, content)
 }
 
-/// A copy keeps the time of its original, by which a large one is known again without reading it.
-pub fn copy_if_changed(original: &Utf8Path, path: &Utf8Path) -> Result<()> {
-    let stamp = |path: &Utf8Path| path.metadata().and_then(|file| Ok((file.modified()?, file.len())));
-    let wanted = stamp(original).with_context(|| format!("cannot read {original}"))?;
-    if !stamp(path).is_ok_and(|present| present == wanted) {
-        write_atomically(path, &fs::read(original)?)?;
-        File::open(path)?.set_modified(wanted.0)?;
-    }
-    Ok(())
-}
-
 /// Writes down what will save a later run time.
 pub fn note(path: &Utf8Path, value: &impl serde::Serialize) -> Result<()> {
     write_if_changed(path, sealed(value)?.as_bytes())
@@ -113,4 +102,9 @@ pub fn normalised(path: &Utf8Path) -> Utf8PathBuf {
         }
     }
     plain
+}
+
+/// The path from `root` to the file that `path`, also from there, leads to.
+pub fn without_links(root: &Utf8Path, path: &Utf8Path) -> Option<Utf8PathBuf> {
+    pathdiff::diff_utf8_paths(root.join(path).canonicalize_utf8().ok()?, root.canonicalize_utf8().ok()?)
 }

@@ -32,6 +32,7 @@ pub fn main() -> ExitCode {
     let result = match Role::of_this_process() {
         None => commands::dispatch(cli::parse()).map(ExitCode::from),
         Some(Role::Rustc) => build::wrapper::main(),
+        Some(Role::OuterWrapper) => build::wrapper::route(),
         Some(role @ (Role::Runner | Role::Rustdoc)) => build::launches::report(role),
         Some(Role::Doctest) => testing::doctests::hand_over(),
         Some(Role::Guardian) => process::guardian::main(),

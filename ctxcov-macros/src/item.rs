@@ -112,10 +112,7 @@ impl Item {
     /// The inner attributes and the items between a pair of braces.
     pub fn parse_all(tokens: TokenStream) -> (TokenStream, Vec<Self>) {
         let mut rest: VecDeque<_> = tokens.into_iter().collect();
-        let mut inner_attributes = TokenStream::new();
-        while rest.len() >= 3 && is_punct(&rest[0], '#') && is_punct(&rest[1], '!') {
-            inner_attributes.extend(rest.drain(..3));
-        }
+        let inner_attributes = take_inner_attributes(&mut rest);
         let mut items = Vec::new();
         while !rest.is_empty() {
             let attributes = take_attributes(&mut rest);
@@ -178,6 +175,14 @@ impl ToTokens for Item {
         self.attributes.iter().for_each(|attribute| attribute.to_tokens(tokens));
         tokens.extend(self.tokens.iter().cloned());
     }
+}
+
+pub fn take_inner_attributes(rest: &mut VecDeque<TokenTree>) -> TokenStream {
+    let mut attributes = TokenStream::new();
+    while rest.len() >= 3 && is_punct(&rest[0], '#') && is_punct(&rest[1], '!') {
+        attributes.extend(rest.drain(..3));
+    }
+    attributes
 }
 
 /// Also opens the invisible group of an `$item` or `$vis` at the front.

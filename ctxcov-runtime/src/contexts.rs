@@ -145,3 +145,11 @@ fn read(reader: u64, call: &dyn Fn() -> Option<&'static str>) -> u64 {
     ended.fetch_add(1, Relaxed);
     value.map_or(0, |value| text(0, value))
 }
+
+/// Stands for a value of any type. If the type can have none, rustc warns that the code after it is unreachable.
+pub fn any_value<T>() -> T {
+    unreachable!("only dead code calls this")
+}
+
+/// Says, in that warning, which impl or enum it is about, and which of its methods or variants.
+pub struct Subject<const ID: u64, const INDEX: usize>;

@@ -59,8 +59,10 @@ pub mod probes {
     pub use crate::flow::*;
     pub use crate::frame::*;
     pub use crate::switches::*;
+    pub use core::convert::Infallible;
     pub use core::iter::{IntoIterator, Iterator};
     pub use core::marker::Sized;
+    pub use core::ops::Deref;
     pub use core::option::Option::{self, None, Some};
     pub use core::primitive::{str, u32, u64};
 }

@@ -9,10 +9,14 @@ use std::sync::atomic::{AtomicPtr, AtomicU32, AtomicU64};
 
 /// Names a path that opens the map.
 pub const PATH_VARIABLE: &std::ffi::CStr = c"CTXCOV_HITS";
-/// Also opens the map, for a child whose environment was emptied.
-pub const DESCRIPTOR: i32 = 237;
+/// The descriptor that also opens the map, for a child whose environment was emptied.
+///
+/// It is high, so that a test's own files keep their usual numbers.
+pub fn descriptor(most_open_files: i32) -> i32 {
+    237.min(most_open_files - 1)
+}
 /// The map's first bytes. They change with its layout, since a test may link another release of this crate.
-pub(crate) const MAGIC: [u8; 8] = *b"ctxcov\0\x02";
+pub(crate) const MAGIC: [u8; 8] = *b"ctxcov\0\x03";
 /// The map's size in bytes. Pages that are never touched cost nothing.
 pub const CAPACITY: usize = 256 << 20;
 /// How many different context values one process may record.
@@ -38,6 +42,24 @@ pub(crate) struct Header {
     pub most_turns: AtomicU64,
     /// Not zero if an exploration may go by coverage.
     pub guides_exploration: AtomicU64,
+    /// Not zero once a process has opened the map. Without it, no hits may mean no probes.
+    pub was_opened: AtomicU64,
+    /// A seccomp program for the test to install as it starts, and the number of its instructions.
+    pub filter_length: u64,
+    pub filter: [u64; LONGEST_FILTER],
+}
+
+/// The most instructions that a seccomp program in the header may have.
+pub const LONGEST_FILTER: usize = 64;
+
+/// What a test is told through the header of its map.
+#[derive(Default)]
+pub struct Instructions<'a> {
+    pub mutant: Option<u32>,
+    pub most_turns: Option<u64>,
+    pub guides_exploration: bool,
+    /// Each instruction is a `struct sock_filter`.
+    pub filter: &'a [[u8; 8]],
 }
 
 pub(crate) const ROW: u32 = 1;
@@ -151,17 +173,25 @@ pub enum Overflow {
 /// The size of the part of a map that [`used_size`] needs.
 pub const HEADER_SIZE: usize = size_of::<Header>();
 
-/// The start of a new map, with a mutant turned on and a limit on turns if those are given.
-pub fn new_header(mutant: Option<u32>, most_turns: Option<u64>, guides_exploration: bool) -> [u8; HEADER_SIZE] {
+/// The start of a new map.
+pub fn new_header(instructions: &Instructions) -> [u8; HEADER_SIZE] {
+    let Instructions { mutant, most_turns, guides_exploration, filter } = *instructions;
     let mut header = [0; HEADER_SIZE];
     let fields = [
         (offset_of!(Header, magic), MAGIC),
         (offset_of!(Header, mutant), mutant.map_or(0, |number| u64::from(number) + 1).to_ne_bytes()),
         (offset_of!(Header, most_turns), most_turns.unwrap_or(0).to_ne_bytes()),
         (offset_of!(Header, guides_exploration), u64::from(guides_exploration).to_ne_bytes()),
+        (offset_of!(Header, filter_length), (filter.len() as u64).to_ne_bytes()),
     ];
     fields.iter().for_each(|(offset, bytes)| header[*offset..][..8].copy_from_slice(bytes));
+    header[offset_of!(Header, filter)..][..8 * filter.len()].copy_from_slice(filter.as_flattened());
     header
+}
+
+/// Whether any process of the test had probes and could reach the map.
+pub fn was_opened(header: &[u8; HEADER_SIZE]) -> bool {
+    field(header, offset_of!(Header, was_opened)) != [0; 8]
 }
 
 /// The calls and loop turns that a mutation build counted, rounded down.

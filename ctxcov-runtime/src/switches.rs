@@ -26,6 +26,11 @@ probe! {
     }
 }
 
+probe! {
+    /// Fails the build with `message` if the compiler runs the function around it, where no switch is ever on.
+    pub fn forbid_const_evaluation(_message: &'static str) -> (), idle panic!("{}", _message), {}
+}
+
 fn position(active: u64, first: u32, count: u32) -> u32 {
     let position = active.wrapping_sub(first.into());
     if position <= count.into() { position as u32 } else { 0 }

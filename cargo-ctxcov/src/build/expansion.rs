@@ -1,25 +1,72 @@
-//! Asks rustc which methods an impl has once the macro calls in it are expanded.
+//! Reads the crate as rustc prints it once all macros are expanded.
 //!
-//! A macro from any crate may write an override, and a goal for that pairing could never be met.
+//! ctxcov finds functions and impls among the source's tokens, and a macro can hide one from it. In this pass the
+//! macro only marks those that it is given, so whatever has no mark was missed, or is not the crate's own.
 
-use super::arguments::Arguments;
-use crate::source::Tokens;
+use crate::source::{Item, Name, Tokens};
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-use std::process::Command;
 
-/// The methods of each impl that has an id. If rustc will not tell, the impls are listed as unmeasured.
-pub fn impl_methods(mut rustc: Command, mut arguments: Arguments) -> BTreeMap<u64, Vec<String>> {
-    arguments.remove("--emit", "");
-    arguments.remove("-C", "incremental=");
-    let output = rustc.args(arguments.0).arg("-Zunpretty=expanded").env("RUSTC_BOOTSTRAP", "1").output();
-    let expanded = output.ok().filter(|output| output.status.success()).map(|output| output.stdout);
-    expanded
-        .and_then(|text| Tokens::lex(&String::from_utf8_lossy(&text)).ok())
-        .map(|tokens| methods_by_id(&tokens))
-        .unwrap_or_default()
+/// The string literal that the macro puts in each function and on each impl.
+const MARK: &str = "\"__ctxcov_marked\"";
+
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ExpandedCrate {
+    /// By impl id. A macro call in an impl may write an override, and a goal for that pairing could never be met.
+    pub impl_methods: BTreeMap<u64, Vec<String>>,
+    /// What a derive wrote is not among them.
+    pub unmarked: Vec<Unmarked>,
 }
 
-fn methods_by_id(tokens: &Tokens) -> BTreeMap<u64, Vec<String>> {
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Unmarked {
+    /// Without the crate's name.
+    pub module: Vec<String>,
+    pub item: UnmarkedItem,
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub enum UnmarkedItem {
+    Function { name: String },
+    Impl { trait_name: String, type_name: Option<String> },
+}
+
+impl ExpandedCrate {
+    pub fn read(tokens: &Tokens) -> Self {
+        let outline = crate::source::outline_of(tokens);
+        let has = |bytes: std::ops::Range<usize>, word: &str| tokens.text.as_str()[bytes].contains(word);
+        let attributes = |index: usize| {
+            let declaration = &outline.declarations[index];
+            declaration.bytes.start..tokens.start(declaration.keyword)
+        };
+        let mut expanded = Self { impl_methods: impl_methods(tokens), unmarked: Vec::new() };
+        for (index, declaration) in outline.declarations.iter().enumerate() {
+            let offset = tokens.start(declaration.keyword);
+            let is_derived =
+                outline.declarations_at(offset).any(|around| has(attributes(around), "automatically_derived"));
+            // Definitions of macros are printed too, with the functions in them.
+            if is_derived || declaration.is_in_macro() {
+                continue;
+            }
+            let item = match (&declaration.item, declaration.name.known()) {
+                (Item::Function(_), Some(name)) if !has(declaration.bytes.clone(), MARK) && !name.starts_with("__") => {
+                    UnmarkedItem::Function { name: name.to_owned() }
+                }
+                (Item::Impl { implemented: Some(Name::Known(name)), is_standard_trait: false }, type_name)
+                    if !has(attributes(index), MARK) =>
+                {
+                    UnmarkedItem::Impl { trait_name: name.clone(), type_name: type_name.map(str::to_owned) }
+                }
+                _ => continue,
+            };
+            let module = outline.inline_modules_at(offset).map(|module| module.name.clone()).collect();
+            expanded.unmarked.push(Unmarked { module, item });
+        }
+        expanded
+    }
+}
+
+fn impl_methods(tokens: &Tokens) -> BTreeMap<u64, Vec<String>> {
     let bodies = (0..tokens.len()).filter(|index| tokens.at(*index) == "{").filter_map(|brace| {
         let functions = tokens.siblings(brace + 1).filter(|index| tokens.at(*index) == "fn");
         let hidden = functions.clone().find(|index| tokens.at(index + 1).starts_with("__ctxcov_"))?;
@@ -34,10 +81,31 @@ fn methods_by_id(tokens: &Tokens) -> BTreeMap<u64, Vec<String>> {
 mod tests {
     use super::*;
 
+    fn read(text: &str) -> ExpandedCrate {
+        ExpandedCrate::read(&Tokens::lex(text).unwrap())
+    }
+
     #[test]
     fn only_an_impls_own_methods_are_listed() {
-        let text = "impl A for B { fn r#one() { fn nested() {} } type F = fn(u8); fn __ctxcov_5(&self) -> u64 { 77u64 } } impl B { fn two() {} }";
-        let methods = methods_by_id(&Tokens::lex(text).unwrap());
-        assert_eq!(methods, BTreeMap::from([(77, vec!["one".to_owned(), "__ctxcov_5".to_owned()])]));
+        let text =
+            "impl A for B { fn r#one() { fn nested() {} } type F = fn(u8); fn __ctxcov_5(&self) -> u64 { 77u64 } }
+            impl B { fn two() {} }";
+        assert_eq!(read(text).impl_methods, BTreeMap::from([(77, vec!["one".to_owned(), "__ctxcov_5".to_owned()])]));
+    }
+
+    #[test]
+    fn what_has_no_mark_is_listed_unless_a_derive_wrote_it() {
+        let text = r#"
+            fn seen() { "__ctxcov_marked"; }
+            #[doc = "__ctxcov_marked"] impl Item for A {}
+            #[automatically_derived] impl Clone for A { fn clone(&self) {} }
+            macro_rules! make { () => { fn template() {} } }
+            mod inner { fn missed() {} impl Item for B {} }"#;
+        let in_inner = |item| Unmarked { module: vec!["inner".to_owned()], item };
+        let expected = [
+            in_inner(UnmarkedItem::Function { name: "missed".into() }),
+            in_inner(UnmarkedItem::Impl { trait_name: "Item".into(), type_name: Some("B".into()) }),
+        ];
+        assert_eq!(read(text).unmarked, expected);
     }
 }

@@ -6,7 +6,7 @@ use crate::process::{Launch, Role};
 use crate::{console, files};
 use anyhow::{Context, Result};
 use camino::Utf8PathBuf;
-use cargo_metadata::Artifact;
+
 use serde::{Deserialize, Serialize};
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -20,6 +20,8 @@ pub struct TestBinary {
     pub kind: String,
     pub name: String,
     pub has_libtest: bool,
+    /// Whether it opens the hit map as it starts.
+    pub links_runtime: bool,
     pub launch: Launch,
     /// The user's runner and its arguments, or nothing.
     pub runner: Vec<OsString>,
@@ -30,6 +32,8 @@ pub struct DoctestTarget {
     pub name: String,
     /// The real rustdoc, with no runner.
     pub rustdoc: Launch,
+    /// Those that the doctests can name.
+    pub libraries: Vec<Utf8PathBuf>,
     pub runner: Vec<OsString>,
     /// The variables that the macro needs, for woven macros that the crate exports.
     pub macro_variables: Vec<(&'static str, String)>,
@@ -45,17 +49,22 @@ pub struct Sighting {
 pub fn report(role: Role) -> Result<ExitCode> {
     let is_rustdoc = role == Role::Rustdoc;
     let mut arguments = std::env::args_os().skip(usize::from(!is_rustdoc));
-    let launch = Launch {
-        program: arguments.next().unwrap_or_default().into(),
+    let program = arguments.next().unwrap_or_default().into();
+    let mut launch = Launch {
+        program,
         arguments: arguments.collect(),
         folder: std::env::current_dir()?,
         environment: std::env::vars_os().collect(),
     };
-    // A build script may ask rustdoc for its version.
-    if is_rustdoc && !launch.arguments.iter().any(|argument| argument == "--test") {
-        return Err(
-            crate::process::os::become_program(std::process::Command::new("rustdoc").args(launch.arguments)).into()
-        );
+    if is_rustdoc {
+        // A file of arguments is gone once cargo has ended.
+        let all = Arguments::read(launch.arguments.clone())?;
+        // A build script may ask rustdoc for its version.
+        if !all.has("--test") {
+            let mut rustdoc = std::process::Command::new("rustdoc");
+            return Err(crate::process::os::become_program(rustdoc.args(launch.arguments)).into());
+        }
+        launch.arguments = all.0.into_iter().map(Into::into).collect();
     }
     console::results(&format!("{PREFIX}{}\n", serde_json::to_string(&Sighting { is_rustdoc, launch })?))?;
     Ok(ExitCode::SUCCESS)
@@ -66,7 +75,11 @@ impl Sighting {
         serde_json::from_str(line.strip_prefix(PREFIX)?).ok()
     }
 
-    pub fn add_to(mut self, built: &mut Built, artifacts: &[Artifact], builder: &Builder) -> Result<()> {
+    pub fn program(&self) -> &std::path::Path {
+        &self.launch.program
+    }
+
+    pub fn add_to(mut self, built: &mut Built, builder: &Builder) -> Result<()> {
         // A test that calls cargo must get the user's own settings back.
         for (name, _) in &builder.variables {
             match std::env::var_os(name) {
@@ -74,28 +87,24 @@ impl Sighting {
                 None => self.launch.environment.remove(std::ffi::OsStr::new(name)),
             };
         }
+        for (name, value) in crate::build::environment::for_tests() {
+            self.launch.environment.insert(name.into(), value.into());
+        }
         if self.is_rustdoc {
             built.doctests.push(doctest_target(self.launch, built, builder)?);
         } else {
-            built.binaries.push(test_binary(self.launch, built, artifacts, builder)?);
+            built.binaries.push(test_binary(self.launch, built, builder)?);
         }
         Ok(())
     }
 }
 
-fn runner(builder: &Builder, target: Option<&str>) -> Vec<OsString> {
-    let platforms = &builder.project.toolchain.platforms;
-    platforms
-        .iter()
-        .find(|platform| platform.target.as_deref() == target)
-        .map(|platform| platform.runner.clone())
-        .unwrap_or_default()
-}
-
-fn test_binary(mut launch: Launch, built: &Built, artifacts: &[Artifact], builder: &Builder) -> Result<TestBinary> {
+fn test_binary(mut launch: Launch, built: &Built, builder: &Builder) -> Result<TestBinary> {
     let workspace = &builder.project.workspace;
-    let artifact =
-        artifacts.iter().find(|artifact| artifact.executable.as_ref().is_some_and(|path| *path == launch.program));
+    let artifact = built
+        .executables
+        .iter()
+        .find(|artifact| artifact.executable.as_ref().is_some_and(|path| *path == launch.program));
     let artifact = artifact
         .with_context(|| format!("cargo ran {}, which it did not report building", launch.program.display()))?;
     let package = workspace.package(&artifact.package_id).map(|package| package.name.to_string()).unwrap_or_default();
@@ -120,6 +129,15 @@ fn test_binary(mut launch: Launch, built: &Built, artifacts: &[Artifact], builde
         files::link_or_copy(&launch.program, &beside_binaries)?;
         launch.program = beside_binaries.into();
     }
+    if artifact.target.is_test() || artifact.target.is_bench() {
+        let siblings = built.executables.iter().filter(|other| other.package_id == artifact.package_id);
+        for binary in siblings.filter(|other| other.target.is_bin() && !other.profile.test) {
+            for name in [binary.target.name.clone(), binary.target.name.replace('-', "_")] {
+                let path = binary.executable.clone().unwrap_or_default();
+                launch.environment.insert(format!("NEXTEST_BIN_EXE_{name}").into(), path.into());
+            }
+        }
+    }
     let is_library =
         crate::source::is_product(&artifact.target) && !artifact.target.is_bin() && !artifact.target.is_proc_macro();
     Ok(TestBinary {
@@ -127,7 +145,8 @@ fn test_binary(mut launch: Launch, built: &Built, artifacts: &[Artifact], builde
         kind: if is_library { "lib".to_owned() } else { artifact.target.kind[0].to_string() },
         name: artifact.target.name.clone(),
         has_libtest: unit.report.has_libtest,
-        runner: runner(builder, unit.report.target.as_deref()),
+        links_runtime: unit.report.has_overlay,
+        runner: builder.project.toolchain.runner(unit.report.target.as_deref(), &unit.report.options),
         launch,
     })
 }
@@ -142,12 +161,16 @@ fn doctest_target(mut rustdoc: Launch, built: &Built, builder: &Builder) -> Resu
         arguments.remove(flag, "");
     }
     arguments.0.extend(builder.settings.externs(target.as_deref())?);
+    arguments.0.extend(builder.settings.extra_cfgs.iter().map(|option| format!("--cfg={option}")));
     rustdoc.program = builder.project.toolchain.rustdoc.clone();
-    rustdoc.arguments = arguments.0.into_iter().map(Into::into).collect();
+    let libraries =
+        arguments.values("--extern").filter_map(|library| Some(library.split_once('=')?.1.into())).collect();
+    rustdoc.arguments = arguments.for_command(&builder.folder)?.into_iter().map(Into::into).collect();
 
     let library =
         built.units.iter().find(|unit| unit.package == package && unit.target.doctest && !unit.report.is_for_tests());
-    let macro_variables =
-        builder.settings.variables(&library.map(|unit| unit.report.options.clone()).unwrap_or_default()).into();
-    Ok(DoctestTarget { package, name, rustdoc, runner: runner(builder, target.as_deref()), macro_variables })
+    let options = library.map(|unit| unit.report.options.clone()).unwrap_or_default();
+    let macro_variables = builder.settings.variables(&options).into();
+    let runner = builder.project.toolchain.runner(target.as_deref(), &options);
+    Ok(DoctestTarget { package, name, rustdoc, libraries, runner, macro_variables })
 }

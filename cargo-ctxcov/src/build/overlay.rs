@@ -123,5 +123,11 @@ fn edits_for_any_build<Tag>(sources: &Sources, file: &SourceFile) -> Vec<Edit<Ta
                 Some(Edit { bytes: bytes.clone(), tag: None, text: format!("{:?}", sources[original].path.as_str()) })
             },
         );
-    blanks.chain(redirections).collect()
+    // With the runtime linked in, even a test that reaches no probe shows that it could have.
+    let runtime = file.is_crate_root().then(|| Edit {
+        bytes: text.len()..text.len(),
+        tag: None,
+        text: "\n#[cfg(test)] extern crate __ctxcov_runtime as _;".to_owned(),
+    });
+    blanks.chain(redirections).chain(runtime).collect()
 }

@@ -1,6 +1,6 @@
 //! Builds the macro and the runtime with the user's compiler, once, into the user's cache.
 
-use crate::workspace::{self, Toolchain};
+use crate::workspace::{self, CargoFlags, Toolchain};
 use crate::{console, files, process};
 use anyhow::{Context, Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
@@ -38,6 +38,25 @@ incremental = false
 [workspace]
 "#;
 
+/// The versions of the subcommand's own Cargo.lock, which installing it has therefore fetched.
+const MACRO_LOCK_FILE: &str = include_str!("../../toolkit/macros.lock");
+
+/// One way to come by the macro's dependencies.
+struct Fetch {
+    /// The project's configuration may name vendored sources or a mirror.
+    uses_project_config: bool,
+    flags: &'static [&'static str],
+}
+
+/// In the order in which they are tried. Without `--locked`, any compatible versions that are at hand will do.
+const FETCHES: [Fetch; 5] = [
+    Fetch { uses_project_config: false, flags: &["--locked", "--offline"] },
+    Fetch { uses_project_config: true, flags: &["--locked", "--offline"] },
+    Fetch { uses_project_config: true, flags: &["--locked"] },
+    Fetch { uses_project_config: true, flags: &["--offline"] },
+    Fetch { uses_project_config: false, flags: &["--locked"] },
+];
+
 #[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct Toolkit {
     pub macros: Utf8PathBuf,
@@ -54,12 +73,12 @@ fn cache_folder() -> Result<Utf8PathBuf> {
 }
 
 impl Toolkit {
-    pub fn prepare(toolchain: &Toolchain, offline: bool) -> Result<Self> {
+    pub fn prepare(toolchain: &Toolchain, flags: &CargoFlags) -> Result<Self> {
         let shelf = cache_folder()?.join(format!("{:016x}", files::fingerprint(&toolchain.version)));
         let _lock = files::lock(&shelf)
             .context("ctxcov builds its macro in a cache folder; CTXCOV_CACHE_DIR can name another")?;
-        let edition = format!("{:016x}", files::fingerprint((SOURCES, MACRO_MANIFEST)));
-        let workshop = Workshop { toolchain, offline, folder: shelf.join(&edition), shelf, edition };
+        let edition = format!("{:016x}", files::fingerprint((SOURCES, MACRO_MANIFEST, MACRO_LOCK_FILE)));
+        let workshop = Workshop { toolchain, flags, folder: shelf.join(&edition), shelf, edition };
 
         let macros = workshop.folder.join(format!("libctxcov-{}{}", workshop.edition, std::env::consts::DLL_SUFFIX));
         made_once(&macros, || workshop.build_macro(&macros))?;
@@ -110,7 +129,7 @@ fn made_once(product: &Utf8Path, build: impl FnOnce() -> Result<()>) -> Result<(
 
 struct Workshop<'a> {
     toolchain: &'a Toolchain,
-    offline: bool,
+    flags: &'a CargoFlags,
     /// For one toolchain. Releases of the tool share the dependencies that are built there.
     shelf: Utf8PathBuf,
     edition: String,
@@ -119,7 +138,7 @@ struct Workshop<'a> {
 
 impl Workshop<'_> {
     fn unpack(&self) -> Result<()> {
-        let mut files = SOURCES.iter().chain(&[("Cargo.toml", MACRO_MANIFEST)]);
+        let mut files = SOURCES.iter().chain(&[("Cargo.toml", MACRO_MANIFEST), ("Cargo.lock", MACRO_LOCK_FILE)]);
         files.try_for_each(|(path, content)| files::write_if_changed(&self.folder.join(path), content.as_bytes()))
     }
 
@@ -130,17 +149,16 @@ impl Workshop<'_> {
             format_args!("ctxcov's macro for {compiler}; this is done once, and takes up to half a minute"),
         );
         let start = Instant::now();
-        self.unpack()?;
         let build = self.shelf.join("build");
         // What is left from before may be what was damaged.
         if product.exists() {
             fs::remove_dir_all(&build).ok();
         }
-        let mut finished = process::run(self.cargo(&build).arg("--offline"), |_| {})?;
-        if !finished.status.success() && !self.offline {
-            fs::remove_file(self.folder.join("Cargo.lock")).ok();
-            finished = process::run(&mut self.cargo(&build), |_| {})?;
-        }
+        let fetch = self.fetch()?;
+        let mut command = self.cargo("build", fetch);
+        command.arg("--message-format=json-render-diagnostics");
+        command.env("CARGO_TARGET_DIR", &build).env("CARGO_BUILD_BUILD_DIR", &build);
+        let finished = process::run(&mut command, |_| {})?;
         let library = finished.stdout.lines().find_map(|line| match serde_json::from_str(line) {
             Ok(Message::CompilerArtifact(artifact)) if artifact.target.is_proc_macro() => {
                 artifact.filenames.into_iter().next()
@@ -148,19 +166,37 @@ impl Workshop<'_> {
             _ => None,
         });
         let Some(library) = library.filter(|_| finished.status.success()) else {
-            bail!(
-                "cannot build ctxcov's macro, which needs the crates syn, quote and proc-macro2; run once with the network:\n{}",
-                finished.stderr.trim_end()
-            );
+            bail!("cannot build ctxcov's macro:\n{}", finished.stderr.trim_end());
         };
         files::write_atomically(product, &fs::read(library)?)?;
         console::status("Prepared", format_args!("in {:.1} s", start.elapsed().as_secs_f64()));
         Ok(())
     }
 
-    fn cargo(&self, build: &Utf8Path) -> Command {
+    /// Gives the first way that works.
+    fn fetch(&self) -> Result<&'static Fetch> {
+        for fetch in FETCHES.iter().filter(|fetch| !self.flags.is_offline() || fetch.flags.contains(&"--offline")) {
+            self.unpack()?;
+            if process::run(&mut self.cargo("fetch", fetch), |_| {})?.status.success() {
+                return Ok(fetch);
+            }
+        }
+        self.unpack()?;
+        let manifest = process::quoted(self.folder.join("Cargo.toml").as_str());
+        bail!(
+            "ctxcov's macro needs the crates syn, quote, proc-macro2 and unicode-ident; with the network, run \
+             `cargo fetch --manifest-path {manifest}` outside the project, or `cargo vendor --sync {manifest}` in it"
+        )
+    }
+
+    fn cargo(&self, subcommand: &str, fetch: &Fetch) -> Command {
         let mut command = workspace::cargo();
-        command.args(["build", "--message-format=json-render-diagnostics"]).current_dir(&self.folder);
+        command.arg(subcommand).args(fetch.flags).arg("--manifest-path").arg(self.folder.join("Cargo.toml"));
+        if fetch.uses_project_config {
+            command.args(self.flags.config.iter().map(|value| format!("--config={value}")));
+        } else {
+            command.current_dir(&self.folder);
+        }
         // These are meant for the user's project.
         let is_foreign = |name: &str| {
             ["CARGO_BUILD_", "CARGO_PROFILE_", "CARGO_INCREMENTAL"].iter().any(|prefix| name.starts_with(prefix))
@@ -169,7 +205,7 @@ impl Workshop<'_> {
         for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_foreign)) {
             command.env_remove(name);
         }
-        command.env("CARGO_TARGET_DIR", build).env("CARGO_BUILD_BUILD_DIR", build).env("RUSTC_WORKSPACE_WRAPPER", "");
+        command.env("RUSTC_WORKSPACE_WRAPPER", "").env("CARGO_ENCODED_RUSTFLAGS", "");
         command.env("RUSTC", &self.toolchain.rustc);
         command
     }
@@ -184,6 +220,7 @@ impl Workshop<'_> {
                 "--edition=2024",
                 "--cap-lints=allow",
                 "-Copt-level=3",
+                "--cfg=ctxcov_toolkit",
             ]);
             command
                 .arg(format!("-Cmetadata={}", self.edition))
@@ -201,5 +238,16 @@ impl Workshop<'_> {
         }
         process::output_of(&mut rustc()).context("cannot build ctxcov's runtime")?;
         files::write_atomically(&product.with_extension("plain"), b"")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_macro_is_locked_to_the_versions_that_the_subcommand_has() {
+        let own = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../Cargo.lock")).unwrap();
+        let checksums: Vec<_> = super::MACRO_LOCK_FILE.lines().filter(|line| line.starts_with("checksum")).collect();
+        assert_eq!(checksums.len(), 4);
+        assert!(checksums.iter().all(|line| own.contains(line)), "update toolkit/macros.lock from Cargo.lock");
     }
 }

@@ -1,6 +1,5 @@
 //! Flags about what is recorded, and how the tests are run.
 
-use std::num::NonZeroUsize;
 use std::time::Duration;
 
 #[derive(clap::Args, Default)]
@@ -14,12 +13,15 @@ pub struct Measuring {
     /// Also measure expressions, and where closures and enum values flow
     #[arg(long, help_heading = "Contexts")]
     pub dataflow: bool,
+    /// Compile the workspace with `--cfg coverage`, as cargo-llvm-cov does
+    #[arg(long, help_heading = "Building")]
+    pub cfg_coverage: bool,
     #[arg(skip)]
     pub count_assertions: bool,
 
     /// Number of test processes at once [default: one for each core]
-    #[arg(short, long, value_name = "N", help_heading = "Running tests")]
-    pub jobs: Option<NonZeroUsize>,
+    #[arg(short, long, value_name = "N", value_parser = crate::settings::jobs, help_heading = "Running tests")]
+    pub jobs: Option<usize>,
     /// Run a failing test again, up to this many times
     #[arg(long, value_name = "N", help_heading = "Running tests")]
     pub retries: Option<u32>,
@@ -39,6 +41,9 @@ pub struct Measuring {
     #[arg(long, help_heading = "Running tests")]
     pub fresh: bool,
 
+    /// Run only the tests whose names contain this
+    #[arg(value_name = "TESTNAME")]
+    pub test_name: Option<String>,
     /// Filters and options for the test harness
     #[arg(last = true, value_name = "ARGS")]
     pub harness: Vec<String>,

@@ -9,6 +9,7 @@ pub use measuring::Measuring;
 pub use mutating::Mutating;
 pub use reporting::Reporting;
 
+use crate::console::{self, Verbosity};
 use crate::criteria::Criterion;
 use crate::workspace::CargoFlags;
 use camino::Utf8PathBuf;
@@ -35,6 +36,12 @@ pub struct Cli {
     /// Say how much time and memory each stage takes
     #[arg(long, global = true)]
     pub stage_times: bool,
+    /// Say nothing about progress
+    #[arg(short, long, global = true, conflicts_with = "verbose")]
+    quiet: bool,
+    /// Print each command that is run; twice, also each test's
+    #[arg(short, long, global = true, action = clap::ArgAction::Count)]
+    verbose: u8,
 }
 
 #[derive(Args)]
@@ -188,7 +195,27 @@ pub fn parse() -> Cli {
         ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
         ColorChoice::Auto => {}
     }
+    console::set_verbosity(match cli.verbose {
+        0 if cli.quiet => Verbosity::Quiet,
+        0 => Verbosity::Normal,
+        1 => Verbosity::Verbose,
+        _ => Verbosity::VeryVerbose,
+    });
+    if let Some(name) = cli.coverage.measuring.test_name.as_deref() {
+        warn_if_like_a_command(name);
+    }
     cli
+}
+
+/// A misspelt command, or one after a flag, is a filter too.
+fn warn_if_like_a_command(name: &str) {
+    let command = Cli::command();
+    let nearest = console::nearest(name, command.get_subcommands().map(clap::Command::get_name)).unwrap_or_default();
+    if strsim::damerau_levenshtein(name, nearest) <= 1 {
+        console::warning(format_args!(
+            "`{name}` is taken as a filter for tests; for the command, write `cargo ctxcov {nearest}` and then the flags"
+        ));
+    }
 }
 
 #[cfg(test)]

@@ -45,6 +45,9 @@ pub struct Mutating {
     #[arg(long, value_name = "SECONDS", value_parser = super::measuring::seconds, help_heading = "Mutants")]
     pub time_budget: Option<Duration>,
 
+    /// Check this many verdicts by applying their patches and running plain `cargo test`
+    #[arg(long, value_name = "N", help_heading = "Mutants")]
+    pub verify: Option<NonZeroUsize>,
     /// A test runs away past this many times its usual calls and loop turns, plus a million [default: 100]
     #[arg(long, value_name = "N", help_heading = "Limits")]
     pub turns_factor: Option<NonZeroU32>,

@@ -23,7 +23,7 @@ pub fn analyze(arguments: MutateArguments, reads_settings: bool) -> Result<Exit>
     let sources = Sources::of(workspace);
     let plan = Plan::new(&session, &sources, &mutating, Depth::EveryKiller, start)?;
 
-    let lock = workspace.lock()?;
+    let lock = session.start_run()?;
     let measured = measure(&session, &sources)?;
     let mutated = if session.is_green(measured.tests.iter().map(|test| test.outcome)) && !measured.interrupted {
         let mut mutated = plan.carry_out()?;

@@ -1,5 +1,6 @@
 //! `cargo ctxcov`: builds with probes, and runs the tests.
 
+use super::hints;
 use super::present::keep;
 use super::session::Session;
 use crate::build::weaving::{self, Weaver};
@@ -19,7 +20,7 @@ pub fn coverage(arguments: CoverageArguments, reads_settings: bool) -> Result<Ex
     let session = Session::open(arguments.cargo, arguments.measuring, &arguments.reporting, reads_settings)?;
     session.presentation.check_kind(Kind::Coverage)?;
     let workspace = &session.project.workspace;
-    let lock = workspace.lock()?;
+    let lock = session.start_run()?;
     let run = measure(&session, &Sources::of(workspace))?;
     keep(&run, workspace)?;
     drop(lock);
@@ -36,17 +37,17 @@ pub fn measure(session: &Session, sources: &Sources) -> Result<Run> {
         instances: measuring.count_seen,
         assertions: measuring.count_assertions,
         dataflow: measuring.dataflow,
+        cfg_coverage: measuring.cfg_coverage,
     };
     let mut weaver = Weaver::new(project, sources, options, measuring.fresh)?;
     let mut woven = weaver.build()?;
-    weaver.keep_lessons()?;
-    let mut doctests =
-        doctests::compile(&woven.built.doctests, &weaver.builder, sources, &policy.arguments, policy.jobs)?;
+    weaver.keep_lessons(&woven.built)?;
+    let mut doctests = doctests::compile(&woven.built.doctests, &weaver.builder, sources, policy)?;
     if doctests.fail_inside_a_macro() && weaver.unmark_exported_macros(&woven.plan) {
         woven = weaver.build()?;
-        doctests = doctests::compile(&woven.built.doctests, &weaver.builder, sources, &policy.arguments, policy.jobs)?;
+        doctests = doctests::compile(&woven.built.doctests, &weaver.builder, sources, policy)?;
         if !doctests.fail_inside_a_macro() {
-            weaver.keep_lessons()?;
+            weaver.keep_lessons(&woven.built)?;
         }
     }
     stages::end("building");
@@ -62,9 +63,14 @@ pub fn measure(session: &Session, sources: &Sources) -> Result<Run> {
     console::status("Running", format_args!("{}, {} at a time", count(tests.len(), "test"), policy.jobs));
     // Under `analyze` an exploration must try the same inputs as it does on the mutants.
     let policy = testing::Policy { guides_exploration: !measuring.count_assertions, ..policy.clone() };
-    let results = testing::run_all(&tests, &policy, &collector.reader_names, &session.history())?;
+    let mut history = session.history();
+    let results = testing::run_all(&tests, &policy, &collector.reader_names, &mut history)?;
+    let build = crate::files::fingerprint((woven.built.stamp(), &policy.arguments));
+    let varying = hints::varying_tests(&history.compare_hits(build, &tests, &results), "figures");
+    session.keep_history(&history)?;
     stages::end("running the tests");
-    let Run { files, functions, sites, contexts, tests, notes, warnings, .. } = collector.finish(&tests, results);
+    let Run { files, functions, sites, contexts, tests, notes, mut warnings, .. } = collector.finish(&tests, results);
+    warnings.extend(hints::for_coverage(session, sources, &woven.built, &tests).into_iter().chain(varying));
     let run = Run { files, functions, sites, contexts, tests, notes, warnings, ..session.empty_run(sources) };
     ensure!(
         run.most_goals() <= MOST_GOALS,

@@ -1,5 +1,6 @@
 //! Puts reports where the user asked for them.
 
+use crate::exit::BadUsage;
 use crate::report::html;
 use crate::{console, files};
 use anyhow::{Context, Result};
@@ -14,6 +15,16 @@ pub fn write(path: &Utf8Path, text: &str) -> Result<()> {
     } else {
         files::write_atomically(path, text.as_bytes())
     }
+}
+
+/// Refuses a folder whose page is not a report of ours, since writing one would replace it.
+pub fn check_html_folder(folder: &Utf8Path) -> Result<(), BadUsage> {
+    let index = folder.join(html::INDEX);
+    let is_ours = std::fs::read_to_string(&index).is_ok_and(|page| html::is_own_index(&page));
+    if index.symlink_metadata().is_ok() && !is_ours {
+        return Err(BadUsage(format!("{index} is not ctxcov's, and would be overwritten; give --html another folder")));
+    }
+    Ok(())
 }
 
 pub fn write_html(folder: &Utf8Path, report: &[(String, String)], opens: bool) -> Result<()> {

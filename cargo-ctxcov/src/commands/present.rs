@@ -30,7 +30,13 @@ pub struct Presentation<'a> {
     gates: Vec<(Gate, bool)>,
     baseline: Option<Baseline>,
     baseline_criteria: Vec<Criterion>,
+    shelf: Option<store::Shelf>,
+    /// Why the run no longer tells of the project, and so passes no gate.
+    pub outdated: Option<String>,
 }
+
+/// A baseline is compared with so many of the latest runs, to find the goals that only a race reaches.
+const MOST_RUNS_COMPARED: usize = 10;
 
 type Format<'a> = dyn Fn() -> Result<String> + 'a;
 
@@ -67,12 +73,19 @@ impl<'a> Presentation<'a> {
         if html.as_ref().map_or(flags.open, |folder| folder == "-" || folder.is_file()) {
             return Err(BadUsage("the HTML report is several files; give --html a folder for them".into()).into());
         }
+        if let Some(folder) = &html {
+            outputs::check_html_folder(folder)?;
+        }
         let tree = diff::Tree { root, saved };
-        let changes = match (&flags.in_diff, &flags.since) {
+        let mut changes = match (&flags.in_diff, &flags.since) {
             (Some(path), _) => Some(diff::changes(&read_input(path)?, path.as_str(), &tree)?),
             (None, Some(reference)) => Some(diff::since(reference, &tree)?),
             (None, None) => None,
         };
+        if let Some((changes, workspace)) = changes.as_mut().zip(workspace) {
+            let sources = crate::source::Sources::of(workspace);
+            diff::follow_links(changes, &workspace.root, sources.files.iter().map(|file| file.path.as_path()));
+        }
         let excluded = or_setting(&flags.exclude_path, &settings.exclude_paths);
         let baseline =
             flags.baseline.as_ref().or(settings.baseline.as_ref().filter(|_| flags.write_baseline.is_none()));
@@ -91,6 +104,8 @@ impl<'a> Presentation<'a> {
         let presentation = Self {
             flags,
             html,
+            shelf: workspace.map(|workspace| store::Shelf::in_folder(&workspace.own_folder())),
+            outdated: None,
             root: root.map(Utf8Path::to_owned),
             scope: Scope { excluded_paths: globset::GlobSet::new(excluded)?, changes },
             gates: gates.collect_vec().into_iter().rev().collect(),
@@ -145,6 +160,9 @@ impl<'a> Presentation<'a> {
         // `analyze` counts contexts that the run behind a project's own baseline did not.
         let baseline = self.baseline.as_ref().filter(|_| run.kind() != Kind::Analysis || self.flags.baseline.is_some());
         verdicts.extend(baseline.map(|baseline| baseline.judge(&coverage, &self.baseline_criteria)));
+        if let Some(reason) = &self.outdated {
+            verdicts.iter_mut().for_each(|verdict| verdict.overrule(reason));
+        }
         let exit = exit_for(&coverage, &verdicts);
 
         let pool = std::cell::LazyCell::new(|| Pool::of(&coverage));
@@ -194,7 +212,8 @@ impl<'a> Presentation<'a> {
             .and_then(|repository| root.strip_prefix(repository).ok())
             .filter(|_| root.is_absolute())
             .unwrap_or("".into());
-        let is_whole = matches!(exit, Exit::Done | Exit::GateMissed) && baseline::is_whole(coverage);
+        let is_whole =
+            matches!(exit, Exit::Done | Exit::GateMissed) && baseline::is_whole(coverage) && self.outdated.is_none();
         let old_baseline = || {
             flags
                 .write_baseline
@@ -204,7 +223,9 @@ impl<'a> Presentation<'a> {
                 .unwrap_or_default()
         };
         if flags.write_baseline.is_some() && !is_whole {
-            console::warning("the baseline is not written, since the run was not whole, or its tests did not pass");
+            console::warning(
+                "the baseline is not written, since the run is not whole or is out of date, or its tests did not pass",
+            );
         }
         let formats: [(_, &Format); 10] = [
             (flags.save_run.as_ref(), &|| store::encode(run)),
@@ -219,7 +240,9 @@ impl<'a> Presentation<'a> {
             (flags.sarif.as_ref(), &|| sarif::write(coverage, &findings, prefix)),
             (flags.markdown.as_ref(), &|| Ok(markdown::write(coverage, &findings, verdicts))),
             (flags.write_baseline.as_ref().filter(|_| is_whole), &|| {
-                Ok(baseline::write(coverage, &self.baseline_criteria, &old_baseline()))
+                let earlier = self.shelf.iter().flat_map(store::Shelf::runs).take(MOST_RUNS_COMPARED);
+                let repeats = earlier.filter(|other| other.repeats(run)).collect_vec();
+                Ok(baseline::write(coverage, &repeats, &self.baseline_criteria, &old_baseline()))
             }),
         ];
         if flags.github_annotations {

@@ -3,12 +3,13 @@
 use super::saved::open;
 use crate::analysis::{Pool, locate, minimize};
 use crate::cli::{Minimizing, Saved, Selector};
-use crate::console;
 use crate::criteria::{Coverage, Scope};
 use crate::exit::{BadUsage, Exit};
-use crate::report::{selection, terminal};
+use crate::report::{patch, selection, terminal};
 use crate::run::{Kind, Run};
+use crate::{console, files};
 use anyhow::{Result, ensure};
+use camino::{Utf8Path, Utf8PathBuf};
 use itertools::Itertools;
 
 fn with_coverage(saved: Saved, is_wanted: impl Fn(&Run) -> bool) -> Result<Run> {
@@ -22,20 +23,33 @@ fn with_coverage(saved: Saved, is_wanted: impl Fn(&Run) -> bool) -> Result<Run> 
 
 pub fn explain(subject: &str, saved: Saved, everything: bool) -> Result<Exit> {
     let family = subject.split('.').next().unwrap_or_default();
-    let text = if family.len() == 16 && family.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-        let (run, _) = open(saved.run, saved.project, |run| run.mutants().iter().any(|mutant| mutant.id == subject))?;
-        let mutant = run.mutants().iter().find(|mutant| mutant.id == subject);
-        let missing = || BadUsage(format!("the run has no mutant `{subject}`; `cargo ctxcov mutate` gives the ids"));
-        terminal::explain_mutant(&run, mutant.ok_or_else(missing)?)
+    if family.len() == 16 && family.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        explain_mutant(subject, saved)?;
     } else {
-        terminal::explain(
-            &Coverage::new(&with_coverage(saved, Run::has_coverage)?, &Scope::default()),
-            subject,
-            everything,
-        )?
-    };
-    console::results(&text)?;
+        let run = with_coverage(saved, Run::has_coverage)?;
+        console::results(&terminal::explain(&Coverage::new(&run, &Scope::default()), subject, everything)?)?;
+    }
     Ok(Exit::Done)
+}
+
+fn explain_mutant(id: &str, saved: Saved) -> Result<()> {
+    let (run, workspace) = open(saved.run, saved.project, |run| run.mutants().iter().any(|mutant| mutant.id == id))?;
+    let mutant = run.mutants().iter().find(|mutant| mutant.id == id);
+    let mutant =
+        mutant.ok_or_else(|| BadUsage(format!("the run has no mutant `{id}`; `cargo ctxcov mutate` gives the ids")))?;
+    // git patches no file behind a link.
+    let path = Utf8Path::new(&run[mutant.place.file].path);
+    let real = workspace.and_then(|workspace| files::without_links(&workspace.root, path));
+    let path = real.as_deref().unwrap_or(path);
+    let inside: Utf8PathBuf = path.iter().skip_while(|part| *part == "..").collect();
+    if inside != path {
+        let folder = path.iter().take_while(|part| *part == "..").join("/");
+        console::warning(format_args!(
+            "the file lies outside the workspace; apply the patch in {folder}, from its root"
+        ));
+    }
+    console::results(&terminal::explain_mutant(&run, mutant))?;
+    Ok(console::verbatim(&patch::unified(&run, mutant, inside.as_str()))?)
 }
 
 pub fn locate(saved: Saved, everything: bool) -> Result<Exit> {

@@ -5,6 +5,7 @@ use crate::cli::{Reporting, Whereabouts};
 use crate::exit::{BadUsage, Exit};
 use crate::run::{self, Kind, Run, store};
 use crate::settings::Settings;
+use crate::source::Sources;
 use crate::workspace::Workspace;
 use crate::{build, console};
 use anyhow::Result;
@@ -53,12 +54,28 @@ pub fn report(
             && reporting.gates().all(|gate| gate.suits(run))
             && (seed.is_none() || run.kind() == Kind::Analysis)
     };
+    let is_latest = path.is_none();
     let (mut run, workspace) = open(path, project, can_answer)?;
+    let outdated = workspace.as_ref().filter(|_| is_latest).and_then(|workspace| why_outdated(&run, workspace));
+    run.warnings.extend(outdated.iter().map(|reason| format!("{reason}; measure again")));
     if let Some(seed) = seed {
         let own = run.mutation.as_mut().and_then(|mutation| mutation.analysis_seed.as_mut());
         *own.ok_or_else(|| BadUsage("--seed is for a run of `cargo ctxcov analyze`, and this is none".into()))? = seed;
     }
-    presentation(reporting, &run, workspace.as_ref(), reads_settings)?.present(&run)
+    let mut presentation = presentation(reporting, &run, workspace.as_ref(), reads_settings)?;
+    presentation.outdated = outdated;
+    presentation.present(&run)
+}
+
+/// Nothing if a saved run still tells of the project as it is.
+fn why_outdated(run: &Run, workspace: &Workspace) -> Option<String> {
+    match run.source_difference(&Run::of_source(workspace, &Sources::of(workspace))) {
+        Some(difference) => Some(format!("the source has changed since this run ({difference})")),
+        None if store::Shelf::in_folder(&workspace.own_folder()).has_unfinished_run() => {
+            Some("a later run did not finish".to_owned())
+        }
+        None => None,
+    }
 }
 
 pub fn merge(paths: &[Utf8PathBuf], project: Whereabouts, reporting: &Reporting, reads_settings: bool) -> Result<Exit> {

@@ -7,7 +7,7 @@ use crate::run::{self, Run};
 use crate::settings::nextest::{self, Nextest};
 use crate::settings::{Settings, or_setting};
 use crate::source::Sources;
-use crate::testing::{self, HarnessArguments, Policy, TestFilter};
+use crate::testing::{self, HarnessArguments, History, Policy, TestFilter};
 use crate::workspace::{CargoFlags, Toolchain, Workspace};
 use crate::{console, process};
 use anyhow::Result;
@@ -33,17 +33,16 @@ impl<'a> Session<'a> {
     ) -> Result<Self> {
         let (workspace, toolchain) = rayon::join(|| Workspace::load(&flags), || Toolchain::find(&flags));
         let workspace = workspace?;
-        let settings = if reads_settings { Settings::load(&workspace.root)? } else { Settings::default() };
-        let nextest = if reads_settings && !settings.ignore_nextest {
-            nextest::load(&workspace.root)
-        } else {
-            Nextest::default()
-        };
+        let unread = || Settings { ignore_nextest: true, ignore_cargo_mutants: true, ..Settings::default() };
+        let settings = if reads_settings { Settings::load(&workspace.root)? } else { unread() };
+        let nextest = if settings.ignore_nextest { Nextest::default() } else { nextest::load(&workspace.root) };
         nextest.passed_over.iter().for_each(console::warning);
         flags.default_to(&settings.features, settings.all_features, settings.no_default_features);
         measuring.auto_states |= settings.auto_states;
         measuring.count_seen |= settings.count_seen;
         measuring.dataflow |= settings.dataflow;
+        measuring.cfg_coverage |= settings.cfg_coverage;
+        process::os::enlarge_main_stacks(crate::build::environment::STACK_FACTOR);
         measuring.skip_failing |= settings.skip_failing;
         Ok(Self {
             policy: policy(&measuring, &settings, nextest)?,
@@ -55,13 +54,28 @@ impl<'a> Session<'a> {
         })
     }
 
-    /// The file of what earlier runs showed about the tests. With `--fresh` it is emptied.
-    pub fn history(&self) -> camino::Utf8PathBuf {
-        let path = self.project.workspace.own_folder().join("tests.json");
-        if self.measuring.fresh {
-            std::fs::remove_file(&path).ok();
+    /// Takes the project's lock. Until the run is saved, `report` knows that its latest one is not the last.
+    pub fn start_run(&self) -> Result<std::fs::File> {
+        let workspace = &self.project.workspace;
+        let lock = workspace.lock()?;
+        run::store::Shelf::in_folder(&workspace.own_folder()).start_run()?;
+        if self.policy.fresh {
+            std::fs::remove_file(self.history_file()).ok();
         }
-        path
+        Ok(lock)
+    }
+
+    fn history_file(&self) -> camino::Utf8PathBuf {
+        self.project.workspace.own_folder().join("tests.json")
+    }
+
+    /// What earlier runs showed about the tests.
+    pub fn history(&self) -> History {
+        History::load(&self.history_file())
+    }
+
+    pub fn keep_history(&self, history: &History) -> Result<()> {
+        history.save(&self.history_file())
     }
 
     /// Whether some test passed, and none failed that the run may not go on without.
@@ -74,7 +88,6 @@ impl<'a> Session<'a> {
     pub fn empty_run(&self, sources: &Sources) -> Run {
         let workspace = &self.project.workspace;
         Run {
-            source_digest: run::source_digest(workspace, sources),
             members: workspace.packages.iter().map(|package| package.name.to_string()).collect(),
             packages: self.packages.clone(),
             auto_states: self.measuring.auto_states,
@@ -84,16 +97,17 @@ impl<'a> Session<'a> {
             build_flags: self.project.flags.for_compiling(),
             runs_ignored: self.policy.arguments.ignored.is_some(),
             interrupted: process::is_interrupted(),
-            ..Run::default()
+            ..Run::of_source(workspace, sources)
         }
     }
 }
 
 /// A flag wins over a setting, and that over nextest's.
 fn policy(flags: &Measuring, settings: &Settings, nextest: Nextest) -> Result<Policy> {
-    let arguments = HarnessArguments::parse(&flags.harness)?;
+    let arguments = HarnessArguments::parse(&[flags.test_name.as_slice(), &flags.harness].concat())?;
     let from_environment = || std::env::var("RUST_TEST_THREADS").ok()?.parse().ok().filter(|threads| *threads > 0);
-    let jobs = flags.jobs.map(usize::from).or(arguments.threads).or(settings.jobs).or_else(from_environment);
+    let jobs = flags.jobs.or(arguments.threads).or(settings.jobs).or_else(from_environment).or(nextest.jobs);
+    let jobs = jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
     let filters = |flag: &[String], setting: &[String]| {
         or_setting(flag, setting)
             .iter()
@@ -101,7 +115,8 @@ fn policy(flags: &Measuring, settings: &Settings, nextest: Nextest) -> Result<Po
             .collect::<Result<Vec<_>, _>>()
     };
     Ok(Policy {
-        jobs: jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from)),
+        jobs: jobs.min(testing::MOST_JOBS).min(jobs_within_open_files()),
+        fresh: flags.fresh,
         retries: flags
             .retries
             .or(settings.retries)
@@ -112,4 +127,11 @@ fn policy(flags: &Measuring, settings: &Settings, nextest: Nextest) -> Result<Po
         arguments,
         guides_exploration: false,
     })
+}
+
+/// Each test's process takes a few of our descriptors, of which `ulimit -n` may allow few.
+fn jobs_within_open_files() -> usize {
+    const OWN_DESCRIPTORS: usize = 32;
+    const FOR_A_JOB: usize = 6;
+    ((process::os::most_open_files() as usize).saturating_sub(OWN_DESCRIPTORS) / FOR_A_JOB).max(1)
 }

@@ -15,7 +15,7 @@ pub struct Scope {
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Changes(pub BTreeMap<String, FileChanges>);
 
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct FileChanges {
     pub added: BTreeSet<u32>,
     /// The lines just before which something was only removed.

@@ -38,7 +38,11 @@ pub fn since(reference: &str, tree: &Tree) -> Result<Changes> {
         "--src-prefix=a/",
         "--dst-prefix=b/",
     ];
-    let diff = process::output_of(git(&["diff"]).args(plain).args([base.stdout.trim(), "--"]))?;
+    // An attribute may call Rust files binary. Files that really are would make the diff large.
+    let mut diff = String::new();
+    for files in [["--text", "--", ":(top)*.rs"], ["--", ":(top)", ":(top,exclude)*.rs"]] {
+        diff += &process::output_of(git(&["diff"]).args(plain).arg(base.stdout.trim()).args(files))?;
+    }
     let mut changes = super::changes(&diff, &format!("the diff since `{reference}`"), tree)?;
 
     let untracked = process::output_of(&mut git(&[
@@ -51,9 +55,7 @@ pub fn since(reference: &str, tree: &Tree) -> Result<Changes> {
         ":!:target/",
     ]))?;
     for path in untracked.split_terminator('\0') {
-        let lines =
-            std::fs::read(root.join(path)).map_or(0, |content| memchr::memchr_iter(b'\n', &content).count() + 1);
-        changes.0.entry(path.to_owned()).or_default().added.extend(1..=lines as u32);
+        changes.0.insert(path.to_owned(), super::whole_file(&root.join(path)));
     }
     Ok(changes)
 }

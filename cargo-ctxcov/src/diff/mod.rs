@@ -37,6 +37,11 @@ struct Candidate<'a> {
 pub fn changes(diff: &str, name: &str, tree: &Tree) -> Result<Changes, BadUsage> {
     let diff = diff.trim_start_matches('\u{feff}').replace("\r\n", "\n");
     let mut changes = Changes::default();
+    if let Some(line) = diff.lines().find(|line| {
+        line.starts_with("Binary files ") && line.trim_end_matches(" differ").trim_end_matches('"').ends_with(".rs")
+    }) {
+        return Err(BadUsage(format!("{name} does not show what changed: `{line}`; make it with `git diff --text`")));
+    }
     if diff
         .lines()
         .all(|line| line.trim().is_empty() || line.starts_with("Only in ") || line.starts_with("Binary files "))
@@ -56,6 +61,12 @@ pub fn changes(diff: &str, name: &str, tree: &Tree) -> Result<Changes, BadUsage>
             FileOperation::Create(path) | FileOperation::Modify { modified: path, .. } => path,
             FileOperation::Rename { to, .. } | FileOperation::Copy { to, .. } => to,
         };
+        if file.patch().is_binary() && path.ends_with(b".rs") {
+            let path = String::from_utf8_lossy(path);
+            return Err(BadUsage(format!(
+                "{name} does not show what changed in {path}; make it with `git diff --text`"
+            )));
+        }
         let Some(patch) = file.patch().as_text().filter(|patch| !patch.hunks().is_empty()) else { continue };
         let path = String::from_utf8_lossy(path);
         let mismatch = |what: String| {
@@ -77,6 +88,9 @@ fn locate(path: &Utf8Path, patch: &Patch<[u8]>, tree: &Tree) -> Result<Option<(S
     let is_rust = path.extension() == Some("rs");
     let components: Vec<_> = path.iter().collect();
     for tail in (0..components.len()).map(|stripped| components[stripped..].iter().collect::<Utf8PathBuf>()) {
+        if let Some(link) = tree.link_changed_by(&tail, patch) {
+            return Ok(Some((link, FileChanges::default())));
+        }
         let attempts: Vec<_> = tree
             .candidates(&tail)
             .into_iter()
@@ -99,15 +113,52 @@ fn locate(path: &Utf8Path, patch: &Patch<[u8]>, tree: &Tree) -> Result<Option<(S
     if is_rust && tree.saved.is_none() && !leaves_nothing { Err(format!("there is no file {path}")) } else { Ok(None) }
 }
 
+/// Gives each source file that is behind a link the changes of the file that it leads to.
+///
+/// Where the link itself is new or leads elsewhere, all of the file has changed.
+pub fn follow_links<'a>(changes: &mut Changes, root: &Utf8Path, sources: impl Iterator<Item = &'a Utf8Path>) {
+    let changed_links = changes.0.keys().map(|path| root.join(path)).filter(|path| path.is_symlink()).collect_vec();
+    for source in sources {
+        let Some(path) = pathdiff::diff_utf8_paths(source, root) else { continue };
+        let real = crate::files::without_links(root, &path).filter(|real| *real != path);
+        if changed_links.iter().any(|link| source.starts_with(link)) {
+            changes.0.insert(path.into_string(), whole_file(source));
+        } else if let Some(lines) = real.and_then(|real| changes.0.get(real.as_str())) {
+            changes.0.insert(path.into_string(), lines.clone());
+        }
+    }
+}
+
+/// The folders that a diff's paths may start from: the workspace's root, and those above it in its repository.
+fn bases(root: &Utf8Path) -> impl Iterator<Item = &Utf8Path> {
+    root.ancestors().take_while_inclusive(|base| !base.join(".git").exists())
+}
+
+fn whole_file(path: &Utf8Path) -> FileChanges {
+    let lines = std::fs::read(path).map_or(0, |content| memchr::memchr_iter(b'\n', &content).count() + 1);
+    FileChanges { added: (1..=lines as u32).collect(), ..FileChanges::default() }
+}
+
 impl Tree<'_> {
+    /// The link that a patch is about, from the workspace's root. For git, a link's one line is where it leads.
+    fn link_changed_by(&self, tail: &Utf8Path, patch: &Patch<[u8]>) -> Option<String> {
+        let root = self.root?;
+        let is_about = |link: &Utf8PathBuf| {
+            let mut lines = patch.hunks().iter().flat_map(|hunk| hunk.lines());
+            link.read_link_utf8()
+                .is_ok_and(|target| lines.any(|line| *line == Line::Insert(target.as_str().as_bytes())))
+        };
+        let link = bases(root).map(|base| normalised(&base.join(tail))).find(is_about)?;
+        Some(pathdiff::diff_utf8_paths(link, root)?.into_string())
+    }
+
     fn candidates(&self, tail: &Utf8Path) -> Vec<Candidate<'_>> {
         let saved = |path: &str| {
             let file = self.saved?.files.iter().find(|file| file.path == path)?;
             Some(Candidate { path: file.path.clone(), text: file.text.as_str().into(), must_match: true })
         };
         let Some(root) = self.root else { return saved(normalised(tail).as_str()).into_iter().collect() };
-        let bases = root.ancestors().take_while_inclusive(|base| !base.join(".git").exists());
-        let candidates = bases.filter_map(|base| {
+        let candidates = bases(root).filter_map(|base| {
             let absolute = normalised(&base.join(tail));
             let path = pathdiff::diff_utf8_paths(&absolute, root)?.into_string();
             saved(&path).or_else(|| {

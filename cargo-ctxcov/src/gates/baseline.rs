@@ -11,8 +11,15 @@ use std::collections::{HashMap, HashSet};
 
 const HEADING: &str = "# ctxcov baseline, format 1. Each line is a known gap; its last word is what counts.";
 
-/// How many known survivors (`true`) or gaps each family of ids has.
-pub struct Baseline(HashMap<(bool, String), usize>);
+/// `known` has how many survivors (`true`) or gaps each family of ids has.
+pub struct Baseline {
+    known: HashMap<(bool, String), usize>,
+    /// The families on lines that start with [`RACY`].
+    racy: HashSet<String>,
+}
+
+/// Starts the line of a goal that only some runs reach. It stays in the file while the goal is covered.
+const RACY: &str = "racy ";
 
 /// Stands before the id on the line of a survivor. Coverage and mutation each keep to their own lines.
 const SURVIVOR: &str = "  mutation  ";
@@ -40,10 +47,8 @@ fn counted<'a>(coverage: &'a Coverage, criteria: &[Criterion]) -> Vec<&'a Goal> 
     coverage.gaps().filter(|goal| criteria.is_empty() || criteria.contains(&goal.criterion)).collect()
 }
 
-/// One gap to a line, sorted and without line numbers, so that it reviews and merges well.
-///
-/// The lines of `old` that are about the other kind of run are kept.
-pub fn write(coverage: &Coverage, criteria: &[Criterion], old: &str) -> String {
+/// By id, the line for each gap.
+fn gap_lines(coverage: &Coverage, criteria: &[Criterion]) -> HashMap<String, String> {
     let run = coverage.run;
     let lines = counted(coverage, criteria).into_iter().map(|goal| {
         let site = &run[goal.site];
@@ -56,8 +61,34 @@ pub fn write(coverage: &Coverage, criteria: &[Criterion], old: &str) -> String {
             run[site.place.file].path,
             run.function_name(site.function, goal.context)
         );
-        format!("{}  {}\n", description.replace(char::is_control, " "), coverage.id(goal))
+        let id = coverage.id(goal);
+        let line = format!("{}  {id}\n", description.replace(char::is_control, " "));
+        (id, line)
     });
+    lines.collect()
+}
+
+/// One gap to a line, sorted and without line numbers, so that it reviews and merges well.
+///
+/// A goal is marked as racy if it is so in `old`, or if some of the `repeats` of this run differ about it.
+/// The lines of `old` that are about the other kind of run are kept.
+pub fn write(coverage: &Coverage, repeats: &[Run], criteria: &[Criterion], old: &str) -> String {
+    let run = coverage.run;
+    let is_entry = |line: &&str| Baseline::parse(line, "").is_ok_and(|parsed| !parsed.known.is_empty());
+    let entries = old.trim_start_matches('\u{feff}').lines().map(str::trim).filter(is_entry);
+
+    let others = repeats.iter().map(|repeat| gap_lines(&Coverage::new(repeat, coverage.scope), criteria));
+    let each = others.chain([gap_lines(coverage, criteria)]).collect_vec();
+    let mut lines = HashMap::new();
+    for (id, line) in each.iter().flatten() {
+        let mark = if each.iter().all(|gaps| gaps.contains_key(id)) { "" } else { RACY };
+        lines.insert(id.clone(), format!("{mark}{line}"));
+    }
+    let goals =
+        std::cell::LazyCell::new(|| coverage.goals.iter().map(|goal| coverage.id(goal)).collect::<HashSet<_>>());
+    for line in entries.clone().filter(|line| line.starts_with(RACY) && goals.contains(id_on(line))) {
+        lines.insert(id_on(line).to_owned(), format!("{line}\n"));
+    }
     let survivors = undetected(coverage).into_iter().map(|mutant| {
         format!(
             "{}{SURVIVOR}{}\n",
@@ -65,20 +96,22 @@ pub fn write(coverage: &Coverage, criteria: &[Criterion], old: &str) -> String {
             mutant.id
         )
     });
-    let entries = old
-        .trim_start_matches('\u{feff}')
-        .lines()
-        .filter(|line| Baseline::parse(line, "").is_ok_and(|parsed| !parsed.0.is_empty()));
     let kept = entries.filter(|line| !is_about(run, is_survivor(line))).map(|line| format!("{line}\n"));
-    format!("{HEADING}\n{}", lines.chain(survivors).chain(kept).sorted().join(""))
+    format!("{HEADING}\n{}", lines.into_values().chain(survivors).chain(kept).sorted().join(""))
+}
+
+fn id_on(line: &str) -> &str {
+    line.rsplit(char::is_whitespace).next().unwrap_or_default()
 }
 
 impl Baseline {
     /// `name` is for messages.
     pub fn parse(text: &str, name: &str) -> Result<Self, BadUsage> {
-        let (mut ids, text) = (HashSet::new(), text.replace("\r\n", "\n"));
+        let text = text.replace("\r\n", "\n");
+        let mut ids = HashSet::new();
+        let mut racy = HashSet::new();
         for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').split(['\n', '\r']).map(str::trim)) {
-            let id = line.rsplit(char::is_whitespace).next().unwrap_or_default();
+            let id = id_on(line);
             let complaint =
                 if line.starts_with("# ctxcov baseline") && !line.starts_with("# ctxcov baseline, format 1.") {
                     "a later release wrote this baseline; update cargo-ctxcov"
@@ -90,17 +123,19 @@ impl Baseline {
                     "this line does not end in a gap's id, or is not UTF-8; --write-baseline writes the file anew"
                 } else {
                     ids.insert((is_survivor(line), id));
+                    racy.extend(line.starts_with(RACY).then(|| family(id).to_owned()));
                     continue;
                 };
             return Err(BadUsage(format!("{name}:{number}: {complaint}")));
         }
-        Ok(Self(ids.into_iter().counts_by(|(is_survivor, id)| (is_survivor, family(id).to_owned()))))
+        let known = ids.into_iter().counts_by(|(is_survivor, id)| (is_survivor, family(id).to_owned()));
+        Ok(Self { known, racy })
     }
 
     pub fn judge<'a>(&self, coverage: &'a Coverage, criteria: &[Criterion]) -> Verdict<'a> {
         let run = coverage.run;
         let mut unclaimed: HashMap<_, _> = self
-            .0
+            .known
             .iter()
             .filter(|((is_survivor, _), _)| is_about(run, *is_survivor))
             .map(|((_, family), left)| (family.as_str(), *left))
@@ -114,7 +149,7 @@ impl Baseline {
         };
         let gaps = counted(coverage, criteria).into_iter().filter(|goal| is_new(&coverage.id(goal))).collect_vec();
         let survivors = undetected(coverage).into_iter().filter(|mutant| is_new(&mutant.id)).collect_vec();
-        let gone = unclaimed.values().sum();
+        let gone = unclaimed.iter().filter(|(family, _)| !self.racy.contains(**family)).map(|(_, left)| left).sum();
         let noun = match run.kind() {
             Kind::Coverage => "gap",
             Kind::Mutation => "survivor",

@@ -209,6 +209,15 @@ impl Gate {
     }
 }
 
+impl Verdict<'_> {
+    /// Makes a gate that passed a missed one.
+    pub fn overrule(&mut self, reason: &str) {
+        if std::mem::take(&mut self.passed) {
+            self.message = format!("{}, but {reason}", self.message);
+        }
+    }
+}
+
 pub fn judge<'a>(gates: &[Gate], coverage: &'a Coverage) -> Vec<Verdict<'a>> {
     gates.iter().flat_map(|gate| gate.judge(coverage)).collect()
 }

@@ -54,7 +54,7 @@ fn a_baseline_of_format_1_still_knows_its_gaps() {
     let (run, scope) = (saved(), Scope::default());
     let coverage = Coverage::new(&run, &scope);
     let text = include_str!("../../testdata/baseline-format-1.txt");
-    assert_eq!(baseline::write(&coverage, &[], ""), text);
+    assert_eq!(baseline::write(&coverage, &[], &[], ""), text);
     let judged = |text: &str| Baseline::parse(text, "known").unwrap().judge(&coverage, &[]).message;
     assert_eq!(judged(&format!("\u{feff}{}", text.replace('\n', "\r\n"))), "baseline: no new gap");
     assert_eq!(judged(text.trim_end().rsplit_once('\n').unwrap().0), "baseline: 1 new gap");

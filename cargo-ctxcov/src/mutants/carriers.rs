@@ -34,6 +34,15 @@ const USE_CLOSURES_UP: &[&str] = &[
     "unwrap_or_else",
 ];
 
+/// In bytes. Each mutant has a copy of all that its switch encloses, so in a table the build would grow with the
+/// square of its length. Past this, only a guard is worth keeping alive.
+const LONGEST_WIDENED: usize = 1000;
+
+/// Whether code takes a lock or a borrow, so that it matters when its value is dropped.
+pub fn takes_a_guard(code: &str) -> bool {
+    [".lock()", ".borrow()", ".borrow_mut()", ".read()", ".write()"].iter().any(|call| code.contains(call))
+}
+
 /// An expression, and how it stands in the one around it.
 #[derive(Clone, Copy)]
 pub struct Step<'ast> {
@@ -97,8 +106,17 @@ impl Finder<'_> {
 
     /// An arm drops its temporaries early, so a switch around any goes where they would be dropped anyway.
     pub fn keeping_temporaries(&self, path: &[Step]) -> Carrier {
+        let exact = self.exactly(path);
         let has_temporary = path.last().is_some_and(|step| Temporaries::are_in(step.expression));
-        has_temporary.then(|| self.scope_of(path)).flatten().unwrap_or_else(|| self.exactly(path))
+        let Some(wide) = has_temporary.then(|| self.scope_of(path)).flatten() else { return exact };
+        match (&wide, &exact) {
+            (Carrier::Expression { start, end, .. }, Carrier::Expression { start: from, end: to, .. })
+                if end - start > LONGEST_WIDENED && !takes_a_guard(self.text(*from..*to)) =>
+            {
+                exact
+            }
+            _ => wide,
+        }
     }
 
     /// A switch around all in which the last step's temporaries live, unless two copies of that would have two types.

@@ -1,25 +1,22 @@
 //! Which `const fn`s the compiler may call. A switch does nothing there.
 //!
-//! It goes by names, and errs towards yes, which costs only time.
+//! It goes by names. A wrong yes costs only time, and the build finds out a wrong no.
 
-use crate::source::{self, DeclarationId, Item, Name, SourceId, Sources, Tokens};
+use crate::source::{self, DeclarationId, Name, SourceId, Sources, Tokens};
 use itertools::Itertools;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
-pub fn evaluated_functions(sources: &Sources) -> HashSet<DeclarationId> {
-    let is_const = |id: &DeclarationId| {
-        let (tokens, declaration) = (&sources[id.file].tokens, &sources[*id]);
-        matches!(declaration.item, Item::Function(_))
-            && (tokens.index_at(declaration.bytes.start)..declaration.keyword).any(|index| tokens.at(index) == "const")
-    };
+/// `known` are functions that the compiler was seen to run.
+pub fn evaluated_functions(sources: &Sources, known: Vec<DeclarationId>) -> BTreeSet<DeclarationId> {
+    let is_const = |id: &DeclarationId| sources.is_const_fn(*id);
     let by_name = sources
         .product_declarations()
         .map(|(id, _)| id)
         .filter(is_const)
         .into_group_map_by(|id| sources[*id].name.known());
     if by_name.is_empty() {
-        return HashSet::new();
+        return known.into_iter().collect();
     }
     let definitions = sources.ids().flat_map(|file| {
         sources[file]
@@ -40,7 +37,7 @@ pub fn evaluated_functions(sources: &Sources) -> HashSet<DeclarationId> {
         .ids()
         .flat_map(|file| constant_contexts(&sources[file].tokens).into_iter().map(move |range| (file, range)))
         .collect();
-    let mut evaluated = HashSet::new();
+    let mut evaluated = BTreeSet::new();
     let token_range = |file: SourceId, bytes: &Range<usize>| {
         (file, sources[file].tokens.index_at(bytes.start)..sources[file].tokens.index_at(bytes.end))
     };
@@ -51,6 +48,7 @@ pub fn evaluated_functions(sources: &Sources) -> HashSet<DeclarationId> {
         .flatten()
         .chain(in_doctests(sources).iter().filter_map(|word| by_name.get(&Some(word))).flatten())
         .copied()
+        .chain(known)
         .collect();
     loop {
         pending.extend(

@@ -1,5 +1,6 @@
 //! Shows the syntax to the operators, and makes mutants of their patches.
 
+use super::captures::Captures;
 use super::operators::{Node, Operator, Tier};
 use super::pieces::{Piece, readable};
 use super::{Carrier, Found, Mutant, Selection, Turn};
@@ -26,6 +27,8 @@ pub struct Finder<'a> {
     pub fixed_carrier: Option<Carrier>,
     /// In the arguments of a macro call, the carrier around the statement that the call is in.
     pub outer_scope: Option<Carrier>,
+    /// The closures and `async` blocks around the code, that may own what they capture.
+    pub closures: Vec<Captures>,
     operator: Option<&'static Operator>,
 }
 
@@ -44,6 +47,7 @@ impl<'a> Finder<'a> {
             may_edit: true,
             fixed_carrier: None,
             outer_scope: None,
+            closures: Vec::new(),
             operator: None,
         }
     }
@@ -84,9 +88,13 @@ impl<'a> Finder<'a> {
     pub fn patch(&mut self, bytes: Range<usize>, replacement: impl Into<String>, carrier: Carrier) {
         let (Some(operator), replacement) = (self.operator, replacement.into()) else { return };
         let is_body = carrier == Carrier::Body;
+        let tokens = &self.sources[self.piece.file].tokens;
+        let anchor = if operator.name == "body" { tokens.start(tokens.index_at(bytes.start) - 1) } else { bytes.start };
+        let changes_a_capture =
+            self.closures.iter().any(|closure| closure.loses_a_capture(tokens, &bytes, &replacement));
         let carrier = match self.fixed_carrier.clone() {
             _ if carrier == Carrier::Unparsable => carrier,
-            _ if !self.may_edit => Carrier::None,
+            _ if !self.may_edit || changes_a_capture => Carrier::None,
             Some(fixed) => fixed,
             None if self.is_constant => Carrier::None,
             None => carrier,
@@ -95,6 +103,7 @@ impl<'a> Finder<'a> {
             id: self.family(operator, &bytes, &replacement, is_body),
             file: self.piece.file,
             bytes,
+            anchor,
             replacement,
             operator,
             item: self.piece.name.clone(),

@@ -1,5 +1,7 @@
 //! The mutants of the source: each is a patch, and most can also be put behind a switch.
 
+mod captures;
+mod cargo_mutants_names;
 mod carriers;
 mod compile_time;
 mod finder;
@@ -10,12 +12,13 @@ mod pieces;
 mod tests;
 mod walk;
 
+pub use compile_time::evaluated_functions;
 pub use operators::{Operator, Selection};
 
 use crate::source::{DeclarationId, SourceId, Sources, Spot};
 use itertools::Itertools;
 use rayon::prelude::*;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 pub struct Mutant {
@@ -24,6 +27,8 @@ pub struct Mutant {
     pub file: SourceId,
     /// What the patch replaces.
     pub bytes: Range<usize>,
+    /// The offset whose `cfg` attributes and skips apply. A whole body does not go by those of its first statement.
+    pub anchor: usize,
     pub replacement: String,
     pub operator: &'static Operator,
     /// The name of the function or other item that it is in.
@@ -78,6 +83,10 @@ pub struct Found {
     pub turns: HashMap<SourceId, Vec<Turn>>,
     /// Where a statement can be put first in each function.
     pub entries: HashMap<DeclarationId, usize>,
+    /// The values of the constants and statics that are in a macro, which may leave them out.
+    pub initialisers: Vec<(SourceId, Range<usize>)>,
+    /// The `const fn`s that the compiler seems to run.
+    pub evaluated: BTreeSet<DeclarationId>,
     /// Code that has no mutants, and why.
     pub notes: Vec<(Spot, String)>,
 }
@@ -95,7 +104,7 @@ impl Mutant {
 
 /// Finds the mutants in the chosen files, test code aside.
 pub fn find(sources: &Sources, selection: &Selection, is_chosen: impl Fn(SourceId) -> bool) -> Found {
-    let (macros, evaluated) = (sources.macros(), compile_time::evaluated_functions(sources));
+    let (macros, evaluated) = (sources.macros(), evaluated_functions(sources, Vec::new()));
     let pieces = sources
         .ids()
         .filter(|file| is_chosen(*file))
@@ -113,6 +122,7 @@ pub fn find(sources: &Sources, selection: &Selection, is_chosen: impl Fn(SourceI
         all.turns.entry(file).or_default().extend(found.turns.into_values().flatten());
         all.entries.extend(found.entries);
         all.notes.extend(found.notes);
+        all.initialisers.extend(found.initialisers);
     }
     for in_file in all.mutants.chunk_by_mut(|one, other| one.file == other.file) {
         in_file.sort_by_key(|mutant| mutant.bytes.start);
@@ -125,5 +135,5 @@ pub fn find(sources: &Sources, selection: &Selection, is_chosen: impl Fn(SourceI
             before => mutant.id = format!("{}.{before}", mutant.id),
         }
     }
-    all
+    Found { evaluated, ..all }
 }

@@ -112,9 +112,28 @@ impl Piece {
         finder.found
     }
 
+    fn note_initialiser(&self, item: &syn::Item, finder: &mut Finder) {
+        let (syn::Item::Const(syn::ItemConst { expr: value, .. })
+        | syn::Item::Static(syn::ItemStatic { expr: value, .. })) = item
+        else {
+            return;
+        };
+        let (tokens, outline) = (&finder.sources[self.file].tokens, &finder.sources[self.file].outline);
+        let keyword = tokens.index_at(self.bytes.start);
+        let is_in_macro = outline.macro_calls.iter().any(|call| call.arguments.contains(&keyword))
+            || outline.macro_definitions.iter().any(|definition| definition.bytes.contains(&self.bytes.start));
+        // `thread_local!` matches on the `const` before a block.
+        if is_in_macro && finder.may_edit && !finder.found.mutants.is_empty() && !matches!(**value, syn::Expr::Const(_))
+        {
+            finder.found.initialisers.push((self.file, finder.bytes(value)));
+        }
+    }
+
     fn walk(&self, text: &str, finder: &mut Finder) -> syn::Result<()> {
         let Some(Item::Function(function)) = self.function.map(|id| &finder.sources[id].item) else {
-            super::walk::item(&syn::parse_str(text)?, finder);
+            let item = syn::parse_str(text)?;
+            super::walk::item(&item, finder);
+            self.note_initialiser(&item, finder);
             return Ok(());
         };
         let body_start = function.landmarks[1] - self.bytes.start;

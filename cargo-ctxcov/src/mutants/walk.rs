@@ -1,6 +1,7 @@
 //! Walks a piece's syntax, keeping the path of expressions from its top.
 
-use super::carriers::{Position, Step};
+use super::captures::Captures;
+use super::carriers::{Position, Step, takes_a_guard};
 use super::finder::Finder;
 use super::operators::Node;
 use super::{Carrier, Turn};
@@ -115,8 +116,8 @@ impl<'ast> Walker<'ast, '_, '_> {
                 self.counted_block(&turns.body);
             }
             Expr::Loop(turns) => self.counted_block(&turns.body),
-            Expr::Async(future) => self.block(&future.block, Position::Whole),
-            Expr::Closure(closure) => self.closure(&closure.body),
+            Expr::Async(future) => self.capturing(expression, |walker| walker.block(&future.block, Position::Whole)),
+            Expr::Closure(closure) => self.capturing(expression, |walker| walker.closure(&closure.body)),
             Expr::Const(constant) => self.constant(None, |walker| walker.block(&constant.block, Position::Whole)),
             Expr::Repeat(array) => {
                 self.expression(&array.expr, Position::Inner);
@@ -134,6 +135,16 @@ impl<'ast> Walker<'ast, '_, '_> {
     pub fn guard(&mut self, guard: &'ast Expr) {
         self.finder.offer(Node::Guard(guard));
         self.expression(guard, Position::Scope);
+    }
+
+    /// Walks a closure or an `async` block.
+    fn capturing(&mut self, expression: &Expr, walk: impl FnOnce(&mut Self)) {
+        let (piece, depth) = (self.finder.piece, self.finder.closures.len());
+        let tokens = &self.finder.sources[piece.file].tokens;
+        let captures = Captures::of(tokens, piece.bytes.start, &self.finder.bytes_without_attributes(expression));
+        self.finder.closures.extend(captures);
+        walk(self);
+        self.finder.closures.truncate(depth);
     }
 
     /// A closure in a `static` runs with the tests.
@@ -197,10 +208,7 @@ impl<'ast> Walker<'ast, '_, '_> {
             let is_unused =
                 matches!(&local.pat, syn::Pat::Ident(binding) if binding.ident.to_string().starts_with('_'));
             let text = self.finder.text(self.finder.bytes(local));
-            is_unused
-                || [".lock()", ".borrow()", ".borrow_mut()", ".read()", ".write()"]
-                    .iter()
-                    .any(|call| text.contains(call))
+            is_unused || takes_a_guard(text)
         })
     }
 

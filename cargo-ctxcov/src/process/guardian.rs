@@ -68,7 +68,7 @@ impl Drop for Guard {
 const MARK: &str = "CTXCOV_TEST_OF";
 
 /// Has the guardian end whatever a test leaves behind.
-pub(super) fn mark(test: &mut Command) {
+pub fn mark(test: &mut Command) {
     static TOLD: Once = Once::new();
     TOLD.call_once(|| registry().tell('m', std::process::id()));
     test.env(MARK, std::process::id().to_string());

@@ -1,8 +1,11 @@
 //! Owns every child process. Each leads a process group, which is killed when it ends or we do.
 
 pub mod guardian;
+mod limit;
 pub mod os;
+pub mod seccomp;
 
+use crate::console::{self, Verbosity};
 use anyhow::{Context, Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 use itertools::Itertools;
@@ -13,15 +16,19 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 pub use guardian::is_interrupted;
+pub use limit::{Exceeded, Limit};
 
 /// What this program stands in for. It tells by the name of the link that it was started through.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     Rustc,
+    /// The user's own `RUSTC_WRAPPER`.
+    OuterWrapper,
     Runner,
     Rustdoc,
     Doctest,
@@ -32,6 +39,7 @@ impl Role {
     fn name(self) -> &'static str {
         match self {
             Self::Rustc => "ctxcov-rustc",
+            Self::OuterWrapper => "ctxcov-outer-wrapper",
             Self::Runner => "ctxcov-runner",
             Self::Rustdoc => "ctxcov-rustdoc",
             Self::Doctest => "ctxcov-doctest",
@@ -40,8 +48,11 @@ impl Role {
     }
 
     pub fn of_this_process() -> Option<Self> {
-        let link = Self::link_of_this_process();
-        [Self::Rustc, Self::Runner, Self::Rustdoc, Self::Doctest, Self::Guardian]
+        Self::of_link(&Self::link_of_this_process())
+    }
+
+    pub fn of_link(link: &Path) -> Option<Self> {
+        [Self::Rustc, Self::OuterWrapper, Self::Runner, Self::Rustdoc, Self::Doctest, Self::Guardian]
             .into_iter()
             .find(|role| link.ends_with(role.name()))
     }
@@ -121,6 +132,10 @@ impl Child {
         if hit_map.is_some() {
             guardian::mark(command);
         }
+        let shown_from = if hit_map.is_some() { Verbosity::VeryVerbose } else { Verbosity::Verbose };
+        if console::verbosity() >= shown_from {
+            console::status("Running", format_args!("`{}`", pasteable(command)));
+        }
         let inner = guardian::adopt(|| os::spawn_group(command.stdin(Stdio::null()), hit_map))?;
         let inner = inner.with_context(|| format!("cannot start `{}`", pasteable(command)))?;
         Ok(Self { inner, ended: None, status: None })
@@ -136,7 +151,7 @@ impl Child {
 
     /// Of the child and its descendants, in bytes.
     pub fn resident_memory(&self) -> u64 {
-        os::resident_memory(self.inner.id())
+        os::resident_memories(self.inner.id()).iter().sum()
     }
 
     /// Whether the child ended within `limit`.
@@ -184,14 +199,31 @@ pub struct Finished {
 }
 
 /// Runs a program to its end. `on_stderr` sees each line of its standard error as it comes.
-pub fn run(command: &mut Command, mut on_stderr: impl FnMut(&str) + Send) -> Result<Finished> {
+pub fn run(command: &mut Command, on_stderr: impl FnMut(&str) + Send) -> Result<Finished> {
+    run_within(command, None, on_stderr)
+}
+
+/// As [`run`], but fails with [`Exceeded`] past the limit. Time that cargo spends waiting for a lock does not count.
+pub fn run_within(
+    command: &mut Command,
+    limit: Option<Limit>,
+    mut on_stderr: impl FnMut(&str) + Send,
+) -> Result<Finished> {
     let mut child = Child::spawn(command.stdout(Stdio::piped()).stderr(Stdio::piped()), None)?;
     let (mut output, errors) = (child.take_stdout(), child.take_stderr());
     let (mut stdout, mut stderr) = (Vec::new(), String::new());
+    let is_blocked = AtomicBool::new(false);
     let status = std::thread::scope(|scope| {
         scope.spawn(|| output.read_to_end(&mut stdout));
-        scope.spawn(|| stderr.extend(lines(errors).inspect(|line| on_stderr(line)).map(|line| line + "\n")));
-        child.wait()
+        scope.spawn(|| {
+            for line in lines(errors) {
+                is_blocked.store(line.trim_start().starts_with("Blocking waiting for file lock"), Ordering::Relaxed);
+                on_stderr(&line);
+                stderr += &line;
+                stderr.push('\n');
+            }
+        });
+        child.wait_within(limit, || is_blocked.load(Ordering::Relaxed))
     })?;
     if is_interrupted() {
         bail!("interrupted");

@@ -5,9 +5,11 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use std::fs::{self, File};
 use std::io;
 use std::os::fd::AsRawFd;
+use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
+use std::sync::LazyLock;
 use std::time::Duration;
 
 pub use std::os::unix::fs::FileExt;
@@ -36,17 +38,60 @@ pub fn become_program(command: &mut Command) -> io::Error {
     command.exec()
 }
 
+fn limit_on(resource: LimitName) -> libc::rlimit {
+    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
+    // SAFETY: the call only writes to `limit`.
+    unsafe { libc::getrlimit(resource, &mut limit) };
+    limit
+}
+
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+type LimitName = libc::__rlimit_resource_t;
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+type LimitName = libc::c_int;
+
+/// What `ulimit -n` says.
+pub fn most_open_files() -> i32 {
+    static LIMIT: LazyLock<i32> =
+        LazyLock::new(|| limit_on(libc::RLIMIT_NOFILE).rlim_cur.try_into().unwrap_or(i32::MAX));
+    *LIMIT
+}
+
+fn hit_map_descriptor() -> i32 {
+    map::descriptor(most_open_files())
+}
+
+/// Gives the main thread of each child `factor` times the stack, or as much as the system allows.
+pub fn enlarge_main_stacks(factor: u64) {
+    let mut limit = limit_on(libc::RLIMIT_STACK);
+    limit.rlim_cur = limit.rlim_cur.saturating_mul(factor as libc::rlim_t).min(limit.rlim_max);
+    // SAFETY: the call only reads `limit`.
+    unsafe { libc::setrlimit(libc::RLIMIT_STACK, &limit) };
+}
+
+/// In bytes.
+pub fn physical_memory() -> u64 {
+    // SAFETY: the calls touch no memory.
+    let [pages, page_size] = [libc::_SC_PHYS_PAGES, libc::_SC_PAGESIZE].map(|name| unsafe { libc::sysconf(name) });
+    (pages as u64).saturating_mul(page_size as u64)
+}
+
+/// Tells whether a file was written or replaced. Unlike the time of modification, no program can set it back.
+pub fn change_stamp(metadata: &fs::Metadata) -> (i64, i64, u64) {
+    (metadata.ctime(), metadata.ctime_nsec(), metadata.ino())
+}
+
 /// Keeps any file that we open from getting the number that children find their hit map by.
 pub fn reserve_hit_map_descriptor() -> io::Result<()> {
     let placeholder = File::open("/dev/null")?;
     // SAFETY: nothing in this process owns the descriptor that is replaced.
-    checked(unsafe { libc::dup2(placeholder.as_raw_fd(), map::DESCRIPTOR) })?;
+    checked(unsafe { libc::dup2(placeholder.as_raw_fd(), hit_map_descriptor()) })?;
     close_hit_map_on_exec()
 }
 
 fn close_hit_map_on_exec() -> io::Result<()> {
     // SAFETY: this only sets a flag on the reserved descriptor.
-    checked(unsafe { libc::fcntl(map::DESCRIPTOR, libc::F_SETFD, libc::FD_CLOEXEC) }).map(drop)
+    checked(unsafe { libc::fcntl(hit_map_descriptor(), libc::F_SETFD, libc::FD_CLOEXEC) }).map(drop)
 }
 
 /// Starts the leader of a new process group. Calls with a hit map must not overlap any other call.
@@ -55,7 +100,7 @@ pub fn spawn_group(command: &mut Command, hit_map: Option<&File>) -> io::Result<
     let Some(hit_map) = hit_map else { return command.spawn() };
     // Doing this in the child would make std fork, which costs more than a small test does.
     // SAFETY: the descriptor that is replaced is reserved for this.
-    checked(unsafe { libc::dup2(hit_map.as_raw_fd(), map::DESCRIPTOR) })?;
+    checked(unsafe { libc::dup2(hit_map.as_raw_fd(), hit_map_descriptor()) })?;
     let child = command.spawn();
     close_hit_map_on_exec()?;
     child
@@ -78,33 +123,44 @@ pub fn kill_group(leader: u32) {
     }
 }
 
-/// Of a process and its descendants, in bytes. Address space would not do: sound programs reserve terabytes of it.
+/// The resident memory of a process and of each of its descendants, in bytes.
+///
+/// Address space would not do: sound programs reserve terabytes of it.
 #[cfg(target_os = "linux")]
-pub fn resident_memory(id: u32) -> u64 {
+pub fn resident_memories(id: u32) -> Vec<u64> {
     let status = fs::read_to_string(format!("/proc/{id}/status")).unwrap_or_default();
     let kibibytes =
         status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.trim_end_matches("kB").trim().parse::<u64>().ok());
     let threads = fs::read_dir(format!("/proc/{id}/task")).into_iter().flatten().flatten();
     let children: String =
         threads.filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok()).collect();
-    kibibytes.unwrap_or(0) * 1024
-        + children.split_whitespace().filter_map(|child| child.parse().ok()).map(resident_memory).sum::<u64>()
+    let children = children.split_whitespace().filter_map(|child| child.parse().ok());
+    children.flat_map(resident_memories).chain([kibibytes.unwrap_or(0) * 1024]).collect()
 }
 
-/// Of a process alone, in bytes.
+/// The resident memory of a process alone, in bytes.
 #[cfg(not(target_os = "linux"))]
-pub fn resident_memory(id: u32) -> u64 {
+pub fn resident_memories(id: u32) -> Vec<u64> {
     let output = Command::new("ps").args(["-o", "rss=", "-p", &id.to_string()]).output();
-    output.ok().and_then(|output| String::from_utf8_lossy(&output.stdout).trim().parse::<u64>().ok()).unwrap_or(0)
-        * 1024
+    let kibibytes = output.ok().and_then(|output| String::from_utf8_lossy(&output.stdout).trim().parse::<u64>().ok());
+    vec![kibibytes.unwrap_or(0) * 1024]
 }
 
 /// The processor time that this process has used, and its peak resident memory in bytes.
 pub fn own_usage() -> (Duration, u64) {
+    usage(libc::RUSAGE_SELF)
+}
+
+/// The most resident memory that any child which has ended had, in bytes.
+pub fn peak_memory_of_children() -> u64 {
+    usage(libc::RUSAGE_CHILDREN).1
+}
+
+fn usage(whose: libc::c_int) -> (Duration, u64) {
     // SAFETY: all zeros is a valid `rusage`, and the call only writes to it.
     let usage = unsafe {
         let mut usage = std::mem::zeroed();
-        libc::getrusage(libc::RUSAGE_SELF, &mut usage);
+        libc::getrusage(whose, &mut usage);
         usage
     };
     let time = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
@@ -122,7 +178,7 @@ pub fn marked_processes(assignment: &str, owner: u32) -> Vec<u32> {
         .filter_map(|entry| entry.file_name().to_str()?.parse().ok());
     let is_marked = |id: &u32| {
         let environment = fs::read(format!("/proc/{id}/environ")).unwrap_or_default();
-        let held = fs::read_link(format!("/proc/{id}/fd/{}", map::DESCRIPTOR)).unwrap_or_default();
+        let held = fs::read_link(format!("/proc/{id}/fd/{}", hit_map_descriptor())).unwrap_or_default();
         environment.split(|byte| *byte == 0).any(|variable| variable == assignment.as_bytes())
             || held.to_string_lossy().starts_with(&format!("/memfd:ctxcov-{owner} "))
     };

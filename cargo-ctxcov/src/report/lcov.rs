@@ -33,7 +33,11 @@ pub fn write(coverage: &Coverage) -> anyhow::Result<String> {
         )?;
 
         for (line, outcomes) in &file.branches {
+            // lcov 2 refuses a line that ran if none of its decisions did, as when the only one is in a closure.
+            let is_contradictory =
+                file.lines.get(line).is_some_and(|count| *count > 0) && outcomes.iter().all(Option::is_none);
             for (index, count) in outcomes.iter().enumerate() {
+                let count = count.or(is_contradictory.then_some(0));
                 writeln!(text, "BRDA:{line},0,{index},{}", count.map_or("-".to_owned(), |count| count.to_string()))?;
             }
         }

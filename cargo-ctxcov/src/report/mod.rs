@@ -12,7 +12,7 @@ mod leads;
 mod lines;
 pub mod markdown;
 pub mod matrix;
-mod patch;
+pub mod patch;
 pub mod sarif;
 pub mod selection;
 mod standings;

@@ -28,8 +28,8 @@ fn lines(run: &Run, mutant: &Mutant) -> [String; 2] {
     [text[start..end].to_owned(), [&text[start..bytes.start], &mutant.replacement, &text[bytes.end..end]].concat()]
 }
 
-/// A unified diff that `git apply` takes in the workspace's root.
-pub fn unified(run: &Run, mutant: &Mutant) -> String {
+/// A unified diff that `git apply` takes. `path` is that of the mutant's file.
+pub fn unified(run: &Run, mutant: &Mutant, path: &str) -> String {
     let (file, bytes) = (&run[mutant.place.file], bytes(run, mutant));
     let mark = if file.has_byte_order_mark { "\u{feff}" } else { "" };
     let (before, after) = (
@@ -38,8 +38,8 @@ pub fn unified(run: &Run, mutant: &Mutant) -> String {
     );
     let mut options = diffy::DiffOptions::new();
     options
-        .set_original_filename(format!("a/{}", file.path))
-        .set_modified_filename(format!("b/{}", file.path))
+        .set_original_filename(format!("a/{path}"))
+        .set_modified_filename(format!("b/{path}"))
         .create_patch(&before, &after)
         .to_string()
 }

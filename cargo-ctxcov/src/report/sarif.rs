@@ -38,7 +38,8 @@ pub fn write(coverage: &Coverage, findings: &[Finding], prefix: &Utf8Path) -> an
             "message": { "text": as_text(&finding.message) },
             "locations": [location(finding.place)],
             "relatedLocations": finding.other_place.map(location).as_slice(),
-            "partialFingerprints": { "ctxcovGap/v1": finding.id },
+            // GitHub tells alerts apart by the second key alone.
+        "partialFingerprints": { "ctxcovGap/v1": finding.id, "primaryLocationLineHash": finding.id },
         })
     });
     let rules = shown.iter().map(|finding| &finding.rule).sorted().dedup().map(|rule| {

@@ -239,3 +239,17 @@ pub fn gain(analysis: &Analysis, criterion: Criterion) -> String {
         None => format!("{} points over `{plain}`", points(all.gain)),
     }
 }
+
+/// What `--verify` found. Nothing if it checked no verdict.
+pub fn verified(mutants: &[&Mutant]) -> Option<String> {
+    use crate::run::VerificationResult;
+    let results = mutants.iter().filter_map(|mutant| Some(mutant.verification.as_ref()?.result)).counts();
+    let parts = results.iter().sorted().map(|(result, number)| match result {
+        VerificationResult::Agrees => format!("{number} the same"),
+        VerificationResult::Allowed => format!("{number} different within the allowances"),
+        VerificationResult::Inconclusive => format!("{number} not the same on each run"),
+        VerificationResult::Corrected => format!("{number} corrected"),
+    });
+    let parts = parts.collect_vec();
+    (!parts.is_empty()).then(|| format!("Verified with `cargo test`: {}", parts.join(", ")))
+}

@@ -9,7 +9,7 @@ pub struct Assembler {
     files: HashMap<String, FileId>,
     functions: HashMap<Place, FunctionId>,
     /// A table for each file stays in the processor's cache, however many files there are.
-    sites: HashMap<FileId, HashMap<(Place, SiteKind), SiteId>>,
+    sites: HashMap<FileId, HashMap<(Place, SiteKind, u32), SiteId>>,
     contexts: HashMap<(ContextKind, String), ContextId>,
     pairings: BTreeMap<(FunctionId, ContextId), (Status, BTreeSet<SiteId>)>,
 }
@@ -30,7 +30,9 @@ impl Assembler {
 
     pub fn site(&mut self, site: Site) -> SiteId {
         let in_file = self.sites.entry(site.place.file).or_default();
-        *in_file.entry((site.place, site.kind)).or_insert_with(|| SiteId(push(&mut self.run.sites, site)))
+        *in_file
+            .entry((site.place, site.kind, site.repetition))
+            .or_insert_with(|| SiteId(push(&mut self.run.sites, site)))
     }
 
     pub fn context(&mut self, context: Context) -> ContextId {

@@ -34,5 +34,6 @@ pub fn join(mut run: Run, mutated: Run) -> Run {
     }
     run.notes = run.notes.into_iter().merge(mutated.notes).dedup().collect();
     run.interrupted |= mutated.interrupted;
+    run.warnings.extend(mutated.warnings);
     run
 }

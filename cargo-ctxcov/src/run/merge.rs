@@ -24,11 +24,8 @@ pub fn merge(runs: Vec<(String, Run)>) -> Result<Run> {
 }
 
 fn difference(one: &Run, other: &Run) -> Option<String> {
-    if one.source_digest != other.source_digest {
-        let texts: HashMap<_, _> = other.files.iter().map(|file| (&file.path, &file.text)).collect();
-        let changed = one.files.iter().find(|file| texts.get(&file.path).is_some_and(|text| **text != file.text));
-        let example = changed.map(|file| format!(" ({} differs)", file.path)).unwrap_or_default();
-        return Some(format!("they are runs of different source{example}; measure one commit in both"));
+    if let Some(difference) = one.source_difference(other) {
+        return Some(format!("they are runs of different source ({difference}); measure one commit in both"));
     }
     // One run's tests would seem to miss the contexts that only the other recorded.
     let options = [
@@ -96,6 +93,7 @@ fn add(assembler: &mut Assembler, tests: &mut HashMap<(String, String), usize>, 
         }
     }
     merged.source_digest = run.source_digest;
+    merged.file_digests.extend(run.file_digests);
     merged.members.extend(run.members);
     merged.packages.extend(run.packages);
     merged.notes.extend(run.notes);

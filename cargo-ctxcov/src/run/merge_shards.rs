@@ -80,9 +80,12 @@ pub fn merge(runs: Vec<(String, Run)>) -> Result<Run> {
             whole.mutants.iter_mut().zip(mutation.mutants).filter(|(_, mutant)| mutant.shard == Some(shard.index))
         {
             mutant.verdict.renumber(&indices);
-            (kept.verdict, kept.context_gaps) = (mutant.verdict, mutant.context_gaps);
+            kept.verdict = mutant.verdict;
+            kept.context_gaps = mutant.context_gaps;
+            kept.verification = mutant.verification;
         }
         merged.interrupted |= run.interrupted;
+        merged.warnings.extend(run.warnings);
         whole.is_sample |= mutation.is_sample;
         whole.reused += mutation.reused;
         whole.seconds.building += mutation.seconds.building;

@@ -13,7 +13,7 @@ pub mod store;
 #[cfg(test)]
 pub mod tests;
 
-pub use collect::{Collector, source_digest};
+pub use collect::Collector;
 pub use join::join;
 pub use merge::merge;
 pub use model::*;

@@ -4,7 +4,7 @@
 
 pub use crate::testing::{Exploration, Outcome, Remark};
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 macro_rules! index_into {
     ($($id:ident: $field:ident: $item:ty),*) => {$(
@@ -32,6 +32,9 @@ index_into!(FileId: files: File, FunctionId: functions: Function, SiteId: sites:
 pub struct Run {
     /// Of every source file of the workspace, whether or not this build compiled it.
     pub source_digest: String,
+    /// The same for each of those files, by its path.
+    #[serde(default)]
+    pub file_digests: BTreeMap<String, String>,
     /// The packages of the workspace.
     pub members: BTreeSet<String>,
     /// The packages that were selected.
@@ -87,6 +90,9 @@ pub struct Place {
 pub struct Function {
     /// With as much of its path as tells it from the others.
     pub name: String,
+    /// For one that a macro writes under several names, each of those.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub expansions: Vec<String>,
     /// Ids come from this.
     pub path: String,
     /// The type or trait that it is a method of.
@@ -129,6 +135,13 @@ pub struct Site {
     pub dominator: Option<SiteId>,
     /// Of its first tokens, so that its id survives reformatting.
     pub digest: u32,
+    /// Above 0 if its place is that of a macro's argument. It tells apart the repetitions that use the same one.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub repetition: u32,
+}
+
+fn is_zero(number: &u32) -> bool {
+    *number == 0
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

@@ -49,6 +49,29 @@ pub struct Mutant {
     pub verdict: MutantVerdict,
     /// For one that is undetected, the contexts that its function never ran in.
     pub context_gaps: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub verification: Option<Verification>,
+}
+
+/// What came of holding a verdict against plain `cargo test` on the real patch.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Verification {
+    pub result: VerificationResult,
+    /// Why the two differ.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum VerificationResult {
+    Agrees,
+    /// The two differ by a rule of the manual.
+    Allowed,
+    /// `cargo test` does not give the same each time.
+    Inconclusive,
+    /// The verdict was wrong, and is now that of `cargo test`.
+    Corrected,
 }
 
 impl std::str::FromStr for Shard {

@@ -19,6 +19,18 @@ impl Naming {
         Self { module, plain: name.to_owned(), qualified: name.to_owned() }
     }
 
+    pub fn of_function(module: Vec<String>, owner: Option<&str>, implemented: Option<&str>, name: &str) -> Self {
+        match (owner, implemented) {
+            (Some(owner), Some(implemented)) => Self {
+                module,
+                plain: format!("{owner}::{name}"),
+                qualified: format!("<{owner} as {implemented}>::{name}"),
+            },
+            (Some(owner), None) => Self::simple(module, &format!("{owner}::{name}")),
+            (None, _) => Self::simple(module, name),
+        }
+    }
+
     pub fn path(&self) -> String {
         self.module.iter().chain([&self.qualified]).join("::")
     }
@@ -45,6 +57,18 @@ pub fn shortest(namings: &[Naming]) -> Vec<String> {
         }
     }
     names
+}
+
+/// One name for all that a macro supplies in a place: `A`, `{A, B}` or `{A, B, C, …}`.
+pub fn one_of<'a>(names: impl Iterator<Item = &'a str>) -> Option<String> {
+    const MOST_SHOWN: usize = 3;
+    let names = names.unique().collect_vec();
+    let rest = if names.len() > MOST_SHOWN { ", …" } else { "" };
+    match names.as_slice() {
+        [] => None,
+        [only] => Some((*only).to_owned()),
+        _ => Some(format!("{{{}{rest}}}", names.iter().take(MOST_SHOWN).join(", "))),
+    }
 }
 
 /// `Vec<String>` for `alloc::vec::Vec<alloc::string::String>`.

@@ -85,6 +85,32 @@ impl Run {
         }
     }
 
+    /// Nothing if both are runs of the same source. Otherwise it names a file, where the runs' formats allow.
+    pub fn source_difference(&self, other: &Self) -> Option<String> {
+        if self.source_digest == other.source_digest {
+            return None;
+        }
+        let [ours, theirs] = [self, other].map(|run| &run.file_digests);
+        let by_digest = ours.keys().chain(theirs.keys()).find(|path| ours.get(*path) != theirs.get(*path));
+        let by_text = || {
+            let differs =
+                |file: &&File| other.files.iter().any(|theirs| theirs.path == file.path && theirs.text != file.text);
+            self.files.iter().find(differs).map(|file| &file.path)
+        };
+        let path = by_digest.filter(|_| !ours.is_empty() && !theirs.is_empty()).or_else(by_text);
+        Some(format!("{} differs", path.map_or("a file without goals", String::as_str)))
+    }
+
+    /// Whether both ran the same tests on the same build, so that only chance sets their coverage apart.
+    pub fn repeats(&self, other: &Self) -> bool {
+        fn setup(run: &Run) -> impl PartialEq {
+            let tests = run.tests.iter().map(|test| (&test.suite, &test.name, test.outcome)).collect_vec();
+            let options = [run.auto_states, run.count_seen, run.dataflow, run.interrupted];
+            (&run.source_digest, &run.build_flags, &run.packages, run.kind(), run.sites.len(), options, tests)
+        }
+        setup(self) == setup(other)
+    }
+
     pub fn has_coverage(&self) -> bool {
         self.kind() != Kind::Mutation
     }

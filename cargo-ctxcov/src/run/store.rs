@@ -10,7 +10,7 @@ use std::fs;
 
 const FORMAT: &str = "ctxcov run";
 /// Each version so far only adds to the one before, so all are read alike.
-const FORMAT_VERSION: u32 = 2;
+const FORMAT_VERSION: u32 = 3;
 /// How many runs a project keeps.
 const KEPT: usize = 50;
 
@@ -123,6 +123,26 @@ impl Shelf {
         numbers
     }
 
+    /// Is there from the start of a run until it is saved.
+    fn unfinished_mark(&self) -> Utf8PathBuf {
+        self.0.join("unfinished")
+    }
+
+    /// The caller holds the project's lock.
+    pub fn start_run(&self) -> Result<()> {
+        files::write_atomically(&self.unfinished_mark(), b"")
+    }
+
+    /// Whether a run has started since the latest was saved.
+    pub fn has_unfinished_run(&self) -> bool {
+        self.unfinished_mark().exists()
+    }
+
+    /// The runs that still open, the latest first.
+    pub fn runs(&self) -> impl Iterator<Item = Run> {
+        self.numbers().into_iter().rev().filter_map(|number| load(&self.path(number)).ok())
+    }
+
     /// The latest run that is wanted, or else the latest of all.
     pub fn latest(&self, is_wanted: impl Fn(&Run) -> bool) -> Result<Run> {
         let mut paths = self.numbers().into_iter().rev().map(|number| self.path(number));
@@ -141,6 +161,7 @@ impl Shelf {
         let numbers = self.numbers();
         let path = self.path(numbers.last().map_or(1, |last| last.saturating_add(1)));
         files::write_atomically(&path, encoded.as_bytes())?;
+        fs::remove_file(self.unfinished_mark()).ok();
         numbers.iter().rev().skip(KEPT - 1).try_for_each(|old| fs::remove_file(self.path(*old)))?;
         Ok(path)
     }

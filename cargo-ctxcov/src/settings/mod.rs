@@ -1,5 +1,6 @@
 //! `ctxcov.toml`, and what of nextest's configuration applies. Flags win over both.
 
+pub mod cargo_mutants;
 mod document;
 mod filterset;
 mod gates;
@@ -10,6 +11,7 @@ mod tests;
 use crate::criteria::Criterion;
 use crate::exit::BadUsage;
 use crate::gates::Gate;
+use crate::testing::MOST_JOBS;
 use camino::{Utf8Path, Utf8PathBuf};
 use document::{Document, Entry};
 use globset::Glob;
@@ -33,6 +35,9 @@ pub struct Settings {
     pub exclude_tests: Vec<String>,
     pub skip_failing: bool,
     pub ignore_nextest: bool,
+    pub ignore_cargo_mutants: bool,
+    pub cfg_coverage: bool,
+    pub exclude_from_copy: Vec<Glob>,
     pub exclude_paths: Vec<Glob>,
     pub baseline: Option<Utf8PathBuf>,
     pub baseline_criteria: Vec<Criterion>,
@@ -58,6 +63,9 @@ const KEYS: &[&str] = &[
     "fail-under",
     "features",
     "ignore-nextest",
+    "ignore-cargo-mutants",
+    "cfg-coverage",
+    "exclude-from-copy",
     "jobs",
     "no-default-features",
     "retries",
@@ -103,7 +111,7 @@ impl Settings {
             "no-default-features" => self.no_default_features = entry.boolean()?,
             "jobs" => {
                 self.jobs =
-                    Some(entry.number("a whole number above 0", |text| text.parse().ok().filter(|jobs| *jobs > 0))?)
+                    Some(entry.number(&format!("a whole number from 1 to {MOST_JOBS}"), |text| jobs(text).ok())?)
             }
             "retries" => self.retries = Some(entry.number("a whole number", |text| text.parse().ok())?),
             "serial" => self.serial = entry.list(|text| Ok(text.to_owned()))?,
@@ -111,6 +119,9 @@ impl Settings {
             "exclude-tests" => self.exclude_tests = entry.list(|text| Ok(text.to_owned()))?,
             "skip-failing" => self.skip_failing = entry.boolean()?,
             "ignore-nextest" => self.ignore_nextest = entry.boolean()?,
+            "ignore-cargo-mutants" => self.ignore_cargo_mutants = entry.boolean()?,
+            "cfg-coverage" => self.cfg_coverage = entry.boolean()?,
+            "exclude-from-copy" => self.exclude_from_copy = entry.list(crate::gates::path_glob)?,
             "exclude-paths" => self.exclude_paths = entry.list(crate::gates::path_glob)?,
             "baseline" => self.baseline = Some(root.join(entry.string()?)),
             "baseline-criteria" => self.baseline_criteria = entry.list(crate::gates::criterion_named)?,
@@ -139,6 +150,11 @@ impl Settings {
         }
         Ok(())
     }
+}
+
+pub fn jobs(text: &str) -> Result<usize, String> {
+    let jobs = text.parse().ok().filter(|jobs| (1..=MOST_JOBS).contains(jobs));
+    jobs.ok_or_else(|| format!("write a whole number from 1 to {MOST_JOBS}"))
 }
 
 pub fn seconds(text: &str) -> Option<Duration> {

@@ -1,4 +1,4 @@
-//! Retries, test groups and the default filter from `.config/nextest.toml`.
+//! Retries, test groups, the number of threads and the default filter from `.config/nextest.toml`.
 
 use super::document::{Document, Entry};
 use super::filterset;
@@ -15,18 +15,45 @@ pub struct Nextest {
     pub retries: Vec<(TestFilter, u32)>,
     pub serial_groups: Vec<TestFilter>,
     pub excluded: Option<TestFilter>,
+    pub jobs: Option<usize>,
     /// What cannot be honoured, each with its place.
     pub passed_over: Vec<String>,
 }
 
 /// The file is another tool's, so nothing in it is an error here.
 pub fn load(root: &Utf8Path) -> Nextest {
-    let profile = std::env::var("NEXTEST_PROFILE").unwrap_or_else(|_| "default".to_owned());
+    let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
+    let profile = variable("NEXTEST_PROFILE").unwrap_or_else(|| "default".to_owned());
     let read = super::read(&root.join(FILE_NAME)).and_then(|text| parse(&text.unwrap_or_default(), &profile));
-    read.unwrap_or_else(|BadUsage(reason)| Nextest {
+    let mut nextest = read.unwrap_or_else(|BadUsage(reason)| Nextest {
         passed_over: vec![format!("{reason}; the file is not used")],
         ..Nextest::default()
-    })
+    });
+    if let Some(text) = variable("NEXTEST_TEST_THREADS") {
+        nextest.jobs = threads(&text);
+        nextest
+            .passed_over
+            .extend(nextest.jobs.is_none().then(|| format!("NEXTEST_TEST_THREADS is not used: {NO_THREADS}")));
+    }
+    match variable("NEXTEST_RETRIES").map(|text| text.parse()) {
+        Some(Ok(count)) => nextest.retries = vec![(TestFilter::All(Vec::new()), count)],
+        Some(Err(_)) => nextest.passed_over.push("NEXTEST_RETRIES is not used: it is no whole number".to_owned()),
+        None => {}
+    }
+    nextest
+}
+
+const NO_THREADS: &str = "it is neither `num-cpus` nor a whole number other than 0";
+
+/// A negative number counts down from the number of cores.
+fn threads(text: &str) -> Option<usize> {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    match text.parse::<isize>() {
+        Ok(fewer @ ..0) => Some(cores.saturating_add_signed(fewer).max(1)),
+        Ok(0) => None,
+        Ok(count) => Some(count.unsigned_abs()),
+        Err(_) => (text == "num-cpus").then_some(cores),
+    }
 }
 
 pub(super) fn parse(text: &str, profile: &str) -> Result<Nextest, BadUsage> {
@@ -39,6 +66,16 @@ pub(super) fn parse(text: &str, profile: &str) -> Result<Nextest, BadUsage> {
     let setting = |key| profiles.iter().find_map(|profile| profile.get(key));
 
     let (mut nextest, mut groups) = (Nextest::default(), BTreeMap::<_, Vec<_>>::new());
+    if named(profile).is_none() && !["default", "default-miri"].contains(&profile) {
+        nextest
+            .passed_over
+            .push(format!("{FILE_NAME} has no profile `{profile}`, which NEXTEST_PROFILE names; `default` is used"));
+    }
+    if let Some(entry) = setting("test-threads") {
+        let count = entry.string().ok().map_or_else(|| entry.number("", threads).ok(), threads);
+        nextest.jobs =
+            count.or_else(|| nextest.pass_over(&entry, &format!("`test-threads` is not used: {NO_THREADS}")));
+    }
     let overrides = profiles.iter().filter_map(|profile| profile.get("overrides")?.items()).flatten();
     for entry in overrides {
         nextest.pass_over_others(&entry);

@@ -16,7 +16,14 @@ fn matched(filter: &TestFilter) -> String {
     ];
     let tests = tests.map(|(package, kind, name)| Test {
         name: name.into(),
-        suite: Suite { package: package.into(), kind: kind.into(), name: "target".into(), runner: Vec::new() }.into(),
+        suite: Suite {
+            package: package.into(),
+            kind: kind.into(),
+            name: "target".into(),
+            runner: Vec::new(),
+            links_runtime: true,
+        }
+        .into(),
         method: Method::Settled { outcome: Outcome::Passed, output: String::new() },
     });
     tests.iter().filter(|test| filter.matches(test)).map(|test| &test.name).join(" ")
@@ -100,4 +107,29 @@ retries = 9
             ".config/nextest.toml:11: retries follow at once, with no `delay`"
         ]
     );
+}
+
+#[test]
+fn nextests_threads_are_honoured_and_a_missing_profile_is_named() {
+    let text = "[profile.default]\ntest-threads = 3\n[profile.few]\ntest-threads = -10000\n[profile.odd]\ntest-threads = 'many'";
+    assert_eq!(
+        ["default", "few", "odd"].map(|profile| nextest::parse(text, profile).unwrap().jobs),
+        [Some(3), Some(1), None]
+    );
+    assert!(nextest::parse(text, "odd").unwrap().passed_over[0].starts_with(".config/nextest.toml:6: `test-threads`"));
+    assert!(nextest::parse(text, "ci").unwrap().passed_over[0].contains("has no profile `ci`"));
+}
+
+#[test]
+fn the_exclusions_of_cargo_mutants_are_read_and_its_other_keys_named() {
+    let text = "\u{feff}exclude_globs = ['gen*', 'src/bin/*.rs']\r\nerror_values = []\r\nprofile = 'fast'\r\n";
+    let read = super::cargo_mutants::parse(text).unwrap();
+    let excluded = globset::GlobSet::new(&read.excluded_files).unwrap();
+    let paths = ["a/src/generated/mod.rs", "src/gen.rs", "src/bin/a.rs", "src/bin/deep/a.rs", "src/agent.rs"];
+    assert_eq!(paths.map(|path| excluded.is_match(path)), [true, true, true, false, false]);
+    let named = [
+        ".cargo/mutants.toml:2: `error_values` is not used; ctxcov.toml has `errors`",
+        ".cargo/mutants.toml:3: `profile` is not used",
+    ];
+    assert_eq!(read.passed_over, named);
 }

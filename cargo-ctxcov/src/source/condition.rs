@@ -77,6 +77,11 @@ impl Condition {
         }
     }
 
+    /// Whether setting the option is enough to make it false.
+    pub fn is_left_out_by(&self, option: &str) -> bool {
+        self.evaluate(&|name| (name == option).then_some(true)) == Some(false) && self.evaluate(&|_| None).is_none()
+    }
+
     pub fn mentions_tests(&self) -> bool {
         match self {
             Self::Option(option) => option == "test" || option == "doctest",

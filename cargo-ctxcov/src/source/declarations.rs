@@ -97,9 +97,9 @@ fn impl_header(tokens: &Tokens, keyword: usize, body: usize, outline: &Outline) 
     let root = trait_path.iter().find_map(|index| tokens.word(*index)).unwrap_or_default();
     let is_standard_trait =
         ["std", "core", "alloc"].contains(&root) || outline.standard_imports.iter().any(|name| name == root);
-    // In `impl $($rest)*`, the `for` is out of sight too.
-    let is_open = header.last().is_some_and(|last| tokens.before(*last) == "$" && tokens.at(*last) == "(")
-        && tokens.at(body) != "{";
+    // In `impl $($header)* {}`, the `for` is out of sight too.
+    let is_repetition = |index: &usize| tokens.before(*index) == "$" && tokens.at(*index) == "(";
+    let is_open = header.iter().rfind(|index| !matches!(tokens.at(**index), "*" | "+")).is_some_and(is_repetition);
     let implemented = divide.map(|_| last_name(tokens, trait_path)).or(is_open.then_some(Name::Variable));
     (Item::Impl { implemented, is_standard_trait }, last_name(tokens, &self_type[usize::from(divide.is_some())..]))
 }

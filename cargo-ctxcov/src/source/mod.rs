@@ -21,6 +21,7 @@ pub use extent::{after_attributes, end_of, head_end, too_deep};
 pub use macros::{MacroCall, Macros, Tolerance};
 pub use modules::Root;
 pub use outline::{Declaration, Item, Name, Outline, Region, RegionKind};
+pub use scan::outline as outline_of;
 pub use statics::SharedState;
 pub use text::{Position, Text};
 pub use tokens::{Tokens, Unreadable};
@@ -34,10 +35,10 @@ use std::collections::{BTreeSet, HashMap};
 const LARGEST_FILE: u64 = 64 << 20;
 
 /// An index into [`Sources::files`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 pub struct SourceId(pub usize);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 pub struct DeclarationId {
     pub file: SourceId,
     pub index: usize,
@@ -73,6 +74,8 @@ pub struct Route {
     /// The crate's name, then the modules'.
     pub module: Vec<String>,
     pub is_edition_2015: bool,
+    /// Whether the target starts at this file.
+    pub is_root: bool,
     /// What holds around the `mod` items on the way. For a test target, that is a region of tests.
     pub regions: Vec<Region>,
 }
@@ -114,6 +117,15 @@ impl Sources {
         (0..self.files.len()).map(SourceId)
     }
 
+    /// Each file's path and text.
+    pub fn texts(&self) -> Vec<(&Utf8Path, &str)> {
+        self.files.iter().map(|file| (file.path.as_path(), file.tokens.text.as_str())).collect()
+    }
+
+    pub fn has_token(&self, is_wanted: impl Fn(&str) -> bool) -> bool {
+        self.files.iter().any(|file| (0..file.tokens.len()).any(|index| is_wanted(file.tokens.at(index))))
+    }
+
     pub fn macros(&self) -> Macros<'_> {
         Macros::new(self.files.iter().flat_map(|file| &file.outline.macro_definitions))
     }
@@ -137,6 +149,43 @@ impl Sources {
     /// Why a function is too deep to parse, if it is.
     pub fn too_deep(&self, id: DeclarationId) -> Option<String> {
         matches!(self[id].item, Item::Function(_)).then(|| too_deep(&self[id.file].tokens, &self[id].bytes))?
+    }
+
+    /// The last names of a declaration's attributes that are not the compiler's or ours, also inside `cfg_attr`.
+    pub fn attribute_macros(&self, id: DeclarationId) -> impl Iterator<Item = &str> {
+        const BUILT_IN: &[&str] = &[
+            "allow",
+            "cfg",
+            "clippy",
+            "ctxcov",
+            "deny",
+            "deprecated",
+            "diagnostic",
+            "doc",
+            "expect",
+            "must_use",
+            "rustfmt",
+            "warn",
+        ];
+        let tokens = &self[id.file].tokens;
+        let attributes = attributes::starting_at(tokens, tokens.index_at(self[id].bytes.start)).into_iter();
+        let others =
+            attributes.filter(|attribute| !attribute.path.first().is_some_and(|first| BUILT_IN.contains(first)));
+        others.filter_map(|attribute| attribute.path.last().copied())
+    }
+
+    pub fn is_const_fn(&self, id: DeclarationId) -> bool {
+        let (tokens, declaration) = (&self[id.file].tokens, &self[id]);
+        let mut qualifiers = tokens.index_at(declaration.bytes.start)..declaration.keyword;
+        matches!(declaration.item, Item::Function(_)) && qualifiers.any(|index| tokens.at(index) == "const")
+    }
+
+    /// Also true where one of its attributes has `const` in its name.
+    pub fn may_be_const_fn(&self, id: DeclarationId) -> bool {
+        let (tokens, declaration) = (&self[id.file].tokens, &self[id]);
+        let mut words =
+            (tokens.index_at(declaration.bytes.start)..declaration.keyword).filter_map(|index| tokens.word(index));
+        words.any(|word| word.contains("const"))
     }
 
     pub fn is_in_exported_macro(&self, id: DeclarationId) -> bool {
@@ -178,6 +227,10 @@ impl SourceFile {
     /// Only edition 2015 takes `::name` to start at the crate's root, and only the others survive `no_implicit_prelude`.
     pub fn extern_prefix(&self) -> &'static str {
         if self.routes[0].is_edition_2015 { "" } else { "::" }
+    }
+
+    pub fn is_crate_root(&self) -> bool {
+        self.routes.iter().any(|route| route.is_root)
     }
 
     pub fn package(&self) -> &str {

@@ -83,6 +83,7 @@ impl Sources {
         for reference in references {
             let mut next = visit.clone();
             next.ancestors.push(id);
+            next.route.is_root = false;
             next.route.regions.extend(file.outline.regions_at(reference.offset).cloned());
             let inline: Vec<_> = file.outline.inline_modules_at(reference.offset).collect();
             next.route.module.extend(inline.iter().map(|module| module.name.clone()).chain(reference.module.clone()));
@@ -138,6 +139,7 @@ impl Visit {
             package: root.package,
             module: vec![root.crate_name],
             is_edition_2015: root.is_edition_2015,
+            is_root: true,
             regions: tests.into_iter().collect(),
         };
         Self { path: root.path, route, owns_folder: true, ancestors: Vec::new() }

@@ -13,6 +13,7 @@ pub fn outline(tokens: &Tokens) -> Outline {
     imports::read(tokens, &mut scanner.outline);
     scanner.group(0..tokens.len(), &Surroundings::default());
     scanner.outline.regions.extend(comments::skipped_regions(tokens));
+    scanner.outline.regions.extend(comments::excluded_regions(tokens));
     scanner.outline
 }
 
@@ -97,7 +98,15 @@ impl Scanner<'_> {
             if kind == RegionKind::Skip && (is_inner || is_file_module) {
                 self.outline.unstable_annotations.push(tokens.bytes(&own));
             }
-            self.outline.regions.push(Region { bytes: tokens.bytes(&target), kind, condition });
+            let bytes = tokens.bytes(&target);
+            if kind == RegionKind::Cfg && condition.is_left_out_by("tarpaulin_include") {
+                self.outline.regions.push(Region {
+                    bytes: bytes.clone(),
+                    kind: RegionKind::SkipGoals,
+                    condition: Condition::ALWAYS,
+                });
+            }
+            self.outline.regions.push(Region { bytes, kind, condition });
         }
         own.end
     }

@@ -28,6 +28,8 @@ pub struct Bounds {
     /// Resident, in bytes.
     pub memory: Option<u64>,
     pub guides_exploration: bool,
+    /// A seccomp program for it to install.
+    pub filter: &'static [[u8; 8]],
 }
 
 pub struct Attempt {

@@ -11,6 +11,8 @@ pub struct HitMap(pub SharedFile);
 /// What one test ran, in the macro's terms.
 #[derive(Default)]
 pub struct Hits {
+    /// Whether the test had the runtime, and could reach the map.
+    pub was_opened: bool,
     pub rows: Vec<Row>,
     pub explorations: Vec<Exploration>,
     pub facts: BTreeSet<(Fact, [u64; 2])>,
@@ -45,6 +47,7 @@ enum SavedEnding {
     Failure,
 }
 
+#[derive(Clone)]
 pub struct Row {
     pub function: u64,
     pub contexts: Contexts,
@@ -52,11 +55,30 @@ pub struct Row {
     pub slots: Vec<u32>,
 }
 
+impl Hits {
+    /// The rows of two runs of a mutation build, with the larger count of turns.
+    pub fn joined_with(&self, other: &Self) -> Self {
+        let rows = self.rows.iter().chain(&other.rows).cloned().collect();
+        Self { was_opened: self.was_opened, rows, turns: self.turns.max(other.turns), ..Self::default() }
+    }
+
+    /// Each function and slot that was hit, in whatever context.
+    pub fn slots(&self) -> BTreeSet<(u64, u32)> {
+        self.rows.iter().flat_map(|row| row.slots.iter().map(|slot| (row.function, *slot))).collect()
+    }
+}
+
 impl HitMap {
     pub fn new(bounds: &super::Bounds) -> Result<Self> {
         let shared = SharedFile::new()?;
         shared.file.set_len(map::CAPACITY as u64)?;
-        shared.file.write_all_at(&map::new_header(bounds.mutant, bounds.turns, bounds.guides_exploration), 0)?;
+        let instructions = map::Instructions {
+            mutant: bounds.mutant,
+            most_turns: bounds.turns,
+            guides_exploration: bounds.guides_exploration,
+            filter: bounds.filter,
+        };
+        shared.file.write_all_at(&map::new_header(&instructions), 0)?;
         Ok(Self(shared))
     }
 
@@ -77,7 +99,7 @@ impl HitMap {
         };
         self.0.file.read_exact_at(&mut content, 0)?;
 
-        let mut hits = Hits { turns: map::turns(&header), ..Hits::default() };
+        let mut hits = Hits { turns: map::turns(&header), was_opened: map::was_opened(&header), ..Hits::default() };
         // Each process of the test has rows of its own.
         let mut rows: HashMap<_, BTreeSet<u32>> = HashMap::new();
         for record in map::records(&content) {

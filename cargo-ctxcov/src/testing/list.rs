@@ -20,6 +20,7 @@ fn tests_of(binary: &TestBinary, arguments: &HarnessArguments) -> Result<Vec<Tes
         kind: binary.kind.clone(),
         name: binary.name.clone(),
         runner: binary.runner.clone(),
+        links_runtime: binary.links_runtime,
     });
     let launch = Arc::new(binary.launch.clone());
     let all = if binary.has_libtest || may_list(binary)? { names(binary, arguments.for_libtest())? } else { None };

@@ -14,14 +14,18 @@ pub use arguments::HarnessArguments;
 pub use backtraces::spare_backtraces;
 pub use execute::{Attempt, Bounds, Ending};
 pub use filter::{TestFilter, name_pattern};
+pub use history::History;
 pub use hits::{Exploration, Hits, Row};
 pub use list::list;
-pub use schedule::{Policy, run_all};
+pub use schedule::{Policy, run_again, run_all};
 
 use crate::process::Launch;
 use serde::{Deserialize, Serialize};
 use std::ffi::OsString;
 use std::sync::Arc;
+
+/// The most test processes at once.
+pub const MOST_JOBS: usize = 4096;
 
 /// A test binary, or the doctests of a library.
 pub struct Suite {
@@ -31,6 +35,8 @@ pub struct Suite {
     pub name: String,
     /// The user's runner and its arguments, or nothing.
     pub runner: Vec<OsString>,
+    /// Whether each of its tests must open the hit map.
+    pub links_runtime: bool,
 }
 
 pub struct Test {

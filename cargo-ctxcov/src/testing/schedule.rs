@@ -4,8 +4,8 @@ use super::history::History;
 use super::{Attempt, Bounds, Ending, HarnessArguments, Method, Outcome, Remark, Test, TestFilter, TestResult};
 use crate::{console, process};
 use anyhow::{Result, bail};
-use camino::Utf8Path;
-use indicatif::{ProgressBar, ProgressStyle};
+
+use indicatif::ProgressBar;
 use itertools::Itertools;
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -25,6 +25,8 @@ pub struct Policy {
     pub time_limit: Option<Duration>,
     /// Whether coverage decides when an exploration ends.
     pub guides_exploration: bool,
+    /// Whether nothing of an earlier run is reused.
+    pub fresh: bool,
 }
 
 struct Scheduler<'a> {
@@ -40,19 +42,16 @@ pub fn run_all(
     tests: &[Test],
     policy: &Policy,
     reader_names: &HashMap<u64, String>,
-    history_file: &Utf8Path,
+    history: &mut History,
 ) -> Result<Vec<TestResult>> {
-    let mut history = History::load(history_file);
     let mut results: Vec<_> = tests.iter().map(|test| before_running(test, policy)).collect();
     let runnable = (0..tests.len()).filter(|index| results[*index].outcome == Outcome::NotRun);
     let (alone, together): (Vec<_>, Vec<_>) =
         runnable.partition(|index| history.colliding.contains(&tests[*index].key()));
-    let style =
-        ProgressStyle::with_template("{prefix:>12.cyan.bold} [{bar:30}] {pos}/{len} {wide_msg}")?.progress_chars("=> ");
-    let progress = ProgressBar::new((alone.len() + together.len()) as u64).with_style(style).with_prefix("Testing");
+    let progress = console::progress_bar("Testing", alone.len() + together.len(), " {wide_msg}")?;
     let scheduler = Scheduler { tests, policy, reader_names, progress };
 
-    let lanes = scheduler.lanes(&together, &history);
+    let lanes = scheduler.lanes(&together, history);
     let finished = scheduler
         .side_by_side(lanes, &mut results)
         .and_then(|()| scheduler.settle_failures(&together, &alone, &mut results));
@@ -67,7 +66,18 @@ pub fn run_all(
             milliseconds => history.milliseconds.insert(test.key(), milliseconds),
         };
     }
-    history.save(history_file)?;
+    Ok(results)
+}
+
+/// Runs once more the tests that passed with no remark and hit a probe. The others have no result.
+pub fn run_again(tests: &[Test], first: &[TestResult], policy: &Policy, history: &History) -> Result<Vec<TestResult>> {
+    let is_plain = |result: &TestResult| result.outcome == Outcome::Passed && result.remark.is_none();
+    let chosen = first.iter().positions(|result| is_plain(result) && !result.hits.rows.is_empty()).collect_vec();
+    let mut results = tests.iter().map(|_| TestResult::without_running(Outcome::NotRun, String::new())).collect_vec();
+    let policy =
+        &Policy { arguments: HarnessArguments { shows_output: false, ..policy.arguments.clone() }, ..policy.clone() };
+    let scheduler = Scheduler { tests, policy, reader_names: &HashMap::new(), progress: ProgressBar::hidden() };
+    scheduler.side_by_side(scheduler.lanes(&chosen, history), &mut results)?;
     Ok(results)
 }
 
@@ -207,6 +217,13 @@ impl Scheduler<'_> {
         let Some(launch) = test.launch(&self.policy.arguments) else { return Ok(before_running(test, self.policy)) };
         let attempt = self.attempt(&launch, &test.name, self.policy.time_limit)?;
         let outcome = test.outcome(&attempt);
+        if outcome == Outcome::Passed && test.suite.links_runtime && !attempt.hits.was_opened {
+            bail!(
+                "`{}` passed, but could not record what it ran, so no figure would be true; \
+                 a runner must start the test on this machine, and leave it its environment or its descriptors",
+                test.name
+            );
+        }
         if self.policy.arguments.shows_output {
             self.progress.suspend(|| console::aside(attempt.output.trim()));
         }

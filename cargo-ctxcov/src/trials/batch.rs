@@ -1,32 +1,49 @@
 //! One process that runs some tests of one binary against a mutant.
 
 use super::MutantStatus;
+use crate::process::seccomp;
 use crate::testing::{Attempt, Bounds, Ending, HarnessArguments, Method, Outcome, Test};
 use anyhow::Result;
 use itertools::Itertools;
 
-/// How a process showed that something is wrong. Tests are indices into those that were run.
+/// How a process showed that something is wrong. Tests are indices into the run's.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Failure {
     pub test: usize,
-    pub status: MutantStatus,
-    /// Whether only the clock stopped it, which a busy machine can cause.
-    pub by_the_clock: bool,
-    /// Whether it reads as if another test held a port or a file.
-    pub may_have_collided: bool,
+    pub cause: Cause,
     /// Whether the output shows which test it was.
-    is_named: bool,
+    pub is_named: bool,
     /// Those that failed after it.
     pub failed_later: Vec<usize>,
     /// The others that have no result.
     pub unfinished: Vec<usize>,
 }
 
-/// Only tests that are run by name come more than one at a time.
-pub fn run(tests: &[&Test], arguments: &HarnessArguments, bounds: &Bounds) -> Result<Option<Failure>> {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// It failed, crashed or exited early.
+    Failed,
+    RanAway,
+    /// Only the clock stopped it, which a busy machine can cause.
+    Blocked,
+    OutOfMemory,
+}
+
+pub enum Ended {
+    Passed,
+    Failed(Failure),
+    /// The filter stopped this test before it could affect another process.
+    Filtered(usize),
+}
+
+/// Each test comes with its index. Only tests that are run by name come more than one at a time.
+pub fn run(batch: &[(usize, &Test)], arguments: &HarnessArguments, bounds: &Bounds) -> Result<Ended> {
+    let tests = batch.iter().map(|(_, test)| *test).collect_vec();
+    let names = batch.iter().map(|(index, test)| (*index, test.name.as_str())).collect_vec();
     let first = tests[0];
     let Some(mut launch) = first.launch(arguments) else {
         let is_broken = matches!(first.method, Method::Settled { outcome: Outcome::Failed, .. });
-        return Ok(is_broken.then(|| Failure::read(&[&first.name], "", None)));
+        return Ok(if is_broken { Ended::Failed(Failure::read(&names, "", None)) } else { Ended::Passed });
     };
     if tests.len() > 1 {
         launch
@@ -36,48 +53,57 @@ pub fn run(tests: &[&Test], arguments: &HarnessArguments, bounds: &Bounds) -> Re
     let attempt = Attempt::make(&launch, &first.name, bounds)?;
     let all_passed = first.outcome(&attempt) == Outcome::Passed
         && (tests.len() == 1 || attempt.output.contains(&format!("test result: ok. {} passed", tests.len())));
-    let names = tests.iter().map(|test| test.name.as_str()).collect_vec();
+    let is_filtered =
+        !bounds.filter.is_empty() && matches!(attempt.ending, Ending::Ended(status) if seccomp::has_stopped(status));
     // Where some results were cut out, none is believed.
     let output = if tests.len() == 1 || attempt.has_whole_output() { &attempt.output } else { "" };
-    Ok((!all_passed).then(|| Failure::read(&names, output, Some(attempt.ending))))
+    Ok(if is_filtered {
+        Ended::Filtered(started(&names, output).last().map_or(batch[0].0, |(test, _)| *test))
+    } else if all_passed {
+        Ended::Passed
+    } else {
+        Ended::Failed(Failure::read(&names, output, Some(attempt.ending)))
+    })
+}
+
+/// The tests that started, each with what followed its name.
+fn started<'a>(names: &[(usize, &str)], output: &'a str) -> Vec<(usize, &'a str)> {
+    // With one thread, libtest names each test before it runs it, and gives the result after all that it wrote.
+    let progress = output.split("\nfailures:\n").next().unwrap_or_default();
+    let started = progress.split("\ntest ").filter_map(|entry| {
+        let (name, rest) = entry.split_once(" ... ")?;
+        let (test, _) = names.iter().find(|(_, known)| *known == name.trim_end_matches(" - should panic"))?;
+        Some((*test, rest.trim_end()))
+    });
+    started.collect()
 }
 
 impl Failure {
-    pub fn ran_away(&self) -> bool {
-        self.status == MutantStatus::Timeout && !self.by_the_clock
+    pub fn status(&self) -> MutantStatus {
+        match self.cause {
+            Cause::Failed => MutantStatus::Killed,
+            Cause::RanAway | Cause::Blocked => MutantStatus::Timeout,
+            Cause::OutOfMemory => MutantStatus::OutOfMemory,
+        }
     }
 
-    /// Whether a test among others must be tried alone before it is blamed: its own limit on turns is higher.
-    pub fn is_unclear(&self) -> bool {
-        self.ran_away() || !self.is_named
-    }
-
-    fn read(names: &[&str], output: &str, ending: Option<Ending>) -> Self {
-        // With one thread, libtest names each test before it runs it, and gives the result after all that it wrote.
-        let progress = output.split("\nfailures:\n").next().unwrap_or_default();
-        let started = progress.split("\ntest ").filter_map(|entry| {
-            let (name, rest) = entry.split_once(" ... ")?;
-            let test = names.iter().position(|known| *known == name.trim_end_matches(" - should panic"))?;
-            Some((test, rest.trim_end()))
-        });
-        let started = started.collect_vec();
+    fn read(names: &[(usize, &str)], output: &str, ending: Option<Ending>) -> Self {
+        let started = started(names, output);
         let with_result = |word| started.iter().filter(move |(_, rest)| rest.ends_with(word)).map(|(test, _)| *test);
-        let (failed, passed) = (with_result("FAILED").collect_vec(), with_result("ok").collect_vec());
-        let test = failed.first().or(started.last().map(|(test, _)| test)).copied().unwrap_or(0);
-        let ending = ending.filter(|_| failed.is_empty());
+        let failed = with_result("FAILED").collect_vec();
+        let passed = with_result("ok").collect_vec();
+        let test = failed.first().or(started.last().map(|(test, _)| test)).copied().unwrap_or(names[0].0);
+        let others = names.iter().map(|(other, _)| *other).filter(|other| *other != test);
         Self {
             test,
-            status: match ending {
-                Some(Ending::TimedOut | Ending::RanAway) => MutantStatus::Timeout,
-                Some(Ending::OutOfMemory) => MutantStatus::OutOfMemory,
-                _ => MutantStatus::Killed,
+            cause: match ending.filter(|_| failed.is_empty()) {
+                Some(Ending::TimedOut) => Cause::Blocked,
+                Some(Ending::RanAway) => Cause::RanAway,
+                Some(Ending::OutOfMemory) => Cause::OutOfMemory,
+                _ => Cause::Failed,
             },
             is_named: !started.is_empty(),
-            by_the_clock: matches!(ending, Some(Ending::TimedOut)),
-            may_have_collided: output.contains("Os {") || output.contains("os error"),
-            unfinished: (0..names.len())
-                .filter(|other| *other != test && !failed.contains(other) && !passed.contains(other))
-                .collect(),
+            unfinished: others.filter(|other| !failed.contains(other) && !passed.contains(other)).collect(),
             failed_later: failed.into_iter().filter(|other| *other != test).collect(),
         }
     }
@@ -87,19 +113,19 @@ impl Failure {
 mod tests {
     use super::*;
 
-    fn read(output: &str) -> (usize, MutantStatus, Vec<usize>, Vec<usize>) {
-        let failure = Failure::read(&["d", "c", "b", "a"], output, Some(Ending::RanAway));
-        (failure.test, failure.status, failure.failed_later, failure.unfinished)
+    fn read(output: &str) -> (usize, Cause, Vec<usize>, Vec<usize>) {
+        let failure = Failure::read(&[(0, "d"), (1, "c"), (2, "b"), (3, "a")], output, Some(Ending::RanAway));
+        (failure.test, failure.cause, failure.failed_later, failure.unfinished)
     }
 
     #[test]
     fn the_first_failure_is_blamed_whatever_the_tests_write() {
         let output = "\ntest a ... ok\ntest b - should panic ... noise\nFAILED\ntest c ... FAILED\ntest d ... ";
-        assert_eq!(read(output), (2, MutantStatus::Killed, vec![1], vec![0]));
+        assert_eq!(read(output), (2, Cause::Failed, vec![1], vec![0]));
     }
 
     #[test]
     fn without_a_failure_the_last_to_start_is_blamed() {
-        assert_eq!(read("\ntest a ... ok\ntest b ... "), (2, MutantStatus::Timeout, vec![], vec![0, 1]));
+        assert_eq!(read("\ntest a ... ok\ntest b ... "), (2, Cause::RanAway, vec![], vec![0, 1]));
     }
 }

@@ -1,15 +1,21 @@
 //! Runs the tests against mutants, in a scratch copy of the workspace.
 
 mod batch;
+mod confirmation;
 mod journal;
-mod judge;
+mod limits;
 mod queue;
 mod relocation;
+mod runner;
+mod search;
+pub mod verification;
 
 pub use crate::build::scratch::Scratch;
 pub use journal::Journal;
-pub use judge::{Bench, Depth, Limits, Trial};
+pub use limits::Limits;
 pub use relocation::move_tests;
+pub use runner::{Trial, TrialRunner};
+pub use search::Depth;
 
 use serde::{Deserialize, Serialize};
 

@@ -1,6 +1,6 @@
 //! Which of a mutant's tests run together, in what order, and when they may start.
 
-use super::judge::{Bench, Trial};
+use super::runner::{Trial, TrialRunner};
 use crate::testing::{Method, Remark};
 use itertools::Itertools;
 use std::sync::{Arc, PoisonError};
@@ -9,10 +9,10 @@ use std::sync::{Arc, PoisonError};
 const BATCH_SECONDS: f64 = 0.02;
 const LARGEST_BATCH: usize = 200;
 
-impl Bench<'_> {
+impl TrialRunner<'_> {
     /// The likeliest killer by itself, and then the rest, cheapest first.
     pub(super) fn batches(&self, trial: &Trial, reaching: &[usize]) -> Vec<Vec<usize>> {
-        let cost = |test: usize| (self.usual[test].seconds - self.startup_seconds).max(0.0);
+        let cost = |test: usize| (self.baseline[test].seconds - self.startup_seconds).max(0.0);
         let kills = reaching
             .iter()
             .map(|test| self.state().kills_in.get(&(trial.item.to_owned(), *test)).copied().unwrap_or(0))
@@ -37,7 +37,7 @@ impl Bench<'_> {
                     && batch.len() < LARGEST_BATCH
                     && seconds + cost(test) < BATCH_SECONDS
             };
-            if self.usual[test].remark == Some(Remark::SharesProcess) {
+            if self.baseline[test].remark == Some(Remark::SharesProcess) {
                 batches
                     .push((self.reaching(None).into_iter().filter(|other| in_its_binary(*other)).collect(), f64::MAX));
             } else if let Some((batch, seconds)) = batches.iter_mut().find(has_room) {
@@ -51,11 +51,6 @@ impl Bench<'_> {
         batches.into_iter().map(|(batch, _)| batch).unique().collect()
     }
 
-    /// Whether some tests share a process only to save time.
-    pub(super) fn is_gathered(&self, batch: &[usize]) -> bool {
-        batch.len() > 1 && batch.iter().all(|test| self.usual[*test].remark != Some(Remark::SharesProcess))
-    }
-
     fn resources(&self, batch: &[usize]) -> Vec<usize> {
         let groups = self
             .policy
@@ -66,7 +61,7 @@ impl Bench<'_> {
     }
 
     /// Takes the first batch that can start. Workers share the scratch copy, so no test runs beside itself.
-    pub(super) fn claim(&self, batches: &mut Vec<Vec<usize>>) -> Vec<usize> {
+    pub(super) fn claim(&self, batches: &mut Vec<Vec<usize>>) -> Claim<'_> {
         let mut state = self.state();
         loop {
             if let Some(free) = batches
@@ -76,17 +71,31 @@ impl Bench<'_> {
             {
                 state.processes += 1;
                 state.busy.extend(self.resources(&batches[free]));
-                return batches.remove(free);
+                return Claim { runner: self, batch: batches.remove(free) };
             }
             state = self.released.wait(state).unwrap_or_else(PoisonError::into_inner);
         }
     }
+}
 
-    pub(super) fn release(&self, batch: &[usize]) {
-        let resources = self.resources(batch);
-        let mut state = self.state();
+/// A batch whose tests may run. Dropping it lets others start.
+pub(super) struct Claim<'a> {
+    runner: &'a TrialRunner<'a>,
+    pub batch: Vec<usize>,
+}
+
+impl Claim<'_> {
+    pub fn release(self) -> Vec<usize> {
+        self.batch.clone()
+    }
+}
+
+impl Drop for Claim<'_> {
+    fn drop(&mut self) {
+        let resources = self.runner.resources(&self.batch);
+        let mut state = self.runner.state();
         state.busy.retain(|resource| !resources.contains(resource));
         state.processes -= 1;
-        self.released.notify_all();
+        self.runner.released.notify_all();
     }
 }

@@ -87,7 +87,7 @@ pub struct CargoFlags {
     frozen: bool,
     /// Override a value of cargo's configuration
     #[arg(long, value_name = "KEY=VALUE", help_heading = "Building")]
-    config: Vec<String>,
+    pub config: Vec<String>,
     /// Unstable flags of a nightly cargo
     #[arg(short = 'Z', value_name = "FLAG", help_heading = "Building")]
     unstable: Vec<String>,
@@ -166,16 +166,19 @@ impl CargoFlags {
         Self { features, all_features, no_default_features, release, profile, target, ..Self::default() }.for_testing()
     }
 
-    /// The arguments of a cargo command that compiles the same code and runs nothing.
+    /// The arguments, but for `--target-dir`, of a cargo command that compiles the same code and runs nothing.
     pub fn for_plain_build(&self) -> Vec<String> {
         // `cargo test --doc` cannot be told not to run.
         let command = if self.doc { ["build", "--lib"] } else { ["test", "--no-run"] };
         let flags = Self { doc: false, ..self.clone() }.for_testing();
-        command
-            .map(str::to_owned)
-            .into_iter()
-            .chain(flags)
-            .chain(self.target_dir.iter().map(|folder| format!("--target-dir={folder}")))
-            .collect()
+        command.map(str::to_owned).into_iter().chain(flags).collect()
+    }
+
+    /// The manifest that cargo starts from.
+    pub fn manifest(&self) -> anyhow::Result<Utf8PathBuf> {
+        let current = camino::absolute_utf8(".")?;
+        let nearest = || current.ancestors().map(|folder| folder.join("Cargo.toml")).find(|path| path.exists());
+        let path = self.manifest_path.clone().or_else(nearest).unwrap_or_default();
+        Ok(crate::files::normalised(&current.join(path)))
     }
 }

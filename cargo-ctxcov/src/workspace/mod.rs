@@ -1,5 +1,6 @@
 //! What cargo knows about the user's project: its packages, folders and toolchain.
 
+mod config;
 mod flags;
 mod toolchain;
 
@@ -10,7 +11,7 @@ use crate::exit::BadUsage;
 use crate::{files, process};
 use anyhow::{Context, Result, anyhow};
 use camino::{Utf8Path, Utf8PathBuf};
-use cargo_metadata::{Metadata, Package, PackageId};
+use cargo_metadata::{CrateType, Metadata, Package, PackageId, Target};
 use std::collections::BTreeSet;
 use std::process::Command;
 
@@ -67,6 +68,21 @@ impl Workspace {
             )?;
         }
         files::lock(&self.own_folder())
+    }
+
+    /// Whether cargo gives some of its artifacts no hash, so that two builds in one folder would overwrite each other.
+    pub fn has_unhashed_artifacts(&self) -> bool {
+        self.targets()
+            .any(|target| target.crate_types.iter().any(|kind| matches!(kind, CrateType::CDyLib | CrateType::DyLib)))
+    }
+
+    pub fn targets(&self) -> impl Iterator<Item = &Target> {
+        self.packages.iter().flat_map(|package| &package.targets)
+    }
+
+    /// The root of the git repository that the workspace is in.
+    pub fn repository(&self) -> Option<&Utf8Path> {
+        self.root.ancestors().find(|folder| folder.join(".git").exists())
     }
 
     pub fn package(&self, id: &PackageId) -> Option<&Package> {

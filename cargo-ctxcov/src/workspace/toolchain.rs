@@ -1,9 +1,11 @@
 //! The compiler, and the programs around it, that cargo's configuration picks.
 
 use super::CargoFlags;
+use super::config::{self, CargoConfig};
 use crate::process;
 use anyhow::{Context, Result, ensure};
-use cargo_config2::Config;
+use itertools::Itertools;
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -16,7 +18,10 @@ pub struct Toolchain {
     pub rustdoc: PathBuf,
     /// All of `rustc -vV`.
     pub version: String,
+    pub wrapper: Option<PathBuf>,
     pub workspace_wrapper: Option<PathBuf>,
+    pub config: CargoConfig,
+    host: String,
     /// The platforms that tests are built for.
     pub platforms: Vec<Platform>,
 }
@@ -25,19 +30,17 @@ pub struct Platform {
     pub triple: String,
     /// What rustc gets as `--target`. For the host it gets nothing.
     pub target: Option<String>,
-    /// The user's runner and its arguments, or nothing.
-    pub runner: Vec<OsString>,
 }
 
 impl Toolchain {
     pub fn find(flags: &CargoFlags) -> Result<Self> {
-        let config = Config::load().context("cannot read cargo's configuration")?;
+        let config = CargoConfig::load(&flags.config).context("cannot read cargo's configuration")?;
         // Beside cargo lie the real programs, which start faster than rustup's proxies and ignore the folder.
         let beside_cargo = |name: &str| {
-            let program = Path::new(config.cargo()).with_file_name(name);
+            let program = Path::new(super::cargo().get_program()).with_file_name(name);
             if program.is_absolute() && program.exists() { program } else { name.into() }
         };
-        let rustc = config.build.rustc.clone().unwrap_or_else(|| beside_cargo("rustc"));
+        let rustc = config.tool("rustc").unwrap_or_else(|| beside_cargo("rustc"));
         let version = process::output_of(Command::new(&rustc).arg("-vV"))?;
         let field = |name| {
             version.lines().find_map(|line| line.strip_prefix(name)).context("cannot read what `rustc -vV` wrote")
@@ -48,26 +51,44 @@ impl Toolchain {
             "this project builds with Rust {release}, and ctxcov needs 1.{LEAST_MINOR_VERSION} or later; run `cargo +stable ctxcov`"
         );
 
-        let asked_for = config.build_target_for_cli(&flags.target)?;
-        let targets = if asked_for.is_empty() { vec![None] } else { asked_for.into_iter().map(Some).collect() };
-        let platforms = targets.into_iter().map(|target: Option<String>| {
-            let triple = target.as_deref().unwrap_or(host);
-            let runner = config.runner(triple)?.map(|runner| [vec![runner.path.into()], runner.args].concat());
-            Ok(Platform { triple: triple.to_owned(), runner: runner.unwrap_or_default(), target })
-        });
+        let asked_for = if flags.target.is_empty() { config.targets() } else { flags.target.clone() };
+        let mut platforms = asked_for.iter().map(|target| Platform::named(target, host)).collect_vec();
+        if platforms.is_empty() {
+            platforms.push(Platform { triple: host.to_owned(), target: None });
+        }
         Ok(Self {
-            platforms: platforms.collect::<Result<_>>()?,
-            rustdoc: config.build.rustdoc.clone().unwrap_or_else(|| beside_cargo("rustdoc")),
-            workspace_wrapper: config.build.rustc_workspace_wrapper.clone().filter(|path| !path.as_os_str().is_empty()),
+            platforms,
+            host: host.to_owned(),
+            rustdoc: config.tool("rustdoc").unwrap_or_else(|| beside_cargo("rustdoc")),
+            wrapper: config.tool("rustc-wrapper"),
+            workspace_wrapper: config.tool("rustc-workspace-wrapper"),
+            config,
             rustc,
             version,
         })
     }
+
+    /// The user's runner and its arguments for what rustc built with this `--target` and these `cfg` options.
+    pub fn runner(&self, target: Option<&str>, options: &BTreeSet<String>) -> Vec<OsString> {
+        let platform = Platform::named(target.unwrap_or(&self.host), &self.host);
+        self.config.runner(&platform.triple, options)
+    }
 }
 
 impl Platform {
+    /// `name` is a triple, `host-tuple`, or the path of a target's description.
+    fn named(name: &str, host: &str) -> Self {
+        let name = if name.trim() == "host-tuple" { host } else { name.trim() };
+        let Some(stem) = name.strip_suffix(".json") else {
+            return Self { triple: name.to_owned(), target: Some(name.to_owned()) };
+        };
+        let path = std::fs::canonicalize(name).unwrap_or_else(|_| name.into());
+        let triple = stem.rsplit('/').next().unwrap_or(stem);
+        Self { triple: triple.to_owned(), target: Some(path.to_string_lossy().into_owned()) }
+    }
+
     /// The variable by which cargo is told the platform's runner.
     pub fn runner_variable(&self) -> String {
-        format!("CARGO_TARGET_{}_RUNNER", self.triple.to_uppercase().replace(['-', '.'], "_"))
+        config::variable_for(&["target", &self.triple, "runner"])
     }
 }

@@ -99,7 +99,12 @@ impl Weaver<'_, '_> {
                 slot
             });
             self.sites.follow(slot);
-            self.sites.add("statement", starts::of_statement(&statement), slot);
+            self.sites.add_with_tokens(
+                "statement",
+                starts::of_statement(&statement),
+                slot,
+                || quote::quote!(#statement),
+            );
             self.sites.follow_last();
             self.last_question = expressions::last_question(&statement);
             match &mut statement {

@@ -5,7 +5,7 @@ use super::grouping::Parenthesise;
 use super::scope::{Facts, Provider, Scope, StateType};
 use super::settings::Settings;
 use super::signature::Signature;
-use super::{Expansion, function, hidden, runtime, types};
+use super::{Expansion, MARK, bounds, function, hidden, runtime, types};
 use crate::cfg::Presence;
 use crate::item::{Item, Kind, flattened, group};
 use crate::manifest::{self, id_of, object, spelling};
@@ -30,6 +30,12 @@ pub fn weave_trait(expansion: &mut Expansion, directive: &Directive, mut item: I
     if id.is_some() && header.is_none() {
         expansion.note(name.span(), true, &format!("`{name}` has no implementor goals: ctxcov cannot read its header"));
     }
+    let bounded = id.zip(header.as_ref()).map(|(id, header)| {
+        let count = directive.number("bounds").unwrap_or(0) as usize;
+        bounds::for_trait(id, count, header, members.methods(), hidden(item.keyword().span()))
+    });
+    let bounds::Bounded { names: bounded_methods, hidden_methods: for_bounds, items_beside } =
+        bounded.unwrap_or_default();
     let provider = id.zip(header).map(|(id, header)| {
         let arguments = header.generics.params.iter().map(|parameter| match parameter {
             GenericParam::Lifetime(parameter) => parameter.lifetime.to_string(),
@@ -43,7 +49,7 @@ pub fn weave_trait(expansion: &mut Expansion, directive: &Directive, mut item: I
         }
     });
     let hidden_items = provider.as_ref().map(|provider| {
-        expansion.records.push(object!(record: "trait", id: provider.id, name: name.to_string(), place: name.span()));
+        expansion.records.push(object!(record: "trait", id: provider.id, name: name.to_string(), place: name.span(), bounded_methods: bounded_methods));
         let span = hidden(item.keyword().span());
         let (runtime, [with_receiver, without]) = (runtime(span), hidden_methods(provider.id, span));
         // The bound keeps a trait usable as `dyn`. One that is not may need the method for unsized types.
@@ -63,8 +69,8 @@ pub fn weave_trait(expansion: &mut Expansion, directive: &Directive, mut item: I
         ..Facts::default()
     };
     let woven = members.weave(expansion, &Scope { facts, annotations: settings.annotations });
-    item.set_body(quote!(#woven #hidden_items));
-    item.into_token_stream()
+    item.set_body(quote!(#woven #hidden_items #for_bounds));
+    quote!(#item #items_beside)
 }
 
 pub fn weave_impl(expansion: &mut Expansion, directive: &Directive, mut item: Item) -> TokenStream {
@@ -96,7 +102,8 @@ pub fn weave_impl(expansion: &mut Expansion, directive: &Directive, mut item: It
     }
     let woven = members.weave(expansion, &scope);
     item.set_body(quote!(#woven #hidden_items));
-    quote!(#item #reader)
+    let mark = expansion.build.only_marks.then(|| quote!(#[doc = #MARK]));
+    quote!(#mark #item #reader)
 }
 
 /// Overrides the hidden methods of the trait that the impl seems to be of. rustc rejects a wrong guess.
@@ -137,9 +144,15 @@ fn implementor_methods(
     ));
     let span = hidden(header.impl_token.span);
     let (runtime, [with_receiver, without]) = (runtime(span), hidden_methods(trait_id, span));
+    let count = directive
+        .all("bounds-of")
+        .find(|[of, _]| *of == trait_id.to_string())
+        .and_then(|[_, count]| count.parse().ok());
+    let checks = bounds::for_impl(id, trait_id, count.unwrap_or(0), header, span);
     Some(quote_spanned! {span=>
         fn #with_receiver(&self) -> #runtime::u64 { #id }
         fn #without() -> #runtime::u64 { #id }
+        #checks
     })
 }
 
@@ -204,15 +217,7 @@ impl Members {
         let (inner_attributes, items) = Item::parse_all(body);
         let config = &expansion.build.config;
         let list = items.into_iter().map(|mut item| {
-            let mut directive = None;
-            item.attributes.retain(|attribute| {
-                let meta = attribute.meta();
-                let is_ours = meta.is(&["__ctxcov", "weave"]);
-                if is_ours {
-                    directive.get_or_insert_with(|| Directive::parse(meta.arguments));
-                }
-                !is_ours
-            });
+            let directive = Directive::take_from(&mut item);
             let attributes: Vec<_> = item.attributes.iter().flat_map(|attribute| attribute.effective(config)).collect();
             let is_known = |path: &[String]| {
                 path.first().is_some_and(|first| INERT.contains(&first.as_str()) || first == "ctxcov")

@@ -7,7 +7,7 @@ use super::grouping::ungrouped;
 use super::sites::Slot;
 use super::starts;
 use proc_macro2::Ident;
-use quote::{format_ident, quote_spanned};
+use quote::{format_ident, quote, quote_spanned};
 use syn::visit_mut::VisitMut;
 use syn::{BinOp, Block, Expr, ExprBinary, ExprIf, ExprMatch, ExprTry, Local, Pat, Stmt, Token, UnOp};
 
@@ -96,7 +96,9 @@ impl Weaver<'_, '_> {
         for mut arm in std::mem::take(&mut decision.arms) {
             let mut after = None;
             if self.has_goals(&arm.attrs) {
-                let taken = self.sites.add_new("arm", starts::of_pattern(&arm.pat));
+                let taken = self.sites.new_slot();
+                let syn::Arm { pat, fat_arrow_token, .. } = &arm;
+                self.sites.add_with_tokens("arm", starts::of_pattern(pat), taken, || quote!(#pat #fat_arrow_token));
                 if let Pat::Guard(guarded) = &mut arm.pat {
                     after = self.guard(guarded, taken);
                 }
@@ -176,18 +178,24 @@ impl Weaver<'_, '_> {
     pub fn operands(&mut self, operation: &mut Expr, failed_let: Option<&Ident>) {
         let Expr::Binary(binary) = operation else { return };
         let (right_start, right_binds) = (starts::of_expression(&binary.right), binds(&binary.right));
+        let operator = binary.op;
         for operand in [&mut *binary.left, &mut *binary.right] {
             if let Some(inner) = inner_operation(operand) {
                 self.operands(inner, failed_let);
                 continue;
             }
             let start = starts::of_expression(operand);
+            let tokens = if self.sites.is_in_macro() { quote!(#operand #operator) } else { quote!() };
             self.visit_expr_mut(operand);
             let is_let = matches!(operand, Expr::Let(_));
             if self.cautious || is_let && failed_let.is_none() {
                 continue;
             }
-            let held = self.sites.add_outcomes(["true", "false"], start);
+            let [held, _] = ["true", "false"].map(|kind| {
+                let slot = self.sites.new_slot();
+                self.sites.add_with_tokens(kind, start, slot, || tokens.clone());
+                slot
+            });
             if is_let {
                 let (runtime, binding, hit, failed) = (&self.runtime, take(operand), self.hit(held), held.next());
                 *operand = Expr::Verbatim(quote_spanned! {self.span=>

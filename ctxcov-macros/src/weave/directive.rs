@@ -1,12 +1,13 @@
 //! What the subcommand tells the macro about one item: `#[weave("word key=value:value ...")]`.
 
 use crate::attribute::{Meta, split_at_commas};
+use crate::item::Item;
 use crate::manifest::id_of;
 use proc_macro2::TokenStream;
 
 #[derive(Clone, Default)]
 pub struct Directive {
-    words: Vec<String>,
+    pub words: Vec<String>,
     /// The annotations of the modules around the item, outermost first.
     pub handed_down: Vec<Meta>,
 }
@@ -19,6 +20,20 @@ impl Directive {
             words: text.trim_matches('"').split_whitespace().map(str::to_owned).collect(),
             handed_down: parts.map(|tokens| Meta::parse(&tokens)).collect(),
         }
+    }
+
+    /// Takes the `weave` attributes off a method, and gives what the first one says.
+    pub fn take_from(item: &mut Item) -> Option<Self> {
+        let mut directive = None;
+        item.attributes.retain(|attribute| {
+            let meta = attribute.meta();
+            let is_ours = meta.is(&["__ctxcov", "weave"]);
+            if is_ours {
+                directive.get_or_insert_with(|| Self::parse(meta.arguments));
+            }
+            !is_ours
+        });
+        directive
     }
 
     pub fn has(&self, word: &str) -> bool {

@@ -7,7 +7,7 @@ use super::scope::{Provider, Scope};
 use super::settings::{Annotations, Settings};
 use super::signature::Signature;
 use super::sites::{Sites, Slot};
-use super::{Expansion, flow, hidden, runtime};
+use super::{Expansion, MARK, flow, hidden, runtime};
 use crate::item::Item;
 use crate::manifest::{self, Json, id_of, object, spelling};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -17,6 +17,13 @@ use syn::visit_mut::VisitMut;
 pub fn weave(expansion: &mut Expansion, directive: &Directive, scope: &Scope, mut function: Item) -> TokenStream {
     let settings = Settings::read(expansion.build, directive, &function);
     let (Some(name), Some(body)) = (function.name(), function.body()) else { return function.into_token_stream() };
+    if expansion.build.only_marks {
+        let mut rest = body.stream().into_iter().collect();
+        let inner_attributes = crate::item::take_inner_attributes(&mut rest);
+        let rest = rest.iter();
+        function.set_body(quote!(#inner_attributes #MARK; #(#rest)*));
+        return function.into_token_stream();
+    }
     let keyword = function.keyword().span();
     let is_state_function = scope.facts.state.as_ref().is_some_and(|state| name == state.method);
     if !settings.is_measured() || scope.facts.skipped || settings.has_any(&["test", "bench"]) || is_state_function {
@@ -53,7 +60,7 @@ pub fn weave(expansion: &mut Expansion, directive: &Directive, scope: &Scope, mu
         );
     }
     let own_name = name.to_string();
-    let (build, mut sites) = (expansion.build, Sites::new(keyword, in_macro));
+    let (build, mut sites) = (expansion.build, Sites::new(keyword, in_macro.then_some(&body)));
     // These probes have destructors, which a `const fn` cannot run.
     let is_left_out = directive.has("no-flows") || function.has_qualifier("const");
     let hands_over = contexts.signature.has_result && !is_left_out;

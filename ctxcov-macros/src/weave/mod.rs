@@ -1,6 +1,7 @@
 //! Weaves coverage probes into the items that the subcommand has marked, and records what was compiled.
 
 mod body;
+mod bounds;
 mod calls;
 mod containers;
 mod decisions;
@@ -11,6 +12,8 @@ mod function;
 mod grouping;
 mod macro_calls;
 pub mod modules;
+mod places;
+mod postponement;
 pub mod scope;
 mod settings;
 mod signature;
@@ -39,7 +42,12 @@ pub struct Build {
     pub dataflow: bool,
     /// Whether this toolchain's runtime can be called from a `const fn`.
     pub const_probes: bool,
+    /// Whether functions and impls only get [`MARK`], for a pass in which rustc prints the expanded crate.
+    pub only_marks: bool,
 }
+
+/// Shows in the expanded crate that the macro was given an item.
+const MARK: &str = "__ctxcov_marked";
 
 static BUILD: LazyLock<Option<Build>> = LazyLock::new(|| {
     let options = std::env::var("CTXCOV_WEAVE").ok()?;
@@ -48,6 +56,7 @@ static BUILD: LazyLock<Option<Build>> = LazyLock::new(|| {
         instances: options.contains("instances"),
         dataflow: options.contains("dataflow"),
         const_probes: options.contains("const-probes"),
+        only_marks: std::env::var_os("CTXCOV_ONLY_MARK").is_some(),
     })
 });
 
@@ -59,9 +68,12 @@ pub struct Expansion<'a> {
 
 impl Expansion<'_> {
     fn item(&mut self, arguments: TokenStream, tokens: TokenStream) -> TokenStream {
-        let directive = Directive::parse(arguments);
-        let item = Item::parse(tokens.clone());
+        let directive = Directive::parse(arguments.clone());
+        let Some(item) = postponement::resume(&directive, &arguments, Item::parse(tokens.clone())) else {
+            return tokens;
+        };
         match item.kind() {
+            Kind::Impl | Kind::Trait if directive.has("last") => postponement::postpone(&directive, &arguments, item),
             Kind::Function if directive.has("test-code") => test_code::weave(self.build, &directive, item),
             Kind::Function => scope::within_current(|scope| function::weave(self, &directive, scope, item)),
             Kind::Impl => containers::weave_impl(self, &directive, item),

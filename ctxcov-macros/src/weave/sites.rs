@@ -1,8 +1,10 @@
 //! The sites of one function: the places that have goals, and the slots that their probes hit.
 
+use super::places::{self, Candidates, Place};
 use crate::manifest::{self, Json};
-use proc_macro2::{Literal, Span, TokenStream};
+use proc_macro2::{Group, Literal, Span, TokenStream};
 use quote::ToTokens;
+use std::ops::RangeInclusive;
 
 /// An index into a function's row of hits. Sites that always run together share one.
 #[derive(Clone, Copy)]
@@ -24,10 +26,10 @@ impl ToTokens for Slot {
 
 #[derive(Clone)]
 pub struct Sites {
-    files: Vec<String>,
-    /// Only a macro can bring tokens of several files into one function.
-    mixes_files: bool,
-    list: Vec<Json>,
+    file: String,
+    /// The braces of a function in a macro. Only there can a token come from anywhere else.
+    body: Option<RangeInclusive<Place>>,
+    list: Vec<Site>,
     /// Whether the sites being added are in a closure or `async` block.
     pub deferred: bool,
     /// The index of a site that always runs before those being added, so that a report can leave out implied gaps.
@@ -36,11 +38,20 @@ pub struct Sites {
     owners: Vec<Option<usize>>,
 }
 
+#[derive(Clone)]
+struct Site {
+    slot: Slot,
+    candidates: Candidates,
+    deferred: bool,
+    dominator: usize,
+}
+
 impl Sites {
-    pub fn new(keyword: Span, mixes_files: bool) -> Self {
+    /// `body_in_macro` is given for a function in a macro's definition or input.
+    pub fn new(keyword: Span, body_in_macro: Option<&Group>) -> Self {
         let mut sites = Self {
-            files: vec![manifest::file(keyword)],
-            mixes_files,
+            file: manifest::file(keyword),
+            body: body_in_macro.map(|body| Place::of(body.span_open())..=Place::of(body.span_close())),
             list: Vec::new(),
             deferred: false,
             dominator: 0,
@@ -48,6 +59,10 @@ impl Sites {
         };
         sites.add("function", keyword, Slot::ENTRY);
         sites
+    }
+
+    pub fn is_in_macro(&self) -> bool {
+        self.body.is_some()
     }
 
     pub fn slot_count(&self) -> u32 {
@@ -69,35 +84,52 @@ impl Sites {
         self.dominator = self.list.len() - 1;
     }
 
-    pub fn add(&mut self, kind: &str, span: Span, slot: Slot) {
-        let file = if self.mixes_files { self.file_index(manifest::file(span)) } else { 0 };
-        let (line, column) = manifest::position(span);
+    pub fn add(&mut self, kind: &'static str, span: Span, slot: Slot) {
+        self.add_with_tokens(kind, span, slot, TokenStream::new);
+    }
+
+    /// For a site that may start with a macro's argument, as the arm `$kind::Left => 1` does.
+    pub fn add_with_tokens(
+        &mut self,
+        kind: &'static str,
+        span: Span,
+        slot: Slot,
+        tokens: impl FnOnce() -> TokenStream,
+    ) {
+        let candidates = match &self.body {
+            Some(body) => Candidates::in_macro(kind, Place::of(span), body, tokens),
+            None => Candidates::only(kind, Place { file: self.file.clone(), position: manifest::position(span) }),
+        };
         self.owners[slot.0 as usize].get_or_insert(self.list.len());
-        self.list
-            .push(Json(format!("[\"{kind}\",{},{file},{line},{column},{},{}]", slot.0, self.deferred, self.dominator)));
+        self.list.push(Site { slot, candidates, deferred: self.deferred, dominator: self.dominator });
     }
 
     /// Adds a site with a slot of its own.
-    pub fn add_new(&mut self, kind: &str, span: Span) -> Slot {
+    pub fn add_new(&mut self, kind: &'static str, span: Span) -> Slot {
         let slot = self.new_slot();
         self.add(kind, span, slot);
         slot
     }
 
     /// Adds the two outcomes of a decision, and gives the first one's slot. The other's is the next.
-    pub fn add_outcomes(&mut self, kinds: [&str; 2], span: Span) -> Slot {
+    pub fn add_outcomes(&mut self, kinds: [&'static str; 2], span: Span) -> Slot {
         kinds.map(|kind| self.add_new(kind, span))[0]
     }
 
     /// The number of slots, the files, and the sites.
     pub fn finish(self) -> (u32, Vec<String>, Vec<Json>) {
-        (self.slot_count(), self.files, self.list)
-    }
-
-    fn file_index(&mut self, file: String) -> usize {
-        self.files.iter().position(|known| *known == file).unwrap_or_else(|| {
-            self.files.push(file);
-            self.files.len() - 1
-        })
+        let chosen = places::choose(&self.list.iter().map(|site| &site.candidates).collect::<Vec<_>>());
+        let mut files = vec![self.file.clone()];
+        let sites = self.list.iter().zip(chosen).map(|(site, (place, template))| {
+            let file = files.iter().position(|known| *known == place.file).unwrap_or_else(|| {
+                files.push(place.file.clone());
+                files.len() - 1
+            });
+            let Site { slot: Slot(slot), candidates: Candidates { kind, .. }, deferred, dominator } = site;
+            let (line, column) = place.position;
+            Json(format!("[\"{kind}\",{slot},{file},{line},{column},{deferred},{dominator},{template}]"))
+        });
+        let sites = sites.collect();
+        (self.slot_count(), files, sites)
     }
 }

@@ -9,6 +9,7 @@ fn weave(words: &str, source: &str) -> (String, Vec<Value>) {
         instances: false,
         dataflow: words.contains("dataflow"),
         const_probes: true,
+        only_marks: false,
     };
     let mut expansion = Expansion { build: &build, records: Vec::new() };
     let output = expansion.item(format!("{words:?}").parse().unwrap(), source.parse().unwrap());

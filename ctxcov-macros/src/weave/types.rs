@@ -33,7 +33,7 @@ pub fn weave(expansion: &mut Expansion, directive: &Directive, mut item: Item, t
             Some(_) => return tokens,
             None => directive.has("own-states").then_some(None),
         };
-    let variants = variant_names(expansion, id, &definition);
+    let variants = variant_names(expansion, id, &definition, directive);
     let states =
         state.map(|function| states(expansion, id, &definition, function.as_ref(), directive.number("reads-enum")));
     quote!(#item #variants #states)
@@ -54,7 +54,7 @@ pub fn annotate_unmarked(
     let name = definition.ident.span();
     let id =
         id_of(&format!("{} {} {}", crate::manifest::file(name), crate::manifest::position(name).0, definition.ident));
-    let variants = function.is_none().then(|| variant_names(expansion, id, &definition));
+    let variants = function.is_none().then(|| variant_names(expansion, id, &definition, &Directive::default()));
     let states = states(expansion, id, &definition, function, None);
     quote!(#tokens #variants #states)
 }
@@ -128,10 +128,29 @@ fn reader(
     }
 }
 
-fn variant_names(expansion: &mut Expansion, id: u64, definition: &DeriveInput) -> Option<TokenStream> {
+fn variant_names(
+    expansion: &mut Expansion,
+    id: u64,
+    definition: &DeriveInput,
+    directive: &Directive,
+) -> Option<TokenStream> {
     let Data::Enum(data) = &definition.data else { return None };
     let config = &expansion.build.config;
     let variants = data.variants.iter().filter(|variant| config.presence_of(&variant.attrs) == Presence::Present);
+    let span = hidden(definition.ident.span());
+    let runtime = runtime(span);
+    // rustc warns where a variant has a field that can have no value.
+    let with_fields =
+        variants.clone().enumerate().filter(|(_, variant)| !variant.fields.is_empty() && !directive.has("no-bounds"));
+    let checks = with_fields.map(|(index, variant)| {
+        let fields = variant.fields.iter().filter(|field| config.presence_of(&field.attrs) == Presence::Present);
+        let types = fields.map(|field| &field.ty);
+        quote_spanned! {span=> if false {
+            #runtime::any_value::<(#runtime::Subject<#id, #index>, #(#types),*)>();
+            #runtime::any_value::<()>();
+        }}
+    });
+    let checks: Vec<_> = checks.collect();
     let variants: Vec<_> = variants.map(|variant| &variant.ident).collect();
     let names: Vec<_> =
         variants.iter().map(|variant| variant.to_string().trim_start_matches("r#").to_owned()).collect();
@@ -141,13 +160,13 @@ fn variant_names(expansion: &mut Expansion, id: u64, definition: &DeriveInput) -
         object!(record: "enum", id: id, name: definition.ident.to_string(), variants: listed.collect::<Vec<_>>()),
     );
 
-    let span = hidden(definition.ident.span());
-    let (runtime, self_type) = (runtime(span), self_type(definition));
+    let self_type = self_type(definition);
     let (generics, any_type) = with_constant(&definition.generics, span);
     let (parameters, _, bounds) = generics.split_for_impl();
     Some(quote_spanned! {span=>
         impl #parameters #runtime::StateName<#any_type, #id> for #self_type #bounds {
             fn ctxcov_name(&self) -> #runtime::Option<&'static #runtime::str> {
+                #(#checks)*
                 match *self {
                     #(Self::#variants { .. } => #runtime::Some(#names),)*
                     _ => #runtime::None,

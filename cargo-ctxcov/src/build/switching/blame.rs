@@ -1,6 +1,6 @@
 //! Decides what each of rustc's errors says about which mutant.
 
-use super::splice::Tag;
+use super::splice::{self, Tag};
 use super::{Fate, Fates};
 use crate::build::diagnostics::{self, Mark};
 use crate::build::{Overlay, Rejected};
@@ -11,9 +11,32 @@ use itertools::Itertools;
 
 /// Errors that a patched copy has by itself: missing operators, methods, names and arms, and wrong operands.
 const OF_THE_PATCH: &[&str] = &[
-    "E0004", "E0015", "E0061", "E0063", "E0080", "E0107", "E0277", "E0308", "E0368", "E0369", "E0408", "E0412",
-    "E0423", "E0425", "E0433", "E0599", "E0600", "E0604", "E0605", "E0606", "E0608", "E0614", "E0624", "E0658",
+    "E0004",
+    "E0015",
+    "E0061",
+    "E0063",
+    "E0080",
+    "E0107",
+    "E0277",
+    "E0308",
+    "E0368",
+    "E0369",
+    "E0408",
+    "E0412",
+    "E0423",
+    "E0425",
+    "E0433",
+    "E0599",
+    "E0600",
+    "E0604",
+    "E0605",
+    "E0606",
+    "E0608",
+    "E0614",
+    "E0624",
+    "E0658",
     "E0696",
+    "long_running_const_eval",
 ];
 
 pub struct Judge<'a> {
@@ -29,7 +52,8 @@ impl Judge<'_> {
 
     /// Takes out the switches whose copies have errors.
     pub fn weed(&self, fates: &mut Fates) {
-        for error in self.errors() {
+        // An objection to running a function is about the function, whichever constant called it.
+        for error in self.errors().filter(|error| splice::evaluated_entries(&error.message).next().is_none()) {
             let secondary = || diagnostics::marks(self.overlay, error).into_iter().find_map(|mark| mark.tag);
             let (index, fate) = match (
                 diagnostics::primary_marks(self.overlay, error).into_iter().find_map(|mark| mark.tag),

@@ -8,17 +8,20 @@ mod tests;
 
 pub use patching::Patcher;
 
+use super::memory::Memory;
 use super::scratch::Scratch;
-use super::{Builder, Built, Overlay, Project, Unit};
+use super::{Builder, Built, Overlay, Project, Purpose, Recipe, Rejected, Unit};
+use crate::console;
 use crate::mutants::{Carrier, Found, Mutant};
+use crate::process::{Exceeded, Limit};
 use crate::source::{self, DeclarationId, Sources};
-use crate::{console, files};
 use anyhow::{Result, bail};
 use blame::Judge;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use splice::Splicer;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
 /// What the build can do for a mutant.
@@ -37,17 +40,23 @@ pub enum Fate {
 }
 
 /// Mutants that share a switch. They have the numbers from `first` on.
+#[derive(Clone)]
 pub struct Group {
     first: u32,
     members: Vec<usize>,
 }
 
+#[derive(Clone)]
 pub struct Fates {
     /// For each mutant.
     pub of: Vec<Fate>,
     groups: Vec<Group>,
     /// The number of the switch, with no mutants, at the entry of each function that has some.
     entries: BTreeMap<DeclarationId, u32>,
+    /// For each of [`Found::initialisers`], the number by which the build says that it was compiled.
+    initialisers: Vec<u32>,
+    /// The `const fn`s that the compiler runs, or may. It is made to object if it runs any other.
+    evaluated: BTreeSet<DeclarationId>,
 }
 
 pub struct Switched<'a> {
@@ -56,6 +65,11 @@ pub struct Switched<'a> {
     pub fates: Fates,
     /// How long the rounds that failed took.
     pub weeding: Duration,
+    sources: &'a Sources,
+    found: &'a Found,
+    memory: Memory,
+    /// The fates as rustc left them, before [`settle`].
+    unsettled: Fates,
 }
 
 /// How the runtime knows a mutant.
@@ -68,7 +82,8 @@ pub struct Numbers {
 }
 
 impl Fates {
-    fn new(mutants: &[Mutant], is_wanted: &[bool]) -> Self {
+    fn new(found: &Found, is_wanted: &[bool]) -> Self {
+        let mutants = &found.mutants;
         let of = mutants.iter().zip(is_wanted).map(|(mutant, is_wanted)| match mutant.carrier {
             _ if !is_wanted => Fate::LeftOut,
             Carrier::Unparsable => Fate::Unviable("the patched text is not Rust".to_owned()),
@@ -88,14 +103,46 @@ impl Fates {
             .zip(is_wanted)
             .filter_map(|(mutant, is_wanted)| mutant.function.filter(|_| *is_wanted))
             .collect();
-        Self { of, groups, entries: functions.into_iter().zip(next..).collect() }
+        let entries: BTreeMap<_, _> = functions.into_iter().zip(next..).collect();
+        let initialisers = (next + entries.len() as u32..).take(found.initialisers.len()).collect();
+        Self { of, groups, entries, initialisers, evaluated: found.evaluated.clone() }
+    }
+
+    /// Whether the compiler may run the mutant's code, where no switch is on.
+    fn acts_at_compile_time(&self, mutant: &Mutant) -> bool {
+        mutant.acts_at_compile_time || mutant.function.is_some_and(|function| self.evaluated.contains(&function))
+    }
+
+    /// Notes the functions that the compiler's messages say it ran, and all that those may call.
+    fn add_evaluated<'a>(&mut self, sources: &Sources, messages: impl Iterator<Item = &'a str>) {
+        let numbers: BTreeSet<_> = messages.flat_map(splice::evaluated_entries).collect();
+        let named = self.entries.iter().filter(|(_, number)| numbers.contains(number)).map(|(function, _)| *function);
+        if !numbers.is_empty() {
+            self.evaluated.extend(crate::mutants::evaluated_functions(sources, named.collect()));
+        }
+    }
+
+    /// Gives each mutant of a constant its own build, so that this one evaluates no mutated code.
+    fn leave_out_constants(&mut self, found: &Found) {
+        for (fate, mutant) in self.of.iter_mut().zip(&found.mutants) {
+            if *fate == Fate::Switched && matches!(mutant.carrier, Carrier::Constant { .. }) {
+                *fate = Fate::Patched;
+            }
+        }
+    }
+
+    /// How many things differ from an earlier round.
+    fn changes_since(&self, before: &Self) -> usize {
+        let mutants = self.of.iter().zip(&before.of).filter(|(now, before)| now != before);
+        mutants.count() + self.evaluated.len() - before.evaluated.len()
     }
 
     /// For each mutant.
     pub fn numbers(&self, found: &Found) -> Vec<Numbers> {
         let at_entry = |mutant: &Mutant| {
-            let function =
-                mutant.function.filter(|function| !mutant.acts_at_compile_time && found.entries.contains_key(function));
+            let function = mutant
+                .function
+                .filter(|function| !self.acts_at_compile_time(mutant) && found.entries.contains_key(function));
             Numbers { own: None, reached_at: function.and_then(|function| self.entries.get(&function).copied()) }
         };
         let mut numbers = found.mutants.iter().map(at_entry).collect_vec();
@@ -110,66 +157,142 @@ impl Fates {
     }
 }
 
+/// Whether the project lets a constant take long, so that only the clock can tell one that never ends.
+pub fn allows_long_constants(project: &Project, sources: &Sources) -> bool {
+    const LINT: &str = "long_running_const_eval";
+    let manifests = project.workspace.packages.iter().map(|package| package.manifest_path.clone());
+    let mut manifests = manifests.chain([project.workspace.root.join("Cargo.toml")]);
+    let names_it = |text: String| text.replace('-', "_").contains(LINT);
+    sources.has_token(|token| token == LINT) || manifests.any(|path| std::fs::read_to_string(path).is_ok_and(names_it))
+}
+
+/// The recipe for a build whose tests run in the scratch copy.
+fn recipe<'a>(purpose: Purpose, project: &Project, sources: &Sources, scratch: &'a Scratch) -> Recipe<'a> {
+    Recipe {
+        purpose,
+        macro_options: Vec::new(),
+        extra_cfgs: Vec::new(),
+        stand_in_root: Some(&scratch.root),
+        stops_endless_constants: !allows_long_constants(project, sources),
+    }
+}
+
 /// Also makes the scratch copy, whose path is compiled in.
 pub fn build<'a>(
     project: &'a Project,
-    sources: &Sources,
-    found: &Found,
+    sources: &'a Sources,
+    found: &'a Found,
     is_wanted: &[bool],
     scratch: &mut Scratch,
     fresh: bool,
 ) -> Result<Switched<'a>> {
-    let builder = Builder::new(project, "switched", &[], Some(&scratch.root))?;
+    let mut builder = Builder::new(project, recipe(Purpose::Switched, project, sources, scratch))?;
+    builder.limit = Some(Limit::generous());
     // Macros may read files there while they expand.
-    scratch.create(&project.workspace)?;
-    let mut fates = Fates::new(&found.mutants, is_wanted);
-    let texts = sources.files.iter().map(|file| (&file.path, file.tokens.text.as_str())).collect_vec();
+    scratch.create()?;
+    let mut fates = Fates::new(found, is_wanted);
+    if !builder.settings.stops_endless_constants {
+        fates.leave_out_constants(found);
+    }
     let ids = found.mutants.iter().map(|mutant| &mutant.id).collect_vec();
-    // A dependency decides what compiles too.
-    let lock_file = || std::fs::read(project.workspace.root.join("Cargo.lock")).ok();
-    let manifests =
-        project.workspace.packages.iter().map(|package| std::fs::read(&package.manifest_path).ok()).collect_vec();
-    let (memory, key) = (builder.folder.join("fates.json"), || {
-        files::fingerprint((&texts, &ids, is_wanted, &project.flags, lock_file(), &manifests))
-    });
-    let remembered = files::recall::<(u64, Vec<Fate>)>(&memory);
-    if let Some((_, of)) = remembered.filter(|(known, of)| !fresh && *known == key() && of.len() == fates.of.len()) {
-        fates.of = of;
+    let memory = Memory::new(builder.folder.join("fates.json"), (sources.texts(), ids, is_wanted, &project.flags));
+    let mut switched = Switched {
+        builder,
+        built: Built::default(),
+        fates: fates.clone(),
+        weeding: Duration::ZERO,
+        sources,
+        found,
+        memory,
+        unsettled: fates,
+    };
+    if fresh || !switched.build_as_remembered()? {
+        switched.build_in_rounds()?;
+    }
+    // The first build may have written Cargo.lock.
+    scratch.create()?;
+    Ok(switched)
+}
+
+impl<'a> Switched<'a> {
+    fn overlay(&self, fates: &Fates) -> Result<Overlay<'a, splice::Tag>> {
+        let workspace = &self.builder.project.workspace;
+        let splicer = Splicer { sources: self.sources, found: self.found };
+        let overlay = Overlay::new(self.sources, &workspace.root, |file| splicer.switched(file, fates));
+        overlay.write(&self.builder.settings.overlay_root, workspace)?;
+        Ok(overlay)
     }
 
-    let (splicer, start) = (Splicer { sources, found }, Instant::now());
-    loop {
-        let weeding = start.elapsed();
-        let overlay = Overlay::new(sources, &project.workspace.root, |file| splicer.switched(file, &fates));
-        overlay.write(&builder.settings.overlay_root, &project.workspace)?;
-        let rejected = match builder.attempt()? {
-            Err(rejected) => rejected,
-            Ok(built) => {
-                files::note(&memory, &(key(), &fates.of))?;
-                // The first build may have written Cargo.lock.
-                scratch.create(&project.workspace)?;
-                settle(&mut fates, &built, sources, found, &in_the_compiler(project));
-                return Ok(Switched { builder, built, fates, weeding });
+    /// Tells whether what an earlier run found out still holds.
+    fn build_as_remembered(&mut self) -> Result<bool> {
+        let Some((of, evaluated)) = self.memory.recall() else { return Ok(false) };
+        let fates = Fates { of, evaluated, ..self.unsettled.clone() };
+        self.overlay(&fates)?;
+        let built = self.builder.attempt()?.ok();
+        let is_refuted = self.memory.is_refuted_by(built.as_ref());
+        let Some(built) = built.filter(|_| !is_refuted) else { return Ok(false) };
+        self.unsettled = fates;
+        self.accept(built).map(|()| true)
+    }
+
+    fn build_in_rounds(&mut self) -> Result<()> {
+        loop {
+            let start = Instant::now();
+            let before = self.unsettled.clone();
+            let overlay = self.overlay(&before)?;
+            match Exceeded::caught(self.builder.attempt())? {
+                Ok(Ok(built)) => return self.accept(built),
+                Ok(Err(rejected)) => self.mend(&overlay, &rejected)?,
+                Err(exceeded) => {
+                    self.unsettled.leave_out_constants(self.found);
+                    if self.unsettled.changes_since(&before) == 0 {
+                        bail!("cannot build with the mutants: {exceeded}; --file or --sample takes fewer at once");
+                    }
+                }
             }
-        };
+            self.weeding += start.elapsed();
+            let weeded = console::count(self.unsettled.changes_since(&before), "mutant");
+            console::status("Weeding", format_args!("out {weeded} that cannot be switched"));
+        }
+    }
+
+    /// Changes the fates so that the next round differs, or fails.
+    fn mend(&mut self, overlay: &Overlay<splice::Tag>, rejected: &Rejected) -> Result<()> {
         if rejected.errors.is_empty() {
             bail!("{}", rejected.complaint.trim().trim_start_matches("error: "));
         }
-        let (judge, before) =
-            (Judge { mutants: &found.mutants, overlay: &overlay, rejected: &rejected }, fates.of.clone());
-        judge.weed(&mut fates);
-        if fates.of == before {
-            judge.retreat(&mut fates);
+        let fates = &mut self.unsettled;
+        let before = fates.clone();
+        let judge = Judge { mutants: &self.found.mutants, overlay, rejected };
+        fates.add_evaluated(self.sources, rejected.errors.iter().map(|(_, error)| error.message.as_str()));
+        judge.weed(fates);
+        if fates.changes_since(&before) == 0 {
+            judge.retreat(fates);
         }
-        if fates.of == before {
-            builder.check_original()?;
-            let rendered = rejected.errors.iter().filter_map(|(_, error)| error.rendered.as_deref()).join("");
-            bail!(
-                "the source compiles as it is, but not with ctxcov's switches; --exclude-file leaves a file out:\n{rendered}"
-            );
+        if fates.changes_since(&before) == 0 {
+            self.builder.check_original()?;
+            let advice = "--exclude-file leaves a file out";
+            bail!("the source compiles as it is, but not with ctxcov's switches; {advice}:\n{}", rejected.rendered());
         }
-        let weeded = fates.of.iter().zip(&before).filter(|(now, before)| now != before).count();
-        console::status("Weeding", format_args!("out {} that cannot be switched", console::count(weeded, "mutant")));
+        Ok(())
+    }
+
+    fn accept(&mut self, built: Built) -> Result<()> {
+        self.memory.keep(&(&self.unsettled.of, &self.unsettled.evaluated), &built)?;
+        self.fates = self.unsettled.clone();
+        settle(&mut self.fates, &built, self.sources, self.found, &in_the_compiler(self.builder.project));
+        self.built = built;
+        Ok(())
+    }
+
+    /// Builds again if these complaints about doctests say that the compiler ran a function. Tells whether it did.
+    pub fn mend_for_doctests<'m>(&mut self, complaints: impl Iterator<Item = &'m str>) -> Result<bool> {
+        let before = self.unsettled.evaluated.len();
+        self.unsettled.add_evaluated(self.sources, complaints);
+        if self.unsettled.evaluated.len() == before {
+            return Ok(false);
+        }
+        self.build_in_rounds().map(|()| true)
     }
 }
 
@@ -209,21 +332,26 @@ fn settle(fates: &mut Fates, built: &Built, sources: &Sources, found: &Found, in
         .into_group_map();
     let witnessed: HashSet<u32> =
         built.units.iter().flat_map(|unit| unit.report.manifest.lines()).filter_map(|line| line.parse().ok()).collect();
-    for (mutant, fate) in found.mutants.iter().zip(&mut fates.of).filter(|(_, fate)| **fate != Fate::LeftOut) {
-        let (file, offset) = (&sources[mutant.file], mutant.bytes.start);
+    for (index, mutant) in found.mutants.iter().enumerate() {
+        let file = &sources[mutant.file];
         let has_it = |unit: &&Unit| {
-            file.may_be_compiled(offset, &unit.report.options) && !file.is_test_code(offset, Some(&unit.report.options))
+            let options = &unit.report.options;
+            file.may_be_compiled(mutant.anchor, options) && !file.is_test_code(mutant.anchor, Some(options))
         };
+        // A macro may leave out its input by a `cfg` of its own, so there the compiler must say what it kept.
         let in_macro = mutant.function.filter(|id| sources[*id].is_in_macro() && found.entries.contains_key(id));
-        if !units.get(&mutant.file).is_some_and(|units| units.iter().any(has_it))
-            || in_macro.is_some_and(|id| !witnessed.contains(&fates.entries[&id]))
-        {
-            *fate = Fate::NotBuilt;
-        } else if *fate == Fate::Switched
-            && !matches!(mutant.carrier, Carrier::Constant { is_comparable: true, .. })
-            && (mutant.acts_at_compile_time || in_the_compiler.contains(file.package()))
-        {
-            *fate = Fate::Patched;
+        let is_around = |(file, bytes): &(_, Range<usize>)| *file == mutant.file && bytes.contains(&mutant.anchor);
+        let of_initialiser = found.initialisers.iter().position(is_around).map(|index| fates.initialisers[index]);
+        let witness = in_macro.and_then(|id| fates.entries.get(&id).copied()).or(of_initialiser);
+        let is_built = units.get(&mutant.file).is_some_and(|units| units.iter().any(has_it))
+            && witness.is_none_or(|number| witnessed.contains(&number));
+        let is_beyond_switches = !matches!(mutant.carrier, Carrier::Constant { is_comparable: true, .. })
+            && (fates.acts_at_compile_time(mutant) || in_the_compiler.contains(file.package()));
+        match fates.of[index] {
+            Fate::LeftOut => {}
+            _ if !is_built => fates.of[index] = Fate::NotBuilt,
+            Fate::Switched if is_beyond_switches => fates.of[index] = Fate::Patched,
+            _ => {}
         }
     }
     // No test need enter a function for the compiler to run it.

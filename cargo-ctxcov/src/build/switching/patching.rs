@@ -2,11 +2,13 @@
 
 use super::blame::Judge;
 use super::splice::Splicer;
-use crate::build::{Builder, Built, Overlay, Project};
+use crate::build::scratch::Scratch;
+use crate::build::{Builder, Built, Overlay, Project, Purpose};
 use crate::mutants::Found;
+use crate::process::{Exceeded, Limit};
 use crate::source::Sources;
 use anyhow::{Result, bail};
-use camino::Utf8Path;
+
 use itertools::Itertools;
 
 pub struct Patcher<'a> {
@@ -15,11 +17,22 @@ pub struct Patcher<'a> {
 }
 
 impl<'a> Patcher<'a> {
-    pub fn new(project: &'a Project, sources: &'a Sources, found: &'a Found, scratch_root: &Utf8Path) -> Result<Self> {
-        let mut builder =
-            Builder::new(project, "patched", &[crate::build::wrapper::STOP_ENDLESS_CONSTANTS], Some(scratch_root))?;
-        builder.is_quiet = true;
-        Ok(Self { builder, splicer: Splicer { sources, found } })
+    /// Each build has the `limit`.
+    pub fn new(
+        project: &'a Project,
+        sources: &'a Sources,
+        found: &'a Found,
+        scratch: &Scratch,
+        limit: Limit,
+    ) -> Result<Self> {
+        let builder = Builder::new(project, super::recipe(Purpose::Patched, project, sources, scratch))?;
+        let mut patcher = Self { builder, splicer: Splicer { sources, found } };
+        if !patcher.builder.shares_build_folder() {
+            // The limit allows no time for the dependencies.
+            drop(patcher.attempt(&[])?);
+        }
+        patcher.builder.limit = Some(limit);
+        Ok(patcher)
     }
 
     /// The build with these mutants' patches, or those of them that do not compile, each with rustc's complaint.
@@ -27,23 +40,17 @@ impl<'a> Patcher<'a> {
         let (Splicer { sources, found }, workspace) = (&self.splicer, &self.builder.project.workspace);
         let overlay = Overlay::new(sources, &workspace.root, |file| self.splicer.patched(file, mutants));
         overlay.write(&self.builder.settings.overlay_root, workspace)?;
-        Ok(match (self.builder.attempt()?, mutants) {
+        let attempt = match (Exceeded::caught(self.builder.attempt())?, mutants) {
+            (Ok(attempt), _) => attempt,
+            (Err(exceeded), [only]) => return Ok(Err(vec![(*only, format!("its build was stopped: {exceeded}"))])),
+            (Err(_), _) => return Ok(Err(Vec::new())),
+        };
+        Ok(match (attempt, mutants) {
             (Ok(built), _) => Ok(built),
-            // A full disk or a killed linker says nothing about the patch.
-            (Err(rejected), _)
-                if rejected.errors.iter().all(|(_, error)| error.spans.is_empty())
-                    && !rejected.complaint.contains("custom build command") =>
-            {
-                bail!(
-                    "cannot build with a mutant's patch:\n{}{}",
-                    rejected.errors.iter().filter_map(|(_, error)| error.rendered.as_deref()).join(""),
-                    rejected.complaint
-                )
+            (Err(rejected), _) if !rejected.is_about_the_code() => {
+                bail!("cannot build with a mutant's patch:\n{}{}", rejected.rendered(), rejected.complaint)
             }
-            (Err(rejected), [only]) => Err(vec![(
-                *only,
-                rejected.errors.first().map_or("a build script fails", |(_, error)| &error.message).to_owned(),
-            )]),
+            (Err(rejected), [only]) => Err(vec![(*only, rejected.first_message().to_owned())]),
             (Err(rejected), _) => {
                 Err(Judge { mutants: &found.mutants, overlay: &overlay, rejected: &rejected }.broken(mutants))
             }

@@ -8,6 +8,17 @@ use itertools::Itertools;
 use std::cmp::Reverse;
 use std::ops::Range;
 
+/// Starts the compiler's complaint when it runs a function that it was taken never to run.
+const EVALUATED: &str = "ctxcov-evaluated-";
+
+/// The numbers of the entries that some of the compiler's messages complain of.
+pub fn evaluated_entries(messages: &str) -> impl Iterator<Item = u32> {
+    let lines = messages.lines().filter(|line| !line.contains("forbid_const_evaluation"));
+    lines.filter_map(|line| {
+        line.split_once(EVALUATED)?.1.split(|digit: char| !digit.is_ascii_digit()).next()?.parse().ok()
+    })
+}
+
 /// What a piece of inserted text is for. An error in it is judged by this.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tag {
@@ -65,8 +76,19 @@ impl Splicer<'_> {
             let (root, declaration) = (self.sources[file].extern_prefix(), &self.sources[*function]);
             let in_macro = declaration.is_in_macro();
             let witness = if in_macro { format!("{root}__ctxcov::compiled!({number});") } else { String::new() };
-            let text = format!(" {witness} {root}__ctxcov_runtime::probes::switch({number}, 0);");
+            let probes = format!("{root}__ctxcov_runtime::probes");
+            let mut text = format!(" {witness} {probes}::switch({number}, 0);");
+            // A macro, or an attribute, may make a function `const`.
+            if !fates.evaluated.contains(function) && (in_macro || self.sources.may_be_const_fn(*function)) {
+                text += &format!(" {probes}::forbid_const_evaluation(\"{EVALUATED}{number}\");");
+            }
             wraps.extend(self.found.entries.get(function).map(|entry| Wrap::prologue(*entry, 1, vec![(text, None)])));
+        }
+        for ((_, bytes), number) in
+            self.found.initialisers.iter().zip(&fates.initialisers).filter(|((own, _), _)| *own == file)
+        {
+            let witness = format!("{{ {}__ctxcov::compiled!({number}); ", self.sources[file].extern_prefix());
+            wraps.push(Wrap::new(bytes.clone(), 0, witness, " }"));
         }
         edits(wraps)
     }

@@ -9,10 +9,11 @@ fn spliced(operators: &str, source: &str) -> String {
     let sources = sources(&[("lib.rs", source)]);
     let found = find(&sources, &Selection::new(&[operators.to_owned()], Vec::new()), |_| true);
     let (splicer, fates) =
-        (Splicer { sources: &sources, found: &found }, Fates::new(&found.mutants, &vec![true; found.mutants.len()]));
+        (Splicer { sources: &sources, found: &found }, Fates::new(&found, &vec![true; found.mutants.len()]));
     Overlay::new(&sources, "/project".into(), |file| splicer.switched(file, &fates))
         .text(SourceId(0))
         .replace("::__ctxcov_runtime::probes::", "")
+        .replace("\n#[cfg(test)] extern crate __ctxcov_runtime as _;", "")
 }
 
 #[test]

@@ -107,6 +107,9 @@ impl Judge<'_> {
 
     /// Takes one step of weaving away from each declaration that an error is in.
     pub fn roll_back(&self, lessons: &mut Lessons) {
+        if self.postpone(lessons) {
+            return;
+        }
         let blamed = self.errors().flat_map(|error| self.blamed_for(error).into_iter().map(move |id| (id, error)));
         for (id, error) in blamed.unique_by(|(id, _)| *id) {
             let declaration = &self.sources()[id];
@@ -115,7 +118,10 @@ impl Judge<'_> {
             let is_about_contexts = error.rendered.as_ref().is_some_and(|text| {
                 ["::__ctxcov_", "`__ctxcov_", "probes::implementor"].iter().any(|word| text.contains(word))
             });
-            let step = if is_in_attribute || !matches!(declaration.item, Item::Function(_)) || setback.off {
+            let is_function = matches!(declaration.item, Item::Function(_));
+            let step = if !is_function && !is_in_attribute && !setback.no_bounds {
+                &mut setback.no_bounds
+            } else if is_in_attribute || !is_function || setback.off {
                 &mut setback.unmarked
             } else if error.rendered.as_ref().is_some_and(|text| text.contains("ReadState")) && !setback.no_state {
                 &mut setback.no_state
@@ -130,6 +136,22 @@ impl Judge<'_> {
             };
             *step = true;
         }
+    }
+
+    /// An error in a trait or impl may come of another attribute macro that read woven code. Tells whether any could.
+    fn postpone(&self, lessons: &mut Lessons) -> bool {
+        let sources = self.sources();
+        let may_be_read = |id: &DeclarationId| {
+            matches!(sources[*id].item, Item::Trait { .. } | Item::Impl { .. })
+                && sources.attribute_macros(*id).any(|name| name != "async_trait")
+                && !self.plan.is_woven_last(*id, lessons)
+        };
+        let suspects = self.errors().flat_map(|error| self.suspects(error).into_iter().map(move |id| (id, error)));
+        let read = suspects.filter(|(id, _)| may_be_read(id)).collect_vec();
+        for (id, error) in &read {
+            lessons.setback_mut(sources, *id, &error.message).woven_last = true;
+        }
+        !read.is_empty()
     }
 
     fn blamed_for(&self, error: &Diagnostic) -> Vec<DeclarationId> {

@@ -27,7 +27,7 @@ pub struct Candidate {
     pub id: u64,
     pub name: String,
     /// Nothing for one that only the build showed.
-    declaration: Option<DeclarationId>,
+    pub declaration: Option<DeclarationId>,
 }
 
 pub struct StateType {

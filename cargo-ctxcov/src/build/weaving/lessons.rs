@@ -2,14 +2,13 @@
 
 use crate::files;
 use crate::source::{DeclarationId, Sources};
-use anyhow::Result;
-use camino::Utf8Path;
+
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Lessons {
-    /// By a digest of the declaration's text, so that they can last through edits elsewhere.
+    /// By a digest of the declaration's place and text.
     setbacks: BTreeMap<u64, Setback>,
     pub names: NameLessons,
 }
@@ -17,6 +16,10 @@ pub struct Lessons {
 /// How much of the weaving a declaration has lost.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Setback {
+    /// A trait or impl is woven only after its other attribute macros have read it.
+    pub woven_last: bool,
+    /// rustc is not asked which of its pairings cannot occur.
+    pub no_bounds: bool,
     pub no_flows: bool,
     pub cautious: bool,
     pub no_state: bool,
@@ -28,10 +31,9 @@ pub struct Setback {
     pub cause: String,
 }
 
-/// What rustc said about guessed names. Any edit may change that.
+/// What rustc said about guessed names.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct NameLessons {
-    sources: u64,
     /// An impl's file and index, a trait's id, and the path that is not that trait.
     pub wrong_traits: BTreeSet<(usize, usize, u64, String)>,
     /// An impl's file and index, and a claim that failed.
@@ -55,25 +57,6 @@ pub struct LearntType {
 }
 
 impl Lessons {
-    /// A file that is missing or damaged only costs the rounds that it would have saved.
-    pub fn load(path: &Utf8Path, sources: &Sources, build_flags: impl std::hash::Hash) -> Self {
-        let mut lessons: Self = files::recall(path).unwrap_or_default();
-        let texts: Vec<_> = sources.files.iter().map(|file| (&file.path, file.tokens.text.as_str())).collect();
-        let current = files::fingerprint((texts, build_flags));
-        if lessons.names.sources != current {
-            lessons.names = NameLessons { sources: current, ..NameLessons::default() };
-            // The cause of any other setback may have been elsewhere, and gone now.
-            lessons
-                .setbacks
-                .retain(|_, setback| !(setback.no_state || setback.no_contexts || setback.off || setback.unmarked));
-        }
-        lessons
-    }
-
-    pub fn save(&self, path: &Utf8Path) -> Result<()> {
-        files::note(path, self)
-    }
-
     pub fn setback(&self, sources: &Sources, id: DeclarationId) -> Option<&Setback> {
         if self.setbacks.is_empty() { None } else { self.setbacks.get(&key(sources, id)) }
     }

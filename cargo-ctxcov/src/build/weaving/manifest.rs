@@ -94,6 +94,8 @@ pub struct Site {
     pub deferred: bool,
     /// The index of a site that always runs before this one.
     pub dominator: usize,
+    /// Above 0 if its place is that of a macro's argument: which of the function's repetitions wrote it.
+    pub repetition: u32,
 }
 
 #[derive(Debug, Deserialize)]
@@ -101,6 +103,8 @@ pub struct Trait {
     pub id: u64,
     pub name: String,
     pub place: Place,
+    /// The provided methods for which rustc says whether an impl meets their bounds, by their indices here.
+    pub bounded_methods: Vec<String>,
 }
 
 #[derive(Debug, Deserialize)]

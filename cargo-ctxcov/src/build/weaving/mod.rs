@@ -12,7 +12,8 @@ mod tests;
 pub use lessons::Lessons;
 pub use plan::Plan;
 
-use super::{Builder, Built, Overlay, Project, Rejected, diagnostics};
+use super::memory::Memory;
+use super::{Builder, Built, Overlay, Project, Purpose, Recipe, Rejected, diagnostics};
 use crate::console;
 use crate::source::{Position, Sources, Spot};
 use anyhow::{Result, anyhow, bail};
@@ -27,6 +28,8 @@ pub struct Options {
     pub instances: bool,
     pub assertions: bool,
     pub dataflow: bool,
+    /// Whether `cfg(coverage)` is set.
+    pub cfg_coverage: bool,
 }
 
 pub struct Weaver<'a> {
@@ -34,6 +37,7 @@ pub struct Weaver<'a> {
     sources: &'a Sources,
     options: Options,
     pub lessons: Lessons,
+    memory: Memory,
     original_compiles: bool,
 }
 
@@ -55,18 +59,17 @@ impl<'a> Weaver<'a> {
             ("assertions", options.assertions),
             ("dataflow", options.dataflow),
         ];
-        let builder = Builder::new(
-            project,
-            "coverage",
-            &words.iter().filter(|(_, is_on)| *is_on).map(|(word, _)| *word).collect_vec(),
-            None,
-        )?;
-        let path = builder.folder.join("lessons.json");
-        if fresh {
-            std::fs::remove_file(&path).ok();
-        }
-        let lessons = Lessons::load(&path, sources, &project.flags);
-        Ok(Self { builder, sources, options, lessons, original_compiles: false })
+        let recipe = Recipe {
+            purpose: Purpose::Coverage,
+            macro_options: words.iter().filter(|(_, is_on)| *is_on).map(|(word, _)| *word).collect(),
+            extra_cfgs: Vec::from_iter(options.cfg_coverage.then(|| "coverage".to_owned())),
+            stand_in_root: None,
+            stops_endless_constants: false,
+        };
+        let builder = Builder::new(project, recipe)?;
+        let mut memory = Memory::new(builder.folder.join("lessons.json"), (sources.texts(), &project.flags));
+        let lessons = if fresh { None } else { memory.recall() };
+        Ok(Self { builder, sources, options, lessons: lessons.unwrap_or_default(), memory, original_compiles: false })
     }
 
     pub fn build(&mut self) -> Result<Woven<'a>> {
@@ -75,7 +78,12 @@ impl<'a> Weaver<'a> {
             let plan = Plan::new(self.sources, &self.lessons, self.options);
             let overlay = Overlay::new(self.sources, &workspace.root, |file| plan.edits(file));
             overlay.write(&self.builder.settings.overlay_root, workspace)?;
-            match self.builder.attempt()? {
+            let attempt = self.builder.attempt()?;
+            if self.memory.is_refuted_by(attempt.as_ref().ok()) && self.lessons != Lessons::default() {
+                self.lessons = Lessons::default();
+                continue;
+            }
+            match attempt {
                 Err(rejected) => self.mend(&Judge { plan: &plan, overlay: &overlay, rejected: &rejected })?,
                 Ok(built) => {
                     let records =
@@ -90,8 +98,8 @@ impl<'a> Weaver<'a> {
         }
     }
 
-    pub fn keep_lessons(&self) -> Result<()> {
-        self.lessons.save(&self.builder.folder.join("lessons.json"))
+    pub fn keep_lessons(&self, built: &Built) -> Result<()> {
+        self.memory.keep(&self.lessons, built)
     }
 
     /// Takes the attributes out of exported macros, whose expansion in a doctest cannot be rolled back. Tells whether there were any.
@@ -128,7 +136,7 @@ impl<'a> Weaver<'a> {
             judge.retreat(&mut self.lessons);
         }
         if self.lessons == before {
-            let rendered = errors.iter().filter_map(|(_, error)| error.rendered.as_deref()).join("");
+            let rendered = judge.rejected.rendered();
             bail!(
                 "the source compiles as it is, but not with `--cfg ctxcov` and ctxcov's runtime:\n{rendered}{complaint}"
             );

@@ -8,6 +8,10 @@ use crate::build::overlay::Edit;
 use crate::source::{DeclarationId, Item, Macros, Name, SourceFile, SourceId, Sources, Tolerance};
 use std::collections::{BTreeMap, BTreeSet};
 
+/// Attribute macros that write more code from the methods that they see, and leave the item as it is.
+const READING_ATTRIBUTES: &[&str] =
+    &["auto_impl", "automock", "delegatable_trait", "enum_dispatch", "mocked", "unimock"];
+
 pub struct Plan<'a> {
     sources: &'a Sources,
     pub options: Options,
@@ -115,7 +119,10 @@ impl<'a> Plan<'a> {
             Item::Impl { implemented, is_standard_trait } => {
                 self.impl_words(id, implemented.as_ref().filter(|_| !is_standard_trait), lessons)
             }
-            Item::Trait { may_provide } => may_provide.then(Vec::new)?,
+            Item::Trait { may_provide: false } => return None,
+            Item::Trait { may_provide: true } => {
+                Vec::from_iter(self.bounds_to_check(id, lessons).map(|count| format!("bounds={count}")))
+            }
             Item::Type { is_enum, state } => {
                 let has_own_states = *is_enum && options.auto_states;
                 if state.is_none() && !has_own_states && !self.guesses.state_enums.contains(&id) {
@@ -125,9 +132,14 @@ impl<'a> Plan<'a> {
                 let reader =
                     self.guesses.types.iter().find(is_this).filter(|state_type| state_type.functions.is_empty());
                 let reads = reader.map(|state_type| format!("reads-enum={}", state_type.returns));
-                has_own_states.then(|| "own-states".to_owned()).into_iter().chain(reads).collect()
+                let is_unchecked = lessons.setback(self.sources, id).is_some_and(|setback| setback.no_bounds);
+                let flags = [has_own_states.then_some("own-states"), is_unchecked.then_some("no-bounds")];
+                flags.into_iter().flatten().map(str::to_owned).chain(reads).collect()
             }
         };
+        if self.is_woven_last(id, lessons) {
+            words.push("last".to_owned());
+        }
         if let Some(declared) = self.guesses.ids.get(&id) {
             words.push(format!("id={declared}"));
             words.extend((declaration.name == Name::Variable).then(|| "named-by-macro".to_owned()));
@@ -142,13 +154,35 @@ impl<'a> Plan<'a> {
         Some(words)
     }
 
+    /// Whether a trait or impl waits until its other attribute macros have read it.
+    pub fn is_woven_last(&self, id: DeclarationId, lessons: &Lessons) -> bool {
+        matches!(self.sources[id].item, Item::Trait { .. } | Item::Impl { .. })
+            && (self.sources.attribute_macros(id).any(|name| READING_ATTRIBUTES.contains(&name))
+                || lessons.setback(self.sources, id).is_some_and(|setback| setback.woven_last))
+    }
+
+    /// No fewer than the provided methods of a trait that have a `where` clause. Nothing if there are none.
+    fn bounds_to_check(&self, id: DeclarationId, lessons: &Lessons) -> Option<usize> {
+        let (tokens, declaration) = (&self.sources[id.file].tokens, &self.sources[id]);
+        let body = tokens.before_group(tokens.index_at(declaration.bytes.end));
+        let count = tokens.siblings(body + 1).filter(|index| tokens.at(*index) == "where").count();
+        let is_given_up = lessons.setback(self.sources, id).is_some_and(|setback| setback.no_bounds);
+        Some(count).filter(|count| *count > 0 && !is_given_up && declaration.name != Name::Variable)
+    }
+
     fn impl_words(&self, id: DeclarationId, implemented: Option<&Name>, lessons: &Lessons) -> Vec<String> {
         let (guesses, here) = (&self.guesses, (id.file.0, id.index));
         let traits = implemented
             .map(|name| guesses.matching(name, id, &guesses.traits, |candidate| candidate))
             .unwrap_or_default();
-        let mut words: Vec<_> =
-            traits.into_iter().map(|(written, candidate)| format!("trait={written}:{}", candidate.id)).collect();
+        let checks_bounds = !lessons.setback(self.sources, id).is_some_and(|setback| setback.no_bounds);
+        let mut words = Vec::new();
+        for (written, candidate) in traits {
+            words.push(format!("trait={written}:{}", candidate.id));
+            let count =
+                candidate.declaration.filter(|_| checks_bounds).and_then(|id| self.bounds_to_check(id, lessons));
+            words.extend(count.map(|count| format!("bounds-of={}:{count}", candidate.id)));
+        }
         for (written, state_type) in
             guesses.matching(&self.sources[id].name, id, &guesses.types, |state_type| &state_type.candidate)
         {

@@ -11,7 +11,10 @@ fn overlay(source: &str) -> String {
     let overlay = Overlay::new(&sources, "/project".into(), |file| plan.edits(file));
     let text =
         Regex::new(r#" #\[::__ctxcov::weave\("([^"]*)"\)\] "#).unwrap().replace_all(overlay.text(SourceId(0)), "«$1»");
-    Regex::new("[0-9]{12,}").unwrap().replace_all(&text, "N").into_owned()
+    Regex::new("[0-9]{12,}")
+        .unwrap()
+        .replace_all(&text, "N")
+        .replace("\n#[cfg(test)] extern crate __ctxcov_runtime as _;", "")
 }
 
 #[test]
@@ -61,6 +64,6 @@ fn positions_in_the_overlay_lead_back_to_the_users() {
     let plan = Plan::new(&sources, &Lessons::default(), Options::default());
     let overlay = Overlay::new(&sources, "/project".into(), |file| plan.edits(file));
     let text = overlay.text(SourceId(0));
-    let column = text[..text.rfind('x').unwrap()].chars().count() as u32 + 1;
+    let column = text[..text.rfind("x }").unwrap()].chars().count() as u32 + 1;
     assert_eq!(overlay.spot(SourceId(0), Position { line: 1, column }).offset, source.rfind('x').unwrap());
 }

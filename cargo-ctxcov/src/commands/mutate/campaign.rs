@@ -4,17 +4,18 @@ use super::choice::Choice;
 use crate::build::switching::{Fate, Numbers, Patcher, Switched};
 use crate::build::{Built, Project};
 use crate::mutants::Carrier;
+use crate::process::{Exceeded, Limit};
 use crate::source::Sources;
 use crate::testing::{Method, Policy, Test, doctests};
-use crate::trials::{Bench, Depth, Journal, MutantStatus, MutantVerdict, Scratch, Trial};
+use crate::trials::{Depth, Journal, MutantStatus, MutantVerdict, Scratch, Trial, TrialRunner};
 use anyhow::{Context, Result};
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::ProgressBar;
 use itertools::Itertools;
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
-/// A worker may wait for a slow test that another is running. The bench keeps the processes to the number of jobs.
+/// A worker may wait for a slow test that another is running. The runner keeps the processes to the number of jobs.
 const WORKERS_FOR_A_JOB: usize = 8;
 
 pub struct Campaign<'a> {
@@ -24,8 +25,10 @@ pub struct Campaign<'a> {
     pub switched: &'a Switched<'a>,
     pub tests: &'a [Test],
     pub policy: &'a Policy,
-    pub scratch: &'a Scratch,
-    pub bench: &'a Bench<'a>,
+    pub scratch: &'a Scratch<'a>,
+    pub runner: &'a TrialRunner<'a>,
+    /// On each build with a real patch.
+    pub build_limit: Limit,
     pub journal: &'a Journal,
 }
 
@@ -58,7 +61,7 @@ impl Campaign<'_> {
         self.round(verdicts)?;
         // A test that turned out to fail by itself may have done so before, in what passed for a kill.
         let is_suspect =
-            |verdict: &MutantVerdict| verdict.killed_by.iter().any(|test| self.bench.is_flaky(*test as usize));
+            |verdict: &MutantVerdict| verdict.killed_by.iter().any(|test| self.runner.is_flaky(*test as usize));
         while verdicts.iter_mut().filter_map(|verdict| verdict.take_if(|verdict| is_suspect(verdict))).count() > 0 {
             self.round(verdicts)?;
         }
@@ -69,10 +72,8 @@ impl Campaign<'_> {
         let open = self.choice.order.iter().copied().filter(|index| verdicts[*index].is_none());
         let (patched, switched): (Vec<_>, Vec<_>) =
             open.partition(|index| self.switched.fates.of[*index] != Fate::Switched);
-        let style = ProgressStyle::with_template("{prefix:>12.cyan.bold} [{bar:30}] {pos}/{len}, about {eta} left")?
-            .progress_chars("=> ");
-        let progress =
-            ProgressBar::new((patched.len() + switched.len()) as u64).with_style(style).with_prefix("Mutating");
+        let progress = crate::console::progress_bar("Mutating", patched.len() + switched.len(), ", about {eta} left")?;
+        let workers = ((self.policy.jobs - 1) * WORKERS_FOR_A_JOB).min(switched.len()).min(crate::testing::MOST_JOBS);
         let numbers = self.switched.fates.numbers(&self.choice.found);
         let round = Round {
             campaign: self,
@@ -88,7 +89,7 @@ impl Campaign<'_> {
         let work = || stop_others(std::iter::from_fn(next).try_for_each(|index| round.try_switched(index)));
         let finished = std::thread::scope(|scope| {
             // This thread makes the builds, and then joins the others.
-            let workers = (0..(self.policy.jobs - 1) * WORKERS_FOR_A_JOB).map(|_| scope.spawn(work)).collect_vec();
+            let workers = (0..workers).map(|_| scope.spawn(work)).collect_vec();
             let own = stop_others(round.try_patched(&patched)).and_then(|()| work());
             workers.into_iter().map(|worker| worker.join().expect("no worker panics")).fold(own, Result::and)
         });
@@ -99,7 +100,7 @@ impl Campaign<'_> {
 
 impl Round<'_> {
     fn goes_on(&self) -> bool {
-        !self.has_failed.load(Ordering::Relaxed) && !self.campaign.bench.is_out_of_time()
+        !self.has_failed.load(Ordering::Relaxed) && !self.campaign.runner.is_out_of_time()
     }
 
     fn settle(&self, index: usize, verdict: Option<MutantVerdict>) -> Result<()> {
@@ -118,27 +119,27 @@ impl Round<'_> {
                 item: &mutant.item,
                 old_killer: self.campaign.journal.old_killers.get(&mutant.id).copied(),
             },
-            self.campaign.bench.reaching(reached_at),
+            self.campaign.runner.reaching(reached_at),
         )
     }
 
     fn try_switched(&self, index: usize) -> Result<()> {
         let ((trial, reaching), tests) = (self.trial(index), self.campaign.tests);
-        self.settle(index, self.campaign.bench.judge(&trial, &reaching, &|test| &tests[test])?)
+        self.settle(index, self.campaign.runner.judge(&trial, &reaching, &|test| &tests[test])?)
     }
 
     fn try_patched(&self, mutants: &[usize]) -> Result<()> {
         if mutants.is_empty() {
             return Ok(());
         }
-        let Campaign { project, sources, choice, scratch, bench, .. } = self.campaign;
+        let Campaign { project, sources, choice, scratch, runner, .. } = self.campaign;
         self.progress.suspend(|| {
             crate::console::status(
                 "Rebuilding",
                 format_args!("for {} that no switch can carry", crate::console::count(mutants.len(), "mutant")),
             )
         });
-        let patcher = Patcher::new(project, sources, &choice.found, &scratch.root)?;
+        let patcher = Patcher::new(project, sources, &choice.found, scratch, self.campaign.build_limit)?;
         let at_run_time =
             mutants.iter().copied().filter(|index| self.numbers[*index].reached_at.is_some()).collect_vec();
         let screened: HashMap<_, _> = patcher.screen(&at_run_time, || !self.goes_on())?.into_iter().collect();
@@ -164,12 +165,17 @@ impl Round<'_> {
             let (in_docs, others): (Vec<_>, Vec<_>) =
                 reaching.iter().partition(|test| self.campaign.tests[**test].suite.kind == "doc");
             let rebuilt = self.rebuilt_tests(&built);
-            let mut verdict = bench.judge(&trial, &others, &|test| &rebuilt[&test])?;
+            let mut verdict = runner.judge(&trial, &others, &|test| &rebuilt[&test])?;
             let is_open =
-                |verdict: &mut MutantVerdict| bench.depth == Depth::EveryKiller || !verdict.status.is_detected();
+                |verdict: &mut MutantVerdict| runner.depth == Depth::EveryKiller || !verdict.status.is_detected();
             if let Some(mut earlier) = verdict.take_if(|verdict| is_open(verdict) && !in_docs.is_empty()) {
-                let rebuilt = self.rebuilt_doctests(built, &patcher, &in_docs)?;
-                verdict = bench.judge(&trial, &in_docs, &|test| &rebuilt[&test])?.map(|later| {
+                let later = match Exceeded::caught(self.rebuilt_doctests(built, &patcher, &in_docs))? {
+                    Ok(rebuilt) => runner.judge(&trial, &in_docs, &|test| &rebuilt[&test])?,
+                    Err(exceeded) => {
+                        Some(MutantVerdict::untried(MutantStatus::Timeout, format!("rustdoc was stopped: {exceeded}")))
+                    }
+                };
+                verdict = later.map(|later| {
                     earlier.add(later);
                     earlier
                 });
@@ -221,8 +227,7 @@ impl Round<'_> {
     fn rebuilt_doctests(&self, mut built: Built, patcher: &Patcher, wanted: &[usize]) -> Result<HashMap<usize, Test>> {
         let Campaign { sources, policy, scratch, tests, .. } = self.campaign;
         built.doctests.iter_mut().for_each(|target| scratch.move_launch(&mut target.rustdoc));
-        let mut compiled =
-            doctests::compile(&built.doctests, &patcher.builder, sources, &policy.arguments, policy.jobs)?.tests;
+        let mut compiled = doctests::compile(&built.doctests, &patcher.builder, sources, policy)?.tests;
         crate::trials::move_tests(&mut compiled, scratch);
         let mut by_key: HashMap<_, _> = compiled.into_iter().map(|test| (test.key(), test)).collect();
         wanted

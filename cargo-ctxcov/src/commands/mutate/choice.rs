@@ -7,6 +7,7 @@ use crate::exit::BadUsage;
 use crate::files;
 use crate::mutants::{self, Found, Mutant, Selection};
 use crate::run::{MutantStatus, MutantVerdict};
+use crate::settings::cargo_mutants::CargoMutants;
 use crate::settings::{Settings, or_setting};
 use crate::source::Sources;
 use crate::testing::name_pattern;
@@ -24,6 +25,7 @@ pub struct Choice {
     /// The indices of the mutants, in a random order that the seed decides.
     pub order: Vec<usize>,
     pub is_sample: bool,
+    pub warnings: Vec<String>,
 }
 
 impl Choice {
@@ -33,6 +35,7 @@ impl Choice {
         packages: &BTreeSet<String>,
         flags: &Mutating,
         settings: &Settings,
+        cargo_mutants: CargoMutants,
         scope: &Scope,
     ) -> Result<Self> {
         let selection = Selection::new(
@@ -73,14 +76,34 @@ impl Choice {
                     .changes
                     .as_ref()
                     .is_none_or(|changes| changes.touches(paths[mutant.file.0].as_str(), first, last))
-                && !sources[mutant.file].is_test_code(mutant.bytes.start, None)
+                && !sources[mutant.file].is_test_code(mutant.anchor, None)
         };
         let mut found = mutants::find(sources, &selection, is_chosen_file);
         found.mutants.retain(is_chosen);
         found.notes.retain(|(spot, _)| !sources[spot.file].skips_mutants(spot.offset));
 
         let readers = weaving::reader_functions(sources);
+        let examined = GlobSet::new(&cargo_mutants.examined_files)?;
+        let unexamined = GlobSet::new(&cargo_mutants.excluded_files)?;
+        let is_left_out_by_cargo_mutants = |mutant: &Mutant| {
+            let path = &paths[mutant.file.0];
+            let name = std::cell::LazyCell::new(|| mutant.cargo_mutants_name(sources, path.as_str()));
+            let is_named_by = |patterns: &[regex::Regex]| patterns.iter().any(|pattern| pattern.is_match(&name));
+            // As there, a flag that chooses files or functions replaces the setting that does.
+            let is_examined = (examined.is_empty() || !files.is_empty() || examined.is_match(path))
+                && (cargo_mutants.examined_names.is_empty()
+                    || !functions.is_empty()
+                    || is_named_by(&cargo_mutants.examined_names));
+            !is_examined
+                || unexamined.is_match(path)
+                || is_named_by(&cargo_mutants.excluded_names)
+                || !cargo_mutants.skipped_calls.is_empty()
+                    && mutant.is_in_call_to(sources, &cargo_mutants.skipped_calls)
+        };
         let verdicts = found.mutants.iter().map(|mutant| match mutant.function {
+            _ if is_left_out_by_cargo_mutants(mutant) => {
+                Some(MutantVerdict::untried(MutantStatus::Skipped, ".cargo/mutants.toml leaves it out"))
+            }
             _ if sources[mutant.file].skips_mutants(mutant.bytes.start) => {
                 Some(MutantVerdict::untried(MutantStatus::Skipped, "an attribute or comment skips it"))
             }
@@ -97,6 +120,7 @@ impl Choice {
             shards: vec![None; found.mutants.len()],
             order,
             is_sample: false,
+            warnings: cargo_mutants.passed_over,
             found,
         };
         choice.thin_out(flags);

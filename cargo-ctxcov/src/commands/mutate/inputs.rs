@@ -1,6 +1,6 @@
 //! All that could change a verdict. An earlier one is reused only while none of it has changed.
 
-use crate::build::{Built, Project};
+use crate::build::{Built, Project, scratch};
 use crate::files;
 use crate::source::Sources;
 use crate::testing::{HarnessArguments, TestResult};
@@ -12,7 +12,7 @@ pub struct Inputs<'a> {
     pub project: &'a Project,
     pub sources: &'a Sources,
     pub built: &'a Built,
-    pub scratch: &'a Scratch,
+    pub scratch: &'a Scratch<'a>,
     pub arguments: &'a HarnessArguments,
     pub limits: Limits,
     pub results: &'a [TestResult],
@@ -23,12 +23,7 @@ pub struct Inputs<'a> {
 impl Inputs<'_> {
     pub fn fingerprint(&self) -> u64 {
         // cargo relinks these when the toolchain, a feature, a flag or any dependency changes.
-        let libraries = self
-            .built
-            .doctests
-            .iter()
-            .flat_map(|target| &target.rustdoc.arguments)
-            .filter_map(|argument| Some(argument.to_str()?.rsplit_once('=')?.1.into()));
+        let libraries = self.built.doctests.iter().flat_map(|target| &target.libraries).map(Into::into);
         let programs = self
             .built
             .binaries
@@ -97,7 +92,7 @@ impl Inputs<'_> {
             .dedup();
         (
             variables.filter(|(name, _)| is_read(name)).sorted().dedup().collect(),
-            outside.map(|path| Scratch::fingerprint_outside(&path)).collect(),
+            outside.map(|path| scratch::fingerprint_of(workspace, path.as_std_path())).collect(),
         )
     }
 }

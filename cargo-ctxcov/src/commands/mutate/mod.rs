@@ -5,6 +5,7 @@ mod choice;
 mod inputs;
 mod plan;
 mod record;
+mod verify;
 
 pub use crate::trials::Depth;
 pub use plan::{Plan, RED_SUITE};
@@ -44,7 +45,7 @@ pub fn mutate(MutateArguments { mutating, common }: MutateArguments, reads_setti
         return Ok(Exit::Done);
     }
 
-    let _lock = workspace.lock()?;
+    let _lock = session.start_run()?;
     let mut run = plan.carry_out()?;
     if mutating.time_budget.is_none() && !run.interrupted && plan.may_have_context_gaps(&run) {
         console::status("Measuring", "coverage, for the context gaps of the survivors");

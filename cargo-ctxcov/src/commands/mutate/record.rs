@@ -1,6 +1,6 @@
 //! Puts the mutants and their verdicts in a run.
 
-use super::plan::Plan;
+use super::plan::{Plan, Results};
 use crate::criteria::{Coverage, Criterion, Plain, Scope};
 use crate::report::wording;
 use crate::run::{self, File, FileId, MutantStatus, MutantVerdict, Mutation, Note, Place, Run};
@@ -10,13 +10,8 @@ use std::collections::HashMap;
 
 impl Plan<'_> {
     /// The mutants that have no verdict were skipped because `why_untried`.
-    pub(super) fn record(
-        &self,
-        verdicts: Vec<Option<MutantVerdict>>,
-        why_untried: &str,
-        mutation: Mutation,
-        tests: Vec<run::Test>,
-    ) -> Run {
+    pub(super) fn record(&self, results: Results, why_untried: &str) -> Run {
+        let Results { verdicts, mut verifications, mutation, tests, warnings } = results;
         let Self { session, sources, choice, .. } = self;
         let workspace = &session.project.workspace;
         let used = choice.found.mutants.iter().map(|mutant| mutant.file).dedup().collect_vec();
@@ -30,22 +25,22 @@ impl Plan<'_> {
                 has_byte_order_mark: text.had_byte_order_mark,
             }
         });
-        let mutants =
-            choice.found.mutants.iter().zip(verdicts).zip(&choice.shards).map(|((mutant, verdict), shard)| {
-                let text = &sources[mutant.file].tokens.text;
-                let (start, end_line) = (text.position(mutant.bytes.start), text.last_line_of(&mutant.bytes));
-                run::Mutant {
-                    id: mutant.id.clone(),
-                    place: Place { file: ids[&mutant.file], line: start.line, column: start.column, end_line },
-                    function: mutant.item.clone(),
-                    operator: mutant.operator.name.to_owned(),
-                    original: mutant.original(sources).to_owned(),
-                    replacement: mutant.replacement.clone(),
-                    shard: *shard,
-                    verdict: verdict.unwrap_or_else(|| MutantVerdict::untried(MutantStatus::Skipped, why_untried)),
-                    context_gaps: Vec::new(),
-                }
-            });
+        let mutants = choice.found.mutants.iter().zip(verdicts).enumerate().map(|(index, (mutant, verdict))| {
+            let text = &sources[mutant.file].tokens.text;
+            let (start, end_line) = (text.position(mutant.bytes.start), text.last_line_of(&mutant.bytes));
+            run::Mutant {
+                id: mutant.id.clone(),
+                place: Place { file: ids[&mutant.file], line: start.line, column: start.column, end_line },
+                function: mutant.item.clone(),
+                operator: mutant.operator.name.to_owned(),
+                original: mutant.original(sources).to_owned(),
+                replacement: mutant.replacement.clone(),
+                shard: choice.shards[index],
+                verification: verifications.remove(&index),
+                verdict: verdict.unwrap_or_else(|| MutantVerdict::untried(MutantStatus::Skipped, why_untried)),
+                context_gaps: Vec::new(),
+            }
+        });
         let notes = choice.found.notes.iter().map(|(spot, reason)| {
             let file = &sources[spot.file];
             Note {
@@ -61,6 +56,7 @@ impl Plan<'_> {
             notes: notes.sorted().collect(),
             mutation: Some(Mutation { mutants: mutants.collect(), ..mutation }),
             tests,
+            warnings,
             ..session.empty_run(sources)
         }
     }

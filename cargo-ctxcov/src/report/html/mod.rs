@@ -24,6 +24,11 @@ const ASSETS: [(&str, &str); 12] = assets!(
     "elements.js" "tree.js" "overview.js" "grids.js" "mutants.js" "line.js" "source.js" "plots.js" "main.js"
 );
 
+/// Whether any release wrote this page.
+pub fn is_own_index(page: &str) -> bool {
+    page.contains("<title>ctxcov</title>") && page.contains("ctxcov/data.js")
+}
+
 /// Each file of the report, by its path from the report's folder.
 pub fn files(coverage: &Coverage, analysis: Option<&Analysis>, verdicts: &[Verdict]) -> Result<Vec<(String, String)>> {
     let leads = leads::leads(coverage, false);

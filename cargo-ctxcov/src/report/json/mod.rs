@@ -61,6 +61,8 @@ struct Mutant<'a> {
     reached_by: Vec<&'a str>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     context_gaps: &'a [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    verification: Option<&'a crate::run::Verification>,
 }
 
 impl<'a> Mutant<'a> {
@@ -82,6 +84,7 @@ impl<'a> Mutant<'a> {
             reason: verdict.reason.as_deref(),
             reached_by: if verdict.status.is_undetected() { names(&verdict.reached_by) } else { Vec::new() },
             context_gaps: &mutant.context_gaps,
+            verification: mutant.verification.as_ref(),
         }
     }
 }

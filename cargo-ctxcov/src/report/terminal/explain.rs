@@ -108,7 +108,8 @@ impl Explainer<'_> {
                 .pairings
                 .iter()
                 .filter_map(|pairing| run[pairing.context].owner.as_deref())
-                .chain(run[*function].owner.as_deref());
+                .chain(run[*function].owner.as_deref())
+                .chain(run[*function].expansions.iter().filter_map(|name| Some(name.rsplit_once("::")?.0)));
             owners.any(|owner| answers_to(owner, name))
         };
         let is_inherited = |function: &FunctionId| {
@@ -130,7 +131,11 @@ impl Explainer<'_> {
         let is_it = |function: &&FunctionId| {
             let function = &run[**function];
             let with_owner = function.owner.as_ref().map(|owner| format!("{owner}::{}", function.own_name()));
-            [&function.name, &function.path].into_iter().chain(&with_owner).any(|full| answers_to(full, name))
+            [&function.name, &function.path]
+                .into_iter()
+                .chain(&with_owner)
+                .chain(&function.expansions)
+                .any(|full| answers_to(full, name))
         };
         sections.extend(
             functions.iter().filter(is_it).map(|function| self.function(*function, self.coverage.sites_of(*function))),

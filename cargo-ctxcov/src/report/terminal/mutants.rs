@@ -79,6 +79,7 @@ fn account(run: &Run, mutant: &Mutant, everything: bool) -> Vec<String> {
         tests("killed by", &verdict.killed_by),
         tests("reached by", &verdict.reached_by),
         verdict.reason.as_ref().map(|reason| painted(reason, DIM)),
+        mutant.verification.as_ref().and_then(|verification| Some(painted(verification.note.as_ref()?, CAUTION))),
         gaps,
     ]
     .into_iter()
@@ -123,6 +124,7 @@ fn score(mutation: &Mutation, mutants: &[&Mutant]) -> Vec<String> {
     lines.extend(
         skipped.into_iter().sorted().map(|(reason, number)| painted(&format!("  {number} skipped: {reason}"), DIM)),
     );
+    lines.extend(wording::verified(mutants));
     let reused =
         if mutation.reused > 0 { format!("; {} reused", count(mutation.reused, "verdict")) } else { String::new() };
     let seconds = mutation.seconds;
@@ -156,7 +158,7 @@ pub fn list(run: &Run, is_tried: impl Fn(usize) -> bool) -> String {
         .collect()
 }
 
-/// `explain ID`. `git apply` passes over the lines before the patch.
+/// What `explain ID` says before the patch. `git apply` passes over it.
 pub fn explain_mutant(run: &Run, mutant: &Mutant) -> String {
     let heading = format!(
         "{}: {} ({})",
@@ -164,10 +166,6 @@ pub fn explain_mutant(run: &Run, mutant: &Mutant) -> String {
         wording::change(mutant),
         wording::status(mutant.verdict.status)
     );
-    format!(
-        "{}\n{}\n{}",
-        painted(&heading, BOLD),
-        account(run, mutant, true).iter().map(|line| format!("{line}\n")).join(""),
-        patch::unified(run, mutant)
-    )
+    let account = account(run, mutant, true).iter().map(|line| format!("{line}\n")).join("");
+    format!("{}\n{account}\n", painted(&heading, BOLD))
 }

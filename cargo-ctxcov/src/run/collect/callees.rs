@@ -32,7 +32,11 @@ pub struct Callees(HashMap<String, Vec<FunctionId>>);
 
 impl Callees {
     pub fn of(run: &Run) -> Self {
-        Self(run.function_ids().into_group_map_by(|function| run[*function].own_name().to_owned()))
+        let names = run.function_ids().flat_map(|id| {
+            let of_expansions = run[id].expansions.iter().filter_map(|name| name.rsplit("::").next());
+            of_expansions.chain([run[id].own_name()]).unique().map(move |name| (name.to_owned(), id))
+        });
+        Self(names.into_group_map())
     }
 
     pub fn named_by(&self, call: &Call, caller: FunctionId, run: &Run) -> Option<FunctionId> {

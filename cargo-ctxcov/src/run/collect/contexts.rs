@@ -23,6 +23,8 @@ struct Implementor<'a> {
     owner_spot: Spot,
     /// The methods that it has in every one of them.
     overrides: BTreeSet<&'a str>,
+    /// The provided methods whose bounds it meets in none of them.
+    unmet: BTreeSet<&'a str>,
 }
 
 impl<'a> Collector<'a> {
@@ -40,11 +42,12 @@ impl<'a> Collector<'a> {
         for Measured { record, function, sites, .. } in measured.iter().filter(|copy| copy.is_product) {
             let mut contexts = Vec::new();
             let provided_by = record.provided_by.filter(|_| record.knows_implementor);
-            for (context, overrides) in provided_by.and_then(|id| implementors.get(&id)).into_iter().flatten() {
-                contexts.push((
-                    *context,
-                    if overrides.contains(record.name.as_str()) { Status::Overridden } else { Status::Required },
-                ));
+            for (context, implementor) in provided_by.and_then(|id| implementors.get(&id)).into_iter().flatten() {
+                if implementor.overrides.contains(record.name.as_str()) {
+                    contexts.push((*context, Status::Overridden));
+                } else if !implementor.unmet.contains(record.name.as_str()) {
+                    contexts.push((*context, Status::Required));
+                }
             }
             let counts = |id: &u64| {
                 record.reads_state
@@ -97,8 +100,8 @@ impl<'a> Collector<'a> {
         }));
     }
 
-    /// By trait id, each implementor and the methods that it overrides.
-    fn add_implementors(&mut self, all: &[Sighted<'a>]) -> HashMap<u64, Vec<(ContextId, BTreeSet<&'a str>)>> {
+    /// By trait id, each implementor.
+    fn add_implementors(&mut self, all: &[Sighted<'a>]) -> HashMap<u64, Vec<(ContextId, Implementor<'a>)>> {
         let traits = all.iter().filter_map(|sighted| match sighted.record {
             Record::Trait(declared) => {
                 Some((declared.id, Naming::simple(self.module_at(self.woven.spot(&declared.place)?), &declared.name)))
@@ -134,7 +137,7 @@ impl<'a> Collector<'a> {
                 });
                 self.implementors.insert(implementor.record.id, context);
                 if !implementor.record.skipped.iter().any(|name| answers_to(&self.assembler.run[context], name)) {
-                    found.entry(trait_id).or_insert_with(Vec::new).push((context, implementor.overrides));
+                    found.entry(trait_id).or_insert_with(Vec::new).push((context, implementor));
                 }
             }
         }
@@ -151,6 +154,11 @@ impl<'a> Collector<'a> {
     }
 
     fn compiled_impls(&mut self, all: &[Sighted<'a>]) -> Vec<Implementor<'a>> {
+        let traits = all.iter().filter_map(|sighted| match sighted.record {
+            Record::Trait(declared) if sighted.is_product => Some((declared.id, &declared.bounded_methods)),
+            _ => None,
+        });
+        let bounded_methods: HashMap<_, _> = traits.collect();
         let mut impls: HashMap<u64, Implementor> = HashMap::new();
         for &Sighted { unit, record, is_product } in all {
             let Record::Impl(record) = record else { continue };
@@ -159,9 +167,8 @@ impl<'a> Collector<'a> {
             if !is_product || !self.has_goals(spot, unit) || !self.has_goals(owner_spot, unit) {
                 continue;
             }
-            let Some(methods) =
-                (if record.calls_macros { unit.report.expanded_impls.get(&record.id) } else { Some(&record.methods) })
-            else {
+            let expanded = unit.report.expanded.as_ref().and_then(|expanded| expanded.impl_methods.get(&record.id));
+            let Some(methods) = (if record.calls_macros { expanded } else { Some(&record.methods) }) else {
                 let reason = format!(
                     "`{}` is no implementor of `{}` here: rustc did not show which methods its macro calls override",
                     record.owner, record.implemented_trait
@@ -170,13 +177,18 @@ impl<'a> Collector<'a> {
                 continue;
             };
             let overrides: BTreeSet<_> = methods.iter().map(String::as_str).collect();
+            let bounded = bounded_methods.get(&record.trait_id).into_iter().copied().flatten().enumerate();
+            let unmet = bounded.filter(|(index, _)| unit.report.impossible.contains(&(record.id, *index)));
+            let unmet: BTreeSet<_> = unmet.map(|(_, name)| name.as_str()).collect();
             let known = impls.entry(record.id).or_insert_with(|| Implementor {
                 record,
                 spot,
                 owner_spot,
                 overrides: overrides.clone(),
+                unmet: unmet.clone(),
             });
             known.overrides.retain(|method| overrides.contains(method));
+            known.unmet.retain(|method| unmet.contains(method));
         }
         impls
             .into_values()
@@ -189,7 +201,12 @@ impl<'a> Collector<'a> {
         let mut types = Vec::new();
         for sighted in all.iter().filter(|sighted| sighted.is_product) {
             match sighted.record {
-                Record::Enum(declared) => variants.entry(declared.id).or_default().extend(&declared.variants),
+                Record::Enum(declared) => {
+                    let can_be_built =
+                        |(index, _): &(usize, _)| !sighted.unit.report.impossible.contains(&(declared.id, *index));
+                    let possible = declared.variants.iter().enumerate().filter(can_be_built);
+                    variants.entry(declared.id).or_default().extend(possible.map(|(_, variant)| variant));
+                }
                 Record::Type(declared) => types.extend(self.woven.spot(&declared.place).map(|spot| (declared, spot))),
                 _ => {}
             }

@@ -5,7 +5,7 @@ use crate::build::Unit;
 use crate::build::weaving::manifest::{self, Record};
 use crate::files;
 use crate::run::model::{Function, FunctionId, Site, SiteId, SiteKind};
-use crate::run::names::{self, Naming};
+use crate::run::names::Naming;
 use crate::source::{self, DeclarationId, Item, Position, Spot, Tokens};
 use itertools::Itertools;
 
@@ -21,7 +21,7 @@ pub struct Measured<'a> {
 
 impl<'a> Collector<'a> {
     pub(super) fn add_functions(&mut self, all: &[Sighted<'a>]) -> Vec<Measured<'a>> {
-        let (mut measured, mut namings) = (Vec::new(), Vec::new());
+        let mut measured = Vec::new();
         for &Sighted { unit, record, is_product } in all {
             let Record::Function { function: record, .. } = record else { continue };
             let Some(declaration) = self.declaration_of(record) else { continue };
@@ -44,26 +44,20 @@ impl<'a> Collector<'a> {
                 continue;
             }
             let place = self.place(keyword, self.sources[declaration].bytes.end);
-            let naming = self.naming(declaration, record);
-            let path = self.path(declaration, &naming);
-            let function = self.assembler.function(place, || {
-                namings.push(naming);
-                let owner = record.owner.clone();
-                Function {
-                    name: String::new(),
-                    path,
-                    owner,
-                    place,
-                    pairings: Vec::new(),
-                    closures_know_instance: record.closures_know_instance,
-                }
+            let path = self.path(declaration, &self.naming(declaration, record));
+            let function = self.assembler.function(place, || Function {
+                name: String::new(),
+                expansions: Vec::new(),
+                path,
+                owner: None,
+                place,
+                pairings: Vec::new(),
+                closures_know_instance: record.closures_know_instance,
             });
             let sites = self.add_sites(record, unit, function, keyword);
             measured.push(Measured { record, declaration, function, sites, is_product });
         }
-        for (function, name) in self.assembler.run.functions.iter_mut().zip(names::shortest(&namings)) {
-            function.name = name;
-        }
+        self.name_functions(&measured);
         measured
     }
 
@@ -86,25 +80,6 @@ impl<'a> Collector<'a> {
             overlay
                 .spot(overlay.file(record.files.get(site.file)?)?, Position { line: site.line, column: site.column }),
         )
-    }
-
-    fn naming(&self, id: DeclarationId, record: &manifest::Function) -> Naming {
-        let (outline, keyword) = (&self.sources[id.file].outline, self.sources.keyword(id));
-        let mut module = self.module_at(keyword);
-        let around = outline.declarations_at(keyword.offset).skip(1).map(|index| &outline.declarations[index]);
-        let functions_around =
-            around.skip_while(|outer| !matches!(outer.item, Item::Function(_))).filter_map(|outer| outer.name.known());
-        module.extend(functions_around.map(str::to_owned).collect_vec().into_iter().rev());
-        let name = &record.name;
-        match (&record.owner, &record.implemented_trait) {
-            (Some(owner), Some(implemented)) => Naming {
-                module,
-                plain: format!("{owner}::{name}"),
-                qualified: format!("<{owner} as {implemented}>::{name}"),
-            },
-            (Some(owner), None) => Naming::simple(module, &format!("{owner}::{name}")),
-            (None, _) => Naming::simple(module, name),
-        }
     }
 
     /// A macro's function is known by the macro, so that a new call of it changes no id.
@@ -132,6 +107,7 @@ impl<'a> Collector<'a> {
                     SiteKind::Function => self.assembler.run[function].place,
                     _ => self.place(spot, tokens.end(head.end - 1)),
                 };
+                let repetition = self.repetition(site, function);
                 let dominator = ids.get(site.dominator).copied().flatten();
                 let id = self.assembler.site(Site {
                     function,
@@ -140,8 +116,9 @@ impl<'a> Collector<'a> {
                     deferred: site.deferred,
                     dominator,
                     digest: digest(tokens, head),
+                    repetition,
                 });
-                *self.sites[spot.file.0].entry((spot.offset, kind)).or_insert(id)
+                *self.sites[spot.file.0].entry((spot.offset, kind, repetition)).or_insert(id)
             }));
         }
         ids.into_iter().flatten().collect()
@@ -150,25 +127,47 @@ impl<'a> Collector<'a> {
     fn identify(&self, record: &manifest::Function, site: &manifest::Site, keyword: Spot) -> Option<(Spot, SiteKind)> {
         match SiteKind::parse(&site.kind)? {
             SiteKind::Function => Some((keyword, SiteKind::Function)),
+            kind @ (SiteKind::Statement | SiteKind::Arm | SiteKind::True | SiteKind::False) => {
+                Some((self.with_leading_argument(self.site_spot(record, site)?), kind))
+            }
             kind => Some((self.site_spot(record, site)?, kind)),
         }
     }
 
-    fn site_at(&self, spot: Spot, kind: SiteKind) -> Option<SiteId> {
-        self.sites[spot.file.0].get(&(spot.offset, kind)).copied()
+    /// For `$kind::Left` the macro gives the place of `::`, since `$kind` has that of the call.
+    fn with_leading_argument(&self, spot: Spot) -> Spot {
+        let tokens = &self.sources[spot.file].tokens;
+        let index = tokens.index_at(spot.offset);
+        let follows_argument = index >= 2 && tokens.at(index - 2) == "$" && tokens.word(index - 1).is_some();
+        let starts_by_itself = tokens.at(index) == "$" || tokens.word(index).is_some_and(|word| word != "as");
+        if follows_argument && !starts_by_itself { Spot { offset: tokens.start(index - 2), ..spot } } else { spot }
+    }
+
+    /// The macro counts repetitions within one function, and others may use the same arguments.
+    fn repetition(&self, site: &manifest::Site, function: FunctionId) -> u32 {
+        match site.repetition {
+            0 => 0,
+            number => files::digest(&format!("{} {number}", self.assembler.run[function].path)) as u32 | 1,
+        }
+    }
+
+    fn site_at(&self, spot: Spot, kind: SiteKind, repetition: u32) -> Option<SiteId> {
+        self.sites[spot.file.0].get(&(spot.offset, kind, repetition)).copied()
     }
 
     /// Any copy's hits count, also one in test code: it runs the same source.
     pub(super) fn add_copy(&mut self, record: &Record) {
         let Record::Function { key, function: record } = record else { return };
         let Some(keyword) = self.declaration_of(record).map(|id| self.sources.keyword(id)) else { return };
-        let Some(entry) = self.site_at(keyword, SiteKind::Function).filter(|_| !self.copies.contains_key(key)) else {
+        let Some(entry) = self.site_at(keyword, SiteKind::Function, 0).filter(|_| !self.copies.contains_key(key))
+        else {
             return;
         };
+        let function = self.assembler.run[entry].function;
         let mut slots = vec![Vec::new(); record.sites.iter().map(|site| site.slot as usize + 1).max().unwrap_or(0)];
         let found = record.sites.iter().filter_map(|site| {
             let (spot, kind) = self.identify(record, site, keyword)?;
-            Some((site, spot, self.site_at(spot, kind)?))
+            Some((site, spot, self.site_at(spot, kind, self.repetition(site, function))?))
         });
         let found = found.collect_vec();
         found.iter().for_each(|(site, _, id)| slots[site.slot as usize].push(*id));
@@ -182,7 +181,7 @@ impl<'a> Collector<'a> {
             self.reader_names.insert(context.id, format!("the context function `{name}`"));
             (name.to_owned(), context.values.clone())
         });
-        let function = self.assembler.run[entry].function;
+
         self.copies.insert(*key, Expansion { function, slots, state_type: record.state_type, user });
         record.flows.iter().for_each(|flows| self.add_ends(*key, keyword, flows, &found));
     }

@@ -5,6 +5,8 @@ mod contexts;
 mod flows;
 mod functions;
 mod hits;
+mod missed;
+mod naming;
 mod notes;
 
 use super::assemble::Assembler;
@@ -28,8 +30,8 @@ pub struct Collector<'a> {
     file_ids: HashMap<source::SourceId, FileId>,
     /// By the key that a function's probes name.
     copies: HashMap<u64, Expansion>,
-    /// For each source file, the sites at each offset, for finding those of a copy that gave no goals itself.
-    sites: Vec<HashMap<(usize, super::SiteKind), SiteId>>,
+    /// For each source file, the sites by offset, kind and repetition, for finding those of a copy that gave no goals itself.
+    sites: Vec<HashMap<(usize, super::SiteKind, u32), SiteId>>,
     /// The declarations that some copy measures or rightly leaves out.
     accounted_for: HashSet<DeclarationId>,
     /// By impl id.
@@ -102,6 +104,7 @@ impl<'a> Collector<'a> {
         all.iter().map(|sighted| sighted.record).chain(&in_doctests).for_each(|record| collector.add_copy(record));
         collector.add_contexts(&all, &measured);
         collector.add_notes(&all, &measured, lessons);
+        collector.note_missed();
         Ok(collector)
     }
 
@@ -155,11 +158,22 @@ fn with_plain_line_ends(text: &str) -> String {
     text.replace("\r\n", "\n")
 }
 
-/// Of every source file of the workspace, line ends aside.
-pub fn source_digest(workspace: &Workspace, sources: &Sources) -> String {
-    let files = sources
-        .files
-        .iter()
-        .map(|file| (workspace.relative(&file.path), files::digest(&with_plain_line_ends(file.tokens.text.as_str()))));
-    format!("{:016x}", files::digest(&files.sorted().map(|(path, digest)| format!("{path} {digest}\n")).join("")))
+impl Run {
+    /// Notes the digests of every source file of the workspace, line ends aside.
+    pub fn of_source(workspace: &Workspace, sources: &Sources) -> Self {
+        let digests = sources
+            .texts()
+            .into_iter()
+            .map(|(path, text)| (workspace.relative(path), files::digest(&with_plain_line_ends(text))));
+        let digests = digests.sorted().collect_vec();
+        let list = digests.iter().map(|(path, digest)| format!("{path} {digest}\n")).join("");
+        Self {
+            source_digest: format!("{:016x}", files::digest(&list)),
+            file_digests: digests
+                .into_iter()
+                .map(|(path, digest)| (path.into_string(), format!("{digest:016x}")))
+                .collect(),
+            ..Self::default()
+        }
+    }
 }

@@ -5,7 +5,7 @@
 
 use super::transcript::{self, ResultLine};
 use super::{Doctest, MERGED_INDEX_VARIABLE, Program};
-use crate::build::DoctestTarget;
+use crate::build::{Builder, DoctestTarget};
 use crate::files;
 use crate::process::os::{self, LocalListener, LocalStream, SharedFile};
 use crate::process::{self, Child, Role};
@@ -74,9 +74,10 @@ pub(super) fn compile(
     target: &DoctestTarget,
     arguments: &HarnessArguments,
     jobs: usize,
-    scratch: &Utf8Path,
+    builder: &Builder,
     folder: &Utf8Path,
 ) -> Result<(Vec<Doctest>, String)> {
+    let scratch = builder.scratch_folder();
     let (socket, manifest) = (scratch.join(SOCKET), SharedFile::new()?);
     std::fs::remove_file(&socket).ok();
     let listener = LocalListener::bind(&socket)
@@ -109,11 +110,12 @@ pub(super) fn compile(
             process::lines(stdout).map(Event::Line).chain([Event::Ended]).try_for_each(|event| sender.send(event))
         });
         let complaints = scope.spawn(|| itertools::join(process::lines(stderr), "\n"));
-        let paired = pair(events, folder, &ignored);
-        let status = if paired.is_ok() { child.wait() } else { child.stop() };
+        let pairing = scope.spawn(|| pair(events, folder, &ignored));
+        let status = child.wait_within(builder.limit, || false);
+        let paired = pairing.join().expect("pairing does not panic");
         // An empty call ends the listener.
         drop(LocalStream::connect(&socket));
-        (paired.and_then(|paired| Ok((paired, status?))), complaints.join().unwrap_or_default())
+        (status.and_then(|status| Ok((paired?, status))), complaints.join().unwrap_or_default())
     });
     let ((output, programs), status) = paired?;
     if process::is_interrupted() {

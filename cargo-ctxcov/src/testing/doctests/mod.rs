@@ -5,16 +5,18 @@ mod transcript;
 
 pub use capture::hand_over;
 
-use super::{HarnessArguments, Method, Outcome, Suite, Test};
-use crate::build::{Builder, DoctestTarget};
+use super::{HarnessArguments, Method, Outcome, Policy, Suite, Test};
+use crate::build::{Builder, DoctestTarget, scratch};
 use crate::process::Launch;
 use crate::source::Sources;
+use crate::workspace::Workspace;
 use crate::{console, files};
 use anyhow::Result;
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 use std::fs;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 /// Makes a binary of merged doctests run one of them. It is internal to rustdoc.
 const MERGED_INDEX_VARIABLE: &str = "RUSTDOC_DOCTEST_RUN_NB_TEST";
@@ -24,6 +26,8 @@ pub struct Doctests {
     pub tests: Vec<Test>,
     /// What the macro wrote while they were compiled.
     pub manifest: String,
+    /// How long compiling them took.
+    pub time: Duration,
 }
 
 /// One library's doctests, as they are kept between runs.
@@ -35,6 +39,7 @@ struct Kept {
     stamps: u64,
     doctests: Vec<Doctest>,
     manifest: String,
+    time: Duration,
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -64,40 +69,40 @@ struct Program {
     index: Option<String>,
 }
 
-pub fn compile(
-    targets: &[DoctestTarget],
-    builder: &Builder,
-    sources: &Sources,
-    arguments: &HarnessArguments,
-    jobs: usize,
-) -> Result<Doctests> {
+/// Those that were compiled before are kept, unless the run is to be `fresh` or anything that they could read has changed.
+pub fn compile(targets: &[DoctestTarget], builder: &Builder, sources: &Sources, policy: &Policy) -> Result<Doctests> {
     let mut all = Doctests::default();
     for target in targets {
         let folder = builder.folder.join("doctests").join(format!("{}-{}", target.package, target.name));
-        let (index, fingerprint) = (folder.join("index.json"), fingerprint(target, sources, arguments));
-        let earlier = files::recall::<Kept>(&index);
-        let kept = match earlier.filter(|kept| {
-            (kept.fingerprint, kept.stamps) == (fingerprint, stamps(&kept.doctests))
+        let index = folder.join("index.json");
+        let fingerprint = fingerprint(target, &builder.project.workspace, sources, &policy.arguments);
+        let still_holds = |kept: &Kept| {
+            kept.fingerprint == fingerprint
+                && kept.stamps == stamps(&kept.doctests)
                 && !kept.doctests.iter().any(Doctest::is_broken)
-        }) {
+        };
+        let kept = match files::recall(&index).filter(|kept| !policy.fresh && still_holds(kept)) {
             Some(kept) => kept,
             None => {
-                if !builder.is_quiet {
+                if !builder.is_quiet() {
                     console::status("Compiling", format_args!("the doctests of {}", target.package));
                 }
                 fs::remove_dir_all(&folder).ok();
-                let (doctests, manifest) =
-                    capture::compile(target, arguments, jobs, builder.scratch_folder(), &folder)?;
-                let kept = Kept { fingerprint, stamps: stamps(&doctests), doctests, manifest };
+                let start = Instant::now();
+                let (doctests, manifest) = capture::compile(target, &policy.arguments, policy.jobs, builder, &folder)?;
+                let kept = Kept { fingerprint, stamps: stamps(&doctests), doctests, manifest, time: start.elapsed() };
                 files::note(&index, &kept)?;
                 kept
             }
         };
+        all.time += kept.time;
         let suite = Arc::new(Suite {
             package: target.package.clone(),
             kind: "doc".to_owned(),
             name: target.name.clone(),
             runner: target.runner.clone(),
+            // Only one that names the library links it.
+            links_runtime: false,
         });
         all.tests.extend(kept.doctests.into_iter().map(|doctest| doctest.into_test(target, &suite)));
         all.manifest.push_str(&kept.manifest);
@@ -105,25 +110,19 @@ pub fn compile(
     Ok(all)
 }
 
-fn fingerprint(target: &DoctestTarget, sources: &Sources, arguments: &HarnessArguments) -> u64 {
-    let modified = |path: &Utf8Path| path.metadata().and_then(|metadata| metadata.modified()).ok();
-    let words = target.rustdoc.arguments.iter().filter_map(|argument| argument.to_str());
-    let libraries: Vec<_> = words
-        .filter_map(|word| Some(modified(word.rsplit_once('=')?.1.into())).filter(|_| !word.starts_with("dependency=")))
-        .collect();
-    // A file that only `cfg(doctest)` includes is no input of the library.
-    let files = sources.files.iter().filter(|file| file.package() == target.package).map(|file| {
-        let included =
-            file.outline.included_data.iter().filter_map(|(_, path)| modified(&file.path.parent()?.join(path)));
-        (file.tokens.text.as_str(), included.collect::<Vec<_>>())
+/// rustdoc does not say what a doctest read, and through a macro that may be any file or variable.
+fn fingerprint(target: &DoctestTarget, workspace: &Workspace, sources: &Sources, arguments: &HarnessArguments) -> u64 {
+    const CHANGING_VARIABLES: &[&str] = &["_", "CARGO_MAKEFLAGS", "OLDPWD", "SHLVL"];
+    let mut variables = target.rustdoc.environment.clone();
+    variables.retain(|name, _| !CHANGING_VARIABLES.iter().any(|changing| name == changing));
+    let outside = sources.files.iter().filter(|file| file.package() == target.package).flat_map(|file| {
+        let strings = file.tokens.text.as_str().split('"').filter(|string| string.starts_with("../"));
+        strings.filter_map(|path| Some(files::normalised(&file.path.parent()?.join(path))))
     });
-    files::fingerprint((
-        &target.rustdoc.arguments,
-        &arguments.selection,
-        &arguments.ignored,
-        libraries,
-        files.collect::<Vec<_>>(),
-    ))
+    let outside = outside.filter(|path| !path.starts_with(&workspace.root) && path.is_file());
+    let paths = outside.chain(target.libraries.iter().cloned()).chain([workspace.root.clone()]);
+    let read: Vec<_> = paths.map(|path| scratch::fingerprint_of(workspace, path.as_std_path())).collect();
+    files::fingerprint((&target.rustdoc.arguments, &arguments.selection, &arguments.ignored, variables, read))
 }
 
 fn stamps(doctests: &[Doctest]) -> u64 {
@@ -159,8 +158,16 @@ impl Doctest {
 }
 
 impl Doctests {
+    /// What rustc said about each one that did not compile.
+    pub fn complaints(&self) -> impl Iterator<Item = &str> {
+        self.tests.iter().filter_map(|test| match &test.method {
+            Method::Settled { outcome: Outcome::Failed, output } => Some(output.as_str()),
+            _ => None,
+        })
+    }
+
     /// Whether one did not compile, and rustc points into a macro.
     pub fn fail_inside_a_macro(&self) -> bool {
-        self.tests.iter().any(|test| matches!(&test.method, Method::Settled { outcome: Outcome::Failed, output } if output.contains("macro")))
+        self.complaints().any(|complaint| complaint.contains("macro"))
     }
 }
