@@ -80,7 +80,8 @@ def run_limited(command: list[str], root: Path, build_folder: Path) -> tuple[str
 
 
 def passed_under_cargo(output: str) -> collections.Counter[str]:
-    return collections.Counter(re.findall(r"(?m)^test (.+?)(?: - should panic| - compile(?: fail)?)? \.\.\. ok$", output))
+    line = r"(?m)^test (.+?)(?: - should panic| - compile(?: fail)?)? \.\.\. ok$"
+    return collections.Counter(re.findall(line, output))
 
 
 def sweep(root: Path, build_folder: Path) -> Row:
@@ -135,7 +136,8 @@ def main() -> None:
             row = sweep(unpack(specs, folder), folder / f"build-{part}")
             rows.append(row)
             seconds = time.monotonic() - start
-            print(f"| {specs} | {kind} | {row.tests} | {row.verified} | {seconds:.0f} s | {'; '.join(row.faults)} |", flush=True)
+            faults = "; ".join(row.faults)
+            print(f"| {specs} | {kind} | {row.tests} | {row.verified} | {seconds:.0f} s | {faults} |", flush=True)
     wrong = sum(bool(row.faults) for row in rows)
     tests, verified = sum(row.tests for row in rows), sum(row.verified for row in rows)
     print(f"\n{len(rows) - wrong} of {len(rows)} crates are right; {tests} tests, {verified} verdicts verified")

@@ -87,6 +87,13 @@ pub fn weave(arguments: TokenStream, item: TokenStream) -> TokenStream {
     weave::expand(arguments.into(), item.into()).into()
 }
 
+/// The same as `weave`. mockall copies a trait's attributes to where no macro may stand, but not those of this name.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn instrument(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    weave(arguments, item)
+}
+
 /// Marks where a macro call in a woven impl or trait starts or ends.
 #[doc(hidden)]
 #[proc_macro]

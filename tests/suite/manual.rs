@@ -42,3 +42,21 @@ fn every_command_runs() {
         ));
     }
 }
+
+#[test]
+fn the_workflows_parts_run_and_merge_though_one_has_no_test() {
+    let page = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/ci.md")).unwrap();
+    let step = page
+        .lines()
+        .find_map(|line| line.trim().strip_prefix("- run: cargo ctxcov ").filter(|step| step.contains("matrix")));
+    let project = Project::library("pub fn one() {}\n#[cfg(feature = \"on\")] #[test] fn test() { one() }");
+    project.append("Cargo.toml", "[features]\non = []\n");
+    let tool = env!("CARGO_BIN_EXE_cargo-ctxcov");
+    for part in ["all-features", "no-default-features"] {
+        project.shell(&format!(
+            "bash -ec \"$(cat <<'END'\n'{tool}' {}\nEND\n)\"",
+            step.unwrap().replace("${{ matrix.features }}", part)
+        ));
+    }
+    project.run("merge all-features.run no-default-features.run --fail-under function=100", 0);
+}

@@ -28,15 +28,32 @@ fn files_in(root: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     files.map(|file| (file.path().strip_prefix(root).unwrap().to_owned(), fs::read(file.path()).unwrap())).collect()
 }
 
+pub fn manifest(name: &str) -> String {
+    format!("[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2021\"\n")
+}
+
 impl Project {
     pub fn fixture(name: &str) -> Self {
         Self::copy_of(&format!("fixtures/{name}"))
     }
 
-    /// `path` is from this package's folder. The copy's own path has a space and a letter beyond ASCII.
-    pub fn copy_of(path: &str) -> Self {
+    /// Its path has a space and a letter beyond ASCII.
+    fn empty() -> Self {
         let scratch = tempfile::tempdir().unwrap();
-        let project = Self { root: scratch.path().canonicalize().unwrap().join("my café"), scratch };
+        Self { root: scratch.path().canonicalize().unwrap().join("my café"), scratch }
+    }
+
+    /// A package named `subject`, with this as its `src/lib.rs`.
+    pub fn library(source: &str) -> Self {
+        let project = Self::empty();
+        project.write("Cargo.toml", manifest("subject"));
+        project.write("src/lib.rs", source);
+        project
+    }
+
+    /// `path` is from this package's folder.
+    pub fn copy_of(path: &str) -> Self {
+        let project = Self::empty();
         for (path, content) in files_in(&Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("tests").join(path)) {
             project.write(path, content);
         }
@@ -55,6 +72,19 @@ impl Project {
 
     pub fn append(&self, path: &str, text: &str) {
         self.write(path, self.read(path) + text);
+    }
+
+    /// Writes a shell script, and gives its path.
+    pub fn script(&self, name: &str, body: &str) -> String {
+        let path = self.beside(name);
+        self.shell(&format!("cat > '{path}' <<'END'\n#!/bin/sh\n{body}\nEND\nchmod +x '{path}'"));
+        path
+    }
+
+    /// Makes a repository of `folder`, which is the project's root or lies above it, with all in it committed to `main`.
+    pub fn commit_all(&self, folder: &str) {
+        let commit = "git -c user.name=test -c user.email=test@example.org commit -qm start";
+        self.shell(&format!("cd {folder} && echo target >> .gitignore && git init -qb main && git add . && {commit}"));
     }
 
     /// A path outside the project.
@@ -94,10 +124,15 @@ impl Project {
 
     /// Runs the tool with arguments that are apart by spaces. It must end with `exit`, and leave the crate's files alone.
     pub fn run(&self, arguments: &str, exit: i32) -> Outcome {
+        self.run_with(&[], arguments, exit)
+    }
+
+    /// The same, with some variables set.
+    pub fn run_with(&self, variables: &[(&str, &str)], arguments: &str, exit: i32) -> Outcome {
         let (json, lcov) = (self.beside("report.json"), self.beside("lcov.info"));
         let (own, harness) = arguments.split_once("-- ").unwrap_or((arguments, ""));
         let mut command = self.tool();
-        command.args(own.split_whitespace());
+        command.args(own.split_whitespace()).envs(variables.iter().copied());
         if !["explain", "clean", "minimize", "locate"].iter().any(|name| own.starts_with(name)) {
             command.args(["--json", &json]);
         }
@@ -188,6 +223,17 @@ impl Outcome {
                 ["function", "original", "replacement", "status"].map(|key| mutant[key].as_str().unwrap());
             Some(format!("{function}: {original} to {replacement}: {status}"))
         })
+    }
+
+    /// The statuses of the mutants on a line that have this replacement. There must be some.
+    #[track_caller]
+    pub fn statuses(&self, line: u64, replacement: &str) -> String {
+        let statuses = self.listed("mutants", |mutant| {
+            (mutant["line"] == line && mutant["replacement"] == replacement)
+                .then(|| mutant["status"].as_str().unwrap().to_owned())
+        });
+        assert!(!statuses.is_empty(), "{:#?}", self.mutants());
+        statuses.into_iter().collect::<std::collections::BTreeSet<_>>().into_iter().collect::<Vec<_>>().join(" ")
     }
 
     /// `key` is `unmeasured` or `partly_measured`.

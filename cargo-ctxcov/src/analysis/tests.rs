@@ -33,7 +33,8 @@ pub fn analyzed() -> Run {
             } else {
                 (MutantStatus::Killed, reached_by.clone())
             };
-            Mutant { verification: None,
+            Mutant {
+                verification: None,
                 id: format!("{:016x}", crate::files::digest(&format!("{site:?} {operator}"))),
                 place: crate::run::Place { end_line: run[site].place.line, ..run[site].place },
                 function,

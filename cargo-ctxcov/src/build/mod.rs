@@ -195,6 +195,10 @@ impl<'a> Builder<'a> {
         command.args(arguments).arg("--color=never").arg("--target-dir").arg(self.target_folder());
         command.args(self.config.iter().map(|value| format!("--config={value}")));
         command.envs(self.variables.iter().cloned());
+        if self.settings.stand_in_root.is_some() {
+            command.env(scratch::TARGET_FOLDER_VARIABLE, self.target_folder());
+        }
+
         command
     }
 

@@ -21,8 +21,7 @@ pub fn for_coverage(session: &Session, sources: &Sources, built: &Built, tests: 
 }
 
 pub fn for_mutation(session: &Session, sources: &Sources, built: &Built, tests: &[run::Test]) -> Vec<String> {
-    let hints =
-        [own_build_by_path(session, sources), unbuilt_binary(session, sources, built, tests), calls_cargo(session)];
+    let hints = [unbuilt_binary(session, sources, built, tests), calls_cargo(session)];
     hints.into_iter().flatten().collect()
 }
 
@@ -50,7 +49,8 @@ fn is_string_in_a_test(file: &SourceFile, index: usize, is_wanted: impl Fn(&str)
 
 fn own_build_by_path(session: &Session, sources: &Sources) -> Option<String> {
     let workspace = &session.project.workspace;
-    if !workspace.targets().any(|target| target.is_bin()) && !workspace.has_unhashed_artifacts() {
+    if !workspace.targets().any(|target| target.is_bin() || target.is_example()) && !workspace.has_unhashed_artifacts()
+    {
         return None;
     }
     let names_it = |text: &str| ["target/debug", "target/release"].iter().any(|folder| text.contains(folder));

@@ -76,9 +76,13 @@ impl Captures {
         if at_risk.peek().is_none() {
             return false;
         }
-        let added = Tokens::lex(replacement).unwrap_or_else(|_| Tokens::empty());
+        // Lexing the replacement would spoil the spans of the syntax that is being walked.
+        let added: Vec<_> =
+            replacement.split(|character: char| !character.is_alphanumeric() && character != '_').collect();
+        let added =
+            mentions(tokens, removed.clone()).filter(|mention| mention.path.iter().all(|word| added.contains(word)));
         let kept = mentions(tokens, self.own.start..removed.start).chain(mentions(tokens, removed.end..self.own.end));
-        let kept: Vec<_> = kept.chain(mentions(&added, 0..added.len())).collect();
+        let kept: Vec<_> = kept.chain(added).collect();
         at_risk.any(|lost| {
             let keeps_it = |other: &Mention| {
                 lost.path.starts_with(&other.path) && (self.is_move || other.is_bare || !lost.is_bare)

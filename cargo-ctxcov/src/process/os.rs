@@ -29,6 +29,10 @@ pub fn replace_link(original: &Path, link: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(original, link)
 }
 
+pub fn make_executable(path: &Path) -> io::Result<()> {
+    fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755))
+}
+
 pub fn name_process(command: &mut Command, name: &str) {
     command.arg0(name);
 }

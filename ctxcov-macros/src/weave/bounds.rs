@@ -79,17 +79,18 @@ pub fn for_trait<'a>(
 }
 
 /// Nothing for a generic impl, whose bounds may hold for some arguments and not for others.
-pub fn for_impl(id: u64, trait_id: u64, count: usize, header: &ItemImpl, span: Span) -> Option<TokenStream> {
+pub fn for_impl(id: u64, trait_id: u64, count: usize, header: &ItemImpl) -> Option<TokenStream> {
     let is_generic = header.generics.params.iter().any(|parameter| !matches!(parameter, GenericParam::Lifetime(_)));
     let (path, _) = header.trait_.as_ref().filter(|_| count > 0 && !is_generic)?;
-    let runtime = runtime(span);
+    // rustc does not warn of a call that has a macro's span.
+    let span = header.impl_token.span;
     let [leads_to_checks, makes_checks] = hidden_methods(trait_id, span);
     let checks = (0..count).map(|index| check_method(index, span));
     Some(quote_spanned! {span=>
         fn #makes_checks(&self) {
             #(if false {
                 <Self as #path>::#leads_to_checks(self).__ctxcov_of::<Self, #id>().#checks();
-                #runtime::any_value::<()>();
+                (0u8,);
             })*
         }
     })

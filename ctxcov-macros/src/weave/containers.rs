@@ -148,7 +148,7 @@ fn implementor_methods(
         .all("bounds-of")
         .find(|[of, _]| *of == trait_id.to_string())
         .and_then(|[_, count]| count.parse().ok());
-    let checks = bounds::for_impl(id, trait_id, count.unwrap_or(0), header, span);
+    let checks = bounds::for_impl(id, trait_id, count.unwrap_or(0), header);
     Some(quote_spanned! {span=>
         fn #with_receiver(&self) -> #runtime::u64 { #id }
         fn #without() -> #runtime::u64 { #id }

@@ -22,7 +22,7 @@ pub fn postpone(directive: &Directive, arguments: &TokenStream, mut item: Item) 
     }
     item.set_body(quote!(#inner_attributes #(#members)*));
     let Item { attributes, tokens } = item;
-    let ours = attribute(&words.join(" "), arguments);
+    let ours = attribute(quote!(instrument), &words.join(" "), arguments);
     quote!(#(#attributes)* #ours #(#tokens)*)
 }
 
@@ -34,7 +34,7 @@ pub fn resume(directive: &Directive, arguments: &TokenStream, mut item: Item) ->
     let members = members.into_iter().map(|member| {
         let name = member.name().filter(|_| member.kind() == Kind::Function);
         let own = directive.all("method").find(|[method, _]| name.as_ref().is_some_and(|name| name == method));
-        let ours = own.map(|[_, words]| attribute(&words.replace(',', " "), arguments));
+        let ours = own.map(|[_, words]| attribute(quote!(weave), &words.replace(',', " "), arguments));
         quote!(#ours #member)
     });
     item.set_body(quote!(#inner_attributes #(#members)*));
@@ -42,9 +42,9 @@ pub fn resume(directive: &Directive, arguments: &TokenStream, mut item: Item) ->
 }
 
 /// It keeps what modules handed down in `arguments`.
-fn attribute(words: &str, arguments: &TokenStream) -> TokenStream {
+fn attribute(name: TokenStream, words: &str, arguments: &TokenStream) -> TokenStream {
     let handed_down = split_at_commas(arguments.clone()).into_iter().skip(1).map(TokenStream::from_iter);
-    quote!(#[::__ctxcov::weave(#words #(, #handed_down)*)])
+    quote!(#[::__ctxcov::#name(#words #(, #handed_down)*)])
 }
 
 /// Of a trait's name, or of an impl's type.

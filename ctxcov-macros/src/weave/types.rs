@@ -145,9 +145,12 @@ fn variant_names(
     let checks = with_fields.map(|(index, variant)| {
         let fields = variant.fields.iter().filter(|field| config.presence_of(&field.attrs) == Presence::Present);
         let types = fields.map(|field| &field.ty);
-        quote_spanned! {span=> if false {
-            #runtime::any_value::<(#runtime::Subject<#id, #index>, #(#types),*)>();
-            #runtime::any_value::<()>();
+        let import = quote_spanned!(span=> use #runtime::{any_value as __ctxcov_any, Subject as __CtxcovSubject};);
+        // It does not warn of a call that has a macro's span.
+        quote_spanned! {variant.ident.span()=> if false {
+            #import
+            __ctxcov_any::<(__CtxcovSubject<#id, #index>, #(#types),*)>();
+            (0u8,);
         }}
     });
     let checks: Vec<_> = checks.collect();

@@ -2,8 +2,13 @@
 
 mod listing;
 mod needs;
+mod programs;
 
 pub use listing::fingerprint as fingerprint_of;
+
+pub use programs::VARIABLE as TARGET_FOLDER_VARIABLE;
+
+use super::{Builder, Built};
 
 use crate::files;
 use crate::process::{Launch, guardian, os};
@@ -36,6 +41,8 @@ pub struct Scratch<'a> {
     excluded: GlobSet,
     /// The folders that are left out because no test seems to need them, by their paths from `original`.
     pub unneeded: Vec<Utf8PathBuf>,
+    /// What the target folder holds, by paths from there.
+    programs: Listing,
     wanted: Listing,
     /// For each file that was copied, a fingerprint of it and its original as they were just then.
     copied: RwLock<BTreeSet<u64>>,
@@ -63,6 +70,7 @@ impl<'a> Scratch<'a> {
             copy_as_seen,
             root,
             excluded,
+            programs: Listing::new(),
             wanted: Listing::new(),
             copied: RwLock::new(copied),
         }
@@ -90,6 +98,20 @@ impl<'a> Scratch<'a> {
                 *target = self.copy.as_std_path().join(inside);
             }
         }
+        if let Ok(folder) = self.workspace.target_folder.as_std_path().strip_prefix(&self.original)
+            && self.wanted.get(folder) == Some(&Entry::Folder)
+        {
+            self.wanted.extend(self.programs.iter().map(|(path, entry)| (folder.join(path), entry.clone())));
+        }
+    }
+
+    /// Puts the programs of a build into the copy's target folder, if some test may look for them there.
+    pub fn add_programs(&mut self, sources: &Sources, builder: &Builder, built: &Built) -> Result<()> {
+        if !sources.has_token(needs::names_built_programs) {
+            return Ok(());
+        }
+        self.programs = programs::write(builder, built, &self.workspace.own_folder().join("programs"))?;
+        self.create()
     }
 
     /// Of all that a test could read in the workspace, but for `outputs`, which this run writes.

@@ -23,6 +23,12 @@ pub fn uses_socket_paths(sources: &Sources) -> bool {
     sources.has_token(|token| names.contains(&token))
 }
 
+/// Whether a token is a string with the folder of cargo's programs in it.
+pub fn names_built_programs(token: &str) -> bool {
+    token.starts_with('"')
+        && (token == "\"target\"" || token.contains("target/debug") || token.contains("target/release"))
+}
+
 /// The large folders below `base` that git ignores, and that nothing in the source names.
 pub fn unneeded_folders(workspace: &Workspace, sources: &Sources, base: &Utf8Path) -> Vec<Utf8PathBuf> {
     if workspace.repository().is_none() {

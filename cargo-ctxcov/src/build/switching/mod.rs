@@ -304,7 +304,8 @@ fn in_the_compiler(project: &Project) -> HashSet<&str> {
         package
             .dependencies
             .iter()
-            .filter(|dependency| dependency.kind == kind && dependency.path.is_some())
+            // One without a path may still be a member, through `[patch]`.
+            .filter(|dependency| dependency.kind == kind)
             .map(|dependency| dependency.name.clone())
             .collect_vec()
     };

@@ -180,6 +180,7 @@ impl<'a> Plan<'a> {
                 break doctests;
             }
         };
+        scratch.add_programs(sources, &switched.builder, &switched.built)?;
         let mut tests = testing::list(&switched.built.binaries, &policy.arguments)?;
         tests.extend(doctests.tests);
         crate::trials::move_tests(&mut tests, &scratch);

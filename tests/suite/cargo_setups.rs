@@ -1,0 +1,174 @@
+//! However cargo is set up, the figures are true or the run stops.
+
+use crate::project::{Project, manifest};
+
+const HALF_TESTED: &str = "
+/// ```
+/// assert_eq!(subject::one(), 1);
+/// ```
+pub fn one() -> u8 { 1 }
+pub fn two() -> u8 { 2 }
+pub fn three() -> u8 { 3 }
+pub fn four() -> u8 { 4 }
+#[test]
+fn second() { assert_eq!(two(), 2); }
+";
+
+fn host() -> String {
+    let output = std::process::Command::new("rustc").arg("--print=host-tuple").output().unwrap();
+    String::from_utf8(output.stdout).unwrap().trim().to_owned()
+}
+
+#[test]
+fn a_cdylib_is_measured_and_never_replaces_the_users_own() {
+    let project = Project::library(HALF_TESTED);
+    project.append("Cargo.toml", "[lib]\ncrate-type = ['cdylib', 'rlib']\n");
+    project.shell("cargo test && cargo build && cp target/debug/libsubject.* ..");
+    assert_eq!(project.run("", 0).figure("function"), Some((2, 4)));
+    assert_eq!(project.run("mutate --function one", 0).statuses(5, "0"), "killed");
+    project
+        .shell("cargo build && cd target/debug && for file in libsubject.*; do cmp $file ../../../$file || exit; done");
+}
+
+#[test]
+fn a_wrapper_that_would_bypass_ours_still_serves_the_dependencies() {
+    let project = Project::library(HALF_TESTED);
+    project.write("../helper/Cargo.toml", manifest("helper"));
+    project.write("../helper/src/lib.rs", "");
+    project.append("Cargo.toml", "[dependencies]\nhelper.path = '../helper'\n");
+    let log = project.beside("wrapped.log");
+    for name in ["sccache", "own-wrapper"] {
+        let body = format!("echo $CARGO_PKG_NAME >> '{log}'\ncase $1 in *ctxcov-rustc) shift;; esac\nexec \"$@\"");
+        let wrapper = project.script(name, &body);
+        assert_eq!(project.run_with(&[("RUSTC_WRAPPER", &wrapper)], "", 0).figure("function"), Some((2, 4)));
+        let wrapped = project.read(&log);
+        assert!(wrapped.contains("helper"));
+        assert_eq!(wrapped.contains("subject"), name != "sccache");
+    }
+}
+
+#[test]
+fn a_build_that_our_wrapper_did_not_make_stops_the_run() {
+    let project = Project::library(HALF_TESTED);
+    let cargo = project.script("cargo", &format!("unset RUSTC_WORKSPACE_WRAPPER\nexec '{}' \"$@\"", env!("CARGO")));
+    project.run_with(&[("CARGO", &cargo)], "", 1).says("without ctxcov's wrapper");
+
+    project.run("--lib", 0);
+    project.shell("for test in $(find target/debug/deps -type f -perm -u+x); do echo >> $test; done");
+    project.run("--lib", 1).says("is not the file that ctxcov built");
+}
+
+#[test]
+fn a_test_that_cannot_reach_its_hit_map_stops_the_run() {
+    let project = Project::library(HALF_TESTED);
+    let runner = project.script("remote", "exec bash -c 'exec env -i \"$@\" 237<&-' - \"$@\"");
+    project.write(".cargo/config.toml", format!("target.'cfg(unix)'.runner = '{runner}'"));
+    project.run("--lib", 1).says("could not record what it ran");
+}
+
+#[test]
+fn runners_and_targets_are_read_as_cargo_reads_them() {
+    let project = Project::library(&format!("{HALF_TESTED}#[test] fn ran() {{ std::env::var(\"RAN_BY\").unwrap(); }}"));
+    let runner = project.script("runner", "RAN_BY=me exec \"$@\"");
+    let host = host();
+    for flags in [
+        format!("--config target.{host}.runner='{runner}'"),
+        format!("--config target.{host}.runner=['{runner}'] --config build.target='{host}'"),
+    ] {
+        assert_eq!(project.run(&flags, 0).figure("function"), Some((2, 4)), "{flags}");
+    }
+    project.write(".cargo/config.toml", format!("target.{host}.runner = '{runner}'\n[term]\nquiet = true"));
+    project.write("tests/build_script_like.rs", "#[test] fn third() { subject::three(); }");
+    assert_eq!(project.run("--target host-tuple", 0).figure("function"), Some((3, 4)));
+}
+
+#[test]
+fn rustcs_arguments_may_be_in_a_file_and_longer_than_a_command_line() {
+    let project = Project::library("#[cfg(last)] pub fn on() {}\n/// ```\n/// subject::on()\n/// ```\npub fn off() {}");
+    let flags = format!("--cfg=long=\"{}\"\r\n--cfg=last\r\n", "x".repeat(70_000));
+    let path = project.beside("flags");
+    project.write(&path, flags);
+    let file = format!("@{path}");
+    assert_eq!(
+        project.run_with(&[("RUSTFLAGS", &file), ("RUSTDOCFLAGS", &file)], "", 0).figure("function"),
+        Some((1, 2))
+    );
+}
+
+#[test]
+fn the_macro_is_linked_to_and_not_copied() {
+    let project = Project::library(HALF_TESTED);
+    let new_layout = [("RUSTC_BOOTSTRAP", "1"), ("CARGO_UNSTABLE_BUILD_DIR_NEW_LAYOUT", "true")];
+    assert_eq!(project.run_with(&new_layout, "", 0).figure("function"), Some((2, 4)));
+    project.shell(
+        "[ -n \"$(find target -type l -name 'libctxcov-*')\" ] && [ -z \"$(find target -type f -name 'libctxcov*')\" ]",
+    );
+}
+
+#[test]
+fn without_the_macros_crates_one_line_says_what_to_fetch() {
+    let project = Project::library(HALF_TESTED);
+    let [cache, home] = ["cache", "home"].map(|name| project.beside(name));
+    let outcome = project.run_with(&[("CTXCOV_CACHE_DIR", &cache), ("CARGO_HOME", &home)], "--offline", 1);
+    let last = outcome.stderr.lines().last().unwrap();
+    assert!(last.starts_with("error: ") && last.contains("cargo fetch --manifest-path"), "{last}");
+}
+
+#[test]
+fn cargo_tests_own_flags_and_filter_are_taken() {
+    let project = Project::library(HALF_TESTED);
+    let quiet = project.run("--lib -q second", 0);
+    assert_eq!((quiet.tests(), quiet.stderr.as_str()), (vec!["second passed".to_owned()], ""));
+    project.run("--lib -v", 0).says("cargo test --lib");
+    project.run("--lib mutat", 5).says("write `cargo ctxcov mutate`");
+    project.run("mutate --jobs 1000000", 2).says("from 1 to 4096");
+}
+
+#[test]
+fn few_open_files_are_enough() {
+    let project = Project::fixture("child_processes");
+    let tool = env!("CARGO_BIN_EXE_cargo-ctxcov");
+    let usual = project.run("", 0).json["criteria"].clone();
+    project.shell(&format!("ulimit -n 200 && '{tool}' --jobs 100 --json ../low.json"));
+    assert_eq!(serde_json::from_str::<serde_json::Value>(&project.read("../low.json")).unwrap()["criteria"], usual);
+}
+
+#[test]
+fn a_binary_that_is_not_built_or_not_ours_is_named() {
+    let project = Project::library("");
+    project.append("Cargo.toml", "[workspace]\nmembers = ['tool']\n");
+    project.write("tool/Cargo.toml", manifest("tool"));
+    project.write("tool/src/main.rs", "fn main() {}");
+    let beside_tests = "std::env::current_exe().unwrap().parent().unwrap().with_file_name(\"tool\")";
+    project.write(
+        "tests/runs.rs",
+        format!("#[test] fn runs() {{ std::process::Command::new({beside_tests}).status().unwrap(); }}"),
+    );
+    project.run("--workspace", 4).says("such as an empty tool/tests/build.rs");
+    project.write("tool/tests/build.rs", "");
+    assert_eq!(project.run("--workspace", 0).figure("function"), Some((1, 1)));
+
+    project.write(
+        "tests/runs.rs",
+        "#[test] fn runs() { std::process::Command::new(\"target/debug/tool\").status().ok(); }",
+    );
+    project.run("--workspace", 0).says("tests/runs.rs:1: what a test runs from target/debug");
+}
+
+#[test]
+fn a_test_near_the_end_of_its_stack_or_of_a_sockets_path_passes() {
+    let project = Project::library(
+        "pub fn depth(n: u32) -> u32 { if n == 0 { 0 } else { 1 + depth(n - 1) } }
+         #[test] fn deep() { assert_eq!(depth(40_000), 40_000); }
+         #[test] fn socket() {
+             let folder = concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\");
+             let path = folder.to_owned() + &\"s\".repeat(100 - ORIGINAL.len());
+             std::os::unix::net::UnixListener::bind(&path).unwrap();
+             std::fs::remove_file(path).unwrap();
+         }",
+    );
+    project.append("src/lib.rs", &format!("#[cfg(test)] const ORIGINAL: &str = {:?};", project.root));
+    project.shell("cargo test");
+    project.run("", 0);
+    assert_eq!(project.run("mutate", 0).statuses(1, "!="), "killed");
+}

@@ -1,0 +1,37 @@
+//! What macros write has true goals and true names, or is listed.
+
+use crate::project::Project;
+
+#[test]
+fn code_that_a_macro_writes_is_measured_or_listed() {
+    let project = Project::fixture("hidden_by_macros");
+    let outcome = project.check_lines("");
+    assert_eq!(outcome.gaps("branch"), ["written arm", "repeated arm", "repeated_again arm"]);
+    assert_eq!(outcome.figure("branch"), Some((3, 6)));
+    let never_ran = ["{A, B}::unused", "Named::name", "tcp::Socket::listen", "udp::Socket::bind"];
+    assert_eq!(outcome.gaps("function"), never_ran.map(|name| format!("{name} function")));
+    assert_eq!(outcome.gaps("implementor.function"), ["Named::name [A]"]);
+    assert_eq!(
+        [outcome.notes("unmeasured"), outcome.notes("partly_measured")].concat(),
+        [
+            "src/lib.rs:34: `out_of_sight`: a macro writes it in a way that leaves no place for probes",
+            "src/lib.rs:46: `B` has no goals as an implementor of `Named`: a macro writes its impl",
+        ]
+    );
+    project.run("explain B::shared", 0).says("{A, B}::shared");
+}
+
+#[test]
+fn a_pairing_that_the_compiler_forbids_has_no_goal() {
+    let outcome = Project::fixture("impossible_pairings").run("--auto-states", 0);
+    let expected = ["copied [Vec<T>]", "boxed [Vec<T>]", "sorted [Vec<T>]", "converted [str]", "converted [Vec<T>]"];
+    assert_eq!(outcome.gaps("implementor.function"), expected.map(|gap| format!("Source::{gap}")));
+    assert_eq!(outcome.gaps("state.function"), ["Answer<T>::read [Maybe]"]);
+}
+
+#[test]
+fn an_attribute_macro_that_reads_a_trait_sees_it_unwoven() {
+    let outcome = Project::fixture("reading_attribute").check_lines("");
+    assert_eq!(outcome.gaps("implementor.function"), ["Store::twice [bool]"]);
+    assert_eq!([outcome.notes("unmeasured"), outcome.notes("partly_measured")].concat(), [""; 0]);
+}

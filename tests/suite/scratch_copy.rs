@@ -1,0 +1,65 @@
+//! What mutated tests find around them.
+
+use crate::project::Project;
+
+const MUTABLE: &str = "pub fn flag() -> bool { true }\n#[test] fn flagged() { assert!(flag()); }\n";
+
+fn is_copied(project: &Project, path: &str) -> bool {
+    project.root.join("target/ctxcov/scratch").join(project.root.strip_prefix("/").unwrap()).join(path).exists()
+}
+
+#[test]
+fn a_large_ignored_folder_is_copied_only_if_a_test_needs_it() {
+    let project = Project::library(MUTABLE);
+    project.write(".gitignore", "bulk\nsmall\n");
+    project.write("bulk/data", vec![0; 17 << 20]);
+    project.write("small/data", "");
+    project.write("assets/data", "");
+    project.write("ctxcov.toml", "exclude-from-copy = ['assets']");
+    project.commit_all(".");
+    project.run("mutate --lib", 0).says("Leaving bulk out");
+    assert_eq!(["bulk", "small", "assets"].map(|path| is_copied(&project, path)), [false, true, false]);
+
+    project.append("src/lib.rs", "#[test] fn reads() { std::fs::read_dir(concat!(\"bu\", \"lk\")).unwrap(); }");
+    assert_eq!(project.run("mutate --lib", 0).statuses(1, "false"), "killed");
+    assert!(is_copied(&project, "bulk/data"));
+}
+
+#[test]
+fn git_sees_no_change_in_a_package_below_the_repositorys_root() {
+    let project = Project::library(MUTABLE);
+    project.write("../beside/file", "");
+    project.shell("cargo generate-lockfile --offline");
+    project.run("mutate --lib", 0);
+    project.append(
+        "src/lib.rs",
+        "#[test] fn clean() {
+             let status = std::process::Command::new(\"git\").args([\"status\", \"--porcelain\"]).output().unwrap();
+             assert!(status.status.success() && status.stdout.is_empty(), \"{status:?}\");
+         }",
+    );
+    project.commit_all("..");
+    assert_eq!(project.run("mutate --lib", 0).statuses(1, "false"), "killed");
+}
+
+#[test]
+fn a_program_that_a_test_runs_by_its_path_has_the_mutant() {
+    let project = Project::library(
+        "pub const WORDS: usize = 1 + 1;\npub fn flag() -> bool { true }\npub fn unchecked() -> bool { true }\n",
+    );
+    project.write(
+        "examples/show.rs",
+        "fn main() { print!(\"{} {}\", subject::WORDS, subject::flag()); subject::unchecked(); }",
+    );
+    project.write(
+        "tests/by_path.rs",
+        "#[test] fn shows() {
+             assert_eq!(std::process::Command::new(\"target/debug/examples/show\").output().unwrap().stdout, b\"2 true\");
+         }",
+    );
+    let outcome = project.run("mutate --verify 6", 0);
+    let statuses =
+        [(1, "-"), (2, "false"), (3, "false")].map(|(line, replacement)| outcome.statuses(line, replacement));
+    assert_eq!(statuses, ["killed", "killed", "survived"]);
+    assert_eq!(outcome.json["warnings"], serde_json::json!([]));
+}

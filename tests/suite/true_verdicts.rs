@@ -1,0 +1,146 @@
+//! A verdict is what the real patch would give, also where a switch would behave otherwise.
+
+use crate::project::{Outcome, Project, manifest};
+
+fn verifications(outcome: &Outcome) -> Vec<String> {
+    let mutants = outcome.json["mutants"].as_array().unwrap().iter();
+    let verified =
+        mutants.filter_map(|mutant| Some((mutant["status"].as_str()?, mutant["verification"]["result"].as_str()?)));
+    verified.map(|(status, result)| format!("{status} {result}")).collect()
+}
+
+#[test]
+fn the_compiler_says_which_const_fns_it_runs() {
+    let project = Project::library(
+        "pub const fn bit(n: u32) -> u32 { 1 << n }
+         pub const fn mask(n: u32) -> u32 { 3 << n }
+         macro_rules! flags { ($($name:ident = $value:expr;)*) => { $(pub const $name: u32 = $value;)* } }
+         flags! { READ = bit(2); }
+         /// ```
+         /// let bytes = [0_u8; subject::mask(1) as usize];
+         /// assert_eq!(bytes.len(), 6);
+         /// ```
+         pub struct Documented;
+         #[test] fn read() { assert_eq!(READ, 4); }",
+    );
+    let outcome = project.run("mutate --operators bitwise", 0);
+    assert_eq!([1, 2].map(|line| outcome.statuses(line, ">>")), ["killed"; 2]);
+}
+
+#[test]
+fn a_constant_or_a_macro_that_never_ends_is_stopped() {
+    let project = Project::library(
+        "pub const TEN: u32 = { let mut at = 0; while at < 10 { at += 1; } at };
+         #[test] fn ten() { assert_eq!(TEN, reader::counted!()); }",
+    );
+    project.append("Cargo.toml", "[workspace]\n[dependencies]\nreader.path = 'reader'\n");
+    project.write("reader/Cargo.toml", manifest("reader") + "[lib]\nproc-macro = true");
+    project.write(
+        "reader/src/lib.rs",
+        "use proc_macro::TokenStream;
+         #[proc_macro] pub fn counted(_: TokenStream) -> TokenStream {
+             let mut all = vec![]; let mut at = 0; while at < 10 { all.push(vec![1_u8; 1 << 20]); at += 1; }
+             at.to_string().parse().unwrap()
+         }",
+    );
+    let outcome = project.run("mutate --workspace --lib --operators arithmetic", 0);
+    assert_eq!([1, 3].map(|line| outcome.statuses(line, "*=")), ["unviable"; 2]);
+    assert!(outcome.json.to_string().contains("its build was stopped"));
+}
+
+#[test]
+fn a_patch_that_changes_a_capture_gets_its_own_build() {
+    let project = Project::library(
+        "pub fn collect() -> Vec<u8> {
+             let (sender, receiver) = std::sync::mpsc::channel();
+             std::thread::spawn(move || { sender.send(1).unwrap(); });
+             receiver.iter().collect()
+         }
+         #[test] fn ends() { assert!(collect().len() <= 1); }",
+    );
+    let outcome = project.run("mutate --lib --operators statement --extra-time 0.5", 0);
+    assert!(outcome.mutants().contains(&"collect: sender.send(1).unwrap(); to : timeout".to_owned()));
+}
+
+#[test]
+fn only_what_the_compiler_left_out_is_not_built() {
+    let project = Project::library(
+        "pub fn limit() -> u8 { #[cfg(any())] let limit = 4; #[cfg(all())] let limit = 9; limit }
+         macro_rules! either { ({ $($kept:item)* } { $($dropped:item)* }) => { $($kept)* } }
+         either! { { pub const KEPT: u8 = 1 + 2; }
+                   { pub const DROPPED: u8 = 1 + 2; pub static TOO: u8 = 1 + 2; } }
+         #[test] fn weak() { limit(); assert_eq!(KEPT, 3); }",
+    );
+    let outcome = project.run("mutate --lib --operators body,arithmetic", 0);
+    let statuses = [(1, "0"), (3, "*"), (4, "*")].map(|(line, replacement)| outcome.statuses(line, replacement));
+    assert_eq!(statuses, ["survived", "killed", "not_built"]);
+}
+
+#[test]
+fn tests_that_share_a_file_kill_no_mutant_for_each_other() {
+    let project = Project::library(
+        "pub fn left(x: u32) -> u32 { x + 1 + 2 + 3 + 4 + 5 }
+         pub fn right(x: u32) -> u32 { x + 1 + 2 + 3 + 4 + 5 }
+         #[cfg(test)] fn pause() { std::thread::sleep(std::time::Duration::from_millis(30)) }
+         #[cfg(test)] fn round_trip(text: &str) {
+             let path = std::env::var(\"SHARED\").unwrap();
+             std::fs::write(&path, text).unwrap();
+             pause();
+             assert_eq!(std::fs::read_to_string(path).unwrap(), text);
+         }
+         #[test] fn a() { left(100); round_trip(\"a\") }
+         macro_rules! pauses { ($($name:ident)*) => { $(#[test] fn $name() { pause() })* } }
+         pauses!(m0 m1 m2 m3 m4 m5 m6 m7);
+         #[test] fn z() { right(100); round_trip(\"z\") }",
+    );
+    let outcome =
+        project.run_with(&[("SHARED", &project.beside("shared"))], "mutate --lib --jobs 4 --operators arithmetic", 0);
+    assert_eq!([1, 2].map(|line| outcome.statuses(line, "-")), ["survived"; 2]);
+    assert_eq!(outcome.json["mutation"]["detected"], 0);
+}
+
+#[test]
+fn verify_agrees_on_each_kind_of_verdict() {
+    let project = Project::library(
+        "pub struct Size(pub u8);
+         pub fn size() -> Size { Size(1 + 2) }
+         pub fn unchecked() -> bool { 1 < 2 }
+         pub fn unused() -> bool { 1 < 2 }
+         #[test] fn three() { unchecked(); assert_eq!(size().0, 3); }
+         #[test] fn broken() { panic!() }",
+    );
+    let outcome = project.run("mutate --lib --skip-failing --verify 4", 0);
+    assert_eq!(
+        verifications(&outcome),
+        ["unviable", "killed", "survived", "uncovered"].map(|status| format!("{status} agrees"))
+    );
+    outcome.says("Verified with `cargo test`: 4 the same");
+}
+
+#[test]
+fn verify_corrects_a_verdict_and_names_the_fault() {
+    // A test that reads the source sees a real patch, and no switch.
+    let project = Project::library("pub fn flag() -> bool { true }\n");
+    project.write(
+        "tests/reads.rs",
+        "#[test] fn reads() { assert!(std::fs::read_to_string(\"src/lib.rs\").unwrap().contains(\"true\")); }",
+    );
+    let outcome = project.run("mutate --tests --operators bool --verify 1", 0);
+    assert_eq!(verifications(outcome.says("a fault of ctxcov")), ["killed corrected"]);
+    assert_eq!(outcome.json["mutants"][0]["killed_by"][0], "reads");
+}
+
+#[test]
+fn property_tests_get_a_seed_and_other_random_tests_are_named() {
+    let project = Project::library(
+        "pub fn first() -> bool { true }
+         pub fn second() -> bool { true }
+         #[test] fn seeded() { assert_eq!(std::env::var(\"PROPTEST_RNG_SEED\").unwrap(), \"1\"); }
+         #[test] fn varies() {
+             if std::fs::File::create_new(std::env::var(\"MARK\").unwrap()).is_ok() { first() } else { second() };
+         }",
+    );
+    let outcome = project.run_with(&[("MARK", &project.beside("mark"))], "mutate --lib --operators bool", 0);
+    outcome.says("verdicts may differ between runs, since what these tests run varies: `varies`");
+    assert_eq!([1, 2].map(|line| outcome.statuses(line, "false")), ["survived"; 2]);
+}
