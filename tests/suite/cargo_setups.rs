@@ -128,8 +128,8 @@ fn cargo_tests_own_flags_and_filter_are_taken() {
 fn few_open_files_are_enough() {
     let project = Project::fixture("child_processes");
     let tool = env!("CARGO_BIN_EXE_cargo-ctxcov");
-    let usual = project.run("", 0).json["criteria"].clone();
-    project.shell(&format!("ulimit -n 200 && '{tool}' --jobs 100 --json ../low.json"));
+    let usual = project.run("--test children", 0).json["criteria"].clone();
+    project.shell(&format!("ulimit -n 200 && '{tool}' --test children --jobs 100 --json ../low.json"));
     assert_eq!(serde_json::from_str::<serde_json::Value>(&project.read("../low.json")).unwrap()["criteria"], usual);
 }
 

@@ -9,7 +9,7 @@ fn rustc_tells_namesake_traits_apart() {
     assert_eq!(
         outcome.gaps("implementor.function"),
         [
-            "Write::colour [Counter]",
+            "pens::Write::colour [Counter]",
             "Convert::many [Counter as Convert<u8, 1>]",
             "Convert::fresh [Counter as Convert<char, 2>]"
         ]
@@ -33,7 +33,7 @@ fn states_are_read_through_aliases_bounds_and_privacy() {
     let outcome = Project::fixture("state_readers").check_lines("");
     assert_eq!(
         outcome.gaps("state.function"),
-        ["Queue<T>::size [Idle]", "&'a Queue<T>::into_iter [Idle]", "Private::touch [b]"]
+        ["disk::Queue<T>::size [Idle]", "&'a Queue<T>::into_iter [Idle]", "Private::touch [b]"]
     );
     assert_eq!(outcome.notes("partly_measured").len(), 1);
     outcome.says("`unbounded`: its states have no goals");

@@ -8,8 +8,10 @@ fn a_run_outlives_its_source() {
     project.run("report", 1).says("there is no saved run");
     let measured = project.run("--save-run ../run.json", 0);
     project.write("api/src/lib.rs", "does not compile");
-    let reported = project.run("report", 0);
-    assert_eq!((&reported.json, &reported.stdout), (&measured.json, &measured.stdout));
+    let mut reported = project.run("report", 0);
+    reported.says(&measured.stdout).says("the source has changed since this run (api/src/lib.rs differs)");
+    reported.json["warnings"] = measured.json["warnings"].clone();
+    assert_eq!(reported.json, measured.json);
     project.shell("rm Cargo.toml");
     assert_eq!(project.run("report ../run.json", 0).json, measured.json);
 }

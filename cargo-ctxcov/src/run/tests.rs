@@ -42,6 +42,14 @@ fn format_2_opens_whole() {
     insta::assert_snapshot!(format!("{}{}", String::from_iter(gaps), matrix.lines().last().unwrap()));
 }
 
+/// A run of `analyze --verify 4` on a small crate whose macro writes one method for two types. Never write it anew.
+#[test]
+fn format_3_opens_whole() {
+    let run = store::decode(include_str!("../../testdata/run-format-3.json")).unwrap();
+    let scope = Scope::default();
+    insta::assert_snapshot!(crate::report::json::write(&Coverage::new(&run, &scope), None, &[]).unwrap());
+}
+
 #[test]
 fn a_newer_or_damaged_run_is_refused() {
     assert!(

@@ -133,15 +133,16 @@ impl<'a> Collector<'a> {
             let was_woven = is_function && self.accounted_for.contains(id);
             !was_woven && sources[**id].macro_definition.is_none() && self.has_goals(sources.keyword(**id), unit)
         });
-        let calls = evidence
-            .calls
-            .get(name.as_str())
-            .into_iter()
-            .flatten()
-            .filter(|(_, call)| !self.leaves_some_unmarked(call));
-        let mut calls = calls
-            .map(|(file, call)| Spot { file: *file, offset: sources[*file].tokens.start(call.arguments.start - 1) });
-        let in_call = || calls.find(|spot| is_around(*spot) && self.has_goals(*spot, unit));
+        let calls_with = |name: &str| evidence.calls.get(name).into_iter().flatten();
+        let start = |(file, call): &(SourceId, &MacroCall)| {
+            let offset = sources[*file].tokens.start(call.arguments.start - 1);
+            Spot { file: *file, offset }
+        };
+        let calls = calls_with(name).filter(|(_, call)| !self.leaves_some_unmarked(call)).map(start);
+        let calls = calls.filter(|spot| is_around(*spot) && self.has_goals(*spot, unit));
+        // Of several calls that name a trait, the impl is in the one that names its type too.
+        let naming_the_type = declared_as.into_iter().flat_map(|name| calls_with(name)).map(start).collect_vec();
+        let in_call = || calls.find_or_first(|spot| naming_the_type.contains(spot));
         Some((lost.map(|id| sources.keyword(*id)).or_else(in_call)?, &unmarked.item))
     }
 
