@@ -2,7 +2,8 @@
 
     python3 bench/sweep.py [--folder DIR] [--part K/N] [NAME ...]
 
-For each crate, the same tests must pass under both, and each verdict that `mutate --verify` tries must agree.
+For each crate, the same tests must pass under both, and each verdict that `mutate --verify` tries must agree,
+or differ only as the manual allows.
 """
 
 import argparse
@@ -31,6 +32,7 @@ class Row:
 
     tests: int = 0
     verified: int = 0
+    allowed: int = 0
     faults: list[str] = field(default_factory=list)
 
 
@@ -81,7 +83,8 @@ def run_limited(command: list[str], root: Path, build_folder: Path) -> tuple[str
 
 def passed_under_cargo(output: str) -> collections.Counter[str]:
     line = r"(?m)^test (.+?)(?: - should panic| - compile(?: fail)?)? \.\.\. ok$"
-    return collections.Counter(re.findall(line, output))
+    names = re.findall(line, output)
+    return collections.Counter(re.sub(r"^.*[-/][0-9a-f]{16}/out/", "$OUT_DIR/", name) for name in names)
 
 
 def sweep(root: Path, build_folder: Path) -> Row:
@@ -111,7 +114,9 @@ def sweep(root: Path, build_folder: Path) -> Row:
     checks = [(mutant, mutant["verification"]) for mutant in report["mutants"] if "verification" in mutant]
     row.verified = len(checks)
     for mutant, check in checks:
-        if check["result"] != "agrees":
+        if check["result"] == "allowed":
+            row.allowed += 1
+        elif check["result"] != "agrees":
             row.faults.append(f"{mutant['file']}:{mutant['line']} {mutant['id']}: {check['result']}, {check['note']}")
     row.faults += [warning for warning in report["warnings"] if "verified" in warning]
     return row
@@ -128,7 +133,7 @@ def main() -> None:
     chosen = [(kind, specs) for kind, specs in chosen if not options.names or specs.split("@")[0] in options.names]
 
     rows = []
-    print("| Crate | Kind | Tests | Verified | Time | Faults |\n" + "|---" * 6 + "|")
+    print("| Crate | Kind | Tests | Verified | Allowed | Time | Faults |\n" + "|---" * 7 + "|")
     with tempfile.TemporaryDirectory() as temporary:
         folder = (options.folder or Path(temporary)).resolve()
         for kind, specs in chosen:
@@ -137,7 +142,8 @@ def main() -> None:
             rows.append(row)
             seconds = time.monotonic() - start
             faults = "; ".join(row.faults)
-            print(f"| {specs} | {kind} | {row.tests} | {row.verified} | {seconds:.0f} s | {faults} |", flush=True)
+            counts = f"{row.tests} | {row.verified} | {row.allowed}"
+            print(f"| {specs} | {kind} | {counts} | {seconds:.0f} s | {faults} |", flush=True)
     wrong = sum(bool(row.faults) for row in rows)
     tests, verified = sum(row.tests for row in rows), sum(row.verified for row in rows)
     print(f"\n{len(rows) - wrong} of {len(rows)} crates are right; {tests} tests, {verified} verdicts verified")

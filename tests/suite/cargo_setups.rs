@@ -38,11 +38,15 @@ fn a_wrapper_that_would_bypass_ours_still_serves_the_dependencies() {
     project.append("Cargo.toml", "[dependencies]\nhelper.path = '../helper'\n");
     let log = project.beside("wrapped.log");
     for name in ["sccache", "own-wrapper"] {
-        let body = format!("echo $CARGO_PKG_NAME >> '{log}'\ncase $1 in *ctxcov-rustc) shift;; esac\nexec \"$@\"");
+        let body = format!(
+            "echo $CARGO_PKG_NAME $(env | grep ctxcov-runner) >> '{log}'
+             case $1 in *ctxcov-rustc) shift;; esac
+             exec \"$@\""
+        );
         let wrapper = project.script(name, &body);
         assert_eq!(project.run_with(&[("RUSTC_WRAPPER", &wrapper)], "", 0).figure("function"), Some((2, 4)));
         let wrapped = project.read(&log);
-        assert!(wrapped.contains("helper"));
+        assert!(wrapped.contains("helper\n"), "a variable of ours would spoil the cache's key: {wrapped}");
         assert_eq!(wrapped.contains("subject"), name != "sccache");
     }
 }

@@ -34,6 +34,16 @@ fn cfg_coverage_is_named_and_can_be_set() {
 }
 
 #[test]
+fn mutants_are_built_with_cfg_coverage_too() {
+    let project = Project::library(
+        "#[cfg(coverage)] pub fn flag() -> bool { true }\n#[test] fn flagged() { #[cfg(coverage)] assert!(flag()); }",
+    );
+    let outcome = project.run("mutate --lib --cfg-coverage --verify 1", 0);
+    assert_eq!(outcome.statuses(1, "false"), "killed");
+    assert_eq!(outcome.json["warnings"], serde_json::json!([]));
+}
+
+#[test]
 fn the_exclusions_of_cargo_mutants_skip_mutants() {
     let project =
         Project::library("pub fn kept() -> bool { true }\npub fn noisy() -> bool { true }\n#[test] fn empty() {}");

@@ -63,3 +63,30 @@ fn a_program_that_a_test_runs_by_its_path_has_the_mutant() {
     assert_eq!(statuses, ["killed", "killed", "survived"]);
     assert_eq!(outcome.json["warnings"], serde_json::json!([]));
 }
+
+#[test]
+fn a_test_that_builds_the_source_with_cargo_kills_mutants() {
+    let project = Project::library("pub fn flag() -> bool { true }\npub fn unchecked() -> bool { true }\n");
+    project.write("src/main.rs", "fn main() { print!(\"{}\", subject::flag()); subject::unchecked(); }");
+    project.write(
+        "tests/by_cargo.rs",
+        "#[test] fn runs() {
+             assert_eq!(std::process::Command::new(env!(\"CARGO\")).arg(\"run\").output().unwrap().stdout, b\"true\");
+         }",
+    );
+    project.run("--tests", 0).says("tests/by_cargo.rs:2: a program that a test builds with cargo has no probes");
+
+    let shared = project.beside("shared-target");
+    let outcome = project.run_with(&[("CARGO_TARGET_DIR", &shared)], "mutate --tests --file src/lib.rs", 0);
+    assert_eq!([outcome.statuses(1, "false"), outcome.statuses(2, "false")], ["killed", "uncovered"]);
+    assert!(!std::path::Path::new(&shared).join("debug/subject").exists(), "a test built in the user's folder");
+}
+
+#[test]
+fn a_file_outside_the_workspace_is_not_patched_to_verify_it() {
+    let project = Project::library("mod linked;");
+    project.write("../linked.rs", MUTABLE);
+    project.shell("ln -s ../../linked.rs src/linked.rs");
+    project.run("mutate --lib --verify 1", 0).says("cannot be verified");
+    assert_eq!(project.read("../linked.rs"), MUTABLE);
+}

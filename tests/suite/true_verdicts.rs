@@ -144,3 +144,22 @@ fn property_tests_get_a_seed_and_other_random_tests_are_named() {
     outcome.says("verdicts may differ between runs, since what these tests run varies: `varies`");
     assert_eq!([1, 2].map(|line| outcome.statuses(line, "false")), ["survived"; 2]);
 }
+
+#[test]
+fn a_doctest_in_a_generated_file_is_the_same_test_in_each_build() {
+    let project = Project::library("pub const ON: bool = true;\ninclude!(concat!(env!(\"OUT_DIR\"), \"/made.rs\"));");
+    project.write("made.txt", "/// ```\n/// assert!(subject::ON);\n/// ```\npub struct Made;");
+    project.write(
+        "build.rs",
+        "fn main() { std::fs::copy(\"made.txt\", std::env::var(\"OUT_DIR\").unwrap() + \"/made.rs\").unwrap(); }",
+    );
+    let outcome = project.run("mutate", 0);
+    assert_eq!(outcome.statuses(1, "false"), "killed");
+    assert_eq!(outcome.json["tests"][0]["name"], "$OUT_DIR/made.rs - Made (line 1)");
+}
+
+#[test]
+fn a_function_pattern_that_matches_nothing_is_named() {
+    let project = Project::library("pub fn flag() -> bool { true }");
+    project.run("mutate --list --function flog", 0).says("--function flog matches no function");
+}

@@ -161,7 +161,7 @@ fn doctest_target(mut rustdoc: Launch, built: &Built, builder: &Builder) -> Resu
         arguments.remove(flag, "");
     }
     arguments.0.extend(builder.settings.externs(target.as_deref())?);
-    arguments.0.extend(builder.settings.extra_cfgs.iter().map(|option| format!("--cfg={option}")));
+    arguments.0.extend(builder.settings.cfg_arguments());
     rustdoc.program = builder.project.toolchain.rustdoc.clone();
     let libraries =
         arguments.values("--extern").filter_map(|library| Some(library.split_once('=')?.1.into())).collect();

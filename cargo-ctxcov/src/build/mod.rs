@@ -38,6 +38,8 @@ pub struct Project {
     pub workspace: Workspace,
     pub toolchain: Toolchain,
     pub flags: CargoFlags,
+    /// The `cfg` options that the user wants set in the workspace's crates.
+    pub extra_cfgs: Vec<String>,
 }
 
 /// One kind of build of a project, which has an overlay and artifacts of its own.
@@ -58,7 +60,6 @@ pub struct Builder<'a> {
 pub struct Recipe<'a> {
     pub purpose: Purpose,
     pub macro_options: Vec<&'a str>,
-    pub extra_cfgs: Vec<String>,
     /// Is compiled in as the folder of the workspace.
     pub stand_in_root: Option<&'a Utf8Path>,
     pub stops_endless_constants: bool,
@@ -99,13 +100,13 @@ pub struct Rejected {
 
 impl<'a> Builder<'a> {
     pub fn new(project: &'a Project, recipe: Recipe) -> Result<Self> {
-        let Project { workspace, toolchain, flags } = project;
+        let Project { workspace, toolchain, flags, extra_cfgs } = project;
         let toolkit = Toolkit::prepare(toolchain, flags)?;
         let program = std::env::current_exe()?.metadata()?;
         // cargo hashes the wrapper's path and nothing else about it, so the path must tell all that matters.
         let identity = (
             (program.len(), program.modified()?, &toolkit),
-            (&recipe.macro_options, &recipe.extra_cfgs, recipe.stand_in_root, recipe.stops_endless_constants),
+            (&recipe.macro_options, extra_cfgs, recipe.stand_in_root, recipe.stops_endless_constants),
             (&workspace.root, &toolchain.wrapper, &toolchain.workspace_wrapper),
         );
         let name = format!("{}-{:016x}", recipe.purpose.folder_name(), files::fingerprint(identity));
@@ -128,7 +129,7 @@ impl<'a> Builder<'a> {
             temporary_folder: links_path.join("wrapper"),
             roots: roots(workspace),
             weaving: macro_options.join(" "),
-            extra_cfgs: recipe.extra_cfgs,
+            extra_cfgs: extra_cfgs.clone(),
             stops_endless_constants: recipe.stops_endless_constants,
             outer_wrapper: toolchain.wrapper.clone(),
             inner_wrapper: toolchain.workspace_wrapper.clone(),

@@ -5,11 +5,14 @@ use super::{Builder, Project, Purpose, Recipe, Rejected, environment};
 use crate::process::{self, Exceeded, Finished, Limit, guardian};
 use crate::workspace::CargoFlags;
 use anyhow::Result;
+use camino::Utf8PathBuf;
 
 pub struct PlainCargo<'a> {
     builder: Builder<'a>,
     /// The user's, with the manifest of the copy.
     flags: CargoFlags,
+    /// For the tests. cargo's own folders are given by flags, which win over these.
+    variables: Vec<(&'static str, Utf8PathBuf)>,
 }
 
 impl<'a> PlainCargo<'a> {
@@ -17,14 +20,13 @@ impl<'a> PlainCargo<'a> {
         let recipe = Recipe {
             purpose: Purpose::Plain,
             macro_options: Vec::new(),
-            extra_cfgs: Vec::new(),
             stand_in_root: Some(&scratch.root),
             stops_endless_constants,
         };
         // cargo stays in the user's folder, where it reads each file of its configuration once.
         let mut flags = project.flags.clone();
         flags.manifest_path = Some(scratch.moved(flags.manifest()?.as_std_path()).try_into()?);
-        Ok(Self { builder: Builder::new(project, recipe)?, flags })
+        Ok(Self { builder: Builder::new(project, recipe)?, flags, variables: scratch.cargo_variables().collect() })
     }
 
     pub fn build(&mut self, limit: Limit) -> Result<Result<Result<(), Rejected>, Exceeded>> {
@@ -37,6 +39,7 @@ impl<'a> PlainCargo<'a> {
     pub fn test(&self, arguments: &[String], limit: Limit) -> Result<Result<Finished, Exceeded>> {
         let mut command = self.builder.cargo(std::iter::once("test".to_owned()).chain(self.flags.for_testing()));
         command.args(arguments).envs(environment::fixed_seeds()).env("RUST_BACKTRACE", "0");
+        command.envs(self.variables.iter().cloned());
         guardian::mark(&mut command);
         Exceeded::caught(process::run_within(&mut command, Some(limit), |_| {}))
     }

@@ -1,19 +1,17 @@
 //! Warnings about what in a project would make a figure mislead, each with the step that mends it.
 
 use super::session::Session;
-use crate::build::Built;
+use crate::build::{Built, scratch};
 use crate::run;
 use crate::source::{SourceFile, Sources};
 use crate::testing::Test;
 use itertools::Itertools;
 
-/// Dev-dependencies whose tests have cargo compile the user's own source.
-const CALLING_CARGO: &[&str] = &["compiletest_rs", "escargot", "macrotest", "trybuild", "ui_test"];
 const MOST_NAMED: usize = 5;
 
 pub fn for_coverage(session: &Session, sources: &Sources, built: &Built, tests: &[run::Test]) -> Vec<String> {
     let hints = [
-        own_build_by_path(session, sources),
+        own_build_by_path(session, sources).or_else(|| calls_cargo(session, sources)),
         unbuilt_binary(session, sources, built, tests),
         unset_cfg(session, sources),
     ];
@@ -21,8 +19,7 @@ pub fn for_coverage(session: &Session, sources: &Sources, built: &Built, tests: 
 }
 
 pub fn for_mutation(session: &Session, sources: &Sources, built: &Built, tests: &[run::Test]) -> Vec<String> {
-    let hints = [unbuilt_binary(session, sources, built, tests), calls_cargo(session)];
-    hints.into_iter().flatten().collect()
+    Vec::from_iter(unbuilt_binary(session, sources, built, tests))
 }
 
 /// `results` are the figures or verdicts that depend on them.
@@ -99,12 +96,15 @@ fn unset_cfg(session: &Session, sources: &Sources) -> Option<String> {
     ))
 }
 
-fn calls_cargo(session: &Session) -> Option<String> {
-    let packages =
-        session.project.workspace.packages.iter().filter(|package| session.packages.contains(package.name.as_str()));
-    let mut dependencies = packages.flat_map(|package| &package.dependencies);
-    let name = &dependencies.find(|dependency| CALLING_CARGO.contains(&dependency.name.as_str()))?.name;
+/// Only a program can run the crate's code in such a build: what a macro does while compiling never earns coverage.
+fn calls_cargo(session: &Session, sources: &Sources) -> Option<String> {
+    session.project.workspace.targets().find(|target| target.is_bin())?;
+    let names_cargo = |file: &SourceFile, index: usize| {
+        scratch::names_cargo(file.tokens.at(index)) && file.is_test_code(file.tokens.start(index), None)
+    };
+    let place = first_place(session, sources, names_cargo)?;
     Some(format!(
-        "tests that use {name} compile your own source, and so kill no mutant; --verify tries them on real patches"
+        "{place}: a program that a test builds with cargo has no probes, so it earns no coverage; \
+         env!(\"CARGO_BIN_EXE_name\") gives the measured one"
     ))
 }

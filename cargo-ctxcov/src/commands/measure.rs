@@ -37,7 +37,6 @@ pub fn measure(session: &Session, sources: &Sources) -> Result<Run> {
         instances: measuring.count_seen,
         assertions: measuring.count_assertions,
         dataflow: measuring.dataflow,
-        cfg_coverage: measuring.cfg_coverage,
     };
     let mut weaver = Weaver::new(project, sources, options, measuring.fresh)?;
     let mut woven = weaver.build()?;

@@ -44,11 +44,12 @@ impl<'a> Session<'a> {
         measuring.cfg_coverage |= settings.cfg_coverage;
         process::os::enlarge_main_stacks(crate::build::environment::STACK_FACTOR);
         measuring.skip_failing |= settings.skip_failing;
+        let extra_cfgs = Vec::from_iter(measuring.cfg_coverage.then(|| "coverage".to_owned()));
         Ok(Self {
             policy: policy(&measuring, &settings, nextest)?,
             presentation: Presentation::prepare(reporting, &settings, Some(&workspace), None)?,
             packages: workspace.selected(&flags)?,
-            project: Project { workspace, toolchain: toolchain?, flags },
+            project: Project { workspace, toolchain: toolchain?, flags, extra_cfgs },
             measuring,
             settings,
         })

@@ -1,17 +1,22 @@
 //! Holds a verdict against what plain `cargo test` makes of the real patch. It starts no process.
 
 use super::MutantStatus;
+use crate::testing::doctests::stable_name;
 use itertools::Itertools;
 use std::collections::BTreeSet;
 
 /// rustc's errors for a type that it cannot infer.
-const TYPE_UNDECIDED: &[&str] = &["E0282", "E0283", "E0284", "E0790"];
+const TYPE_UNDECIDED: &[&str] = &["E0282", "E0283", "E0284", "E0689", "E0790"];
+/// Its errors for a type that does not suit its use.
+const TYPE_UNSUITED: &[&str] = &["E0271", "E0277", "E0308", "E0599"];
 
 /// What plain cargo made of a patch.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum PlainResult {
-    /// With the first complaint, and each error's code.
-    DoesNotBuild(String, Vec<String>),
+    /// With the first complaint.
+    DoesNotBuild(String),
+    /// It does not build, and each error may come from a type that the removed code decided.
+    LosesAType(String),
     Passes,
     /// With the names of the tests that failed, where it gave any.
     Fails(Vec<String>),
@@ -42,7 +47,7 @@ impl Transcript {
         let lists = stdout.split("\nfailures:\n").skip(1).filter_map(|rest| rest.split_once("\ntest result: FAILED"));
         let failed = lists.flat_map(|(list, _)| list.lines()).filter_map(|line| line.strip_prefix("    "));
         let summaries = stdout.lines().filter(|line| line.starts_with("test result: ")).count();
-        Self { summaries, failed: failed.map(str::to_owned).collect(), succeeded }
+        Self { summaries, failed: failed.map(stable_name).collect(), succeeded }
     }
 
     /// `summaries` is how many there are without a patch. The failures of the `uncounted` tests are passed over.
@@ -64,9 +69,22 @@ pub fn without_line(name: &str) -> &str {
 }
 
 impl PlainResult {
+    /// For a patch that rustc refuses with errors of these `codes`.
+    pub fn of_errors(complaint: String, codes: &[String], replacement: &str) -> Self {
+        // Without `name = Some(text);` rustc may infer another type for `name`, and only then find that it does not suit.
+        let is_deletion = replacement.trim().is_empty();
+        let is_about_a_type =
+            |code: &str| TYPE_UNDECIDED.contains(&code) || is_deletion && TYPE_UNSUITED.contains(&code);
+        if !codes.is_empty() && codes.iter().all(|code| is_about_a_type(code)) {
+            Self::LosesAType(complaint)
+        } else {
+            Self::DoesNotBuild(complaint)
+        }
+    }
+
     pub fn status(&self) -> MutantStatus {
         match self {
-            Self::DoesNotBuild(..) => MutantStatus::Unviable,
+            Self::DoesNotBuild(_) | Self::LosesAType(_) => MutantStatus::Unviable,
             Self::Passes => MutantStatus::Survived,
             Self::Fails(_) => MutantStatus::Killed,
             Self::DoesNotEnd => MutantStatus::Timeout,
@@ -77,11 +95,9 @@ impl PlainResult {
 
 pub fn compare(ours: MutantStatus, plain: &PlainResult) -> Comparison {
     use MutantStatus::{NotBuilt, OutOfMemory, Timeout, Unviable};
-    let is_about_types =
-        |codes: &[String]| !codes.is_empty() && codes.iter().all(|code| TYPE_UNDECIDED.contains(&code.as_str()));
     match (ours, plain) {
-        (Unviable, PlainResult::DoesNotBuild(..)) => Comparison::Agrees,
-        (_, PlainResult::DoesNotBuild(_, codes)) if ours.is_scored() && is_about_types(codes) => {
+        (Unviable, PlainResult::DoesNotBuild(_) | PlainResult::LosesAType(_)) => Comparison::Agrees,
+        (_, PlainResult::LosesAType(_)) if ours.is_scored() => {
             Comparison::Allowed("the code that the patch removes decided a type")
         }
         (Timeout | OutOfMemory, PlainResult::Passes) => Comparison::Allowed("a test passes, but past its limit"),
@@ -106,7 +122,7 @@ mod tests {
 
     #[test]
     fn only_the_three_kinds_of_verdict_are_compared() {
-        let broken = |code: &str| PlainResult::DoesNotBuild(String::new(), vec![code.to_owned()]);
+        let broken = |code: &str| PlainResult::of_errors(String::new(), &[code.to_owned()], "0");
         let plain = [
             broken("E0308"),
             broken("E0282"),
@@ -124,6 +140,14 @@ mod tests {
         };
         let rows = [Killed, Timeout, Survived, Uncovered, Unviable, NotBuilt].map(row);
         assert_eq!(rows, ["x~x==", "x~~==", "x~=xx", "x~=xx", "==xxx", "xx=xx"]);
+    }
+
+    #[test]
+    fn a_deletion_may_lead_rustc_to_a_type_that_does_not_suit() {
+        let result = |code: &str, replacement| PlainResult::of_errors(String::new(), &[code.to_owned()], replacement);
+        assert_eq!(result("E0277", ""), PlainResult::LosesAType(String::new()));
+        assert_eq!(result("E0277", "0"), PlainResult::DoesNotBuild(String::new()));
+        assert_eq!(result("E0381", ""), PlainResult::DoesNotBuild(String::new()));
     }
 
     #[test]

@@ -2,14 +2,14 @@
 
 mod listing;
 mod needs;
+mod nested_cargo;
 mod programs;
 
 pub use listing::fingerprint as fingerprint_of;
-
+pub use nested_cargo::names_cargo;
 pub use programs::VARIABLE as TARGET_FOLDER_VARIABLE;
 
 use super::{Builder, Built};
-
 use crate::files;
 use crate::process::{Launch, guardian, os};
 use crate::source::Sources;
@@ -41,6 +41,8 @@ pub struct Scratch<'a> {
     excluded: GlobSet,
     /// The folders that are left out because no test seems to need them, by their paths from `original`.
     pub unneeded: Vec<Utf8PathBuf>,
+    /// See [`nested_cargo::shared_folders`].
+    shared_folders: Vec<(&'static str, &'a Utf8Path)>,
     /// What the target folder holds, by paths from there.
     programs: Listing,
     wanted: Listing,
@@ -64,6 +66,7 @@ impl<'a> Scratch<'a> {
         Self {
             workspace,
             unneeded: needs::unneeded_folders(workspace, sources, &original),
+            shared_folders: nested_cargo::shared_folders(workspace, sources, &original),
             original,
             top,
             copy,
@@ -140,7 +143,13 @@ impl<'a> Scratch<'a> {
     }
 
     fn present(&self) -> Listing {
-        list(self.copy.as_std_path(), |path| if path == BORROWED { Visit::WithoutContent } else { Visit::Whole })
+        self.present_outside(&[])
+    }
+
+    /// Lists the `folders` as if they were empty.
+    fn present_outside(&self, folders: &[Utf8PathBuf]) -> Listing {
+        let is_skipped = |path: &Path| path == BORROWED || folders.iter().any(|folder| folder == path);
+        list(self.copy.as_std_path(), |path| if is_skipped(path) { Visit::WithoutContent } else { Visit::Whole })
     }
 
     /// Whether an entry of the copy is as it should be.
@@ -192,10 +201,24 @@ impl<'a> Scratch<'a> {
 
     /// No test may be running.
     pub fn restore(&self) -> Result<()> {
+        self.restore_outside(&[])
+    }
+
+    /// Keeps what tests have built with cargo, so that the next ones need not build the dependencies again.
+    pub fn restore_all_but_builds(&self) -> Result<()> {
+        let folders = [&self.workspace.target_folder, &self.workspace.build_folder];
+        let folders = folders.map(|folder| nested_cargo::folder_in_copy(self, folder));
+        self.restore_outside(if self.holds_a_build_of_the_source() { &folders } else { &[] })
+    }
+
+    fn restore_outside(&self, kept: &[Utf8PathBuf]) -> Result<()> {
         let copy = self.copy.as_std_path();
-        let (right, wrong): (Listing, Listing) =
-            self.present().into_iter().partition(|(path, entry)| self.is_right(path, entry));
-        if wrong.is_empty() && right.len() == self.wanted.len() {
+        let is_kept = |path: &Path| kept.iter().any(|folder| path.starts_with(folder));
+        let present = self.present_outside(kept).into_iter().filter(|(path, _)| !is_kept(path));
+        let (right, wrong): (Listing, Listing) = present.partition(|(path, entry)| self.is_right(path, entry));
+        let missing = self.wanted.iter().filter(|(path, _)| !right.contains_key(*path) && !is_kept(path));
+        let missing: Vec<_> = missing.collect();
+        if wrong.is_empty() && missing.is_empty() {
             return Ok(());
         }
         // Outer entries go first, so that nothing is ever reached through a link.
@@ -208,10 +231,10 @@ impl<'a> Scratch<'a> {
             }
         }
         fs::create_dir_all(copy)?;
-        for (path, entry) in self.wanted.iter().filter(|(path, _)| !right.contains_key(*path)) {
+        for (path, entry) in missing {
             self.copy_entry(path, entry).with_context(|| format!("cannot copy {} to {copy:?}", path.display()))?;
         }
-        let present = self.present();
+        let present = self.present_outside(kept);
         let copied =
             present.iter().filter_map(|(path, entry)| Some(files::fingerprint((path, self.wanted.get(path)?, entry))));
         *self.copied.write().unwrap_or_else(PoisonError::into_inner) = copied.collect();
@@ -262,6 +285,7 @@ impl<'a> Scratch<'a> {
                 *value = self.moved(Path::new(value)).into();
             }
         }
+        launch.environment.extend(self.cargo_variables().map(|(name, folder)| (name.into(), folder.into())));
         // Nobody reads the backtrace of a kill, and it takes longer than most tests.
         launch.environment.insert("RUST_BACKTRACE".into(), "0".into());
     }

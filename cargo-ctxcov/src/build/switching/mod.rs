@@ -171,7 +171,6 @@ fn recipe<'a>(purpose: Purpose, project: &Project, sources: &Sources, scratch: &
     Recipe {
         purpose,
         macro_options: Vec::new(),
-        extra_cfgs: Vec::new(),
         stand_in_root: Some(&scratch.root),
         stops_endless_constants: !allows_long_constants(project, sources),
     }

@@ -28,8 +28,6 @@ pub struct Options {
     pub instances: bool,
     pub assertions: bool,
     pub dataflow: bool,
-    /// Whether `cfg(coverage)` is set.
-    pub cfg_coverage: bool,
 }
 
 pub struct Weaver<'a> {
@@ -62,7 +60,6 @@ impl<'a> Weaver<'a> {
         let recipe = Recipe {
             purpose: Purpose::Coverage,
             macro_options: words.iter().filter(|(_, is_on)| *is_on).map(|(word, _)| *word).collect(),
-            extra_cfgs: Vec::from_iter(options.cfg_coverage.then(|| "coverage".to_owned())),
             stand_in_root: None,
             stops_endless_constants: false,
         };

@@ -168,7 +168,7 @@ fn adapt(settings: &Settings, arguments: &mut Arguments, target: Option<&str>) -
         arguments.0.push(format!("--extern=ctxcov={}", settings.toolkit.macros));
     }
     arguments.0.extend(settings.externs(target)?);
-    arguments.0.extend(settings.extra_cfgs.iter().map(|option| format!("--cfg={option}")));
+    arguments.0.extend(settings.cfg_arguments());
     arguments.0.extend([
         "--cfg=ctxcov".to_owned(),
         "--cap-lints=allow".to_owned(),

@@ -36,7 +36,14 @@ pub fn route() -> Result<ExitCode> {
     let is_member = given.first().is_some_and(|program| Role::of_link(Path::new(program)) == Some(Role::Rustc));
     let mut words = settings.outer_wrapper.filter(|_| !is_member).map(Into::into).into_iter().chain(given);
     let program = words.next().unwrap_or_default();
-    let error = os::become_program(Command::new(&program).args(words));
+    let mut command = Command::new(&program);
+    // Our runner has a new path in each run, and sccache has every `CARGO_` variable in its key.
+    for (name, value) in std::env::vars_os() {
+        if Role::of_link(Path::new(&value)) == Some(Role::Runner) {
+            command.env_remove(name);
+        }
+    }
+    let error = os::become_program(command.args(words));
     Err(error).with_context(|| format!("cannot start {}", program.display()))
 }
 
@@ -60,6 +67,7 @@ pub fn main() -> Result<ExitCode> {
     if settings.purpose == Purpose::Plain {
         arguments.remove("--cap-lints", "");
         arguments.0.push("--cap-lints=allow".to_owned());
+        arguments.0.extend(settings.cfg_arguments());
         return compiler.run(compiler.command(&arguments)?, |_| false);
     } else if has_script_name && settings.roots.build_scripts.contains(&root) {
         return Err(os::become_program(&mut compiler.command(&arguments)?).into());

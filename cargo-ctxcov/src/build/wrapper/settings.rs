@@ -69,6 +69,10 @@ impl Purpose {
 }
 
 impl Settings {
+    pub fn cfg_arguments(&self) -> impl Iterator<Item = String> {
+        self.extra_cfgs.iter().map(|option| format!("--cfg={option}"))
+    }
+
     pub fn write(&self) -> Result<()> {
         files::write_if_changed(&self.folder.join(FILE_NAME), &serde_json::to_vec(self)?)
     }

@@ -79,6 +79,12 @@ impl Choice {
                 && !sources[mutant.file].is_test_code(mutant.anchor, None)
         };
         let mut found = mutants::find(sources, &selection, is_chosen_file);
+        let mut warnings = cargo_mutants.passed_over.clone();
+        for (text, pattern) in flags.function.iter().zip(&functions) {
+            if scope.changes.is_none() && !found.mutants.iter().any(|mutant| pattern.is_match(&mutant.item)) {
+                warnings.push(format!("--function {text} matches no function that has mutants; --list names those"));
+            }
+        }
         found.mutants.retain(is_chosen);
         found.notes.retain(|(spot, _)| !sources[spot.file].skips_mutants(spot.offset));
 
@@ -120,7 +126,7 @@ impl Choice {
             shards: vec![None; found.mutants.len()],
             order,
             is_sample: false,
-            warnings: cargo_mutants.passed_over,
+            warnings,
             found,
         };
         choice.thin_out(flags);

@@ -4,6 +4,7 @@ mod campaign;
 mod choice;
 mod inputs;
 mod plan;
+mod recheck;
 mod record;
 mod verify;
 
@@ -41,6 +42,7 @@ pub fn mutate(MutateArguments { mutating, common }: MutateArguments, reads_setti
     let plan = Plan::new(&session, &sources, &mutating, Depth::FirstKiller, start)?;
     if mutating.list {
         let run = plan.leave_untried("it was only listed");
+        run.warnings.iter().for_each(console::warning);
         session.presentation.list(&run, &terminal::list(&run, |index| plan.choice.verdicts[index].is_none()))?;
         return Ok(Exit::Done);
     }

@@ -55,6 +55,8 @@ struct Prepared<'a> {
     tests: Vec<Test>,
     /// On each build with a real patch.
     build_limit: Limit,
+    /// Is known once the tests have run without any mutant.
+    tests_build_the_source: bool,
 }
 
 impl<'a> Plan<'a> {
@@ -145,6 +147,7 @@ impl<'a> Plan<'a> {
             &results.tests,
         ));
         if self.session.is_green(baseline.iter().map(|result| result.outcome)) && !process::is_interrupted() {
+            prepared.tests_build_the_source = prepared.scratch.holds_a_build_of_the_source();
             let tried = self.compare_with_second_run(&prepared, &mut baseline, results);
             let tried = tried.and_then(|()| self.try_mutants(&prepared, &baseline, results));
             if !process::is_interrupted() {
@@ -189,7 +192,7 @@ impl<'a> Plan<'a> {
         let time = reports.clone().map(|report| report.time).sum::<Duration>() + doctests.time;
         let memory = reports.map(|report| report.peak_memory).max().unwrap_or(0);
         let build_limit = Limit { time: 5 * time + Duration::from_secs(20), memory: 2 * memory + (2 << 30) };
-        Ok(Prepared { switched, scratch, tests, build_limit })
+        Ok(Prepared { switched, scratch, tests, build_limit, tests_build_the_source: false })
     }
 
     fn run_baseline(&self, prepared: &mut Prepared) -> Result<Vec<TestResult>> {
@@ -234,7 +237,7 @@ impl<'a> Plan<'a> {
     fn try_mutants(&self, prepared: &Prepared, baseline: &[TestResult], results: &mut Results) -> Result<()> {
         let Self { session, sources, choice, .. } = self;
         let Session { project, policy, .. } = session;
-        let Prepared { switched, scratch, tests, build_limit } = prepared;
+        let Prepared { switched, scratch, tests, build_limit, .. } = prepared;
         scratch.restore()?;
         let limits = self.limits();
         let outputs = session.presentation.paths().filter_map(|path| camino::absolute_utf8(path).ok());
@@ -275,8 +278,12 @@ impl<'a> Plan<'a> {
             journal,
         };
         results.mutation.reused = campaign.run(&mut results.verdicts)?;
+        let verifier = Verifier { campaign: &campaign, baseline, limits };
+        if prepared.tests_build_the_source {
+            verifier.recheck_undetected(results)?;
+        }
         match self.flags.verify {
-            Some(count) => Verifier { campaign: &campaign, baseline, limits }.run(count.get(), results),
+            Some(count) => verifier.run(count.get(), results),
             None => Ok(()),
         }
     }

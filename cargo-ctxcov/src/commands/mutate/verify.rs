@@ -16,7 +16,7 @@ use crate::trials::{Limits, MutantStatus, MutantVerdict};
 use anyhow::{Result, ensure};
 use camino::Utf8PathBuf;
 use itertools::Itertools;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::time::{Duration, Instant, SystemTime};
 
 /// A difference must show this many times, since tests may be random.
@@ -30,7 +30,7 @@ pub struct Verifier<'a> {
 }
 
 /// Plain cargo, and what it does with no patch.
-struct Reference<'a> {
+pub(super) struct Reference<'a> {
     cargo: PlainCargo<'a>,
     arguments: Vec<String>,
     /// The tests that are excluded, or fail without any mutant.
@@ -39,6 +39,8 @@ struct Reference<'a> {
     time: Duration,
     /// The files that cargo may have last compiled with a patch.
     stale: Vec<Utf8PathBuf>,
+    /// When each file lost its patch. A cargo that a test runs may not have looked at it since.
+    restored_at: HashMap<Utf8PathBuf, SystemTime>,
 }
 
 impl<'a> Verifier<'a> {
@@ -46,8 +48,15 @@ impl<'a> Verifier<'a> {
         let Campaign { choice, journal, .. } = self.campaign;
         let with_status =
             choice.order.iter().filter_map(|index| Some((*index, results.verdicts[*index].as_ref()?.status)));
-        let can_patch = |(index, _): &(usize, _)| self.copy_of(&choice.found.mutants[*index]).is_some();
-        let chosen = verification::spread(with_status.filter(can_patch), wanted);
+        let (patchable, behind_links): (Vec<_>, Vec<_>) =
+            with_status.partition(|(index, _)| self.can_patch(&choice.found.mutants[*index]));
+        let chosen = verification::spread(patchable.into_iter(), wanted);
+        if !behind_links.is_empty() {
+            let mutants = count(behind_links.len(), "mutant");
+            results.warnings.insert(format!(
+                "{mutants} cannot be verified: a patch to a file outside the workspace would change your own"
+            ));
+        }
         if chosen.is_empty() {
             return Ok(());
         }
@@ -103,10 +112,10 @@ impl<'a> Verifier<'a> {
         ended(VerificationResult::Corrected, &format!("was {old}, and is {new} under `cargo test`"))
     }
 
-    fn corrected(&self, old: &MutantVerdict, plain: PlainResult) -> MutantVerdict {
+    pub(super) fn corrected(&self, old: &MutantVerdict, plain: PlainResult) -> MutantVerdict {
         let status = plain.status();
         let failed = match plain {
-            PlainResult::DoesNotBuild(complaint, _) => {
+            PlainResult::DoesNotBuild(complaint) | PlainResult::LosesAType(complaint) => {
                 return MutantVerdict::untried(MutantStatus::Unviable, complaint);
             }
             PlainResult::Fails(names) => names,
@@ -122,7 +131,7 @@ impl<'a> Verifier<'a> {
     }
 
     /// An error says why plain cargo can judge nothing.
-    fn reference(&self) -> Result<Result<Reference<'a>, String>> {
+    pub(super) fn reference(&self) -> Result<Result<Reference<'a>, String>> {
         let Campaign { project, sources, tests, policy, scratch, .. } = self.campaign;
         let is_uncounted = |result: &TestResult| result.outcome == Outcome::Excluded || result.outcome.is_failure();
         let uncounted = tests.iter().zip(self.baseline).filter(|(_, result)| is_uncounted(result));
@@ -143,6 +152,7 @@ impl<'a> Verifier<'a> {
             summaries: 0,
             time: Duration::ZERO,
             stale: sources.files.iter().filter_map(|file| scratch.own_copy_of(&file.path)).collect(),
+            restored_at: HashMap::new(),
         };
         self.apply(&mut reference, None)?;
         match reference.cargo.build(Limit::generous())? {
@@ -158,6 +168,7 @@ impl<'a> Verifier<'a> {
             Err(exceeded) => return Ok(Err(format!("`cargo test` was stopped: {exceeded}"))),
         };
         reference.time = start.elapsed();
+        reference.restored_at.clear();
         reference.summaries = transcript.summaries;
         Ok(match transcript.result(reference.summaries, &reference.uncounted) {
             PlainResult::Fails(names) => Err(format!("`cargo test` fails in the scratch copy: {}", names.join(", "))),
@@ -166,7 +177,12 @@ impl<'a> Verifier<'a> {
     }
 
     /// The tests have `patience` times the time that they take with no patch.
-    fn try_patch(&self, reference: &mut Reference, mutant: Option<&Mutant>, patience: u32) -> Result<PlainResult> {
+    pub(super) fn try_patch(
+        &self,
+        reference: &mut Reference,
+        mutant: Option<&Mutant>,
+        patience: u32,
+    ) -> Result<PlainResult> {
         self.apply(reference, mutant)?;
         let build_limit = self.campaign.build_limit;
         match reference.cargo.build(build_limit)? {
@@ -175,10 +191,12 @@ impl<'a> Verifier<'a> {
                 ensure!(rejected.is_about_the_code(), "cannot build with a mutant's patch:\n{}", rejected.complaint);
                 let errors = rejected.errors.iter().map(|(_, error)| error).filter(|error| !error.spans.is_empty());
                 let codes = errors.map(|error| error.code.as_ref().map(|code| code.code.clone()).unwrap_or_default());
-                return Ok(PlainResult::DoesNotBuild(rejected.first_message().to_owned(), codes.collect()));
+                let replacement = mutant.map(|mutant| mutant.replacement.as_str()).unwrap_or_default();
+                let complaint = rejected.first_message().to_owned();
+                return Ok(PlainResult::of_errors(complaint, &codes.collect_vec(), replacement));
             }
             Err(exceeded) => {
-                return Ok(PlainResult::DoesNotBuild(format!("its build was stopped: {exceeded}"), Vec::new()));
+                return Ok(PlainResult::DoesNotBuild(format!("its build was stopped: {exceeded}")));
             }
         }
         let of_tests = self.baseline.iter().map(|result| result.peak_memory).sum::<u64>() + self.limits.memory;
@@ -194,16 +212,21 @@ impl<'a> Verifier<'a> {
         })
     }
 
+    pub(super) fn can_patch(&self, mutant: &Mutant) -> bool {
+        self.copy_of(mutant).is_some()
+    }
+
     fn copy_of(&self, mutant: &Mutant) -> Option<Utf8PathBuf> {
         self.campaign.scratch.own_copy_of(&self.campaign.sources[mutant.file].path)
     }
 
     /// Makes the scratch copy the user's source, with at most this one patch.
     fn apply(&self, reference: &mut Reference, mutant: Option<&Mutant>) -> Result<()> {
-        self.campaign.scratch.restore()?;
+        self.campaign.scratch.restore_all_but_builds()?;
         // A restored file has its old time again, so cargo would keep what it built from the patch.
-        for path in reference.stale.drain(..) {
-            std::fs::File::open(path)?.set_modified(SystemTime::now())?;
+        reference.restored_at.extend(reference.stale.drain(..).map(|path| (path, SystemTime::now())));
+        for (path, time) in &reference.restored_at {
+            std::fs::File::open(path)?.set_modified(*time)?;
         }
         let Some((mutant, path)) = mutant.and_then(|mutant| Some((mutant, self.copy_of(mutant)?))) else {
             return Ok(());

@@ -13,9 +13,10 @@ use crate::workspace::Workspace;
 use crate::{console, files};
 use anyhow::Result;
 use camino::Utf8PathBuf;
+use regex::{NoExpand, Regex};
 use serde::{Deserialize, Serialize};
 use std::fs;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 /// Makes a binary of merged doctests run one of them. It is internal to rustdoc.
@@ -133,6 +134,12 @@ fn stamps(doctests: &[Doctest]) -> u64 {
     files::fingerprint(doctests.iter().map(stamp).collect::<Vec<_>>())
 }
 
+/// The name of a doctest in a generated file has the build script's folder, whose hash differs in each of our builds.
+pub fn stable_name(name: &str) -> String {
+    static OUT_DIR: LazyLock<Regex> = LazyLock::new(|| Regex::new("^.*[-/][0-9a-f]{16}/out/").expect("it is valid"));
+    if name.contains("/out/") { OUT_DIR.replace(name, NoExpand("$OUT_DIR/")).into_owned() } else { name.to_owned() }
+}
+
 impl Doctest {
     fn is_broken(&self) -> bool {
         matches!(self.state, State::Settled { outcome, .. } if outcome.is_failure())
@@ -153,7 +160,7 @@ impl Doctest {
                 Method::Doctest { launch, should_panic }
             }
         };
-        Test { name: self.name, suite: suite.clone(), method }
+        Test { name: stable_name(&self.name), suite: suite.clone(), method }
     }
 }
 
