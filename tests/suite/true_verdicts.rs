@@ -163,3 +163,15 @@ fn a_function_pattern_that_matches_nothing_is_named() {
     let project = Project::library("pub fn flag() -> bool { true }");
     project.run("mutate --list --function flog", 0).says("--function flog matches no function");
 }
+
+#[test]
+fn a_test_that_reads_its_arguments_gets_those_of_cargo_test() {
+    let project = Project::library(
+        "pub fn flag() -> bool { true }
+         pub fn unchecked() -> bool { true }
+         #[test] fn alone() { assert_eq!(std::env::args().count(), 1); assert!(flag()); unchecked(); }",
+    );
+    assert_eq!(project.run("--lib", 0).figure("function"), Some((2, 2)));
+    let outcome = project.run("mutate --lib", 0);
+    assert_eq!([outcome.statuses(1, "false"), outcome.statuses(2, "false")], ["killed", "survived"]);
+}

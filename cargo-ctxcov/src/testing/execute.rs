@@ -68,6 +68,14 @@ impl Test {
         Some(launch.through(&self.suite.runner))
     }
 
+    /// Runs all the selected tests of its binary as cargo would, without naming them. Nothing if it is not libtest's.
+    pub fn launch_with_its_binary(&self, arguments: &HarnessArguments) -> Option<Launch> {
+        let Method::ByName(launch) = &self.method else { return None };
+        let mut launch = (**launch).clone();
+        launch.arguments.extend(arguments.for_libtest().map(Into::into));
+        Some(launch.through(&self.suite.runner))
+    }
+
     pub fn outcome(&self, attempt: &Attempt) -> Outcome {
         let Ending::Ended(status) = attempt.ending else { return Outcome::TimedOut };
         let summary = attempt.output.rsplit_once("test result: ").map(|(_, summary)| summary);

@@ -155,29 +155,26 @@ impl Scheduler<'_> {
             .try_for_each(|failed| self.in_one_process(failed, results))
     }
 
-    /// Runs a binary as cargo does, for tests that need what another test did in the same process.
+    /// Runs a binary as cargo does, for tests that need what another did in the process, or read its arguments.
     fn in_one_process(&self, failed: &[usize], results: &mut [TestResult]) -> Result<()> {
-        let Test { suite, method: Method::ByName(launch), .. } = &self.tests[failed[0]] else { return Ok(()) };
+        let suite = &self.tests[failed[0]].suite;
+        let Some(mut launch) = self.tests[failed[0]].launch_with_its_binary(&self.policy.arguments) else {
+            return Ok(());
+        };
         let (ran, left_out): (Vec<_>, Vec<_>) = self
             .tests
             .iter()
             .zip(&*results)
             .filter(|(test, _)| Arc::ptr_eq(&test.suite, suite))
             .partition(|(_, result)| result.outcome != Outcome::Excluded);
-        if ran.len() < 2 || !left_out.is_empty() || ran.iter().any(|(_, result)| result.outcome == Outcome::TimedOut) {
+        if !left_out.is_empty() || ran.iter().any(|(_, result)| result.outcome == Outcome::TimedOut) {
             return Ok(());
         }
-        let mut launch = (**launch).clone();
-        launch.arguments.extend(self.policy.arguments.for_libtest().map(Into::into));
         launch
             .arguments
             .extend(self.policy.arguments.threads.map(|threads| format!("--test-threads={threads}").into()));
         let usual: f64 = ran.iter().map(|(_, result)| result.seconds).sum();
-        let attempt = self.attempt(
-            &launch.through(&suite.runner),
-            &suite.label(),
-            Some(Duration::from_secs_f64(5.0 * usual + 10.0)),
-        )?;
+        let attempt = self.attempt(&launch, &suite.label(), Some(Duration::from_secs_f64(5.0 * usual + 10.0)))?;
         let hits = Arc::new(attempt.hits);
         for &index in failed {
             let lines = ["", " - should panic"].map(|mode| format!("\ntest {}{mode} ... ok\n", self.tests[index].name));

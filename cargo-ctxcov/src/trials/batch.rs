@@ -1,7 +1,7 @@
 //! One process that runs some tests of one binary against a mutant.
 
 use super::MutantStatus;
-use crate::process::seccomp;
+use crate::process::{Launch, seccomp};
 use crate::testing::{Attempt, Bounds, Ending, HarnessArguments, Method, Outcome, Test};
 use anyhow::Result;
 use itertools::Itertools;
@@ -36,20 +36,23 @@ pub enum Ended {
     Filtered(usize),
 }
 
+/// How a process is told which tests to run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Naming {
+    EachTest,
+    /// The batch is all that its binary runs under cargo, and some test may read the process's arguments.
+    None,
+}
+
 /// Each test comes with its index. Only tests that are run by name come more than one at a time.
-pub fn run(batch: &[(usize, &Test)], arguments: &HarnessArguments, bounds: &Bounds) -> Result<Ended> {
+pub fn run(batch: &[(usize, &Test)], naming: Naming, arguments: &HarnessArguments, bounds: &Bounds) -> Result<Ended> {
     let tests = batch.iter().map(|(_, test)| *test).collect_vec();
     let names = batch.iter().map(|(index, test)| (*index, test.name.as_str())).collect_vec();
     let first = tests[0];
-    let Some(mut launch) = first.launch(arguments) else {
+    let Some(launch) = launch(&tests, naming, arguments) else {
         let is_broken = matches!(first.method, Method::Settled { outcome: Outcome::Failed, .. });
         return Ok(if is_broken { Ended::Failed(Failure::read(&names, "", None)) } else { Ended::Passed });
     };
-    if tests.len() > 1 {
-        launch
-            .arguments
-            .extend(tests[1..].iter().map(|test| test.name.as_str()).chain(["--test-threads=1"]).map(Into::into));
-    }
     let attempt = Attempt::make(&launch, &first.name, bounds)?;
     let all_passed = first.outcome(&attempt) == Outcome::Passed
         && (tests.len() == 1 || attempt.output.contains(&format!("test result: ok. {} passed", tests.len())));
@@ -64,6 +67,21 @@ pub fn run(batch: &[(usize, &Test)], arguments: &HarnessArguments, bounds: &Boun
     } else {
         Ended::Failed(Failure::read(&names, output, Some(attempt.ending)))
     })
+}
+
+/// Several tests run on one thread, so that the output shows which of them ended the process.
+fn launch(tests: &[&Test], naming: Naming, arguments: &HarnessArguments) -> Option<Launch> {
+    if naming == Naming::None {
+        let mut launch = tests[0].launch_with_its_binary(arguments)?;
+        launch.environment.insert("RUST_TEST_THREADS".into(), "1".into());
+        return Some(launch);
+    }
+    let mut launch = tests[0].launch(arguments)?;
+    if tests.len() > 1 {
+        launch.arguments.extend(tests[1..].iter().map(|test| test.name.as_str().into()));
+        launch.arguments.push("--test-threads=1".into());
+    }
+    Some(launch)
 }
 
 /// The tests that started, each with what followed its name.

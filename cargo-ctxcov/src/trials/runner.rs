@@ -1,6 +1,6 @@
 //! Starts the processes that [`search`] and [`confirmation`] ask for, and keeps them out of each other's way.
 
-use super::batch::{self, Ended, Failure};
+use super::batch::{self, Ended, Failure, Naming};
 use super::confirmation::{self, Circumstances, Company, Conclusion, Event, Evidence};
 use super::limits::{Limits, TurnBudget};
 use super::search::{self, Depth, Search};
@@ -12,7 +12,7 @@ use anyhow::{Result, bail};
 use ctxcov_runtime::map::SWITCHES_IN_A_ROW;
 use itertools::Itertools;
 use std::collections::{HashMap, HashSet};
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError, RwLock};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, RwLock};
 use std::time::{Duration, Instant};
 
 /// A test has a control after each of its first kills, and then after one in so many.
@@ -236,6 +236,17 @@ impl<'a> TrialRunner<'a> {
         if search::is_gathered(batch, &self.remarks) { TurnBudget::Batch } else { TurnBudget::Full }
     }
 
+    fn naming(&self, batch: &[usize]) -> Naming {
+        if !batch.iter().any(|test| self.remarks[*test] == Some(Remark::SharesProcess)) {
+            return Naming::EachTest;
+        }
+        let suite = &self.tests[batch[0]].suite;
+        let mut in_its_binary = self.tests.iter().positions(|test| Arc::ptr_eq(&test.suite, suite));
+        let is_whole =
+            in_its_binary.all(|test| batch.contains(&test) || self.baseline[test].outcome == Outcome::Ignored);
+        if is_whole { Naming::None } else { Naming::EachTest }
+    }
+
     /// Alone, a test also starts in a scratch copy that no other has touched.
     fn in_company(&self, company: Company, run: impl FnOnce() -> Result<Observation>) -> Result<Observation> {
         match company {
@@ -267,7 +278,7 @@ impl<'a> TrialRunner<'a> {
             drop(state);
 
             bounds.filter = seccomp::filter().filter(|_| !is_unfiltered).unwrap_or_default();
-            let ended = batch::run(&tests, &self.policy.arguments, &bounds);
+            let ended = batch::run(&tests, self.naming(batch), &self.policy.arguments, &bounds);
 
             let mut state = self.state();
             let was_disturbed = state.unfiltered_starts - u64::from(is_unfiltered) > ended_before;
