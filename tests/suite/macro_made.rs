@@ -35,3 +35,23 @@ fn an_attribute_macro_that_reads_a_trait_sees_it_unwoven() {
     assert_eq!(outcome.gaps("implementor.function"), ["Store::twice [bool]"]);
     assert_eq!([outcome.notes("unmeasured"), outcome.notes("partly_measured")].concat(), [""; 0]);
 }
+
+#[test]
+fn another_crates_macro_is_listed_only_for_a_body_that_it_was_given() {
+    let project = Project::library(
+        "helper::define!(named);
+         helper::define!(given { 1 });
+         #[test] fn empty() {}",
+    );
+    project.write("../helper/Cargo.toml", crate::project::manifest("helper"));
+    project.write(
+        "../helper/src/lib.rs",
+        "#[macro_export] macro_rules! define {
+             ($name:ident) => { pub fn $name() {} };
+             ($name:ident $body:block) => { pub fn $name() -> u8 $body };
+         }",
+    );
+    project.append("Cargo.toml", "[dependencies]\nhelper.path = '../helper'\n");
+    let listed = "src/lib.rs:2: `given`: a macro writes it in a way that leaves no place for probes";
+    assert_eq!(project.run("--lib", 0).notes("unmeasured"), [listed]);
+}

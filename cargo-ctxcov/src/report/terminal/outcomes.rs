@@ -30,7 +30,7 @@ pub fn summary(run: &Run, everything: bool) -> Vec<String> {
         ("Ended their process before passing:", &|test| test.outcome == Outcome::Exited),
         ("Passed on a retry:", &|test| test.remark == Some(Remark::Flaky)),
         ("Run alone, having failed beside others:", &|test| test.remark == Some(Remark::RunsAlone)),
-        ("Pass only in one process with their binary's tests, whose coverage they share:", &|test| {
+        ("Pass only when their whole binary runs, and share its coverage:", &|test| {
             test.remark == Some(Remark::SharesProcess)
         }),
     ];

@@ -138,12 +138,21 @@ impl<'a> Collector<'a> {
             let offset = sources[*file].tokens.start(call.arguments.start - 1);
             Spot { file: *file, offset }
         };
-        let calls = calls_with(name).filter(|(_, call)| !self.leaves_some_unmarked(call)).map(start);
+        let calls = calls_with(name).filter(|(file, call)| !is_function || self.may_supply_a_body(*file, call));
+        let calls = calls.filter(|(_, call)| !self.leaves_some_unmarked(call)).map(start);
         let calls = calls.filter(|spot| is_around(*spot) && self.has_goals(*spot, unit));
         // Of several calls that name a trait, the impl is in the one that names its type too.
         let naming_the_type = declared_as.into_iter().flat_map(|name| calls_with(name)).map(start).collect_vec();
         let in_call = || calls.find_or_first(|spot| naming_the_type.contains(spot));
         Some((lost.map(|id| sources.keyword(*id)).or_else(in_call)?, &unmarked.item))
+    }
+
+    /// Another crate's macro that is given only a name, as in `wrapper!(pub wait();)`, writes a body of its own.
+    fn may_supply_a_body(&self, file: SourceId, call: &MacroCall) -> bool {
+        let mut definitions = self.sources.files.iter().flat_map(|file| &file.outline.macro_definitions);
+        let has_block_or_closure =
+            call.arguments.clone().any(|index| matches!(self.sources[file].tokens.at(index), "{" | "|"));
+        has_block_or_closure || definitions.any(|definition| definition.name == call.name)
     }
 
     /// Whether the macro has a declaration that is skipped or listed, which a call may have given any name.
