@@ -133,6 +133,6 @@ fn policy(flags: &Measuring, settings: &Settings, nextest: Nextest) -> Result<Po
 /// Each test's process takes a few of our descriptors, of which `ulimit -n` may allow few.
 fn jobs_within_open_files() -> usize {
     const OWN_DESCRIPTORS: usize = 32;
-    const FOR_A_JOB: usize = 6;
+    const FOR_A_JOB: usize = 7;
     ((process::os::most_open_files() as usize).saturating_sub(OWN_DESCRIPTORS) / FOR_A_JOB).max(1)
 }

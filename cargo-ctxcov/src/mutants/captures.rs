@@ -36,6 +36,8 @@ const ONLY_BORROWING: &[&str] = &[
     "try_for_each",
 ];
 
+const ASSIGNMENTS: &[&str] = &["=", "+=", "-=", "*=", "/=", "%=", "^=", "&=", "|=", "<<=", ">>="];
+
 const KEYWORDS: &[&str] = &[
     "as", "async", "break", "continue", "else", "false", "for", "if", "in", "let", "loop", "match", "move", "mut",
     "ref", "return", "true", "unsafe", "while",
@@ -55,6 +57,8 @@ struct Mention<'a> {
     path: Vec<&'a str>,
     /// Whether it stands by itself, as an argument does, and so may be moved.
     is_bare: bool,
+    /// Whether it is assigned to or indexed, for which a closure only borrows it.
+    is_borrowed: bool,
 }
 
 impl Captures {
@@ -72,7 +76,8 @@ impl Captures {
         let removed = tokens.index_at(removed.start)..tokens.index_at(removed.end);
         let is_from_outside =
             |mention: &Mention| mentions(tokens, self.before.clone()).any(|other| other.path[0] == mention.path[0]);
-        let mut at_risk = mentions(tokens, removed.clone()).filter(is_from_outside).peekable();
+        let may_be_owned = mentions(tokens, removed.clone()).filter(|mention| self.is_move || !mention.is_borrowed);
+        let mut at_risk = may_be_owned.filter(is_from_outside).peekable();
         if at_risk.peek().is_none() {
             return false;
         }
@@ -110,7 +115,9 @@ fn mentions(tokens: &Tokens, range: Range<usize>) -> impl Iterator<Item = Mentio
         }
         let is_bare = !matches!(tokens.before(index), "&" | "mut")
             && matches!(tokens.at(next), "," | ")" | ";" | "}" | "|" | ":");
-        Some(Mention { path, is_bare })
+        let is_assigned = ASSIGNMENTS.iter().any(|operator| tokens.spells(next, operator))
+            && !["==", "=>"].iter().any(|other| tokens.spells(next, other));
+        Some(Mention { path, is_bare, is_borrowed: is_assigned || tokens.at(next) == "[" })
     })
 }
 
@@ -133,10 +140,13 @@ mod tests {
         assert_eq!(built_alone("spawn(move || { a.send(); b.one(); b.two(); })"), ["a.send();"]);
         assert_eq!(built_alone("spawn(async move { a.left.close(); a.right.wait().await })"), ["a.left.close();"]);
         assert_eq!(built_alone("spawn(|| { a.one(); drop(a); })"), ["drop(a);"]);
+        assert_eq!(built_alone("spawn(move || { a += 1; })"), ["a += 1;"]);
+        assert_eq!(built_alone("spawn(|| { a[0] = b; })"), ["a[0] = b;"]);
     }
 
     #[test]
     fn what_is_only_borrowed_or_made_inside_does_not() {
+        assert_eq!(built_alone("spawn(|| { a.count += 1; b[0] = 1; })"), [""; 0]);
         assert_eq!(built_alone("a.for_each(|item| { b.push(item); })"), [""; 0]);
         assert_eq!(built_alone("spawn(move |a| { let own = new(); own.close(); a.send(); })"), [""; 0]);
     }

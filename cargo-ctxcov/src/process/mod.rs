@@ -1,5 +1,6 @@
 //! Owns every child process. Each leads a process group, which is killed when it ends or we do.
 
+mod ending;
 pub mod guardian;
 mod limit;
 pub mod os;
@@ -8,6 +9,7 @@ pub mod seccomp;
 use crate::console::{self, Verbosity};
 use anyhow::{Context, Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
+use ending::EndWatcher;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -17,7 +19,6 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 pub use guardian::is_interrupted;
@@ -122,7 +123,7 @@ impl Launch {
 /// A running child. Dropping it kills its group.
 pub struct Child {
     inner: std::process::Child,
-    ended: Option<mpsc::Receiver<()>>,
+    watcher: Option<EndWatcher>,
     status: Option<ExitStatus>,
 }
 
@@ -138,7 +139,7 @@ impl Child {
         }
         let inner = guardian::adopt(|| os::spawn_group(command.stdin(Stdio::null()), hit_map))?;
         let inner = inner.with_context(|| format!("cannot start `{}`", pasteable(command)))?;
-        Ok(Self { inner, ended: None, status: None })
+        Ok(Self { inner, watcher: None, status: None })
     }
 
     pub fn take_stdout(&mut self) -> impl Read + Send + use<> {
@@ -157,15 +158,7 @@ impl Child {
     /// Whether the child ended within `limit`.
     pub fn ends_within(&mut self, limit: Duration) -> bool {
         let id = self.inner.id();
-        let ended = self.ended.get_or_insert_with(|| {
-            let (sender, ended) = mpsc::channel();
-            std::thread::spawn(move || {
-                os::await_end(id);
-                drop(sender);
-            });
-            ended
-        });
-        ended.recv_timeout(limit) != Err(RecvTimeoutError::Timeout)
+        self.watcher.get_or_insert_with(|| EndWatcher::new(id)).ends_within(limit)
     }
 
     pub fn wait(&mut self) -> Result<ExitStatus> {
