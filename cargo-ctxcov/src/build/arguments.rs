@@ -82,6 +82,29 @@ impl Arguments {
 mod tests {
     use super::*;
 
+    fn from_cargo() -> Arguments {
+        let line = "--crate-name a --edition=2021 src/lib.rs --test --cfg x --cfg=y --cfgs -C extra-filename=-1f -Clto";
+        Arguments(line.split(' ').map(str::to_owned).collect())
+    }
+
+    #[test]
+    fn a_value_may_be_joined_to_its_flag() {
+        let arguments = from_cargo();
+        assert_eq!(Vec::from_iter(arguments.values("--cfg")), ["x", "y"]);
+        assert_eq!(Vec::from_iter(arguments.values("-C")), ["extra-filename=-1f", "lto"]);
+        assert_eq!(arguments.file_suffix(), Some("-1f"));
+        assert_eq!(arguments.root(), Some(3));
+    }
+
+    #[test]
+    fn a_flag_is_removed_with_its_value() {
+        let mut arguments = from_cargo();
+        arguments.remove("--cfg", "");
+        arguments.remove("-C", "extra-");
+        assert_eq!(arguments.0[4..], ["--test", "--cfgs", "-Clto"]);
+        assert!(arguments.has("--test") && !arguments.has("--cfg"));
+    }
+
     #[test]
     fn long_arguments_go_through_a_file_and_come_back_whole() {
         let folder = tempfile::tempdir().unwrap();

@@ -49,3 +49,27 @@ impl Limits {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{Hits, Outcome};
+
+    #[test]
+    fn times_and_turns_add_up_and_memory_does_not() {
+        let limits = Limits { turns_factor: 100, time_factor: 5.0, extra_time: Duration::from_secs(2), memory: 64 };
+        let test = TestResult {
+            outcome: Outcome::Passed,
+            seconds: 1.0,
+            output: String::new(),
+            hits: Hits { turns: 3_000, ..Hits::default() }.into(),
+            peak_memory: 10,
+            remark: None,
+        };
+        let bounds = |budget| limits.bounds(&[&test, &test], budget);
+        assert_eq!(bounds(TurnBudget::Full).time, Some(Duration::from_secs(12)));
+        assert_eq!(bounds(TurnBudget::Full).memory, Some(74));
+        let turns = [TurnBudget::Full, TurnBudget::Batch, TurnBudget::QuickLook].map(|budget| bounds(budget).turns);
+        assert_eq!(turns, [1_600_000, 1_012_000, 12_000].map(Some));
+    }
+}

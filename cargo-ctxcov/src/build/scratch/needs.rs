@@ -58,3 +58,21 @@ fn is_large(folder: &Utf8Path) -> bool {
         count > MOST_FILES || bytes > MOST_BYTES
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::source::tests::sources;
+
+    #[test]
+    fn a_need_is_read_from_code_and_not_from_comments() {
+        let needs = |text: &str| {
+            let sources = sources(&[("lib.rs", text)]);
+            [uses_git(&sources), uses_socket_paths(&sources), sources.has_token(names_built_programs)]
+        };
+        assert_eq!(needs(r#"fn f() { run("git status"); }"#), [true, false, false]);
+        assert_eq!(needs("use std::os::unix::net::UnixListener;"), [false, true, false]);
+        assert_eq!(needs(r#"fn f() { run("../target/debug/tool"); }"#), [false, false, true]);
+        assert_eq!(needs("// git UnixListener target/debug\nfn f() { run(\"github\"); }"), [false; 3]);
+    }
+}

@@ -178,3 +178,16 @@ impl Doctests {
         self.complaints().any(|complaint| complaint.contains("macro"))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_build_scripts_folder_is_renamed_in_either_of_cargos_layouts() {
+        for folder in ["/t/build/a-0123456789abcdef/out", "/t/build/a/0123456789abcdef/out"] {
+            assert_eq!(stable_name(&format!("{folder}/made.rs - f (line 1)")), "$OUT_DIR/made.rs - f (line 1)");
+        }
+        assert_eq!(stable_name("src/out/own.rs - f (line 1)"), "src/out/own.rs - f (line 1)");
+    }
+}
