@@ -5,6 +5,7 @@
 mod analysis;
 mod build;
 mod cli;
+mod collect;
 mod commands;
 mod console;
 mod criteria;

@@ -80,9 +80,9 @@ impl<'a> Session<'a> {
     }
 
     /// Whether some test passed, and none failed that the run may not go on without.
-    pub fn is_green(&self, mut outcomes: impl Iterator<Item = testing::Outcome> + Clone) -> bool {
-        outcomes.clone().any(|outcome| outcome == testing::Outcome::Passed)
-            && (self.measuring.skip_failing || !outcomes.any(testing::Outcome::is_failure))
+    pub fn is_green(&self, mut outcomes: impl Iterator<Item = run::Outcome> + Clone) -> bool {
+        outcomes.clone().any(|outcome| outcome == run::Outcome::Passed)
+            && (self.measuring.skip_failing || !outcomes.any(run::Outcome::is_failure))
     }
 
     /// A run that says only how it was made.

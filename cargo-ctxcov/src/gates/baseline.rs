@@ -4,7 +4,6 @@ use super::Verdict;
 use crate::console::count;
 use crate::criteria::{Coverage, Criterion, Goal};
 use crate::exit::BadUsage;
-use crate::report::wording;
 use crate::run::{Kind, Mutant, Run};
 use itertools::Itertools;
 use std::collections::{HashMap, HashSet};
@@ -92,7 +91,7 @@ pub fn write(coverage: &Coverage, repeats: &[Run], criteria: &[Criterion], old: 
     let survivors = undetected(coverage).into_iter().map(|mutant| {
         format!(
             "{}{SURVIVOR}{}\n",
-            format!("{}  {}", run[mutant.place.file].path, wording::change(mutant)).replace(char::is_control, " "),
+            format!("{}  {}", run[mutant.place.file].path, mutant.describe()).replace(char::is_control, " "),
             mutant.id
         )
     });

@@ -3,9 +3,11 @@
 use crate::analysis::Analysis;
 use crate::console::count;
 use crate::criteria::{Criterion, Figure, Goal, mutation_score};
-use crate::run::{ContextId, ContextKind, Exploration, Mutant, MutantStatus, Mutation, Place, Run, SiteKind, Test};
+use crate::run::{
+    ContextId, ContextKind, Exploration, ExplorationEnding, Mutant, MutantStatus, Mutation, Place, Run, SiteKind, Test,
+};
 use crate::statistics::comparison::{Evidence, FEWEST_MUTANTS, FEWEST_TESTS};
-use ctxcov_runtime::map::Ending;
+
 use itertools::Itertools;
 
 /// What never happened at a site.
@@ -107,11 +109,11 @@ pub fn figure(criterion: Criterion, figure: Figure) -> [String; 2] {
 /// A sentence that leads to its list of inputs.
 pub fn exploration(test: &Test, exploration: &Exploration) -> String {
     let reason = match exploration.ending {
-        Ending::NoNewGoal => "the last depths reached no new goal",
-        Ending::MostRuns => "it came to its cap on runs",
-        Ending::Exhausted => "there is no other input",
-        Ending::Depth => "that is its fixed bound",
-        Ending::Failure => "an input failed",
+        ExplorationEnding::NoNewGoal => "the last depths reached no new goal",
+        ExplorationEnding::MostRuns => "it came to its cap on runs",
+        ExplorationEnding::Exhausted => "there is no other input",
+        ExplorationEnding::Depth => "that is its fixed bound",
+        ExplorationEnding::Failure => "an input failed",
     };
     let (runs, depth) = (count(exploration.runs as usize, "run"), exploration.depth);
     let inputs = exploration
@@ -135,23 +137,6 @@ pub fn status(status: MutantStatus) -> &'static str {
     }
 }
 
-/// Such as "in `add`, `+` becomes `-`".
-pub fn change(mutant: &Mutant) -> String {
-    const LONGEST: usize = 40;
-    let short = |code: &str| {
-        let words = code.split_whitespace().join(" ");
-        words.chars().take(LONGEST).chain(words.chars().nth(LONGEST).map(|_| '…')).collect::<String>()
-    };
-    let original =
-        if mutant.operator == "body" { "the body".to_owned() } else { format!("`{}`", short(&mutant.original)) };
-    let fate = if mutant.replacement.is_empty() {
-        "is deleted".to_owned()
-    } else {
-        format!("becomes `{}`", short(&mutant.replacement))
-    };
-    format!("in `{}`, {original} {fate}", mutant.function)
-}
-
 /// A whole sentence about a mutant that no test detected.
 pub fn survivor(mutant: &Mutant) -> String {
     let start =
@@ -160,7 +145,7 @@ pub fn survivor(mutant: &Mutant) -> String {
         .context_gaps
         .first()
         .map(|_| format!("; the function never ran {}", mutant.context_gaps.iter().take(5).join(", ")));
-    format!("{start}: {}{}", change(mutant), gaps.unwrap_or_default())
+    format!("{start}: {}{}", mutant.describe(), gaps.unwrap_or_default())
 }
 
 pub fn score(mutation: &Mutation, mutants: &[&Mutant]) -> String {

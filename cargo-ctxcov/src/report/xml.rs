@@ -7,7 +7,7 @@ use std::io;
 pub type Xml = Writer<Vec<u8>>;
 
 pub fn document(write: impl FnOnce(&mut Xml) -> io::Result<()>) -> anyhow::Result<String> {
-    let mut xml = Writer::new_with_indent(Vec::new(), ' ', 2);
+    let mut xml = Writer::new_with_indent(Vec::new(), b' ', 2);
     xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
     write(&mut xml)?;
     Ok(String::from_utf8(xml.into_inner())? + "\n")

@@ -1,6 +1,6 @@
 //! Joins a run of coverage with a run of mutation of the same source.
 
-use super::model::{FileId, Outcome, Run};
+use super::{FileId, Outcome, Run};
 use itertools::Itertools;
 use std::collections::HashMap;
 

@@ -1,21 +1,21 @@
-//! The saved run: made from a build and its test results, and all that later stages know.
+//! The saved run: what was compiled and what each test did. Later stages know nothing else.
 
 mod assemble;
-mod collect;
 mod join;
 mod merge;
 mod merge_shards;
 mod model;
 mod mutation;
-mod names;
+mod outcome;
 mod queries;
 pub mod store;
 #[cfg(test)]
 pub mod tests;
 
-pub use collect::Collector;
+pub use assemble::Assembler;
 pub use join::join;
 pub use merge::merge;
 pub use model::*;
 pub use mutation::*;
+pub use outcome::*;
 pub use queries::Kind;

@@ -2,7 +2,7 @@
 //!
 //! These types are the saved format. A change that an older run would not fit needs a new version in `store`.
 
-pub use crate::testing::{Exploration, Outcome, Remark};
+use super::outcome::{Exploration, Outcome, Remark};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 

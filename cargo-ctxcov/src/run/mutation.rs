@@ -1,7 +1,7 @@
 //! What a run of `mutate` adds to a saved run. These types are part of the saved format.
 
 use super::model::Place;
-pub use crate::trials::{MutantStatus, MutantVerdict};
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -53,6 +53,55 @@ pub struct Mutant {
     pub verification: Option<Verification>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum MutantStatus {
+    Killed,
+    Timeout,
+    OutOfMemory,
+    Survived,
+    Uncovered,
+    Unviable,
+    NotBuilt,
+    Flaky,
+    Skipped,
+}
+
+impl MutantStatus {
+    pub fn is_detected(self) -> bool {
+        self <= Self::OutOfMemory
+    }
+
+    pub fn is_undetected(self) -> bool {
+        matches!(self, Self::Survived | Self::Uncovered)
+    }
+
+    pub fn is_scored(self) -> bool {
+        self <= Self::Uncovered
+    }
+}
+
+/// Tests are named by their indices in the run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MutantVerdict {
+    pub status: MutantStatus,
+    /// Why it is left out of the score.
+    pub reason: Option<String>,
+    pub killed_by: Vec<u32>,
+    pub reached_by: Vec<u32>,
+}
+
+impl MutantVerdict {
+    /// Moves to another run, in which each test has the index given.
+    pub fn renumber(&mut self, indices: &[u32]) {
+        self.killed_by.iter_mut().chain(&mut self.reached_by).for_each(|test| *test = indices[*test as usize]);
+    }
+
+    pub fn untried(status: MutantStatus, reason: impl Into<String>) -> Self {
+        Self { status, reason: Some(reason.into()), killed_by: Vec::new(), reached_by: Vec::new() }
+    }
+}
+
 /// What came of holding a verdict against plain `cargo test` on the real patch.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Verification {
@@ -72,6 +121,29 @@ pub enum VerificationResult {
     Inconclusive,
     /// The verdict was wrong, and is now that of `cargo test`.
     Corrected,
+}
+
+impl Mutant {
+    /// Such as "in `add`, `+` becomes `-`". Reports and baseline files both show it.
+    pub fn describe(&self) -> String {
+        let original = match self.operator.as_str() {
+            "body" => "the body".to_owned(),
+            _ => format!("`{}`", abbreviate(&self.original)),
+        };
+        let change = match self.replacement.as_str() {
+            "" => "is deleted".to_owned(),
+            replacement => format!("becomes `{}`", abbreviate(replacement)),
+        };
+        format!("in `{}`, {original} {change}", self.function)
+    }
+}
+
+/// The start of `code`, on one line.
+fn abbreviate(code: &str) -> String {
+    const MAX_CHARS: usize = 40;
+    let one_line = code.split_whitespace().join(" ");
+    let ellipsis = one_line.chars().nth(MAX_CHARS).map(|_| '…');
+    one_line.chars().take(MAX_CHARS).chain(ellipsis).collect()
 }
 
 impl std::str::FromStr for Shard {

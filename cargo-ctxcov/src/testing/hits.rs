@@ -3,7 +3,6 @@
 use crate::process::os::{FileExt, SharedFile};
 use anyhow::{Result, bail};
 use ctxcov_runtime::map::{self, Contexts, Fact, Overflow, Record};
-use serde::{Deserialize, Serialize};
 use std::collections::{BTreeSet, HashMap};
 
 pub struct HitMap(pub SharedFile);
@@ -26,25 +25,14 @@ pub struct Hits {
     pub unfinished_readers: Vec<(u64, u64)>,
 }
 
-/// One search of a test's for inputs. It is part of a saved run.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// One search of a test's for inputs.
+#[derive(Clone, Debug)]
 pub struct Exploration {
-    #[serde(with = "SavedEnding")]
     pub ending: map::Ending,
     pub runs: u64,
     pub depth: u64,
     /// They have its coverage, and none of them can be spared.
     pub inputs: Vec<String>,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "map::Ending", rename_all = "snake_case")]
-enum SavedEnding {
-    NoNewGoal,
-    MostRuns,
-    Exhausted,
-    Depth,
-    Failure,
 }
 
 #[derive(Clone)]

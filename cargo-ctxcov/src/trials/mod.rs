@@ -58,11 +58,6 @@ pub struct MutantVerdict {
 }
 
 impl MutantVerdict {
-    /// Moves to another run, in which each test has the index given.
-    pub fn renumber(&mut self, indices: &[u32]) {
-        self.killed_by.iter_mut().chain(&mut self.reached_by).for_each(|test| *test = indices[*test as usize]);
-    }
-
     /// Takes in what further tests made of the mutant.
     pub fn add(&mut self, later: Self) {
         let rank = |status: MutantStatus| (!status.is_detected(), status != MutantStatus::Flaky, status);

@@ -146,7 +146,7 @@ impl<'a> Plan<'a> {
             &prepared.switched.built,
             &results.tests,
         ));
-        if self.session.is_green(baseline.iter().map(|result| result.outcome)) && !process::is_interrupted() {
+        if self.session.is_green(baseline.iter().map(|result| result.outcome.into())) && !process::is_interrupted() {
             prepared.tests_build_the_source = prepared.scratch.holds_a_build_of_the_source();
             let tried = self.compare_with_second_run(&prepared, &mut baseline, results);
             let tried = tried.and_then(|()| self.try_mutants(&prepared, &baseline, results));

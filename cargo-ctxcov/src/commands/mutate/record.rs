@@ -37,7 +37,7 @@ impl Plan<'_> {
                 replacement: mutant.replacement.clone(),
                 shard: choice.shards[index],
                 verification: verifications.remove(&index),
-                verdict: verdict.unwrap_or_else(|| MutantVerdict::untried(MutantStatus::Skipped, why_untried)),
+                verdict: verdict.map_or_else(|| MutantVerdict::untried(MutantStatus::Skipped, why_untried), Into::into),
                 context_gaps: Vec::new(),
             }
         });

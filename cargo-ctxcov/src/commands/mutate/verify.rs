@@ -107,7 +107,7 @@ impl<'a> Verifier<'a> {
         if self.try_patch(reference, None, 10)? != PlainResult::Passes {
             return ended(VerificationResult::Inconclusive, "`cargo test` also fails without the patch");
         }
-        let [old, new] = [verdict.status, plain.status()].map(wording::status);
+        let [old, new] = [verdict.status, plain.status()].map(|status| wording::status(status.into()));
         *verdict = self.corrected(verdict, plain);
         ended(VerificationResult::Corrected, &format!("was {old}, and is {new} under `cargo test`"))
     }

@@ -96,7 +96,7 @@ impl<'a> Sources<'a> {
             "line": mutant.place.line,
             "status": wording::status(verdict.status),
             "undetected": verdict.status.is_undetected(),
-            "change": wording::change(mutant),
+            "change": mutant.describe(),
             "diff": patch::excerpt(self.coverage.run, mutant).map(|side| side.join("\n")),
             "reason": verdict.reason,
             "killed_by": sets.number(&verdict.killed_by),

@@ -108,7 +108,7 @@ fn mutation(coverage: &Coverage, mutation: &Mutation) -> Value {
     let mutants = coverage.mutants().collect_vec();
     let undetected = mutants.iter().filter(|mutant| mutant.verdict.status.is_undetected());
     let undetected = undetected.sorted_by_key(|mutant| (mutant.verdict.status, mutant.context_gaps.is_empty())).map(|mutant| {
-        let (place, change, status) = (mutant.place, wording::change(mutant), wording::status(mutant.verdict.status));
+        let (place, change, status) = (mutant.place, mutant.describe(), wording::status(mutant.verdict.status));
         json!({"id": mutant.id, "file": place.file, "line": place.line, "change": change, "status": status, "gaps": mutant.context_gaps})
     });
     json!({

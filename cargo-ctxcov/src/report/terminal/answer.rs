@@ -67,7 +67,7 @@ fn survivors(analysis: &Analysis, most: usize) -> Vec<String> {
         [
             format!(
                 "{}  {}",
-                harmless(&clipped(&format!("{place}  {}", wording::change(mutant)), WIDTH - 22)),
+                harmless(&clipped(&format!("{place}  {}", mutant.describe()), WIDTH - 22)),
                 painted(&mutant.id, DIM)
             ),
             painted(&format!("  {gap}"), CAUTION),

@@ -143,7 +143,7 @@ fn one_line(run: &Run, mutant: &Mutant) -> String {
         "{}:{}  {}  {}",
         harmless(&run.location(mutant.place)),
         mutant.place.column,
-        harmless(&wording::change(mutant)),
+        harmless(&mutant.describe()),
         painted(&mutant.id, DIM)
     )
 }
@@ -160,12 +160,8 @@ pub fn list(run: &Run, is_tried: impl Fn(usize) -> bool) -> String {
 
 /// What `explain ID` says before the patch. `git apply` passes over it.
 pub fn explain_mutant(run: &Run, mutant: &Mutant) -> String {
-    let heading = format!(
-        "{}: {} ({})",
-        run.location(mutant.place),
-        wording::change(mutant),
-        wording::status(mutant.verdict.status)
-    );
+    let heading =
+        format!("{}: {} ({})", run.location(mutant.place), mutant.describe(), wording::status(mutant.verdict.status));
     let account = account(run, mutant, true).iter().map(|line| format!("{line}\n")).join("");
     format!("{}\n{account}\n", painted(&heading, BOLD))
 }

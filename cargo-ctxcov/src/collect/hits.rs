@@ -1,26 +1,26 @@
 //! Puts each test's rows in the run's terms, and names the contexts that were only seen.
 
 use super::Collector;
-use crate::run::model::{self, Context, ContextId, ContextKind, Hits, TEST_ROLE};
-use crate::run::names;
+use super::names;
+use crate::run::{self, Context, ContextId, ContextKind, Hits, TEST_ROLE};
 use crate::testing::{self, Method, Row, Test, TestResult};
 use ctxcov_runtime::map;
 use itertools::Itertools;
 use std::collections::{BTreeMap, HashMap};
 
-impl model::Test {
+impl run::Test {
     pub fn of(test: &Test, result: &TestResult, hits: Vec<Hits>) -> Self {
         Self {
             name: test.name.clone(),
             suite: test.suite.label(),
-            outcome: result.outcome,
+            outcome: result.outcome.into(),
             whole_binary: matches!(test.method, Method::WholeBinary(_)),
-            remark: result.remark,
+            remark: result.remark.map(Into::into),
             seconds: result.seconds,
             output: result.output.clone(),
             hits,
             assertions: None,
-            explorations: result.hits.explorations.clone(),
+            explorations: result.hits.explorations.iter().cloned().map(Into::into).collect(),
         }
     }
 }
@@ -39,7 +39,7 @@ impl Collector<'_> {
                 vec![role_of(test)]
             };
             let hits = [self.hits(&result.hits, &own_threads), self.flow_hits(&result.hits)].concat();
-            let mut saved = model::Test::of(test, &result, hits);
+            let mut saved = run::Test::of(test, &result, hits);
             let reached = result.hits.facts.iter().filter(|(fact, _)| *fact == map::Fact::Assertion);
             let numbered = reached.map(|(_, [id, _])| {
                 let next = assertions.len() as u32;

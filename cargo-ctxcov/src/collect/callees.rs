@@ -1,6 +1,6 @@
 //! Which function a call that never ran would call. Only a path that can mean nothing else gives an answer.
 
-use crate::run::model::{FunctionId, Run};
+use crate::run::{FunctionId, Run};
 use crate::source::{Item, Sources, Spot};
 use itertools::Itertools;
 use std::collections::HashMap;

@@ -2,8 +2,8 @@
 
 use super::Collector;
 use super::functions::Measured;
+use super::names::{self, Naming};
 use crate::build::weaving::manifest;
-use crate::run::names::{self, Naming};
 use crate::source::{DeclarationId, Item};
 use itertools::Itertools;
 use std::collections::HashMap;

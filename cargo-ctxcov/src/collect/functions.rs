@@ -1,11 +1,11 @@
 //! Functions and their sites. Source that was compiled twice has them once.
 
+use super::names::Naming;
 use super::{Collector, Expansion, Sighted};
 use crate::build::Unit;
 use crate::build::weaving::manifest::{self, Record};
 use crate::files;
-use crate::run::model::{Function, FunctionId, Site, SiteId, SiteKind};
-use crate::run::names::Naming;
+use crate::run::{Function, FunctionId, Site, SiteId, SiteKind};
 use crate::source::{self, DeclarationId, Item, Position, Spot, Tokens};
 use itertools::Itertools;
 

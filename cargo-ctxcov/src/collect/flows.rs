@@ -3,7 +3,7 @@
 use super::Collector;
 use super::callees::{Call, Callees};
 use crate::build::weaving::manifest::{self, Flows};
-use crate::run::model::{Context, ContextId, ContextKind, FunctionId, Hits, SiteId, SiteKind, Status};
+use crate::run::{Context, ContextId, ContextKind, FunctionId, Hits, SiteId, SiteKind, Status};
 use crate::source::{Item, Spot};
 use crate::testing;
 use ctxcov_runtime::map::Fact;

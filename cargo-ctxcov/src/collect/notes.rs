@@ -5,7 +5,7 @@ use super::{Collector, Sighted};
 use crate::build::Unit;
 use crate::build::weaving::Lessons;
 use crate::build::weaving::manifest::Record;
-use crate::run::model::Note;
+use crate::run::Note;
 use crate::source::{self, DeclarationId, Item, SourceId, Spot};
 use camino::Utf8Path;
 use itertools::Itertools;

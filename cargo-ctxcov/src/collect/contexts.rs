@@ -1,10 +1,10 @@
 //! The contexts that each function must run in. They come from what was compiled, never from what ran.
 
 use super::functions::Measured;
+use super::names::{self, Naming};
 use super::{Collector, Sighted};
 use crate::build::weaving::manifest::{self, Record};
-use crate::run::model::{Context, ContextId, ContextKind, Status};
-use crate::run::names::{self, Naming};
+use crate::run::{Context, ContextId, ContextKind, Status};
 use crate::source::Spot;
 use itertools::Itertools;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};

@@ -6,15 +6,17 @@ mod flows;
 mod functions;
 mod hits;
 mod missed;
+mod names;
 mod naming;
 mod notes;
+mod stored;
 
-use super::assemble::Assembler;
-use super::model::{ContextId, File, FileId, FunctionId, Place, Run, SiteId};
 use crate::build::weaving::manifest::Record;
 use crate::build::weaving::{Lessons, Woven};
 use crate::build::{Unit, weaving};
 use crate::files;
+use crate::run::Assembler;
+use crate::run::{ContextId, File, FileId, FunctionId, Place, Run, SiteId};
 use crate::source::{self, DeclarationId, Sources, Spot};
 use crate::testing::{Test, TestResult};
 use crate::workspace::Workspace;
@@ -31,7 +33,7 @@ pub struct Collector<'a> {
     /// By the key that a function's probes name.
     copies: HashMap<u64, Expansion>,
     /// For each source file, the sites by offset, kind and repetition, for finding those of a copy that gave no goals itself.
-    sites: Vec<HashMap<(usize, super::SiteKind, u32), SiteId>>,
+    sites: Vec<HashMap<(usize, crate::run::SiteKind, u32), SiteId>>,
     /// The declarations that some copy measures or rightly leaves out.
     accounted_for: HashSet<DeclarationId>,
     /// By impl id.

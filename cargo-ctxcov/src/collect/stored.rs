@@ -1,0 +1,71 @@
+//! Turns the working types of `testing` and `trials` into the saved types of `run`.
+//!
+//! Each match is exhaustive, so a change to a working type stops the build here instead of changing the saved format.
+
+use crate::{run, testing, trials};
+use ctxcov_runtime::map;
+
+impl From<testing::Outcome> for run::Outcome {
+    fn from(value: testing::Outcome) -> Self {
+        match value {
+            testing::Outcome::Passed => Self::Passed,
+            testing::Outcome::Failed => Self::Failed,
+            testing::Outcome::TimedOut => Self::TimedOut,
+            testing::Outcome::Exited => Self::Exited,
+            testing::Outcome::Ignored => Self::Ignored,
+            testing::Outcome::Excluded => Self::Excluded,
+            testing::Outcome::NotRun => Self::NotRun,
+        }
+    }
+}
+
+impl From<testing::Remark> for run::Remark {
+    fn from(value: testing::Remark) -> Self {
+        match value {
+            testing::Remark::Flaky => Self::Flaky,
+            testing::Remark::RunsAlone => Self::RunsAlone,
+            testing::Remark::SharesProcess => Self::SharesProcess,
+        }
+    }
+}
+
+impl From<map::Ending> for run::ExplorationEnding {
+    fn from(value: map::Ending) -> Self {
+        match value {
+            map::Ending::NoNewGoal => Self::NoNewGoal,
+            map::Ending::MostRuns => Self::MostRuns,
+            map::Ending::Exhausted => Self::Exhausted,
+            map::Ending::Depth => Self::Depth,
+            map::Ending::Failure => Self::Failure,
+        }
+    }
+}
+
+impl From<trials::MutantStatus> for run::MutantStatus {
+    fn from(value: trials::MutantStatus) -> Self {
+        match value {
+            trials::MutantStatus::Killed => Self::Killed,
+            trials::MutantStatus::Timeout => Self::Timeout,
+            trials::MutantStatus::OutOfMemory => Self::OutOfMemory,
+            trials::MutantStatus::Survived => Self::Survived,
+            trials::MutantStatus::Uncovered => Self::Uncovered,
+            trials::MutantStatus::Unviable => Self::Unviable,
+            trials::MutantStatus::NotBuilt => Self::NotBuilt,
+            trials::MutantStatus::Flaky => Self::Flaky,
+            trials::MutantStatus::Skipped => Self::Skipped,
+        }
+    }
+}
+
+impl From<testing::Exploration> for run::Exploration {
+    fn from(value: testing::Exploration) -> Self {
+        Self { ending: value.ending.into(), runs: value.runs, depth: value.depth, inputs: value.inputs }
+    }
+}
+
+impl From<trials::MutantVerdict> for run::MutantVerdict {
+    fn from(value: trials::MutantVerdict) -> Self {
+        let trials::MutantVerdict { status, reason, killed_by, reached_by } = value;
+        Self { status: status.into(), reason, killed_by, reached_by }
+    }
+}
