@@ -1,6 +1,7 @@
 //! The commands. Each one only takes data through the stages.
 
 mod analyze;
+mod browser;
 mod hints;
 mod measure;
 mod mutate;

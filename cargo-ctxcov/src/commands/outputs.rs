@@ -1,5 +1,6 @@
 //! Puts reports where the user asked for them.
 
+use super::browser;
 use crate::exit::BadUsage;
 use crate::report::html;
 use crate::{console, files};
@@ -37,7 +38,7 @@ pub fn write_html(folder: &Utf8Path, report: &[(String, String)], opens: bool) -
     report.iter().try_for_each(|(path, text)| files::write_atomically(&folder.join(path), text.as_bytes()))?;
     let index = folder.join(html::INDEX);
     console::status(if opens { "Opening" } else { "Wrote" }, &index);
-    if opens && let Err(error) = opener::open_browser(camino::absolute_utf8(&index)?) {
+    if opens && let Err(error) = browser::open(&camino::absolute_utf8(&index)?) {
         console::warning(format_args!("cannot start a browser ({error}); open the file yourself, or set BROWSER"));
     }
     Ok(())
