@@ -7,10 +7,11 @@
 //! spawn(move || { sender.send(1); });  // without the statement, `sender` outlives the thread
 //! ```
 
+use super::syntax::words;
 use crate::source::Tokens;
 use std::ops::Range;
 
-/// These take an `FnMut` or an `Fn`. Unless it is a `move` closure, that only borrows what it captures.
+/// Methods that take an `FnMut` or an `Fn`. Without `move`, such a closure only borrows what it captures.
 const ONLY_BORROWING: &[&str] = &[
     "all",
     "any",
@@ -43,95 +44,109 @@ const KEYWORDS: &[&str] = &[
     "ref", "return", "true", "unsafe", "while",
 ];
 
-/// One closure or `async` block. Ranges are of tokens.
+/// One closure or `async` block that may own what it captures.
 pub struct Captures {
-    /// From the start of the function around it, where the variables that it can capture are declared.
-    before: Range<usize>,
-    own: Range<usize>,
+    /// The tokens from the start of the function up to the closure, which declare all that it can capture.
+    tokens_before: Range<usize>,
+    own_tokens: Range<usize>,
     is_move: bool,
 }
 
 /// A use of a variable, or of a field of one.
 #[derive(Debug)]
 struct Mention<'a> {
+    /// `["a", "left"]` for `a.left`.
     path: Vec<&'a str>,
-    /// Whether it stands by itself, as an argument does, and so may be moved.
+    /// Whether the path stands by itself, as the argument in `drop(a)` does, and so may be moved.
     is_bare: bool,
-    /// Whether it is assigned to or indexed, for which a closure only borrows it.
+    /// Whether the path is assigned to or indexed, for which a closure only borrows it.
     is_borrowed: bool,
 }
 
 impl Captures {
-    /// Nothing if it cannot own what it captures. `function_start` and `bytes` are offsets.
+    /// `None` if the closure at `bytes` cannot own what it captures. `function_start` is an offset too.
     pub fn of(tokens: &Tokens, function_start: usize, bytes: &Range<usize>) -> Option<Self> {
-        let own = tokens.index_at(bytes.start)..tokens.index_at(bytes.end);
-        let is_move = own.clone().take(2).any(|index| tokens.at(index) == "move");
-        let call = std::iter::successors(Some(own.start), |index| (*index > 0).then(|| tokens.before_group(*index)))
-            .find(|index| tokens.after(*index) >= own.end && tokens.at(*index) == "(");
-        let only_borrows = call.is_some_and(|open| ONLY_BORROWING.contains(&tokens.before(open)));
-        (is_move || !only_borrows).then(|| Self { before: tokens.index_at(function_start)..own.start, own, is_move })
+        let own_tokens = tokens.index_at(bytes.start)..tokens.index_at(bytes.end);
+        // `move` comes first, or after `async`.
+        let is_move = own_tokens.clone().take(2).any(|index| tokens.at(index) == "move");
+        let only_borrows = enclosing_call(tokens, &own_tokens).is_some_and(|name| ONLY_BORROWING.contains(&name));
+        if only_borrows && !is_move {
+            return None;
+        }
+        Some(Self { tokens_before: tokens.index_at(function_start)..own_tokens.start, own_tokens, is_move })
     }
 
-    pub fn loses_a_capture(&self, tokens: &Tokens, removed: &Range<usize>, replacement: &str) -> bool {
+    /// Whether the closure may no longer own some variable once `replacement` stands for the bytes `removed`.
+    pub fn loses_one(&self, tokens: &Tokens, removed: &Range<usize>, replacement: &str) -> bool {
         let removed = tokens.index_at(removed.start)..tokens.index_at(removed.end);
-        let is_from_outside =
-            |mention: &Mention| mentions(tokens, self.before.clone()).any(|other| other.path[0] == mention.path[0]);
+        let is_from_outside = |mention: &Mention| {
+            mentions(tokens, self.tokens_before.clone()).any(|earlier| earlier.path[0] == mention.path[0])
+        };
         let may_be_owned = mentions(tokens, removed.clone()).filter(|mention| self.is_move || !mention.is_borrowed);
         let mut at_risk = may_be_owned.filter(is_from_outside).peekable();
         if at_risk.peek().is_none() {
             return false;
         }
-        // Lexing the replacement would spoil the spans of the syntax that is being walked.
-        let added: Vec<_> =
-            replacement.split(|character: char| !character.is_alphanumeric() && character != '_').collect();
-        let added =
-            mentions(tokens, removed.clone()).filter(|mention| mention.path.iter().all(|word| added.contains(word)));
-        let kept = mentions(tokens, self.own.start..removed.start).chain(mentions(tokens, removed.end..self.own.end));
-        let kept: Vec<_> = kept.chain(added).collect();
-        at_risk.any(|lost| {
-            let keeps_it = |other: &Mention| {
-                lost.path.starts_with(&other.path) && (self.is_move || other.is_bare || !lost.is_bare)
-            };
-            !kept.iter().any(keeps_it)
-        })
+        // The replacement is not lexed, since that would invalidate the spans of the syntax that is being walked.
+        let new_words: Vec<_> = words(replacement).collect();
+        let is_in_replacement = |mention: &Mention| mention.path.iter().all(|word| new_words.contains(word));
+        let kept: Vec<_> = mentions(tokens, self.own_tokens.start..removed.start)
+            .chain(mentions(tokens, removed.end..self.own_tokens.end))
+            .chain(mentions(tokens, removed).filter(is_in_replacement))
+            .collect();
+        at_risk.any(|lost| !kept.iter().any(|kept| self.still_captures(kept, &lost)))
+    }
+
+    /// Whether the `kept` mention captures all that the `lost` one did, and in the same way.
+    fn still_captures(&self, kept: &Mention, lost: &Mention) -> bool {
+        lost.path.starts_with(&kept.path) && (self.is_move || kept.is_bare || !lost.is_bare)
     }
 }
 
+/// The token before the nearest parentheses around some tokens: the `any` of `items.any(|item| ..)`.
+fn enclosing_call<'a>(tokens: &'a Tokens, inner: &Range<usize>) -> Option<&'a str> {
+    let mut backwards =
+        std::iter::successors(Some(inner.start), |index| (*index > 0).then(|| tokens.before_group(*index)));
+    let open = backwards.find(|index| tokens.after(*index) >= inner.end && tokens.at(*index) == "(")?;
+    Some(tokens.before(open))
+}
+
 fn mentions(tokens: &Tokens, range: Range<usize>) -> impl Iterator<Item = Mention<'_>> {
-    range.filter_map(|index| {
-        let name =
-            tokens.word(index).filter(|name| !name.starts_with(char::is_uppercase) && !KEYWORDS.contains(name))?;
-        let is_member = tokens.before(index) == "." && !tokens.spells(index.wrapping_sub(2), "..");
-        let is_in_path = tokens.spells(index.wrapping_sub(2), "::") || tokens.spells(index + 1, "::");
-        let is_macro = tokens.at(index + 1) == "!" && !tokens.spells(index + 1, "!=");
-        if is_member || is_in_path || is_macro {
-            return None;
-        }
-        let mut path = vec![name];
-        let mut next = index + 1;
-        while tokens.at(next) == "." && !tokens.spells(next, "..") && !matches!(tokens.at(next + 2), "(" | ":") {
-            path.push(tokens.at(next + 1));
-            next += 2;
-        }
-        let is_bare = !matches!(tokens.before(index), "&" | "mut")
-            && matches!(tokens.at(next), "," | ")" | ";" | "}" | "|" | ":");
-        let is_assigned = ASSIGNMENTS.iter().any(|operator| tokens.spells(next, operator))
-            && !["==", "=>"].iter().any(|other| tokens.spells(next, other));
-        Some(Mention { path, is_bare, is_borrowed: is_assigned || tokens.at(next) == "[" })
-    })
+    range.filter_map(|index| mention_at(tokens, index))
+}
+
+fn mention_at(tokens: &Tokens, index: usize) -> Option<Mention<'_>> {
+    let name = tokens.word(index).filter(|name| !name.starts_with(char::is_uppercase) && !KEYWORDS.contains(name))?;
+    let is_member = tokens.before(index) == "." && !tokens.spells(index.wrapping_sub(2), "..");
+    let is_in_path = tokens.spells(index.wrapping_sub(2), "::") || tokens.spells(index + 1, "::");
+    let is_macro = tokens.at(index + 1) == "!" && !tokens.spells(index + 1, "!=");
+    if is_member || is_in_path || is_macro {
+        return None;
+    }
+    let mut path = vec![name];
+    let mut next = index + 1;
+    // The fields end at a range's `..`, or at a method: `.close(` or `.parse::<T>(`.
+    while tokens.at(next) == "." && !tokens.spells(next, "..") && !matches!(tokens.at(next + 2), "(" | ":") {
+        path.push(tokens.at(next + 1));
+        next += 2;
+    }
+    let is_bare =
+        !matches!(tokens.before(index), "&" | "mut") && matches!(tokens.at(next), "," | ")" | ";" | "}" | "|" | ":");
+    let is_assigned = ASSIGNMENTS.iter().any(|operator| tokens.spells(next, operator))
+        && !["==", "=>"].iter().any(|other| tokens.spells(next, other));
+    Some(Mention { path, is_bare, is_borrowed: is_assigned || tokens.at(next) == "[" })
 }
 
 #[cfg(test)]
 mod tests {
-    use crate::mutants::{Carrier, Selection, find};
-    use crate::source::tests::sources;
+    use crate::mutants::SwitchSite;
+    use crate::mutants::testing::search;
 
     /// The deletions in a function's body that need a build of their own.
     fn built_alone(body: &str) -> Vec<String> {
-        let sources = sources(&[("lib.rs", &format!("fn f(a: A, b: B) {{ {body} }}"))]);
-        let found = find(&sources, &Selection::new(&["statement".to_owned()], Vec::new()), |_| true);
+        let (sources, found) = search("statement", &format!("fn f(a: A, b: B) {{ {body} }}"));
         assert!(!found.mutants.is_empty());
-        let alone = found.mutants.iter().filter(|mutant| mutant.carrier == Carrier::None);
+        let alone = found.mutants.iter().filter(|mutant| mutant.carrier == SwitchSite::None);
         alone.map(|mutant| mutant.original(&sources).to_owned()).collect()
     }
 

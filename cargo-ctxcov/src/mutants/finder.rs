@@ -1,157 +1,146 @@
-//! Shows the syntax to the operators, and makes mutants of their patches.
+//! Shows nodes to the selected operators, and makes mutants of their patches.
 
 use super::captures::Captures;
-use super::operators::{Node, Operator, Tier};
-use super::pieces::{Piece, readable};
-use super::{Carrier, Found, Mutant, Selection, Turn};
-use crate::source::{self, Item, Macros, Sources};
-use std::ops::Range;
-use syn::Expr;
-use syn::spanned::Spanned;
+use super::ids;
+use super::mutant::{Extent, Found, Mutant, Note, Turn};
+use super::operator::{Input, Node, Operator, Patch, Tier};
+use super::pieces::Piece;
+use super::placement::{Ancestry, Step};
+use super::selection::Selection;
+use super::switch_site::SwitchSite;
+use super::syntax::{Code, mask_metavariables};
+use crate::source::{Macros, Sources, Spot};
 
+/// Collects the mutants of one piece. The walk keeps the fields after `found` true of the code that it is in.
 pub struct Finder<'a> {
     pub sources: &'a Sources,
     pub macros: &'a Macros<'a>,
     pub selection: &'a Selection,
     pub piece: &'a Piece,
+    pub code: Code<'a>,
     pub found: Found,
-    /// Whether this is code that cargo-mutants passes over.
-    pub is_further: bool,
-    /// Whether this is a capacity hint, which gets only the mutants that cargo-mutants makes.
-    pub is_hint: bool,
+    pub is_skipped_by_cargo_mutants: bool,
+    /// A capacity hint gets only the mutants that cargo-mutants makes.
+    pub is_in_capacity_hint: bool,
     /// Whether the compiler evaluates this code.
     pub is_constant: bool,
-    /// False where a macro would turn a switch into text.
+    /// False where a macro would turn a switch into text, as `stringify!` does.
     pub may_edit: bool,
-    /// The one carrier for all in a constant, or in a macro call whose grammar is unknown.
-    pub fixed_carrier: Option<Carrier>,
-    /// In the arguments of a macro call, the carrier around the statement that the call is in.
-    pub outer_scope: Option<Carrier>,
-    /// The closures and `async` blocks around the code, that may own what they capture.
+    /// The site that all mutants share in a constant, or in the call of a macro whose grammar is unknown.
+    pub shared_site: Option<SwitchSite>,
+    /// See [`Ancestry::macro_scope`].
+    pub macro_scope: Option<SwitchSite>,
+    /// The closures and `async` blocks around the code, if they may own what they capture.
     pub closures: Vec<Captures>,
-    operator: Option<&'static Operator>,
 }
 
 impl<'a> Finder<'a> {
     pub fn new(sources: &'a Sources, macros: &'a Macros<'a>, selection: &'a Selection, piece: &'a Piece) -> Self {
-        let (found, is_constant) = (Found::default(), piece.function.is_none());
         Self {
             sources,
             macros,
             selection,
             piece,
-            found,
-            is_further: false,
-            is_hint: false,
-            is_constant,
+            code: Code { tokens: &sources[piece.file].tokens, piece_start: piece.bytes.start },
+            found: Found::default(),
+            is_skipped_by_cargo_mutants: false,
+            is_in_capacity_hint: false,
+            is_constant: piece.function.is_none(),
             may_edit: true,
-            fixed_carrier: None,
-            outer_scope: None,
+            shared_site: None,
+            macro_scope: None,
             closures: Vec::new(),
-            operator: None,
         }
     }
 
-    /// Shows a node to each selected operator.
-    pub fn offer(&mut self, node: Node) {
-        for operator in self.selection.operators.iter().copied() {
-            let is_wanted = (!self.is_further || self.selection.goes_further)
-                && (!self.is_hint || operator.tier == Tier::Shared && !self.is_further);
-            if is_wanted {
-                self.operator = Some(operator);
-                (operator.find)(node, self);
+    pub fn ancestry<'s>(&'s self, steps: &'s [Step<'s>]) -> Ancestry<'s> {
+        Ancestry { steps, code: self.code, macro_scope: self.macro_scope.as_ref() }
+    }
+
+    /// Shows a node to each operator that applies here. For an expression, `steps` end with the node itself.
+    pub fn offer(&mut self, node: Node, steps: &[Step]) {
+        let input = Input {
+            node,
+            code: self.code,
+            ancestry: self.ancestry(steps),
+            is_constant: self.is_constant,
+            errors: &self.selection.errors,
+        };
+        let mut mutants = Vec::new();
+        for operator in self.selection.operators.iter().filter(|operator| self.applies(operator)) {
+            for patch in (operator.find)(&input) {
+                mutants.push(self.mutant(operator, node, patch));
             }
         }
-    }
-
-    pub fn bytes(&self, node: &impl Spanned) -> Range<usize> {
-        let range = node.span().byte_range();
-        self.piece.bytes.start + range.start..self.piece.bytes.start + range.end
-    }
-
-    pub fn bytes_without_attributes(&self, node: &impl Spanned) -> Range<usize> {
-        let (bytes, tokens) = (self.bytes(node), &self.sources[self.piece.file].tokens);
-        tokens.start(source::after_attributes(tokens, tokens.index_at(bytes.start)))..bytes.end
-    }
-
-    pub fn text(&self, bytes: Range<usize>) -> &'a str {
-        &self.sources[self.piece.file].tokens.text.as_str()[bytes]
+        self.found.mutants.append(&mut mutants);
     }
 
     pub fn count_turns_at(&mut self, turn: Turn) {
-        if self.may_edit && !self.is_constant && self.fixed_carrier.is_none() {
+        if self.may_edit && !self.is_constant && self.shared_site.is_none() {
             self.found.turns.entry(self.piece.file).or_default().push(turn);
         }
     }
 
-    /// Adds a mutant of the operator that is at work.
-    pub fn patch(&mut self, bytes: Range<usize>, replacement: impl Into<String>, carrier: Carrier) {
-        let (Some(operator), replacement) = (self.operator, replacement.into()) else { return };
-        let is_body = carrier == Carrier::Body;
-        let tokens = &self.sources[self.piece.file].tokens;
-        let anchor = if operator.name == "body" { tokens.start(tokens.index_at(bytes.start) - 1) } else { bytes.start };
-        let changes_a_capture =
-            self.closures.iter().any(|closure| closure.loses_a_capture(tokens, &bytes, &replacement));
-        let carrier = match self.fixed_carrier.clone() {
-            _ if carrier == Carrier::Unparsable => carrier,
-            _ if !self.may_edit || changes_a_capture => Carrier::None,
-            Some(fixed) => fixed,
-            None if self.is_constant => Carrier::None,
-            None => carrier,
+    /// Tells the user that the code at `offset` lacks mutants.
+    pub fn note(&mut self, offset: usize, extent: Extent, reason: String) {
+        self.found.typed_notes.push(Note { spot: Spot { file: self.piece.file, offset }, extent, reason });
+    }
+
+    fn applies(&self, operator: &Operator) -> bool {
+        if self.is_in_capacity_hint {
+            return operator.tier == Tier::CargoMutants && !self.is_skipped_by_cargo_mutants;
+        }
+        !self.is_skipped_by_cargo_mutants || self.selection.goes_beyond_cargo_mutants
+    }
+
+    fn mutant(&self, operator: &'static Operator, node: Node, patch: Patch) -> Mutant {
+        let tokens = self.code.tokens;
+        let anchor = match node {
+            Node::Body(..) => tokens.start(tokens.index_at(patch.bytes.start) - 1),
+            _ => patch.bytes.start,
         };
         let mut mutant = Mutant {
-            id: self.family(operator, &bytes, &replacement, is_body),
+            id: ids::digest(self.sources, self.piece, operator, &patch),
+            carrier: self.site(&patch),
             file: self.piece.file,
-            bytes,
+            bytes: patch.bytes,
             anchor,
-            replacement,
+            replacement: patch.replacement,
             operator,
             item: self.piece.name.clone(),
             function: self.piece.function,
-            carrier,
             acts_at_compile_time: self.is_constant,
         };
-        // One syntax error would hide all other errors in its file, for a round of the build.
-        if let Carrier::Expression { start, end, .. } | Carrier::Constant { start, end, .. } = mutant.carrier
-            && syn::parse_str::<Expr>(&readable(&mutant.patched(self.text(0..end), start..end))).is_err()
-        {
-            mutant.carrier = Carrier::Unparsable;
+        // One syntax error would hide all other errors in its file, and so cost a round of the build.
+        if self.has_unparsable_copy(&mutant) {
+            mutant.carrier = SwitchSite::Unparsable;
         }
-        self.found.mutants.push(mutant);
+        mutant
     }
 
-    /// The id, but for the count that tells like mutants apart.
-    fn family(&self, operator: &Operator, bytes: &Range<usize>, replacement: &str, is_body: bool) -> String {
-        let (file, start) = (&self.sources[self.piece.file], self.piece.bytes.start);
-        let implemented =
-            file.outline.declarations_at(start).find_map(|index| match &file.outline.declarations[index].item {
-                Item::Impl { implemented, .. } => implemented.as_ref()?.known(),
-                _ => None,
-            });
-        // The words on each side tell one `+` from the next. rustfmt changes no word.
-        let (first, after) = (file.tokens.index_at(bytes.start), file.tokens.index_at(bytes.end));
-        let is_wordy = |index: &usize| {
-            file.tokens.at(*index).starts_with(|first: char| first.is_alphanumeric() || "_\"".contains(first))
+    /// The site that the operator proposed, unless the code around the patch rules it out.
+    fn site(&self, patch: &Patch) -> SwitchSite {
+        if patch.site == SwitchSite::Unparsable {
+            return SwitchSite::Unparsable;
+        }
+        let loses_capture = |closure: &Captures| closure.loses_one(self.code.tokens, &patch.bytes, &patch.replacement);
+        if !self.may_edit || self.closures.iter().any(loses_capture) {
+            return SwitchSite::None;
+        }
+        match &self.shared_site {
+            Some(shared) => shared.clone(),
+            None if self.is_constant => SwitchSite::None,
+            None => patch.site.clone(),
+        }
+    }
+
+    /// Whether the switch would hold a patched copy that is not an expression.
+    fn has_unparsable_copy(&self, mutant: &Mutant) -> bool {
+        let (SwitchSite::Expression { start, end, .. } | SwitchSite::Constant { start, end, .. }) = mutant.carrier
+        else {
+            return false;
         };
-        let in_piece = |index: &usize| self.piece.bytes.contains(&file.tokens.start(*index));
-        let before = (0..first).rev().take_while(in_piece).find(is_wordy);
-        let from_here = (first..).take_while(in_piece).filter(is_wordy).take(if after - first > 2 { 3 } else { 1 });
-        let words: Vec<_> =
-            before.into_iter().chain(from_here).filter(|_| !is_body).map(|index| file.tokens.at(index)).collect();
-        let module = self.sources.module_at(source::Spot { file: self.piece.file, offset: start }).join("::");
-        let replacement: String = replacement
-            .chars()
-            .filter(|character| !character.is_whitespace() && !",{}".contains(*character))
-            .take(60)
-            .collect();
-        let (name, implemented) = (&self.piece.name, implemented.unwrap_or_default());
-        format!(
-            "{:016x}",
-            crate::files::digest(&format!(
-                "{module} {implemented} {name} {} {} {replacement}",
-                operator.name,
-                words.join(" ")
-            ))
-        )
+        let copy = mutant.patched(self.code.tokens.text.as_str(), start..end);
+        syn::parse_str::<syn::Expr>(&mask_metavariables(&copy)).is_err()
     }
 }

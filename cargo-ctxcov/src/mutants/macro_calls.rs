@@ -1,10 +1,5 @@
-//! Mutants in the arguments of macro calls.
+//! What is known of well-known macros, and how the code in the input of a macro call is found.
 
-use super::Carrier;
-use super::carriers::Position;
-use super::operators::Node;
-use super::walk::Walker;
-use crate::source::Spot;
 use proc_macro2::TokenTree;
 use syn::parse::{ParseStream, Parser};
 use syn::{Expr, Macro, Pat, Token};
@@ -61,64 +56,44 @@ const TRANSPARENT: &[&str] = &[
     "writeln",
 ];
 
-/// What a call holds, as far as it is code.
+/// The code in the input of a macro call.
 #[derive(Default)]
-struct Arguments {
-    expressions: Vec<Expr>,
-    pattern: Option<Pat>,
-    guard: Option<Expr>,
+pub struct Arguments {
+    pub expressions: Vec<Expr>,
+    /// Only a `matches!` has a pattern or a guard.
+    pub pattern: Option<Pat>,
+    pub guard: Option<Expr>,
 }
 
-impl Walker<'_, '_, '_> {
-    /// `whole_call` is a switch around the call. It serves for any macro, since each copy is the user's own text.
-    /// `scope` is one around all in which the call's temporaries live.
-    pub fn macro_call(&mut self, call: &Macro, whole_call: Carrier, scope: Option<Carrier>) {
-        let name = call.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
-        if WITHOUT_MUTANTS.contains(&name.as_str()) || !self.finder.selection.goes_further {
-            return;
-        }
-        let parse = match name.as_str() {
-            "matches" => pattern_arguments,
-            "select" | "select_biased" => select_arms,
-            _ => expression_list,
-        };
-        let Ok(arguments) = parse.parse2(call.tokens.clone()) else {
-            let bytes = self.finder.bytes(call);
-            if self.finder.text(bytes.clone()).contains('{') {
-                let reason = format!("the code inside `{name}!` has no mutants: ctxcov does not know its grammar");
-                self.finder.found.notes.push((Spot { file: self.finder.piece.file, offset: bytes.start }, reason));
-            }
-            return;
-        };
-        let outer = (
-            std::mem::replace(&mut self.finder.is_further, true),
-            self.finder.fixed_carrier.clone(),
-            self.finder.outer_scope.clone(),
-        );
-        // The handlers of a `select!` are arms.
-        self.finder.outer_scope = scope.filter(|_| !name.starts_with("select"));
-        let is_transparent = TRANSPARENT.contains(&name.as_str()) && !self.finder.macros.stringifies(&name);
-        if !is_transparent && !self.finder.is_constant {
-            self.finder.fixed_carrier.get_or_insert(whole_call);
-        }
-        let mut inside = Walker { finder: &mut *self.finder, path: Vec::new() };
-        for argument in &arguments.expressions {
-            match argument {
-                // A format string must stay a literal.
-                Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(_), .. }) => {}
-                Expr::Assign(named) if !name.starts_with("select") => {
-                    inside.expression(&named.right, Position::Argument)
-                }
-                _ => inside.expression(argument, Position::Argument),
-            }
-        }
-        arguments.pattern.iter().for_each(|pattern| inside.finder.offer(Node::Pattern(pattern)));
-        arguments.guard.iter().for_each(|guard| inside.guard(guard));
-        (self.finder.is_further, self.finder.fixed_carrier, self.finder.outer_scope) = outer;
-    }
+/// The last name in the macro's path: the `info` of `log::info!`.
+pub fn name(call: &Macro) -> String {
+    call.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default()
 }
 
-/// The length in `vec![x; n]` is an argument like any other.
+pub fn has_mutants(name: &str) -> bool {
+    !WITHOUT_MUTANTS.contains(&name)
+}
+
+pub fn is_transparent(name: &str) -> bool {
+    TRANSPARENT.contains(&name)
+}
+
+/// Whether the macro is taken to run each argument as the body of an arm, as `select!` does.
+pub fn has_arms(name: &str) -> bool {
+    name.starts_with("select")
+}
+
+/// Parses the input of a call. That of an unknown macro is tried as a list of expressions.
+pub fn arguments(name: &str, call: &Macro) -> syn::Result<Arguments> {
+    let parser = match name {
+        "matches" => matches_arguments,
+        "select" | "select_biased" => select_arms,
+        _ => expression_list,
+    };
+    parser.parse2(call.tokens.clone())
+}
+
+/// Parses `a, b, c`. A `;` separates too, so the length in `vec![x; n]` is an argument like any other.
 fn expression_list(input: ParseStream) -> syn::Result<Arguments> {
     let mut arguments = Arguments::default();
     while !input.is_empty() {
@@ -130,14 +105,18 @@ fn expression_list(input: ParseStream) -> syn::Result<Arguments> {
     Ok(arguments)
 }
 
-fn pattern_arguments(input: ParseStream) -> syn::Result<Arguments> {
-    let (value, _): (Expr, Token![,]) = (input.parse()?, input.parse()?);
-    let pattern = Some(Pat::parse_multi_with_leading_vert(input)?);
-    let guard = input.parse::<Option<Token![if]>>()?.map(|_| input.parse()).transpose()?;
+/// Parses `value, pattern if guard`.
+fn matches_arguments(input: ParseStream) -> syn::Result<Arguments> {
+    let value = input.parse()?;
+    input.parse::<Token![,]>()?;
+    let pattern = Pat::parse_multi_with_leading_vert(input)?;
+    let has_guard = input.parse::<Option<Token![if]>>()?.is_some();
+    let guard = if has_guard { Some(input.parse()?) } else { None };
     input.parse::<Option<Token![,]>>()?;
-    Ok(Arguments { expressions: vec![value], pattern, guard })
+    Ok(Arguments { expressions: vec![value], pattern: Some(pattern), guard })
 }
 
+/// Parses `anything => handler, ...`, and keeps the handlers.
 fn select_arms(input: ParseStream) -> syn::Result<Arguments> {
     let mut arguments = Arguments::default();
     while !input.is_empty() {
@@ -145,12 +124,32 @@ fn select_arms(input: ParseStream) -> syn::Result<Arguments> {
             input.parse::<TokenTree>()?;
         }
         input.parse::<Token![=>]>()?;
-        arguments.expressions.push(if input.peek(syn::token::Brace) {
-            Expr::Block(input.parse()?)
-        } else {
-            input.parse()?
-        });
+        // A block needs no comma after it, so parsing an expression could run on into the next arm.
+        let handler = if input.peek(syn::token::Brace) { Expr::Block(input.parse()?) } else { input.parse()? };
+        arguments.expressions.push(handler);
         input.parse::<Option<Token![,]>>()?;
     }
     Ok(arguments)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::mutants::testing::switched;
+
+    #[test]
+    fn a_switch_stands_among_the_arguments_only_of_a_transparent_macro() {
+        assert_eq!(switched("unary", "assert!(!a); assert_eq!(!a, b);"), ["assert!(!a)", "!a"]);
+        assert_eq!(switched("unary", "vec![!a; !n]; format!(\"{x}\", x = !b);"), ["!a", "!n", "!b"]);
+        assert_eq!(switched("unary", "matches!(a, B if !c,)"), ["matches!(a, B if !c,)"]);
+    }
+
+    #[test]
+    fn a_temporary_in_an_argument_lives_as_long_as_those_of_the_call() {
+        assert_eq!(switched("unary", "g(vec![!a().b]);"), ["g(vec![!a().b])"]);
+    }
+
+    #[test]
+    fn only_the_handlers_of_a_select_have_mutants() {
+        assert_eq!(switched("unary", "select! { x = g(!a) => { !b } (y) = h() => !c().d, }"), ["!b", "!c().d"]);
+    }
 }

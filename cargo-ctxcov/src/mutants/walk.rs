@@ -1,88 +1,85 @@
-//! Walks a piece's syntax, keeping the path of expressions from its top.
+//! Walks the syntax of a piece, offers each node to the finder, and keeps track of what the node is inside.
 
 use super::captures::Captures;
-use super::carriers::{Position, Step, takes_a_guard};
 use super::finder::Finder;
-use super::operators::Node;
-use super::{Carrier, Turn};
+use super::macro_calls::{self, Arguments};
+use super::mutant::{Extent, Turn};
+use super::operator::Node;
+use super::placement::{Position, Step};
+use super::switch_site::{SwitchSite, Wrapping};
+use super::syntax::{called_name, is_capacity_hint, takes_guard};
+use std::mem;
 use syn::visit::{self, Visit};
 use syn::{BinOp, Block, Expr, Stmt};
 
-/// cargo-mutants makes no mutant in the first of these.
-const CAPACITY_HINTS: &[&str] =
-    &["with_capacity", "with_capacity_and_hasher", "reserve", "reserve_exact", "shrink_to", "shrink_to_fit"];
-const PRIMITIVES: &[&str] =
+#[cfg(test)]
+mod tests;
+
+/// The types whose values the compiler can compare in a constant.
+const COMPARABLE_TYPES: &[&str] =
     &["bool", "char", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize"];
 
-/// In bytes. Each mutant of a constant has a copy of all of it.
-const LONGEST_COPIED_CONSTANT: usize = 2000;
+/// Each mutant of a constant has a copy of its whole value, so the mutants of a longer one get builds of their own.
+const MAX_COPIED_CONSTANT_BYTES: usize = 2000;
 
-pub struct Walker<'ast, 'finder, 'a> {
-    pub finder: &'finder mut Finder<'a>,
-    pub path: Vec<Step<'ast>>,
+struct Walker<'ast, 'finder, 'a> {
+    finder: &'finder mut Finder<'a>,
+    /// The expressions that the walk is inside, the outermost first.
+    steps: Vec<Step<'ast>>,
 }
 
+/// Walks an item that is not a function.
 pub fn item(item: &syn::Item, finder: &mut Finder) {
-    Walker { finder, path: Vec::new() }.visit_item(item);
+    Walker::new(finder).visit_item(item);
 }
 
-pub fn function(signature: Option<&syn::Signature>, body: &syn::ExprBlock, finder: &mut Finder) {
-    let entry = statements_start(finder, &body.block);
-    finder.found.entries.extend(finder.piece.function.filter(|_| finder.may_edit).map(|function| (function, entry)));
+/// Walks a function. `signature` is `None` if syn rejected it.
+pub fn function(signature: Option<&syn::Signature>, body: &Block, finder: &mut Finder) {
+    let entry = finder.code.statements_start(body);
+    if finder.may_edit
+        && let Some(function) = finder.piece.function
+    {
+        finder.found.entries.insert(function, entry);
+    }
     finder.count_turns_at(Turn::Block(entry));
-    let mut walker = Walker { finder, path: Vec::new() };
+    let mut walker = Walker::new(finder);
     if let Some(signature) = signature {
         walker.visit_signature(signature);
-        walker.finder.offer(Node::Body(&signature.output, &body.block));
+        walker.offer(Node::Body(&signature.output, body));
     }
-    walker.block(&body.block, Position::Whole);
+    walker.block(body, Position::Statement);
 }
 
-/// After the brace, and after any inner attributes.
-fn statements_start(finder: &Finder, block: &Block) -> usize {
-    let tokens = &finder.sources[finder.piece.file].tokens;
-    let mut last = tokens.index_at(finder.bytes(&block.brace_token.span.open()).start);
-    while tokens.at(last + 1) == "#" && tokens.at(last + 2) == "!" || tokens.at(last + 1).starts_with("//!") {
-        last = if tokens.at(last + 1) == "#" { tokens.after(last + 3) - 1 } else { last + 1 };
+impl<'ast, 'finder, 'a> Walker<'ast, 'finder, 'a> {
+    fn new(finder: &'finder mut Finder<'a>) -> Self {
+        Self { finder, steps: Vec::new() }
     }
-    if tokens.at(last).starts_with("//!") { tokens.start(last + 1) } else { tokens.end(last) }
-}
 
-pub fn called_name(expression: &Expr) -> Option<String> {
-    match expression {
-        Expr::MethodCall(call) => Some(call.method.to_string()),
-        Expr::Call(call) => match &*call.func {
-            Expr::Path(function) => function.path.segments.last().map(|last| last.ident.to_string()),
-            _ => None,
-        },
-        _ => None,
+    fn offer(&mut self, node: Node) {
+        self.finder.offer(node, &self.steps);
     }
-}
 
-pub fn is_capacity_hint(expression: &Expr) -> bool {
-    called_name(expression).is_some_and(|name| CAPACITY_HINTS.contains(&name.as_str()))
-}
-
-impl<'ast> Walker<'ast, '_, '_> {
-    pub fn expression(&mut self, expression: &'ast Expr, position: Position) {
+    fn expression(&mut self, expression: &'ast Expr, position: Position) {
         self.step(Step { expression, position, guarded_block: None });
     }
 
     fn step(&mut self, step: Step<'ast>) {
         let expression = step.expression;
-        if called_name(expression).as_deref() == Some(CAPACITY_HINTS[0]) {
+        // cargo-mutants makes no mutant in this one capacity hint.
+        if called_name(expression).is_some_and(|name| name == "with_capacity") {
             return;
         }
-        let was_hint = self.finder.is_hint;
-        self.finder.is_hint |= is_capacity_hint(expression);
-        self.path.push(step);
-        self.finder.offer(Node::Expression(&self.path));
-        self.parts(expression);
-        self.path.pop();
-        self.finder.is_hint = was_hint;
+        let was_in_hint = self.finder.is_in_capacity_hint;
+        self.finder.is_in_capacity_hint |= is_capacity_hint(expression);
+        self.steps.push(step);
+        self.offer(Node::Expression(expression));
+        self.children(expression);
+        self.steps.pop();
+        self.finder.is_in_capacity_hint = was_in_hint;
     }
 
-    fn parts(&mut self, expression: &'ast Expr) {
+    /// Walks the parts of an expression, each with its [`Position`].
+    fn children(&mut self, expression: &'ast Expr) {
         match expression {
             Expr::Binary(binary) if matches!(binary.op, BinOp::And(_) | BinOp::Or(_)) => {
                 self.expression(&binary.left, Position::Scope);
@@ -90,9 +87,9 @@ impl<'ast> Walker<'ast, '_, '_> {
             }
             Expr::If(decision) => {
                 self.expression(&decision.cond, Position::Scope);
-                self.block(&decision.then_branch, Position::Whole);
+                self.block(&decision.then_branch, Position::Statement);
                 match decision.else_branch.as_ref().map(|(_, otherwise)| &**otherwise) {
-                    Some(Expr::Block(otherwise)) => self.block(&otherwise.block, Position::Whole),
+                    Some(Expr::Block(otherwise)) => self.block(&otherwise.block, Position::Statement),
                     Some(chained) => self.expression(chained, Position::Else),
                     None => {}
                 }
@@ -104,124 +101,185 @@ impl<'ast> Walker<'ast, '_, '_> {
                     if let syn::Pat::Guard(guarded) = &arm.pat {
                         self.guard(&guarded.guard);
                     }
-                    self.expression(&arm.body, Position::Whole);
+                    self.expression(&arm.body, Position::Statement);
                 }
             }
-            Expr::While(turns) => {
-                self.expression(&turns.cond, Position::Scope);
-                self.counted_block(&turns.body);
+            Expr::While(while_loop) => {
+                self.expression(&while_loop.cond, Position::Scope);
+                self.counted_block(&while_loop.body);
             }
-            Expr::ForLoop(turns) => {
-                self.expression(&turns.expr, Position::Scrutinee);
-                self.counted_block(&turns.body);
+            Expr::ForLoop(for_loop) => {
+                self.expression(&for_loop.expr, Position::Scrutinee);
+                self.counted_block(&for_loop.body);
             }
-            Expr::Loop(turns) => self.counted_block(&turns.body),
-            Expr::Async(future) => self.capturing(expression, |walker| walker.block(&future.block, Position::Whole)),
-            Expr::Closure(closure) => self.capturing(expression, |walker| walker.closure(&closure.body)),
-            Expr::Const(constant) => self.constant(None, |walker| walker.block(&constant.block, Position::Whole)),
+            Expr::Loop(plain_loop) => self.counted_block(&plain_loop.body),
+            Expr::Async(future) => {
+                self.capturing(expression, |walker| walker.block(&future.block, Position::Statement));
+            }
+            Expr::Closure(closure) => self.capturing(expression, |walker| walker.closure_body(&closure.body)),
+            Expr::Const(constant) => self.constant(None, |walker| walker.block(&constant.block, Position::Statement)),
             Expr::Repeat(array) => {
                 self.expression(&array.expr, Position::Inner);
                 self.constant(None, |walker| walker.expression(&array.len, Position::Scope));
             }
-            Expr::Macro(call) => self.macro_call(
-                &call.mac,
-                self.finder.keeping_temporaries(&self.path),
-                self.finder.scope_of(&self.path),
-            ),
+            Expr::Macro(call) => {
+                let ancestry = self.finder.ancestry(&self.steps);
+                let whole_call = ancestry.keeping_temporaries();
+                let scope = ancestry.temporary_scope();
+                self.macro_call(&call.mac, whole_call, scope);
+            }
             _ => visit::visit_expr(self, expression),
         }
     }
 
-    pub fn guard(&mut self, guard: &'ast Expr) {
-        self.finder.offer(Node::Guard(guard));
+    fn guard(&mut self, guard: &'ast Expr) {
+        self.offer(Node::Guard(guard));
         self.expression(guard, Position::Scope);
     }
 
-    /// Walks a closure or an `async` block.
+    /// Runs `walk` inside a closure or an `async` block.
     fn capturing(&mut self, expression: &Expr, walk: impl FnOnce(&mut Self)) {
-        let (piece, depth) = (self.finder.piece, self.finder.closures.len());
-        let tokens = &self.finder.sources[piece.file].tokens;
-        let captures = Captures::of(tokens, piece.bytes.start, &self.finder.bytes_without_attributes(expression));
+        let code = self.finder.code;
+        let depth = self.finder.closures.len();
+        let captures = Captures::of(code.tokens, code.piece_start, &code.bytes_without_attributes(expression));
         self.finder.closures.extend(captures);
         walk(self);
         self.finder.closures.truncate(depth);
     }
 
-    /// A closure in a `static` runs with the tests.
-    fn closure(&mut self, body: &'ast Expr) {
-        let was_constant = std::mem::replace(&mut self.finder.is_constant, false);
-        let of_constant = self.finder.fixed_carrier.take_if(|carrier| matches!(carrier, Carrier::Constant { .. }));
+    /// A closure runs with the tests even if it is written in a constant or a static, so its body can have switches.
+    fn closure_body(&mut self, body: &'ast Expr) {
+        let was_constant = mem::replace(&mut self.finder.is_constant, false);
+        let constant_site = self.finder.shared_site.take_if(|site| matches!(site, SwitchSite::Constant { .. }));
         match body {
             Expr::Block(body) if body.label.is_none() => self.counted_block(&body.block),
             _ => {
-                self.finder.count_turns_at(Turn::Closure(self.finder.bytes(body)));
+                self.finder.count_turns_at(Turn::Closure(self.finder.code.bytes(body)));
                 self.expression(body, Position::Scope);
             }
         }
         self.finder.is_constant = was_constant;
-        self.finder.fixed_carrier = of_constant.or(self.finder.fixed_carrier.take());
+        if constant_site.is_some() {
+            self.finder.shared_site = constant_site;
+        }
     }
 
+    /// Walks the body of a loop or closure, each run of which counts as a turn.
     fn counted_block(&mut self, block: &'ast Block) {
-        self.finder.count_turns_at(Turn::Block(statements_start(self.finder, block)));
-        self.block(block, Position::Whole);
+        self.finder.count_turns_at(Turn::Block(self.finder.code.statements_start(block)));
+        self.block(block, Position::Statement);
     }
 
-    /// `tail` is the position of the block's value.
-    fn block(&mut self, block: &'ast Block, tail: Position) {
+    fn block(&mut self, block: &'ast Block, tail_position: Position) {
         for (index, statement) in block.stmts.iter().enumerate() {
-            self.finder.offer(Node::Statement(statement));
+            self.offer(Node::Statement(statement));
             match statement {
-                Stmt::Expr(value, None) if index + 1 == block.stmts.len() => {
-                    let bytes = self.finder.bytes(&block.brace_token.span.join());
-                    let guarded_block = self.holds_guard(block).then_some((bytes.start, bytes.end));
-                    self.step(Step { expression: value, position: tail, guarded_block });
+                Stmt::Expr(tail, None) if index + 1 == block.stmts.len() => {
+                    let guarded_block = self.holds_guard(block).then_some(block);
+                    self.step(Step { expression: tail, position: tail_position, guarded_block });
                 }
-                Stmt::Expr(expression, _) => self.expression(expression, Position::Whole),
-                Stmt::Local(local) => {
-                    self.visit_pat(&local.pat);
-                    local.init.iter().for_each(|initialiser| self.expression(&initialiser.expr, Position::Scope));
-                    if let Some((_, otherwise)) =
-                        local.init.as_ref().and_then(|initialiser| initialiser.diverge.as_ref())
-                    {
-                        self.expression(otherwise, Position::Else);
-                    }
-                }
+                Stmt::Expr(expression, _) => self.expression(expression, Position::Statement),
+                Stmt::Local(local) => self.local(local),
                 Stmt::Macro(call) => {
-                    let bytes = self.finder.bytes(&call.mac);
-                    let whole =
-                        Carrier::Expression { start: bytes.start, end: bytes.end, wrapping: super::Wrapping::Nothing };
-                    self.macro_call(&call.mac, whole.clone(), Some(whole));
+                    let whole_call = SwitchSite::expression(self.finder.code.bytes(&call.mac), Wrapping::Nothing);
+                    self.macro_call(&call.mac, whole_call.clone(), Some(whole_call));
                 }
                 Stmt::Item(item) => self.visit_item(item),
             }
         }
     }
 
-    /// Whether a block has a local that is there for its destructor, as its name or what makes it says.
+    fn local(&mut self, local: &'ast syn::Local) {
+        self.visit_pat(&local.pat);
+        let Some(initialiser) = &local.init else { return };
+        self.expression(&initialiser.expr, Position::Scope);
+        if let Some((_, otherwise)) = &initialiser.diverge {
+            self.expression(otherwise, Position::Else);
+        }
+    }
+
+    /// Whether a block has a local that is there for its destructor: `let _span = ..` or `let data = a.lock()`.
     fn holds_guard(&self, block: &Block) -> bool {
-        let mut locals = block
-            .stmts
-            .iter()
-            .filter_map(|statement| if let Stmt::Local(local) = statement { Some(local) } else { None });
-        locals.any(|local| {
-            let is_unused =
-                matches!(&local.pat, syn::Pat::Ident(binding) if binding.ident.to_string().starts_with('_'));
-            let text = self.finder.text(self.finder.bytes(local));
-            is_unused || takes_a_guard(text)
+        block.stmts.iter().any(|statement| {
+            let Stmt::Local(local) = statement else { return false };
+            let is_unused = matches!(&local.pat, syn::Pat::Ident(name) if name.ident.to_string().starts_with('_'));
+            is_unused || takes_guard(self.finder.code.text_of(local))
         })
     }
 
-    /// Walks what the compiler evaluates.
-    fn constant(&mut self, carrier: Option<Carrier>, walk: impl FnOnce(&mut Self)) {
-        let outer = (
-            std::mem::replace(&mut self.finder.is_constant, true),
-            self.finder.fixed_carrier.clone(),
-            std::mem::take(&mut self.path),
-        );
-        self.finder.fixed_carrier = if outer.1.is_some() { Some(Carrier::None) } else { carrier };
+    /// Runs `walk` inside code that the compiler evaluates. Its mutants share `site`, or have no switch.
+    fn constant(&mut self, site: Option<SwitchSite>, walk: impl FnOnce(&mut Self)) {
+        let was_constant = mem::replace(&mut self.finder.is_constant, true);
+        let outer_site = self.finder.shared_site.take();
+        let outer_steps = mem::take(&mut self.steps);
+        self.finder.shared_site = if outer_site.is_some() { Some(SwitchSite::None) } else { site };
         walk(self);
-        (self.finder.is_constant, self.finder.fixed_carrier, self.path) = outer;
+        self.finder.is_constant = was_constant;
+        self.finder.shared_site = outer_site;
+        self.steps = outer_steps;
+    }
+
+    /// The site for the mutants of a constant, or `None` if its value is too long to copy.
+    fn constant_site(&self, constant: &syn::ItemConst) -> Option<SwitchSite> {
+        let value = self.finder.code.bytes(&constant.expr);
+        let type_name = self.finder.code.text_of(&constant.ty);
+        (value.len() <= MAX_COPIED_CONSTANT_BYTES).then(|| SwitchSite::Constant {
+            start: value.start,
+            end: value.end,
+            type_name: type_name.to_owned(),
+            is_comparable: COMPARABLE_TYPES.contains(&type_name),
+        })
+    }
+
+    /// `whole_call` is the site around the call. That serves for any macro, since each copy is the user's own text.
+    /// `scope` is the site around all in which the call's temporaries live.
+    fn macro_call(&mut self, call: &syn::Macro, whole_call: SwitchSite, scope: Option<SwitchSite>) {
+        let finder = &mut *self.finder;
+        let name = macro_calls::name(call);
+        if !macro_calls::has_mutants(&name) || !finder.selection.goes_beyond_cargo_mutants {
+            return;
+        }
+        let Ok(arguments) = macro_calls::arguments(&name, call) else {
+            // Input without a brace is seldom code, and is not worth a note.
+            if finder.code.text_of(call).contains('{') {
+                let reason = format!("the code inside `{name}!` has no mutants: ctxcov does not know its grammar");
+                finder.note(finder.code.bytes(call).start, Extent::Whole, reason);
+            }
+            return;
+        };
+        let was_skipped = mem::replace(&mut finder.is_skipped_by_cargo_mutants, true);
+        let outer_site = finder.shared_site.clone();
+        // An arm drops its own temporaries, so a switch in one need not widen to keep them.
+        let scope = if macro_calls::has_arms(&name) { None } else { scope };
+        let outer_scope = mem::replace(&mut finder.macro_scope, scope);
+        let is_transparent = macro_calls::is_transparent(&name) && !finder.macros.stringifies(&name);
+        if !is_transparent && !finder.is_constant {
+            finder.shared_site.get_or_insert(whole_call);
+        }
+        Walker::new(finder).macro_arguments(&name, &arguments);
+        finder.is_skipped_by_cargo_mutants = was_skipped;
+        finder.shared_site = outer_site;
+        finder.macro_scope = outer_scope;
+    }
+
+    fn macro_arguments(&mut self, name: &str, arguments: &'ast Arguments) {
+        for argument in &arguments.expressions {
+            match argument {
+                // A format string must stay a literal.
+                Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(_), .. }) => {}
+                // `width = 2` is a named argument, not an assignment.
+                Expr::Assign(named) if !macro_calls::has_arms(name) => {
+                    self.expression(&named.right, Position::MacroArgument);
+                }
+                _ => self.expression(argument, Position::MacroArgument),
+            }
+        }
+        if let Some(pattern) = &arguments.pattern {
+            self.offer(Node::Pattern(pattern));
+        }
+        if let Some(guard) = &arguments.guard {
+            self.guard(guard);
+        }
     }
 }
 
@@ -235,25 +293,13 @@ impl<'ast> Visit<'ast> for Walker<'ast, '_, '_> {
     }
 
     fn visit_item(&mut self, item: &'ast syn::Item) {
-        match item {
-            syn::Item::Const(constant) => {
-                let (bytes, type_name) =
-                    (self.finder.bytes(&constant.expr), self.finder.text(self.finder.bytes(&constant.ty)).to_owned());
-                let is_comparable = PRIMITIVES.contains(&type_name.as_str());
-                let carrier = (bytes.len() <= LONGEST_COPIED_CONSTANT).then_some(Carrier::Constant {
-                    start: bytes.start,
-                    end: bytes.end,
-                    type_name,
-                    is_comparable,
-                });
-                self.constant(carrier, |walker| visit::visit_item(walker, item));
-            }
-            syn::Item::Static(_) | syn::Item::Enum(_) | syn::Item::Struct(_) | syn::Item::Type(_) => {
-                self.constant(None, |walker| visit::visit_item(walker, item))
-            }
+        let site = match item {
+            syn::Item::Const(constant) => self.constant_site(constant),
+            syn::Item::Static(_) | syn::Item::Enum(_) | syn::Item::Struct(_) | syn::Item::Type(_) => None,
             // A nested function is a piece of its own.
-            _ => {}
-        }
+            _ => return,
+        };
+        self.constant(site, |walker| visit::visit_item(walker, item));
     }
 
     fn visit_type(&mut self, written: &'ast syn::Type) {
@@ -264,6 +310,7 @@ impl<'ast> Visit<'ast> for Walker<'ast, '_, '_> {
         self.constant(None, |walker| visit::visit_generic_argument(walker, argument));
     }
 
+    /// The literals and ranges in a pattern are not mutated, but the length in `let a: [u8; N + 1]` is.
     fn visit_pat(&mut self, pattern: &'ast syn::Pat) {
         if let syn::Pat::Type(typed) = pattern {
             self.visit_type(&typed.ty);

@@ -1,16 +1,18 @@
-//! Decides what each of rustc's errors says about which mutant.
+//! Decides what one of rustc's errors says about which mutant. Each decision is a function of plain data.
 
-use super::splice::{self, Tag};
-use super::{Fate, Fates};
-use crate::build::diagnostics::{self, Mark};
-use crate::build::{Overlay, Rejected};
-use crate::mutants::{Carrier, Mutant};
-use crate::source::Spot;
-use cargo_metadata::diagnostic::Diagnostic;
+use super::compile_error::CompileError;
+use super::fates::Fate;
+use super::tags::{self, Tag};
+use crate::mutants::{Mutant, SwitchSite};
+use crate::source::{Sources, Spot};
 use itertools::Itertools;
 
-/// Errors that a patched copy has by itself: missing operators, methods, names and arms, and wrong operands.
-const OF_THE_PATCH: &[&str] = &[
+#[cfg(test)]
+mod tests;
+
+/// Errors that a patch would have without its switch too: missing operators, methods, names and arms, wrong operands,
+/// and constants that cannot be evaluated. Any other error, such as one of borrowing, may be the switch's fault.
+const PATCH_ERRORS: &[&str] = &[
     "E0004",
     "E0015",
     "E0061",
@@ -39,134 +41,102 @@ const OF_THE_PATCH: &[&str] = &[
     "long_running_const_eval",
 ];
 
-pub struct Judge<'a> {
-    pub mutants: &'a [Mutant],
-    pub overlay: &'a Overlay<'a, Tag>,
-    pub rejected: &'a Rejected,
+/// rustc's words for a copy whose type differs from the original's. Alone, the patch might have decided the type.
+const CONFLICTS_WITH_ORIGINAL: &[&str] = &["incompatible types", "opaque type", "because of return type `impl"];
+
+/// The mutant that an error is about, and what becomes of it.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Blame {
+    pub mutant: usize,
+    pub fate: Fate,
 }
 
-impl Judge<'_> {
-    fn errors(&self) -> impl Iterator<Item = &Diagnostic> {
-        self.rejected.errors.iter().map(|(_, error)| error).filter(|error| !error.spans.is_empty())
+/// What an error means if it points into a mutant's patched copy. `None` if it points into no copy.
+///
+/// A mutant is unviable only if its real patch would surely fail too. In doubt, it gets a build with that patch.
+pub fn in_copy(error: &CompileError, mutants: &[Mutant]) -> Option<Blame> {
+    // This error is about the function that was evaluated, not about the constant that called it.
+    if tags::evaluated_entries(&error.message).next().is_some() {
+        return None;
     }
-
-    /// Takes out the switches whose copies have errors.
-    pub fn weed(&self, fates: &mut Fates) {
-        // An objection to running a function is about the function, whichever constant called it.
-        for error in self.errors().filter(|error| splice::evaluated_entries(&error.message).next().is_none()) {
-            let secondary = || diagnostics::marks(self.overlay, error).into_iter().find_map(|mark| mark.tag);
-            let (index, fate) = match (
-                diagnostics::primary_marks(self.overlay, error).into_iter().find_map(|mark| mark.tag),
-                secondary(),
-            ) {
-                (Some(Tag::Comparison(index)), _) => (index, changed_bits(error).map_or(Fate::Patched, Fate::Changes)),
-                (Some(Tag::Copy(index)), _) if self.is_the_patchs(error, &self.mutants[index]) => {
-                    (index, Fate::Unviable(error.message.clone()))
-                }
-                (Some(Tag::Copy(index)), _) | (None, Some(Tag::Copy(index) | Tag::Comparison(index))) => {
-                    (index, Fate::Patched)
-                }
-                (None, None) => continue,
-            };
-            if !matches!(fates.of[index], Fate::Unviable(_)) {
-                fates.of[index] = fate;
-            }
+    let (Tag::Copy(mutant) | Tag::Comparison(mutant)) = error.primary_tag.or(error.any_tag)?;
+    let fate = match error.primary_tag {
+        Some(Tag::Comparison(_)) => tags::changed_bits(&error.rendered).map_or(Fate::Patched, Fate::Changes),
+        Some(Tag::Copy(_)) if is_fault_of_patch(error, &mutants[mutant].carrier) => {
+            Fate::Unviable(error.message.clone())
         }
-    }
+        _ => Fate::Patched,
+    };
+    Some(Blame { mutant, fate })
+}
 
-    fn is_the_patchs(&self, error: &Diagnostic, mutant: &Mutant) -> bool {
-        let rendered = error.rendered.as_deref().unwrap_or_default();
-        // Where the original decided a type, the patch alone might have decided another.
-        let is_against_the_original = ["incompatible types", "opaque type", "because of return type `impl"]
-            .iter()
-            .any(|words| rendered.contains(words));
-        let code = error.code.as_ref().map(|code| code.code.as_str());
-        !is_against_the_original
-            && (mutant.carrier == Carrier::Body || code.is_some_and(|code| OF_THE_PATCH.contains(&code)))
+fn is_fault_of_patch(error: &CompileError, site: &SwitchSite) -> bool {
+    if CONFLICTS_WITH_ORIGINAL.iter().any(|words| error.rendered.contains(words)) {
+        return false;
     }
+    // A body's copy is a plain value after `return`, which means just what the real patch does.
+    *site == SwitchSite::Body || error.code.as_deref().is_some_and(|code| PATCH_ERRORS.contains(&code))
+}
 
-    /// For errors outside every copy: takes out the nearest switches, whose mutants then need their real patches.
-    pub fn retreat(&self, fates: &mut Fates) {
-        let switched = (0..self.mutants.len()).filter(|index| fates.of[*index] == Fate::Switched).collect_vec();
-        for error in self.errors() {
-            let marks = diagnostics::marks(self.overlay, error);
-            let length = |index: &usize| self.carried(*index).map(|bytes| bytes.len());
-            let encloses = |index: &usize, spot: &Spot| {
-                self.mutants[*index].file == spot.file
-                    && self.carried(*index).is_some_and(|bytes| (bytes.start..=bytes.end).contains(&spot.offset))
-            };
-            let is_named = |index: &usize| marks.iter().any(|Mark { spot, .. }| encloses(index, spot));
-            let in_function = |index: &usize| marks.first().is_some_and(|mark| self.is_in_item_of(*index, mark.spot));
-            let is_deletion =
-                |index: &usize| matches!(self.mutants[*index].carrier, Carrier::Statement { .. } | Carrier::Arm { .. });
-            let circles: [&dyn Fn(&usize) -> bool; 4] = [
-                &|index| is_named(index) && is_deletion(index),
-                &|index| in_function(index) && self.may_change_flow(*index, error),
-                &is_named,
-                &in_function,
-            ];
-            for (rank, is_in) in circles.iter().enumerate() {
-                let circle = switched.iter().copied().filter(is_in).collect_vec();
-                let shortest = circle.iter().filter_map(length).min().filter(|_| rank == 2);
-                circle
-                    .iter()
-                    .filter(|index| shortest.is_none() || length(index) == shortest)
-                    .for_each(|index| fates.of[*index] = Fate::Patched);
-                if !circle.is_empty() {
-                    break;
-                }
-            }
+/// For an error outside every copy: those of the `switched` mutants whose switches most likely caused it.
+///
+/// These are the first of the following that there are any of:
+///
+/// 1. the deletions around a place that the error names;
+/// 2. the deletions in the error's function that could cause an error of its kind;
+/// 3. the innermost switches around a place that the error names;
+/// 4. all switches in the error's function.
+pub fn nearest_switches(error: &CompileError, switched: &[usize], mutants: &[Mutant], sources: &Sources) -> Vec<usize> {
+    let select = |among: &[usize], keeps: &dyn Fn(&Mutant) -> bool| {
+        among.iter().copied().filter(|index| keeps(&mutants[*index])).collect_vec()
+    };
+    let around = select(switched, &|mutant| error.spots.iter().any(|spot| switch_encloses(mutant, *spot)));
+    let in_function =
+        select(switched, &|mutant| error.spots.first().is_some_and(|spot| is_in_function_of(mutant, *spot, sources)));
+    let enclosed_length = |index: &usize| mutants[*index].carrier.enclosed().map(|bytes| bytes.len());
+    let candidates = [
+        select(&around, &|mutant| matches!(mutant.carrier, SwitchSite::Statement { .. })),
+        select(&in_function, &|mutant| deletion_may_cause(error, mutant, sources)),
+        around.iter().copied().min_set_by_key(enclosed_length),
+        in_function,
+    ];
+    candidates.into_iter().find(|suspects| !suspects.is_empty()).unwrap_or_default()
+}
+
+/// Whether the error could come of a statement that no longer always runs, or an arm that no longer always matches.
+fn deletion_may_cause(error: &CompileError, mutant: &Mutant, sources: &Sources) -> bool {
+    match (&mutant.carrier, error.code.as_deref()) {
+        // The `match` is no longer exhaustive.
+        (SwitchSite::Arm { .. }, Some("E0004")) => true,
+        // A variable may now be uninitialised, or still moved.
+        (SwitchSite::Statement { .. }, Some("E0381" | "E0382")) => true,
+        // A block that ends in `exit(1);` fits any type. Once that call is conditional, the block's type is `()`.
+        (SwitchSite::Statement { end, .. }, Some("E0308" | "E0317")) => {
+            let tokens = &sources[mutant.file].tokens;
+            tokens.at(tokens.index_at(*end)) == "}"
         }
-    }
-
-    /// Whether the error could come of a statement that no longer always runs, or an arm that no longer always matches.
-    fn may_change_flow(&self, index: usize, error: &Diagnostic) -> bool {
-        let tokens = &self.overlay.sources[self.mutants[index].file].tokens;
-        match (&self.mutants[index].carrier, error.code.as_ref().map(|code| code.code.as_str())) {
-            (Carrier::Arm { .. }, Some("E0004")) | (Carrier::Statement { .. }, Some("E0381" | "E0382")) => true,
-            // A call that never returns gave its block a type.
-            (Carrier::Statement { end, .. }, Some("E0308" | "E0317")) => tokens.at(tokens.index_at(*end)) == "}",
-            _ => false,
-        }
-    }
-
-    fn carried(&self, index: usize) -> Option<std::ops::Range<usize>> {
-        match self.mutants[index].carrier {
-            Carrier::Expression { start, end, .. }
-            | Carrier::Statement { start, end }
-            | Carrier::Constant { start, end, .. } => Some(start..end),
-            _ => None,
-        }
-    }
-
-    fn is_in_item_of(&self, index: usize, spot: Spot) -> bool {
-        let mutant = &self.mutants[index];
-        mutant.file == spot.file
-            && mutant.function.is_some_and(|function| self.overlay.sources[function].bytes.contains(&spot.offset))
-    }
-
-    /// In a build with real patches, each in a function of its own: those that an error is in, with its message.
-    pub fn broken(&self, patched: &[usize]) -> Vec<(usize, String)> {
-        let owner = |error: &Diagnostic| {
-            // Other spans may point at a function that is only called.
-            let marks = diagnostics::primary_marks(self.overlay, error);
-            let index =
-                marks.iter().find_map(|mark| patched.iter().find(|index| self.is_in_item_of(**index, mark.spot)))?;
-            Some((*index, error.message.clone()))
-        };
-        self.errors().filter_map(owner).unique_by(|(index, _)| *index).collect()
+        _ => false,
     }
 }
 
-/// The comparison fails by indexing with the bits in which the two values differ.
-fn changed_bits(error: &Diagnostic) -> Option<u64> {
-    error
-        .rendered
-        .as_deref()?
-        .split_once("but the index is ")?
-        .1
-        .split(|character: char| !character.is_ascii_digit())
-        .next()?
-        .parse()
-        .ok()
+/// For a build with real patches, each in a function of its own: the one of `patched` that an error is in.
+pub fn in_patched_function(
+    error: &CompileError,
+    patched: &[usize],
+    mutants: &[Mutant],
+    sources: &Sources,
+) -> Option<usize> {
+    let patched_at = |spot| patched.iter().copied().find(|index| is_in_function_of(&mutants[*index], spot, sources));
+    // The other spots may be in a function that is only called.
+    error.primary_spots.iter().copied().find_map(patched_at)
+}
+
+/// The end counts as inside, since the text that closes a switch is inserted there.
+fn switch_encloses(mutant: &Mutant, spot: Spot) -> bool {
+    mutant.file == spot.file
+        && mutant.carrier.enclosed().is_some_and(|bytes| (bytes.start..=bytes.end).contains(&spot.offset))
+}
+
+fn is_in_function_of(mutant: &Mutant, spot: Spot, sources: &Sources) -> bool {
+    mutant.file == spot.file && mutant.function.is_some_and(|function| sources[function].bytes.contains(&spot.offset))
 }

@@ -1,53 +1,88 @@
-//! Writes switches, turn counters and real patches into the overlay.
+//! Writes switches, turn counters and real patches into the overlay. `splice/tests.rs` shows what each looks like.
 
-use super::{Fate, Fates};
+use super::fates::{Fate, Fates, Group};
+use super::single_line::single_line;
+use super::tags::{self, Tag};
 use crate::build::overlay::Edit;
-use crate::mutants::{Carrier, Found, Mutant, Turn, Wrapping};
-use crate::source::{SourceId, Sources, Tokens};
+use crate::mutants::{Found, Mutant, SwitchSite, Turn, Wrapping};
+use crate::source::{DeclarationId, SourceId, Sources};
 use itertools::Itertools;
 use std::cmp::Reverse;
 use std::ops::Range;
 
-/// Starts the compiler's complaint when it runs a function that it was taken never to run.
-const EVALUATED: &str = "ctxcov-evaluated-";
+#[cfg(test)]
+mod tests;
 
-/// The numbers of the entries that some of the compiler's messages complain of.
-pub fn evaluated_entries(messages: &str) -> impl Iterator<Item = u32> {
-    let lines = messages.lines().filter(|line| !line.contains("forbid_const_evaluation"));
-    lines.filter_map(|line| {
-        line.split_once(EVALUATED)?.1.split(|digit: char| !digit.is_ascii_digit()).next()?.parse().ok()
-    })
+/// Text to insert, with the tag by which an error in it is blamed.
+struct Part {
+    text: String,
+    tag: Option<Tag>,
 }
 
-/// What a piece of inserted text is for. An error in it is judged by this.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tag {
-    /// The patched copy for the mutant with this index.
-    Copy(usize),
-    /// The check that fails if that mutant changes a constant's value.
-    Comparison(usize),
+impl Part {
+    fn plain(text: impl Into<String>) -> Self {
+        Self { text: text.into(), tag: None }
+    }
+}
+
+/// Orders the wraps that are around the same bytes, or are insertions at the same offset. The first is outermost.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Layer {
+    /// Turn counters, the guards of arms, and all that goes around the value of a constant.
+    Outermost,
+    /// The probes at a function's entry, and the switches around statements.
+    Statement,
+    /// The switches of bodies and expressions.
+    Switch,
+    /// The switch of an expression that is in parentheses, which may stand inside any other.
+    ParenthesisedSwitch,
 }
 
 /// Text to put before and after some bytes.
 struct Wrap {
     bytes: Range<usize>,
-    /// Of wraps around the same bytes, the lowest is outermost.
-    layer: u8,
-    before: Vec<(String, Option<Tag>)>,
-    after: Vec<(String, Option<Tag>)>,
+    layer: Layer,
+    before: Vec<Part>,
+    after: Vec<Part>,
 }
 
 impl Wrap {
-    fn new(bytes: Range<usize>, layer: u8, before: String, after: &str) -> Self {
-        Self { bytes, layer, before: vec![(before, None)], after: vec![(after.to_owned(), None)] }
+    fn around(bytes: Range<usize>, layer: Layer, before: String, after: &str) -> Self {
+        Self { bytes, layer, before: vec![Part::plain(before)], after: vec![Part::plain(after)] }
     }
 
-    /// Statements at the start of a block, ahead of any wrap that starts there.
-    fn prologue(offset: usize, layer: u8, before: Vec<(String, Option<Tag>)>) -> Self {
-        Self { bytes: offset..usize::MAX, layer, before, after: Vec::new() }
+    /// Text at one offset. It reaches to the end of the file, so that it comes before any wrap that starts there.
+    fn insertion(offset: usize, layer: Layer, parts: Vec<Part>) -> Self {
+        Self { bytes: offset..usize::MAX, layer, before: parts, after: Vec::new() }
+    }
+
+    /// Makes the value of a constant a block, with items before the value.
+    fn with_items(value: Range<usize>, items: impl IntoIterator<Item = Part>) -> Self {
+        let before = [Part::plain("{")].into_iter().chain(items).collect();
+        Self { bytes: value, layer: Layer::Outermost, before, after: vec![Part::plain("}")] }
     }
 }
 
+/// One mutant of a switch.
+struct Choice<'a> {
+    /// What the switch returns while this mutant is on. It returns 0 for the original.
+    value: usize,
+    index: usize,
+    mutant: &'a Mutant,
+}
+
+impl Choice<'_> {
+    fn copy(&self, text: String) -> Part {
+        Part { text, tag: Some(Tag::Copy(self.index)) }
+    }
+
+    /// The bytes `around` the mutant in its file's `text`, patched and on one line.
+    fn patched(&self, text: &str, around: &Range<usize>) -> String {
+        single_line(&self.mutant.patched(text, around.clone()))
+    }
+}
+
+/// Gives the edits that put mutants into a file.
 pub struct Splicer<'a> {
     pub sources: &'a Sources,
     pub found: &'a Found,
@@ -56,182 +91,167 @@ pub struct Splicer<'a> {
 impl Splicer<'_> {
     /// The edits of the build that holds every switch.
     pub fn switched(&self, file: SourceId, fates: &Fates) -> Vec<Edit<Tag>> {
-        let mut wraps = self.turns(file, &[]);
-        let groups = fates.groups.iter().filter(|group| self.found.mutants[group.members[0]].file == file);
-        for group in groups {
-            let arms = (1..)
-                .zip(group.members.iter().copied())
-                .filter(|(_, index)| fates.of[*index] == Fate::Switched)
-                .collect_vec();
-            let switch = format!(
-                "{}__ctxcov_runtime::probes::switch({}, {})",
-                self.sources[file].extern_prefix(),
-                group.first,
-                group.members.len()
-            );
-            wraps.extend((!arms.is_empty()).then(|| self.switch(&switch, &arms)).flatten());
+        let mut wraps = self.turn_counters(file, &[]);
+        for group in fates.groups.iter().filter(|group| self.found.mutants[group.members[0]].file == file) {
+            wraps.extend(self.switch(group, fates));
         }
-        // These say that a function was compiled, and that a test entered it.
         for (function, number) in fates.entries.iter().filter(|(function, _)| function.file == file) {
-            let (root, declaration) = (self.sources[file].extern_prefix(), &self.sources[*function]);
-            let in_macro = declaration.is_in_macro();
-            let witness = if in_macro { format!("{root}__ctxcov::compiled!({number});") } else { String::new() };
-            let probes = format!("{root}__ctxcov_runtime::probes");
-            let mut text = format!(" {witness} {probes}::switch({number}, 0);");
-            // A macro, or an attribute, may make a function `const`.
-            if !fates.evaluated.contains(function) && (in_macro || self.sources.may_be_const_fn(*function)) {
-                text += &format!(" {probes}::forbid_const_evaluation(\"{EVALUATED}{number}\");");
-            }
-            wraps.extend(self.found.entries.get(function).map(|entry| Wrap::prologue(*entry, 1, vec![(text, None)])));
+            wraps.extend(self.entry_probes(*function, *number, fates));
         }
-        for ((_, bytes), number) in
-            self.found.initialisers.iter().zip(&fates.initialisers).filter(|((own, _), _)| *own == file)
-        {
-            let witness = format!("{{ {}__ctxcov::compiled!({number}); ", self.sources[file].extern_prefix());
-            wraps.push(Wrap::new(bytes.clone(), 0, witness, " }"));
+        for (initialiser, number) in self.found.initialisers.iter().zip(&fates.initialisers) {
+            if initialiser.file == file {
+                let before = format!("{{ {} ", self.compiled_report(file, *number));
+                wraps.push(Wrap::around(initialiser.bytes.clone(), Layer::Outermost, before, " }"));
+            }
         }
         edits(wraps)
     }
 
     /// The edits of a build with the real patches of these mutants, which must not overlap.
     pub fn patched(&self, file: SourceId, mutants: &[usize]) -> Vec<Edit<Tag>> {
-        let own = mutants
-            .iter()
-            .map(|index| (*index, &self.found.mutants[*index]))
-            .filter(|(_, mutant)| mutant.file == file)
-            .collect_vec();
-        let mut all = edits(self.turns(file, &own.iter().map(|(_, mutant)| mutant.bytes.clone()).collect_vec()));
-        all.extend(own.into_iter().map(|(index, mutant)| Edit {
-            bytes: mutant.bytes.clone(),
-            text: mutant.replacement.clone(),
-            tag: Some(Tag::Copy(index)),
-        }));
+        let in_file = mutants.iter().filter(|index| self.found.mutants[**index].file == file);
+        let patches = in_file.map(|index| {
+            let mutant = &self.found.mutants[*index];
+            Edit { bytes: mutant.bytes.clone(), text: mutant.replacement.clone(), tag: Some(Tag::Copy(*index)) }
+        });
+        let patches = patches.collect_vec();
+        let mut all = edits(self.turn_counters(file, &patches));
+        all.extend(patches);
         all
     }
 
-    fn turns(&self, file: SourceId, replaced: &[Range<usize>]) -> Vec<Wrap> {
-        let count = format!("{}__ctxcov_runtime::probes::turn();", self.sources[file].extern_prefix());
-        let is_kept = |offset: usize| !replaced.iter().any(|bytes| bytes.start < offset && offset < bytes.end);
+    /// The path of the runtime's probes, as code in this file writes it.
+    fn probes(&self, file: SourceId) -> String {
+        format!("{}__ctxcov_runtime::probes", self.sources[file].extern_prefix())
+    }
+
+    /// A statement that makes the build report `number` if it is compiled.
+    fn compiled_report(&self, file: SourceId, number: u32) -> String {
+        format!("{}__ctxcov::compiled!({number});", self.sources[file].extern_prefix())
+    }
+
+    /// The counters of calls and loop turns, except those in code that one of `patches` replaces.
+    fn turn_counters(&self, file: SourceId, patches: &[Edit<Tag>]) -> Vec<Wrap> {
+        let count = format!("{}::turn();", self.probes(file));
+        let is_kept =
+            |offset: usize| !patches.iter().any(|patch| patch.bytes.start < offset && offset < patch.bytes.end);
         let wraps = self.found.turns.get(&file).into_iter().flatten().filter_map(|turn| match turn {
-            Turn::Block(offset) => is_kept(*offset).then(|| Wrap::prologue(*offset, 0, vec![(count.clone(), None)])),
-            Turn::Closure(body) => {
-                is_kept(body.start).then(|| Wrap::new(body.clone(), 0, format!("{{ {count} "), " }"))
+            Turn::Block(start) if is_kept(*start) => {
+                Some(Wrap::insertion(*start, Layer::Outermost, vec![Part::plain(&count)]))
             }
+            Turn::Closure(body) if is_kept(body.start) => {
+                Some(Wrap::around(body.clone(), Layer::Outermost, format!("{{ {count} "), " }"))
+            }
+            _ => None,
         });
         wraps.collect()
     }
 
-    /// `arms` pairs each value of the switch with a mutant. The original comes first, so that it decides the type.
-    fn switch(&self, switch: &str, arms: &[(usize, usize)]) -> Option<Wrap> {
-        let first = &self.found.mutants[arms[0].1];
+    /// Statements that tell whether a function was compiled, whether a test entered it and whether a constant did.
+    fn entry_probes(&self, function: DeclarationId, number: u32, fates: &Fates) -> Option<Wrap> {
+        let entry = *self.found.entries.get(&function)?;
+        let probes = self.probes(function.file);
+        let is_in_macro = self.sources[function].is_in_macro();
+        let report = if is_in_macro { self.compiled_report(function.file, number) } else { String::new() };
+        let mut text = format!(" {report} {probes}::switch({number}, 0);");
+        // A macro, or an attribute, may make a function `const`.
+        if !fates.evaluated.contains(&function) && (is_in_macro || self.sources.may_be_const_fn(function)) {
+            text += &format!(" {probes}::forbid_const_evaluation(\"{}\");", tags::evaluated_message(number));
+        }
+        Some(Wrap::insertion(entry, Layer::Statement, vec![Part::plain(text)]))
+    }
+
+    /// The switch of a group, or `None` if none of its mutants is still switched.
+    fn switch(&self, group: &Group, fates: &Fates) -> Option<Wrap> {
+        let switched = (1..).zip(group.members.iter().copied()).filter(|(_, index)| fates.of[*index] == Fate::Switched);
+        let choices = switched.map(|(value, index)| Choice { value, index, mutant: &self.found.mutants[index] });
+        let choices = choices.collect_vec();
+        let first = choices.first()?.mutant;
         let text = self.sources[first.file].tokens.text.as_str();
-        let each = |write: &dyn Fn(usize, &Mutant) -> String| {
-            arms.iter()
-                .map(|(value, index)| (write(*value, &self.found.mutants[*index]), Some(Tag::Copy(*index))))
-                .collect_vec()
-        };
-        let plain = |text: String| vec![(text, None)];
+        let call = format!("{}::switch({}, {})", self.probes(first.file), group.first, group.members.len());
         Some(match &first.carrier {
-            Carrier::Expression { start, end, wrapping } => {
-                let [open, close] = match wrapping {
-                    Wrapping::Nothing => ["", ""],
-                    Wrapping::Parentheses => ["(", ")"],
-                    Wrapping::Braces => ["{", "}"],
-                };
-                // Without parentheses, an arm that starts with a block would end with it.
-                let copies = each(&|value, mutant| {
-                    format!(" {value} => ({}),", on_one_line(&mutant.patched(text, *start..*end)))
-                });
-                let after = [plain("),".to_owned()), copies, plain(format!(" _ => loop {{}} }}{close}"))].concat();
-                Wrap {
-                    bytes: *start..*end,
-                    layer: 2 + u8::from(*wrapping == Wrapping::Parentheses),
-                    before: plain(format!(" {open}match {switch} {{ 0 => (")),
-                    after,
-                }
+            SwitchSite::Expression { start, end, wrapping } => {
+                expression_switch(&call, &choices, text, *start..*end, *wrapping)
             }
-            Carrier::Statement { start, end } => Wrap::new(*start..*end, 1, format!(" if {switch} == 0 {{ "), " };"),
-            Carrier::Arm { pattern_end } => {
-                Wrap::prologue(*pattern_end, 0, each(&|_, _| format!(" if {switch} == 0 ")))
+            SwitchSite::Statement { start, end } => {
+                Wrap::around(*start..*end, Layer::Statement, format!(" if {call} == 0 {{ "), " };")
             }
-            Carrier::Body => {
-                let returns =
-                    each(&|value, mutant| format!(" {value} => return {},", on_one_line(&mutant.replacement)));
-                let entry = self.found.entries.get(&first.function?)?;
-                Wrap::prologue(
-                    *entry,
-                    2,
-                    [plain(format!(" match {switch} {{")), returns, plain(" _ => {} };".to_owned())].concat(),
-                )
+            SwitchSite::Arm { pattern_end } => {
+                let guards = choices.iter().map(|choice| choice.copy(format!(" if {call} == 0 ")));
+                Wrap::insertion(*pattern_end, Layer::Outermost, guards.collect())
             }
-            Carrier::Constant { start, end, type_name, is_comparable: false } => {
-                let copies = each(&|_, mutant| {
-                    format!(
-                        " const _: {} = {};",
-                        on_one_line(type_name),
-                        on_one_line(&mutant.patched(text, *start..*end))
-                    )
-                });
-                Wrap {
-                    bytes: *start..*end,
-                    layer: 0,
-                    before: [plain("{".to_owned()), copies].concat(),
-                    after: plain("}".to_owned()),
-                }
+            SwitchSite::Body => body_switch(&call, &choices, *self.found.entries.get(&first.function?)?),
+            SwitchSite::Constant { start, end, type_name, is_comparable: false } => {
+                evaluated_copies(&choices, text, *start..*end, type_name)
             }
-            Carrier::Constant { start, end, type_name, is_comparable: true } => {
-                let original = on_one_line(&text[*start..*end]);
-                let checks = arms.iter().flat_map(|(_, index)| {
-                    let patched = on_one_line(&self.found.mutants[*index].patched(text, *start..*end));
-                    let comparison =
-                        format!(
-                        " let original: {type_name} = {original}; if patched != original {{ \
-                         assert!(size_of::<{type_name}>() <= size_of::<usize>()); [()][patched as usize ^ original as usize]; panic!() }} }};"
-                    );
-                    [
-                        (format!(" const _: () = {{ let patched: {type_name} = {patched};"), Some(Tag::Copy(*index))),
-                        (comparison, Some(Tag::Comparison(*index))),
-                    ]
-                });
-                Wrap {
-                    bytes: *start..*end,
-                    layer: 0,
-                    before: plain("{".to_owned()).into_iter().chain(checks).collect(),
-                    after: plain("}".to_owned()),
-                }
+            SwitchSite::Constant { start, end, type_name, is_comparable: true } => {
+                compared_copies(&choices, text, *start..*end, type_name)
             }
-            Carrier::None | Carrier::Unparsable => return None,
+            SwitchSite::None | SwitchSite::Unparsable => return None,
         })
     }
 }
 
-/// Insertions in the order that nests the wraps.
+/// `match call { 0 => (original), 1 => (copy), _ => loop {} }`. The original comes first, so that it decides the type.
+fn expression_switch(call: &str, choices: &[Choice], text: &str, bytes: Range<usize>, wrapping: Wrapping) -> Wrap {
+    let (open, close) = match wrapping {
+        Wrapping::Nothing => ("", ""),
+        Wrapping::Parentheses => ("(", ")"),
+        Wrapping::Braces => ("{", "}"),
+    };
+    let before = vec![Part::plain(format!(" {open}match {call} {{ 0 => ("))];
+    let mut after = vec![Part::plain("),")];
+    for choice in choices {
+        // Without parentheses, an arm that starts with a block would end with that block.
+        after.push(choice.copy(format!(" {} => ({}),", choice.value, choice.patched(text, &bytes))));
+    }
+    after.push(Part::plain(format!(" _ => loop {{}} }}{close}")));
+    let layer = if wrapping == Wrapping::Parentheses { Layer::ParenthesisedSwitch } else { Layer::Switch };
+    Wrap { bytes, layer, before, after }
+}
+
+/// `match call { 1 => return value, _ => {} };` at the offset `entry`.
+fn body_switch(call: &str, choices: &[Choice], entry: usize) -> Wrap {
+    let mut parts = vec![Part::plain(format!(" match {call} {{"))];
+    for choice in choices {
+        parts.push(choice.copy(format!(" {} => return {},", choice.value, single_line(&choice.mutant.replacement))));
+    }
+    parts.push(Part::plain(" _ => {} };"));
+    Wrap::insertion(entry, Layer::Switch, parts)
+}
+
+/// Has the compiler evaluate each patched copy of a constant's `value`, which shows those that do not compile.
+fn evaluated_copies(choices: &[Choice], text: &str, value: Range<usize>, type_name: &str) -> Wrap {
+    let type_name = single_line(type_name);
+    let copy = |choice: &Choice| choice.copy(format!(" const _: {type_name} = {};", choice.patched(text, &value)));
+    Wrap::with_items(value.clone(), choices.iter().map(copy))
+}
+
+/// As [`evaluated_copies`], but a copy also fails if it differs from the original. See [`tags::changed_bits`].
+fn compared_copies(choices: &[Choice], text: &str, value: Range<usize>, type_name: &str) -> Wrap {
+    let original = single_line(&text[value.clone()]);
+    let comparison = format!(
+        " let original: {type_name} = {original}; if patched != original {{ \
+         assert!(size_of::<{type_name}>() <= size_of::<usize>()); \
+         [()][patched as usize ^ original as usize]; panic!() }} }};"
+    );
+    let mut items = Vec::new();
+    for choice in choices {
+        let patched = choice.patched(text, &value);
+        items.push(choice.copy(format!(" const _: () = {{ let patched: {type_name} = {patched};")));
+        items.push(Part { text: comparison.clone(), tag: Some(Tag::Comparison(choice.index)) });
+    }
+    Wrap::with_items(value, items)
+}
+
+/// Turns wraps into insertions, in the order that nests them.
 fn edits(mut wraps: Vec<Wrap>) -> Vec<Edit<Tag>> {
     wraps.sort_by_key(|wrap| (wrap.bytes.start, Reverse(wrap.bytes.end), wrap.layer));
-    let insertions = |offset: usize, parts: &[(String, Option<Tag>)]| {
-        parts.iter().map(|(text, tag)| Edit { bytes: offset..offset, text: text.clone(), tag: *tag }).collect_vec()
+    let insertions = |offset: usize, parts: &[Part]| {
+        parts.iter().map(|part| Edit { bytes: offset..offset, text: part.text.clone(), tag: part.tag }).collect_vec()
     };
     // The overlay keeps this order among edits at one offset: what ends there closes before anything opens.
     let closing = wraps.iter().rev().flat_map(|wrap| insertions(wrap.bytes.end, &wrap.after));
-    closing.chain(wraps.iter().flat_map(|wrap| insertions(wrap.bytes.start, &wrap.before))).collect()
-}
-
-/// Code without comments or line ends, so that a copy of it moves no line of the file.
-fn on_one_line(code: &str) -> String {
-    let Some(tokens) = code.contains(['\n', '/']).then(|| Tokens::lex(code).ok()).flatten() else {
-        return code.to_owned();
-    };
-    let mut line = String::new();
-    for index in
-        (0..tokens.len()).filter(|index| !["//", "/*"].iter().any(|start| tokens.at(*index).starts_with(start)))
-    {
-        line.extend((index > 0 && tokens.end(index - 1) < tokens.start(index)).then_some(' '));
-        let token = tokens.at(index);
-        match token.contains('\n').then(|| syn::parse_str(&token.replace("\r\n", "\n"))) {
-            Some(Ok(syn::Lit::Str(string))) => line += &format!("{:?}", string.value()),
-            Some(Ok(syn::Lit::ByteStr(bytes))) => line += &format!("b\"{}\"", bytes.value().escape_ascii()),
-            _ => line += token,
-        }
-    }
-    line
+    let opening = wraps.iter().flat_map(|wrap| insertions(wrap.bytes.start, &wrap.before));
+    closing.chain(opening).collect()
 }

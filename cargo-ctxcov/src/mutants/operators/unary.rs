@@ -1,15 +1,40 @@
-//! `!` and `-` before an operand.
+//! Deletes the `!` or `-` before an operand.
+//!
+//! ```text
+//! before: !done
+//! after:  done
+//! ```
 
-use super::{Finder, Node, Operator, Tier};
+use crate::mutants::operator::{Input, Node, Operator, Patch, Tier};
 use syn::{Expr, UnOp};
 
-pub const OPERATORS: &[Operator] =
-    &[Operator { name: "unary", meaning: "a `!` or `-` is deleted", tier: Tier::Shared, find: delete }];
+pub const OPERATOR: Operator =
+    Operator { name: "unary", meaning: "a `!` or `-` is deleted", tier: Tier::CargoMutants, find };
 
-fn delete(node: Node, finder: &mut Finder) {
-    if let Some((Expr::Unary(unary), path)) = node.expression()
-        && matches!(unary.op, UnOp::Not(_) | UnOp::Neg(_))
-    {
-        finder.patch(finder.bytes(&unary.op), "", finder.around(path));
+fn find(input: &Input) -> Vec<Patch> {
+    match input.node {
+        Node::Expression(Expr::Unary(unary)) if matches!(unary.op, UnOp::Not(_) | UnOp::Neg(_)) => {
+            vec![input.replace(&unary.op, "")]
+        }
+        _ => Vec::new(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::OPERATOR;
+    use crate::mutants::testing::check;
+    use insta::assert_snapshot;
+
+    #[test]
+    fn a_not_or_a_minus_is_deleted() {
+        assert_snapshot!(check(&OPERATOR, "!a"), @"a");
+        assert_snapshot!(check(&OPERATOR, "-a"), @"a");
+    }
+
+    #[test]
+    fn dereferences_subtractions_and_patterns_stay() {
+        assert_snapshot!(check(&OPERATOR, "*a - b"), @"no mutants");
+        assert_snapshot!(check(&OPERATOR, "match a { -1 => b }"), @"no mutants");
     }
 }

@@ -1,0 +1,110 @@
+//! Changes the fates after a round of the build has failed, and says what changed and why.
+
+use super::blame::{self, Blame};
+use super::compile_error::CompileError;
+use super::fates::{Fate, Fates};
+use crate::mutants::Found;
+use crate::process::Exceeded;
+use crate::source::{DeclarationId, Sources, Spot};
+use camino::Utf8Path;
+use itertools::Itertools;
+use std::collections::BTreeMap;
+
+#[cfg(test)]
+mod tests;
+
+/// What one failed round changed in the fates. If it changed nothing, another round would fail alike.
+#[derive(Default)]
+pub struct Corrections {
+    /// By the index of the mutant.
+    mutants: BTreeMap<usize, Correction>,
+    /// The functions that the compiler turned out to evaluate, with all that they may call.
+    evaluated: Vec<DeclarationId>,
+}
+
+struct Correction {
+    /// False if the mutant only lost its switch.
+    is_removed: bool,
+    /// The error or limit, as one line for the user.
+    cause: String,
+}
+
+impl Corrections {
+    /// Corrects the fates after rustc has rejected a round.
+    pub fn for_errors(errors: &[CompileError], fates: &mut Fates, found: &Found, sources: &Sources) -> Self {
+        let mut corrections = Self::for_evaluation(errors.iter().map(|error| error.message.as_str()), fates, sources);
+        for error in errors {
+            if let Some(blame) = blame::in_copy(error, &found.mutants) {
+                corrections.apply(blame, error, fates);
+            }
+        }
+        // An error outside the copies may only follow from one inside, so guessing is the last resort.
+        if corrections.is_empty() {
+            let switched = fates.of.iter().positions(|fate| *fate == Fate::Switched).collect_vec();
+            for error in errors {
+                for mutant in blame::nearest_switches(error, &switched, &found.mutants, sources) {
+                    corrections.apply(Blame { mutant, fate: Fate::Patched }, error, fates);
+                }
+            }
+        }
+        corrections
+    }
+
+    /// Corrects the fates for the functions that the compiler's `messages` say it evaluated.
+    pub fn for_evaluation<'a>(messages: impl Iterator<Item = &'a str>, fates: &mut Fates, sources: &Sources) -> Self {
+        Self { evaluated: fates.add_evaluated(sources, messages), ..Self::default() }
+    }
+
+    /// Corrects the fates after a round was stopped at a limit, which a mutated constant may have caused.
+    pub fn for_limit(exceeded: Exceeded, fates: &mut Fates, found: &Found) -> Self {
+        let correction = || Correction { is_removed: false, cause: format!("a stopped build: {exceeded}") };
+        let mutants = fates.patch_constants(found).into_iter().map(|mutant| (mutant, correction()));
+        Self { mutants: mutants.collect(), ..Self::default() }
+    }
+
+    /// Of several errors about one mutant the last decides, except that an unviable mutant stays unviable.
+    fn apply(&mut self, Blame { mutant, fate }: Blame, error: &CompileError, fates: &mut Fates) {
+        if matches!(fates.of[mutant], Fate::Unviable(_)) || fates.of[mutant] == fate {
+            return;
+        }
+        let is_removed = matches!(fate, Fate::Unviable(_));
+        self.mutants.insert(mutant, Correction { is_removed, cause: error.to_string() });
+        fates.of[mutant] = fate;
+    }
+
+    /// How many mutants and functions changed.
+    pub fn len(&self) -> usize {
+        self.mutants.len() + self.evaluated.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// One line that names each changed mutant, grouped by cause. Paths are given from `root`.
+    pub fn explain(&self, found: &Found, sources: &Sources, root: &Utf8Path) -> String {
+        let place = |spot: Spot| {
+            let file = &sources[spot.file];
+            let path = file.path.strip_prefix(root).unwrap_or(&file.path);
+            format!("{path}:{}", file.tokens.text.line_of(spot.offset))
+        };
+        let mut by_cause: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for (index, correction) in &self.mutants {
+            let mutant = &found.mutants[*index];
+            let action = if correction.is_removed { "removed" } else { "took the switch from" };
+            let named = format!("{} ({})", mutant.id, place(Spot { file: mutant.file, offset: mutant.bytes.start }));
+            by_cause.entry((action, &correction.cause)).or_default().push(named);
+        }
+        let mut clauses = Vec::new();
+        for ((action, cause), mutants) in by_cause {
+            clauses.push(format!("{action} {} for {cause}", mutants.join(", ")));
+        }
+        if !self.evaluated.is_empty() {
+            let mut functions = self.evaluated.iter().map(|function| {
+                format!("`{}` ({})", sources[*function].name.known().unwrap_or("_"), place(sources.keyword(*function)))
+            });
+            clauses.push(format!("took the switches from {} for being called by a constant", functions.join(", ")));
+        }
+        clauses.join("; ")
+    }
+}

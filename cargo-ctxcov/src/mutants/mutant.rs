@@ -1,0 +1,92 @@
+//! A mutant, and all else that a search for mutants finds.
+
+use super::operator::Operator;
+use super::switch_site::SwitchSite;
+use crate::source::{DeclarationId, SourceId, Sources, Spot};
+use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
+
+/// One patch of one file.
+pub struct Mutant {
+    /// Stays the same when the file is reformatted, or edited elsewhere.
+    pub id: String,
+    pub file: SourceId,
+    /// What the patch replaces.
+    pub bytes: Range<usize>,
+    /// The offset whose `cfg` attributes and skips apply to the mutant. For a whole body this is the opening brace, so
+    /// that an attribute on the first statement does not count.
+    pub anchor: usize,
+    pub replacement: String,
+    pub operator: &'static Operator,
+    /// The name of the function or other item that the mutant is in.
+    pub item: String,
+    /// The function that the mutant is in.
+    pub function: Option<DeclarationId>,
+    /// Where the mutant's switch goes.
+    pub carrier: SwitchSite,
+    /// Whether the compiler may evaluate the code. No switch is on while it does.
+    pub acts_at_compile_time: bool,
+}
+
+/// A place where calls and loop turns are counted, to detect a test that runs away.
+#[derive(Clone, Debug)]
+pub enum Turn {
+    /// The offset at which a block's statements start.
+    Block(usize),
+    /// The body of a closure, where that is not a block.
+    Closure(Range<usize>),
+}
+
+/// Tells the user about code that lacks mutants.
+#[derive(Clone, Debug)]
+pub struct Note {
+    pub spot: Spot,
+    #[cfg_attr(not(test), expect(dead_code, reason = "the record of a run does not read it yet"))]
+    pub extent: Extent,
+    pub reason: String,
+}
+
+/// How many of its mutants the code that a [`Note`] names is without.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    /// The item, or the input of the macro call, has no mutants at all.
+    Whole,
+    /// Only some kinds of mutant are missing.
+    Partial,
+}
+
+/// The value of a constant or static inside a macro. The macro may leave it out of the build.
+pub struct Initialiser {
+    pub file: SourceId,
+    pub bytes: Range<usize>,
+}
+
+/// The mutants, and the other places that the mutation build edits.
+#[derive(Default)]
+pub struct Found {
+    /// In the order of their files' paths, and then of the source.
+    pub mutants: Vec<Mutant>,
+    pub turns: HashMap<SourceId, Vec<Turn>>,
+    /// For each function, the offset at which a first statement can be inserted.
+    pub entries: HashMap<DeclarationId, usize>,
+    /// Only those that have mutants.
+    pub initialisers: Vec<Initialiser>,
+    /// The `const fn`s that the compiler seems to evaluate.
+    pub evaluated: BTreeSet<DeclarationId>,
+    /// Code that lacks mutants, and why.
+    pub typed_notes: Vec<Note>,
+    /// The spot and reason of each of `typed_notes`.
+    pub notes: Vec<(Spot, String)>,
+}
+
+impl Mutant {
+    /// The text that the patch replaces.
+    pub fn original<'a>(&self, sources: &'a Sources) -> &'a str {
+        &sources[self.file].tokens.text.as_str()[self.bytes.clone()]
+    }
+
+    /// The bytes `around` the mutant in its file's `text`, with the patch applied.
+    pub fn patched(&self, text: &str, around: Range<usize>) -> String {
+        [&text[around.start..self.bytes.start], &self.replacement, &text[self.bytes.end..around.end]].concat()
+    }
+}

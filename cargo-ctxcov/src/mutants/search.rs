@@ -1,0 +1,60 @@
+//! Searches the pieces of all chosen files in parallel, and puts the results in order.
+
+use super::compile_time::evaluated_functions;
+use super::mutant::Found;
+use super::selection::Selection;
+use super::{ids, parse, pieces};
+use crate::source::{SourceId, Sources};
+use itertools::Itertools;
+use rayon::prelude::*;
+
+/// syn recurses, so a long chain of operators would overflow a thread's default stack.
+const STACK_BYTES: usize = 256 << 20;
+
+/// Finds the mutants in the chosen files, except in test code.
+pub fn find(sources: &Sources, selection: &Selection, is_chosen: impl Fn(SourceId) -> bool) -> Found {
+    let macros = sources.macros();
+    let evaluated = evaluated_functions(sources, Vec::new());
+    let files = sources.ids().filter(|file| is_chosen(*file)).sorted_by_key(|file| &sources[*file].path);
+    let pieces = files.flat_map(|file| pieces::of_file(sources, file)).collect_vec();
+
+    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().expect("threads can be started");
+    let by_piece: Vec<Found> =
+        pool.install(|| pieces.par_iter().map(|piece| parse::examine(piece, sources, &macros, selection)).collect());
+
+    let mut all = Found { evaluated, ..Found::default() };
+    for (piece, found) in pieces.iter().zip(by_piece) {
+        all.mutants.extend(found.mutants);
+        all.turns.entry(piece.file).or_default().extend(found.turns.into_values().flatten());
+        all.entries.extend(found.entries);
+        all.typed_notes.extend(found.typed_notes);
+        all.initialisers.extend(found.initialisers);
+    }
+    all.notes = all.typed_notes.iter().map(|note| (note.spot, note.reason.clone())).collect();
+    for in_file in all.mutants.chunk_by_mut(|one, other| one.file == other.file) {
+        in_file.sort_by_key(|mutant| mutant.bytes.start);
+    }
+    for mutant in &mut all.mutants {
+        mutant.acts_at_compile_time |= mutant.function.is_some_and(|function| all.evaluated.contains(&function));
+    }
+    ids::number_duplicates(&mut all.mutants);
+    all
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::source::tests::sources;
+
+    #[test]
+    fn mutants_of_the_chosen_files_come_in_the_order_of_paths_and_then_of_the_source() {
+        let sources = sources(&[
+            ("lib.rs", "mod a; mod b; fn outer() { fn inner() { !x } !y }"),
+            ("a.rs", "fn in_a() { !x }"),
+            ("b.rs", "fn in_b() { !x }"),
+        ]);
+        let selection = Selection::new(&["unary".to_owned()], Vec::new());
+        let found = find(&sources, &selection, |file| !sources[file].path.ends_with("b.rs"));
+        assert_eq!(found.mutants.iter().map(|mutant| &mutant.item).collect_vec(), ["in_a", "inner", "outer"]);
+    }
+}
