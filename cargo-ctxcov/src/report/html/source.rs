@@ -1,6 +1,6 @@
 //! What the page knows of one source file.
 
-use super::highlight::Rust;
+use super::highlight;
 use crate::criteria::{Coverage, Criterion, Plain};
 use crate::report::leads::Lead;
 use crate::report::{patch, wording};
@@ -12,7 +12,6 @@ use std::collections::{BTreeMap, HashMap};
 
 pub struct Sources<'a> {
     coverage: &'a Coverage<'a>,
-    rust: Rust,
     /// For each site, the tests that ran it: in any context, and in each that ran it or should have.
     tests: Vec<BTreeMap<Option<ContextId>, Vec<u32>>>,
     gaps: HashMap<SiteId, Vec<ContextId>>,
@@ -45,7 +44,6 @@ impl<'a> Sources<'a> {
         let gaps = leads.iter().flat_map(|lead| &lead.gaps).filter_map(|goal| Some((goal.site, goal.context?)));
         Ok(Self {
             coverage,
-            rust: Rust::new()?,
             tests,
             gaps: gaps.into_group_map(),
             sites: goals.map(|goal| goal.site).unique().into_group_map_by(|site| run[*site].place.file),
@@ -65,7 +63,7 @@ impl<'a> Sources<'a> {
             self.mutants.get(&file).into_iter().flatten().map(|each| self.mutant(each, &mut sets)).collect_vec();
         let sets = sets.0.into_iter().sorted_by_key(|(_, number)| *number).map(|(tests, _)| tests).collect_vec();
         Ok(
-            json!({"lines": self.rust.lines(&self.coverage.run[file].text)?, "sites": sites, "sets": sets, "mutants": mutants}),
+            json!({"lines": highlight::lines(&self.coverage.run[file].text), "sites": sites, "sets": sets, "mutants": mutants}),
         )
     }
 
