@@ -79,6 +79,12 @@ mod tests {
     }
 
     #[test]
+    fn ids_are_those_that_users_have_saved() {
+        let ids = ids("body,statement,unary", "mod m { impl A for T { fn f() -> bool { g(a, b); !c } } }");
+        assert_eq!(ids, ["add07e8a21fbaf71", "e538dbb71097840b", "16ad0121c8f4e019", "e0273fa5546f98ae"]);
+    }
+
+    #[test]
     fn ids_survive_reformatting_and_edits_elsewhere() {
         let before = ids("all", "fn f(a: u8) -> u8 { g(|b| a + b, a + a + a) }");
         let after =
