@@ -8,10 +8,11 @@ mod annotation;
 mod attribute;
 mod cfg;
 mod item;
-mod manifest;
+mod place;
+mod spelling;
 mod weave;
 
-use annotation::Name;
+use ctxcov_protocol::annotation::AnnotationName as Name;
 use proc_macro::TokenStream;
 
 /// Gives a type states. Each of its methods then has goals in each state.

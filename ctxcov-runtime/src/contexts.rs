@@ -8,9 +8,22 @@ use crate::{map, table};
 use std::any::type_name;
 use std::sync::atomic::Ordering::Relaxed;
 
-/// Holds for the type with the id `TYPE`. `CLAIM` tells which guess an error is about.
-#[diagnostic::on_unimplemented(message = "ctxcov-wrong-type {CLAIM}")]
-pub trait Annotated<const TYPE: u64, const CLAIM: u64> {}
+/// Gives a trait the error that rustc prints where it is not implemented, and exports the same text as a constant by
+/// which the subcommand knows that error.
+macro_rules! with_error_message {
+    ($constant:ident = $message:tt; $item:item) => {
+        pub const $constant: &str = $message;
+
+        #[diagnostic::on_unimplemented(message = $message)]
+        $item
+    };
+}
+
+with_error_message! {
+    WRONG_TYPE_MESSAGE = "ctxcov-wrong-type {CLAIM}";
+    /// Holds for the type with the id `TYPE`. `CLAIM` tells which guess an error is about.
+    pub trait Annotated<const TYPE: u64, const CLAIM: u64> {}
+}
 
 /// Calls the state function, wherever the bounds of its impl hold.
 #[diagnostic::on_unimplemented(message = "ctxcov-unreadable-state {TYPE}")]
@@ -18,10 +31,12 @@ pub trait ReadState<const TYPE: u64> {
     fn ctxcov_state(&self) -> Option<&'static str>;
 }
 
-/// What a state function returns: the enum with the id `ENUM`, or a string where that is zero.
-#[diagnostic::on_unimplemented(message = "ctxcov-wrong-states {TYPE} {ENUM} {Self}")]
-pub trait StateName<const TYPE: u64, const ENUM: u64> {
-    fn ctxcov_name(&self) -> Option<&'static str>;
+with_error_message! {
+    WRONG_STATES_MESSAGE = "ctxcov-wrong-states {TYPE} {ENUM} {Self}";
+    /// What a state function returns: the enum with the id `ENUM`, or a string where that is zero.
+    pub trait StateName<const TYPE: u64, const ENUM: u64> {
+        fn ctxcov_name(&self) -> Option<&'static str>;
+    }
 }
 
 #[diagnostic::do_not_recommend]

@@ -4,16 +4,15 @@
 //! macro only marks those that it is given, so whatever has no mark was missed, or is not the crate's own.
 
 use crate::source::{Item, Name, Tokens};
+use ctxcov_protocol::ids::ImplId;
+use ctxcov_protocol::names::{HIDDEN_PREFIX, MARK};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-
-/// The string literal that the macro puts in each function and on each impl.
-const MARK: &str = "\"__ctxcov_marked\"";
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ExpandedCrate {
     /// By impl id. A macro call in an impl may write an override, and a goal for that pairing could never be met.
-    pub impl_methods: BTreeMap<u64, Vec<String>>,
+    pub impl_methods: BTreeMap<ImplId, Vec<String>>,
     /// What a derive wrote is not among them.
     pub unmarked: Vec<Unmarked>,
 }
@@ -34,6 +33,7 @@ pub enum UnmarkedItem {
 impl ExpandedCrate {
     pub fn read(tokens: &Tokens) -> Self {
         let outline = crate::source::outline_of(tokens);
+        let mark = format!("{MARK:?}");
         let has = |bytes: std::ops::Range<usize>, word: &str| tokens.text.as_str()[bytes].contains(word);
         let attributes = |index: usize| {
             let declaration = &outline.declarations[index];
@@ -49,11 +49,13 @@ impl ExpandedCrate {
                 continue;
             }
             let item = match (&declaration.item, declaration.name.known()) {
-                (Item::Function(_), Some(name)) if !has(declaration.bytes.clone(), MARK) && !name.starts_with("__") => {
+                (Item::Function(_), Some(name))
+                    if !has(declaration.bytes.clone(), &mark) && !name.starts_with("__") =>
+                {
                     UnmarkedItem::Function { name: name.to_owned() }
                 }
                 (Item::Impl { implemented: Some(Name::Known(name)), is_standard_trait: false }, type_name)
-                    if !has(attributes(index), MARK) =>
+                    if !has(attributes(index), &mark) =>
                 {
                     UnmarkedItem::Impl { trait_name: name.clone(), type_name: type_name.map(str::to_owned) }
                 }
@@ -66,13 +68,13 @@ impl ExpandedCrate {
     }
 }
 
-fn impl_methods(tokens: &Tokens) -> BTreeMap<u64, Vec<String>> {
+fn impl_methods(tokens: &Tokens) -> BTreeMap<ImplId, Vec<String>> {
     let bodies = (0..tokens.len()).filter(|index| tokens.at(*index) == "{").filter_map(|brace| {
         let functions = tokens.siblings(brace + 1).filter(|index| tokens.at(*index) == "fn");
-        let hidden = functions.clone().find(|index| tokens.at(index + 1).starts_with("__ctxcov_"))?;
+        let hidden = functions.clone().find(|index| tokens.at(index + 1).starts_with(HIDDEN_PREFIX))?;
         let body = tokens.siblings(hidden).find(|index| tokens.at(*index) == "{")?;
         let id = tokens.at(body + 1).strip_suffix("u64")?.parse().ok()?;
-        Some((id, functions.filter_map(|index| tokens.word(index + 1)).map(str::to_owned).collect()))
+        Some((ImplId(id), functions.filter_map(|index| tokens.word(index + 1)).map(str::to_owned).collect()))
     });
     bodies.collect()
 }
@@ -90,7 +92,10 @@ mod tests {
         let text =
             "impl A for B { fn r#one() { fn nested() {} } type F = fn(u8); fn __ctxcov_5(&self) -> u64 { 77u64 } }
             impl B { fn two() {} }";
-        assert_eq!(read(text).impl_methods, BTreeMap::from([(77, vec!["one".to_owned(), "__ctxcov_5".to_owned()])]));
+        assert_eq!(
+            read(text).impl_methods,
+            BTreeMap::from([(ImplId(77), vec!["one".to_owned(), "__ctxcov_5".to_owned()])])
+        );
     }
 
     #[test]

@@ -11,7 +11,7 @@ use std::fs;
 use std::process::Command;
 use std::time::Instant;
 
-/// Each source file of the two crates, by its path under `toolkit/`.
+/// Each source file of the three crates, by its path under `toolkit/`.
 const SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/toolkit.rs"));
 
 const MACRO_MANIFEST: &str = r#"
@@ -25,6 +25,7 @@ path = "macros/lib.rs"
 proc-macro = true
 
 [dependencies]
+ctxcov-protocol = { path = "protocol" }
 proc-macro2 = "1.0.107"
 quote = "1.0.47"
 syn = { version = "3.0.10", features = ["full", "visit-mut"] }
@@ -38,8 +39,23 @@ incremental = false
 [workspace]
 "#;
 
+const PROTOCOL_MANIFEST: &str = r#"
+[package]
+name = "ctxcov-protocol"
+edition = "2024"
+
+[lib]
+path = "lib.rs"
+
+[lints.rust]
+unexpected_cfgs = "allow"
+"#;
+
 /// The versions of the subcommand's own Cargo.lock, which installing it has therefore fetched.
 const MACRO_LOCK_FILE: &str = include_str!("../../toolkit/macros.lock");
+
+const CARGO_FILES: &[(&str, &str)] =
+    &[("Cargo.toml", MACRO_MANIFEST), ("Cargo.lock", MACRO_LOCK_FILE), ("protocol/Cargo.toml", PROTOCOL_MANIFEST)];
 
 /// One way to come by the macro's dependencies.
 struct Fetch {
@@ -77,7 +93,7 @@ impl Toolkit {
         let shelf = cache_folder()?.join(format!("{:016x}", files::fingerprint(&toolchain.version)));
         let _lock = files::lock(&shelf)
             .context("ctxcov builds its macro in a cache folder; CTXCOV_CACHE_DIR can name another")?;
-        let edition = format!("{:016x}", files::fingerprint((SOURCES, MACRO_MANIFEST, MACRO_LOCK_FILE)));
+        let edition = format!("{:016x}", files::fingerprint((SOURCES, CARGO_FILES)));
         let workshop = Workshop { toolchain, flags, folder: shelf.join(&edition), shelf, edition };
 
         let macros = workshop.folder.join(format!("libctxcov-{}{}", workshop.edition, std::env::consts::DLL_SUFFIX));
@@ -138,7 +154,7 @@ struct Workshop<'a> {
 
 impl Workshop<'_> {
     fn unpack(&self) -> Result<()> {
-        let mut files = SOURCES.iter().chain(&[("Cargo.toml", MACRO_MANIFEST), ("Cargo.lock", MACRO_LOCK_FILE)]);
+        let mut files = SOURCES.iter().chain(CARGO_FILES);
         files.try_for_each(|(path, content)| files::write_if_changed(&self.folder.join(path), content.as_bytes()))
     }
 

@@ -3,9 +3,11 @@
 use super::functions::Measured;
 use super::names::{self, Naming};
 use super::{Collector, Sighted};
-use crate::build::weaving::manifest::{self, Record};
 use crate::run::{Context, ContextId, ContextKind, Status};
 use crate::source::Spot;
+use ctxcov_protocol::annotation::SkippedPairing;
+use ctxcov_protocol::ids::{ImplId, ItemId};
+use ctxcov_protocol::manifest::{self, Record};
 use itertools::Itertools;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
@@ -41,7 +43,7 @@ impl<'a> Collector<'a> {
 
         for Measured { record, function, sites, .. } in measured.iter().filter(|copy| copy.is_product) {
             let mut contexts = Vec::new();
-            let provided_by = record.provided_by.filter(|_| record.knows_implementor);
+            let provided_by = record.provided_by.filter(|_| record.records_implementor);
             for (context, implementor) in provided_by.and_then(|id| implementors.get(&id)).into_iter().flatten() {
                 if implementor.overrides.contains(record.name.as_str()) {
                     contexts.push((*context, Status::Overridden));
@@ -49,8 +51,8 @@ impl<'a> Collector<'a> {
                     contexts.push((*context, Status::Required));
                 }
             }
-            let counts = |id: &u64| {
-                record.reads_state
+            let counts = |id: &ItemId| {
+                record.records_state
                     && (record.implemented_trait.is_some()
                         || record.has_visibility
                         || !with_public_methods.contains(id))
@@ -70,8 +72,8 @@ impl<'a> Collector<'a> {
                 roles.chain(values).map(|(kind, name)| (self.assembler.named_context(kind, name), Status::Required)),
             );
 
-            for (kind, name) in &record.skipped_pairings {
-                let Some(kind) = ContextKind::ALL.into_iter().find(|known| known.name() == kind) else { continue };
+            for SkippedPairing { kind, name } in &record.skipped_pairings {
+                let kind = ContextKind::from(*kind);
                 let run = &self.assembler.run;
                 let of_kind = contexts
                     .iter()
@@ -101,7 +103,7 @@ impl<'a> Collector<'a> {
     }
 
     /// By trait id, each implementor.
-    fn add_implementors(&mut self, all: &[Sighted<'a>]) -> HashMap<u64, Vec<(ContextId, Implementor<'a>)>> {
+    fn add_implementors(&mut self, all: &[Sighted<'a>]) -> HashMap<ItemId, Vec<(ContextId, Implementor<'a>)>> {
         let traits = all.iter().filter_map(|sighted| match sighted.record {
             Record::Trait(declared) => {
                 Some((declared.id, Naming::simple(self.module_at(self.woven.spot(&declared.place)?), &declared.name)))
@@ -159,7 +161,7 @@ impl<'a> Collector<'a> {
             _ => None,
         });
         let bounded_methods: HashMap<_, _> = traits.collect();
-        let mut impls: HashMap<u64, Implementor> = HashMap::new();
+        let mut impls: HashMap<ImplId, Implementor> = HashMap::new();
         for &Sighted { unit, record, is_product } in all {
             let Record::Impl(record) = record else { continue };
             let Some(spot) = self.woven.spot(&record.place) else { continue };
@@ -178,7 +180,7 @@ impl<'a> Collector<'a> {
             };
             let overrides: BTreeSet<_> = methods.iter().map(String::as_str).collect();
             let bounded = bounded_methods.get(&record.trait_id).into_iter().copied().flatten().enumerate();
-            let unmet = bounded.filter(|(index, _)| unit.report.impossible.contains(&(record.id, *index)));
+            let unmet = bounded.filter(|(index, _)| unit.report.impossible.contains(&(record.id.0, *index)));
             let unmet: BTreeSet<_> = unmet.map(|(_, name)| name.as_str()).collect();
             let known = impls.entry(record.id).or_insert_with(|| Implementor {
                 record,
@@ -197,17 +199,19 @@ impl<'a> Collector<'a> {
     }
 
     fn add_states(&mut self, all: &[Sighted<'a>]) {
-        let mut variants: HashMap<u64, Vec<&(String, manifest::Place)>> = HashMap::new();
+        let mut variants: HashMap<ItemId, Vec<&manifest::Variant>> = HashMap::new();
         let mut types = Vec::new();
         for sighted in all.iter().filter(|sighted| sighted.is_product) {
             match sighted.record {
                 Record::Enum(declared) => {
                     let can_be_built =
-                        |(index, _): &(usize, _)| !sighted.unit.report.impossible.contains(&(declared.id, *index));
+                        |(index, _): &(usize, _)| !sighted.unit.report.impossible.contains(&(declared.id.0, *index));
                     let possible = declared.variants.iter().enumerate().filter(can_be_built);
                     variants.entry(declared.id).or_default().extend(possible.map(|(_, variant)| variant));
                 }
-                Record::Type(declared) => types.extend(self.woven.spot(&declared.place).map(|spot| (declared, spot))),
+                Record::StateType(declared) => {
+                    types.extend(self.woven.spot(&declared.place).map(|spot| (declared, spot)))
+                }
                 _ => {}
             }
         }
@@ -222,7 +226,7 @@ impl<'a> Collector<'a> {
                 None => {
                     let variants = guess.and_then(|guess| variants.get(&guess.returns)).into_iter().flatten();
                     variants
-                        .map(|(name, place)| (name, self.woven.spot(place).unwrap_or(spot)))
+                        .map(|manifest::Variant { name, place }| (name, self.woven.spot(place).unwrap_or(spot)))
                         .unique_by(|(name, _)| *name)
                         .collect()
                 }
@@ -244,7 +248,7 @@ impl<'a> Collector<'a> {
             });
             let listed = listed.collect();
             let reader = format!("{owner}::{}", declared.method.as_deref().unwrap_or_default());
-            self.reader_names.insert(declared.id, format!("the state function `{reader}`"));
+            self.reader_names.insert(declared.id.0, format!("the state function `{reader}`"));
             self.states.insert(declared.id, States { reader, listed });
         }
     }

@@ -2,10 +2,10 @@
 
 use super::Collector;
 use super::callees::{Call, Callees};
-use crate::build::weaving::manifest::{self, Flows};
 use crate::run::{Context, ContextId, ContextKind, FunctionId, Hits, SiteId, SiteKind, Status};
 use crate::source::{Item, Spot};
 use crate::testing;
+use ctxcov_protocol::manifest::{self, Flows};
 use ctxcov_runtime::map::Fact;
 use itertools::Itertools;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
@@ -39,13 +39,13 @@ impl Collector<'_> {
     /// Notes the ends in one copy of a function. `found` has each site of the record that has goals, with its spot.
     pub(super) fn add_ends(
         &mut self,
-        key: u64,
+        key: ctxcov_protocol::ids::FunctionKey,
         keyword: Spot,
         flows: &Flows,
         found: &[(&manifest::Site, Spot, SiteId)],
     ) {
         use SiteKind::{Application, Closure, Constructor, Function, Receiver};
-        let id_of = |slot: u32| key.wrapping_add(slot.into());
+        let id_of = |slot: u32| key.site_id(slot);
         for &(site, spot, id) in found {
             let kind = self.assembler.run[id].kind;
             if kind == Constructor {

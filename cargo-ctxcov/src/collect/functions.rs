@@ -3,10 +3,10 @@
 use super::names::Naming;
 use super::{Collector, Expansion, Sighted};
 use crate::build::Unit;
-use crate::build::weaving::manifest::{self, Record};
 use crate::files;
 use crate::run::{Function, FunctionId, Site, SiteId, SiteKind};
 use crate::source::{self, DeclarationId, Item, Position, Spot, Tokens};
+use ctxcov_protocol::manifest::{self, Record};
 use itertools::Itertools;
 
 /// A copy of a function that gave goals.
@@ -23,7 +23,7 @@ impl<'a> Collector<'a> {
     pub(super) fn add_functions(&mut self, all: &[Sighted<'a>]) -> Vec<Measured<'a>> {
         let mut measured = Vec::new();
         for &Sighted { unit, record, is_product } in all {
-            let Record::Function { function: record, .. } = record else { continue };
+            let Record::Function(record) = record else { continue };
             let Some(declaration) = self.declaration_of(record) else { continue };
             let keyword = self.sources.keyword(declaration);
             // What a macro's caller wrote says whether an expansion is a test's, or skipped.
@@ -125,7 +125,7 @@ impl<'a> Collector<'a> {
     }
 
     fn identify(&self, record: &manifest::Function, site: &manifest::Site, keyword: Spot) -> Option<(Spot, SiteKind)> {
-        match SiteKind::parse(&site.kind)? {
+        match SiteKind::from(site.kind) {
             SiteKind::Function => Some((keyword, SiteKind::Function)),
             kind @ (SiteKind::Statement | SiteKind::Arm | SiteKind::True | SiteKind::False) => {
                 Some((self.with_leading_argument(self.site_spot(record, site)?), kind))
@@ -157,7 +157,8 @@ impl<'a> Collector<'a> {
 
     /// Any copy's hits count, also one in test code: it runs the same source.
     pub(super) fn add_copy(&mut self, record: &Record) {
-        let Record::Function { key, function: record } = record else { return };
+        let Record::Function(record) = record else { return };
+        let key = &record.key;
         let Some(keyword) = self.declaration_of(record).map(|id| self.sources.keyword(id)) else { return };
         let Some(entry) = self.site_at(keyword, SiteKind::Function, 0).filter(|_| !self.copies.contains_key(key))
         else {
@@ -172,13 +173,8 @@ impl<'a> Collector<'a> {
         let found = found.collect_vec();
         found.iter().for_each(|(site, _, id)| slots[site.slot as usize].push(*id));
         let user = record.context.as_ref().map(|context| {
-            // A module's context function is called through one whose name ends in its own.
-            let name = if context.path.contains("__ctxcov_") {
-                context.path.rsplit("__").next().unwrap_or_default()
-            } else {
-                &context.path
-            };
-            self.reader_names.insert(context.id, format!("the context function `{name}`"));
+            let name = &context.name;
+            self.reader_names.insert(context.id.0, format!("the context function `{name}`"));
             (name.to_owned(), context.values.clone())
         });
 

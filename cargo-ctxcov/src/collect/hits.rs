@@ -4,6 +4,7 @@ use super::Collector;
 use super::names;
 use crate::run::{self, Context, ContextId, ContextKind, Hits, TEST_ROLE};
 use crate::testing::{self, Method, Row, Test, TestResult};
+use ctxcov_protocol::ids::{FunctionKey, ImplId};
 use ctxcov_runtime::map;
 use itertools::Itertools;
 use std::collections::{BTreeMap, HashMap};
@@ -60,7 +61,7 @@ impl Collector<'_> {
         for row in raw.rows.iter().sorted_by_key(|row| {
             (row.function, text(row.contexts.thread), text(row.contexts.user), row.contexts.instance)
         }) {
-            let Some(copy) = self.copies.get(&row.function) else { continue };
+            let Some(copy) = self.copies.get(&FunctionKey(row.function)) else { continue };
             let sites =
                 row.slots.iter().filter_map(|slot| copy.slots.get(*slot as usize)).flatten().copied().collect_vec();
             let contexts = [
@@ -81,12 +82,12 @@ impl Collector<'_> {
 
     /// An impl that is not counted, such as a mock, has only its type's name.
     fn implementor(&mut self, row: &Row, type_name: Option<&str>) -> Option<ContextId> {
-        let counted = self.implementors.get(&row.contexts.implementor).copied();
+        let counted = self.implementors.get(&ImplId(row.contexts.implementor)).copied();
         counted.or_else(|| Some(self.assembler.named_context(ContextKind::Implementor, type_name?)))
     }
 
     fn state(&mut self, row: &Row, value: &str) -> Option<ContextId> {
-        let states = self.states.get(&self.copies[&row.function].state_type?)?;
+        let states = self.states.get(&self.copies[&FunctionKey(row.function)].state_type?)?;
         let listed = states.listed.iter().find(|(name, _)| name == value).map(|(_, context)| *context);
         if listed.is_none() && !states.reader.ends_with("::") {
             self.assembler.run.warnings.insert(format!(
@@ -98,7 +99,7 @@ impl Collector<'_> {
     }
 
     fn user_value(&mut self, row: &Row, value: &str) -> ContextId {
-        if let Some((name, Some(values))) = &self.copies[&row.function].user
+        if let Some((name, Some(values))) = &self.copies[&FunctionKey(row.function)].user
             && !values.iter().any(|listed| listed == value)
         {
             self.assembler
@@ -120,7 +121,7 @@ impl Collector<'_> {
         };
         let (key, slot) =
             first_probe.split(' ').filter_map(|number| number.parse::<u64>().ok()).collect_tuple().unwrap_or_default();
-        let Some(copy) = self.copies.get(&key) else {
+        let Some(copy) = self.copies.get(&FunctionKey(key)) else {
             return self.assembler.named_context(ContextKind::Thread, "unnamed");
         };
         let run = &self.assembler.run;

@@ -11,7 +11,6 @@ mod naming;
 mod notes;
 mod stored;
 
-use crate::build::weaving::manifest::Record;
 use crate::build::weaving::{Lessons, Woven};
 use crate::build::{Unit, weaving};
 use crate::files;
@@ -21,6 +20,8 @@ use crate::source::{self, DeclarationId, Sources, Spot};
 use crate::testing::{Test, TestResult};
 use crate::workspace::Workspace;
 use anyhow::Result;
+use ctxcov_protocol::ids::{FunctionKey, ImplId, ItemId};
+use ctxcov_protocol::manifest::Record;
 use itertools::Itertools;
 use std::collections::{HashMap, HashSet};
 
@@ -31,14 +32,14 @@ pub struct Collector<'a> {
     assembler: Assembler,
     file_ids: HashMap<source::SourceId, FileId>,
     /// By the key that a function's probes name.
-    copies: HashMap<u64, Expansion>,
+    copies: HashMap<FunctionKey, Expansion>,
     /// For each source file, the sites by offset, kind and repetition, for finding those of a copy that gave no goals itself.
     sites: Vec<HashMap<(usize, crate::run::SiteKind, u32), SiteId>>,
     /// The declarations that some copy measures or rightly leaves out.
     accounted_for: HashSet<DeclarationId>,
     /// By impl id.
-    implementors: HashMap<u64, ContextId>,
-    states: HashMap<u64, contexts::States>,
+    implementors: HashMap<ImplId, ContextId>,
+    states: HashMap<ItemId, contexts::States>,
     declared_roles: HashSet<String>,
     ends: flows::Ends,
     /// Describes each state and context function, by the id that the runtime reports.
@@ -50,7 +51,7 @@ struct Expansion {
     function: FunctionId,
     /// The sites that each slot stands for.
     slots: Vec<Vec<SiteId>>,
-    state_type: Option<u64>,
+    state_type: Option<ItemId>,
     /// The context function's name, and its values if they are listed.
     user: Option<(String, Option<Vec<String>>)>,
 }
@@ -102,7 +103,7 @@ impl<'a> Collector<'a> {
         let all = all.collect_vec();
 
         let measured = collector.add_functions(&all);
-        let in_doctests = weaving::manifest::parse(doctest_manifest)?;
+        let in_doctests = weaving::read_manifest(doctest_manifest)?;
         all.iter().map(|sighted| sighted.record).chain(&in_doctests).for_each(|record| collector.add_copy(record));
         collector.add_contexts(&all, &measured);
         collector.add_notes(&all, &measured, lessons);

@@ -3,8 +3,8 @@
 use super::Collector;
 use super::functions::Measured;
 use super::names::{self, Naming};
-use crate::build::weaving::manifest;
 use crate::source::{DeclarationId, Item};
+use ctxcov_protocol::manifest;
 use itertools::Itertools;
 use std::collections::HashMap;
 

@@ -4,10 +4,10 @@ use super::functions::Measured;
 use super::{Collector, Sighted};
 use crate::build::Unit;
 use crate::build::weaving::Lessons;
-use crate::build::weaving::manifest::Record;
 use crate::run::Note;
 use crate::source::{self, DeclarationId, Item, SourceId, Spot};
 use camino::Utf8Path;
+use ctxcov_protocol::manifest::{self, Record};
 use itertools::Itertools;
 use std::collections::{HashMap, HashSet};
 
@@ -25,21 +25,21 @@ impl<'a> Collector<'a> {
     pub(super) fn add_notes(&mut self, all: &[Sighted], measured: &[Measured], lessons: &Lessons) {
         for &Sighted { unit, record, is_product } in all {
             match record {
-                Record::Note { place, partly, reason } if is_product => {
+                Record::Note(manifest::Note { place, measured, reason }) if is_product => {
                     let Some(spot) = self.woven.spot(place).filter(|spot| self.has_goals(*spot, unit)) else {
                         continue;
                     };
                     let setback = self
                         .declaration_at(spot)
                         .and_then(|id| lessons.setback(self.sources, id))
-                        .filter(|setback| setback.off);
+                        .filter(|setback| setback.disabled.all);
                     self.note(
                         spot,
-                        *partly,
+                        *measured == manifest::Measured::Partly,
                         setback.map_or_else(|| reason.clone(), |setback| format!("{reason} ({})", setback.cause)),
                     );
                 }
-                Record::LeftOut { place } => {
+                Record::NotWoven(place) => {
                     self.accounted_for.extend(self.woven.spot(place).and_then(|spot| self.function_with_landmark(spot)))
                 }
                 _ => {}
@@ -49,14 +49,17 @@ impl<'a> Collector<'a> {
             let Some(setback) = lessons.setback(self.sources, *declaration) else { continue };
             let has_contexts = record.provided_by.is_some() || record.has_receiver;
             let losses = [
-                (setback.no_flows, "its flows of closures and enum values"),
-                (setback.cautious, "its guards, conditions, `?` and macro arguments"),
-                (setback.no_contexts && has_contexts, "its contexts"),
-                (setback.no_state && !setback.no_contexts, "its states"),
+                (setback.disabled.dataflow, "its flows of closures and enum values"),
+                (setback.disabled.expressions, "its guards, conditions, `?` and macro arguments"),
+                (setback.disabled.contexts && has_contexts, "its contexts"),
+                (setback.disabled.state && !setback.disabled.contexts, "its states"),
             ];
             let lost = losses.iter().filter(|(is_lost, _)| *is_lost).map(|(_, what)| what).join(", and ");
-            let cause =
-                if setback.no_state { "the state function needs bounds that its impl lacks" } else { &setback.cause };
+            let cause = if setback.disabled.state {
+                "the state function needs bounds that its impl lacks"
+            } else {
+                &setback.cause
+            };
             if !lost.is_empty() {
                 self.note(
                     self.sources.keyword(*declaration),

@@ -1,8 +1,10 @@
-//! Turns the working types of `testing` and `trials` into the saved types of `run`.
+//! Turns the working types of the protocol, `testing` and `trials` into the saved types of `run`.
 //!
 //! Each match is exhaustive, so a change to a working type stops the build here instead of changing the saved format.
 
 use crate::{run, testing, trials};
+use ctxcov_protocol::annotation::PairingKind;
+use ctxcov_protocol::manifest;
 use ctxcov_runtime::map;
 
 impl From<testing::Outcome> for run::Outcome {
@@ -53,6 +55,47 @@ impl From<trials::MutantStatus> for run::MutantStatus {
             trials::MutantStatus::NotBuilt => Self::NotBuilt,
             trials::MutantStatus::Flaky => Self::Flaky,
             trials::MutantStatus::Skipped => Self::Skipped,
+        }
+    }
+}
+
+impl From<manifest::SiteKind> for run::SiteKind {
+    fn from(value: manifest::SiteKind) -> Self {
+        match value {
+            manifest::SiteKind::Function => Self::Function,
+            manifest::SiteKind::Statement => Self::Statement,
+            manifest::SiteKind::Arm => Self::Arm,
+            manifest::SiteKind::IfTrue => Self::IfTrue,
+            manifest::SiteKind::IfFalse => Self::IfFalse,
+            manifest::SiteKind::WhileTrue => Self::WhileTrue,
+            manifest::SiteKind::WhileFalse => Self::WhileFalse,
+            manifest::SiteKind::ForItem => Self::ForItem,
+            manifest::SiteKind::ForEnd => Self::ForEnd,
+            manifest::SiteKind::GuardTrue => Self::GuardTrue,
+            manifest::SiteKind::GuardFalse => Self::GuardFalse,
+            manifest::SiteKind::LetMatched => Self::LetMatched,
+            manifest::SiteKind::LetElse => Self::LetElse,
+            manifest::SiteKind::TryOk => Self::TryOk,
+            manifest::SiteKind::TryReturn => Self::TryReturn,
+            manifest::SiteKind::True => Self::True,
+            manifest::SiteKind::False => Self::False,
+            manifest::SiteKind::Call => Self::Call,
+            manifest::SiteKind::Expression => Self::Expression,
+            manifest::SiteKind::Constructor => Self::Constructor,
+            manifest::SiteKind::Receiver => Self::Receiver,
+            manifest::SiteKind::Closure => Self::Closure,
+            manifest::SiteKind::Application => Self::Application,
+        }
+    }
+}
+
+impl From<PairingKind> for run::ContextKind {
+    fn from(value: PairingKind) -> Self {
+        match value {
+            PairingKind::State => Self::State,
+            PairingKind::Implementor => Self::Implementor,
+            PairingKind::Thread => Self::Thread,
+            PairingKind::User => Self::User,
         }
     }
 }

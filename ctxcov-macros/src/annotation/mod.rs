@@ -7,28 +7,9 @@ pub use parse::{Annotation, ContextFunction, StateFunction};
 
 use crate::item::{Item, Kind};
 use crate::weave;
+use ctxcov_protocol::annotation::AnnotationName as Name;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Name {
-    State,
-    Threads,
-    Context,
-    Skip,
-}
-
-impl Name {
-    pub fn parse(word: &str) -> Option<Self> {
-        match word {
-            "state" => Some(Self::State),
-            "threads" => Some(Self::Threads),
-            "context" => Some(Self::Context),
-            "skip" => Some(Self::Skip),
-            _ => None,
-        }
-    }
-}
 
 /// On an error the item is kept, so that the one message is all that the user sees.
 pub fn expand(name: Name, arguments: TokenStream, tokens: TokenStream) -> TokenStream {

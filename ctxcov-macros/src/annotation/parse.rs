@@ -1,6 +1,6 @@
 //! The grammar of the attributes' arguments.
 
-use super::Name;
+use ctxcov_protocol::annotation::{AnnotationName as Name, PairingKind, SkippedPairing};
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::parse::{ParseStream, Parser};
 use syn::{Error, LitStr, Result, Token};
@@ -13,7 +13,7 @@ pub enum Annotation {
     Context(ContextFunction),
     Skip,
     /// Each is a kind of context and a value of it.
-    SkipPairings(Vec<(String, String)>),
+    SkipPairings(Vec<SkippedPairing>),
 }
 
 #[derive(Clone)]
@@ -27,8 +27,6 @@ pub struct ContextFunction {
     pub path: TokenStream,
     pub values: Option<Vec<String>>,
 }
-
-const PAIRINGS: [&str; 4] = ["state", "implementor", "thread", "user"];
 
 impl Annotation {
     pub fn parse(name: Name, arguments: TokenStream, span: Span) -> Result<Self> {
@@ -74,11 +72,11 @@ fn pairings(input: ParseStream) -> Result<Annotation> {
     let pairing = |input: ParseStream| {
         let span = input.span();
         let kind = input.parse::<Ident>().map(|kind| kind.to_string()).unwrap_or_default();
-        if !PAIRINGS.contains(&kind.as_str()) {
+        let Some(kind) = PairingKind::from_name(&kind) else {
             return Err(Error::new(span, "expected `state`, `implementor`, `thread` or `user`"));
-        }
+        };
         input.parse::<Token![=]>()?;
-        Ok((kind, input.parse::<LitStr>()?.value()))
+        Ok(SkippedPairing { kind, name: input.parse::<LitStr>()?.value() })
     };
     Ok(Annotation::SkipPairings(input.parse_terminated(pairing, Token![,])?.into_iter().collect()))
 }

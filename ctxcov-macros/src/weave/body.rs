@@ -4,6 +4,7 @@ use super::grouping::ungrouped;
 use super::sites::{Sites, Slot};
 use super::{Expansion, expressions, flow, starts};
 use crate::cfg::Presence;
+use ctxcov_protocol::manifest::SiteKind;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote_spanned;
 use syn::visit_mut::{self, VisitMut};
@@ -27,7 +28,7 @@ pub struct Weaver<'a, 'build> {
     pub lasting_contexts: TokenStream,
     pub has_closures: bool,
     /// See [`expressions::last_question`].
-    pub last_question: Option<(usize, usize)>,
+    pub last_question: Option<(u32, u32)>,
     /// Variables to declare at the start of the innermost function or closure.
     pub variables: Vec<Ident>,
 }
@@ -100,7 +101,7 @@ impl Weaver<'_, '_> {
             });
             self.sites.follow(slot);
             self.sites.add_with_tokens(
-                "statement",
+                SiteKind::Statement,
                 starts::of_statement(&statement),
                 slot,
                 || quote::quote!(#statement),
@@ -144,7 +145,7 @@ impl Weaver<'_, '_> {
         let first = self.sites.new_slot();
         weave(self, Entry::After(first));
         let applied = closure.filter(|_| self.expansion.build.dataflow).map(|start| {
-            self.sites.add("closure", start, first);
+            self.sites.add(SiteKind::Closure, start, first);
             let (runtime, id) = (&self.runtime, flow::site_id(first, self.span));
             quote_spanned!(self.span=> #runtime::applied(#id, || {});)
         });

@@ -5,6 +5,8 @@
 
 use super::runtime;
 use crate::item::{Item, is_punct, is_word, refilled};
+use ctxcov_protocol::ids::{ImplId, ItemId};
+use ctxcov_protocol::names;
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote_spanned};
 use syn::{GenericParam, Generics, ItemImpl, ItemTrait, TraitItemFn, TypeParamBound, WherePredicate};
@@ -19,8 +21,8 @@ pub struct Bounded {
 }
 
 /// The hidden method that leads to the checks, and the one in which an impl makes them.
-fn hidden_methods(trait_id: u64, span: Span) -> [Ident; 2] {
-    ["bounds", "check"].map(|name| format_ident!("__ctxcov_{trait_id}_{name}", span = span))
+fn hidden_methods(trait_id: ItemId, span: Span) -> [Ident; 2] {
+    ["bounds", "check"].map(|name| format_ident!("{}_{name}", names::impl_id_method(trait_id), span = span))
 }
 
 fn check_method(index: usize, span: Span) -> Ident {
@@ -29,7 +31,7 @@ fn check_method(index: usize, span: Span) -> Ident {
 
 /// Each impl makes `count` checks, whether or not there are so many bounded methods.
 pub fn for_trait<'a>(
-    id: u64,
+    id: ItemId,
     count: usize,
     header: &ItemTrait,
     methods: impl Iterator<Item = &'a Item>,
@@ -51,7 +53,7 @@ pub fn for_trait<'a>(
     }
     bounds.resize(count, Vec::new());
 
-    let [unmet, met] = ["Unmet", "Met"].map(|name| format_ident!("__Ctxcov{name}{id}", span = span));
+    let [unmet, met] = ["Unmet", "Met"].map(|name| format_ident!("__Ctxcov{name}{}", id.0, span = span));
     let checks: Vec<_> = (0..count).map(|index| check_method(index, span)).collect();
     let indices = 0..count;
     let items_beside = quote_spanned! {span=>
@@ -79,7 +81,7 @@ pub fn for_trait<'a>(
 }
 
 /// Nothing for a generic impl, whose bounds may hold for some arguments and not for others.
-pub fn for_impl(id: u64, trait_id: u64, count: usize, header: &ItemImpl) -> Option<TokenStream> {
+pub fn for_impl(ImplId(id): ImplId, trait_id: ItemId, count: usize, header: &ItemImpl) -> Option<TokenStream> {
     let is_generic = header.generics.params.iter().any(|parameter| !matches!(parameter, GenericParam::Lifetime(_)));
     let (path, _) = header.trait_.as_ref().filter(|_| count > 0 && !is_generic)?;
     // rustc does not warn of a call that has a macro's span.

@@ -1,6 +1,7 @@
 //! Probes for `implementor.call`: a provided method's calls of the trait's other methods.
 
 use super::body::{Weaver, take};
+use ctxcov_protocol::manifest::SiteKind;
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote_spanned};
 use syn::ext::IdentExt;
@@ -9,7 +10,7 @@ use syn::{Expr, Type, UnOp, visit_mut};
 impl Weaver<'_, '_> {
     pub fn call(&mut self, call: &mut Expr) {
         let method = self.called_trait_method(call).filter(|_| !self.cautious);
-        let Some(slot) = method.map(|method| self.sites.add_new("call", method.span())) else {
+        let Some(slot) = method.map(|method| self.sites.add_new(SiteKind::Call, method.span())) else {
             return visit_mut::visit_expr_mut(self, call);
         };
         // A probe before the call also counts one that panics, but an argument may leave first.

@@ -1,6 +1,6 @@
 //! Weaves impls and traits: their methods, and the hidden items that tell which one is running.
 
-use super::directive::Directive;
+use super::directive::WeaveArguments;
 use super::grouping::Parenthesise;
 use super::scope::{Facts, Provider, Scope, StateType};
 use super::settings::Settings;
@@ -8,7 +8,15 @@ use super::signature::Signature;
 use super::{Expansion, MARK, bounds, function, hidden, runtime, types};
 use crate::cfg::Presence;
 use crate::item::{Item, Kind, flattened, group};
-use crate::manifest::{self, id_of, object, spelling};
+use crate::place::place_of;
+use crate::spelling::spelling;
+use ctxcov_protocol::annotation::{LIBRARY, PairingKind};
+use ctxcov_protocol::directive::Directive;
+use ctxcov_protocol::directive::{RejectedTrait, TraitGuess};
+use ctxcov_protocol::ids::{ClaimId, ImplId, ItemId};
+use ctxcov_protocol::manifest::Measured;
+use ctxcov_protocol::manifest::{self, Record};
+use ctxcov_protocol::names;
 use proc_macro2::{Delimiter, Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use std::cell::RefCell;
@@ -17,8 +25,9 @@ use syn::visit_mut::VisitMut;
 use syn::{GenericParam, ItemImpl, ItemTrait, Type};
 
 /// The methods by which an impl tells its id: one with a receiver, and one without.
-pub fn hidden_methods(trait_id: u64, span: Span) -> [Ident; 2] {
-    [format_ident!("__ctxcov_{trait_id}", span = span), format_ident!("__ctxcov_{trait_id}_static", span = span)]
+pub fn hidden_methods(trait_id: ItemId, span: Span) -> [Ident; 2] {
+    let name = names::impl_id_method(trait_id);
+    [Ident::new(&name, span), format_ident!("{name}_static", span = span)]
 }
 
 pub fn weave_trait(expansion: &mut Expansion, directive: &Directive, mut item: Item) -> TokenStream {
@@ -28,10 +37,14 @@ pub fn weave_trait(expansion: &mut Expansion, directive: &Directive, mut item: I
     let id = directive.declared_id(&name.to_string()).filter(|_| settings.is_measured());
     let header = item.header::<ItemTrait>();
     if id.is_some() && header.is_none() {
-        expansion.note(name.span(), true, &format!("`{name}` has no implementor goals: ctxcov cannot read its header"));
+        expansion.note(
+            name.span(),
+            Measured::Partly,
+            &format!("`{name}` has no implementor goals: ctxcov cannot read its header"),
+        );
     }
     let bounded = id.zip(header.as_ref()).map(|(id, header)| {
-        let count = directive.number("bounds").unwrap_or(0) as usize;
+        let count = directive.for_trait.bound_checks;
         bounds::for_trait(id, count, header, members.methods(), hidden(item.keyword().span()))
     });
     let bounds::Bounded { names: bounded_methods, hidden_methods: for_bounds, items_beside } =
@@ -49,7 +62,12 @@ pub fn weave_trait(expansion: &mut Expansion, directive: &Directive, mut item: I
         }
     });
     let hidden_items = provider.as_ref().map(|provider| {
-        expansion.records.push(object!(record: "trait", id: provider.id, name: name.to_string(), place: name.span(), bounded_methods: bounded_methods));
+        expansion.records.push(Record::Trait(manifest::Trait {
+            id: provider.id,
+            name: name.to_string(),
+            place: place_of(name.span()),
+            bounded_methods,
+        }));
         let span = hidden(item.keyword().span());
         let (runtime, [with_receiver, without]) = (runtime(span), hidden_methods(provider.id, span));
         // The bound keeps a trait usable as `dyn`. One that is not may need the method for unsized types.
@@ -63,7 +81,7 @@ pub fn weave_trait(expansion: &mut Expansion, directive: &Directive, mut item: I
     });
     let facts = Facts {
         owner: Some(name.to_string()),
-        owner_place: Some(name.span().into()),
+        owner_place: Some(place_of(name.span())),
         provider,
         skipped: !settings.is_measured(),
         ..Facts::default()
@@ -85,20 +103,26 @@ pub fn weave_impl(expansion: &mut Expansion, directive: &Directive, mut item: It
     match item.header::<ItemImpl>() {
         Some(header) => {
             scope.facts.owner = Some(spelling(&header.self_ty));
-            scope.facts.owner_place = Some(type_start(&header.self_ty).into());
+            scope.facts.owner_place = Some(place_of(type_start(&header.self_ty)));
             scope.facts.implemented_trait = header.trait_.as_ref().map(|(path, _)| spelling(path));
             scope.facts.type_parameters =
                 header.generics.type_params().map(|parameter| parameter.ident.to_string()).collect();
             scope.facts.state = state_type(directive, &header);
             reader = scope.facts.state.as_ref().and_then(|state| {
-                let method = members.methods().find(|method| method.name().is_some_and(|name| name == state.method))?;
+                let method = members
+                    .methods()
+                    .find(|method| method.name().is_some_and(|name| state.is_state_function(&name)))?;
                 types::reader_beside_method(expansion, &header, state, method)
             });
             if !scope.facts.skipped {
-                hidden_items = implementor_methods(expansion, directive, &header, &members, &scope, body.span_close());
+                hidden_items = implementor_methods(expansion, directive, &header, &members, &scope);
             }
         }
-        None => expansion.note(item.keyword().span(), true, "this impl is no context: ctxcov cannot read its header"),
+        None => expansion.note(
+            item.keyword().span(),
+            Measured::Partly,
+            "this impl is no context: ctxcov cannot read its header",
+        ),
     }
     let woven = members.weave(expansion, &scope);
     item.set_body(quote!(#woven #hidden_items));
@@ -113,42 +137,36 @@ fn implementor_methods(
     header: &ItemImpl,
     members: &Members,
     scope: &Scope,
-    end: Span,
 ) -> Option<TokenStream> {
     let (path, _) = header.trait_.as_ref().filter(|_| header.modifiers.polarity.is_none())?;
     let written: Vec<_> =
         path.segments.iter().map(|segment| segment.ident.to_string().replace("$crate", "crate")).collect();
-    let is_rejected =
-        |id: &str| directive.all("not-trait").any(|[rejected, path]| rejected == id && path == written.join("::"));
-    let [_, trait_id] = directive
-        .all("trait")
-        .find(|[name, id]| written.last().is_some_and(|last| last == name) && !is_rejected(id))?;
-    let trait_id: u64 = trait_id.parse().ok()?;
+    let is_rejected = |guess: &TraitGuess| {
+        directive.for_impl.rejected_traits.contains(&RejectedTrait { id: guess.id, path: written.join("::") })
+    };
+    let mut guesses = directive.for_impl.trait_guesses.iter();
+    let guess = guesses.find(|guess| written.last() == Some(&guess.written_name) && !is_rejected(guess))?;
+    let trait_id = guess.id;
 
     let facts = &scope.facts;
-    let place = manifest::Json::from(header.impl_token.span);
-    let id = numbered(&object!(place: place.clone(), at: facts.owner_place.clone(), of: facts.implemented_trait.clone(), on: facts.owner.clone()).0);
-    let skipped = scope.annotations.skipped_pairings.iter().filter(|(kind, _)| kind == "implementor");
-    expansion.records.push(object!(
-        record: "impl",
-        id: id,
-        trait_id: trait_id,
-        implemented_trait: facts.implemented_trait.clone(),
-        owner: facts.owner.clone(),
-        owner_place: facts.owner_place.clone(),
-        place: place,
-        end_line: manifest::position(end).0,
+    let place = place_of(header.impl_token.span);
+    let impl_id = numbered((&place, &facts.owner_place, &facts.implemented_trait, &facts.owner));
+    let skipped = scope.annotations.skipped_pairings.iter().filter(|pairing| pairing.kind == PairingKind::Implementor);
+    expansion.records.push(Record::Impl(manifest::Impl {
+        id: impl_id,
+        trait_id,
+        implemented_trait: facts.implemented_trait.clone()?,
+        owner: facts.owner.clone()?,
+        owner_place: facts.owner_place.clone()?,
+        place,
         methods: members.method_names(),
         calls_macros: members.may_gain_methods(),
-        skipped: skipped.map(|(_, name)| name.as_str()).collect::<Vec<_>>(),
-    ));
+        skipped: skipped.map(|pairing| pairing.name.clone()).collect(),
+    }));
     let span = hidden(header.impl_token.span);
     let (runtime, [with_receiver, without]) = (runtime(span), hidden_methods(trait_id, span));
-    let count = directive
-        .all("bounds-of")
-        .find(|[of, _]| *of == trait_id.to_string())
-        .and_then(|[_, count]| count.parse().ok());
-    let checks = bounds::for_impl(id, trait_id, count.unwrap_or(0), header);
+    let checks = bounds::for_impl(impl_id, trait_id, guess.bound_checks, header);
+    let id = impl_id.0;
     Some(quote_spanned! {span=>
         fn #with_receiver(&self) -> #runtime::u64 { #id }
         fn #without() -> #runtime::u64 { #id }
@@ -157,11 +175,11 @@ fn implementor_methods(
 }
 
 /// An id for `description` that differs each time: a macro may write the same impl in two modules.
-fn numbered(description: &str) -> u64 {
-    thread_local!(static SEEN: RefCell<HashMap<u64, u32>> = RefCell::default());
-    let id = id_of(&format!("{} {description}", std::env::var("CARGO_PKG_NAME").unwrap_or_default()));
+fn numbered(description: impl std::hash::Hash) -> ImplId {
+    thread_local!(static SEEN: RefCell<HashMap<ImplId, u32>> = RefCell::default());
+    let id = ImplId::of((std::env::var("CARGO_PKG_NAME").ok(), description));
     let count = SEEN.with_borrow_mut(|seen| *seen.entry(id).and_modify(|count| *count += 1).or_default());
-    id_of(&format!("{id} {count}"))
+    ImplId::of((id, count))
 }
 
 /// The first annotated type of the right name that rustc has not rejected for this impl.
@@ -176,16 +194,16 @@ fn state_type(directive: &Directive, header: &ItemImpl) -> Option<StateType> {
             _ => return None,
         };
     };
-    let mut candidates = directive.all::<5>("state").filter(|[candidate, ..]| *candidate == name);
-    candidates.find_map(|[_, id, method, reads_enum, methods]| {
-        let claim = id_of(&format!("{id} {}", spelling(&header.self_ty)));
-        let is_rejected = directive.all("not-state").any(|[rejected]| rejected == claim.to_string());
-        (!is_rejected).then_some(StateType {
-            id: id.parse().ok()?,
+    let mut guesses = directive.for_impl.state_guesses.iter().filter(|guess| guess.written_name == name);
+    guesses.find_map(|guess| {
+        let claim = ClaimId::of((guess.id, spelling(&header.self_ty)));
+        let is_rejected = directive.for_impl.rejected_claims.contains(&claim);
+        (!is_rejected).then(|| StateType {
+            id: guess.id,
             claim,
-            method: method.to_owned(),
-            reads_enum: reads_enum.parse().ok(),
-            counts_private_methods: methods == "all",
+            method: guess.method.clone(),
+            reads_enum: guess.returned_enum,
+            counts_private_methods: guess.counts_private_methods,
         })
     })
 }
@@ -200,7 +218,7 @@ fn type_start(self_type: &Type) -> Span {
 struct Member {
     item: Item,
     /// From the `weave` attribute that it had.
-    directive: Option<Directive>,
+    directive: Option<WeaveArguments>,
     is_compiled: bool,
     has_unknown_attribute: bool,
 }
@@ -217,11 +235,10 @@ impl Members {
         let (inner_attributes, items) = Item::parse_all(body);
         let config = &expansion.build.config;
         let list = items.into_iter().map(|mut item| {
-            let directive = Directive::take_from(&mut item);
+            let directive = WeaveArguments::take_from(&mut item);
             let attributes: Vec<_> = item.attributes.iter().flat_map(|attribute| attribute.effective(config)).collect();
-            let is_known = |path: &[String]| {
-                path.first().is_some_and(|first| INERT.contains(&first.as_str()) || first == "ctxcov")
-            };
+            let is_known =
+                |path: &[String]| path.first().is_some_and(|first| INERT.contains(&first.as_str()) || first == LIBRARY);
             let has_unknown_attribute = !attributes.iter().all(|meta| is_known(&meta.path));
             Member {
                 item,

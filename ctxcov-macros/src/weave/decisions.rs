@@ -6,6 +6,7 @@ use super::body::{Entry, Weaver, block_expression, take};
 use super::grouping::ungrouped;
 use super::sites::Slot;
 use super::starts;
+use ctxcov_protocol::manifest::SiteKind;
 use proc_macro2::Ident;
 use quote::{format_ident, quote, quote_spanned};
 use syn::visit_mut::VisitMut;
@@ -36,7 +37,7 @@ fn inner_operation(operand: &mut Expr) -> Option<&mut Expr> {
 
 impl Weaver<'_, '_> {
     pub fn if_else(&mut self, decision: &mut ExprIf) {
-        let taken = self.sites.add_outcomes(["if_true", "if_false"], decision.if_token.span);
+        let taken = self.sites.add_outcomes([SiteKind::IfTrue, SiteKind::IfFalse], decision.if_token.span);
         let failed_let = self.condition(&mut decision.cond);
         self.statements(&mut decision.then_branch.stmts, Entry::Outcome(taken));
         let mut otherwise = match decision.else_branch.take().map(|(_, otherwise)| *otherwise) {
@@ -61,7 +62,7 @@ impl Weaver<'_, '_> {
         let Expr::While(syn::ExprWhile { label, while_token, mut cond, mut body, .. }) = take(expression) else {
             return;
         };
-        let entered = self.sites.add_outcomes(["while_true", "while_false"], while_token.span);
+        let entered = self.sites.add_outcomes([SiteKind::WhileTrue, SiteKind::WhileFalse], while_token.span);
         let failed_let = self.condition(&mut cond).map(|variable| self.hit_statement(variable));
         self.statements(&mut body.stmts, Entry::Outcome(entered));
         // The keyword's span decides the edition whose rules the condition follows.
@@ -75,7 +76,7 @@ impl Weaver<'_, '_> {
         let Expr::ForLoop(syn::ExprForLoop { label, for_token, pat, mut expr, mut body, .. }) = take(expression) else {
             return;
         };
-        let item = self.sites.add_outcomes(["for_item", "for_end"], for_token.span);
+        let item = self.sites.add_outcomes([SiteKind::ForItem, SiteKind::ForEnd], for_token.span);
         self.visit_expr_mut(&mut expr);
         self.statements(&mut body.stmts, Entry::Outcome(item));
         let (runtime, none_left) = (&self.runtime, self.hit(item.next()));
@@ -98,7 +99,12 @@ impl Weaver<'_, '_> {
             if self.has_goals(&arm.attrs) {
                 let taken = self.sites.new_slot();
                 let syn::Arm { pat, fat_arrow_token, .. } = &arm;
-                self.sites.add_with_tokens("arm", starts::of_pattern(pat), taken, || quote!(#pat #fat_arrow_token));
+                self.sites.add_with_tokens(
+                    SiteKind::Arm,
+                    starts::of_pattern(pat),
+                    taken,
+                    || quote!(#pat #fat_arrow_token),
+                );
                 if let Pat::Guard(guarded) = &mut arm.pat {
                     after = self.guard(guarded, taken);
                 }
@@ -115,8 +121,8 @@ impl Weaver<'_, '_> {
             self.plain_guard(guarded);
             return None;
         }
-        self.sites.add("guard_true", guarded.if_token.span, taken);
-        let failed = self.sites.add_new("guard_false", guarded.if_token.span);
+        self.sites.add(SiteKind::GuardTrue, guarded.if_token.span, taken);
+        let failed = self.sites.add_new(SiteKind::GuardFalse, guarded.if_token.span);
         let failed_let = self.condition(&mut guarded.guard).map(|variable| self.hit_statement(variable));
         let (tried, guard) = (self.new_variable(), take(&mut guarded.guard));
         let (runtime, hit) = (&self.runtime, self.hit(&tried));
@@ -131,7 +137,7 @@ impl Weaver<'_, '_> {
     pub fn plain_guard(&mut self, guarded: &mut syn::PatGuard) {
         self.visit_expr_mut(&mut guarded.guard);
         if !self.cautious && !binds(&guarded.guard) {
-            let held = self.sites.add_outcomes(["guard_true", "guard_false"], guarded.if_token.span);
+            let held = self.sites.add_outcomes([SiteKind::GuardTrue, SiteKind::GuardFalse], guarded.if_token.span);
             self.decide(&mut guarded.guard, held);
         }
     }
@@ -142,16 +148,16 @@ impl Weaver<'_, '_> {
         self.visit_expr_mut(&mut initialiser.expr);
         let (keyword, otherwise) = initialiser.diverge.as_mut()?;
         let Expr::Block(syn::ExprBlock { block: Block { stmts, .. }, .. }) = ungrouped(otherwise) else { return None };
-        let matched = self.sites.add_outcomes(["let_matched", "let_else"], keyword.span);
+        let matched = self.sites.add_outcomes([SiteKind::LetMatched, SiteKind::LetElse], keyword.span);
         self.statements(stmts, Entry::Outcome(matched.next()));
         Some(matched)
     }
 
     pub fn question_mark(&mut self, question: &mut ExprTry) {
-        let is_last = self.last_question == Some(crate::manifest::position(question.question_token.span));
+        let is_last = self.last_question == Some(crate::place::line_and_column(question.question_token.span));
         self.visit_expr_mut(&mut question.expr);
         if !self.cautious {
-            let slot = self.sites.add_outcomes(["try_ok", "try_return"], question.question_token.span);
+            let slot = self.sites.add_outcomes([SiteKind::TryOk, SiteKind::TryReturn], question.question_token.span);
             if !is_last {
                 self.expression_at(question.question_token.span, slot);
             }
@@ -191,7 +197,7 @@ impl Weaver<'_, '_> {
             if self.cautious || is_let && failed_let.is_none() {
                 continue;
             }
-            let [held, _] = ["true", "false"].map(|kind| {
+            let [held, _] = [SiteKind::True, SiteKind::False].map(|kind| {
                 let slot = self.sites.new_slot();
                 self.sites.add_with_tokens(kind, start, slot, || tokens.clone());
                 slot

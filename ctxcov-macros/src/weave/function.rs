@@ -1,7 +1,7 @@
 //! Weaves one function: reads its contexts at entry, probes its body, and records its sites.
 
 use super::body::{Entry, Weaver};
-use super::directive::Directive;
+use super::directive::WeaveArguments;
 use super::grouping::{Parenthesise, parse_body};
 use super::scope::{Provider, Scope};
 use super::settings::{Annotations, Settings};
@@ -9,12 +9,19 @@ use super::signature::Signature;
 use super::sites::{Sites, Slot};
 use super::{Expansion, MARK, flow, hidden, runtime};
 use crate::item::Item;
-use crate::manifest::{self, Json, id_of, object, spelling};
+use crate::place::place_of;
+use crate::spelling::spelling;
+use ctxcov_protocol::directive::Directive;
+use ctxcov_protocol::ids::{ContextFunctionId, FunctionKey};
+use ctxcov_protocol::manifest::Measured;
+use ctxcov_protocol::manifest::{self, Record};
+use ctxcov_protocol::names;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::visit_mut::VisitMut;
 
-pub fn weave(expansion: &mut Expansion, directive: &Directive, scope: &Scope, mut function: Item) -> TokenStream {
+pub fn weave(expansion: &mut Expansion, arguments: &WeaveArguments, scope: &Scope, mut function: Item) -> TokenStream {
+    let directive = &arguments.directive;
     let settings = Settings::read(expansion.build, directive, &function);
     let (Some(name), Some(body)) = (function.name(), function.body()) else { return function.into_token_stream() };
     if expansion.build.only_marks {
@@ -25,9 +32,9 @@ pub fn weave(expansion: &mut Expansion, directive: &Directive, scope: &Scope, mu
         return function.into_token_stream();
     }
     let keyword = function.keyword().span();
-    let is_state_function = scope.facts.state.as_ref().is_some_and(|state| name == state.method);
+    let is_state_function = scope.facts.state.as_ref().is_some_and(|state| state.is_state_function(&name));
     if !settings.is_measured() || scope.facts.skipped || settings.has_any(&["test", "bench"]) || is_state_function {
-        expansion.records.push(object!(record: "left_out", place: body.span()));
+        expansion.records.push(Record::NotWoven(place_of(body.span())));
         return function.into_token_stream();
     }
     let parsed = match obstacle(expansion, directive, &settings, &function) {
@@ -39,30 +46,31 @@ pub fn weave(expansion: &mut Expansion, directive: &Directive, scope: &Scope, mu
     let (inner_attributes, mut statements) = match parsed {
         Ok(parsed) => parsed,
         Err(reason) => {
-            expansion.note(keyword, false, &format!("`{name}`: {reason}"));
-            expansion.records.push(object!(record: "left_out", place: body.span()));
+            expansion.note(keyword, Measured::NotAtAll, &format!("`{name}`: {reason}"));
+            expansion.records.push(Record::NotWoven(place_of(body.span())));
             return function.into_token_stream();
         }
     };
-    let in_macro = directive.has("in-macro");
+    let in_macro = directive.is_in_macro;
     if in_macro {
         statements.iter_mut().for_each(|statement| Parenthesise.visit_stmt_mut(statement));
     }
 
     let span = hidden(keyword);
-    let annotations = Annotations::handed_down(directive).with(&scope.annotations).with(&settings.annotations);
+    let annotations =
+        Annotations::handed_down(&arguments.handed_down).with(&scope.annotations).with(&settings.annotations);
     let contexts = Contexts::new(expansion, directive, scope, &function, &annotations, span);
     if contexts.instance.is_some() && contexts.signature.has_unnamed_opaque_parameter {
         expansion.note(
             keyword,
-            true,
+            Measured::Partly,
             &format!("`{name}`: its instances are not told apart by an `impl Trait` parameter that has no name"),
         );
     }
     let own_name = name.to_string();
     let (build, mut sites) = (expansion.build, Sites::new(keyword, in_macro.then_some(&body)));
     // These probes have destructors, which a `const fn` cannot run.
-    let is_left_out = directive.has("no-flows") || function.has_qualifier("const");
+    let is_left_out = directive.for_function.disabled.dataflow || function.has_qualifier("const");
     let hands_over = contexts.signature.has_result && !is_left_out;
     let flows = build.dataflow.then(|| {
         let woven = flow::Function {
@@ -81,8 +89,8 @@ pub fn weave(expansion: &mut Expansion, directive: &Directive, scope: &Scope, mu
         span,
         runtime: runtime(span),
         frame: Ident::new("__ctxcov", span),
-        cautious: directive.has("cautious"),
-        quoting_macros: directive.all("quotes").map(|[name]| name).collect(),
+        cautious: directive.for_function.disabled.expressions,
+        quoting_macros: directive.for_function.quoting_macros.iter().map(String::as_str).collect(),
         trait_methods: contexts.provider.zip(scope.facts.owner.as_deref()).map(|(provider, trait_name)| {
             (
                 trait_name,
@@ -104,34 +112,40 @@ pub fn weave(expansion: &mut Expansion, directive: &Directive, scope: &Scope, mu
     let Weaver { sites, frame, has_closures, .. } = weaver;
 
     let (slots, files, sites) = sites.finish();
-    let pairings = annotations.skipped_pairings.iter().map(|(kind, value)| vec![kind.as_str(), value.as_str()]);
-    let description = object!(
-        name: own_name.trim_start_matches("r#"),
-        name_place: name.span(),
-        body_place: body.span(),
-        end_line: manifest::position(body.span_close()).0,
+    let context = annotations.context.as_ref().filter(|_| contexts.user.is_some()).map(|function| {
+        let path = spelling(&function.path);
+        manifest::ContextFunction {
+            id: ContextFunctionId::of(&path),
+            name: names::context_function_as_written(&path).to_owned(),
+            values: function.values.clone(),
+        }
+    });
+    let mut record = manifest::Function {
+        key: FunctionKey(0),
+        name: own_name.trim_start_matches("r#").to_owned(),
+        name_place: place_of(name.span()),
+        body_place: place_of(body.span()),
         owner: scope.facts.owner.clone(),
         owner_place: scope.facts.owner_place.clone(),
         implemented_trait: scope.facts.implemented_trait.clone(),
         has_receiver: contexts.signature.receiver.is_some(),
         has_visibility: function.has_visibility(),
         provided_by: scope.facts.provider.as_ref().map(|provider| provider.id),
-        knows_implementor: contexts.provider.is_some(),
-        state_type: contexts.claim.is_some().then(|| scope.facts.state.as_ref().map(|state| state.id)),
-        reads_state: contexts.state.is_some(),
+        records_implementor: contexts.provider.is_some(),
+        state_type: scope.facts.state.as_ref().filter(|_| contexts.claim.is_some()).map(|state| state.id),
+        records_state: contexts.state.is_some(),
         roles: annotations.roles.clone(),
-        context: annotations.context.as_ref().filter(|_| contexts.user.is_some()).map(|function| {
-            object!(id: id_of(&spelling(&function.path)), path: spelling(&function.path), values: function.values.clone())
-        }),
-        skipped_pairings: pairings.collect::<Vec<_>>(),
+        context,
+        skipped_pairings: annotations.skipped_pairings.clone(),
         closures_know_instance: contexts.signature.opaque_parameters.is_empty(),
-        flows: flows,
-        files: files,
-        sites: sites,
-    );
+        flows,
+        files,
+        sites,
+    };
     // Copies that are woven alike share a key, and no others do.
-    let key = id_of(&description.0);
-    expansion.records.push(object!(record: "function", key: key, function: Json(description.0)));
+    record.key = FunctionKey::of(&record);
+    let key = record.key.0;
+    expansion.records.push(Record::Function(Box::new(record)));
 
     let entry = contexts.entry(key, slots, has_closures);
     let constant = (has_closures || build.dataflow).then(|| {
@@ -150,7 +164,7 @@ fn obstacle(
     settings: &Settings,
     function: &Item,
 ) -> Option<&'static str> {
-    if directive.has("off") {
+    if directive.for_function.disabled.all {
         Some("it does not compile with probes")
     } else if settings.has_any(&["naked"]) {
         Some("a naked function can hold no probe")
@@ -187,21 +201,21 @@ impl<'a> Contexts<'a> {
         let (runtime, signature) = (runtime(span), Signature::of(function));
         let mut contexts =
             Self { span, signature, provider: None, claim: None, state: None, user: None, instance: None };
-        if directive.has("no-contexts") {
+        if directive.for_function.disabled.contexts {
             return contexts;
         }
         contexts.provider = scope.facts.provider.as_ref();
         if let (Some(state), Some(receiver)) = (&scope.facts.state, &contexts.signature.receiver) {
-            let (id, claim) = (state.id, state.claim);
+            let (id, claim) = (state.id.0, state.claim.0);
             contexts.claim = Some(quote_spanned!(span=> #runtime::claim::<#id, #claim, Self>();));
             // A private method may be called halfway through a change, when the state means nothing.
             let counts =
                 scope.facts.implemented_trait.is_some() || function.has_visibility() || state.counts_private_methods;
-            contexts.state = (counts && !directive.has("no-state"))
+            contexts.state = (counts && !directive.for_function.disabled.state)
                 .then(|| quote_spanned!(span=> #runtime::state::<#id, Self>(&#receiver)));
         }
         contexts.user = annotations.context.as_ref().map(|function| {
-            let (id, path) = (id_of(&spelling(&function.path)), &function.path);
+            let (id, path) = (ContextFunctionId::of(spelling(&function.path)).0, &function.path);
             quote_spanned!(span=> #runtime::user(#id, #path))
         });
         contexts.instance = expansion.build.instances.then(|| {

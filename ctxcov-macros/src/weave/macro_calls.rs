@@ -4,56 +4,16 @@ use super::body::{Entry, Weaver};
 use super::grouping::Parenthesise;
 use super::starts;
 use crate::item::{group, is_punct};
+use ctxcov_protocol::known_macros::{Input, KnownMacro};
+use ctxcov_protocol::manifest::Measured;
 use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::parse::{ParseStream, Parser};
 use syn::visit_mut::VisitMut;
 use syn::{Expr, Macro, Pat, Token};
 
-/// Macros that evaluate each argument in place, as an expression.
-const TAKE_EXPRESSIONS: &[&str] = &[
-    "anyhow",
-    "assert",
-    "assert_eq",
-    "assert_ne",
-    "bail",
-    "dbg",
-    "debug",
-    "debug_assert",
-    "debug_assert_eq",
-    "debug_assert_ne",
-    "eprint",
-    "eprintln",
-    "error",
-    "eyre",
-    "format",
-    "format_args",
-    "info",
-    "join",
-    "panic",
-    "pin",
-    "print",
-    "println",
-    "r#try",
-    "ready",
-    "smallvec",
-    "todo",
-    "trace",
-    "try",
-    "try_join",
-    "unimplemented",
-    "unreachable",
-    "vec",
-    "warn",
-    "write",
-    "writeln",
-];
-/// Macros whose blocks are not code of the function that calls them.
-const HOLD_NO_CODE: &[&str] =
-    &["parse_quote", "parse_quote_spanned", "quote", "quote_spanned", "stringify", "thread_local"];
-
 pub fn takes_expressions(name: &str) -> bool {
-    TAKE_EXPRESSIONS.contains(&name) || name == "matches"
+    matches!(KnownMacro::named(name).input, Input::Expressions | Input::Matches)
 }
 
 impl Weaver<'_, '_> {
@@ -62,26 +22,27 @@ impl Weaver<'_, '_> {
         if name == "include" {
             return self.expansion.note(
                 starts::of_path(&call.path),
-                true,
+                Measured::Partly,
                 "the expression that `include!` brings in counts as one statement",
             );
         }
         let is_left_out = name.starts_with("debug_assert") && !self.expansion.build.config.has("debug_assertions");
-        if is_left_out || HOLD_NO_CODE.contains(&name.as_str()) || !self.may_hold_sites(call.tokens.clone()) {
+        let input = KnownMacro::named(&name).input;
+        if is_left_out || matches!(input, Input::Quoted | Input::Statics) || !self.may_hold_sites(call.tokens.clone()) {
             return;
         }
-        let woven = match name.as_str() {
-            name if self.cautious || self.quoting_macros.contains(&name) => None,
-            "select" | "select_biased" => self.select_arms(call.tokens.clone()),
-            "matches" => self.matches_arguments(call.tokens.clone()),
-            name if TAKE_EXPRESSIONS.contains(&name) => self.expression_arguments(name, call.tokens.clone()),
-            _ => None,
+        let woven = match input {
+            _ if self.cautious || self.quoting_macros.contains(&name.as_str()) => None,
+            Input::SelectArms => self.select_arms(call.tokens.clone()),
+            Input::Matches => self.matches_arguments(call.tokens.clone()),
+            Input::Expressions => self.expression_arguments(&name, call.tokens.clone()),
+            Input::Quoted | Input::Statics | Input::Unknown => None,
         };
         match woven {
             Some(tokens) => call.tokens = tokens,
             None if holds_block(call.tokens.clone()) => {
                 let reason = format!("the code inside `{name}!` counts as one statement");
-                self.expansion.note(starts::of_path(&call.path), true, &reason);
+                self.expansion.note(starts::of_path(&call.path), Measured::Partly, &reason);
             }
             None => {}
         }

@@ -27,8 +27,11 @@ mod types;
 use crate::annotation::Annotation;
 use crate::cfg::Config;
 use crate::item::{Item, Kind};
-use crate::manifest::{Json, object};
-use directive::Directive;
+use crate::place::place_of;
+use ctxcov_protocol::environment::MANIFEST_VARIABLE;
+use ctxcov_protocol::manifest::{self, Measured, Note, Record};
+use ctxcov_protocol::names::{CANNOT_WRITE, MARK, RUNTIME_CRATE};
+use directive::WeaveArguments;
 use proc_macro2::{Span, TokenStream};
 use quote::quote_spanned;
 use std::io::Write;
@@ -46,9 +49,6 @@ pub struct Build {
     pub only_marks: bool,
 }
 
-/// Shows in the expanded crate that the macro was given an item.
-const MARK: &str = "__ctxcov_marked";
-
 static BUILD: LazyLock<Option<Build>> = LazyLock::new(|| {
     let options = std::env::var("CTXCOV_WEAVE").ok()?;
     Some(Build {
@@ -63,43 +63,47 @@ static BUILD: LazyLock<Option<Build>> = LazyLock::new(|| {
 /// One expansion of the macro, and the records that it adds to the manifest.
 pub struct Expansion<'a> {
     pub build: &'a Build,
-    pub records: Vec<Json>,
+    pub records: Vec<Record>,
 }
 
 impl Expansion<'_> {
     fn item(&mut self, arguments: TokenStream, tokens: TokenStream) -> TokenStream {
-        let directive = Directive::parse(arguments.clone());
-        let Some(item) = postponement::resume(&directive, &arguments, Item::parse(tokens.clone())) else {
+        let parsed = match WeaveArguments::parse(arguments.clone()) {
+            Ok(parsed) => parsed,
+            Err(error) => return TokenStream::from_iter([error.into_compile_error(), tokens]),
+        };
+        let directive = &parsed.directive;
+        let Some(item) = postponement::resume(directive, &arguments, Item::parse(tokens.clone())) else {
             return tokens;
         };
         match item.kind() {
-            Kind::Impl | Kind::Trait if directive.has("last") => postponement::postpone(&directive, &arguments, item),
-            Kind::Function if directive.has("test-code") => test_code::weave(self.build, &directive, item),
-            Kind::Function => scope::within_current(|scope| function::weave(self, &directive, scope, item)),
-            Kind::Impl => containers::weave_impl(self, &directive, item),
-            Kind::Trait => containers::weave_trait(self, &directive, item),
-            Kind::Enum | Kind::Struct => types::weave(self, &directive, item, tokens),
+            Kind::Impl | Kind::Trait if directive.weave_last => postponement::postpone(directive, &arguments, item),
+            Kind::Function if directive.for_test_code.is_some() => test_code::weave(self.build, directive, item),
+            Kind::Function => scope::within_current(|scope| function::weave(self, &parsed, scope, item)),
+            Kind::Impl => containers::weave_impl(self, directive, item),
+            Kind::Trait => containers::weave_trait(self, directive, item),
+            Kind::Enum | Kind::Struct => types::weave(self, directive, item, tokens),
             _ => tokens,
         }
     }
 
     /// Lists code that has no goals, or only some.
-    fn note(&mut self, place: Span, partly: bool, reason: &str) {
-        self.records.push(object!(record: "note", place: place, partly: partly, reason: reason));
+    fn note(&mut self, place: Span, measured: Measured, reason: &str) {
+        self.records.push(Record::Note(Note { place: place_of(place), measured, reason: reason.to_owned() }));
     }
 
     fn finish(self, output: TokenStream) -> TokenStream {
-        let lines: String = self.records.iter().flat_map(|record| [record.0.as_str(), "\n"]).collect();
+        let lines = manifest::encode(&self.records);
         write_down(&lines, output)
     }
 }
 
 /// Adds lines to the manifest, and gives `output`, or an error if it cannot.
 pub fn write_down(lines: &str, output: TokenStream) -> TokenStream {
-    let Some(path) = std::env::var_os("CTXCOV_MANIFEST").filter(|_| !lines.is_empty()) else { return output };
+    let Some(path) = std::env::var_os(MANIFEST_VARIABLE).filter(|_| !lines.is_empty()) else { return output };
     match std::fs::File::options().append(true).open(path).and_then(|mut file| file.write_all(lines.as_bytes())) {
         Ok(()) => output,
-        Err(error) => syn::Error::new(Span::call_site(), format!("ctxcov-cannot-write {error}")).into_compile_error(),
+        Err(error) => syn::Error::new(Span::call_site(), format!("{CANNOT_WRITE}{error}")).into_compile_error(),
     }
 }
 
@@ -126,7 +130,13 @@ pub fn apply(annotation: &Annotation, arguments: TokenStream, item: &Item, token
 
 /// The path of the runtime's probes. Errors in woven code are reported at `span`.
 fn runtime(span: Span) -> TokenStream {
-    quote_spanned!(span=> ::__ctxcov_runtime::probes)
+    let runtime = proc_macro2::Ident::new(RUNTIME_CRATE, span);
+    quote_spanned!(span=> ::#runtime::probes)
+}
+
+/// The name of this crate in woven code.
+fn macro_crate() -> proc_macro2::Ident {
+    proc_macro2::Ident::new(ctxcov_protocol::names::MACRO_CRATE, Span::call_site())
 }
 
 /// A span that is shown at `place`, but whose names neither capture nor shadow the user's.

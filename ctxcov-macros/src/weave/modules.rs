@@ -3,9 +3,11 @@
 use crate::annotation::Annotation;
 use crate::attribute::Meta;
 use crate::item::{Item, Kind, flattened, group, is_word, refilled};
-use crate::manifest::{id_of, spelling};
+use crate::spelling::spelling;
+use ctxcov_protocol::ids::ContextFunctionId;
+use ctxcov_protocol::names;
 use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, quote};
 
 pub fn hand_down(annotation: &Annotation, arguments: TokenStream, mut module: Item) -> TokenStream {
     let Some(body) = module.body() else { return module.into_token_stream() };
@@ -52,7 +54,6 @@ pub fn add_context_function(module: &mut Item, path: &TokenStream) {
     });
 }
 
-/// The subcommand shows what follows the last `__`.
 fn context_function_name(path: &TokenStream) -> Ident {
     let path = spelling(path);
     let last = path
@@ -60,7 +61,7 @@ fn context_function_name(path: &TokenStream) -> Ident {
         .next()
         .unwrap_or_default()
         .replace(|character: char| !character.is_alphanumeric() && character != '_', "");
-    format_ident!("__ctxcov_{}__{last}", id_of(&path), span = Span::call_site())
+    Ident::new(&names::context_forwarder(ContextFunctionId::of(&path), &last), Span::call_site())
 }
 
 fn mentions(tokens: TokenStream, word: &str) -> bool {
@@ -78,7 +79,7 @@ fn with_argument(tokens: TokenStream, depth: usize, argument: &dyn Fn(usize) -> 
         let TokenTree::Group(original) = &tokens[index] else { continue };
         let mut inner: Vec<_> = original.stream().into_iter().collect();
         let replacement = if original.delimiter() == Delimiter::Bracket
-            && Meta::parse(&inner).is(&["__ctxcov", "weave"])
+            && super::directive::is_weave_attribute(&Meta::parse(&inner))
         {
             let old = inner.pop().and_then(|last| group(&last, Delimiter::Parenthesis).map(proc_macro2::Group::stream));
             let new = argument(depth);

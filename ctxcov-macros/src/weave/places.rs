@@ -5,25 +5,19 @@
 //! Where a repetition writes that text many times, as `$($kind::$name => ..),*` does, each takes the place of the
 //! argument that sets it apart.
 
-use crate::manifest;
-use proc_macro2::{Span, TokenStream};
+use crate::place::place_of;
+use ctxcov_protocol::manifest::{Place, SiteKind};
+use proc_macro2::TokenStream;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
 /// No more of a site's tokens are looked at.
 const MOST_TOKENS: usize = 32;
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Place {
-    pub file: String,
-    /// The line and the column.
-    pub position: (usize, usize),
-}
-
 /// The places that one site could have.
 #[derive(Clone)]
 pub struct Candidates {
-    pub kind: &'static str,
+    pub kind: SiteKind,
     start: Place,
     /// For a site that starts with an argument, its first token in the function's own text.
     own: Option<Place>,
@@ -31,19 +25,13 @@ pub struct Candidates {
     arguments: Vec<Place>,
 }
 
-impl Place {
-    pub fn of(span: Span) -> Self {
-        Self { file: manifest::file(span), position: manifest::position(span) }
-    }
-}
-
 impl Candidates {
-    pub fn only(kind: &'static str, start: Place) -> Self {
+    pub fn only(kind: SiteKind, start: Place) -> Self {
         Self { kind, start, own: None, arguments: Vec::new() }
     }
 
     pub fn in_macro(
-        kind: &'static str,
+        kind: SiteKind,
         start: Place,
         body: &RangeInclusive<Place>,
         tokens: impl FnOnce() -> TokenStream,
@@ -51,7 +39,7 @@ impl Candidates {
         if body.contains(&start) {
             return Self::only(kind, start);
         }
-        let places = tokens().into_iter().take(MOST_TOKENS).map(|token| Place::of(token.span()));
+        let places = tokens().into_iter().take(MOST_TOKENS).map(|token| place_of(token.span()));
         let (own, arguments): (Vec<_>, Vec<_>) = places.partition(|place| body.contains(place));
         Self { kind, start, own: own.into_iter().next(), arguments }
     }
@@ -60,18 +48,19 @@ impl Candidates {
 /// Each site's place. With that of an argument goes a number above 0 for the text that was repeated, since other
 /// repetitions may use the same argument.
 pub fn choose<'a>(sites: &[&'a Candidates]) -> Vec<(&'a Place, usize)> {
+    // Kinds are ordered by name, because that order numbers the repetitions, and the ids of goals come from those.
     let mut copies: BTreeMap<_, usize> = BTreeMap::new();
     let mut uses: BTreeMap<_, usize> = BTreeMap::new();
     for site in sites.iter().filter(|site| site.own.is_some()) {
-        *copies.entry((site.kind, &site.own)).or_default() += 1;
+        *copies.entry((site.kind.name(), &site.own)).or_default() += 1;
         for argument in BTreeSet::from_iter(&site.arguments) {
-            *uses.entry((site.kind, &site.own, argument)).or_default() += 1;
+            *uses.entry((site.kind.name(), &site.own, argument)).or_default() += 1;
         }
     }
     let choose_one = |site: &&'a Candidates| {
         let Some(own) = &site.own else { return (&site.start, 0) };
-        let key = (site.kind, &site.own);
-        let distinct = site.arguments.iter().find(|argument| uses[&(site.kind, &site.own, *argument)] == 1);
+        let key = (site.kind.name(), &site.own);
+        let distinct = site.arguments.iter().find(|argument| uses[&(site.kind.name(), &site.own, *argument)] == 1);
         match distinct.filter(|_| copies[&key] > 1) {
             Some(argument) => (argument, 1 + copies.range(..key).count()),
             None => (own, 0),
@@ -84,20 +73,20 @@ pub fn choose<'a>(sites: &[&'a Candidates]) -> Vec<(&'a Place, usize)> {
 mod tests {
     use super::*;
 
-    fn line(number: usize) -> Place {
-        Place { file: "lib.rs".to_owned(), position: (number, 1) }
+    fn line(number: u32) -> Place {
+        Place { file: "lib.rs".to_owned(), line: number, column: 1 }
     }
 
     /// Each arm has its own token on one line, and its arguments on the others.
-    fn chosen(arms: &[(usize, &[usize])]) -> Vec<(usize, usize)> {
+    fn chosen(arms: &[(u32, &[u32])]) -> Vec<(u32, usize)> {
         let arms = arms.iter().map(|(own, arguments)| Candidates {
-            kind: "arm",
+            kind: SiteKind::Arm,
             start: line(arguments[0]),
             own: Some(line(*own)),
             arguments: arguments.iter().copied().map(line).collect(),
         });
         let arms: Vec<_> = arms.collect();
-        choose(&Vec::from_iter(&arms)).into_iter().map(|(place, template)| (place.position.0, template)).collect()
+        choose(&Vec::from_iter(&arms)).into_iter().map(|(place, template)| (place.line, template)).collect()
     }
 
     #[test]

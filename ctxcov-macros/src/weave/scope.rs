@@ -5,7 +5,9 @@
 
 use super::settings::Annotations;
 use crate::annotation::ContextFunction;
-use crate::manifest::Json;
+use ctxcov_protocol::annotation::SkippedPairing;
+use ctxcov_protocol::ids::{ClaimId, ItemId};
+use ctxcov_protocol::manifest::Place;
 use proc_macro2::TokenStream;
 use quote::quote;
 use std::cell::RefCell;
@@ -22,7 +24,7 @@ pub struct Facts {
     /// The impl's type, or the trait's name.
     pub owner: Option<String>,
     /// Where that is written, which for a macro's impl is at the call.
-    pub owner_place: Option<Json>,
+    pub owner_place: Option<Place>,
     pub implemented_trait: Option<String>,
     pub type_parameters: Vec<String>,
     pub provider: Option<Provider>,
@@ -33,7 +35,7 @@ pub struct Facts {
 /// The trait whose provided methods are being woven.
 #[derive(Clone)]
 pub struct Provider {
-    pub id: u64,
+    pub id: ItemId,
     /// The trait with its own parameters as arguments.
     pub path: String,
     pub methods: Vec<String>,
@@ -42,13 +44,19 @@ pub struct Provider {
 /// The annotated type that an impl seems to be for.
 #[derive(Clone)]
 pub struct StateType {
-    pub id: u64,
-    pub claim: u64,
-    /// The state function's name. It is empty for an enum that is its own state.
-    pub method: String,
+    pub id: ItemId,
+    pub claim: ClaimId,
+    /// The state function's name. An enum that is its own state has none.
+    pub method: Option<String>,
     /// The id of the enum that the method returns, if the impl that holds it is to read the state.
-    pub reads_enum: Option<u64>,
+    pub reads_enum: Option<ItemId>,
     pub counts_private_methods: bool,
+}
+
+impl StateType {
+    pub fn is_state_function(&self, name: &proc_macro2::Ident) -> bool {
+        self.method.as_ref().is_some_and(|method| name == method)
+    }
 }
 
 #[derive(Clone)]
@@ -56,7 +64,7 @@ struct Stored {
     facts: Facts,
     roles: Option<Vec<String>>,
     context: Option<(String, Option<Vec<String>>)>,
-    skipped_pairings: Vec<(String, String)>,
+    skipped_pairings: Vec<SkippedPairing>,
 }
 
 thread_local! {
@@ -74,7 +82,8 @@ impl Scope {
             stored.push(Stored { facts: self.facts.clone(), roles, context, skipped_pairings });
             proc_macro2::Literal::usize_unsuffixed(stored.len() - 1)
         });
-        quote!(::__ctxcov::scope! { #index } #call ::__ctxcov::scope! {})
+        let ctxcov = super::macro_crate();
+        quote!(::#ctxcov::scope! { #index } #call ::#ctxcov::scope! {})
     }
 }
 
@@ -96,5 +105,6 @@ pub fn within_current(weave: impl FnOnce(&Scope) -> TokenStream) -> TokenStream 
     let annotations = Annotations { roles: stored.roles, context, skipped_pairings: stored.skipped_pairings };
     let function = weave(&Scope { facts: stored.facts, annotations });
     OPEN.with_borrow_mut(|open| open.push(None));
-    quote!(#function ::__ctxcov::scope! {})
+    let ctxcov = super::macro_crate();
+    quote!(#function ::#ctxcov::scope! {})
 }

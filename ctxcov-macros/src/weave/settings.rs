@@ -1,18 +1,19 @@
 //! What the attributes on an item, and on those around it, ask for.
 
 use super::Build;
-use super::directive::Directive;
-use crate::annotation::{Annotation, ContextFunction, Name};
+use crate::annotation::{Annotation, ContextFunction};
 use crate::attribute::Meta;
 use crate::cfg::Presence;
 use crate::item::Item;
+use ctxcov_protocol::annotation::{AnnotationName as Name, LIBRARY, SkippedPairing};
+use ctxcov_protocol::directive::Directive;
 
 /// The annotations that an impl or module passes on to its functions.
 #[derive(Clone, Default)]
 pub struct Annotations {
     pub roles: Option<Vec<String>>,
     pub context: Option<ContextFunction>,
-    pub skipped_pairings: Vec<(String, String)>,
+    pub skipped_pairings: Vec<SkippedPairing>,
 }
 
 impl Annotations {
@@ -24,10 +25,10 @@ impl Annotations {
         self
     }
 
-    pub fn handed_down(directive: &Directive) -> Self {
+    pub fn handed_down(attributes: &[Meta]) -> Self {
         let mut annotations = Self::default();
-        for meta in &directive.handed_down {
-            annotations.add(meta.path.first().and_then(|word| Name::parse(word)), meta);
+        for meta in attributes {
+            annotations.add(meta.path.first().and_then(|word| Name::from_name(word)), meta);
         }
         annotations
     }
@@ -85,8 +86,8 @@ impl Settings {
 /// Which of our attributes this is, by its full path or by a name that its file imports.
 pub fn annotation_name(directive: &Directive, meta: &Meta) -> Option<Name> {
     match meta.path.as_slice() {
-        [library, name] if library == "ctxcov" => Name::parse(name),
-        [alias] => directive.all("import").find(|[known, _]| known == alias).and_then(|[_, name]| Name::parse(name)),
+        [library, name] if library == LIBRARY => Name::from_name(name),
+        [alias] => directive.imports.iter().find(|import| import.alias == *alias).map(|import| import.annotation),
         _ => None,
     }
 }

@@ -1,7 +1,8 @@
 //! The sites of one function: the places that have goals, and the slots that their probes hit.
 
-use super::places::{self, Candidates, Place};
-use crate::manifest::{self, Json};
+use super::places::{self, Candidates};
+use crate::place::{self, place_of};
+use ctxcov_protocol::manifest::{self, Place, SiteKind};
 use proc_macro2::{Group, Literal, Span, TokenStream};
 use quote::ToTokens;
 use std::ops::RangeInclusive;
@@ -50,14 +51,14 @@ impl Sites {
     /// `body_in_macro` is given for a function in a macro's definition or input.
     pub fn new(keyword: Span, body_in_macro: Option<&Group>) -> Self {
         let mut sites = Self {
-            file: manifest::file(keyword),
-            body: body_in_macro.map(|body| Place::of(body.span_open())..=Place::of(body.span_close())),
+            file: place::file(keyword),
+            body: body_in_macro.map(|body| place_of(body.span_open())..=place_of(body.span_close())),
             list: Vec::new(),
             deferred: false,
             dominator: 0,
             owners: vec![None],
         };
-        sites.add("function", keyword, Slot::ENTRY);
+        sites.add(SiteKind::Function, keyword, Slot::ENTRY);
         sites
     }
 
@@ -84,40 +85,37 @@ impl Sites {
         self.dominator = self.list.len() - 1;
     }
 
-    pub fn add(&mut self, kind: &'static str, span: Span, slot: Slot) {
+    pub fn add(&mut self, kind: SiteKind, span: Span, slot: Slot) {
         self.add_with_tokens(kind, span, slot, TokenStream::new);
     }
 
     /// For a site that may start with a macro's argument, as the arm `$kind::Left => 1` does.
-    pub fn add_with_tokens(
-        &mut self,
-        kind: &'static str,
-        span: Span,
-        slot: Slot,
-        tokens: impl FnOnce() -> TokenStream,
-    ) {
+    pub fn add_with_tokens(&mut self, kind: SiteKind, span: Span, slot: Slot, tokens: impl FnOnce() -> TokenStream) {
         let candidates = match &self.body {
-            Some(body) => Candidates::in_macro(kind, Place::of(span), body, tokens),
-            None => Candidates::only(kind, Place { file: self.file.clone(), position: manifest::position(span) }),
+            Some(body) => Candidates::in_macro(kind, place_of(span), body, tokens),
+            None => {
+                let (line, column) = place::line_and_column(span);
+                Candidates::only(kind, Place { file: self.file.clone(), line, column })
+            }
         };
         self.owners[slot.0 as usize].get_or_insert(self.list.len());
         self.list.push(Site { slot, candidates, deferred: self.deferred, dominator: self.dominator });
     }
 
     /// Adds a site with a slot of its own.
-    pub fn add_new(&mut self, kind: &'static str, span: Span) -> Slot {
+    pub fn add_new(&mut self, kind: SiteKind, span: Span) -> Slot {
         let slot = self.new_slot();
         self.add(kind, span, slot);
         slot
     }
 
     /// Adds the two outcomes of a decision, and gives the first one's slot. The other's is the next.
-    pub fn add_outcomes(&mut self, kinds: [&'static str; 2], span: Span) -> Slot {
+    pub fn add_outcomes(&mut self, kinds: [SiteKind; 2], span: Span) -> Slot {
         kinds.map(|kind| self.add_new(kind, span))[0]
     }
 
     /// The number of slots, the files, and the sites.
-    pub fn finish(self) -> (u32, Vec<String>, Vec<Json>) {
+    pub fn finish(self) -> (u32, Vec<String>, Vec<manifest::Site>) {
         let chosen = places::choose(&self.list.iter().map(|site| &site.candidates).collect::<Vec<_>>());
         let mut files = vec![self.file.clone()];
         let sites = self.list.iter().zip(chosen).map(|(site, (place, template))| {
@@ -125,9 +123,16 @@ impl Sites {
                 files.push(place.file.clone());
                 files.len() - 1
             });
-            let Site { slot: Slot(slot), candidates: Candidates { kind, .. }, deferred, dominator } = site;
-            let (line, column) = place.position;
-            Json(format!("[\"{kind}\",{slot},{file},{line},{column},{deferred},{dominator},{template}]"))
+            manifest::Site {
+                kind: site.candidates.kind,
+                slot: site.slot.0,
+                file,
+                line: place.line,
+                column: place.column,
+                deferred: site.deferred,
+                dominator: site.dominator,
+                repetition: template as u32,
+            }
         });
         let sites = sites.collect();
         (self.slot_count(), files, sites)

@@ -2,11 +2,13 @@
 //! the two ends of a flow.
 
 use super::body::{statement, take};
-use super::directive::Directive;
 use super::grouping::{Parenthesise, parse_body};
 use super::{Build, flow, hidden, runtime, starts};
 use crate::item::Item;
-use crate::manifest::{Json, id_of};
+use crate::place::place_of;
+use ctxcov_protocol::directive::Directive;
+use ctxcov_protocol::ids::AssertionId;
+use ctxcov_protocol::known_macros::{AddedTokens, Input, KnownMacro};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::punctuated::Punctuated;
@@ -24,11 +26,12 @@ pub fn weave(build: &Build, directive: &Directive, mut function: Item) -> TokenS
         return function.into_token_stream();
     };
     let mut body = Block { brace_token: Default::default(), stmts };
-    if directive.has("in-macro") {
+    if directive.is_in_macro {
         Parenthesise.visit_block_mut(&mut body);
     }
     let interposition = flow::interposition(build, hidden(function.keyword().span()));
-    TestCode { interposition, names: directive.all("asserts").map(|[name]| name).collect() }.visit_block_mut(&mut body);
+    let names = directive.for_test_code.iter().flat_map(|test_code| &test_code.asserting_macros);
+    TestCode { interposition, names: names.map(String::as_str).collect() }.visit_block_mut(&mut body);
     let (entry, statements) = (flow::entry(build, &function, false), body.stmts);
     function.set_body(quote!(#(#inner_attributes)* #entry #(#statements)*));
     function.into_token_stream()
@@ -38,7 +41,7 @@ impl TestCode<'_> {
     fn probe(&self, attributes: &[Attribute], call: &Macro) -> Option<TokenStream> {
         let name = call.path.segments.last()?.ident.to_string();
         let place = starts::of_path(&call.path);
-        let (runtime, id) = (runtime(hidden(place)), id_of(&Json::from(place).0));
+        let (runtime, id) = (runtime(hidden(place)), AssertionId::of(place_of(place)).0);
         let conditions = attributes.iter().filter(|attribute| attribute.path().is_ident("cfg"));
         self.names
             .contains(&name.as_str())
@@ -81,7 +84,9 @@ impl VisitMut for TestCode<'_> {
 
     /// Enters the calls that take closures most often, and whose messages do not quote their arguments.
     fn visit_macro_mut(&mut self, call: &mut Macro) {
-        let is_known = ["assert_eq", "assert_ne", "vec"].iter().any(|name| call.path.is_ident(name));
+        let known = call.path.get_ident().map(|name| KnownMacro::named(&name.to_string()));
+        let is_known =
+            known.is_some_and(|known| known.input == Input::Expressions && known.added_tokens == AddedTokens::PassedOn);
         if is_known
             && self.interposition.is_some()
             && call.tokens.to_string().contains('|')

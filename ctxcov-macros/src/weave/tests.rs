@@ -1,34 +1,44 @@
 use super::{Build, Expansion};
 use crate::cfg::Config;
-use serde_json::Value;
+use ctxcov_protocol::directive::Directive;
+use ctxcov_protocol::manifest::{Record, Site};
+use ctxcov_protocol::wire::Wire;
 
-/// Weaves one item with the directive `words`, and gives the output and the records.
-fn weave(words: &str, source: &str) -> (String, Vec<Value>) {
-    let build = Build {
+fn build() -> Build {
+    Build {
         config: Config::new("unix\ntest\ndebug_assertions\nfeature=\"on\""),
         instances: false,
-        dataflow: words.contains("dataflow"),
+        dataflow: false,
         const_probes: true,
         only_marks: false,
-    };
-    let mut expansion = Expansion { build: &build, records: Vec::new() };
-    let output = expansion.item(format!("{words:?}").parse().unwrap(), source.parse().unwrap());
+    }
+}
+
+/// Weaves one item with an encoded [`Directive`], and gives the output and the records.
+fn weave(build: &Build, directive: &str, source: &str) -> (String, Vec<Record>) {
+    Directive::decode(directive).unwrap();
+    let mut expansion = Expansion { build, records: Vec::new() };
+    let output = expansion.item(format!("{directive:?}").parse().unwrap(), source.parse().unwrap());
     syn::parse2::<syn::File>(output.clone()).expect("woven code parses");
-    (output.to_string(), expansion.records.iter().map(|record| serde_json::from_str(&record.0).unwrap()).collect())
+    (output.to_string(), expansion.records)
+}
+
+fn sites(directive: &str, source: &str) -> String {
+    sites_in(&build(), directive, source)
 }
 
 /// Each site as its kind and the first characters at its place. A site in a closure ends in `~`.
-fn sites(words: &str, source: &str) -> String {
-    let (lines, records) = (source.lines().collect::<Vec<_>>(), weave(words, source).1);
-    let describe = |site: &Value| {
-        let [line, column] = [3, 4].map(|index| site[index].as_u64().unwrap() as usize - 1);
-        let word: String =
-            lines[line].chars().skip(column).take_while(|character| !" ();,".contains(*character)).collect();
-        format!("{}@{word}{}", site[0].as_str().unwrap(), if site[5] == true { "~" } else { "" })
+fn sites_in(build: &Build, directive: &str, source: &str) -> String {
+    let lines: Vec<_> = source.lines().collect();
+    let describe = |site: &Site| {
+        let from_site = lines[site.line as usize - 1].chars().skip(site.column as usize - 1);
+        let word: String = from_site.take_while(|character| !" ();,".contains(*character)).collect();
+        format!("{}@{word}{}", site.kind.name(), if site.deferred { "~" } else { "" })
     };
-    let all = records.iter().flat_map(|record| match record["record"].as_str() {
-        Some("function") => record["function"]["sites"].as_array().unwrap().iter().map(describe).collect(),
-        Some("note") => vec![format!("note: {}", record["reason"].as_str().unwrap())],
+    let (_, records) = weave(build, directive, source);
+    let all = records.iter().flat_map(|record| match record {
+        Record::Function(function) => function.sites.iter().map(describe).collect(),
+        Record::Note(note) => vec![format!("note: {}", note.reason)],
         _ => Vec::new(),
     });
     all.collect::<Vec<_>>().join(" ")
@@ -36,7 +46,7 @@ fn sites(words: &str, source: &str) -> String {
 
 #[track_caller]
 fn check(body: &str, expected: &str) {
-    assert_eq!(sites("", &format!("fn f() {{ {body} }}")), format!("function@fn {expected}").trim_end());
+    assert_eq!(sites("()", &format!("fn f() {{ {body} }}")), format!("function@fn {expected}").trim_end());
 }
 
 #[test]
@@ -96,21 +106,21 @@ fn known_macros_are_entered_and_others_are_listed() {
     );
     check("select! { biased; A = a, if b => c, else => { d } }", "statement@select! statement@c statement@d");
     assert_eq!(
-        sites("", "fn f() { odd!(a, || { b }); odd!(c) }"),
+        sites("()", "fn f() { odd!(a, || { b }); odd!(c) }"),
         "note: the code inside `odd!` counts as one statement function@fn statement@odd! statement@odd!"
     );
 }
 
 #[test]
 fn an_included_expression_is_listed() {
-    assert!(sites("", "fn f() { include!(\"body.rs\") }").starts_with("note: the expression that `include!`"));
+    assert!(sites("()", "fn f() { include!(\"body.rs\") }").starts_with("note: the expression that `include!`"));
 }
 
 #[test]
 fn a_provided_methods_calls_are_those_of_its_own_trait_on_itself() {
-    let source = "trait T { fn a(&self); fn b(); #[__ctxcov::weave(\"\")] fn c(&self) { self.a(); Self::b(); T::a(self); other.a(); self.c(); self.d(); self.r#type(); } fn r#type(); }";
+    let source = "trait T { fn a(&self); fn b(); #[__ctxcov::weave(\"()\")] fn c(&self) { self.a(); Self::b(); T::a(self); other.a(); self.c(); self.d(); self.r#type(); } fn r#type(); }";
     assert_eq!(
-        sites("id=2", source).split(' ').filter(|site| site.starts_with("call")).collect::<Vec<_>>(),
+        sites("(declaration=(id=2))", source).split(' ').filter(|site| site.starts_with("call")).collect::<Vec<_>>(),
         ["call@a", "call@b", "call@a", "call@r#type"]
     );
 }
@@ -118,7 +128,7 @@ fn a_provided_methods_calls_are_those_of_its_own_trait_on_itself() {
 #[test]
 fn a_cautious_weave_wraps_no_expression() {
     assert_eq!(
-        sites("cautious", "fn f() { if a && b? { c } }"),
+        sites("(for_function=(disabled=(expressions=true)))", "fn f() { if a && b? { c } }"),
         "function@fn statement@if if_true@if if_false@if statement@c"
     );
 }
@@ -127,21 +137,25 @@ fn a_cautious_weave_wraps_no_expression() {
 fn tests_and_skipped_functions_are_left_as_they_are() {
     for attribute in ["tokio::test", "ctxcov::skip", "cfg_attr(nightly, coverage(off))"] {
         let source = format!("#[{attribute}] fn f() {{ a }}");
-        assert_eq!(weave("", &source).0, source.parse::<proc_macro2::TokenStream>().unwrap().to_string());
+        assert_eq!(weave(&build(), "()", &source).0, source.parse::<proc_macro2::TokenStream>().unwrap().to_string());
     }
 }
 
 #[test]
 fn an_impl_lists_the_overrides_that_cfg_leaves() {
     let source = "impl<const N: usize> a::Figure<{ N }> for B { const C: u8 = { 1 }; fn one() -> D<{ 1 }> {} #[cfg(windows)] fn two() {} }";
-    let (_, records) = weave("trait=Figure:7 trait=Figure:9 not-trait=7:a::Figure", source);
-    assert_eq!((&records[0]["trait_id"], &records[0]["methods"]), (&9.into(), &vec!["one"].into()));
+    let guesses = "trait_guesses=[(written_name='Figure' id=7) (written_name='Figure' id=9)]";
+    let directive = format!("(for_impl=({guesses} rejected_traits=[(id=7 path='a::Figure')]))");
+    let (_, records) = weave(&build(), &directive, source);
+    let [Record::Impl(record)] = records.as_slice() else { panic!("{records:?}") };
+    assert_eq!(record.trait_id.0, 9);
+    assert_eq!(record.methods, ["one"]);
 }
 
 #[track_caller]
 fn check_flow(body: &str, kinds: &[&str], expected: &str) {
     let source = format!("fn f(p: P) -> R {{ {body} }}");
-    let (with, without) = (sites("dataflow", &source), sites("", &source));
+    let (with, without) = (sites_in(&Build { dataflow: true, ..build() }, "()", &source), sites("()", &source));
     let is_of = |site: &str, kinds: &[&str]| kinds.contains(&site.split('@').next().unwrap());
     let others = with
         .split(' ')

@@ -1,14 +1,18 @@
 //! The hidden impls that give a type its states, and an enum's variants their names.
 
-use super::directive::Directive;
 use super::scope::StateType;
 use super::settings::annotation_name;
 use super::signature::Signature;
 use super::{Expansion, hidden, runtime};
-use crate::annotation::{self, Annotation, Name, StateFunction};
+use crate::annotation::{self, Annotation, StateFunction};
 use crate::cfg::Presence;
 use crate::item::Item;
-use crate::manifest::{Json, id_of, object};
+use crate::place::place_of;
+use ctxcov_protocol::annotation::AnnotationName as Name;
+use ctxcov_protocol::directive::Directive;
+use ctxcov_protocol::ids::ItemId;
+use ctxcov_protocol::manifest::Measured;
+use ctxcov_protocol::manifest::{self, Record};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Data, DeriveInput, Generics, ItemImpl};
@@ -16,7 +20,11 @@ use syn::{Data, DeriveInput, Generics, ItemImpl};
 /// Weaves a type that may have a `state` attribute, or is an enum whose variants may be states.
 pub fn weave(expansion: &mut Expansion, directive: &Directive, mut item: Item, tokens: TokenStream) -> TokenStream {
     let Ok(definition) = syn::parse2::<DeriveInput>(tokens.clone()) else {
-        expansion.note(item.keyword().span(), true, "this type has no states: ctxcov cannot read its definition");
+        expansion.note(
+            item.keyword().span(),
+            Measured::Partly,
+            "this type has no states: ctxcov cannot read its definition",
+        );
         return tokens;
     };
     let Some(id) = directive.declared_id(&definition.ident.to_string()) else { return tokens };
@@ -31,11 +39,11 @@ pub fn weave(expansion: &mut Expansion, directive: &Directive, mut item: Item, t
                 Some(function)
             }
             Some(_) => return tokens,
-            None => directive.has("own-states").then_some(None),
+            None => directive.for_type.variants_are_states.then_some(None),
         };
     let variants = variant_names(expansion, id, &definition, directive);
     let states =
-        state.map(|function| states(expansion, id, &definition, function.as_ref(), directive.number("reads-enum")));
+        state.map(|function| states(expansion, id, &definition, function.as_ref(), directive.for_type.returned_enum));
     quote!(#item #variants #states)
 }
 
@@ -47,13 +55,16 @@ pub fn annotate_unmarked(
     tokens: TokenStream,
 ) -> TokenStream {
     let Ok(definition) = syn::parse2::<DeriveInput>(tokens.clone()) else {
-        expansion.note(item.keyword().span(), true, "this type has no states: ctxcov cannot read its definition");
+        expansion.note(
+            item.keyword().span(),
+            Measured::Partly,
+            "this type has no states: ctxcov cannot read its definition",
+        );
         return tokens;
     };
     // Not the column: the overlay's changes from one round to the next.
-    let name = definition.ident.span();
-    let id =
-        id_of(&format!("{} {} {}", crate::manifest::file(name), crate::manifest::position(name).0, definition.ident));
+    let place = place_of(definition.ident.span());
+    let id = ItemId::of((place.file, place.line, definition.ident.to_string()));
     let variants = function.is_none().then(|| variant_names(expansion, id, &definition, &Directive::default()));
     let states = states(expansion, id, &definition, function, None);
     quote!(#tokens #variants #states)
@@ -67,7 +78,9 @@ pub fn reader_beside_method(
     method: &Item,
 ) -> Option<TokenStream> {
     let name = method.name()?;
-    let (StateType { id, claim, .. }, span) = (state, hidden(name.span()));
+    let span = hidden(name.span());
+    let id = state.id.0;
+    let claim = state.claim.0;
     let runtime = runtime(span);
     let (enum_id, claim) = (state.reads_enum?, quote_spanned!(span=> #runtime::claim::<#id, #claim, Self>();));
     let value = match &header.trait_ {
@@ -75,27 +88,26 @@ pub fn reader_beside_method(
         Some((path, _)) => quote_spanned!(span=> { #claim <Self as #path>::#name(self) }),
         None => quote_spanned!(span=> { #claim Self::#name(self) }),
     };
-    expansion.records.push(object!(record: "reader", type_id: *id));
-    Some(reader(*id, enum_id, &header.generics, &header.self_ty, value, span))
+    expansion.records.push(Record::StateFunction(state.id));
+    Some(reader(state.id, enum_id, &header.generics, &header.self_ty, value, span))
 }
 
 fn states(
     expansion: &mut Expansion,
-    id: u64,
+    id: ItemId,
     definition: &DeriveInput,
     function: Option<&StateFunction>,
-    reads_enum: Option<u64>,
+    reads_enum: Option<ItemId>,
 ) -> TokenStream {
     let name = &definition.ident;
-    expansion.records.push(object!(
-        record: "type",
-        id: id,
+    expansion.records.push(Record::StateType(manifest::StateType {
+        id,
         name: name.to_string(),
-        place: name.span(),
+        place: place_of(name.span()),
         method: function.map(|function| function.method.to_string()),
-        method_place: function.map(|function| function.method.span()),
+        method_place: function.map(|function| place_of(function.method.span())),
         values: function.and_then(|function| function.values.clone()),
-    ));
+    }));
     let span = hidden(function.map_or(name.span(), |function| function.method.span()));
     let (runtime, self_type) = (runtime(span), self_type(definition));
     let reader = match function {
@@ -104,15 +116,16 @@ fn states(
             reader(id, enum_id, &definition.generics, &self_type, quote_spanned!(span=> self.#method()), span)
         }),
     };
-    expansion.records.extend(reader.as_ref().map(|_| object!(record: "reader", type_id: id)));
+    expansion.records.extend(reader.as_ref().map(|_| Record::StateFunction(id)));
+    let id = id.0;
     let (generics, claim) = with_constant(&definition.generics, span);
     let (parameters, _, bounds) = generics.split_for_impl();
     quote_spanned!(span=> impl #parameters #runtime::Annotated<#id, #claim> for #self_type #bounds {} #reader)
 }
 
 fn reader(
-    id: u64,
-    enum_id: u64,
+    ItemId(id): ItemId,
+    ItemId(enum_id): ItemId,
     generics: &Generics,
     self_type: &impl ToTokens,
     value: TokenStream,
@@ -130,18 +143,21 @@ fn reader(
 
 fn variant_names(
     expansion: &mut Expansion,
-    id: u64,
+    id: ItemId,
     definition: &DeriveInput,
     directive: &Directive,
 ) -> Option<TokenStream> {
     let Data::Enum(data) = &definition.data else { return None };
+    let id = id.0;
     let config = &expansion.build.config;
     let variants = data.variants.iter().filter(|variant| config.presence_of(&variant.attrs) == Presence::Present);
     let span = hidden(definition.ident.span());
     let runtime = runtime(span);
     // rustc warns where a variant has a field that can have no value.
-    let with_fields =
-        variants.clone().enumerate().filter(|(_, variant)| !variant.fields.is_empty() && !directive.has("no-bounds"));
+    let with_fields = variants
+        .clone()
+        .enumerate()
+        .filter(|(_, variant)| !variant.fields.is_empty() && !directive.for_type.skips_variant_checks);
     let checks = with_fields.map(|(index, variant)| {
         let fields = variant.fields.iter().filter(|field| config.presence_of(&field.attrs) == Presence::Present);
         let types = fields.map(|field| &field.ty);
@@ -157,11 +173,11 @@ fn variant_names(
     let variants: Vec<_> = variants.map(|variant| &variant.ident).collect();
     let names: Vec<_> =
         variants.iter().map(|variant| variant.to_string().trim_start_matches("r#").to_owned()).collect();
-    let listed =
-        variants.iter().zip(&names).map(|(variant, name)| vec![Json::from(name.as_str()), variant.span().into()]);
-    expansion.records.push(
-        object!(record: "enum", id: id, name: definition.ident.to_string(), variants: listed.collect::<Vec<_>>()),
-    );
+    let listed = variants
+        .iter()
+        .zip(&names)
+        .map(|(variant, name)| manifest::Variant { name: name.clone(), place: place_of(variant.span()) });
+    expansion.records.push(Record::Enum(manifest::Enum { id: ItemId(id), variants: listed.collect() }));
 
     let self_type = self_type(definition);
     let (generics, any_type) = with_constant(&definition.generics, span);

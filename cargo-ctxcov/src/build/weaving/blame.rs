@@ -1,19 +1,15 @@
 //! Decides what to do about rustc's errors: correct a guess, tell the user, or roll back.
 
-use super::guesses::{NO_ENUM, STRING_STATES};
+use super::error_messages::{self, WeavingError};
 use super::lessons::Lessons;
 use super::plan::Plan;
 use crate::build::diagnostics::{self, Mark};
 use crate::build::{Overlay, Rejected};
 use crate::source::{DeclarationId, Item, Sources, Spot};
 use cargo_metadata::diagnostic::Diagnostic;
+use ctxcov_protocol::ids::ItemId;
+use ctxcov_protocol::names;
 use itertools::Itertools;
-use regex::Regex;
-use std::sync::LazyLock;
-
-static WRONG_TRAIT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^method `__ctxcov_([0-9]+)` is not a member of trait `(?:\$|::)?(.*)`$").expect("the pattern is valid")
-});
 
 pub struct Judge<'a> {
     pub plan: &'a Plan<'a>,
@@ -56,18 +52,21 @@ impl Judge<'_> {
             let mut impls =
                 self.suspects(error).into_iter().filter(|id| matches!(self.sources()[*id].item, Item::Impl { .. }));
             let Some(DeclarationId { file, index }) = impls.next() else { continue };
-            if let Some((_, [id, path])) = WRONG_TRAIT.captures(&error.message).map(|captures| captures.extract()) {
-                let path = path.split('<').next().unwrap_or_default().replace(' ', "");
-                lessons.names.wrong_traits.extend(id.parse().map(|id| (file.0, index, id, path)));
-            } else if let Some(claim) = error.message.strip_prefix("ctxcov-wrong-type ") {
-                lessons.names.wrong_types.extend(claim.parse().map(|claim| (file.0, index, claim)));
+            match WeavingError::parse(&error.message) {
+                Some(WeavingError::WrongTrait(rejected)) => {
+                    lessons.names.wrong_traits.insert((file.0, index, rejected));
+                }
+                Some(WeavingError::WrongType(claim)) => {
+                    lessons.names.wrong_types.insert((file.0, index, claim));
+                }
+                _ => {}
             }
         }
         if lessons.names != before {
             return;
         }
         for (type_id, enum_id, returned) in
-            self.errors().filter_map(wrong_states).filter(|(_, enum_id, _)| *enum_id != STRING_STATES)
+            self.errors().filter_map(wrong_states).filter(|(_, enum_id, _)| *enum_id != ItemId::STRING_STATES)
         {
             lessons.names.wrong_enums.insert((type_id, enum_id));
             let name = returned
@@ -89,10 +88,10 @@ impl Judge<'_> {
                 Some((.., returned)) if returned.ends_with("NotBorrowingSelf") => {
                     "a state function takes `&self` and nothing else".to_owned()
                 }
-                Some((_, STRING_STATES, returned)) => {
+                Some((_, ItemId::STRING_STATES, returned)) => {
                     format!("with `values`, a state function returns `&'static str`, not `{returned}`")
                 }
-                Some((_, NO_ENUM, returned)) => {
+                Some((_, ItemId::NO_ENUM, returned)) => {
                     format!(
                         "this state function returns `{returned}`, which is no enum of this workspace; return one, or a `&'static str` that `values = [...]` lists"
                     )
@@ -115,24 +114,24 @@ impl Judge<'_> {
             let declaration = &self.sources()[id];
             let setback = lessons.setback_mut(self.sources(), id, &error.message);
             let is_in_attribute = diagnostics::marks(self.overlay, error).first().is_some_and(|mark| mark.is_inserted);
-            let is_about_contexts = error.rendered.as_ref().is_some_and(|text| {
-                ["::__ctxcov_", "`__ctxcov_", "probes::implementor"].iter().any(|word| text.contains(word))
-            });
+            let is_about_contexts = error.rendered.as_deref().is_some_and(error_messages::mentions_implementor_probe);
             let is_function = matches!(declaration.item, Item::Function(_));
             let step = if !is_function && !is_in_attribute && !setback.no_bounds {
                 &mut setback.no_bounds
-            } else if is_in_attribute || !is_function || setback.off {
+            } else if is_in_attribute || !is_function || setback.disabled.all {
                 &mut setback.unmarked
-            } else if error.rendered.as_ref().is_some_and(|text| text.contains("ReadState")) && !setback.no_state {
-                &mut setback.no_state
-            } else if self.plan.options.dataflow && !setback.no_flows {
-                &mut setback.no_flows
-            } else if !setback.no_contexts && (is_about_contexts || setback.cautious) {
-                &mut setback.no_contexts
-            } else if !setback.cautious {
-                &mut setback.cautious
+            } else if error.rendered.as_deref().is_some_and(error_messages::mentions_state_probe)
+                && !setback.disabled.state
+            {
+                &mut setback.disabled.state
+            } else if self.plan.options.dataflow && !setback.disabled.dataflow {
+                &mut setback.disabled.dataflow
+            } else if !setback.disabled.contexts && (is_about_contexts || setback.disabled.expressions) {
+                &mut setback.disabled.contexts
+            } else if !setback.disabled.expressions {
+                &mut setback.disabled.expressions
             } else {
-                &mut setback.off
+                &mut setback.disabled.all
             };
             *step = true;
         }
@@ -164,7 +163,7 @@ impl Judge<'_> {
             .first()
             .filter(|mark| is_about_input || suspect.is_none() || mark.is_inserted)
             .map(|mark| self.marked_in_call_at(mark.spot));
-        let hidden_method_of = |id: &u64| error.message.contains(&format!("__ctxcov_{id}"));
+        let hidden_method_of = |id: &ItemId| error.message.contains(&names::impl_id_method(*id));
         let named_trait =
             self.plan.guesses.ids.iter().find(|(_, id)| hidden_method_of(id)).map(|(declaration, _)| *declaration);
         in_call.filter(|all| !all.is_empty()).unwrap_or_else(|| suspect.or(named_trait).into_iter().collect())
@@ -214,8 +213,9 @@ impl Judge<'_> {
 }
 
 /// A type's id, the id of the enum that was tried, and what the state function does return.
-fn wrong_states(error: &Diagnostic) -> Option<(u64, u64, &str)> {
-    let (type_id, enum_id, returned) =
-        error.message.strip_prefix("ctxcov-wrong-states ")?.splitn(3, ' ').collect_tuple()?;
-    Some((type_id.parse().ok()?, enum_id.parse().ok()?, returned))
+fn wrong_states(error: &Diagnostic) -> Option<(ItemId, ItemId, &str)> {
+    match WeavingError::parse(&error.message)? {
+        WeavingError::WrongStates { state_type, guessed, returned } => Some((state_type, guessed, returned)),
+        _ => None,
+    }
 }

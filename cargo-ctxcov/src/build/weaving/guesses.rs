@@ -1,20 +1,15 @@
 //! Which trait or annotated type a name may mean. rustc confirms or rejects each guess.
 
 use super::lessons::Lessons;
-use crate::files;
 use crate::source::{DeclarationId, Item, Name, Sources};
+use ctxcov_protocol::ids::ItemId;
 use itertools::Itertools;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-
-/// In place of an enum's id: the state function returns a string.
-pub const STRING_STATES: u64 = 0;
-/// In place of an enum's id: none is left to try. rustc's error then names the type.
-pub const NO_ENUM: u64 = 1;
 
 pub struct Guesses<'a> {
     sources: &'a Sources,
     /// The ids of the traits and types that are marked.
-    pub ids: BTreeMap<DeclarationId, u64>,
+    pub ids: BTreeMap<DeclarationId, ItemId>,
     pub traits: Vec<Candidate>,
     pub types: Vec<StateType>,
     /// The enums whose variants are some type's states.
@@ -24,7 +19,7 @@ pub struct Guesses<'a> {
 
 #[derive(Clone)]
 pub struct Candidate {
-    pub id: u64,
+    pub id: ItemId,
     pub name: String,
     /// Nothing for one that only the build showed.
     pub declaration: Option<DeclarationId>,
@@ -34,18 +29,10 @@ pub struct StateType {
     pub candidate: Candidate,
     pub method: Option<String>,
     /// The id of the enum that the method seems to return.
-    pub returns: u64,
+    pub returns: ItemId,
     /// The state functions that the source shows. Without one, the type's own attribute reads the state.
     pub functions: Vec<DeclarationId>,
     pub counts_private_methods: bool,
-}
-
-/// As the macro computes it, for a declaration whose name a macro supplies.
-fn id_for_name(declaration_id: u64, name: &str) -> u64 {
-    format!("{declaration_id} {name}")
-        .bytes()
-        .fold(0xcbf2_9ce4_8422_2325, |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
-        | 2
 }
 
 impl<'a> Guesses<'a> {
@@ -83,7 +70,7 @@ impl<'a> Guesses<'a> {
                 _ => {}
             }
         }
-        let learnt = |id: &u64, name: &String| Candidate { id: *id, name: name.clone(), declaration: None };
+        let learnt = |id: &ItemId, name: &String| Candidate { id: *id, name: name.clone(), declaration: None };
         guesses.traits.extend(lessons.names.traits.iter().map(|(id, name)| learnt(id, name)));
         annotated.extend(
             lessons
@@ -198,7 +185,7 @@ impl<'a> Guesses<'a> {
         let reported = lessons.names.returned_names.iter().filter(|(id, _)| *id == candidate.id).map(|(_, name)| name);
         let returns = match &method {
             None => candidate.id,
-            Some(_) if has_values => STRING_STATES,
+            Some(_) if has_values => ItemId::STRING_STATES,
             Some(_) => self.returned_enum(&candidate, written.collect(), reported.collect(), lessons),
         };
         StateType { candidate, method, returns, functions, counts_private_methods }
@@ -210,7 +197,7 @@ impl<'a> Guesses<'a> {
         written: Vec<&String>,
         reported: Vec<&String>,
         lessons: &Lessons,
-    ) -> u64 {
+    ) -> ItemId {
         let names: Vec<_> = written.iter().chain(&reported).flat_map(|name| self.meanings(name)).collect();
         let enums = self
             .ids
@@ -218,14 +205,14 @@ impl<'a> Guesses<'a> {
             .filter(|(declaration, _)| matches!(self.sources[**declaration].item, Item::Type { is_enum: true, .. }));
         let candidates = enums.flat_map(|(&declaration, &id)| match &self.sources[declaration].name {
             Name::Known(name) if names.contains(&name.as_str()) => vec![(declaration, id)],
-            Name::Variable => reported.iter().map(|name| (declaration, id_for_name(id, name))).collect(),
+            Name::Variable => reported.iter().map(|name| (declaration, id.with_name(name))).collect(),
             _ => Vec::new(),
         });
         let untried = candidates.filter(|(_, id)| !lessons.names.wrong_enums.contains(&(owner.id, *id)));
         let Some((declaration, id)) =
             untried.min_by_key(|(declaration, _)| self.distance(Some(*declaration), owner.declaration))
         else {
-            return NO_ENUM;
+            return ItemId::NO_ENUM;
         };
         self.state_enums.insert(declaration);
         id
@@ -233,14 +220,14 @@ impl<'a> Guesses<'a> {
 }
 
 /// Ids come from names and not from positions, so that an edit elsewhere changes no woven code.
-fn declared_ids(sources: &Sources, marked: &BTreeSet<DeclarationId>) -> BTreeMap<DeclarationId, u64> {
+fn declared_ids(sources: &Sources, marked: &BTreeSet<DeclarationId>) -> BTreeMap<DeclarationId, ItemId> {
     let mut namesakes = HashMap::new();
     let declared =
         marked.iter().filter(|id| matches!(sources[**id].item, Item::Trait { may_provide: true } | Item::Type { .. }));
     let ids = declared.map(|&id| {
         let path = (sources[id.file].package(), sources.module_at(sources.keyword(id)), sources[id].name.known());
         let count = namesakes.entry(path.clone()).and_modify(|count| *count += 1).or_insert(0_u32);
-        (id, files::fingerprint((path, *count)) | 2)
+        (id, ItemId::of((path, *count)))
     });
     ids.collect()
 }

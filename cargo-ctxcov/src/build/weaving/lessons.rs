@@ -2,7 +2,8 @@
 
 use crate::files;
 use crate::source::{DeclarationId, Sources};
-
+use ctxcov_protocol::directive::{DisabledProbes, RejectedTrait};
+use ctxcov_protocol::ids::{ClaimId, ItemId};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -20,11 +21,7 @@ pub struct Setback {
     pub woven_last: bool,
     /// rustc is not asked which of its pairings cannot occur.
     pub no_bounds: bool,
-    pub no_flows: bool,
-    pub cautious: bool,
-    pub no_state: bool,
-    pub no_contexts: bool,
-    pub off: bool,
+    pub disabled: DisabledProbes,
     /// It has no attribute at all.
     pub unmarked: bool,
     /// rustc's first complaint.
@@ -34,19 +31,19 @@ pub struct Setback {
 /// What rustc said about guessed names.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct NameLessons {
-    /// An impl's file and index, a trait's id, and the path that is not that trait.
-    pub wrong_traits: BTreeSet<(usize, usize, u64, String)>,
+    /// An impl's file and index, and a trait that it is not of.
+    pub wrong_traits: BTreeSet<(usize, usize, RejectedTrait)>,
     /// An impl's file and index, and a claim that failed.
-    pub wrong_types: BTreeSet<(usize, usize, u64)>,
+    pub wrong_types: BTreeSet<(usize, usize, ClaimId)>,
     /// A type's id, and that of an enum which its state function does not return.
-    pub wrong_enums: BTreeSet<(u64, u64)>,
+    pub wrong_enums: BTreeSet<(ItemId, ItemId)>,
     /// A type's id, and the name that rustc gave for what its state function returns.
-    pub returned_names: BTreeSet<(u64, String)>,
+    pub returned_names: BTreeSet<(ItemId, String)>,
     /// The traits and types that only the build showed, by id.
-    pub traits: BTreeMap<u64, String>,
-    pub types: BTreeMap<u64, LearntType>,
+    pub traits: BTreeMap<ItemId, String>,
+    pub types: BTreeMap<ItemId, LearntType>,
     /// The types that turned out to have no public method.
-    pub private_types: BTreeSet<u64>,
+    pub private_types: BTreeSet<ItemId>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]

@@ -2,13 +2,14 @@
 
 mod assertions;
 mod blame;
+mod error_messages;
 mod guesses;
 mod lessons;
-pub mod manifest;
 mod plan;
 #[cfg(test)]
 mod tests;
 
+pub use ctxcov_protocol::environment::Features as Options;
 pub use lessons::Lessons;
 pub use plan::Plan;
 
@@ -16,19 +17,12 @@ use super::memory::Memory;
 use super::{Builder, Built, Overlay, Project, Purpose, Recipe, Rejected, diagnostics};
 use crate::console;
 use crate::source::{Position, Sources, Spot};
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use blame::Judge;
+use ctxcov_protocol::manifest::{self, Place, Record};
+use error_messages::WeavingError;
 use itertools::Itertools;
 use lessons::LearntType;
-use manifest::{Place, Record};
-
-#[derive(Clone, Copy, Default)]
-pub struct Options {
-    pub auto_states: bool,
-    pub instances: bool,
-    pub assertions: bool,
-    pub dataflow: bool,
-}
 
 pub struct Weaver<'a> {
     pub builder: Builder<'a>,
@@ -84,7 +78,7 @@ impl<'a> Weaver<'a> {
                 Err(rejected) => self.mend(&Judge { plan: &plan, overlay: &overlay, rejected: &rejected })?,
                 Ok(built) => {
                     let records =
-                        built.units.iter().map(|unit| manifest::parse(&unit.report.manifest)).collect::<Result<_>>()?;
+                        built.units.iter().map(|unit| read_manifest(&unit.report.manifest)).collect::<Result<_>>()?;
                     let woven = Woven { plan, overlay, built, records };
                     if !self.learn_names(&woven) {
                         self.refuse(woven.missing_state_functions())?;
@@ -116,8 +110,10 @@ impl<'a> Weaver<'a> {
             return Ok(());
         }
         let Rejected { errors, complaint } = judge.rejected;
-        if let Some(reason) = errors.iter().find_map(|(_, error)| error.message.strip_prefix("ctxcov-cannot-write ")) {
-            bail!("the macro cannot write down what it compiled: {reason}");
+        for (_, error) in errors {
+            if let Some(WeavingError::CannotWrite { reason }) = WeavingError::parse(&error.message) {
+                bail!("the macro cannot write down what it compiled: {reason}");
+            }
         }
         // With no error from rustc, cargo refused a flag or a build script failed.
         if errors.is_empty() {
@@ -159,7 +155,7 @@ impl<'a> Weaver<'a> {
         let with_public_methods: std::collections::HashSet<_> = records
             .iter()
             .filter_map(|record| match record {
-                Record::Function { function, .. } if function.has_visibility => function.state_type,
+                Record::Function(function) if function.has_visibility => function.state_type,
                 _ => None,
             })
             .collect();
@@ -168,20 +164,22 @@ impl<'a> Weaver<'a> {
                 Record::Trait(declared) if !guesses.traits.iter().any(|known| known.id == declared.id) => {
                     self.lessons.names.traits.insert(declared.id, declared.name.clone());
                 }
-                Record::Type(declared) => match guesses.types.iter().find(|known| known.candidate.id == declared.id) {
-                    None => {
-                        let learnt = LearntType {
-                            name: declared.name.clone(),
-                            method: declared.method.clone(),
-                            has_values: declared.values.is_some(),
-                        };
-                        self.lessons.names.types.insert(declared.id, learnt);
+                Record::StateType(declared) => {
+                    match guesses.types.iter().find(|known| known.candidate.id == declared.id) {
+                        None => {
+                            let learnt = LearntType {
+                                name: declared.name.clone(),
+                                method: declared.method.clone(),
+                                has_values: declared.values.is_some(),
+                            };
+                            self.lessons.names.types.insert(declared.id, learnt);
+                        }
+                        Some(known) if !known.counts_private_methods && !with_public_methods.contains(&declared.id) => {
+                            self.lessons.names.private_types.insert(declared.id);
+                        }
+                        Some(_) => {}
                     }
-                    Some(known) if !known.counts_private_methods && !with_public_methods.contains(&declared.id) => {
-                        self.lessons.names.private_types.insert(declared.id);
-                    }
-                    Some(_) => {}
-                },
+                }
                 _ => {}
             }
         }
@@ -195,10 +193,11 @@ impl Woven<'_> {
             self.built.units.iter().zip(&self.records).filter(|(unit, _)| crate::source::is_product(&unit.target));
         let missing = product.flat_map(|(_, records)| {
             records.iter().filter_map(move |record| {
-                let Record::Type(declared) = record else { return None };
+                let Record::StateType(declared) = record else { return None };
                 let (method, spot) = (declared.method.as_ref()?, self.spot(declared.method_place.as_ref()?)?);
-                let is_read =
-                    records.iter().any(|other| matches!(other, Record::Reader { type_id } if *type_id == declared.id));
+                let is_read = records
+                    .iter()
+                    .any(|other| matches!(other, Record::StateFunction(type_id) if *type_id == declared.id));
                 let advice = "write the state function out in one of its impls, with no `cfg` but `cfg(ctxcov)`";
                 (!is_read).then(|| {
                     (spot, format!("no method named `{method}` was compiled for `{}`; {advice}", declared.name))
@@ -209,9 +208,13 @@ impl Woven<'_> {
     }
 
     /// Nothing for a place outside the workspace's source.
-    pub fn spot(&self, Place(file, line, column): &Place) -> Option<Spot> {
+    pub fn spot(&self, Place { file, line, column }: &Place) -> Option<Spot> {
         Some(self.overlay.spot(self.overlay.file(file)?, Position { line: *line, column: *column }))
     }
+}
+
+pub fn read_manifest(text: &str) -> Result<Vec<Record>> {
+    manifest::decode(text).context("cannot read what the macro wrote; run `cargo ctxcov clean`")
 }
 
 /// The functions that the annotations seem to name as state and context functions.

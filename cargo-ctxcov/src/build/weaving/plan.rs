@@ -6,6 +6,12 @@ use super::guesses::{Guesses, StateType};
 use super::lessons::Lessons;
 use crate::build::overlay::Edit;
 use crate::source::{DeclarationId, Item, Macros, Name, SourceFile, SourceId, Sources, Tolerance};
+use ctxcov_protocol::annotation::{AnnotationImport, AnnotationName};
+use ctxcov_protocol::directive::{
+    Declaration, Directive, ImplDirective, StateGuess, TestCodeDirective, TraitGuess, TypeDirective,
+};
+use ctxcov_protocol::names::{MACRO_CRATE, WEAVE_ATTRIBUTE};
+use ctxcov_protocol::wire::Wire;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Attribute macros that write more code from the methods that they see, and leave the item as it is.
@@ -16,8 +22,8 @@ pub struct Plan<'a> {
     sources: &'a Sources,
     pub options: Options,
     pub guesses: Guesses<'a>,
-    /// The words of each attribute.
-    pub directives: BTreeMap<DeclarationId, Vec<String>>,
+    /// What each attribute says.
+    pub directives: BTreeMap<DeclarationId, Directive>,
     /// The declarations that should have an attribute and cannot, each with the reason.
     pub unmarked: BTreeMap<DeclarationId, String>,
     /// If assertions are counted, the functions of test code in which they cannot be.
@@ -53,9 +59,14 @@ impl<'a> Plan<'a> {
             let SourceFile { tokens, outline, .. } = &sources[file];
             for call in outline.macro_calls.iter().filter(|call| !call.is_item && macros.stringifies(&call.name)) {
                 let caller = outline.declarations_at(tokens.start(call.arguments.start)).next();
-                let words = caller.and_then(|index| plan.directives.get_mut(&DeclarationId { file, index }));
-                let word = format!("quotes={}", call.name);
-                words.into_iter().filter(|words| !words.contains(&word)).for_each(|words| words.push(word.clone()));
+                let Some(directive) = caller.and_then(|index| plan.directives.get_mut(&DeclarationId { file, index }))
+                else {
+                    continue;
+                };
+                let quoting_macros = &mut directive.for_function.quoting_macros;
+                if !quoting_macros.contains(&call.name) {
+                    quoting_macros.push(call.name.clone());
+                }
             }
         }
         plan.uncounted = Some(plan.mark_test_code(&macros, lessons)).filter(|_| options.assertions);
@@ -78,9 +89,13 @@ impl<'a> Plan<'a> {
                     uncounted.extend(names.first().map(|_| id))
                 }
                 _ => {
-                    let words = ["test-code"].into_iter().chain(sources[id].is_in_macro().then_some("in-macro"));
-                    let words = words.map(str::to_owned).chain(names.iter().map(|name| format!("asserts={name}")));
-                    self.directives.insert(id, words.collect());
+                    let asserting_macros = names.into_iter().map(str::to_owned).collect();
+                    let directive = Directive {
+                        is_in_macro: sources[id].is_in_macro(),
+                        for_test_code: Some(TestCodeDirective { asserting_macros }),
+                        ..Directive::default()
+                    };
+                    self.directives.insert(id, directive);
                 }
             }
         }
@@ -90,38 +105,32 @@ impl<'a> Plan<'a> {
     pub fn edits(&self, file: SourceId) -> Vec<Edit> {
         let own = self.directives.range(DeclarationId { file, index: 0 }..=DeclarationId { file, index: usize::MAX });
         let root = self.sources[file].extern_prefix();
-        let edit = |(id, words): (&DeclarationId, &Vec<String>)| {
+        let edit = |(id, directive): (&DeclarationId, &Directive)| {
             Edit::insertion(
                 self.sources[*id].attribute_offset,
-                format!(" #[{root}__ctxcov::weave(\"{}\")] ", words.join(" ")),
+                format!(" #[{root}{MACRO_CRATE}::{WEAVE_ATTRIBUTE}(\"{}\")] ", directive.encode()),
             )
         };
         own.map(edit).collect()
     }
 
     /// Nothing if the declaration needs no attribute.
-    fn directive(&self, id: DeclarationId, lessons: &Lessons, options: Options) -> Option<Vec<String>> {
+    fn directive(&self, id: DeclarationId, lessons: &Lessons, options: Options) -> Option<Directive> {
         let declaration = &self.sources[id];
-        let mut words = match &declaration.item {
+        let mut directive = Directive::default();
+        match &declaration.item {
             Item::Function(_) => {
-                let setback = lessons.setback(self.sources, id).cloned().unwrap_or_default();
-                let in_macro = declaration.is_in_macro();
-                let flags = [
-                    ("in-macro", in_macro),
-                    ("no-flows", setback.no_flows),
-                    ("cautious", setback.cautious),
-                    ("no-state", setback.no_state),
-                    ("no-contexts", setback.no_contexts),
-                    ("off", setback.off),
-                ];
-                flags.into_iter().filter(|(_, is_set)| *is_set).map(|(word, _)| word.to_owned()).collect()
+                directive.is_in_macro = declaration.is_in_macro();
+                directive.for_function.disabled =
+                    lessons.setback(self.sources, id).map(|setback| setback.disabled).unwrap_or_default();
             }
             Item::Impl { implemented, is_standard_trait } => {
-                self.impl_words(id, implemented.as_ref().filter(|_| !is_standard_trait), lessons)
+                directive.for_impl =
+                    self.impl_directive(id, implemented.as_ref().filter(|_| !is_standard_trait), lessons);
             }
             Item::Trait { may_provide: false } => return None,
             Item::Trait { may_provide: true } => {
-                Vec::from_iter(self.bounds_to_check(id, lessons).map(|count| format!("bounds={count}")))
+                directive.for_trait.bound_checks = self.bounds_to_check(id, lessons).unwrap_or(0);
             }
             Item::Type { is_enum, state } => {
                 let has_own_states = *is_enum && options.auto_states;
@@ -131,27 +140,23 @@ impl<'a> Plan<'a> {
                 let is_this = |state_type: &&StateType| Some(&state_type.candidate.id) == self.guesses.ids.get(&id);
                 let reader =
                     self.guesses.types.iter().find(is_this).filter(|state_type| state_type.functions.is_empty());
-                let reads = reader.map(|state_type| format!("reads-enum={}", state_type.returns));
-                let is_unchecked = lessons.setback(self.sources, id).is_some_and(|setback| setback.no_bounds);
-                let flags = [has_own_states.then_some("own-states"), is_unchecked.then_some("no-bounds")];
-                flags.into_iter().flatten().map(str::to_owned).chain(reads).collect()
+                directive.for_type = TypeDirective {
+                    variants_are_states: has_own_states,
+                    skips_variant_checks: lessons.setback(self.sources, id).is_some_and(|setback| setback.no_bounds),
+                    returned_enum: reader.map(|state_type| state_type.returns),
+                };
             }
-        };
-        if self.is_woven_last(id, lessons) {
-            words.push("last".to_owned());
         }
-        if let Some(declared) = self.guesses.ids.get(&id) {
-            words.push(format!("id={declared}"));
-            words.extend((declaration.name == Name::Variable).then(|| "named-by-macro".to_owned()));
-        }
-        words.extend(
-            self.sources[id.file]
-                .outline
-                .annotation_imports
-                .iter()
-                .map(|(alias, name)| format!("import={alias}:{name}")),
-        );
-        Some(words)
+        directive.weave_last = self.is_woven_last(id, lessons);
+        let is_named_by_macro = declaration.name == Name::Variable;
+        directive.declaration = self.guesses.ids.get(&id).map(|id| Declaration { id: *id, is_named_by_macro });
+        let imports = self.sources[id.file].outline.annotation_imports.iter();
+        directive.imports = imports
+            .filter_map(|(alias, name)| {
+                Some(AnnotationImport { alias: alias.clone(), annotation: AnnotationName::from_name(name)? })
+            })
+            .collect();
+        Some(directive)
     }
 
     /// Whether a trait or impl waits until its other attribute macros have read it.
@@ -170,36 +175,39 @@ impl<'a> Plan<'a> {
         Some(count).filter(|count| *count > 0 && !is_given_up && declaration.name != Name::Variable)
     }
 
-    fn impl_words(&self, id: DeclarationId, implemented: Option<&Name>, lessons: &Lessons) -> Vec<String> {
+    fn impl_directive(&self, id: DeclarationId, implemented: Option<&Name>, lessons: &Lessons) -> ImplDirective {
         let (guesses, here) = (&self.guesses, (id.file.0, id.index));
         let traits = implemented
             .map(|name| guesses.matching(name, id, &guesses.traits, |candidate| candidate))
             .unwrap_or_default();
         let checks_bounds = !lessons.setback(self.sources, id).is_some_and(|setback| setback.no_bounds);
-        let mut words = Vec::new();
-        for (written, candidate) in traits {
-            words.push(format!("trait={written}:{}", candidate.id));
+        let mut directive = ImplDirective::default();
+        for (written_name, candidate) in traits {
             let count =
                 candidate.declaration.filter(|_| checks_bounds).and_then(|id| self.bounds_to_check(id, lessons));
-            words.extend(count.map(|count| format!("bounds-of={}:{count}", candidate.id)));
+            directive.trait_guesses.push(TraitGuess {
+                written_name,
+                id: candidate.id,
+                bound_checks: count.unwrap_or(0),
+            });
         }
         for (written, state_type) in
             guesses.matching(&self.sources[id].name, id, &guesses.types, |state_type| &state_type.candidate)
         {
             let StateType { candidate, method, returns, functions, counts_private_methods } = state_type;
-            let reads = if functions.is_empty() { String::new() } else { returns.to_string() };
-            let methods = if *counts_private_methods { "all" } else { "public" };
-            words.push(format!(
-                "state={written}:{}:{}:{reads}:{methods}",
-                candidate.id,
-                method.as_deref().unwrap_or_default()
-            ));
+            directive.state_guesses.push(StateGuess {
+                written_name: written,
+                id: candidate.id,
+                method: method.clone(),
+                returned_enum: (!functions.is_empty()).then_some(*returns),
+                counts_private_methods: *counts_private_methods,
+            });
         }
         let wrong_traits = lessons.names.wrong_traits.iter().filter(|(file, index, ..)| (*file, *index) == here);
-        words.extend(wrong_traits.map(|(.., trait_id, path)| format!("not-trait={trait_id}:{path}")));
+        directive.rejected_traits = wrong_traits.map(|(.., rejected)| rejected.clone()).collect();
         let wrong_types = lessons.names.wrong_types.iter().filter(|(file, index, _)| (*file, *index) == here);
-        words.extend(wrong_types.map(|(.., claim)| format!("not-state={claim}")));
-        words
+        directive.rejected_claims = wrong_types.map(|(.., claim)| *claim).collect();
+        directive
     }
 }
 

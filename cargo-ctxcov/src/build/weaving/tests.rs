@@ -4,13 +4,14 @@ use crate::source::tests::sources;
 use crate::source::{Position, SourceId};
 use regex::Regex;
 
-/// The overlay, with each attribute as `«words»` and each id as `N`.
+/// The overlay, with each attribute as `«directive»` and each id as `N`.
 fn overlay(source: &str) -> String {
     let sources = sources(&[("lib.rs", source)]);
     let plan = Plan::new(&sources, &Lessons::default(), Options::default());
     let overlay = Overlay::new(&sources, "/project".into(), |file| plan.edits(file));
-    let text =
-        Regex::new(r#" #\[::__ctxcov::weave\("([^"]*)"\)\] "#).unwrap().replace_all(overlay.text(SourceId(0)), "«$1»");
+    let text = Regex::new(r#" #\[::__ctxcov::weave\("\(([^"]*)\)"\)\] "#)
+        .unwrap()
+        .replace_all(overlay.text(SourceId(0)), "«$1»");
     Regex::new("[0-9]{12,}")
         .unwrap()
         .replace_all(&text, "N")
@@ -31,7 +32,7 @@ fn an_impl_is_told_the_traits_that_its_name_may_mean() {
         overlay(
             "trait A { fn f() {} } trait Bare { fn g(); } use A as B; impl B for u8 {} impl std::A for u8 {} impl Bare for u8 {}"
         ),
-        "«id=N»trait A {«» fn f() {} } trait Bare { fn g(); } use A as B;«trait=B:N» impl B for u8 {}«» impl std::A for u8 {}«» impl Bare for u8 {}"
+        "«declaration=(id=N)»trait A {«» fn f() {} } trait Bare { fn g(); } use A as B;«for_impl=(trait_guesses=[(written_name='B' id=N)])» impl B for u8 {}«» impl std::A for u8 {}«» impl Bare for u8 {}"
     );
 }
 
@@ -39,7 +40,7 @@ fn an_impl_is_told_the_traits_that_its_name_may_mean() {
 fn only_the_enum_that_a_state_function_returns_is_marked() {
     assert_eq!(
         overlay("#[ctxcov::state(s)] struct T; enum E {} enum F {} impl T { fn s(&self) -> Option<E> {} }"),
-        "«id=N»#[ctxcov::state(s)] struct T;«id=N» enum E {} enum F {}«state=T:N:s:N:all» impl T {«» fn s(&self) -> Option<E> {} }"
+        "«declaration=(id=N)»#[ctxcov::state(s)] struct T;«declaration=(id=N)» enum E {} enum F {}«for_impl=(state_guesses=[(written_name='T' id=N method='s' returned_enum=N counts_private_methods=true)])» impl T {«» fn s(&self) -> Option<E> {} }"
     );
 }
 
@@ -53,7 +54,7 @@ fn a_macros_input_is_marked_only_where_that_is_safe() {
     let calls = "items! { fn a() {} } relay! { fn b() {} } quotes! { fn c() {} } foreign! { fn d() {} } const X: u8 = foreign!(fn e() {});";
     assert_eq!(
         overlay(&format!("{definitions}\n{calls}")).lines().last().unwrap(),
-        calls.replace("{ fn a", "{«in-macro» fn a").replace("{ fn d", "{«in-macro» fn d")
+        calls.replace("{ fn a", "{«is_in_macro=true» fn a").replace("{ fn d", "{«is_in_macro=true» fn d")
     );
 }
 

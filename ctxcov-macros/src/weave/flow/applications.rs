@@ -5,6 +5,7 @@ use super::values::local_named;
 use crate::weave::body::take;
 use crate::weave::grouping::ungrouped;
 use crate::weave::{runtime, starts};
+use ctxcov_protocol::manifest::SiteKind;
 use quote::quote_spanned;
 use syn::Expr;
 use syn::visit_mut::{self, VisitMut};
@@ -37,7 +38,7 @@ impl Flow<'_> {
         let last_busy = call.args.iter().rposition(|argument| !is_inert(argument));
         visit_mut::visit_expr_call_mut(self, call);
 
-        let (slot, type_name) = (self.sites.add_new("application", start), self.variable(""));
+        let (slot, type_name) = (self.sites.add_new(SiteKind::Application, start), self.variable(""));
         let id = self.id(slot);
         let announce = quote_spanned!(span=> #runtime::about_to_call(#id, #type_name));
         let last = match last_busy {

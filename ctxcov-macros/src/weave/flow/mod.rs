@@ -10,7 +10,7 @@ mod walk;
 use super::sites::{Sites, Slot};
 use super::{Build, hidden, runtime};
 use crate::item::Item;
-use crate::manifest::{Json, object};
+use ctxcov_protocol::manifest::{Flows, Receiver};
 use locals::Locals;
 use moments::Moment;
 use proc_macro2::{Ident, Span, TokenStream};
@@ -52,7 +52,7 @@ struct Flow<'a> {
 }
 
 /// Gives what the manifest says about the function's flows.
-pub fn weave(build: &Build, function: &Function, sites: &mut Sites, span: Span, body: &mut Vec<Stmt>) -> Json {
+pub fn weave(build: &Build, function: &Function, sites: &mut Sites, span: Span, body: &mut Vec<Stmt>) -> Flows {
     // Whether a local is followed depends on all its uses, so a copy is woven first.
     let mut trial_sites = sites.clone();
     let mut trial = Flow::new(build, function, &mut trial_sites, span, Locals::default());
@@ -68,7 +68,7 @@ impl<'a> Flow<'a> {
         Self { build, function, sites, span, locals, declarations, returns: function.has_result, results, receivers }
     }
 
-    fn describe(&self) -> Json {
+    fn describe(&self) -> Flows {
         let sources = |source: &Source| match source {
             Source::Local(local, moment) => self.locals.sources_at(*local, moment),
             other => vec![other.clone()],
@@ -83,11 +83,11 @@ impl<'a> Flow<'a> {
             let sources = sources(source);
             let calls = sources
                 .iter()
-                .filter_map(|source| if let Source::Call(path) = source { Some(path.as_str()) } else { None });
-            object!(slot: slot.0, constructors: constructors(&sources), calls: calls.collect::<Vec<_>>())
+                .filter_map(|source| if let Source::Call(path) = source { Some(path.clone()) } else { None });
+            Receiver { slot: slot.0, constructors: constructors(&sources), calls: calls.collect() }
         });
         let results: Vec<_> = self.results.iter().flat_map(sources).collect();
-        object!(results: constructors(&results), receivers: receivers.collect::<Vec<_>>())
+        Flows { results: constructors(&results), receivers: receivers.collect() }
     }
 
     fn id(&self, slot: Slot) -> TokenStream {
@@ -149,6 +149,7 @@ pub fn entry(build: &Build, function: &Item, hands_over: bool) -> Option<TokenSt
     Some(quote_spanned!(span=> let __ctxcov_leaving = #runtime::Leaving::#ending(); #interposition))
 }
 
+/// Code that computes [`ctxcov_protocol::ids::FunctionKey::site_id`]. The key is not known until all is woven.
 pub fn site_id(slot: Slot, span: Span) -> TokenStream {
     quote_spanned!(span=> __CTXCOV_FUNCTION.0.wrapping_add(#slot))
 }

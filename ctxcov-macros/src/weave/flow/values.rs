@@ -4,6 +4,7 @@ use super::{Flow, Source};
 use crate::weave::body::take;
 use crate::weave::grouping::ungrouped;
 use crate::weave::{runtime, starts};
+use ctxcov_protocol::manifest::SiteKind;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote_spanned};
 use syn::ext::IdentExt;
@@ -72,7 +73,7 @@ impl Flow<'_> {
         let held = local_named(expression).and_then(|name| self.locals.followed(&name));
         let diverges = matches!(expression, Expr::Return(_) | Expr::Break(_) | Expr::Continue(_));
         self.visit_expr_mut(expression);
-        let made = made.map(|name| self.sites.add_new("constructor", name));
+        let made = made.map(|name| self.sites.add_new(SiteKind::Constructor, name));
 
         let (name, before, after) = match (target, made, callee) {
             (Target::Result, _, Some(Callee { before, description, .. })) => {
@@ -112,13 +113,13 @@ impl Flow<'_> {
         };
         self.visit_expr_mut(given);
         if let Some(Callee { path, before, description }) = callee {
-            let slot = self.sites.add_new("receiver", place);
+            let slot = self.sites.add_new(SiteKind::Receiver, place);
             self.receivers.push((slot, Source::Call(path)));
             *given = self.probe(start, "received_result", Some(before), take(given), &[description, self.id(slot)]);
             return None;
         }
         let (local, tag) = self.locals.followed(&name?)?;
-        let slot = self.sites.add_new("receiver", place);
+        let slot = self.sites.add_new(SiteKind::Receiver, place);
         self.receivers.push((slot, self.locals.received(local)));
         let (runtime, id) = (runtime(self.span), self.id(slot));
         Some(quote_spanned!(self.span=> #runtime::received(#tag, #id)))

@@ -1,0 +1,23 @@
+//! The messages, ids and names that `cargo ctxcov` and its macro share. This crate promises no interface.
+//!
+//! | Module | From | To | Travels in |
+//! |---|---|---|---|
+//! | [`environment`] | subcommand | macro | an environment variable of each rustc process |
+//! | [`directive`] | subcommand | macro | the string in each `#[weave("...")]` attribute |
+//! | [`manifest`] | macro | subcommand | a file, with one record on each line |
+//!
+//! Each message is declared once, with `message!` or one of its kin in [`wire`], which also write its encoder and
+//! decoder. The hit map, which a test's process fills for the subcommand, is declared in `ctxcov_runtime::map`.
+
+#[macro_use]
+pub mod wire;
+
+pub mod annotation;
+pub mod directive;
+pub mod environment;
+pub mod ids;
+pub mod known_macros;
+pub mod manifest;
+pub mod names;
+#[cfg(test)]
+mod tests;

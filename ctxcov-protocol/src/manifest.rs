@@ -1,0 +1,222 @@
+//! The manifest: what the macro tells the subcommand about the code that rustc compiled.
+//!
+//! Every total comes from these records, and never from what ran.
+
+use crate::annotation::SkippedPairing;
+use crate::ids::{ContextFunctionId, FunctionKey, ImplId, ItemId};
+use crate::wire::{DecodeError, Wire};
+
+message_enum! {
+    pub enum Record {
+        Function(Box<Function>),
+        Trait(Trait),
+        Impl(Impl),
+        StateType(StateType),
+        Enum(Enum),
+        /// The state function of this type was compiled.
+        StateFunction(ItemId),
+        Note(Note),
+        /// The body of a function that the macro saw and did not weave.
+        NotWoven(Place),
+        /// In a mutation build, the code with this number, which is inside a macro, was compiled.
+        Compiled(usize),
+    }
+}
+
+/// The text of a manifest: a line for each record.
+pub fn encode(records: &[Record]) -> String {
+    let mut text = String::new();
+    for record in records {
+        record.write(&mut text);
+        text.push('\n');
+    }
+    text
+}
+
+pub fn decode(manifest: &str) -> Result<Vec<Record>, DecodeError> {
+    manifest.lines().map(Record::decode).collect()
+}
+
+message! {
+    /// A position in the overlay, not in the user's file.
+    #[derive(PartialOrd, Ord)]
+    pub struct Place {
+        /// As rustc names it.
+        pub file: String,
+        /// Lines and columns count from 1.
+        pub line: u32,
+        pub column: u32,
+    }
+
+    /// One woven copy of a function. A macro, or compiling with and without `cfg(test)`, makes several.
+    pub struct Function {
+        /// The probes of this copy record their hits under it.
+        pub key: FunctionKey,
+        pub name: String,
+        pub name_place: Place,
+        pub body_place: Place,
+        /// For a method, its impl's type or its trait's name.
+        pub owner: Option<String>,
+        pub owner_place: Option<Place>,
+        pub implemented_trait: Option<String>,
+        pub has_receiver: bool,
+        /// Whether it has `pub` of any kind.
+        pub has_visibility: bool,
+        /// For a provided method, its trait.
+        pub provided_by: Option<ItemId>,
+        pub records_implementor: bool,
+        /// The annotated type that `self` is.
+        pub state_type: Option<ItemId>,
+        pub records_state: bool,
+        /// The thread roles that `#[ctxcov::threads]` declares.
+        pub roles: Option<Vec<String>>,
+        pub context: Option<ContextFunction>,
+        pub skipped_pairings: Vec<SkippedPairing>,
+        /// False if it has an `impl Trait` parameter, whose type a closure cannot name.
+        pub closures_know_instance: bool,
+        /// Set if data flow is measured.
+        pub flows: Option<Flows>,
+        /// The files that its sites are in. There are several only if it is in a macro.
+        pub files: Vec<String>,
+        /// The function's own site comes first.
+        pub sites: Vec<Site>,
+    }
+
+    /// The function that `#[ctxcov::context]` names.
+    pub struct ContextFunction {
+        pub id: ContextFunctionId,
+        /// As the user wrote it.
+        pub name: String,
+        pub values: Option<Vec<String>>,
+    }
+
+    /// Where the enum values of one function may flow. Sites are named by their slots.
+    pub struct Flows {
+        /// The constructors whose value the function may return.
+        pub results: Vec<u32>,
+        pub receivers: Vec<Receiver>,
+    }
+
+    /// A `match`, `if let`, `let else` or `?`, and where its value may come from.
+    pub struct Receiver {
+        pub slot: u32,
+        pub constructors: Vec<u32>,
+        /// The paths of the functions whose results it may be given. The path is empty for a method that is called on
+        /// anything but `self`.
+        pub calls: Vec<String>,
+    }
+
+    /// A place in a function that has goals.
+    pub struct Site {
+        pub kind: SiteKind,
+        /// The index of its byte in the function's row of hits. Sites that always run together share one.
+        pub slot: u32,
+        /// An index into [`Function::files`].
+        pub file: usize,
+        pub line: u32,
+        pub column: u32,
+        /// Whether it is in a closure or `async` block.
+        pub deferred: bool,
+        /// The index of a site that always runs before this one.
+        pub dominator: usize,
+        /// Above 0 if its place is that of a macro's argument. It then tells which `$(...)*` wrote the site.
+        pub repetition: u32,
+    }
+
+    /// A trait that has provided methods.
+    pub struct Trait {
+        pub id: ItemId,
+        pub name: String,
+        pub place: Place,
+        /// The provided methods for which rustc says whether an impl meets their bounds. It names them by index.
+        pub bounded_methods: Vec<String>,
+    }
+
+    /// An impl of such a trait.
+    pub struct Impl {
+        pub id: ImplId,
+        pub trait_id: ItemId,
+        pub implemented_trait: String,
+        pub owner: String,
+        pub owner_place: Place,
+        pub place: Place,
+        pub methods: Vec<String>,
+        /// Whether a macro in it may write methods that `methods` lacks.
+        pub calls_macros: bool,
+        /// The names in its `skip(implementor = ...)`.
+        pub skipped: Vec<String>,
+    }
+
+    /// A type that has states.
+    pub struct StateType {
+        pub id: ItemId,
+        pub name: String,
+        pub place: Place,
+        /// The name of the state function. An enum that is its own state has none.
+        pub method: Option<String>,
+        /// Where the attribute names it.
+        pub method_place: Option<Place>,
+        pub values: Option<Vec<String>>,
+    }
+
+    /// An enum whose variants may be the states of a type.
+    pub struct Enum {
+        pub id: ItemId,
+        pub variants: Vec<Variant>,
+    }
+
+    pub struct Variant {
+        pub name: String,
+        pub place: Place,
+    }
+
+    /// Code that should have goals, and lacks some or all of them.
+    pub struct Note {
+        pub place: Place,
+        pub measured: Measured,
+        /// For the user to read.
+        pub reason: String,
+    }
+}
+
+keyword_enum! {
+    /// How much of the code that a [`Note`] is about has goals.
+    pub enum Measured {
+        NotAtAll = "not_at_all",
+        Partly = "partly",
+    }
+}
+
+keyword_enum! {
+    pub enum SiteKind {
+        Function = "function",
+        Statement = "statement",
+        Arm = "arm",
+        IfTrue = "if_true",
+        IfFalse = "if_false",
+        WhileTrue = "while_true",
+        WhileFalse = "while_false",
+        ForItem = "for_item",
+        ForEnd = "for_end",
+        GuardTrue = "guard_true",
+        GuardFalse = "guard_false",
+        LetMatched = "let_matched",
+        LetElse = "let_else",
+        TryOk = "try_ok",
+        TryReturn = "try_return",
+        /// The two outcomes of an operand of `&&` or `||`.
+        True = "true",
+        False = "false",
+        /// A provided method's call of another method of its trait.
+        Call = "call",
+        /// An expression that may be skipped while its statement runs.
+        Expression = "expression",
+        /// An expression that makes an enum value.
+        Constructor = "constructor",
+        /// A `match`, `if let`, `let else` or `?`, as the place where an enum value arrives.
+        Receiver = "receiver",
+        Closure = "closure",
+        /// A call that may apply a closure.
+        Application = "application",
+    }
+}

@@ -1,0 +1,42 @@
+//! The names that one side writes into code or into a compiler error, and that the other side looks for.
+
+use crate::ids::{ContextFunctionId, ItemId};
+
+/// The name under which the subcommand links the macro, beside any copy that the user depends on.
+pub const MACRO_CRATE: &str = "__ctxcov";
+/// The name under which the subcommand links the runtime.
+pub const RUNTIME_CRATE: &str = "__ctxcov_runtime";
+/// The attribute that carries a [`Directive`](crate::directive::Directive).
+pub const WEAVE_ATTRIBUTE: &str = "weave";
+/// The macro that writes a [`Record::Compiled`](crate::manifest::Record::Compiled).
+pub const COMPILED_MACRO: &str = "compiled";
+
+/// Starts the name of each method that the macro adds.
+pub const HIDDEN_PREFIX: &str = "__ctxcov_";
+
+/// A string literal that shows in the expanded crate that the macro was given a function or impl.
+pub const MARK: &str = "__ctxcov_marked";
+
+/// Starts the compiler error by which the macro says that it cannot write its manifest. The reason follows.
+pub const CANNOT_WRITE: &str = "ctxcov-cannot-write ";
+
+/// The hidden method of a trait, which each impl overrides to return its own id.
+pub fn impl_id_method(trait_id: ItemId) -> String {
+    format!("{HIDDEN_PREFIX}{}", trait_id.0)
+}
+
+/// The inverse of [`impl_id_method`].
+pub fn trait_of_impl_id_method(method: &str) -> Option<ItemId> {
+    method.strip_prefix(HIDDEN_PREFIX)?.parse().ok().map(ItemId)
+}
+
+/// The function through which the code in a module calls the module's context function `name`.
+pub fn context_forwarder(id: ContextFunctionId, name: &str) -> String {
+    format!("{HIDDEN_PREFIX}{}__{name}", id.0)
+}
+
+/// The name that the user wrote, for a path that is a context function's own or its [`context_forwarder`]'s.
+pub fn context_function_as_written(path: &str) -> &str {
+    let forwarded = path.split_once(HIDDEN_PREFIX).and_then(|(_, rest)| rest.split_once("__"));
+    forwarded.map_or(path, |(_, name)| name)
+}
