@@ -1,12 +1,14 @@
 //! The probes that read a context as a function is entered. Each gives the context's id, or zero.
 //!
-//! The subcommand guesses from names which type an impl is for, and the traits
-//! here let the compiler confirm the guess. It reads the messages below.
+//! The subcommand guesses from names which type an impl is for, and which enum a state function returns. The traits
+//! here are implemented only where a guess is right, so a wrong one is a compiler error that the subcommand reads.
 
-use crate::thread::Muted;
-use crate::{map, table};
+use crate::map::RecordKind;
+use crate::table::NewRecord;
+use crate::thread::MuteGuard;
+use crate::{current, hash};
 use std::any::type_name;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// Gives a trait the error that rustc prints where it is not implemented, and exports the same text as a constant by
 /// which the subcommand knows that error.
@@ -56,7 +58,10 @@ impl<const TYPE: u64, const ENUM: u64, S: StateName<TYPE, ENUM>> StateName<TYPE,
 macro_rules! through_reference {
     ($($reference:ty),*) => {$(
         #[diagnostic::do_not_recommend]
-        impl<const TYPE: u64, const CLAIM: u64, T: Annotated<TYPE, CLAIM> + ?Sized> Annotated<TYPE, CLAIM> for $reference {}
+        impl<const TYPE: u64, const CLAIM: u64, T: Annotated<TYPE, CLAIM> + ?Sized> Annotated<TYPE, CLAIM>
+            for $reference
+        {
+        }
 
         #[diagnostic::do_not_recommend]
         impl<const TYPE: u64, T: ReadState<TYPE> + ?Sized> ReadState<TYPE> for $reference {
@@ -83,82 +88,85 @@ pub const fn claim<const TYPE: u64, const CLAIM: u64, T: Annotated<TYPE, CLAIM> 
 
 probe! {
     /// The state of `object`.
-    pub fn state[const TYPE: u64, T: ReadState<TYPE> + ?Sized][TYPE, T](object: &T) -> u64, idle 0, {
-        read(TYPE, &|| object.ctxcov_state())
+    pub fn state[const TYPE: u64, T: ReadState<TYPE> + ?Sized][TYPE, T](object: &T) -> u64, at_compile_time 0, {
+        call_context_function(TYPE, &|| object.ctxcov_state())
     }
 }
 
 probe! {
     /// The context that the user's function names.
-    pub fn user(reader: u64, name: fn() -> &'static str) -> u64, idle 0, {
-        read(reader, &|| Some(name()))
+    pub fn user(function_id: u64, name: fn() -> &'static str) -> u64, at_compile_time 0, {
+        call_context_function(function_id, &|| Some(name()))
     }
 }
 
 probe! {
     /// The list of type arguments `previous`, with `T` added.
-    pub fn instance[T: ?Sized][T](previous: u64) -> u64, idle 0, {
-        text(previous, type_name::<T>())
+    pub fn instance[T: ?Sized][T](previous: u64) -> u64, at_compile_time 0, {
+        intern(previous, type_name::<T>())
     }
 }
 
 probe! {
     /// As [`instance`], for a parameter whose type is `impl Trait`.
-    pub fn instance_of[T: ?Sized][T](previous: u64, _value: &T) -> u64, idle 0, {
-        text(previous, type_name::<T>())
+    pub fn instance_of[T: ?Sized][T](previous: u64, _value: &T) -> u64, at_compile_time 0, {
+        intern(previous, type_name::<T>())
     }
 }
 
-/// The id that an impl gave, or else the name of its type.
+/// `id` is what the trait's hidden method returned. An impl that was not woven, such as a mock, leaves that at zero,
+/// and is known by the name of its type.
 pub fn implementor<T: ?Sized>(id: u64) -> u64 {
-    if id == 0 { text(0, type_name::<T>()) } else { id }
+    if id == 0 { intern(0, type_name::<T>()) } else { id }
 }
 
-/// Notes the implementor for closures, which may not capture it. `F` is the trait's hidden method.
-pub fn remember<F>(_hidden_method: F, implementor: u64) -> u64 {
-    remembered(type_name::<F>(), Some(implementor))
+/// Stores the implementor for the closures of a provided method, and passes it on. Capturing it would change their
+/// size, and which of them coerce to `fn`. The type of the trait's hidden method is the key: it names `Self`.
+pub fn store_implementor<F>(_hidden_method: F, implementor: u64) -> u64 {
+    memo(type_name::<F>(), Some(implementor))
 }
 
-/// What [`remember`] noted.
-pub fn recall<F>(_hidden_method: F) -> u64 {
-    remembered(type_name::<F>(), None)
+/// What [`store_implementor`] stored, or zero.
+pub fn stored_implementor<F>(_hidden_method: F) -> u64 {
+    memo(type_name::<F>(), None)
+}
+
+/// The value that is stored under `name`. If there is none yet, `first_value` is stored.
+#[inline(never)]
+fn memo(name: &str, first_value: Option<u64>) -> u64 {
+    let identity = hash::mix_bytes(RecordKind::Memo as u64, name.as_bytes());
+    let insert = || current::insert(&NewRecord::new(RecordKind::Memo, identity, first_value?));
+    current::find(identity).or_else(insert).map_or(0, |entry| entry.head().key)
 }
 
 #[inline(never)]
-fn remembered(method: &str, implementor: Option<u64>) -> u64 {
-    let identity = table::mix_bytes(map::PRIVATE.into(), method.as_bytes());
-    let entry = table::find(identity).or_else(|| table::append(map::PRIVATE, identity, implementor?, [0; 5], 0, &[]));
-    entry.map_or(0, |entry| entry.head().key)
+fn intern(previous: u64, text: &str) -> u64 {
+    current::intern(previous, text.as_bytes())
 }
 
+/// Calls a state or context function with probes muted, and gives the id of its value.
+///
+/// The calls that start, end and panic are counted, so that the subcommand can name a function that blocks or panics.
 #[inline(never)]
-fn text(previous: u64, text: &str) -> u64 {
-    table::intern(previous, text.as_bytes())
-}
-
-/// Calls a state or context function with probes muted, leaving a trace if it panics or blocks.
-#[inline(never)]
-fn read(reader: u64, call: &dyn Fn() -> Option<&'static str>) -> u64 {
-    struct Unwinding(table::Entry);
-    impl Drop for Unwinding {
+fn call_context_function(function_id: u64, call: &dyn Fn() -> Option<&'static str>) -> u64 {
+    struct SetOnPanic(&'static AtomicU64);
+    impl Drop for SetOnPanic {
         fn drop(&mut self) {
-            self.0.head().words[2].store(1, Relaxed);
+            self.0.store(1, Relaxed);
         }
     }
 
-    let Some(_muted) = Muted::start() else { return 0 };
-    let identity = table::mix(reader, map::READER.into());
-    let Some(entry) = table::find(identity).or_else(|| table::append(map::READER, identity, reader, [0; 5], 0, &[]))
-    else {
-        return 0;
-    };
-    let [started, ended, ..] = &entry.head().words;
+    let Some(_muted) = MuteGuard::new() else { return 0 };
+    let identity = hash::mix(function_id, RecordKind::ContextCalls as u64);
+    let insert = || current::insert(&NewRecord::new(RecordKind::ContextCalls, identity, function_id));
+    let Some(entry) = current::find(identity).or_else(insert) else { return 0 };
+    let [started, ended, panicked, ..] = &entry.head().words;
     started.fetch_add(1, Relaxed);
-    let unwinding = Unwinding(entry);
+    let guard = SetOnPanic(panicked);
     let value = call();
-    std::mem::forget(unwinding);
+    std::mem::forget(guard);
     ended.fetch_add(1, Relaxed);
-    value.map_or(0, |value| text(0, value))
+    value.map_or(0, |value| intern(0, value))
 }
 
 /// Stands for a value of any type. If the type can have none, rustc warns that the code after it is unreachable.
@@ -166,5 +174,67 @@ pub fn any_value<T>() -> T {
     unreachable!("only dead code calls this")
 }
 
-/// Says, in that warning, which impl or enum it is about, and which of its methods or variants.
+/// A part of the type that rustc prints in that warning. It tells the subcommand which impl or enum the warning is
+/// about, and which of its methods or variants.
 pub struct Subject<const ID: u64, const INDEX: usize>;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::map::{Instructions, Record};
+    use crate::test_map::TestMap;
+
+    const DOOR: u64 = 6;
+
+    struct Door(Option<&'static str>);
+
+    impl ReadState<DOOR> for Door {
+        fn ctxcov_state(&self) -> Option<&'static str> {
+            // As the measured code that a state function calls would.
+            crate::frame::enter(10, 1);
+            state_name::<DOOR, 0, _>(&self.0)
+        }
+    }
+
+    #[test]
+    fn a_state_is_read_through_references_and_earns_no_coverage() {
+        let map = TestMap::attached(&Instructions::default());
+        let open = state::<DOOR, _>(&&mut &Door(Some("open")));
+        assert_eq!(map.text(open), "open");
+        assert_eq!(state::<DOOR, _>(&Door(None)), 0);
+        assert_eq!(map.records()[0], Record::ContextCalls { id: DOOR, started: 2, ended: 2, panicked: false });
+        assert_eq!(map.rows(), []);
+    }
+
+    #[test]
+    fn a_context_function_that_panics_is_recorded_and_leaves_the_thread_unmuted() {
+        let map = TestMap::attached(&Instructions::default());
+        assert!(std::panic::catch_unwind(|| user(7, || panic!("no context"))).is_err());
+        assert_eq!(map.records(), [Record::ContextCalls { id: 7, started: 1, ended: 0, panicked: true }]);
+        assert_eq!(map.text(user(8, || "strict")), "strict");
+    }
+
+    #[test]
+    fn type_arguments_make_a_list() {
+        let map = TestMap::attached(&Instructions::default());
+        let first = instance::<u8>(0);
+        let second = instance_of(first, "text");
+        assert_eq!(map.records()[1], Record::Text { id: second, previous: first, text: b"str" });
+    }
+
+    #[test]
+    fn an_impl_without_an_id_is_known_by_its_type() {
+        let map = TestMap::attached(&Instructions::default());
+        assert_eq!(implementor::<u8>(42), 42);
+        assert_eq!(map.text(implementor::<u8>(0)), "u8");
+    }
+
+    #[test]
+    fn a_closure_finds_the_implementor_of_its_own_type_alone() {
+        let map = TestMap::attached(&Instructions::default());
+        assert_eq!(store_implementor(<u8 as Clone>::clone, 42), 42);
+        assert_eq!(stored_implementor(<u8 as Clone>::clone), 42);
+        assert_eq!(stored_implementor(<u16 as Clone>::clone), 0);
+        assert_eq!(map.records(), []);
+    }
+}

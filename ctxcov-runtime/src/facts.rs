@@ -1,22 +1,44 @@
-//! Things that happened and belong to no function's row.
+//! Records the things that happened and belong to no function's row.
 
-use crate::map::{self, Fact};
-use crate::{table, thread};
+use crate::map::{self, Fact, RecordKind};
+use crate::table::NewRecord;
+use crate::{current, hash, thread};
 use std::sync::atomic::Ordering::Relaxed;
 
-/// Records a fact. `holds` is not asked about one that was found to hold before.
-pub(crate) fn record_if(fact: Fact, numbers: [u64; 2], holds: impl FnOnce() -> bool) {
+/// Records a fact if `holds` says so. That can be slow, so it is not asked again once the fact is in the map.
+pub(crate) fn record_if(fact: Fact, ids: [u64; 2], holds: impl FnOnce() -> bool) {
     if thread::is_muted() {
         return;
     }
-    let (identity, words) = (numbers.into_iter().fold(fact as u64, table::mix), [numbers[0], numbers[1], 0, 0, 0]);
-    let add = || holds().then(|| table::append(map::FACT, identity, fact as u64, words, 1, &[]))?;
-    if let Some(entry) = table::find(identity).or_else(add) {
+    let identity = ids.into_iter().fold(fact as u64, hash::mix);
+    let insert = || {
+        let record = NewRecord::new(RecordKind::Fact, identity, fact as u64);
+        current::insert(&NewRecord { words: [ids[0], ids[1], 0, 0, 0], body_length: 1, ..record })
+    };
+    let entry = current::find(identity).or_else(|| if holds() { insert() } else { None });
+    // The one slot shows an exploration that the latest input made the fact happen again.
+    if let Some(entry) = entry {
         entry.body()[0].store(map::HIT, Relaxed);
     }
 }
 
 probe! {
     /// Records that test code came to the assertion with this id.
-    pub fn assertion(id: u64) -> (), idle (), { record_if(Fact::Assertion, [id, 0], || true) }
+    pub fn assertion(id: u64) -> (), at_compile_time (), { record_if(Fact::Assertion, [id, 0], || true) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::map::{Instructions, Record};
+    use crate::test_map::TestMap;
+
+    #[test]
+    fn a_fact_is_recorded_once_and_only_if_it_holds() {
+        let map = TestMap::attached(&Instructions::default());
+        assertion(7);
+        record_if(Fact::Assertion, [7, 0], || panic!("it is known to hold"));
+        record_if(Fact::Application, [1, 2], || false);
+        assert_eq!(map.records(), [Record::Fact { fact: Fact::Assertion, ids: [7, 0] }]);
+    }
 }

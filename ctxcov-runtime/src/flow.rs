@@ -1,4 +1,11 @@
-//! The probes of data flow. Each pair is handed over in a thread-local, which only its other end may take.
+//! The probes of data flow, which find the two ends of a pair without changing the values that flow.
+//!
+//! One end leaves its site's id in a thread-local: a caller just before it calls, and a function as it returns. The
+//! other end takes the id only if the names and types on both sides agree. For example, in `match next() { .. }`:
+//!
+//! 1. `next` makes `Some(1)`, and [`returned`] notes that constructor.
+//! 2. As `next` returns, its [`ResultGuard`] leaves the constructor in `LAST_RETURN`.
+//! 3. [`received_result`] takes it, since it was left by a function named `next`, and records the pair.
 //!
 //! A site's id is its function's key plus its slot. Zero stands for none.
 
@@ -10,9 +17,20 @@ use std::marker::PhantomData;
 
 pub type TypeName = &'static str;
 
-/// How a function ended.
+/// A call whose arguments have just been evaluated.
 #[derive(Clone, Copy)]
-struct Ending {
+struct PendingCall {
+    site: u64,
+    callee: TypeName,
+}
+
+impl PendingCall {
+    const NONE: Self = Self { site: 0, callee: "" };
+}
+
+/// A function that has just returned.
+#[derive(Clone, Copy)]
+struct Return {
     function: u64,
     /// The constructor that made its result, or else the function itself.
     origin: u64,
@@ -24,37 +42,36 @@ struct Ending {
 }
 
 thread_local! {
-    /// The call whose arguments have just been evaluated, and the type of what it calls.
-    static CALL: Cell<(u64, TypeName)> = const { Cell::new((0, "")) };
-    static ENDING: Cell<Option<Ending>> = const { Cell::new(None) };
+    static PENDING_CALL: Cell<PendingCall> = const { Cell::new(PendingCall::NONE) };
+    static LAST_RETURN: Cell<Option<Return>> = const { Cell::new(None) };
 }
 
 probe! {
-    /// Some code has come in between, so what was being handed over is for nobody.
-    pub fn interpose() -> (), idle (), {
-        CALL.set((0, ""));
-        ENDING.set(None);
+    /// Runs first in code that may stand between two ends. A pair counts only if its ends meet directly.
+    pub fn clear_pending() -> (), at_compile_time (), {
+        PENDING_CALL.set(PendingCall::NONE);
+        LAST_RETURN.set(None);
     }
 }
 
-/// Lives in a function, and at its end leaves this as how the latest function ended.
-pub struct Leaving(Option<Ending>);
+/// Sets `LAST_RETURN` as a function ends that has no [`ResultGuard`].
+pub struct ExitGuard(Option<Return>);
 
-impl Leaving {
-    /// For a function whose result has no known origin, though it may be another's.
-    pub fn nothing() -> Self {
+impl ExitGuard {
+    /// Keeps a function's result from being credited to the last function that it called.
+    pub fn clearing() -> Self {
         Self(None)
     }
 
-    /// For a destructor, which may run after a function has ended and before its result is received.
-    pub fn as_found() -> Self {
-        Self(ENDING.get())
+    /// For `drop`, which may run after a function has returned and before its result is received.
+    pub fn preserving() -> Self {
+        Self(LAST_RETURN.get())
     }
 }
 
-impl Drop for Leaving {
+impl Drop for ExitGuard {
     fn drop(&mut self) {
-        ENDING.set(self.0);
+        LAST_RETURN.set(self.0);
     }
 }
 
@@ -81,7 +98,7 @@ pub fn typed<T>(value: T, name: &mut TypeName) -> T {
     value
 }
 
-/// What references and the standard pointers lead to.
+/// The type behind any references and standard pointers: `T` for `&mut Box<T>`.
 fn pointee(mut name: TypeName) -> TypeName {
     const POINTERS: [&str; 4] = ["alloc::boxed::Box<", "alloc::rc::Rc<", "alloc::sync::Arc<", "core::pin::Pin<"];
     loop {
@@ -93,67 +110,72 @@ fn pointee(mut name: TypeName) -> TypeName {
     }
 }
 
-/// Lives while a call is made, so that a callee which is no closure, or panics, leaves nothing behind.
-pub struct Calling;
+/// Clears `PENDING_CALL` after a call, in case the callee was no closure or panicked before it took the call.
+pub struct CallGuard;
 
-impl Drop for Calling {
+impl Drop for CallGuard {
     fn drop(&mut self) {
-        CALL.set((0, ""));
+        PENDING_CALL.set(PendingCall::NONE);
     }
 }
 
-pub fn called<T>(_: Calling, value: T) -> T {
+/// Keeps the guard alive while `value`, the call, is evaluated.
+pub fn called<T>(_: CallGuard, value: T) -> T {
     value
 }
 
-/// Comes after a call's arguments.
-pub fn about_to_call(call: u64, callee: TypeName) {
-    CALL.set((call, callee));
+/// Runs after a call's arguments are evaluated.
+pub fn about_to_call(site: u64, callee: TypeName) {
+    PENDING_CALL.set(PendingCall { site, callee });
 }
 
-/// Comes first in a closure. `inner` is a closure inside it, whose type is named after its own.
+/// Runs first in a closure, and records the call that applied it.
+///
+/// A closure cannot name its own type, so it passes an `_inner` one, whose type's name is its own plus `::{{closure}}`.
 pub fn applied<T>(closure: u64, _inner: T) {
     const CLOSURE: &str = "::{{closure}}";
-    let (call, callee) = CALL.replace((0, ""));
-    let is_this_one = || match pointee(callee) {
+    let call = PENDING_CALL.replace(PendingCall::NONE);
+    let is_this_one = || match pointee(call.callee) {
         callee if callee.ends_with(CLOSURE) => type_name::<T>().strip_suffix(CLOSURE) == Some(callee),
         callee => callee.contains("dyn ") || callee.contains("fn("),
     };
-    if call != 0 {
-        facts::record_if(Fact::Application, [closure, call], is_this_one);
+    if call.site != 0 {
+        facts::record_if(Fact::Application, [closure, call.site], is_this_one);
     }
 }
 
-/// The first local of a function that has a result. Being dropped last, it says how the function ended.
-pub struct Returning(Ending);
+/// Sets `LAST_RETURN` as a function ends. It is the first local, so it is dropped after all the others.
+pub struct ResultGuard(Return);
 
-impl Returning {
-    pub fn from(function: u64, name: &'static str, owner: &'static str) -> Self {
-        Self(Ending { function, origin: function, name, owner, result: "" })
+impl ResultGuard {
+    pub fn new(function: u64, name: &'static str, owner: &'static str) -> Self {
+        Self(Return { function, origin: function, name, owner, result: "" })
     }
 }
 
-impl Drop for Returning {
+impl Drop for ResultGuard {
     fn drop(&mut self) {
-        ENDING.set(Some(self.0));
+        LAST_RETURN.set(Some(self.0));
     }
 }
 
 /// Passes on the result of a function, which `origin` made if that is known.
-pub fn returned<T>(value: T, returning: &mut Returning, origin: u64) -> T {
+pub fn returned<T>(value: T, guard: &mut ResultGuard, origin: u64) -> T {
     if origin != 0 {
-        (returning.0.origin, returning.0.result) = (origin, type_name::<T>());
+        guard.0.origin = origin;
+        guard.0.result = type_name::<T>();
     }
     value
 }
 
-/// Passes on the result of a function from a call, which keeps its origin if the function called itself.
-pub fn returned_again<T>((): (), value: T, callee: Callee, returning: &mut Returning) -> T {
-    returning.0 = callee.ending::<T>().filter(|ending| ending.function == returning.0.function).unwrap_or(returning.0);
+/// Passes on the value of a call that is also the function's result. Only a recursive call's value keeps its origin.
+pub fn returned_again<T>((): (), value: T, callee: Callee, guard: &mut ResultGuard) -> T {
+    let recursive = callee.last_return::<T>().filter(|last| last.function == guard.0.function);
+    guard.0 = recursive.unwrap_or(guard.0);
     value
 }
 
-/// Passes on a value for the local that `tag` belongs to.
+/// Passes on a value that is assigned to a local. `tag` is the hidden variable that holds that local's origin.
 pub fn stored<T>(value: T, tag: &mut u64, origin: u64) -> T {
     *tag = origin;
     value
@@ -170,23 +192,23 @@ pub enum Callee {
 
 impl Callee {
     fn origin<T>(self) -> u64 {
-        self.ending::<T>().map_or(0, |ending| ending.origin)
+        self.last_return::<T>().map_or(0, |last| last.origin)
     }
 
-    /// How the call that has just given a value ended, unless unmeasured code lies in between.
-    fn ending<T>(self) -> Option<Ending> {
-        let is_direct = |ending: &Ending| {
-            let owner = pointee(ending.owner);
+    /// Takes `LAST_RETURN` if this callee left it. An unmeasured callee may have called another function that did.
+    fn last_return<T>(self) -> Option<Return> {
+        let is_direct = |last: &Return| {
+            let owner = pointee(last.owner);
             let is_that_function = match self {
-                Self::Method(name, receiver) => name == ending.name && pointee(receiver) == owner,
+                Self::Method(name, receiver) => name == last.name && pointee(receiver) == owner,
                 Self::Path(name, qualifier) => {
-                    let last = owner.split('<').next().and_then(|path| path.rsplit("::").next());
-                    name == ending.name && (qualifier.is_empty() || last == Some(qualifier))
+                    let owner_name = owner.split('<').next().and_then(|path| path.rsplit("::").next());
+                    name == last.name && (qualifier.is_empty() || owner_name == Some(qualifier))
                 }
             };
-            is_that_function && ["", type_name::<T>()].contains(&ending.result)
+            is_that_function && ["", type_name::<T>()].contains(&last.result)
         };
-        ENDING.take().filter(is_direct)
+        LAST_RETURN.take().filter(is_direct)
     }
 }
 
@@ -201,6 +223,7 @@ pub fn received_result<T>((): (), value: T, callee: Callee, receiver: u64) -> T 
     value
 }
 
+/// Records that a value from `origin` came to `receiver`.
 pub fn received(origin: u64, receiver: u64) {
     facts::record_if(Fact::Reception, [origin, receiver], || true);
 }
@@ -208,9 +231,22 @@ pub fn received(origin: u64, receiver: u64) {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::map::{Instructions, Record};
+    use crate::test_map::TestMap;
+
+    const NEXT: Callee = Callee::Path("next", "");
+
+    /// As woven code has it: function 10, whose result comes from constructor 11.
+    fn next() -> Option<u8> {
+        returned(Some(1), &mut ResultGuard::new(10, "next", "a"), 11)
+    }
+
+    fn fact(fact: Fact, ids: [u64; 2]) -> Record<'static> {
+        Record::Fact { fact, ids }
+    }
 
     fn origin_after(owner: &'static str, callee: Callee) -> u64 {
-        returned(Some(1_u8), &mut Returning::from(10, "next", owner), 11);
+        returned(Some(1_u8), &mut ResultGuard::new(10, "next", owner), 11);
         callee.origin::<Option<u8>>()
     }
 
@@ -221,5 +257,56 @@ mod tests {
         assert_eq!(origin_after("a::Mine<b::C>", Callee::Path("next", "Mine")), 11);
         assert_eq!(origin_after("a::Mine", Callee::Path("next", "Iterator")), 0);
         assert_eq!(origin_after("a", Callee::Path("and_then", "")), 0);
+    }
+
+    #[test]
+    fn a_result_is_paired_with_its_receiver_directly_or_through_a_local() {
+        let map = TestMap::attached(&Instructions::default());
+        received_result((), next(), NEXT, 20);
+        let mut tag = 0;
+        stored_result((), next(), NEXT, &mut tag);
+        received(tag, 21);
+        assert_eq!(map.records(), [fact(Fact::Reception, [11, 20]), fact(Fact::Reception, [11, 21])]);
+    }
+
+    #[test]
+    fn only_a_destructor_may_run_between_a_return_and_its_receiver() {
+        let origin_with = |in_between: fn()| {
+            next();
+            in_between();
+            NEXT.origin::<Option<u8>>()
+        };
+        let destructor = || {
+            let _guard = ExitGuard::preserving();
+            clear_pending();
+        };
+        assert_eq!(origin_with(destructor), 11);
+        assert_eq!(origin_with(clear_pending), 0);
+        assert_eq!(origin_with(|| drop(ExitGuard::clearing())), 0);
+    }
+
+    #[test]
+    fn only_a_recursive_call_keeps_the_origin_of_its_value() {
+        let origin_through = |function| {
+            returned_again((), next(), NEXT, &mut ResultGuard::new(function, "next", "a"));
+            NEXT.origin::<Option<u8>>()
+        };
+        assert_eq!(origin_through(10), 11);
+        assert_eq!(origin_through(30), 30);
+    }
+
+    #[test]
+    fn a_closure_is_paired_only_with_a_call_of_itself() {
+        let map = TestMap::attached(&Instructions::default());
+        let mut closure_type = "";
+        let closure = typed(|| applied(40, || ()), &mut closure_type);
+        for (site, callee) in [(50, closure_type), (51, "a::plain_function"), (52, "&dyn core::ops::Fn()")] {
+            about_to_call(site, callee);
+            closure();
+        }
+        about_to_call(53, closure_type);
+        called(CallGuard, ());
+        closure();
+        assert_eq!(map.records(), [fact(Fact::Application, [40, 50]), fact(Fact::Application, [40, 52])]);
     }
 }

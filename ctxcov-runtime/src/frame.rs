@@ -1,7 +1,8 @@
 //! The probes inside a function's body.
 
-use crate::table::{self, Entry};
-use crate::{map, thread};
+use crate::map::{self, Contexts, RecordKind};
+use crate::table::{Entry, NewRecord};
+use crate::{current, hash, thread};
 use std::ops::ControlFlow;
 use std::sync::atomic::Ordering::Relaxed;
 use std::task::Poll;
@@ -13,64 +14,80 @@ pub struct Frame(Option<Entry>);
 /// A slot that no function has, so that hitting it records nothing.
 pub const NO_SLOT: u32 = u32::MAX;
 
+/// Finds or adds the row of `slots` slots that has the hash `identity`.
 #[inline(always)]
-fn open(function: u64, slots: u32, first: u32, identity: u64, contexts: [u64; 5]) -> Frame {
-    let row = table::find(identity).or_else(|| table::append(map::ROW, identity, function, contexts, slots, &[]));
-    let frame = Frame(row);
-    frame.mark(first);
-    frame
+fn row(function: u64, slots: u32, contexts: Contexts, identity: u64) -> Frame {
+    let insert = || {
+        let record = NewRecord::new(RecordKind::Row, identity, function);
+        current::insert(&NewRecord { words: contexts.to_words(), body_length: slots, ..record })
+    };
+    Frame(current::find(identity).or_else(insert))
 }
 
 #[inline(always)]
-fn open_in(function: u64, slots: u32, first: u32, contexts: [u64; 5]) -> Frame {
-    open(function, slots, first, contexts.into_iter().fold(function, table::mix), contexts)
+fn identity(function: u64, contexts: Contexts) -> u64 {
+    contexts.to_words().into_iter().fold(function, hash::mix)
 }
 
 probe! {
     /// Enters a function whose only context is its thread, and hits slot 0.
-    pub fn enter(function: u64, slots: u32) -> Frame, idle Frame(None), {
-        let Some(role) = thread::role(function, 0) else { return Frame(None) };
-        open(function, slots, 0, function ^ role, [0, 0, role, 0, 0])
+    pub fn enter(function: u64, slots: u32) -> Frame, at_compile_time Frame(None), {
+        let Some(thread) = thread::role(function, 0) else { return Frame(None) };
+        // Most calls come this way. Both numbers are hashes already, so they need no mixing.
+        let frame = row(function, slots, Contexts { thread, ..Contexts::NONE }, function ^ thread);
+        frame.mark(0);
+        frame
     }
 }
 
 probe! {
     /// Enters a function in the contexts given, and hits slot 0.
-    pub fn enter_in(function: u64, slots: u32, implementor: u64, state: u64, user: u64, instance: u64) -> Frame, idle Frame(None), {
-        let Some(role) = thread::role(function, 0) else { return Frame(None) };
-        open_in(function, slots, 0, [implementor, state, role, user, instance])
+    pub fn enter_in(function: u64, slots: u32, implementor: u64, state: u64, user: u64, instance: u64) -> Frame,
+    at_compile_time Frame(None),
+    {
+        let Some(thread) = thread::role(function, 0) else { return Frame(None) };
+        let contexts = Contexts { implementor, state, thread, user, instance };
+        let frame = row(function, slots, contexts, identity(function, contexts));
+        frame.mark(0);
+        frame
     }
 }
 
-/// Enters the body of a closure or `async` block, which has only the contexts that its types decide.
+/// Enters the body of a closure or `async` block, and hits `first_slot`.
+///
+/// The body may run later and on another thread, so it has only the contexts that its types decide.
 #[inline(never)]
-pub fn resume(function: u64, slots: u32, first: u32, implementor: u64, instance: u64) -> Frame {
-    match thread::role(function, first) {
-        Some(_) => open_in(function, slots, first, [implementor, 0, 0, 0, instance]),
-        None => Frame(None),
+pub fn enter_deferred(function: u64, slots: u32, first_slot: u32, implementor: u64, instance: u64) -> Frame {
+    if thread::role(function, first_slot).is_none() {
+        return Frame(None);
     }
+    let contexts = Contexts { implementor, instance, ..Contexts::NONE };
+    let frame = row(function, slots, contexts, identity(function, contexts));
+    frame.mark(first_slot);
+    frame
 }
 
 probe! {
     /// Records that `slot` ran.
-    pub fn hit(frame: Frame, slot: u32) -> (), idle (), { frame.mark(slot) }
+    pub fn hit(frame: Frame, slot: u32) -> (), at_compile_time (), { frame.mark(slot) }
 }
 
 probe! {
     /// Hits `slot` if `value` is true and the next slot if it is not, and passes `value` on.
-    pub fn decide(value: bool, frame: Frame, slot: u32) -> bool, idle value, {
+    pub fn hit_outcome(value: bool, frame: Frame, slot: u32) -> bool, at_compile_time value, {
         frame.mark(slot + u32::from(!value));
         value
     }
 }
 
 /// Hits `slot` if `?` will go on with `value` and the next slot if it will return.
-pub fn question<T: Fallible>(value: T, frame: Frame, slot: u32) -> T {
-    decide(!value.returns_early(), frame, slot);
+pub fn hit_try<T: Fallible>(value: T, frame: Frame, slot: u32) -> T {
+    hit_outcome(!value.returns_early(), frame, slot);
     value
 }
 
-/// Runs a probe before a value is computed. A block would shorten the life of its temporaries.
+/// Runs a probe before a value is computed, as `before(probe, value)`. The block `{ probe; value }` would drop the
+/// temporaries of `value` earlier than the user's code does.
 pub const fn before<T>((): (), value: T) -> T {
     value
 }
@@ -83,7 +100,7 @@ pub fn after<T>(value: T, (): ()) -> T {
 impl Frame {
     #[inline(always)]
     fn mark(self, slot: u32) {
-        // Reading first keeps threads from fighting over the cache line.
+        // Writing only the first time keeps threads from contending for the cache line.
         if let Some(byte) = self.0.and_then(|row| row.body().get(slot as usize))
             && byte.load(Relaxed) != map::HIT
         {
@@ -124,5 +141,79 @@ impl<T, E> Fallible for Poll<Result<T, E>> {
 impl<T, E> Fallible for Poll<Option<Result<T, E>>> {
     fn returns_early(&self) -> bool {
         matches!(self, Poll::Ready(Some(Err(_))))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::map::{Instructions, Record};
+    use crate::test_map::TestMap;
+
+    fn contexts_of_rows(map: &TestMap) -> Vec<Contexts> {
+        let rows = map.records().into_iter().filter_map(|record| match record {
+            Record::Row { contexts, .. } => Some(contexts),
+            _ => None,
+        });
+        rows.collect()
+    }
+
+    #[test]
+    fn calls_of_one_function_share_a_row() {
+        let map = TestMap::attached(&Instructions::default());
+        hit(enter(10, 4), 3);
+        hit(enter(10, 4), 1);
+        hit(enter(20, 4), NO_SLOT);
+        assert_eq!(map.rows(), [(10, vec![0, 1, 3]), (20, vec![0])]);
+    }
+
+    #[test]
+    fn each_set_of_contexts_has_a_row() {
+        let map = TestMap::attached(&Instructions::default());
+        hit(enter_in(10, 3, 1, 2, 3, 4), 1);
+        hit(enter_in(10, 3, 1, 5, 3, 4), 2);
+        enter_in(10, 3, 1, 2, 3, 4);
+        assert_eq!(map.rows(), [(10, vec![0, 1]), (10, vec![0, 2])]);
+        let thread = thread::role(0, 0).unwrap();
+        let first = Contexts { implementor: 1, state: 2, thread, user: 3, instance: 4 };
+        assert_eq!(contexts_of_rows(&map), [first, Contexts { state: 5, ..first }]);
+    }
+
+    #[test]
+    fn a_closure_has_no_thread_and_does_not_hit_its_functions_entry() {
+        let map = TestMap::attached(&Instructions::default());
+        enter_deferred(10, 3, 2, 1, 4);
+        assert_eq!(map.rows(), [(10, vec![2])]);
+        assert_eq!(contexts_of_rows(&map), [Contexts { implementor: 1, instance: 4, ..Contexts::NONE }]);
+    }
+
+    #[test]
+    fn a_decision_hits_the_slot_of_its_outcome_and_keeps_its_value() {
+        let map = TestMap::attached(&Instructions::default());
+        let frame = enter(10, 9);
+        assert!(hit_outcome(true, frame, 1));
+        assert!(!hit_outcome(false, frame, 3));
+        assert_eq!(hit_try(Some(1), frame, 5), Some(1));
+        assert_eq!(hit_try(Err::<u8, _>(2), frame, 7), Err(2));
+        assert_eq!(map.rows(), [(10, vec![0, 1, 4, 5, 8])]);
+    }
+
+    #[test]
+    fn a_poll_returns_early_only_with_an_error() {
+        let failed = Err::<u8, u8>(1);
+        assert!(Poll::Ready(failed).returns_early());
+        assert!(Poll::Ready(Some(failed)).returns_early());
+        assert!(!Poll::<Result<u8, u8>>::Pending.returns_early());
+        assert!(!Poll::<Option<Result<u8, u8>>>::Ready(None).returns_early());
+        assert!(ControlFlow::<u8>::Break(1).returns_early());
+    }
+
+    #[test]
+    fn a_muted_thread_records_nothing() {
+        let map = TestMap::attached(&Instructions::default());
+        let _muted = thread::MuteGuard::new();
+        hit(enter(10, 2), 1);
+        enter_deferred(10, 2, 1, 0, 0);
+        assert_eq!(map.records(), []);
     }
 }

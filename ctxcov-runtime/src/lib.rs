@@ -6,21 +6,23 @@
 #![cfg_attr(ctxcov_const_probes, feature(core_intrinsics, const_eval_select))]
 #![cfg_attr(ctxcov_const_probes, allow(internal_features))]
 
-/// Defines a probe that a `const fn` may call. At compile time it gives `$idle`.
+/// Defines a probe that a `const fn` may call. While the compiler evaluates a constant, it gives `$at_compile_time`.
 ///
-/// Probes are never inlined: in a test build the caller is unoptimised, and this crate is not.
+/// A generic probe lists its parameters and then its arguments: `pub fn name[T: ?Sized][T](...)`.
+///
+/// Probes are never inlined. This crate is optimized, but inlined code would be compiled as the unoptimized caller is.
 macro_rules! probe {
     (
         $(#[$doc:meta])*
         pub fn $name:ident $([$($generics:tt)*] [$($arguments:tt)*])?
-            ($($parameter:ident: $type:ty),*) -> $output:ty, idle $idle:expr, $body:block
+            ($($parameter:ident: $type:ty),*) -> $output:ty, at_compile_time $at_compile_time:expr, $body:block
     ) => {
         #[cfg(ctxcov_const_probes)]
         $(#[$doc])*
         #[inline(never)]
         pub const fn $name $(<$($generics)*>)? ($($parameter: $type),*) -> $output {
             #[allow(unused_variables)]
-            const fn compiling $(<$($generics)*>)? ($($parameter: $type),*) -> $output { $idle }
+            const fn compiling $(<$($generics)*>)? ($($parameter: $type),*) -> $output { $at_compile_time }
             #[inline]
             fn running $(<$($generics)*>)? ($($parameter: $type),*) -> $output $body
             core::intrinsics::const_eval_select(
@@ -38,15 +40,19 @@ macro_rules! probe {
 }
 
 mod contexts;
+mod current;
 mod explore;
 mod facts;
 mod flow;
 mod frame;
+mod hash;
 #[doc(hidden)]
 pub mod map;
 mod os;
 mod switches;
 mod table;
+#[cfg(test)]
+mod test_map;
 mod thread;
 
 pub use explore::{Choices, Explorer, explore};
@@ -59,6 +65,7 @@ pub mod probes {
     pub use crate::flow::*;
     pub use crate::frame::*;
     pub use crate::switches::*;
+    // Woven code takes these from here, since the user's crate may shadow them or have no prelude.
     pub use core::convert::Infallible;
     pub use core::iter::{IntoIterator, Iterator};
     pub use core::marker::Sized;

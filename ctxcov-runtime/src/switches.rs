@@ -1,78 +1,125 @@
 //! The probes of a mutation build: they turn one mutant on, and stop a test that runs away.
 
-use crate::{map, os, table};
+use crate::map::{HIT, RecordKind, SWITCHES_IN_A_ROW};
+use crate::table::NewRecord;
+use crate::{current, os};
 use std::cell::Cell;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 
-/// Threads add to the shared count in steps, so that they do not fight over it.
-const TURNS_IN_A_STEP: u64 = 1024;
-
-/// The header's mutant, which stays for the life of the process: its number plus one, or zero.
-static ACTIVE: AtomicU64 = AtomicU64::new(0);
+/// A thread adds its turns to the shared count in batches, so that threads do not contend for that cache line.
+const TURNS_IN_A_BATCH: u64 = 1024;
 
 thread_local! {
     static TURNS: Cell<u64> = const { Cell::new(0) };
 }
 
 probe! {
-    /// Which of the `count` mutants from `first` on is turned on, counting from 1. Zero stands for none.
+    /// Which arm of a switch to take. The switch holds the `count` mutants from `first` on, in the arms from 1. Arm 0
+    /// is the original code.
     ///
-    /// With no mutant on anywhere, it records that the test reached these.
-    pub fn switch(first: u32, count: u32) -> u32, idle 0, {
-        match ACTIVE.load(Relaxed) {
-            0 => ask_header(first, count),
-            active => position(active, first, count),
+    /// In a run with no mutant on, it also records that the test reached the switch.
+    pub fn switch(first: u32, count: u32) -> u32, at_compile_time 0, {
+        match current::process().mutant.load(Relaxed) {
+            0 => switch_by_header(first, count),
+            mutant_plus_one => arm(mutant_plus_one, first, count),
         }
     }
 }
 
 probe! {
     /// Fails the build with `message` if the compiler runs the function around it, where no switch is ever on.
-    pub fn forbid_const_evaluation(_message: &'static str) -> (), idle panic!("{}", _message), {}
+    pub fn forbid_const_evaluation(_message: &'static str) -> (), at_compile_time panic!("{}", _message), {}
 }
 
-fn position(active: u64, first: u32, count: u32) -> u32 {
-    let position = active.wrapping_sub(first.into());
-    if position <= count.into() { position as u32 } else { 0 }
+fn arm(mutant_plus_one: u64, first: u32, count: u32) -> u32 {
+    let arm = mutant_plus_one.wrapping_sub(first.into());
+    if arm <= count.into() { arm as u32 } else { 0 }
 }
 
 /// Out of line, so that a switch needs no stack frame once the mutant is known.
 #[inline(never)]
-fn ask_header(first: u32, count: u32) -> u32 {
-    let Some(header) = table::header() else { return 0 };
-    let active = header.mutant.load(Relaxed);
-    if active == 0 {
-        record_reach(first);
+fn switch_by_header(first: u32, count: u32) -> u32 {
+    let Some(header) = current::header() else { return 0 };
+    let mutant_plus_one = header.mutant.load(Relaxed);
+    if mutant_plus_one == 0 {
+        record_reached(first);
         return 0;
     }
-    ACTIVE.store(active, Relaxed);
-    position(active, first, count)
+    current::process().mutant.store(mutant_plus_one, Relaxed);
+    arm(mutant_plus_one, first, count)
 }
 
-fn record_reach(first: u32) {
-    let (row, slot) = (u64::from(first / map::SWITCHES_IN_A_ROW), first % map::SWITCHES_IN_A_ROW);
-    let entry = table::find(row).or_else(|| table::append(map::ROW, row, row, [0; 5], map::SWITCHES_IN_A_ROW, &[]));
-    if let Some(byte) = entry.map(|entry| &entry.body()[slot as usize]).filter(|byte| byte.load(Relaxed) == 0) {
-        byte.store(1, Relaxed);
+fn record_reached(switch: u32) {
+    let key = u64::from(switch / SWITCHES_IN_A_ROW);
+    let insert =
+        || current::insert(&NewRecord { body_length: SWITCHES_IN_A_ROW, ..NewRecord::new(RecordKind::Row, key, key) });
+    let Some(row) = current::find(key).or_else(insert) else { return };
+    let slot = &row.body()[(switch % SWITCHES_IN_A_ROW) as usize];
+    if slot.load(Relaxed) == 0 {
+        slot.store(HIT, Relaxed);
     }
 }
 
 probe! {
     /// Counts a call, or a turn of a loop.
-    pub fn turn() -> (), idle (), {
+    pub fn turn() -> (), at_compile_time (), {
         let turns = TURNS.get() + 1;
         TURNS.set(turns);
-        if turns.is_multiple_of(TURNS_IN_A_STEP) {
-            count_step();
+        if turns.is_multiple_of(TURNS_IN_A_BATCH) {
+            add_batch_of_turns();
         }
     }
 }
 
 #[cold]
-fn count_step() {
-    let Some(header) = table::header() else { return };
-    let limit = header.most_turns.load(Relaxed);
-    if header.turns.fetch_add(TURNS_IN_A_STEP, Relaxed) + TURNS_IN_A_STEP > limit && limit != 0 {
-        os::kill_group();
+fn add_batch_of_turns() {
+    let Some(header) = current::header() else { return };
+    let turns = header.turns.fetch_add(TURNS_IN_A_BATCH, Relaxed) + TURNS_IN_A_BATCH;
+    if has_run_away(turns, header.max_turns.load(Relaxed)) {
+        os::kill_process_group();
+    }
+}
+
+fn has_run_away(turns: u64, max_turns: u64) -> bool {
+    max_turns != 0 && turns > max_turns
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::map::Instructions;
+    use crate::test_map::TestMap;
+
+    #[test]
+    fn only_the_switch_that_holds_the_mutant_leaves_the_original() {
+        let map = TestMap::attached(&Instructions { mutant: Some(11), ..Instructions::default() });
+        assert_eq!([switch(10, 3), switch(11, 1), switch(9, 2), switch(12, 5), switch(10, 3)], [2, 1, 0, 0, 2]);
+        assert_eq!(map.rows(), []);
+    }
+
+    #[test]
+    fn with_no_mutant_on_each_switch_records_that_it_was_reached() {
+        let map = TestMap::attached(&Instructions::default());
+        assert_eq!([switch(0, 3), switch(SWITCHES_IN_A_ROW + 4, 1), switch(7, 1)], [0, 0, 0]);
+        assert_eq!(map.rows(), [(0, vec![0, 7]), (1, vec![4])]);
+    }
+
+    #[test]
+    fn outside_a_test_a_switch_takes_the_original() {
+        assert_eq!(switch(0, 3), 0);
+    }
+
+    #[test]
+    fn turns_are_counted_in_whole_batches() {
+        let map = TestMap::attached(&Instructions::default());
+        for _ in 0..3 * TURNS_IN_A_BATCH - 1 {
+            turn();
+        }
+        assert_eq!(map.totals().unwrap().turns, 2 * TURNS_IN_A_BATCH);
+    }
+
+    #[test]
+    fn a_test_runs_away_only_past_a_limit_that_it_has() {
+        assert_eq!([has_run_away(100, 100), has_run_away(101, 100), has_run_away(101, 0)], [false, true, false]);
     }
 }

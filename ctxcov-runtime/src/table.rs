@@ -1,24 +1,113 @@
-//! This process's index of the records that it has put in the hit map.
+//! A hash table over the records that one process has put in a hit map. It takes no lock and never allocates.
+//!
+//! It knows nothing of where the map comes from: `current` has the table of the running test.
 
-use crate::map::{self, CAPACITY, HEADER_SIZE, Head, Header};
-use std::ptr;
+use crate::hash;
+use crate::map::{self, CAPACITY, HEADER_SIZE, Head, Header, RecordKind, Words};
+use std::ptr::{self, NonNull};
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicPtr, AtomicU8, AtomicU32, AtomicU64};
 
 const BUCKETS: usize = 4096;
-static CHAINS: [AtomicPtr<Head>; BUCKETS] = [const { AtomicPtr::new(ptr::null_mut()) }; BUCKETS];
 
-/// Null before the first probe, and `ABSENT` outside a test.
-static MAP: AtomicPtr<u8> = AtomicPtr::new(ptr::null_mut());
-const ABSENT: *mut u8 = ptr::dangling_mut();
-
-static TEXTS: AtomicU32 = AtomicU32::new(0);
-
-/// A whole record in the map, which stays mapped until the process ends.
+/// The memory of a hit map.
 #[derive(Clone, Copy)]
-pub(crate) struct Entry(ptr::NonNull<Head>);
+pub(crate) struct Mapping(NonNull<u8>);
 
-// SAFETY: once a record is published, only its atomics are written.
+impl Mapping {
+    /// # Safety
+    ///
+    /// `start` is aligned to 8 bytes and points at [`CAPACITY`] writable bytes that are never freed. They began as a
+    /// header and zeros, and only this module writes records into them.
+    pub unsafe fn new(start: NonNull<u8>) -> Self {
+        Self(start)
+    }
+
+    #[inline]
+    pub fn start(self) -> *mut u8 {
+        self.0.as_ptr()
+    }
+
+    #[inline]
+    pub fn header(self) -> &'static Header {
+        // SAFETY: by the contract of `new`, an aligned header is there for good. Only its atomics are ever written.
+        unsafe { self.0.cast().as_ref() }
+    }
+
+    /// The records of all processes of the test, up to the first that is still being written.
+    pub fn entries(self) -> impl Iterator<Item = Entry> {
+        let mut offset = HEADER_SIZE;
+        std::iter::from_fn(move || {
+            if offset + map::record_size(0) > CAPACITY {
+                return None;
+            }
+            // SAFETY: the check above keeps the head inside the map, and the record before it ends aligned.
+            let head = unsafe { self.0.add(offset).cast::<Head>() };
+            // SAFETY: this borrows the atomic alone, since a writer may still be filling in the other fields.
+            let kind = unsafe { &(*head.as_ptr()).kind };
+            if kind.load(Acquire) == 0 {
+                return None;
+            }
+            let entry = Entry(head);
+            offset += map::record_size(entry.head().length as usize);
+            Some(entry)
+        })
+    }
+
+    /// Writes a record after all others. `None` if the map is full.
+    fn append(self, record: &NewRecord) -> Option<Entry> {
+        let size = map::record_size(record.body_length as usize) as u64;
+        let offset = self.header().used_bytes.fetch_add(size, Relaxed);
+        if offset + size > (CAPACITY - HEADER_SIZE) as u64 {
+            return None;
+        }
+        // SAFETY: the addition above reserved these aligned bytes of the map for this call alone.
+        let entry = unsafe {
+            let head = self.0.add(HEADER_SIZE + offset as usize).cast::<Head>();
+            let fields = head.as_ptr();
+            // The length goes first, so that the subcommand can skip a record that a killed process left unfinished.
+            (&raw mut (*fields).length).write_volatile(record.body_length);
+            (&raw mut (*fields).identity).write_volatile(record.identity);
+            (&raw mut (*fields).key).write_volatile(record.key);
+            (&raw mut (*fields).words).write_volatile(record.words.map(AtomicU64::new));
+            Entry(head)
+        };
+        for (slot, byte) in entry.body().iter().zip(record.content) {
+            slot.store(*byte, Release);
+        }
+        entry.head().kind.store(record.kind as u32, Release);
+        Some(entry)
+    }
+}
+
+/// A record to add. [`RecordKind`] says what its parts mean.
+pub(crate) struct NewRecord<'a> {
+    pub kind: RecordKind,
+    pub identity: u64,
+    pub key: u64,
+    pub words: Words,
+    pub body_length: u32,
+    /// The start of the body. The rest is zeros.
+    pub content: &'a [u8],
+}
+
+impl<'a> NewRecord<'a> {
+    /// A record whose words are zero, and which has no body.
+    #[inline(always)]
+    pub fn new(kind: RecordKind, identity: u64, key: u64) -> Self {
+        Self { kind, identity, key, words: [0; 5], body_length: 0, content: &[] }
+    }
+
+    pub fn with_content(self, content: &'a [u8]) -> Self {
+        Self { body_length: content.len() as u32, content, ..self }
+    }
+}
+
+/// A whole record in a [`Mapping`].
+#[derive(Clone, Copy)]
+pub(crate) struct Entry(NonNull<Head>);
+
+// SAFETY: an entry is a shared reference to memory that is never freed, of which only the atomics are still written.
 unsafe impl Send for Entry {}
 // SAFETY: as for `Send`.
 unsafe impl Sync for Entry {}
@@ -26,132 +115,155 @@ unsafe impl Sync for Entry {}
 impl Entry {
     #[inline]
     pub fn head(self) -> &'static Head {
-        // SAFETY: `append` initialised the head, and the map is never unmapped.
+        // SAFETY: an entry is made only once `Mapping::append` has initialized the head.
         unsafe { self.0.as_ref() }
     }
 
     #[inline]
     pub fn body(self) -> &'static [AtomicU8] {
-        // SAFETY: `append` reserved `length` bytes after the head.
+        // SAFETY: `Mapping::append` reserved `length` bytes after the head.
         unsafe { std::slice::from_raw_parts(self.0.as_ptr().add(1).cast(), self.head().length as usize) }
     }
 }
 
-#[inline]
-pub(crate) fn mix(seed: u64, value: u64) -> u64 {
-    let product = u128::from(seed ^ 0x9e37_79b9_7f4a_7c15) * u128::from(value ^ 0xd6e8_feb8_6659_fd93);
-    (product as u64) ^ (product >> 64) as u64
+pub(crate) struct Table {
+    /// Each bucket is a linked list, newest first.
+    buckets: [AtomicPtr<Head>; BUCKETS],
+    text_count: AtomicU32,
 }
 
-pub(crate) fn mix_bytes(seed: u64, bytes: &[u8]) -> u64 {
-    bytes.chunks(8).fold(mix(seed, bytes.len() as u64), |hash, chunk| {
-        let mut word = [0; 8];
-        word[..chunk.len()].copy_from_slice(chunk);
-        mix(hash, u64::from_le_bytes(word))
-    })
-}
-
-#[inline]
-pub(crate) fn find(identity: u64) -> Option<Entry> {
-    let mut next = CHAINS[identity as usize % BUCKETS].load(Acquire);
-    loop {
-        let entry = Entry(ptr::NonNull::new(next)?);
-        if entry.head().identity == identity {
-            return Some(entry);
-        }
-        next = entry.head().next.load(Relaxed);
+impl Table {
+    pub const fn new() -> Self {
+        Self { buckets: [const { AtomicPtr::new(ptr::null_mut()) }; BUCKETS], text_count: AtomicU32::new(0) }
     }
-}
 
-/// Adds a record whose body is `content` and then zeros, `length` bytes in all.
-///
-/// Two threads may add the same record. Both copies are read, so no hit is lost.
-#[cold]
-pub(crate) fn append(
-    kind: u32,
-    identity: u64,
-    key: u64,
-    words: [u64; 5],
-    length: u32,
-    content: &[u8],
-) -> Option<Entry> {
-    let (start, header) = attached()?;
-    let size = map::record_size(length as usize) as u64;
-    let offset = header.used.fetch_add(size, Relaxed);
-    if offset + size > (CAPACITY - HEADER_SIZE) as u64 {
-        return None;
-    }
-    // SAFETY: the addition above reserved these aligned bytes of the map for this call alone.
-    let entry = unsafe {
-        let head = start.add(HEADER_SIZE + offset as usize).cast::<Head>();
-        // The length goes first, so that a reader can pass over a record left half written.
-        (&raw mut (*head).length).write_volatile(length);
-        (&raw mut (*head).identity).write_volatile(identity);
-        (&raw mut (*head).key).write_volatile(key);
-        (&raw mut (*head).words).write_volatile(words.map(AtomicU64::new));
-        Entry(ptr::NonNull::new_unchecked(head))
-    };
-    for (slot, byte) in entry.body().iter().zip(content) {
-        slot.store(*byte, Release);
-    }
-    entry.head().kind.store(kind, Release);
-
-    let chain = &CHAINS[identity as usize % BUCKETS];
-    let mut first = chain.load(Acquire);
-    loop {
-        entry.head().next.store(first, Relaxed);
-        match chain.compare_exchange_weak(first, entry.0.as_ptr(), AcqRel, Acquire) {
-            Ok(_) => return Some(entry),
-            Err(newer) => first = newer,
+    #[inline]
+    pub fn find(&self, identity: u64) -> Option<Entry> {
+        let mut next = self.bucket(identity).load(Acquire);
+        loop {
+            let entry = Entry(NonNull::new(next)?);
+            if entry.head().identity == identity {
+                return Some(entry);
+            }
+            next = ptr::with_exposed_provenance_mut(entry.head().next_address.load(Relaxed) as usize);
         }
     }
-}
 
-/// The records that any process of the test has put in the map, up to the first that is still being written.
-pub(crate) fn all() -> impl Iterator<Item = Entry> {
-    let mut offset = HEADER_SIZE;
-    std::iter::from_fn(move || {
-        let (start, _) = attached().filter(|_| offset + map::record_size(0) <= CAPACITY)?;
-        // SAFETY: the head lies in the map, where the record before it ended. Nothing else of it is read until its
-        // kind, which is written last, is set.
-        let (head, kind) = unsafe {
-            let head = start.add(offset).cast::<Head>();
-            (head, &(*head).kind)
-        };
-        let entry = Entry(ptr::NonNull::new(head).filter(|_| kind.load(Acquire) != 0)?);
-        offset += map::record_size(entry.head().length as usize);
-        Some(entry)
-    })
-}
+    /// `None` if the map is full.
+    ///
+    /// Two threads may both add the same record. The subcommand reads both copies, so no hit is lost.
+    pub fn insert(&self, mapping: Mapping, record: &NewRecord) -> Option<Entry> {
+        let entry = mapping.append(record)?;
+        let bucket = self.bucket(record.identity);
+        let mut first = bucket.load(Acquire);
+        loop {
+            entry.head().next_address.store(first.expose_provenance() as u64, Relaxed);
+            match bucket.compare_exchange_weak(first, entry.0.as_ptr(), AcqRel, Acquire) {
+                Ok(_) => return Some(entry),
+                Err(newer) => first = newer,
+            }
+        }
+    }
 
-/// Records a context's value once, and gives its id.
-pub(crate) fn intern(previous: u64, text: &[u8]) -> u64 {
-    let id = mix_bytes(previous, text) | 1;
-    if find(id).is_none() {
-        let Some((_, header)) = attached() else { return 0 };
-        if TEXTS.load(Relaxed) >= map::MOST_CONTEXTS {
-            header.too_many_contexts.store(1, Relaxed);
+    /// Records a context's value once, and gives its id. `previous` is the id of the text before it in a list.
+    ///
+    /// An id is odd. Zero means that the process has too many values.
+    #[inline]
+    pub fn intern(&self, mapping: Mapping, previous: u64, text: &[u8]) -> u64 {
+        let id = hash::mix_bytes(previous, text) | 1;
+        if self.find(id).is_some() {
+            return id;
+        }
+        if self.text_count.load(Relaxed) >= map::MAX_CONTEXTS {
+            mapping.header().too_many_contexts.store(1, Relaxed);
             return 0;
         }
-        TEXTS.fetch_add(1, Relaxed);
-        append(map::TEXT, id, previous, [0; 5], text.len() as u32, text);
+        self.text_count.fetch_add(1, Relaxed);
+        self.insert(mapping, &NewRecord::new(RecordKind::Text, id, previous).with_content(text));
+        id
     }
-    id
+
+    #[inline]
+    fn bucket(&self, identity: u64) -> &AtomicPtr<Head> {
+        &self.buckets[identity as usize % BUCKETS]
+    }
 }
 
-#[inline]
-pub(crate) fn header() -> Option<&'static Header> {
-    attached().map(|(_, header)| header)
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::map::{Instructions, Overflow, Record};
+    use crate::test_map::TestMap;
 
-#[inline]
-fn attached() -> Option<(*mut u8, &'static Header)> {
-    let mut start = MAP.load(Acquire);
-    if start.is_null() {
-        // Threads that race here each map the same memory, and either mapping serves.
-        start = crate::os::attach().unwrap_or(ABSENT);
-        MAP.store(start, Release);
+    fn memo(identity: u64, key: u64) -> NewRecord<'static> {
+        NewRecord::new(RecordKind::Memo, identity, key)
     }
-    // SAFETY: a map starts with its header, and is never unmapped.
-    (start != ABSENT).then(|| (start, unsafe { &*start.cast::<Header>() }))
+
+    #[test]
+    fn records_in_one_bucket_are_each_found() {
+        let map = TestMap::new(&Instructions::default());
+        let table = Table::new();
+        let colliding = [5, 5 + BUCKETS as u64, 5 + 2 * BUCKETS as u64];
+        table.insert(map.mapping(), &memo(colliding[0], 10));
+        table.insert(map.mapping(), &memo(colliding[1], 20));
+        let keys = colliding.map(|identity| table.find(identity).map(|entry| entry.head().key));
+        assert_eq!(keys, [Some(10), Some(20), None]);
+    }
+
+    #[test]
+    fn threads_that_insert_at_once_lose_no_record() {
+        let map = TestMap::new(&Instructions::default());
+        let table = Table::new();
+        let identity = |thread: u64, number: u64| (thread * 500 + number) * BUCKETS as u64;
+        std::thread::scope(|scope| {
+            for thread in 0..4 {
+                let map = &map;
+                let table = &table;
+                scope.spawn(move || {
+                    for number in 0..500 {
+                        table.insert(map.mapping(), &memo(identity(thread, number), number));
+                    }
+                });
+            }
+        });
+        assert_eq!(map.mapping().entries().count(), 2000);
+        assert!((0..2000).all(|number| table.find(identity(0, number)).is_some()));
+    }
+
+    #[test]
+    fn a_text_is_written_once_for_each_list_that_it_ends() {
+        let map = TestMap::new(&Instructions::default());
+        let table = Table::new();
+        let first = table.intern(map.mapping(), 0, b"u8");
+        assert_eq!(table.intern(map.mapping(), 0, b"u8"), first);
+        let second = table.intern(map.mapping(), first, b"u8");
+        let expected = [
+            Record::Text { id: first, previous: 0, text: b"u8" },
+            Record::Text { id: second, previous: first, text: b"u8" },
+        ];
+        assert_eq!(map.records(), expected);
+    }
+
+    #[test]
+    fn one_text_too_many_is_an_overflow() {
+        let map = TestMap::new(&Instructions::default());
+        let table = Table::new();
+        table.text_count.store(map::MAX_CONTEXTS - 1, Relaxed);
+        assert_ne!(table.intern(map.mapping(), 0, b"last"), 0);
+        assert!(map.totals().is_ok());
+        assert_eq!(table.intern(map.mapping(), 0, b"too many"), 0);
+        assert_eq!(map.totals(), Err(Overflow::Contexts));
+    }
+
+    #[test]
+    fn one_record_too_many_is_an_overflow() {
+        let map = TestMap::new(&Instructions::default());
+        let table = Table::new();
+        let room = CAPACITY - HEADER_SIZE - map::record_size(0);
+        assert!(table.insert(map.mapping(), &NewRecord { body_length: room as u32, ..memo(1, 0) }).is_some());
+        assert_eq!(map.totals().map(|totals| totals.used_size), Ok(CAPACITY));
+        assert_eq!(map.mapping().entries().count(), 1);
+        assert!(table.insert(map.mapping(), &memo(2, 0)).is_none());
+        assert_eq!(map.totals(), Err(Overflow::Capacity));
+    }
 }

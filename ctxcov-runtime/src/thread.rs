@@ -1,24 +1,27 @@
 //! The role of the running thread, and whether its probes count.
 
-use crate::{map, table};
+use crate::current;
+use crate::map::{Role, StartOrder};
 use std::cell::Cell;
 use std::io::Write;
+use std::thread::ThreadId;
 
+/// The thread has run no probe yet.
 const UNKNOWN: u64 = 0;
-/// Ids of texts are odd, so no role has this value.
+/// The thread's probes do not count. Ids of texts are odd, so no role has this value.
 const MUTED: u64 = 2;
-const LONGEST_ROLE: usize = 1024;
+const MAX_ROLE_BYTES: usize = 1024;
 
 thread_local! {
-    // It has no destructor, so it still answers while other thread-locals are dropped.
+    /// The id of the role's text. It has no destructor, so it still answers while other thread-locals are dropped.
     static ROLE: Cell<u64> = const { Cell::new(UNKNOWN) };
 }
 
-/// This thread's role, or nothing while it is muted. An unnamed thread is named for its first probe.
+/// This thread's role, or `None` while it is muted. The probe that asks first gives an unnamed thread its role.
 #[inline]
 pub(crate) fn role(function: u64, slot: u32) -> Option<u64> {
     match ROLE.get() {
-        UNKNOWN => learn_role(function, slot),
+        UNKNOWN => record_role(function, slot),
         MUTED => None,
         role => Some(role),
     }
@@ -29,74 +32,95 @@ pub(crate) fn is_muted() -> bool {
 }
 
 #[cold]
-fn learn_role(function: u64, slot: u32) -> Option<u64> {
+fn record_role(function: u64, slot: u32) -> Option<u64> {
+    // `thread::current` may call an allocator that has probes. Outside a test, the thread stays muted.
     ROLE.set(MUTED);
-    table::header()?;
-    let mut buffer = [0; LONGEST_ROLE];
+    current::header()?;
+    let thread = std::thread::current();
+    let role = match thread.name() {
+        Some(name) => Role::Named { name, order: start_order(thread.id()) },
+        None => Role::Unnamed { function, slot },
+    };
+    let mut buffer = [0; MAX_ROLE_BYTES];
     let mut free = &mut buffer[..];
     // A name that does not fit is cut short.
-    let thread = std::thread::current();
-    let _ = match thread.name() {
-        Some(name) => {
-            rank_mark(thread.id()).into_iter().chain(without_numbers(name)).try_for_each(|byte| free.write_all(&[byte]))
-        }
-        None => write!(free, "{}{function} {slot}", map::UNNAMED_ROLE),
-    };
-    let length = LONGEST_ROLE - free.len();
-    let role = table::intern(0, &buffer[..length]);
-    ROLE.set(role);
-    Some(role)
+    role.write(&mut free).ok();
+    let length = MAX_ROLE_BYTES - free.len();
+    let id = current::intern(0, &buffer[..length]);
+    ROLE.set(id);
+    Some(id)
 }
 
-/// A spawned thread may have any name, but it is not the one that libtest starts first.
-fn rank_mark(id: std::thread::ThreadId) -> Option<u8> {
+/// On stable Rust, only `Debug` shows a thread's number.
+fn start_order(id: ThreadId) -> StartOrder {
     let mut text = [0; 32];
-    write!(&mut text[..], "{id:?}").ok()?;
-    [b"ThreadId(1)", b"ThreadId(2)"]
-        .iter()
-        .position(|early| text.starts_with(*early))
-        .map(|rank| map::FIRST_THREADS[rank] as u8)
-}
-
-/// The bytes of `name`, with each run of digits as `N`.
-pub fn without_numbers(name: &str) -> impl Iterator<Item = u8> {
-    let runs = name.as_bytes().chunk_by(|left, right| left.is_ascii_digit() && right.is_ascii_digit());
-    runs.map(|run| if run[0].is_ascii_digit() { b'N' } else { run[0] })
-}
-
-/// Keeps this thread's probes from counting until it is dropped.
-pub(crate) struct Muted(u64);
-
-impl Muted {
-    /// Gives nothing if the thread is muted already.
-    pub fn start() -> Option<Self> {
-        let role = ROLE.replace(MUTED);
-        (role != MUTED).then(|| Self(role))
+    write!(&mut text[..], "{id:?}").ok();
+    if text.starts_with(b"ThreadId(1)") {
+        StartOrder::First
+    } else if text.starts_with(b"ThreadId(2)") {
+        StartOrder::Second
+    } else {
+        StartOrder::Later
     }
 }
 
-impl Drop for Muted {
+/// Keeps this thread's probes from counting until it is dropped.
+pub(crate) struct MuteGuard {
+    role: u64,
+}
+
+impl MuteGuard {
+    /// `None` if the thread is muted already.
+    pub fn new() -> Option<Self> {
+        let role = ROLE.replace(MUTED);
+        (role != MUTED).then(|| Self { role })
+    }
+}
+
+impl Drop for MuteGuard {
     fn drop(&mut self) {
-        ROLE.set(self.0);
+        ROLE.set(self.role);
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::map::Instructions;
+    use crate::test_map::TestMap;
+
+    /// The text of the role of a new thread whose first probe is slot 3 of function 9.
+    fn role_text(thread: std::thread::Builder) -> &'static str {
+        let in_thread = || {
+            let map = TestMap::attached(&Instructions::default());
+            let first = role(9, 3).unwrap();
+            assert_eq!(role(10, 0), Some(first));
+            map.text(first)
+        };
+        thread.spawn(in_thread).unwrap().join().unwrap()
+    }
 
     #[test]
-    fn each_run_of_digits_becomes_one_letter() {
-        let role: Vec<u8> = without_numbers("pool-12-wörker3").collect();
-        assert_eq!(role, "pool-N-wörkerN".as_bytes());
+    fn a_role_is_the_threads_name_or_else_its_first_probe() {
+        let named = role_text(std::thread::Builder::new().name("worker-12".to_owned()));
+        assert!(matches!(Role::parse(named), Some(Role::Named { name: "worker-N", .. })), "{named:?}");
+        let unnamed = role_text(std::thread::Builder::new());
+        assert_eq!(Role::parse(unnamed), Some(Role::Unnamed { function: 9, slot: 3 }));
+    }
+
+    #[test]
+    fn a_long_name_is_cut_short() {
+        assert_eq!(role_text(std::thread::Builder::new().name("x".repeat(5000))).len(), MAX_ROLE_BYTES);
     }
 
     #[test]
     fn a_muted_thread_has_no_role_and_cannot_be_muted_again() {
-        let outer = Muted::start();
-        assert!(outer.is_some() && Muted::start().is_none());
+        TestMap::attached(&Instructions::default());
+        let outer = MuteGuard::new();
+        assert!(outer.is_some());
+        assert!(MuteGuard::new().is_none());
         assert_eq!(role(1, 0), None);
         drop(outer);
-        assert!(Muted::start().is_some());
+        assert!(role(1, 0).is_some());
     }
 }

@@ -5,7 +5,7 @@ use super::names;
 use crate::run::{self, Context, ContextId, ContextKind, Hits, TEST_ROLE};
 use crate::testing::{self, Method, Row, Test, TestResult};
 use ctxcov_protocol::ids::{FunctionKey, ImplId};
-use ctxcov_runtime::map;
+use ctxcov_runtime::map::{self, Role, StartOrder};
 use itertools::Itertools;
 use std::collections::{BTreeMap, HashMap};
 
@@ -111,16 +111,19 @@ impl Collector<'_> {
     }
 
     fn role(&mut self, text: &str, own_threads: &[String]) -> ContextId {
-        let Some(first_probe) = text.strip_prefix(map::UNNAMED_ROLE) else {
-            let (name, [main, second]) = (text.trim_start_matches(map::FIRST_THREADS), map::FIRST_THREADS);
-            // A constructor may start threads before libtest does, so the order counts only against a declared role.
-            let is_own = |rank| text.starts_with(rank) || !self.declared_roles.contains(name);
-            let is_the_tests_own =
-                name == "main" && is_own(main) || own_threads.iter().any(|own| own == name) && is_own(second);
-            return self.assembler.named_context(ContextKind::Thread, if is_the_tests_own { TEST_ROLE } else { name });
+        let (key, slot) = match Role::parse(text) {
+            Some(Role::Named { name, order }) => {
+                // A constructor may start threads before libtest does, so the order counts only against a declared role.
+                let is_own = |expected| order == expected || !self.declared_roles.contains(name);
+                let is_the_tests_own = name == "main" && is_own(StartOrder::First)
+                    || own_threads.iter().any(|own| own == name) && is_own(StartOrder::Second);
+                return self
+                    .assembler
+                    .named_context(ContextKind::Thread, if is_the_tests_own { TEST_ROLE } else { name });
+            }
+            Some(Role::Unnamed { function, slot }) => (function, slot),
+            None => return self.assembler.named_context(ContextKind::Thread, "unnamed"),
         };
-        let (key, slot) =
-            first_probe.split(' ').filter_map(|number| number.parse::<u64>().ok()).collect_tuple().unwrap_or_default();
         let Some(copy) = self.copies.get(&FunctionKey(key)) else {
             return self.assembler.named_context(ContextKind::Thread, "unnamed");
         };

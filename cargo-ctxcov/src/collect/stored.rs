@@ -35,7 +35,7 @@ impl From<map::Ending> for run::ExplorationEnding {
     fn from(value: map::Ending) -> Self {
         match value {
             map::Ending::NoNewGoal => Self::NoNewGoal,
-            map::Ending::MostRuns => Self::MostRuns,
+            map::Ending::MaxRuns => Self::MostRuns,
             map::Ending::Exhausted => Self::Exhausted,
             map::Ending::Depth => Self::Depth,
             map::Ending::Failure => Self::Failure,

@@ -1,13 +1,13 @@
 //! Makes a hit map for a test, and reads what the test left in it.
 
 use crate::process::os::{FileExt, SharedFile};
-use anyhow::{Result, bail};
-use ctxcov_runtime::map::{self, Contexts, Fact, Overflow, Record};
+use anyhow::{Context, Result, bail};
+use ctxcov_runtime::map::{self, Contexts, Fact, Overflow, Record, Totals};
 use std::collections::{BTreeSet, HashMap};
 
 pub struct HitMap(pub SharedFile);
 
-/// What one test ran, in the macro's terms.
+/// What one test ran, by the ids that the macro gave to functions and slots.
 #[derive(Default)]
 pub struct Hits {
     /// Whether the test had the runtime, and could reach the map.
@@ -21,20 +21,21 @@ pub struct Hits {
     pub texts: HashMap<u64, (u64, String)>,
     /// The state and context functions that panicked.
     pub panicked_readers: Vec<u64>,
-    /// Those that had not returned, each with how often it had.
+    /// Those that were in a call when the map was read, each with the number of its calls that had ended.
     pub unfinished_readers: Vec<(u64, u64)>,
 }
 
-/// One search of a test's for inputs.
+/// One search for inputs that a test made.
 #[derive(Clone, Debug)]
 pub struct Exploration {
     pub ending: map::Ending,
     pub runs: u64,
     pub depth: u64,
-    /// They have its coverage, and none of them can be spared.
+    /// A set of inputs that covers as much as the whole search, and from which none can be dropped.
     pub inputs: Vec<String>,
 }
 
+/// The hits of one function in one set of contexts.
 #[derive(Clone)]
 pub struct Row {
     pub function: u64,
@@ -44,6 +45,39 @@ pub struct Row {
 }
 
 impl Hits {
+    fn from_records(records: Vec<Record>) -> Self {
+        let mut hits = Self::default();
+        // Each process of the test has rows of its own.
+        let mut rows: HashMap<_, BTreeSet<u32>> = HashMap::new();
+        for record in records {
+            match record {
+                Record::Row { function, contexts, slots } => {
+                    let hit_slots = (0..).zip(slots).filter(|(_, byte)| **byte != 0).map(|(slot, _)| slot);
+                    rows.entry((function, contexts)).or_default().extend(hit_slots);
+                }
+                Record::Text { id, previous, text } => {
+                    hits.texts.insert(id, (previous, String::from_utf8_lossy(text).into_owned()));
+                }
+                Record::Exploration { ending, runs, depth, inputs } => {
+                    let inputs = String::from_utf8_lossy(inputs).lines().map(str::to_owned).collect();
+                    hits.explorations.push(Exploration { ending, runs, depth, inputs });
+                }
+                Record::Fact { fact, ids } => {
+                    hits.facts.insert((fact, ids));
+                }
+                Record::ContextCalls { id, panicked: true, .. } => hits.panicked_readers.push(id),
+                Record::ContextCalls { id, started, ended, .. } if started > ended => {
+                    hits.unfinished_readers.push((id, ended));
+                }
+                Record::ContextCalls { .. } => {}
+            }
+        }
+        for ((function, contexts), slots) in rows {
+            hits.rows.push(Row { function, contexts, slots: slots.into_iter().collect() });
+        }
+        hits
+    }
+
     /// The rows of two runs of a mutation build, with the larger count of turns.
     pub fn joined_with(&self, other: &Self) -> Self {
         let rows = self.rows.iter().chain(&other.rows).cloned().collect();
@@ -62,7 +96,7 @@ impl HitMap {
         shared.file.set_len(map::CAPACITY as u64)?;
         let instructions = map::Instructions {
             mutant: bounds.mutant,
-            most_turns: bounds.turns,
+            max_turns: bounds.turns,
             guides_exploration: bounds.guides_exploration,
             filter: bounds.filter,
         };
@@ -73,48 +107,63 @@ impl HitMap {
     pub fn read(&self) -> Result<Hits> {
         let mut header = [0; map::HEADER_SIZE];
         self.0.file.read_exact_at(&mut header, 0)?;
-        let mut content = match map::used_size(&header) {
-            Ok(size) => vec![0; size],
+        let totals = match Totals::read(&header) {
+            Ok(totals) => totals,
             Err(Overflow::Capacity) => {
                 bail!("its hits need more than the {} MiB that one test has", map::CAPACITY >> 20)
             }
             Err(Overflow::Contexts) => {
                 bail!(
                     "it ran in more than {} different contexts; make the state or context function return fewer values",
-                    map::MOST_CONTEXTS
+                    map::MAX_CONTEXTS
                 )
             }
         };
+        let mut content = vec![0; totals.used_size];
         self.0.file.read_exact_at(&mut content, 0)?;
+        let records: Result<Vec<_>, _> = map::records(&content).collect();
+        let records = records.context("the test has overwritten its hit map")?;
+        Ok(Hits { turns: totals.turns, was_opened: totals.was_opened, ..Hits::from_records(records) })
+    }
+}
 
-        let mut hits = Hits { turns: map::turns(&header), was_opened: map::was_opened(&header), ..Hits::default() };
-        // Each process of the test has rows of its own.
-        let mut rows: HashMap<_, BTreeSet<u32>> = HashMap::new();
-        for record in map::records(&content) {
-            match record {
-                Record::Row { function, contexts, slots } => {
-                    rows.entry((function, contexts))
-                        .or_default()
-                        .extend((0..).zip(slots).filter(|(_, hit)| **hit != 0).map(|(slot, _)| slot));
-                }
-                Record::Text { id, previous, text } => {
-                    drop(hits.texts.insert(id, (previous, String::from_utf8_lossy(text).into_owned())))
-                }
-                Record::Exploration { ending, runs, depth, inputs } => {
-                    let inputs = String::from_utf8_lossy(inputs).lines().map(str::to_owned).collect();
-                    hits.explorations.push(Exploration { ending, runs, depth, inputs });
-                }
-                Record::Fact(fact, numbers) => drop(hits.facts.insert((fact, numbers))),
-                Record::Reader { id, panicked: true, .. } => hits.panicked_readers.push(id),
-                Record::Reader { id, started, ended, .. } => {
-                    hits.unfinished_readers.extend((started > ended).then_some((id, ended)))
-                }
-            }
-        }
-        hits.rows = rows
-            .into_iter()
-            .map(|((function, contexts), slots)| Row { function, contexts, slots: slots.into_iter().collect() })
-            .collect();
-        Ok(hits)
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_rows_that_several_processes_have_for_one_function_are_merged() {
+        let in_state = Contexts { state: 3, ..Contexts::default() };
+        let hits = Hits::from_records(vec![
+            Record::Row { function: 7, contexts: Contexts::default(), slots: &[1, 0, 0] },
+            Record::Row { function: 7, contexts: Contexts::default(), slots: &[1, 0, 2] },
+            Record::Row { function: 7, contexts: in_state, slots: &[0, 1, 0] },
+        ]);
+        let mut rows: Vec<_> = hits.rows.iter().map(|row| (row.contexts.state, row.slots.as_slice())).collect();
+        rows.sort();
+        assert_eq!(rows, [(0, &[0, 2][..]), (3, &[1])]);
+        assert_eq!(hits.slots(), BTreeSet::from([(7, 0), (7, 1), (7, 2)]));
+    }
+
+    #[test]
+    fn only_the_context_functions_that_did_not_return_are_listed() {
+        let hits = Hits::from_records(vec![
+            Record::ContextCalls { id: 1, started: 5, ended: 5, panicked: false },
+            Record::ContextCalls { id: 2, started: 5, ended: 4, panicked: false },
+            Record::ContextCalls { id: 3, started: 5, ended: 4, panicked: true },
+        ]);
+        assert_eq!(hits.unfinished_readers, [(2, 4)]);
+        assert_eq!(hits.panicked_readers, [3]);
+    }
+
+    #[test]
+    fn two_runs_join_to_the_slots_of_both_and_the_larger_count_of_turns() {
+        let run = |slots, turns| Hits {
+            turns,
+            ..Hits::from_records(vec![Record::Row { function: 0, contexts: Contexts::default(), slots }])
+        };
+        let joined = run(&[1, 0], 10).joined_with(&run(&[0, 1], 30));
+        assert_eq!(joined.slots(), BTreeSet::from([(0, 0), (0, 1)]));
+        assert_eq!(joined.turns, 30);
     }
 }

@@ -154,7 +154,7 @@ impl Weaver<'_, '_> {
         let Self { runtime, frame, lasting_contexts, .. } = self;
         statement(quote_spanned! {self.span=>
             #applied
-            let #frame = #runtime::resume(__CTXCOV_FUNCTION.0, __CTXCOV_FUNCTION.1, #first, #lasting_contexts);
+            let #frame = #runtime::enter_deferred(__CTXCOV_FUNCTION.0, __CTXCOV_FUNCTION.1, #first, #lasting_contexts);
             #declarations
         })
     }

@@ -162,7 +162,7 @@ impl Weaver<'_, '_> {
                 self.expression_at(question.question_token.span, slot);
             }
             let (Self { runtime, frame, .. }, value) = (&*self, take(&mut question.expr));
-            *question.expr = Expr::Verbatim(quote_spanned!(self.span=> #runtime::question(#value, #frame, #slot)));
+            *question.expr = Expr::Verbatim(quote_spanned!(self.span=> #runtime::hit_try(#value, #frame, #slot)));
         }
     }
 
@@ -216,7 +216,7 @@ impl Weaver<'_, '_> {
 
     fn decide(&self, test: &mut Expr, held: Slot) {
         let (Self { runtime, frame, .. }, value) = (self, take(test));
-        *test = Expr::Verbatim(quote_spanned!(self.span=> #runtime::decide(#value, #frame, #held)));
+        *test = Expr::Verbatim(quote_spanned!(self.span=> #runtime::hit_outcome(#value, #frame, #held)));
     }
 
     fn new_variable(&mut self) -> Ident {

@@ -230,7 +230,7 @@ impl<'a> Contexts<'a> {
         let implementor = self.hidden_method().map(|method| {
             let receiver = self.signature.receiver.as_ref().map(|receiver| quote_spanned!(span=> &#receiver));
             let id = quote_spanned!(span=> #runtime::implementor::<Self>(#method(#receiver)));
-            if has_closures { quote_spanned!(span=> #runtime::remember(#method, #id)) } else { id }
+            if has_closures { quote_spanned!(span=> #runtime::store_implementor(#method, #id)) } else { id }
         });
         let opaque = self.signature.opaque_parameters.iter().filter(|_| self.instance.is_some());
         let instance = opaque.fold(self.named_instance(), |previous, parameter| {
@@ -248,8 +248,9 @@ impl<'a> Contexts<'a> {
     /// The implementor and the instance, found from types alone.
     fn lasting(&self) -> TokenStream {
         let runtime = runtime(self.span);
-        let implementor =
-            or_zero(self.hidden_method().map(|method| quote_spanned!(self.span=> #runtime::recall(#method))));
+        let implementor = or_zero(
+            self.hidden_method().map(|method| quote_spanned!(self.span=> #runtime::stored_implementor(#method))),
+        );
         let instance = or_zero(self.named_instance().filter(|_| self.signature.opaque_parameters.is_empty()));
         quote!(#implementor, #instance)
     }

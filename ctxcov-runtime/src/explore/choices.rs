@@ -3,33 +3,44 @@
 use std::fmt::Debug;
 use std::ops::{Bound, RangeBounds};
 
-/// A property that asks for more never stops asking.
-const MOST_CHOICES: usize = 10_000;
+/// A property that makes this many choices is taken to be in an endless loop.
+const MAX_CHOICES: usize = 10_000;
 
 /// Answers a property's questions. Only what is asked for is enumerated.
 ///
 /// Each answer adds to the input's depth, and the first one of each question adds nothing.
 #[derive(Debug)]
 pub struct Choices {
-    /// To the first questions. Later ones get their first answer.
+    /// The answers to the first questions. Each later question gets the answer 0.
     pub(super) answers: Vec<u64>,
     pub(super) questions: Vec<Question>,
-    /// What was drawn, outside any list that is finished.
+    /// Each value that was drawn, as text. A finished list is one entry.
     drawn: Vec<String>,
-    /// Where in that each list starts that is not finished, as when an operation fails.
+    /// The index in `drawn` at which each unfinished list starts. A panic inside `list` leaves one.
     open_lists: Vec<usize>,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Question {
     pub last_answer: u64,
-    /// Whether later answers are larger. Otherwise all but the first are alike.
-    is_ordered: bool,
+    kind: QuestionKind,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum QuestionKind {
+    /// Later answers are larger, so they come at greater depths.
+    Number,
+    /// All answers but the first are equally simple.
+    Alternative,
 }
 
 impl Question {
-    pub fn size_of(self, answer: u64) -> u32 {
-        if self.is_ordered { u64::BITS - answer.leading_zeros() } else { u32::from(answer > 0) }
+    /// What `answer` adds to an input's depth.
+    pub fn depth_of(self, answer: u64) -> u32 {
+        match self.kind {
+            QuestionKind::Number => u64::BITS - answer.leading_zeros(),
+            QuestionKind::Alternative => u32::from(answer > 0),
+        }
     }
 }
 
@@ -39,23 +50,25 @@ impl Choices {
     }
 
     #[track_caller]
-    fn ask(&mut self, last_answer: u64, is_ordered: bool) -> u64 {
+    fn ask(&mut self, last_answer: u64, kind: QuestionKind) -> u64 {
         assert!(
-            self.questions.len() < MOST_CHOICES,
-            "the property made {MOST_CHOICES} choices; draw with `list`, and not in a loop"
+            self.questions.len() < MAX_CHOICES,
+            "the property made {MAX_CHOICES} choices; draw with `list`, and not in a loop"
         );
         let answer = self.answers.get(self.questions.len()).copied().unwrap_or(0);
         assert!(
             answer <= last_answer,
             "the property asked something else than before; it must depend on its choices alone"
         );
-        self.questions.push(Question { last_answer, is_ordered });
+        self.questions.push(Question { last_answer, kind });
         answer
     }
 
     pub(super) fn describe(&self) -> String {
         let mut drawn = self.drawn.clone();
-        self.open_lists.iter().rev().for_each(|start| group(&mut drawn, *start, "[]"));
+        for start in self.open_lists.iter().rev() {
+            group(&mut drawn, *start, "[]");
+        }
         if drawn.is_empty() { "(no choice)".to_owned() } else { drawn.join(", ") }
     }
 
@@ -75,14 +88,9 @@ impl Choices {
         let Some((low, high)) = ends else {
             panic!("`number` takes a range that has both ends, and a number between them")
         };
-        let rank = i128::from(self.ask(high.abs_diff(low).try_into().unwrap_or(u64::MAX), true));
-        let start = 0.clamp(low, high);
-        let on_both_sides = (high - start).min(start.saturating_sub(low));
-        let number = match rank {
-            _ if (rank + 1) / 2 <= on_both_sides => start + if rank % 2 == 1 { (rank + 1) / 2 } else { -rank / 2 },
-            _ if high - start > on_both_sides => start + (rank - on_both_sides),
-            _ => start - (rank - on_both_sides),
-        };
+        let last_answer = high.abs_diff(low).try_into().unwrap_or(u64::MAX);
+        let answer = self.ask(last_answer, QuestionKind::Number);
+        let number = nth_nearest_to_zero(low, high, answer.into());
         self.drawn.push(number.to_string());
         T::try_from(number).ok().expect("it lies between two values of its type")
     }
@@ -95,7 +103,7 @@ impl Choices {
     #[track_caller]
     pub fn one_of<T: Clone + Debug>(&mut self, values: &[T]) -> T {
         assert!(!values.is_empty(), "`one_of` takes at least one value");
-        let value = &values[self.ask(values.len() as u64 - 1, false) as usize];
+        let value = &values[self.ask(values.len() as u64 - 1, QuestionKind::Alternative) as usize];
         self.drawn.push(format!("{value:?}"));
         value.clone()
     }
@@ -111,9 +119,10 @@ impl Choices {
     /// For a sequence of operations, let `item` draw one and carry it out: it can then depend on those before it.
     #[track_caller]
     pub fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> T) -> Vec<T> {
-        let (start, mut items) = (self.drawn.len(), Vec::new());
+        let start = self.drawn.len();
+        let mut items = Vec::new();
         self.open_lists.push(start);
-        while self.ask(1, false) == 1 {
+        while self.ask(1, QuestionKind::Alternative) == 1 {
             let before = self.drawn.len();
             items.push(item(self));
             if self.drawn.len() != before + 1 {
@@ -126,7 +135,21 @@ impl Choices {
     }
 }
 
-/// Makes one of all that was drawn from `start` on.
+/// The numbers from `low` to `high` in the order 0, 1, -1, 2, -2, which goes on along one side when the other runs out.
+fn nth_nearest_to_zero(low: i128, high: i128, index: i128) -> i128 {
+    let nearest = 0.clamp(low, high);
+    let shorter_side = (high - nearest).min(nearest.saturating_sub(low));
+    let distance = (index + 1) / 2;
+    if distance <= shorter_side {
+        if index % 2 == 1 { nearest + distance } else { nearest - distance }
+    } else if high - nearest > shorter_side {
+        nearest + (index - shorter_side)
+    } else {
+        nearest - (index - shorter_side)
+    }
+}
+
+/// Replaces the entries from `start` on with one, such as `[1, 2]`.
 fn group(drawn: &mut Vec<String>, start: usize, brackets: &str) {
     let parts = drawn.split_off(start).join(", ");
     drawn.push([&brackets[..1], &parts, &brackets[1..]].concat());

@@ -1,42 +1,52 @@
-//! The inputs that are next, depth by depth.
+//! The queue of inputs that have yet to run, smallest first.
 //!
-//! An input is its answers up to the last that is not the first of its question. So each has one parent, and the
-//! deepening never has to run an input again.
+//! An input is a list of answers without its trailing zeros, since a question past the end gets the answer 0. After
+//! `[2]` has run and asked three questions, its successors are `[3]`, `[2, 1]` and `[2, 0, 1]`. Each input is the
+//! successor of exactly one other, so none runs twice.
 
 use super::Choices;
 use std::collections::BTreeSet;
 
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Input {
+    pub depth: u32,
+    pub answers: Vec<u64>,
+}
+
 pub struct Frontier {
-    /// Each with its depth.
-    inputs: BTreeSet<(u32, Vec<u64>)>,
+    inputs: BTreeSet<Input>,
     runs_left: usize,
-    /// Whether an input was dropped for want of runs.
-    pub was_cut: bool,
+    /// Whether an input was dropped because too few runs were left.
+    pub has_dropped_inputs: bool,
 }
 
 impl Frontier {
-    pub fn new(most_runs: usize) -> Self {
-        Self { inputs: BTreeSet::from([(0, Vec::new())]), runs_left: most_runs, was_cut: false }
+    pub fn new(max_runs: usize) -> Self {
+        let smallest = Input { depth: 0, answers: Vec::new() };
+        Self { inputs: BTreeSet::from([smallest]), runs_left: max_runs, has_dropped_inputs: false }
     }
 
-    pub fn next(&mut self) -> Option<(u32, Vec<u64>)> {
-        self.inputs.pop_first().inspect(|_| self.runs_left -= 1)
+    pub fn pop(&mut self) -> Option<Input> {
+        let input = self.inputs.pop_first()?;
+        self.runs_left -= 1;
+        Some(input)
     }
 
-    /// Adds the inputs that differ from one that has run in its last answer, or in one after that.
-    pub fn extend(&mut self, ran: &Choices) {
-        let (mut depth, mut answers) = (0, Vec::new());
+    pub fn add_successors(&mut self, ran: &Choices) {
+        let mut prefix = Input { depth: 0, answers: Vec::new() };
         for (index, question) in ran.questions.iter().enumerate() {
             let answer = ran.answers.get(index).copied().unwrap_or(0);
-            if index + 1 >= ran.answers.len() && answer < question.last_answer {
-                self.inputs.insert((depth + question.size_of(answer + 1), [&answers[..], &[answer + 1]].concat()));
+            let is_last_or_later = index + 1 >= ran.answers.len();
+            if is_last_or_later && answer < question.last_answer {
+                let answers = [&prefix.answers[..], &[answer + 1]].concat();
+                self.inputs.insert(Input { depth: prefix.depth + question.depth_of(answer + 1), answers });
             }
-            depth += question.size_of(answer);
-            answers.push(answer);
+            prefix.depth += question.depth_of(answer);
+            prefix.answers.push(answer);
         }
         while self.inputs.len() > self.runs_left {
             self.inputs.pop_last();
-            self.was_cut = true;
+            self.has_dropped_inputs = true;
         }
     }
 }

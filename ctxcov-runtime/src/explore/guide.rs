@@ -3,75 +3,121 @@
 //! This crate is then linked twice, as the user's dependency and for the probes. The two share only the map.
 
 use super::Choices;
-use crate::map::{self, Ending, Fact};
-use crate::table;
+use crate::map::{self, Ending, Fact, RecordKind};
+use crate::table::{Entry, Mapping, NewRecord};
+use crate::{current, hash};
 use std::collections::{BTreeSet, HashMap};
 use std::sync::atomic::Ordering::Relaxed;
 
+/// The hash of a site, alone or in one of its contexts.
+type Goal = u64;
+
 pub struct Guide {
-    /// Whether coverage decides when the search ends.
-    leads: bool,
+    mapping: Mapping,
+    /// False under mutation, where every mutant must get the same inputs.
+    follows_coverage: bool,
+    /// The inputs that covered a new goal when they ran.
+    inputs: Vec<CoveringInput>,
     /// How many of `inputs` cover each goal.
-    holders: HashMap<u64, usize>,
-    /// Those that covered something new.
-    inputs: Vec<(String, BTreeSet<u64>)>,
+    cover_counts: HashMap<Goal, usize>,
+}
+
+struct CoveringInput {
+    description: String,
+    goals: BTreeSet<Goal>,
 }
 
 impl Guide {
-    /// Nothing outside a test that `cargo ctxcov` runs.
+    /// `None` outside a test that `cargo ctxcov` runs.
     pub fn attach() -> Option<Self> {
-        let leads = table::header()?.guides_exploration.load(Relaxed) != 0;
-        if leads {
-            take_goals();
+        let mapping = current::mapping()?;
+        let follows_coverage = mapping.header().guides_exploration.load(Relaxed) != 0;
+        if follows_coverage {
+            // What the test ran before the exploration is no input's doing.
+            take_goals(mapping);
         }
-        Some(Self { leads, holders: HashMap::new(), inputs: Vec::new() })
+        Some(Self { mapping, follows_coverage, inputs: Vec::new(), cover_counts: HashMap::new() })
     }
 
-    pub fn leads(&self) -> bool {
-        self.leads
+    /// Whether coverage decides when the search ends.
+    pub fn follows_coverage(&self) -> bool {
+        self.follows_coverage
     }
 
-    /// Whether the input that has just run reached a new goal.
-    pub fn learn(&mut self, input: &Choices) -> bool {
-        let goals = if self.leads { take_goals() } else { BTreeSet::new() };
-        let is_new = goals.iter().any(|goal| !self.holders.contains_key(goal));
-        if is_new {
-            goals.iter().for_each(|goal| *self.holders.entry(*goal).or_default() += 1);
-            self.inputs.push((input.describe(), goals));
+    /// Notes what the input that has just run covered, and tells whether any of that is new.
+    pub fn note_coverage(&mut self, input: &Choices) -> bool {
+        if !self.follows_coverage {
+            return false;
         }
-        is_new
+        let goals = take_goals(self.mapping);
+        if goals.iter().all(|goal| self.cover_counts.contains_key(goal)) {
+            return false;
+        }
+        for goal in &goals {
+            *self.cover_counts.entry(*goal).or_default() += 1;
+        }
+        self.inputs.push(CoveringInput { description: input.describe(), goals });
+        true
     }
 
-    /// Writes down how the search ended, with inputs that have its coverage and of which none can be spared.
+    /// Records how the search ended, with a set of inputs that covers as much and from which none can be dropped.
     pub fn report(mut self, ending: Ending, runs: usize, depth: u32) {
-        let mut text = String::new();
-        for (input, goals) in self.inputs {
-            if goals.iter().any(|goal| self.holders[goal] == 1) {
-                text.extend([&input.replace('\n', " "), "\n"]);
-            } else {
-                goals.iter().for_each(|goal| *self.holders.entry(*goal).or_default() -= 1);
+        let mut lines = String::new();
+        for CoveringInput { description, goals } in self.inputs {
+            let is_needed = goals.iter().any(|goal| self.cover_counts[goal] == 1);
+            if is_needed {
+                lines.push_str(&description.replace('\n', " "));
+                lines.push('\n');
+                continue;
+            }
+            for goal in goals {
+                *self.cover_counts.entry(goal).or_default() -= 1;
             }
         }
-        let words = [runs as u64, depth.into(), 0, 0, 0];
-        table::append(map::EXPLORATION, 0, ending as u64, words, text.len() as u32, text.as_bytes());
+        let record = NewRecord::new(RecordKind::Exploration, 0, ending as u64).with_content(lines.as_bytes());
+        current::insert(&NewRecord { words: [runs as u64, depth.into(), 0, 0, 0], ..record });
     }
 }
 
-/// The goals that were hit since the last call: each slot by itself and in each of its contexts, and each pair.
-fn take_goals() -> BTreeSet<u64> {
+/// The goals that were hit since the last call.
+fn take_goals(mapping: Mapping) -> BTreeSet<Goal> {
     let mut goals = BTreeSet::new();
-    for entry in table::all() {
-        let (head, kind) = (entry.head(), entry.head().kind.load(Relaxed));
-        let is_flow = kind == map::FACT && head.key != Fact::Assertion as u64;
-        let slots = entry.body().iter().zip(0..).filter(|_| kind == map::ROW || is_flow);
-        for (_, slot) in
-            slots.filter(|(byte, _)| byte.compare_exchange(map::HIT, map::HIT_EARLIER, Relaxed, Relaxed).is_ok())
-        {
-            let site = if is_flow { head.identity } else { table::mix(head.key, slot) };
-            let contexts =
-                head.words.iter().map(|word| word.load(Relaxed)).zip(0..).filter(|(context, _)| *context != 0);
-            goals.extend(contexts.map(|(context, kind)| table::mix(table::mix(site, kind), context)).chain([site]));
+    for entry in mapping.entries() {
+        let head = entry.head();
+        match RecordKind::from_number(head.kind.load(Relaxed).into()) {
+            Some(RecordKind::Row) => {
+                for slot in take_hits(entry) {
+                    add_goals(&mut goals, hash::mix(head.key, slot), entry);
+                }
+            }
+            // A pair of data flow has one slot.
+            Some(RecordKind::Fact) if head.key != Fact::Assertion as u64 => {
+                for _ in take_hits(entry) {
+                    add_goals(&mut goals, head.identity, entry);
+                }
+            }
+            _ => {}
         }
     }
     goals
+}
+
+/// The slots that were hit since the last call. They stay hit for the subcommand.
+fn take_hits(entry: Entry) -> impl Iterator<Item = u64> {
+    let slots = (0..).zip(entry.body());
+    slots.filter_map(|(slot, byte)| {
+        let was_hit = byte.compare_exchange(map::HIT, map::HIT_EARLIER, Relaxed, Relaxed).is_ok();
+        was_hit.then_some(slot)
+    })
+}
+
+/// Adds a site by itself, and in each context of its record.
+fn add_goals(goals: &mut BTreeSet<Goal>, site: u64, entry: Entry) {
+    goals.insert(site);
+    for (kind, word) in (0..).zip(&entry.head().words) {
+        let context = word.load(Relaxed);
+        if context != 0 {
+            goals.insert(hash::mix(hash::mix(site, kind), context));
+        }
+    }
 }

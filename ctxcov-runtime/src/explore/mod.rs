@@ -9,11 +9,11 @@ mod tests;
 pub use choices::Choices;
 
 use crate::map::Ending;
-use frontier::Frontier;
+use frontier::{Frontier, Input};
 use guide::Guide;
 use std::panic::{self, AssertUnwindSafe};
 
-/// Holds the line of an exploration, a colon, and the choices of one input, apart by commas.
+/// Names one input to run alone, as in `12:0,3`: the line of the exploration, and then the answers.
 const REPLAY_VARIABLE: &str = "CTXCOV_REPLAY";
 
 /// Runs `property` on inputs of growing size, with the limits of [`Explorer::new`].
@@ -49,7 +49,7 @@ pub fn explore(property: impl FnMut(&mut Choices)) {
 pub struct Explorer {
     depth: u32,
     patience: u32,
-    most_runs: usize,
+    max_runs: usize,
 }
 
 impl Default for Explorer {
@@ -61,7 +61,7 @@ impl Default for Explorer {
 impl Explorer {
     /// A depth of 6, a patience of 3, and at most 10,000 runs.
     pub fn new() -> Self {
-        Self { depth: 6, patience: 3, most_runs: 10_000 }
+        Self { depth: 6, patience: 3, max_runs: 10_000 }
     }
 
     /// The last depth to explore under `cargo test` and under mutation. Coverage may only lead further.
@@ -76,7 +76,7 @@ impl Explorer {
 
     /// The search ends after this many inputs, wherever it is run. The smallest one is always tried.
     pub fn most_runs(self, most_runs: usize) -> Self {
-        Self { most_runs: most_runs.max(1), ..self }
+        Self { max_runs: most_runs.max(1), ..self }
     }
 
     /// Runs `property` on each input in turn, the smallest first. It must make the same choices for the same answers.
@@ -87,41 +87,66 @@ impl Explorer {
     #[track_caller]
     pub fn run(self, mut property: impl FnMut(&mut Choices)) {
         let line = panic::Location::caller().line();
-        if let Some(answers) = std::env::var(REPLAY_VARIABLE).ok().and_then(|replay| replayed(&replay, line)) {
+        if let Some(answers) = std::env::var(REPLAY_VARIABLE).ok().and_then(|replay| answers_to_replay(&replay, line)) {
             return property(&mut Choices::answering(answers));
         }
-        let (mut frontier, mut guide) = (Frontier::new(self.most_runs), Guide::attach());
-        let (mut runs, mut reached, mut last_gain, mut failure) = (0, 0, 0, None);
-        let ending = loop {
-            let Some((depth, answers)) = frontier.next() else {
-                break if frontier.was_cut { Ending::MostRuns } else { Ending::Exhausted };
-            };
-            match guide.as_ref().is_some_and(Guide::leads) {
-                // What fails under `cargo test` must fail here too.
-                true if depth > self.depth && depth - last_gain > self.patience => break Ending::NoNewGoal,
-                false if depth > self.depth => break Ending::Depth,
-                _ => (runs, reached) = (runs + 1, depth),
+        let mut guide = Guide::attach();
+        let search = self.search(&mut property, guide.as_mut(), line);
+        if let Some(guide) = guide {
+            guide.report(search.ending, search.runs, search.depth);
+        }
+        if let Some(message) = search.failure {
+            panic!("{message}");
+        }
+    }
+
+    fn search(&self, property: &mut impl FnMut(&mut Choices), mut guide: Option<&mut Guide>, line: u32) -> Search {
+        let follows_coverage = guide.as_deref().is_some_and(Guide::follows_coverage);
+        let mut frontier = Frontier::new(self.max_runs);
+        let mut search = Search { ending: Ending::Exhausted, runs: 0, depth: 0, failure: None };
+        let mut depth_of_last_new_goal = 0;
+        while let Some(Input { depth, answers }) = frontier.pop() {
+            // Coverage never ends a search before `self.depth`: what fails under `cargo test` must fail here too.
+            if depth > self.depth {
+                if !follows_coverage {
+                    return Search { ending: Ending::Depth, ..search };
+                }
+                if depth - depth_of_last_new_goal > self.patience {
+                    return Search { ending: Ending::NoNewGoal, ..search };
+                }
             }
+            search.runs += 1;
+            search.depth = depth;
             let mut choices = Choices::answering(answers);
             let outcome = panic::catch_unwind(AssertUnwindSafe(|| property(&mut choices)));
-            if guide.as_mut().is_some_and(|guide| guide.learn(&choices)) {
-                last_gain = depth;
+            if guide.as_mut().is_some_and(|guide| guide.note_coverage(&choices)) {
+                depth_of_last_new_goal = depth;
             }
             if let Err(payload) = outcome {
-                failure = Some(complaint(&choices, &*payload, line));
-                break Ending::Failure;
+                let failure = Some(failure_message(&choices, &*payload, line));
+                return Search { ending: Ending::Failure, failure, ..search };
             }
-            frontier.extend(&choices);
-        };
-        guide.into_iter().for_each(|guide| guide.report(ending, runs, reached));
-        if let Some(complaint) = failure {
-            panic!("{complaint}");
+            frontier.add_successors(&choices);
         }
+        if frontier.has_dropped_inputs {
+            search.ending = Ending::MaxRuns;
+        }
+        search
     }
 }
 
-/// Nothing if it is meant for an exploration on another line.
-fn replayed(replay: &str, own_line: u32) -> Option<Vec<u64>> {
+/// How an exploration went.
+struct Search {
+    ending: Ending,
+    runs: usize,
+    /// Of the last input that ran.
+    depth: u32,
+    /// The message to panic with.
+    failure: Option<String>,
+}
+
+/// Reads the value of [`REPLAY_VARIABLE`]. `None` if it is meant for an exploration on another line.
+fn answers_to_replay(replay: &str, own_line: u32) -> Option<Vec<u64>> {
     let parsed = replay.split_once(':').and_then(|(line, answers)| {
         let answers = answers.split(',').map(|answer| answer.trim().parse().ok()).collect::<Option<_>>();
         line.parse::<u32>().ok().zip(answers)
@@ -132,7 +157,7 @@ fn replayed(replay: &str, own_line: u32) -> Option<Vec<u64>> {
     (line == own_line).then_some(answers)
 }
 
-fn complaint(choices: &Choices, payload: &dyn std::any::Any, line: u32) -> String {
+fn failure_message(choices: &Choices, payload: &dyn std::any::Any, line: u32) -> String {
     let message = payload.downcast_ref::<String>().map(String::as_str).or_else(|| payload.downcast_ref().copied());
     let answers: Vec<_> = choices.answers.iter().map(u64::to_string).collect();
     let answers = if answers.is_empty() { "0".to_owned() } else { answers.join(",") };

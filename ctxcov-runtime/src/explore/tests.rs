@@ -1,14 +1,11 @@
 use super::*;
+use crate::map::{Instructions, Record};
+use crate::probes::{enter, hit};
+use crate::test_map::TestMap;
 
 fn drawn<T>(explorer: Explorer, mut draw: impl FnMut(&mut Choices) -> T) -> Vec<T> {
     let mut all = Vec::new();
-    // Coverage must not decide here, when these tests are measured.
-    let mut frontier = Frontier::new(explorer.most_runs);
-    while let Some((_, answers)) = frontier.next().filter(|(depth, _)| *depth <= explorer.depth) {
-        let mut choices = Choices::answering(answers);
-        all.push(draw(&mut choices));
-        frontier.extend(&choices);
-    }
+    explorer.run(|choices| all.push(draw(choices)));
     all
 }
 
@@ -55,8 +52,10 @@ fn a_failure_names_the_smallest_input_and_its_replay() {
         "too large\nthe smallest input that fails: [(2, \"x\")]\nto run it alone, run this test with CTXCOV_REPLAY"
     );
     let line = replay.strip_suffix(":1,2").unwrap().parse().unwrap();
-    assert_eq!(replayed(replay, line + 1), None);
-    assert!(panic::catch_unwind(|| property(&mut Choices::answering(replayed(replay, line).unwrap()))).is_err());
+    assert_eq!(answers_to_replay(replay, line + 1), None);
+    assert!(
+        panic::catch_unwind(|| property(&mut Choices::answering(answers_to_replay(replay, line).unwrap()))).is_err()
+    );
 }
 
 #[test]
@@ -65,4 +64,34 @@ fn misuse_is_named() {
     assert!(failure(|choices| _ = choices.number(3..)).contains("has both ends"));
     assert!(failure(|choices| choices.one_of(&[])).contains("at least one"));
     assert!(failure(|choices| while !choices.bool() {}).contains("not in a loop"));
+}
+
+/// Explores a function that has a slot for each of 0, 1 to 3, and 4 to 7, and gives the exploration's record.
+fn explore_measured(explorer: Explorer, instructions: &Instructions) -> Record<'static> {
+    let map = TestMap::attached(instructions);
+    explorer.run(|choices| {
+        let slot = match choices.number(0..1000) {
+            0 => 0,
+            1..=3 => 1,
+            4..=7 => 2,
+            _ => 0,
+        };
+        hit(enter(10, 3), slot);
+    });
+    map.records().pop().unwrap()
+}
+
+#[test]
+fn coverage_leads_a_search_past_its_depth_and_keeps_the_inputs_that_are_needed() {
+    let guided = Instructions { guides_exploration: true, ..Instructions::default() };
+    let record = explore_measured(Explorer::new().depth(1).patience(2), &guided);
+    assert_eq!(record, Record::Exploration { ending: Ending::NoNewGoal, runs: 32, depth: 5, inputs: b"1\n4\n" });
+}
+
+#[test]
+fn without_coverage_a_search_ends_at_its_depth_or_its_cap() {
+    let record = explore_measured(Explorer::new().depth(1), &Instructions::default());
+    assert_eq!(record, Record::Exploration { ending: Ending::Depth, runs: 2, depth: 1, inputs: b"" });
+    let record = explore_measured(Explorer::new().most_runs(3), &Instructions::default());
+    assert_eq!(record, Record::Exploration { ending: Ending::MaxRuns, runs: 3, depth: 2, inputs: b"" });
 }

@@ -49,7 +49,7 @@ impl Flow<'_> {
         if let Some(last) = last {
             *last = self.probe(starts::of_expression(last), "after", None, take(last), std::slice::from_ref(&announce));
         }
-        let calling = quote_spanned!(span=> { #type_name = #callee_type; #at_once; #runtime::Calling });
+        let calling = quote_spanned!(span=> { #type_name = #callee_type; #at_once; #runtime::CallGuard });
         *expression = self.probe(start, "called", Some(calling), take(expression), &[]);
     }
 }

@@ -134,7 +134,7 @@ impl<'a> Flow<'a> {
 /// Comes first in any code that could stand between the two ends of a pair.
 pub fn interposition(build: &Build, span: Span) -> Option<TokenStream> {
     let runtime = runtime(span);
-    build.dataflow.then(|| quote_spanned!(span=> #runtime::interpose();))
+    build.dataflow.then(|| quote_spanned!(span=> #runtime::clear_pending();))
 }
 
 /// Comes first in a function. One that `hands_over` its result says itself how it ended.
@@ -143,10 +143,10 @@ pub fn entry(build: &Build, function: &Item, hands_over: bool) -> Option<TokenSt
     let (runtime, interposition) = (runtime(span), interposition(build, span)?);
     let ending = match function.name() {
         _ if hands_over || function.has_qualifier("const") => return Some(interposition),
-        Some(name) if name == "drop" && !function.has_qualifier("async") => quote_spanned!(span=> as_found),
-        _ => quote_spanned!(span=> nothing),
+        Some(name) if name == "drop" && !function.has_qualifier("async") => quote_spanned!(span=> preserving),
+        _ => quote_spanned!(span=> clearing),
     };
-    Some(quote_spanned!(span=> let __ctxcov_leaving = #runtime::Leaving::#ending(); #interposition))
+    Some(quote_spanned!(span=> let __ctxcov_leaving = #runtime::ExitGuard::#ending(); #interposition))
 }
 
 /// Code that computes [`ctxcov_protocol::ids::FunctionKey::site_id`]. The key is not known until all is woven.

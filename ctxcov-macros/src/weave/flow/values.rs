@@ -154,7 +154,7 @@ impl Flow<'_> {
             }
             _ => return None,
         };
-        let before = quote_spanned!(span=> { #preparation #runtime::interpose() });
+        let before = quote_spanned!(span=> { #preparation #runtime::clear_pending() });
         Some(Callee { path, before, description: quote_spanned!(span=> #runtime::Callee::#description) })
     }
 

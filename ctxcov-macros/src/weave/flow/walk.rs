@@ -24,7 +24,7 @@ impl Flow<'_> {
             false => quote_spanned!(self.span=> ::core::module_path!()),
         };
         let returning =
-            quote_spanned!(self.span=> let mut __ctxcov_result = #runtime::Returning::from(#id, #name, #owner););
+            quote_spanned!(self.span=> let mut __ctxcov_result = #runtime::ResultGuard::new(#id, #name, #owner););
         self.declarations.extend(self.returns.then_some(returning));
         self.block(body, self.returns.then_some(&Target::Result));
         body.insert(0, aside(self.declarations.drain(..).collect()));

@@ -1,0 +1,78 @@
+//! The hit map of the running test, and this process's table of it. Outside a test there is none, and nothing is
+//! recorded.
+
+use crate::map::Header;
+use crate::table::{Entry, Mapping, NewRecord, Table};
+use std::ptr::{self, NonNull};
+use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::atomic::{AtomicPtr, AtomicU64};
+
+/// All that the probes of one process share.
+pub(crate) struct Process {
+    table: Table,
+    /// Null until the map is first asked for, and [`NO_MAP`] outside a test.
+    map_start: AtomicPtr<u8>,
+    /// A copy of the header's `mutant`, which a switch can read without following a pointer.
+    pub mutant: AtomicU64,
+}
+
+const NO_MAP: *mut u8 = ptr::dangling_mut();
+
+impl Process {
+    pub const fn new() -> Self {
+        Self { table: Table::new(), map_start: AtomicPtr::new(ptr::null_mut()), mutant: AtomicU64::new(0) }
+    }
+
+    pub fn attach(&self, mapping: Option<Mapping>) {
+        self.map_start.store(mapping.map_or(NO_MAP, Mapping::start), Release);
+    }
+}
+
+#[cfg(not(test))]
+#[inline(always)]
+pub(crate) fn process() -> &'static Process {
+    static PROCESS: Process = Process::new();
+    &PROCESS
+}
+
+#[cfg(test)]
+pub(crate) use crate::test_map::process;
+
+#[inline]
+pub(crate) fn mapping() -> Option<Mapping> {
+    let start = process().map_start.load(Acquire);
+    if start.is_null() {
+        return open_mapping();
+    }
+    let start = NonNull::new(start).filter(|_| start != NO_MAP)?;
+    // SAFETY: apart from null and `NO_MAP`, `Process::attach` stores only the start of a `Mapping`.
+    Some(unsafe { Mapping::new(start) })
+}
+
+/// Threads that race here each map the same file, and either mapping serves.
+#[cold]
+fn open_mapping() -> Option<Mapping> {
+    let mapping = crate::os::open_map();
+    process().attach(mapping);
+    mapping
+}
+
+#[inline]
+pub(crate) fn header() -> Option<&'static Header> {
+    mapping().map(Mapping::header)
+}
+
+#[inline]
+pub(crate) fn find(identity: u64) -> Option<Entry> {
+    process().table.find(identity)
+}
+
+#[cold]
+pub(crate) fn insert(record: &NewRecord) -> Option<Entry> {
+    process().table.insert(mapping()?, record)
+}
+
+/// See [`Table::intern`]. Zero outside a test.
+pub(crate) fn intern(previous: u64, text: &[u8]) -> u64 {
+    mapping().map_or(0, |mapping| process().table.intern(mapping, previous, text))
+}

@@ -1,0 +1,97 @@
+//! The start of a hit map: what the subcommand tells a test, and the totals that the test gives back.
+
+use super::{CAPACITY, bytes_at};
+use std::mem::offset_of;
+use std::sync::atomic::AtomicU64;
+
+/// The map's first bytes. They change with its layout, since a test may link another release of this crate.
+pub(crate) const MAGIC: [u8; 8] = *b"ctxcov\0\x03";
+/// The most instructions that a seccomp program in the header may have.
+pub const LONGEST_FILTER: usize = 64;
+pub const HEADER_SIZE: usize = size_of::<Header>();
+
+/// Every field is a multiple of 8 bytes, so no platform adds padding.
+#[repr(C, align(8))]
+pub(crate) struct Header {
+    magic: [u8; 8],
+    /// The bytes that records have reserved. It passes the capacity when the map is full.
+    pub used_bytes: AtomicU64,
+    /// Not zero once a process has passed [`MAX_CONTEXTS`](super::MAX_CONTEXTS).
+    pub too_many_contexts: AtomicU64,
+    /// The number of the mutant that is on, plus one. Zero means that none is.
+    pub mutant: AtomicU64,
+    /// The calls and loop turns so far.
+    pub turns: AtomicU64,
+    /// Zero allows any number.
+    pub max_turns: AtomicU64,
+    /// Not zero if coverage may decide when an exploration ends.
+    pub guides_exploration: AtomicU64,
+    /// Not zero once a process has opened the map. It tells a test that hit no probe from a test that has none.
+    pub was_opened: AtomicU64,
+    /// How many instructions of `filter` are in use.
+    pub filter_length: u64,
+    /// A seccomp program for the test to install as it starts.
+    pub filter: [u64; LONGEST_FILTER],
+}
+
+const _: () = assert!(HEADER_SIZE == 8 * (9 + LONGEST_FILTER));
+
+/// What a test is told through the header of its map.
+#[derive(Default)]
+pub struct Instructions<'a> {
+    pub mutant: Option<u32>,
+    pub max_turns: Option<u64>,
+    pub guides_exploration: bool,
+    /// Each instruction is a `struct sock_filter`.
+    pub filter: &'a [[u8; 8]],
+}
+
+/// What the header says about a test.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Totals {
+    /// Whether any process of the test had probes and could reach the map.
+    pub was_opened: bool,
+    /// The calls and loop turns that a mutation build counted, rounded down.
+    pub turns: u64,
+    /// How many bytes of the map, from its start, hold anything.
+    pub used_size: usize,
+}
+
+/// A limit that a test passed, so that some of its hits are missing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Overflow {
+    Capacity,
+    Contexts,
+}
+
+/// The start of a new map.
+pub fn new_header(instructions: &Instructions) -> [u8; HEADER_SIZE] {
+    let mutant = instructions.mutant.map_or(0, |number| u64::from(number) + 1);
+    let mut header = [0; HEADER_SIZE];
+    let mut write = |offset: usize, bytes: &[u8]| header[offset..][..bytes.len()].copy_from_slice(bytes);
+    write(offset_of!(Header, magic), &MAGIC);
+    write(offset_of!(Header, mutant), &mutant.to_ne_bytes());
+    write(offset_of!(Header, max_turns), &instructions.max_turns.unwrap_or(0).to_ne_bytes());
+    write(offset_of!(Header, guides_exploration), &u64::from(instructions.guides_exploration).to_ne_bytes());
+    write(offset_of!(Header, filter_length), &(instructions.filter.len() as u64).to_ne_bytes());
+    write(offset_of!(Header, filter), instructions.filter.as_flattened());
+    header
+}
+
+impl Totals {
+    pub fn read(header: &[u8; HEADER_SIZE]) -> Result<Self, Overflow> {
+        let number_at = |offset| u64::from_ne_bytes(bytes_at(header, offset));
+        if number_at(offset_of!(Header, too_many_contexts)) != 0 {
+            return Err(Overflow::Contexts);
+        }
+        let used_bytes = number_at(offset_of!(Header, used_bytes));
+        if used_bytes > (CAPACITY - HEADER_SIZE) as u64 {
+            return Err(Overflow::Capacity);
+        }
+        Ok(Self {
+            was_opened: number_at(offset_of!(Header, was_opened)) != 0,
+            turns: number_at(offset_of!(Header, turns)),
+            used_size: HEADER_SIZE + used_bytes as usize,
+        })
+    }
+}

@@ -1,0 +1,39 @@
+//! The hit map: shared memory to which a test and its children append records, and which the subcommand reads once they
+//! have ended. The probes and the subcommand both compile this module.
+//!
+//! A map is a header and then records, each a head and a body. Only what ran takes room, and what was written outlives
+//! `abort` and SIGKILL. The layout is the same for 32 and 64 bits, since a test may be built for either.
+
+mod header;
+mod read;
+mod record;
+mod role;
+
+pub use header::{HEADER_SIZE, Instructions, LONGEST_FILTER, Overflow, Totals, new_header};
+pub(crate) use header::{Header, MAGIC};
+pub use read::{Record, UnknownValue, records};
+pub use record::{Contexts, Ending, Fact};
+pub(crate) use record::{HIT, HIT_EARLIER, Head, RecordKind, Words, record_size};
+pub use role::{Role, StartOrder, without_numbers};
+
+/// The environment variable that holds a path to the map.
+pub const PATH_VARIABLE: &std::ffi::CStr = c"CTXCOV_HITS";
+/// The map's size in bytes. Pages that are never touched cost nothing.
+pub const CAPACITY: usize = 256 << 20;
+/// How many different context values one process may record.
+pub const MAX_CONTEXTS: u32 = 50_000;
+/// A mutation build records the switches that a test reaches in rows of this many slots. Switch `n` is slot
+/// `n % SWITCHES_IN_A_ROW` of the row whose key is `n / SWITCHES_IN_A_ROW`.
+pub const SWITCHES_IN_A_ROW: u32 = 256;
+
+/// The descriptor under which a test inherits the map.
+///
+/// It is high, so that the test's own files get the numbers that they get without ctxcov.
+pub fn descriptor(max_open_files: i32) -> i32 {
+    237.min(max_open_files - 1)
+}
+
+/// The `N` bytes at `offset`.
+fn bytes_at<const N: usize>(bytes: &[u8], offset: usize) -> [u8; N] {
+    std::array::from_fn(|index| bytes[offset + index])
+}

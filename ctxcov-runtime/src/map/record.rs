@@ -1,0 +1,121 @@
+//! The layout of one record of a hit map.
+
+use std::mem::offset_of;
+use std::sync::atomic::{AtomicU32, AtomicU64};
+
+/// What a probe writes into its slot.
+pub(crate) const HIT: u8 = 1;
+/// What an exploration turns a [`HIT`] into, to see whether the next input hits the slot again.
+pub(crate) const HIT_EARLIER: u8 = 2;
+
+/// The fixed part of a record. A body of `length` bytes follows it.
+#[repr(C, align(8))]
+pub(crate) struct Head {
+    /// A [`RecordKind`]. It is written last, and is zero until then.
+    pub kind: AtomicU32,
+    pub length: u32,
+    /// The hash by which a probe finds the record again.
+    pub identity: u64,
+    /// The address of the next record in the same hash bucket, which is valid only in the process that wrote it. It
+    /// is no pointer, whose size would differ between platforms.
+    pub next_address: AtomicU64,
+    pub key: u64,
+    pub words: [AtomicU64; 5],
+}
+
+const _: () = assert!(offset_of!(Head, key) == 24 && size_of::<Head>() == 72);
+
+pub(crate) type Words = [u64; 5];
+
+/// Bodies are padded, so that each head is aligned.
+pub(crate) const fn record_size(body_length: usize) -> usize {
+    size_of::<Head>() + body_length.next_multiple_of(8)
+}
+
+/// Declares an enum that is written into the map as a number, with the way back from that number.
+macro_rules! numbered_enum {
+    (
+        $(#[$attribute:meta])*
+        $visibility:vis enum $name:ident { $($(#[$doc:meta])* $variant:ident = $number:literal,)* }
+    ) => {
+        $(#[$attribute])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        $visibility enum $name { $($(#[$doc])* $variant = $number,)* }
+
+        impl $name {
+            pub(crate) fn from_number(number: u64) -> Option<Self> {
+                match number {
+                    $($number => Some(Self::$variant),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+numbered_enum! {
+    /// What the parts of a record hold.
+    pub(crate) enum RecordKind {
+        /// The key is a function's, the words are its [`Contexts`], and the body has a byte for each slot.
+        Row = 1,
+        /// The identity is the text's id, the key is the id of the text before it in a list, and the body is the text.
+        Text = 2,
+        /// The key is a state or context function's id. The words count its calls that started and that ended, and
+        /// say whether one panicked.
+        ContextCalls = 3,
+        /// The key is a value that the writing process looks up again. The subcommand passes over it.
+        Memo = 4,
+        /// The key is a [`Fact`], and the first two words are the ids that it is about.
+        Fact = 5,
+        /// The key is an [`Ending`], the words are the runs and the depth, and the body has a line for each input.
+        Exploration = 6,
+    }
+}
+
+numbered_enum! {
+    /// Something that happened and belongs to no function's row. It comes with two ids.
+    pub enum Fact {
+        /// The first id is that of an assertion that was reached.
+        Assertion = 0,
+        /// The ids are of a closure, and of the call that applied it.
+        Application = 1,
+        /// The ids are of a constructor, and of the receiver of its value. Where no constructor is known, the first is
+        /// that of the function that returned the value, or zero.
+        Reception = 2,
+    }
+}
+
+numbered_enum! {
+    /// What ended an exploration.
+    pub enum Ending {
+        NoNewGoal = 0,
+        MaxRuns = 1,
+        Exhausted = 2,
+        Depth = 3,
+        Failure = 4,
+    }
+}
+
+/// The contexts in which a function was entered. Each is the id of a text, or zero for none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Contexts {
+    /// An impl's id. Only where the impl has none is it a text: the name of its type.
+    pub implementor: u64,
+    pub state: u64,
+    pub thread: u64,
+    pub user: u64,
+    pub instance: u64,
+}
+
+impl Contexts {
+    pub(crate) const NONE: Self = Self { implementor: 0, state: 0, thread: 0, user: 0, instance: 0 };
+
+    #[inline(always)]
+    pub(crate) fn to_words(self) -> Words {
+        [self.implementor, self.state, self.thread, self.user, self.instance]
+    }
+
+    pub(crate) fn from_words([implementor, state, thread, user, instance]: Words) -> Self {
+        Self { implementor, state, thread, user, instance }
+    }
+}

@@ -1,0 +1,40 @@
+//! Installs the seccomp filter by which the subcommand learns that a test changes a file or opens a port.
+
+use std::ffi::{c_int, c_ulong, c_ushort};
+
+/// Linux's `struct sock_fprog`.
+#[repr(C)]
+struct Program {
+    length: c_ushort,
+    instructions: *const u64,
+}
+
+unsafe extern "C" {
+    fn prctl(option: c_int, ...) -> c_int;
+    safe fn raise(signal: c_int) -> c_int;
+}
+
+const PR_SET_DUMPABLE: c_int = 4;
+const PR_SET_SECCOMP: c_int = 22;
+const PR_SET_NO_NEW_PRIVS: c_int = 38;
+const SECCOMP_MODE_FILTER: c_ulong = 2;
+/// On x86 and Arm, the only processors for which the subcommand writes a filter.
+const SIGSYS: c_int = 31;
+const ZERO: c_ulong = 0;
+const ONE: c_ulong = 1;
+
+/// A process that cannot install the filter ends as if the filter had stopped it.
+pub(super) fn install(instructions: &[u64]) {
+    let program = Program { length: instructions.len() as c_ushort, instructions: instructions.as_ptr() };
+    // SAFETY: each argument is as wide as the `unsigned long` that `prctl` reads. The kernel only reads `program` and
+    // the instructions that it points at, during the call.
+    let result = unsafe {
+        // SIGSYS would otherwise leave a core file.
+        prctl(PR_SET_DUMPABLE, ZERO, ZERO, ZERO, ZERO);
+        prctl(PR_SET_NO_NEW_PRIVS, ONE, ZERO, ZERO, ZERO);
+        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &raw const program)
+    };
+    if result != 0 {
+        raise(SIGSYS);
+    }
+}
