@@ -5,14 +5,28 @@ use anyhow::{Context, Result};
 use camino::Utf8Path;
 use std::ffi::OsString;
 
-/// In bytes. Longer arguments go in a file, well before the system would refuse them.
-const LONGEST_COMMAND_LINE: usize = 64 << 10;
+/// Longer arguments go in a file, well before the system would refuse them.
+const MAX_COMMAND_LINE_BYTES: usize = 64 << 10;
 
-#[derive(Clone)]
+/// A command line without its program, and with no `@file` left in it.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Arguments(pub Vec<String>);
 
+/// One use of a flag.
+struct FlagValue<'a> {
+    value: &'a str,
+    /// 2 for `--flag value`, and 1 for `--flag=value` or `-Fvalue`.
+    argument_count: usize,
+}
+
+impl FromIterator<String> for Arguments {
+    fn from_iter<I: IntoIterator<Item = String>>(arguments: I) -> Self {
+        Self(arguments.into_iter().collect())
+    }
+}
+
 impl Arguments {
-    /// Takes each `@file` for the lines in that file, as rustc does.
+    /// Replaces each `@file` by the lines in that file, as rustc does.
     pub fn read(given: impl IntoIterator<Item = OsString>) -> Result<Self> {
         let mut arguments = Vec::new();
         for argument in given {
@@ -29,9 +43,9 @@ impl Arguments {
         Ok(Self(arguments))
     }
 
-    /// The arguments themselves or, if they are long, the name of a file in `folder` that holds them.
+    /// The arguments themselves or, if they are long, `@file` for a file in `folder` that holds them.
     pub fn for_command(&self, folder: &Utf8Path) -> Result<Vec<String>> {
-        if self.0.iter().map(String::len).sum::<usize>() <= LONGEST_COMMAND_LINE {
+        if self.0.iter().map(String::len).sum::<usize>() <= MAX_COMMAND_LINE_BYTES {
             return Ok(self.0.clone());
         }
         let path = folder.join(format!("arguments/{:016x}", files::fingerprint(&self.0)));
@@ -39,42 +53,67 @@ impl Arguments {
         Ok(vec![format!("@{path}")])
     }
 
-    pub fn has(&self, switch: &str) -> bool {
-        self.0.iter().any(|argument| argument == switch)
+    /// Whether there is this flag, which takes no value.
+    pub fn has(&self, flag: &str) -> bool {
+        self.0.iter().any(|argument| argument == flag)
     }
 
-    /// The values of `--flag value` and `--flag=value`.
+    /// The values of `--flag value` and `--flag=value`, or of `-F value` and `-Fvalue`.
     pub fn values<'a>(&'a self, flag: &'a str) -> impl Iterator<Item = &'a str> {
-        (0..self.0.len()).filter_map(move |index| self.value_at(index, flag).map(|(value, _)| value))
+        (0..self.0.len()).filter_map(move |index| self.flag_at(index, flag)).map(|found| found.value)
     }
 
-    /// The value of the flag there, and how many arguments it takes up.
-    fn value_at(&self, index: usize, flag: &str) -> Option<(&str, usize)> {
-        match self.0[index].strip_prefix(flag)? {
-            "" => Some((self.0.get(index + 1)?, 2)),
-            joined if flag.starts_with("--") => Some((joined.strip_prefix('=')?, 1)),
-            joined => Some((joined, 1)),
-        }
+    /// The first of [`Self::values`].
+    pub fn value<'a>(&'a self, flag: &'a str) -> Option<&'a str> {
+        self.values(flag).next()
+    }
+
+    /// Whether `flag` has a value that starts with `prefix`.
+    pub fn has_prefixed(&self, flag: &str, prefix: &str) -> bool {
+        self.values(flag).any(|value| value.starts_with(prefix))
+    }
+
+    fn flag_at(&self, index: usize, flag: &str) -> Option<FlagValue<'_>> {
+        Some(match self.0[index].strip_prefix(flag)? {
+            "" => FlagValue { value: self.0.get(index + 1)?, argument_count: 2 },
+            joined if flag.starts_with("--") => FlagValue { value: joined.strip_prefix('=')?, argument_count: 1 },
+            joined => FlagValue { value: joined, argument_count: 1 },
+        })
+    }
+
+    pub fn push(&mut self, argument: impl Into<String>) {
+        self.0.push(argument.into());
+    }
+
+    pub fn extend(&mut self, arguments: impl IntoIterator<Item = String>) {
+        self.0.extend(arguments);
+    }
+
+    /// Removes each `flag`, with its value.
+    pub fn remove(&mut self, flag: &str) {
+        self.remove_prefixed(flag, "");
     }
 
     /// Removes each `flag` whose value starts with `prefix`.
-    pub fn remove(&mut self, flag: &str, prefix: &str) {
+    pub fn remove_prefixed(&mut self, flag: &str, prefix: &str) {
         for index in (0..self.0.len()).rev() {
-            if let Some((_, length)) = self.value_at(index, flag).filter(|(value, _)| value.starts_with(prefix)) {
-                self.0.drain(index..index + length);
+            if let Some(found) = self.flag_at(index, flag)
+                && found.value.starts_with(prefix)
+            {
+                self.0.drain(index..index + found.argument_count);
             }
         }
     }
 
-    /// The hash that cargo puts in the names of the crate's files.
+    /// The `-HASH` that cargo puts in the names of the crate's files.
     pub fn file_suffix(&self) -> Option<&str> {
         self.values("-C").find_map(|option| option.strip_prefix("extra-filename="))
     }
 
-    /// The index of the crate's root, which cargo gives after its name and edition.
-    pub fn root(&self) -> Option<usize> {
-        let name = self.0.iter().position(|argument| argument == "--crate-name")? + 1;
-        (name + 1..self.0.len()).find(|index| !self.0[*index].starts_with("--edition="))
+    /// The index of the crate's root file, which cargo gives after the crate's name and edition.
+    pub fn root_index(&self) -> Option<usize> {
+        let name_index = self.0.iter().position(|argument| argument == "--crate-name")? + 1;
+        (name_index + 1..self.0.len()).find(|index| !self.0[*index].starts_with("--edition="))
     }
 }
 
@@ -84,7 +123,7 @@ mod tests {
 
     fn from_cargo() -> Arguments {
         let line = "--crate-name a --edition=2021 src/lib.rs --test --cfg x --cfg=y --cfgs -C extra-filename=-1f -Clto";
-        Arguments(line.split(' ').map(str::to_owned).collect())
+        crate::build::fixtures::arguments(line)
     }
 
     #[test]
@@ -93,14 +132,14 @@ mod tests {
         assert_eq!(Vec::from_iter(arguments.values("--cfg")), ["x", "y"]);
         assert_eq!(Vec::from_iter(arguments.values("-C")), ["extra-filename=-1f", "lto"]);
         assert_eq!(arguments.file_suffix(), Some("-1f"));
-        assert_eq!(arguments.root(), Some(3));
+        assert_eq!(arguments.root_index(), Some(3));
     }
 
     #[test]
     fn a_flag_is_removed_with_its_value() {
         let mut arguments = from_cargo();
-        arguments.remove("--cfg", "");
-        arguments.remove("-C", "extra-");
+        arguments.remove("--cfg");
+        arguments.remove_prefixed("-C", "extra-");
         assert_eq!(arguments.0[4..], ["--test", "--cfgs", "-Clto"]);
         assert!(arguments.has("--test") && !arguments.has("--cfg"));
     }
@@ -108,7 +147,7 @@ mod tests {
     #[test]
     fn long_arguments_go_through_a_file_and_come_back_whole() {
         let folder = tempfile::tempdir().unwrap();
-        let long = Arguments(vec!["--cfg".to_owned(), "a b".repeat(LONGEST_COMMAND_LINE), "--test".to_owned()]);
+        let long = Arguments(vec!["--cfg".to_owned(), "a b".repeat(MAX_COMMAND_LINE_BYTES), "--test".to_owned()]);
         let passed = long.for_command(folder.path().try_into().unwrap()).unwrap();
         assert_eq!(passed.len(), 1);
         assert_eq!(Arguments::read(passed.into_iter().map(Into::into)).unwrap().0, long.0);

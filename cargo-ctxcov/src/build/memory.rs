@@ -1,50 +1,123 @@
-//! Keeps what the rounds of a build found out, so that the next run needs only one.
+//! Caches what the rounds of a build corrected, so that the next run needs only one round.
 //!
-//! What rustc said holds only while all that it read stays the same, and only cargo knows all of that. So a
-//! remembered value is believed only if cargo then finds every crate fresh.
+//! What rustc said holds only while all that it read stays the same, and only cargo knows all that rustc read. A cached
+//! value is therefore trusted only if, in the build that is made with it, cargo finds every crate fresh.
 
-use super::Built;
+use super::outcome::Built;
+use crate::console::{self, Verbosity};
 use crate::files;
 use anyhow::Result;
 use camino::Utf8PathBuf;
-use itertools::Itertools;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use std::hash::Hash;
 
+/// The cache for one value, in one file.
 pub struct Memory {
     path: Utf8PathBuf,
-    /// Of the source and the flags. With other ones it is not worth trying.
+    /// A hash of the source and the flags. A value that was kept under another key is not worth trying.
     key: u64,
-    /// The stamp that the next build must have, while a recalled value is on trial.
-    expected: Option<u64>,
+    /// The [`Built::stamp`] that the next build must have, while a recalled value is still to be checked.
+    expected_stamp: Option<u64>,
 }
 
-impl Built {
-    /// Changes whenever cargo compiles any crate of the workspace again.
-    pub fn stamp(&self) -> u64 {
-        files::fingerprint(self.units.iter().map(|unit| unit.report.started_at).sorted().collect_vec())
-    }
+/// The content of the file.
+#[derive(Serialize, Deserialize)]
+struct Cached<T> {
+    key: u64,
+    stamp: u64,
+    value: T,
 }
 
 impl Memory {
     pub fn new(path: Utf8PathBuf, key: impl Hash) -> Self {
-        Self { path, key: files::fingerprint(key), expected: None }
+        Self { path, key: files::fingerprint(key), expected_stamp: None }
     }
 
-    /// The caller must then ask [`Self::is_refuted_by`] about its next build.
+    /// The value that an earlier run kept. The caller must then ask [`Self::is_refuted_by`] about its next build.
     pub fn recall<T: DeserializeOwned>(&mut self) -> Option<T> {
-        let (key, stamp, value): (u64, u64, T) = files::recall(&self.path)?;
-        self.expected = Some(stamp).filter(|_| key == self.key);
-        self.expected.map(|_| value)
+        let cached: Cached<T> = files::recall(&self.path)?;
+        self.expected_stamp = (cached.key == self.key).then_some(cached.stamp);
+        self.expected_stamp.map(|_| cached.value)
     }
 
-    /// Whether the recalled value must be forgotten, given the build that was made with it, if that succeeded.
+    /// Whether the recalled value must be discarded. `built` is the build made with it, or `None` if that failed.
     pub fn is_refuted_by(&mut self, built: Option<&Built>) -> bool {
-        self.expected.take().is_some_and(|expected| built.is_none_or(|built| built.stamp() != expected))
+        let Some(reason) = self.reason_to_discard(built) else { return false };
+        if console::verbosity() >= Verbosity::Verbose {
+            console::status("Discarding", format_args!("what an earlier run's build corrected, because {reason}"));
+        }
+        true
     }
 
+    /// Only the first build after [`Self::recall`] is checked.
+    fn reason_to_discard(&mut self, built: Option<&Built>) -> Option<&'static str> {
+        let expected_stamp = self.expected_stamp.take()?;
+        match built {
+            None => Some("the build with it failed"),
+            Some(built) if built.stamp() != expected_stamp => Some("cargo has compiled a crate again since"),
+            Some(_) => None,
+        }
+    }
+
+    /// Caches `value` for as long as cargo finds `built` fresh.
     pub fn keep(&self, value: &impl Serialize, built: &Built) -> Result<()> {
-        files::note(&self.path, &(self.key, built.stamp(), value))
+        files::note(&self.path, &Cached { key: self.key, stamp: built.stamp(), value })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::build::fixtures::{Sandbox, target, unit};
+    use std::time::Duration;
+
+    /// A build whose crates were compiled at these times.
+    fn built(start_seconds: &[u64]) -> Built {
+        let started_at = |seconds: &u64| {
+            let mut unit = unit(&target("lib", "a"), &[]);
+            unit.report.started_at += Duration::from_secs(*seconds);
+            unit
+        };
+        Built { units: start_seconds.iter().map(started_at).collect(), ..Built::default() }
+    }
+
+    /// The cache as a later run with this key opens it.
+    fn reopened(sandbox: &Sandbox, key: &str) -> Memory {
+        let path = sandbox.path.join("cache.json");
+        Memory::new(path.clone(), "source").keep(&7, &built(&[1, 2])).unwrap();
+        Memory::new(path, key)
+    }
+
+    #[test]
+    fn a_value_holds_only_if_cargo_finds_every_crate_fresh() {
+        let sandbox = Sandbox::new();
+        let cases = [
+            (Some(built(&[2, 1])), None),
+            (Some(built(&[1, 3])), Some("cargo has compiled a crate again since")),
+            (None, Some("the build with it failed")),
+        ];
+        for (next_build, expected) in cases {
+            let mut memory = reopened(&sandbox, "source");
+            assert_eq!(memory.recall(), Some(7));
+            assert_eq!(memory.reason_to_discard(next_build.as_ref()), expected);
+        }
+    }
+
+    #[test]
+    fn only_the_first_build_can_refute_a_value() {
+        let sandbox = Sandbox::new();
+        let mut memory = reopened(&sandbox, "source");
+        assert_eq!(memory.recall(), Some(7));
+        assert!(memory.is_refuted_by(None));
+        assert!(!memory.is_refuted_by(None));
+    }
+
+    #[test]
+    fn a_value_for_other_source_is_not_recalled() {
+        let sandbox = Sandbox::new();
+        let mut memory = reopened(&sandbox, "edited source");
+        assert_eq!(memory.recall::<u8>(), None);
+        assert!(!memory.is_refuted_by(None));
     }
 }

@@ -1,18 +1,23 @@
-//! Plain `cargo test` in the scratch copy, with no overlay, probe or switch: what a verdict is held against.
+//! Plain `cargo test` in the scratch copy, with no overlay, probe or switch. Verdicts are verified against it.
 
+use super::builder::{Builder, Recipe};
+use super::environment;
+use super::outcome::Rejected;
+use super::project::Project;
 use super::scratch::Scratch;
-use super::{Builder, Project, Purpose, Recipe, Rejected, environment};
+use super::wrapper::Purpose;
 use crate::process::{self, Exceeded, Finished, Limit, guardian};
 use crate::workspace::CargoFlags;
 use anyhow::Result;
 use camino::Utf8PathBuf;
 
+/// Builds and tests whatever the scratch copy holds at the time.
 pub struct PlainCargo<'a> {
     builder: Builder<'a>,
-    /// The user's, with the manifest of the copy.
+    /// The user's flags, but with the manifest of the copy.
     flags: CargoFlags,
-    /// For the tests. cargo's own folders are given by flags, which win over these.
-    variables: Vec<(&'static str, Utf8PathBuf)>,
+    /// Keep a cargo that a test runs inside the copy. This cargo gets its folders by flags, which win over variables.
+    nested_cargo_variables: Vec<(&'static str, Utf8PathBuf)>,
 }
 
 impl<'a> PlainCargo<'a> {
@@ -23,23 +28,30 @@ impl<'a> PlainCargo<'a> {
             stand_in_root: Some(&scratch.root),
             stops_endless_constants,
         };
-        // cargo stays in the user's folder, where it reads each file of its configuration once.
+        // cargo is not started in the copy, where it would read the configuration of both the copy and the original.
         let mut flags = project.flags.clone();
-        flags.manifest_path = Some(scratch.moved(flags.manifest()?.as_std_path()).try_into()?);
-        Ok(Self { builder: Builder::new(project, recipe)?, flags, variables: scratch.cargo_variables().collect() })
+        let copied_manifest = scratch.moved(flags.manifest()?.as_std_path());
+        flags.manifest_path = Some(copied_manifest.try_into()?);
+        let builder = Builder::new(project, recipe)?;
+        Ok(Self { builder, flags, nested_cargo_variables: scratch.cargo_variables() })
     }
 
+    /// Compiles the tests. From the outside in, the errors are: ctxcov cannot go on, the limit was passed, and the code
+    /// does not compile.
     pub fn build(&mut self, limit: Limit) -> Result<Result<Result<(), Rejected>, Exceeded>> {
         self.builder.limit = Some(limit);
-        let built = self.builder.run(&mut self.builder.cargo(self.flags.for_plain_build()));
-        Exceeded::caught(built.map(|built| built.map(drop)))
+        let mut command = self.builder.cargo(self.flags.for_plain_build());
+        let outcome = self.builder.run(&mut command);
+        Exceeded::caught(outcome.map(|messages| messages.map(drop)))
     }
 
-    /// `arguments` follow the user's own flags for cargo.
+    /// Runs the tests. `arguments` follow the user's own flags for cargo.
     pub fn test(&self, arguments: &[String], limit: Limit) -> Result<Result<Finished, Exceeded>> {
-        let mut command = self.builder.cargo(std::iter::once("test".to_owned()).chain(self.flags.for_testing()));
-        command.args(arguments).envs(environment::fixed_seeds()).env("RUST_BACKTRACE", "0");
-        command.envs(self.variables.iter().cloned());
+        let mut command = self.builder.cargo_test(&self.flags);
+        command.args(arguments);
+        command.envs(environment::fixed_seeds(environment::user_value));
+        command.env("RUST_BACKTRACE", "0");
+        command.envs(self.nested_cargo_variables.iter().cloned());
         guardian::mark(&mut command);
         Exceeded::caught(process::run_within(&mut command, Some(limit), |_| {}))
     }

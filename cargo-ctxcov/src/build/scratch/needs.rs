@@ -1,16 +1,16 @@
 //! What the tests may need of the scratch copy, as far as their source shows.
 //!
-//! A wrong guess here makes a test fail before any mutant is tried. It never changes a verdict unseen.
+//! After a wrong guess a test fails in the baseline, before any mutant is tried, so no verdict changes unseen.
 
+use crate::build::folders::Folders;
 use crate::process;
 use crate::source::Sources;
-use crate::workspace::Workspace;
 use camino::{Utf8Path, Utf8PathBuf};
 use std::process::Command;
 
-/// An ignored folder is large if it has more files than this, or more bytes than the next.
-const MOST_FILES: usize = 1000;
-const MOST_BYTES: u64 = 16 << 20;
+/// A folder within both of these limits is always copied.
+const MAX_SMALL_FOLDER_ENTRIES: usize = 1000;
+const MAX_SMALL_FOLDER_BYTES: u64 = 16 << 20;
 
 /// Whether some test may run git, or read the repository through a library.
 pub fn uses_git(sources: &Sources) -> bool {
@@ -23,45 +23,57 @@ pub fn uses_socket_paths(sources: &Sources) -> bool {
     sources.has_token(|token| names.contains(&token))
 }
 
-/// Whether a token is a string with the folder of cargo's programs in it.
+/// Whether a token is a string that may lead to cargo's programs, such as `"../target/debug/tool"`.
 pub fn names_built_programs(token: &str) -> bool {
     token.starts_with('"')
         && (token == "\"target\"" || token.contains("target/debug") || token.contains("target/release"))
 }
 
-/// The large folders below `base` that git ignores, and that nothing in the source names.
-pub fn unneeded_folders(workspace: &Workspace, sources: &Sources, base: &Utf8Path) -> Vec<Utf8PathBuf> {
-    if workspace.repository().is_none() {
-        return Vec::new();
-    }
+/// The folders that git ignores, by their paths from `base`. Empty if git cannot be run.
+pub fn ignored_folders(base: &Utf8Path) -> Vec<Utf8PathBuf> {
     let mut git = Command::new("git");
     git.current_dir(base).args(["--no-optional-locks", "ls-files", "-z", "--others", "--ignored"]);
-    // Without git, nothing is known to be ignored.
-    let ignored = process::output_of(git.args(["--exclude-standard", "--directory"])).unwrap_or_default();
-    let folders = ignored.split_terminator('\0').filter_map(|path| path.strip_suffix('/')).map(Utf8PathBuf::from);
+    git.args(["--exclude-standard", "--directory"]);
+    let ignored = process::output_of(&mut git).unwrap_or_default();
+    ignored.split_terminator('\0').filter_map(|path| path.strip_suffix('/')).map(Utf8PathBuf::from).collect()
+}
+
+/// Those of the `ignored` folders below `base` that are large, and that no string in the source names.
+pub fn unneeded_folders(
+    workspace: &Folders,
+    sources: &Sources,
+    base: &Utf8Path,
+    ignored: Vec<Utf8PathBuf>,
+) -> Vec<Utf8PathBuf> {
     let is_unneeded = |folder: &Utf8PathBuf| {
         let path = base.join(folder);
         let name = folder.file_name().unwrap_or_default();
         let holds_source =
             workspace.root.starts_with(&path) || sources.files.iter().any(|file| file.path.starts_with(&path));
+        // A string ends with `"` or, if it is raw, with `#`.
         let is_named = || sources.has_token(|token| token.ends_with(['"', '#']) && token.contains(name));
-        let is_output = super::listing::is_build_output(workspace, path.as_std_path());
-        !holds_source && !is_output && !is_named() && is_large(&path)
+        // The copy has an empty folder in place of build output anyway.
+        let is_build_output = workspace.is_build_output(path.as_std_path());
+        !holds_source && !is_build_output && !is_named() && is_large(&path)
     };
-    folders.filter(is_unneeded).collect()
+    ignored.into_iter().filter(is_unneeded).collect()
 }
 
 fn is_large(folder: &Utf8Path) -> bool {
-    let mut bytes = 0;
-    walkdir::WalkDir::new(folder).into_iter().flatten().enumerate().any(|(count, entry)| {
-        bytes += entry.metadata().map_or(0, |metadata| metadata.len());
-        count > MOST_FILES || bytes > MOST_BYTES
-    })
+    let mut total_bytes = 0;
+    for (count, entry) in walkdir::WalkDir::new(folder).into_iter().flatten().enumerate() {
+        total_bytes += entry.metadata().map_or(0, |metadata| metadata.len());
+        if count > MAX_SMALL_FOLDER_ENTRIES || total_bytes > MAX_SMALL_FOLDER_BYTES {
+            return true;
+        }
+    }
+    false
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::build::fixtures::Sandbox;
     use crate::source::tests::sources;
 
     #[test]
@@ -74,5 +86,20 @@ mod tests {
         assert_eq!(needs("use std::os::unix::net::UnixListener;"), [false, true, false]);
         assert_eq!(needs(r#"fn f() { run("../target/debug/tool"); }"#), [false, false, true]);
         assert_eq!(needs("// git UnixListener target/debug\nfn f() { run(\"github\"); }"), [false; 3]);
+    }
+
+    #[test]
+    fn an_ignored_folder_is_left_out_only_if_it_is_large_and_no_string_names_it() {
+        let sandbox = Sandbox::new();
+        for folder in ["node_modules", "corpus", "generated", "target"] {
+            let file = std::fs::File::create(sandbox.write(format!("{folder}/file"), "")).unwrap();
+            file.set_len(MAX_SMALL_FOLDER_BYTES + 1).unwrap();
+        }
+        sandbox.write("small/file", "");
+        let root_file = sandbox.root.join("generated/lib.rs");
+        let sources = sources(&[(root_file.as_str(), r#"fn node_modules() { open("corpus/1"); }"#)]);
+        let ignored = ["node_modules", "corpus", "generated", "target", "small"].map(Utf8PathBuf::from);
+        let unneeded = unneeded_folders(&sandbox.folders(), &sources, &sandbox.root, ignored.into());
+        assert_eq!(unneeded, [Utf8Path::new("node_modules")]);
     }
 }

@@ -1,58 +1,93 @@
-//! Tests that run cargo themselves, as trybuild does. Their builds are of the copy's source, which has no switches.
+//! Tests that run cargo themselves, as trybuild does. They build the copy's source, which has no switches.
 
-use super::Scratch;
+use crate::build::folders::Folders;
 use crate::source::{self, Sources};
-use crate::workspace::Workspace;
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8Path;
+use cargo_metadata::Target;
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
 
 /// Libraries with which a test has cargo compile the user's own source.
 const LIBRARIES: &[&str] = &["compiletest_rs", "escargot", "macrotest", "trybuild", "ui_test"];
 
-/// Whether a token is one of those libraries, or a string that names cargo's program.
+/// Whether a token is one of [`LIBRARIES`], or a string that names cargo's program.
 pub fn names_cargo(token: &str) -> bool {
     LIBRARIES.contains(&token) || ["\"cargo\"", "\"CARGO\""].contains(&token)
 }
 
-/// Where a cargo that runs in the copy puts a folder that the user's cargo puts at `folder`.
-pub(super) fn folder_in_copy(scratch: &Scratch, folder: &Utf8Path) -> Utf8PathBuf {
-    let inside = |path: &Utf8Path| path.strip_prefix(&scratch.original).ok().map(Utf8Path::to_owned);
-    inside(folder).or_else(|| inside(&scratch.workspace.root.join("target"))).unwrap_or_default()
+/// A variable that tells cargo where to build.
+pub struct FolderVariable<'a> {
+    pub name: &'static str,
+    /// Where the user's cargo builds.
+    pub user_folder: &'a Utf8Path,
 }
 
-/// The variables that would lead a test's cargo out of the copy, each with the user's folder.
+/// The variables that a test must be given, or its cargo would build outside the copy of `original`.
 ///
-/// cargo gives the copy's crates the same hashes as the user's, so it could later take a patched build for theirs.
-pub(super) fn shared_folders<'a>(
-    workspace: &'a Workspace,
+/// cargo gives the copy's crates the same hashes as the user's, so the user's cargo could later reuse a mutant's build.
+pub fn variables_to_redirect<'a>(
+    workspace: &Folders<'a>,
     sources: &Sources,
     original: &Utf8Path,
-) -> Vec<(&'static str, &'a Utf8Path)> {
+    user_value: impl Fn(&str) -> Option<OsString>,
+) -> Vec<FolderVariable<'a>> {
     if !sources.has_token(names_cargo) {
         return Vec::new();
     }
-    let mut folders = vec![("CARGO_TARGET_DIR", workspace.target_folder.as_path())];
-    if workspace.build_folder != workspace.target_folder {
-        folders.push(("CARGO_BUILD_BUILD_DIR", &workspace.build_folder));
+    let mut variables = vec![FolderVariable { name: "CARGO_TARGET_DIR", user_folder: workspace.target }];
+    if workspace.build != workspace.target {
+        variables.push(FolderVariable { name: "CARGO_BUILD_BUILD_DIR", user_folder: workspace.build });
     }
-    folders.retain(|(variable, folder)| std::env::var_os(variable).is_some() || !folder.starts_with(original));
-    folders
+    variables.retain(|variable| user_value(variable.name).is_some() || !variable.user_folder.starts_with(original));
+    variables
 }
 
-impl Scratch<'_> {
-    /// What a test's environment needs, so that a cargo which it runs builds in the copy.
-    pub fn cargo_variables(&self) -> impl Iterator<Item = (&'static str, Utf8PathBuf)> {
-        let shared = self.shared_folders.iter();
-        shared.map(|(variable, folder)| (*variable, self.copy_as_seen.join(folder_in_copy(self, folder))))
+/// The names by which rustc knows the libraries and binaries among `targets`.
+pub fn crate_names<'a>(targets: impl IntoIterator<Item = &'a Target>) -> Vec<String> {
+    let products = targets.into_iter().filter(|target| source::is_product(target));
+    products.map(|target| target.name.replace('-', "_")).collect()
+}
+
+/// Whether `path` is the `NAME-HASH.d` that rustc writes when it compiles one of these crates.
+pub fn is_dep_info_of(path: &Path, crate_names: &[String]) -> bool {
+    let stem = path.file_name().and_then(OsStr::to_str).and_then(|name| name.strip_suffix(".d"));
+    let crate_name = stem.and_then(|stem| stem.split('-').next());
+    crate_names.iter().any(|name| crate_name == Some(name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::build::fixtures::target;
+    use crate::source::tests::sources;
+    use itertools::Itertools;
+
+    #[test]
+    fn a_folder_is_redirected_if_it_is_outside_the_copy_or_set_by_a_variable() {
+        // The source, the target folder, the build folder, the variable that the user has set, and those to redirect.
+        let cases = [
+            ("use serde;", "/shared", "/shared", "", ""),
+            ("use trybuild;", "/project/target", "/project/target", "", ""),
+            ("use trybuild;", "/project/target", "/project/target", "CARGO_TARGET_DIR", "CARGO_TARGET_DIR"),
+            ("use trybuild;", "/shared", "/shared", "", "CARGO_TARGET_DIR"),
+            (r#"const C: &str = env!("CARGO");"#, "/project/target", "/shared", "", "CARGO_BUILD_BUILD_DIR"),
+        ];
+        for (text, target, build, set, expected) in cases {
+            let root = Utf8Path::new("/project");
+            let workspace = Folders { root, target: target.into(), build: build.into(), own: "/own".into() };
+            let user_value = |name: &str| (name == set).then(OsString::new);
+            let variables = variables_to_redirect(&workspace, &sources(&[("lib.rs", text)]), root, user_value);
+            assert_eq!(variables.iter().map(|variable| variable.name).join(" "), expected, "{text} {target} {build}");
+        }
     }
 
-    /// Whether a test has had cargo compile a crate of the workspace since the copy was last restored.
-    pub fn holds_a_build_of_the_source(&self) -> bool {
-        let products = self.workspace.targets().filter(|target| source::is_product(target));
-        let crate_names: Vec<_> = products.map(|target| target.name.replace('-', "_")).collect();
-        let present = self.present();
-        let added = present.keys().filter(|path| !self.wanted.contains_key(*path));
-        // rustc lists what it read in `NAME-HASH.d`.
-        let mut stems = added.filter_map(|path| path.file_name()?.to_str()?.strip_suffix(".d"));
-        stems.any(|stem| crate_names.iter().any(|name| stem.split('-').next() == Some(name)))
+    #[test]
+    fn only_a_library_or_binary_of_the_workspace_counts_as_a_build_of_the_source() {
+        let names = crate_names(&[target("lib", "my-lib"), target("test", "api")]);
+        let cases =
+            [("deps/my_lib-1f.d", true), ("my_lib-1f.rlib", false), ("my_lib2-1f.d", false), ("api-1f.d", false)];
+        for (path, expected) in cases {
+            assert_eq!(is_dep_info_of(Path::new(path), &names), expected, "{path}");
+        }
     }
 }

@@ -1,32 +1,75 @@
 //! Lets a test find a program at `target/debug/NAME`, as it would after `cargo test`.
 //!
-//! Builds with different patches are tried side by side. So that path leads to a script, which starts the program of
-//! the build that the test itself came from.
+//! Builds with different patches are tried side by side in the one copy. That path therefore leads to a script, which
+//! starts the program of the build that the test itself came from. [`TARGET_FOLDER_VARIABLE`] tells it which build.
 
 use super::listing::{Entry, Listing};
-use crate::build::{Builder, Built};
+use crate::build::environment::TARGET_FOLDER_VARIABLE;
 use crate::{files, process};
 use anyhow::Result;
 use camino::Utf8Path;
+use cargo_metadata::Artifact;
 
-/// Names the target folder of the build that a test came from.
-pub const VARIABLE: &str = "CTXCOV_TARGET_DIR";
-
-/// Writes the scripts into `scripts`, and gives what the copy's target folder must hold to lead to them.
-pub fn write(builder: &Builder, built: &Built, scripts: &Utf8Path) -> Result<Listing> {
-    let target_folder = builder.target_folder();
-    let programs = built.executables.iter().filter(|artifact| !artifact.profile.test);
-    let paths = programs.filter_map(|artifact| artifact.executable.as_ref()?.strip_prefix(&target_folder).ok());
+/// Writes a script for each program in `target_folder`. Returns what the copy's target folder must hold to lead there.
+pub fn write(executables: &[Artifact], target_folder: &Utf8Path, scripts_folder: &Utf8Path) -> Result<Listing> {
+    let programs = executables.iter().filter(|artifact| !artifact.profile.test);
+    let paths = programs.filter_map(|artifact| artifact.executable.as_ref()?.strip_prefix(target_folder).ok());
     let mut entries = Listing::new();
     for path in paths {
-        let script = scripts.join(path);
-        let [usual_folder, name] = [target_folder.as_str(), path.as_str()].map(process::quoted);
-        let text = format!("#!/bin/sh\nusual={usual_folder}\nexec \"${{{VARIABLE}:-$usual}}\"/{name} \"$@\"\n");
-        files::write_atomically(&script, text.as_bytes())?;
+        let script = scripts_folder.join(path);
+        files::write_atomically(&script, script_text(target_folder, path).as_bytes())?;
         process::os::make_executable(script.as_std_path())?;
         let folders = path.ancestors().skip(1).filter(|folder| *folder != "");
         entries.extend(folders.map(|folder| (folder.into(), Entry::Folder)));
         entries.insert(path.into(), Entry::Link(script.into()));
     }
     Ok(entries)
+}
+
+/// `default_folder` serves a test that has cleared its environment.
+fn script_text(default_folder: &Utf8Path, program: &Utf8Path) -> String {
+    let default_folder = process::quoted(default_folder.as_str());
+    let program = process::quoted(program.as_str());
+    format!(
+        "#!/bin/sh\n\
+         default_folder={default_folder}\n\
+         exec \"${{{TARGET_FOLDER_VARIABLE}:-$default_folder}}\"/{program} \"$@\"\n"
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::build::fixtures::{Sandbox, program, target, test_program};
+    use std::process::Command;
+
+    #[test]
+    fn a_script_starts_the_program_of_the_build_that_the_test_came_from() {
+        let sandbox = Sandbox::new();
+        for build in ["first", "second"] {
+            let folder = sandbox.path.join(format!("{build} build/debug"));
+            std::fs::create_dir_all(&folder).unwrap();
+            let tool = folder.join("tool");
+            // A child writes the file: one that this process has open for writing cannot always be started.
+            let script = format!("echo '#!/bin/sh\necho {build} \"$@\"' > \"$0\"; chmod +x \"$0\"");
+            assert!(Command::new("sh").args(["-c", &script, tool.as_str()]).status().unwrap().success());
+        }
+        let first = sandbox.path.join("first build");
+        let tool = target("bin", "tool");
+        let executables =
+            [program(&tool, first.join("debug/tool").as_str()), test_program(&tool, first.join("debug/test").as_str())];
+        let script = sandbox.path.join("scripts/debug/tool");
+
+        let entries = write(&executables, &first, &sandbox.path.join("scripts")).unwrap();
+        let link = Entry::Link(script.clone().into());
+        assert_eq!(entries, [("debug".into(), Entry::Folder), ("debug/tool".into(), link)].into());
+
+        let output = |folder: &str| {
+            let mut command = Command::new("sh");
+            command.args([script.as_str(), "a/b c"]).env(TARGET_FOLDER_VARIABLE, folder);
+            String::from_utf8(command.output().unwrap().stdout).unwrap()
+        };
+        assert_eq!(output(""), "first a/b c\n");
+        assert_eq!(output(sandbox.path.join("second build").as_str()), "second a/b c\n");
+    }
 }

@@ -1,13 +1,18 @@
-//! Compiles one crate of the overlay, and reports on it.
+//! Compiles one crate of the overlay, and makes the report on it.
 
-use super::{Compiler, Purpose, Settings, UnitReport, artifact_digest};
+use super::compiler::Compiler;
+use super::dep_info::DepInfo;
+use super::report::{UnitReport, artifact_digest};
+use super::rewrite;
+use super::rustc_messages::{self, IMPOSSIBLE_GOAL_LINT};
+use super::settings::{Purpose, Settings};
 use crate::build::arguments::Arguments;
 use crate::build::expansion::ExpandedCrate;
-use crate::build::leftovers;
-use crate::build::overlay::twin;
-use crate::files;
+use crate::build::mirror::mirrored;
+use crate::build::stale_artifacts::ArtifactPattern;
 use crate::process::os;
 use crate::source::Tokens;
+use crate::{console, files};
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 use std::collections::BTreeSet;
@@ -16,78 +21,90 @@ use std::process::{Command, ExitCode};
 use std::time::SystemTime;
 
 /// Probes and switches nest code more deeply, and rustc parses by recursion.
-const RUSTC_STACK: u32 = 256 << 20;
+const RUSTC_STACK_BYTES: u32 = 256 << 20;
 
-/// `root` is the user's own file. The arguments name its twin in the overlay.
-pub fn overlay(compiler: &Compiler, mut arguments: Arguments, root: &Utf8Path) -> Result<ExitCode> {
+/// `root` is the user's own file, and `arguments` name its copy in the overlay. `None` if the crate does not compile.
+pub fn overlay(compiler: &Compiler, arguments: &Arguments, root: &Utf8Path) -> Result<Option<UnitReport>> {
     let settings = compiler.settings;
     let started_at = SystemTime::now();
-    let target = arguments.values("--target").next().map(str::to_owned);
-    adapt(settings, &mut arguments, target.as_deref())?;
-    let options = cfg_options(compiler, &arguments)?;
+    link_toolkit(settings, arguments)?;
+    let options = cfg_options(compiler, arguments)?;
     let manifest = os::SharedFile::new()?;
-    let mut rustc = with_macro(compiler, &arguments, &options)?;
+    let mut rustc = command_with_macro(compiler, arguments, &options)?;
     rustc.env("CTXCOV_MANIFEST", &manifest.path);
 
-    let is_expanded = settings.purpose == Purpose::Coverage && settings.roots.products.contains(root);
     let mut impossible = BTreeSet::new();
-    let (exit, expanded) = std::thread::scope(|scope| {
-        let expanding = is_expanded.then(|| scope.spawn(|| expand(compiler, &arguments, &options, root)));
-        let exit = compiler.run(rustc, |line| {
-            let is_ours = line.contains(r#""code":"unreachable_code""#);
-            impossible.extend(impossible_subject(line).filter(|_| is_ours));
-            is_ours
-        });
-        (exit, expanding.map(|thread| thread.join().expect("expanding does not panic")))
-    });
-    if exit? != ExitCode::SUCCESS {
-        return Ok(ExitCode::FAILURE);
+    let on_message = |line: &str| {
+        // The user did not ask for this lint, so cargo is not shown it.
+        if rustc_messages::is_from_lint(line, IMPOSSIBLE_GOAL_LINT) {
+            impossible.extend(rustc_messages::impossible_subject(line));
+            return Ok(());
+        }
+        console::raw_line(line)
+    };
+    let needs_expansion = settings.purpose == Purpose::Coverage && settings.roots.products.contains(root);
+    let mut expansion = Ok(None);
+    let exit = std::thread::scope(|scope| {
+        if needs_expansion {
+            scope.spawn(|| expansion = expand(compiler, arguments, &options, root));
+        }
+        compiler.run(rustc, on_message)
+    })?;
+    if exit != ExitCode::SUCCESS {
+        return Ok(None);
     }
-    let dependencies = dependency_rules(&arguments)?;
-    let report = UnitReport {
+
+    let dep_info = DepInfo::read(arguments)?;
+    Ok(Some(UnitReport {
         has_libtest: arguments.has("--test"),
-        has_overlay: !twin(&settings.overlay_root, root).is_symlink(),
+        has_overlay: !mirrored(&settings.overlay_root, root).is_symlink(),
         manifest: fs::read_to_string(&manifest.path)?,
-        inputs: inputs(settings, &dependencies),
-        outputs: outputs(&dependencies),
-        expanded: expanded.transpose()?.flatten(),
+        inputs: dep_info.inputs(settings),
+        outputs: dep_info.outputs().filter_map(|path| artifact_digest(path).ok()).collect(),
+        expanded: expansion?,
         impossible,
         started_at,
         time: started_at.elapsed().unwrap_or_default(),
         peak_memory: os::peak_memory_of_children(),
         options,
-        target,
-    };
-    report.send()?;
-    Ok(ExitCode::SUCCESS)
+        target: arguments.value("--target").map(str::to_owned),
+    }))
 }
 
-/// The macro writes a call whose type is `(Subject<ID, INDEX>, T)`, where `T` has no value if a pairing cannot occur.
-/// rustc then warns of the code after it, and spells the type out.
-fn impossible_subject(warning: &str) -> Option<(u64, usize)> {
-    let (_, type_name) = warning.split_once("this expression has type `(")?;
-    let (arguments, _) = type_name.split_once("Subject<")?.1.split_once('>')?;
-    let (id, index) = arguments.split_once(", ")?;
-    id.parse().ok().zip(index.parse().ok())
+/// Links the macro and the runtime into the folder that the crate is written to.
+///
+/// A dependent crate that is compiled without the wrapper gets no `--extern` for them, so rustc looks for them there.
+fn link_toolkit(settings: &Settings, arguments: &Arguments) -> Result<()> {
+    let out_dir = Utf8Path::new(arguments.value("--out-dir").context("cargo gave rustc no --out-dir")?);
+    let runtime = settings.toolkit.runtime(arguments.value("--target"))?;
+    for library in [settings.toolkit.macros.as_path(), runtime] {
+        let name = library.file_name().unwrap_or_default();
+        ArtifactPattern::new(out_dir, name).record(&settings.folder)?;
+        // This fails if another run of the wrapper is making the same link.
+        os::replace_link(library.as_std_path(), out_dir.join(name).as_std_path()).ok();
+    }
+    Ok(())
 }
 
-fn with_macro(compiler: &Compiler, arguments: &Arguments, options: &BTreeSet<String>) -> Result<Command> {
+/// rustc, with the environment in which ctxcov's macro does its work.
+fn command_with_macro(compiler: &Compiler, arguments: &Arguments, options: &BTreeSet<String>) -> Result<Command> {
     let settings = compiler.settings;
     let mut rustc = compiler.command(arguments)?;
-    rustc.envs(settings.variables(options));
-    rustc.env("RUST_MIN_STACK", std::env::var_os("RUST_MIN_STACK").unwrap_or_else(|| RUSTC_STACK.to_string().into()));
+    rustc.envs(settings.macro_variables(options));
+    let stack_bytes = std::env::var_os("RUST_MIN_STACK").unwrap_or_else(|| RUSTC_STACK_BYTES.to_string().into());
+    rustc.env("RUST_MIN_STACK", stack_bytes);
     for name in ["CARGO_MANIFEST_DIR", "CARGO_MANIFEST_PATH"] {
         let path = Utf8PathBuf::from(std::env::var(name).unwrap_or_default());
-        if let (Some(root), Ok(inside)) = (&settings.stand_in_root, path.strip_prefix(&settings.workspace_root)) {
-            rustc.env(name, files::normalised(&root.join(inside)));
+        if let Some(in_copy) = settings.under_stand_in_root(&path) {
+            rustc.env(name, in_copy);
         }
     }
     Ok(rustc)
 }
 
-/// Has rustc expand the crate without `cfg(test)`. Gives nothing if it will not.
+/// Has rustc expand the crate without `cfg(test)`. `None` if rustc fails to.
 ///
-/// A library and its unit tests give the same answer, so whichever comes second takes the first one's.
+/// A library and its unit tests give the same answer, so whichever comes second waits for the first and reuses it.
 fn expand(
     compiler: &Compiler,
     arguments: &Arguments,
@@ -96,111 +113,122 @@ fn expand(
 ) -> Result<Option<ExpandedCrate>> {
     let mut options = options.clone();
     options.remove("test");
-    let name = format!("expanded/{:016x}", files::fingerprint((root, &options)));
-    let path = compiler.settings.temporary_folder.join(name);
-    fs::create_dir_all(&path)?;
-    let lock = fs::File::create(path.join("lock"))?;
+    let key = files::fingerprint((root, &options));
+    let folder = compiler.settings.temporary_folder.join(format!("expanded/{key:016x}"));
+    fs::create_dir_all(&folder)?;
+    let lock = fs::File::create(folder.join("lock"))?;
     lock.lock()?;
-    if let Some(known) = files::recall(&path.join("crate")) {
-        return Ok(Some(known));
+    let cache = folder.join("crate");
+    if let Some(cached) = files::recall(&cache) {
+        return Ok(Some(cached));
     }
 
-    let mut arguments = arguments.clone();
-    arguments.remove("--emit", "");
-    arguments.remove("-C", "incremental=");
-    arguments.0.retain(|argument| argument != "--test");
-    if let Some(index) = arguments.0.windows(2).position(|pair| pair == ["--cfg", "test"]) {
-        arguments.0.drain(index..index + 2);
-    }
-    if arguments.values("--crate-type").next().is_none() {
-        let is_macro = arguments.values("--extern").any(|library| library == "proc_macro");
-        arguments.0.push(format!("--crate-type={}", if is_macro { "proc-macro" } else { "lib" }));
-    }
-    arguments.0.push("-Zunpretty=expanded".to_owned());
-    let mut rustc = with_macro(compiler, &arguments, &options)?;
+    let mut rustc = command_with_macro(compiler, &rewrite::for_expansion(arguments.clone()), &options)?;
     rustc.env("RUSTC_BOOTSTRAP", "1").env("CTXCOV_ONLY_MARK", "1");
     let output = rustc.output().context("cannot start rustc")?;
-    let tokens = Tokens::lex(&String::from_utf8_lossy(&output.stdout)).ok().filter(|_| output.status.success());
-    let Some(expanded) = tokens.map(|tokens| ExpandedCrate::read(&tokens)) else { return Ok(None) };
-    files::note(&path.join("crate"), &expanded)?;
+    if !output.status.success() {
+        return Ok(None);
+    }
+    let Ok(tokens) = Tokens::lex(&String::from_utf8_lossy(&output.stdout)) else { return Ok(None) };
+    let expanded = ExpandedCrate::read(&tokens);
+    files::note(&cache, &expanded)?;
     Ok(Some(expanded))
 }
 
-/// The crate's `cfg` options. Most crates of a build share them, and asking takes as long as a small one does to compile.
+/// The crate's `cfg` options.
+///
+/// They are cached, since most crates of a build share them and asking rustc takes as long as compiling a small crate.
 fn cfg_options(compiler: &Compiler, arguments: &Arguments) -> Result<BTreeSet<String>> {
-    let is_per_crate =
-        |option: &&str| ["metadata=", "extra-filename=", "incremental="].iter().any(|name| option.starts_with(name));
-    let deciding = ["--cfg", "--target", "--crate-type", "-C", "-Z"]
-        .map(|flag| arguments.values(flag).filter(|value| !is_per_crate(value)).collect::<Vec<_>>());
-    let switches = ["--test", "-O"].map(|switch| arguments.has(switch));
-    let path = compiler.settings.folder.join(format!("cfg/{:016x}", files::fingerprint((deciding, switches))));
+    let cache = compiler.settings.folder.join(format!("cfg/{:016x}", cfg_cache_key(arguments)));
     // A wrapper of the user's may add options that the arguments do not show.
-    if let Some(known) = files::recall(&path).filter(|_| compiler.words.len() == 1) {
-        return Ok(known);
+    if !compiler.has_user_wrapper()
+        && let Some(cached) = files::recall(&cache)
+    {
+        return Ok(cached);
     }
     let output = compiler.command(arguments)?.arg("--print=cfg").output().context("cannot start rustc")?;
     let options = String::from_utf8_lossy(&output.stdout).lines().map(str::to_owned).collect();
     if output.status.success() {
-        files::note(&path, &options)?;
+        files::note(&cache, &options)?;
     }
     Ok(options)
 }
 
-fn adapt(settings: &Settings, arguments: &mut Arguments, target: Option<&str>) -> Result<()> {
-    // A crate that no wrapper reaches looks for these beside the crate that depends on them.
-    let folder = Utf8PathBuf::from(arguments.values("--out-dir").next().context("cargo gave rustc no --out-dir")?);
-    for library in [settings.toolkit.macros.as_path(), settings.toolkit.runtime(target)?] {
-        let name = library.file_name().unwrap_or_default();
-        leftovers::note(&settings.folder, &folder, name)?;
-        // Another run of the wrapper may be making the same link.
-        os::replace_link(library.as_std_path(), folder.join(name).as_std_path()).ok();
-    }
-    // Debug information takes long to make and to link, and nothing here reads it.
-    arguments.remove("-C", "debuginfo=");
-    if !arguments.values("-C").any(|option| option.starts_with("strip=")) {
-        arguments.0.push("-Cstrip=debuginfo".to_owned());
-    }
-    arguments.remove("--cap-lints", "");
-    let uses_our_name = arguments.values("--extern").any(|library| library.starts_with("ctxcov="));
-    let is_the_macro = std::env::var("CARGO_PKG_NAME").is_ok_and(|package| package == "ctxcov-macros");
-    if !(is_the_macro && uses_our_name) {
-        arguments.remove("--extern", "ctxcov=");
-        arguments.0.push(format!("--extern=ctxcov={}", settings.toolkit.macros));
-    }
-    arguments.0.extend(settings.externs(target)?);
-    arguments.0.extend(settings.cfg_arguments());
-    arguments.0.extend([
-        "--cfg=ctxcov".to_owned(),
-        "--cap-lints=allow".to_owned(),
-        // These keep `file!()` and panic locations as they were. The last one that matches wins.
-        format!("--remap-path-prefix={}=/", settings.overlay_root),
-        format!("--remap-path-prefix={}=", twin(&settings.overlay_root, &settings.workspace_root)),
-    ]);
-    if settings.purpose == Purpose::Coverage {
-        arguments.0.push("--force-warn=unreachable_code".to_owned());
-    }
-    Ok(())
+/// A hash of the arguments that can change a `cfg` option.
+fn cfg_cache_key(arguments: &Arguments) -> u64 {
+    const PER_CRATE_OPTIONS: [&str; 3] = ["metadata=", "extra-filename=", "incremental="];
+    let is_per_crate = |value: &str| PER_CRATE_OPTIONS.iter().any(|name| value.starts_with(name));
+    let values = ["--cfg", "--target", "--crate-type", "-C", "-Z"]
+        .map(|flag| Vec::from_iter(arguments.values(flag).filter(|value| !is_per_crate(value))));
+    let flags = ["--test", "-O"].map(|flag| arguments.has(flag));
+    files::fingerprint((values, flags))
 }
 
-/// The Makefile rules in which rustc lists what it read and wrote.
-fn dependency_rules(arguments: &Arguments) -> Result<String> {
-    let first = |flag| arguments.values(flag).next().unwrap_or_default();
-    let suffix = arguments.file_suffix().unwrap_or_default();
-    let path = Utf8Path::new(first("--out-dir")).join(format!("{}{suffix}.d", first("--crate-name")));
-    fs::read_to_string(&path).with_context(|| format!("cannot read {path}"))
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::build::fixtures::{Sandbox, arguments, settings, tree};
 
-fn inputs(settings: &Settings, rules: &str) -> Vec<Utf8PathBuf> {
-    let paths =
-        rules.lines().filter_map(|line| line.strip_suffix(':')).map(|path| Utf8PathBuf::from(path.replace("\\ ", " ")));
-    let original = |path: Utf8PathBuf| match path.strip_prefix(&settings.overlay_root) {
-        Ok(inside) => Utf8Path::new("/").join(inside),
-        Err(_) => settings.workspace_root.join(path),
-    };
-    paths.map(|path| files::normalised(&original(path))).collect()
-}
+    /// Run in the sandbox, as `sh SCRIPT ARGUMENTS`.
+    const FAKE_RUSTC: &str = r#"
+        cd "$(dirname "$0")"
+        case "$*" in
+            *--print=cfg) echo unix ;;
+            *-Zunpretty=expanded) echo >> expansions; echo 'fn unmarked() {}' ;;
+            *--fail*) exit 1 ;;
+            *)
+                echo '"code":"unreachable_code" this expression has type `(Subject<77, 2>, Never)`' >&2
+                echo "$CTXCOV_CFG" > "$CTXCOV_MANIFEST"
+                echo library > out/liba.rlib
+                printf '%s\n' "$PWD/out/liba.rlib: src/lib.rs" src/lib.rs: > out/a.d ;;
+        esac
+    "#;
 
-fn outputs(rules: &str) -> Vec<u64> {
-    let paths = rules.lines().filter_map(|line| Some(line.split_once(": ")?.0));
-    paths.filter_map(|path| artifact_digest(path.into()).ok()).collect()
+    fn compile(sandbox: &Sandbox, purpose: Purpose, more_arguments: &str) -> Option<UnitReport> {
+        let script = sandbox.write("rustc.sh", FAKE_RUSTC);
+        let out_dir = sandbox.root.join("out");
+        fs::create_dir_all(&out_dir).unwrap();
+        let settings =
+            Settings { folder: sandbox.path.clone(), temporary_folder: sandbox.path.clone(), ..settings(purpose) };
+        let mut all = Arguments(vec![script.into(), "--crate-name=a".to_owned(), format!("--out-dir={out_dir}")]);
+        all.extend(arguments(more_arguments).0);
+        overlay(&Compiler::new(&settings, Some("sh".into())), &all, "/project/src/lib.rs".into()).unwrap()
+    }
+
+    #[test]
+    fn the_report_has_what_rustc_and_the_macro_said() {
+        let sandbox = Sandbox::new();
+        let report = compile(&sandbox, Purpose::Coverage, "--target wasm").unwrap();
+        assert_eq!(report.options, ["unix".to_owned()].into());
+        assert_eq!(report.target.as_deref(), Some("wasm"));
+        assert_eq!(report.manifest, "unix\n");
+        assert_eq!(report.inputs, [Utf8Path::new("/project/src/lib.rs")]);
+        assert_eq!(report.outputs, [artifact_digest(&sandbox.root.join("out/liba.rlib")).unwrap()]);
+        assert_eq!(report.impossible, [(77, 2)].into());
+        assert_eq!(report.expanded.unwrap().unmarked.len(), 1);
+        assert_eq!(tree(&sandbox.root.join("out")), "a.d liba.rlib macros.so@ wasm.rlib@");
+    }
+
+    #[test]
+    fn a_library_and_its_tests_are_expanded_once_and_only_for_coverage() {
+        let sandbox = Sandbox::new();
+        assert!(compile(&sandbox, Purpose::Switched, "").unwrap().expanded.is_none());
+        assert!(compile(&sandbox, Purpose::Coverage, "").unwrap().expanded.is_some());
+        assert!(compile(&sandbox, Purpose::Coverage, "--test").unwrap().expanded.is_some());
+        assert_eq!(fs::read_to_string(sandbox.root.join("expansions")).unwrap().lines().count(), 1);
+    }
+
+    #[test]
+    fn a_crate_that_does_not_compile_has_no_report() {
+        assert!(compile(&Sandbox::new(), Purpose::Coverage, "--fail").is_none());
+    }
+
+    #[test]
+    fn crates_share_cfg_options_unless_an_argument_can_change_them() {
+        let key = |more: &str| cfg_cache_key(&arguments(&format!("--crate-type lib {more}")));
+        assert_eq!(key("--crate-name a -C metadata=1f -C extra-filename=-1f -Cincremental=/own"), key(""));
+        for more in ["--cfg loom", "--target wasm", "-C panic=abort", "-Zsanitizer=address", "--test", "-O"] {
+            assert_ne!(key(more), key(""), "{more}");
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! What the wrapper tells the subcommand about one crate.
+//! The message from the wrapper to the main process about one crate.
 
 use crate::build::expansion::ExpandedCrate;
 use crate::files;
@@ -9,16 +9,22 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::time::{Duration, SystemTime};
 
+/// Tells the message from rustc's own.
 const PREFIX: &str = "ctxcov-unit ";
 
-/// It travels as a compiler message, which cargo keeps and repeats for as long as the crate is fresh.
-#[derive(Serialize, Deserialize)]
+/// What the wrapper learnt by compiling one crate.
+///
+/// The report travels as a note from the compiler, because cargo keeps those and repeats them while the crate is fresh.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct UnitReport {
-    /// As `rustc --print cfg` writes them.
+    /// The `cfg` options, as `rustc --print cfg` writes them.
     pub options: BTreeSet<String>,
+    /// What rustc got as `--target`.
     pub target: Option<String>,
+    /// Whether rustc got `--test`.
     pub has_libtest: bool,
-    /// False if the crate's root could not be read, and so was compiled as it is.
+    /// False if ctxcov could not read the crate's root, which was then compiled as it is.
     pub has_overlay: bool,
     /// What the macro wrote.
     pub manifest: String,
@@ -26,29 +32,22 @@ pub struct UnitReport {
     pub inputs: Vec<Utf8PathBuf>,
     /// The [`artifact_digest`] of each file that rustc wrote.
     pub outputs: Vec<u64>,
-    /// Only for a library or binary in a coverage build, and only if rustc showed it.
+    /// Only for a library or binary in a coverage build, and only if rustc could expand it.
     pub expanded: Option<ExpandedCrate>,
-    /// What cannot occur: an impl's id with the index of a bounded method, or an enum's with that of a variant.
+    /// What cannot occur: an impl's id with the index of a bounded method, or an enum's id with that of a variant.
     pub impossible: BTreeSet<(u64, usize)>,
-    /// It stays the same for as long as cargo finds the crate fresh.
+    /// When the crate was last really compiled. This stays the same while cargo finds the crate fresh.
     pub started_at: SystemTime,
+    /// How long compiling took.
     pub time: Duration,
-    /// rustc's, in bytes.
+    /// The most memory that rustc used, in bytes.
     pub peak_memory: u64,
 }
 
 impl UnitReport {
-    pub fn parse(message: &str) -> Option<Result<Self>> {
-        let report = serde_json::from_str(message.strip_prefix(PREFIX)?);
-        Some(report.context("what cargo kept of an earlier build is damaged; run `cargo ctxcov clean`"))
-    }
-
-    pub fn is_for_tests(&self) -> bool {
-        self.options.contains("test")
-    }
-
-    pub(super) fn send(&self) -> Result<()> {
-        let diagnostic = serde_json::json!({
+    /// The report in the form of rustc's JSON diagnostics.
+    pub fn to_diagnostic(&self) -> Result<serde_json::Value> {
+        Ok(serde_json::json!({
             "$message_type": "diagnostic",
             "message": format!("{PREFIX}{}", serde_json::to_string(self)?),
             "code": null,
@@ -56,19 +55,74 @@ impl UnitReport {
             "spans": [],
             "children": [],
             "rendered": "",
-        });
-        Ok(crate::console::raw_line(&diagnostic.to_string())?)
+        }))
+    }
+
+    /// Reads the `message` of a diagnostic. `None` if that is not a report.
+    pub fn parse(message: &str) -> Option<Result<Self>> {
+        let report = serde_json::from_str(message.strip_prefix(PREFIX)?);
+        Some(report.context("what cargo kept of an earlier build is damaged; run `cargo ctxcov clean`"))
+    }
+
+    /// Whether the crate was compiled with `cfg(test)`.
+    pub fn is_for_tests(&self) -> bool {
+        self.options.contains("test")
     }
 }
 
-/// Tells a program or library from one that another build made. Its length and both ends are enough for that.
+/// Tells a program or library from one that another build made. For speed, only its length and both ends are hashed.
 pub fn artifact_digest(path: &Utf8Path) -> std::io::Result<u64> {
-    const END_LENGTH: u64 = 16 << 10;
+    const BYTES_AT_EACH_END: u64 = 16 << 10;
     let file = std::fs::File::open(path)?;
     let length = file.metadata()?.len();
-    let mut start = vec![0; length.min(END_LENGTH) as usize];
+    let mut start = vec![0; length.min(BYTES_AT_EACH_END) as usize];
     let mut end = start.clone();
     file.read_exact_at(&mut start, 0)?;
-    file.read_exact_at(&mut end, length.saturating_sub(END_LENGTH))?;
+    file.read_exact_at(&mut end, length.saturating_sub(BYTES_AT_EACH_END))?;
     Ok(files::fingerprint((length, start, end)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::build::fixtures::{Sandbox, report};
+    use cargo_metadata::diagnostic::Diagnostic;
+
+    /// The message as cargo passes it on.
+    fn message(report: &UnitReport) -> String {
+        serde_json::from_value::<Diagnostic>(report.to_diagnostic().unwrap()).unwrap().message
+    }
+
+    #[test]
+    fn a_report_makes_the_round_trip_as_a_diagnostic() {
+        let sent = UnitReport {
+            target: Some("wasm".to_owned()),
+            manifest: "two\n\"lines\"".to_owned(),
+            inputs: vec!["/my project/lib.rs".into()],
+            outputs: vec![u64::MAX],
+            expanded: Some(ExpandedCrate::default()),
+            impossible: [(u64::MAX, 2)].into(),
+            started_at: SystemTime::UNIX_EPOCH + Duration::new(1, 2),
+            time: Duration::new(3, 4),
+            peak_memory: 5,
+            ..report(&["test", r#"feature="std""#])
+        };
+        assert_eq!(UnitReport::parse(&message(&sent)).unwrap().unwrap(), sent);
+    }
+
+    #[test]
+    fn an_unknown_field_is_an_error_and_another_message_is_no_report() {
+        let with_unknown_field = message(&report(&[])).replacen('{', r#"{"unknown":1,"#, 1);
+        assert!(UnitReport::parse(&with_unknown_field).unwrap().is_err());
+        assert!(UnitReport::parse("mismatched types").is_none());
+    }
+
+    #[test]
+    fn a_digest_tells_the_length_and_both_ends() {
+        let sandbox = Sandbox::new();
+        let digest = |content: String| artifact_digest(&sandbox.write("artifact", &content)).unwrap();
+        let middle = "-".repeat(100_000);
+        let contents = ["a_a", "b_a", "a_b", "a_-a", ""].map(|content| content.replace('_', &middle));
+        assert_eq!(BTreeSet::from(contents.map(digest)).len(), 5);
+    }
 }

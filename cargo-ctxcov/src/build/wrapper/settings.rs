@@ -1,26 +1,29 @@
-//! What the subcommand tells the wrapper, in a file beside its link.
+//! The message from the main process to the wrapper: a file beside the link through which cargo starts the wrapper.
 
-use crate::build::Toolkit;
-use crate::files;
+use crate::build::toolkit::Toolkit;
 use crate::process::Role;
+use crate::{files, source};
 use anyhow::Result;
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
+use cargo_metadata::Target;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 const FILE_NAME: &str = "wrapper.json";
 
-#[derive(Serialize, Deserialize)]
+/// All that the wrapper knows about the build that it is part of.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Settings {
     pub purpose: Purpose,
     pub workspace_root: Utf8PathBuf,
-    /// The builder's own.
+    /// The builder's own folder.
     pub folder: Utf8PathBuf,
     pub overlay_root: Utf8PathBuf,
-    /// Is compiled in as the workspace's root, where tests run in a copy.
+    /// The workspace's root in the scratch copy, if tests run there. `env!("CARGO_MANIFEST_DIR")` then leads into it.
     pub stand_in_root: Option<Utf8PathBuf>,
-    /// Is gone when the build is. Runs of the wrapper share their work through it.
+    /// Where runs of the wrapper share their work. It is emptied before each build.
     pub temporary_folder: Utf8PathBuf,
     pub roots: Roots,
     pub toolkit: Toolkit,
@@ -39,25 +42,28 @@ pub struct Settings {
 /// The kinds of build. Each has an overlay and artifacts of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Purpose {
+    /// With probes.
     Coverage,
-    /// All mutants, behind switches.
+    /// With all mutants, behind switches.
     Switched,
-    /// One mutant's real patch, with turns counted.
+    /// With one mutant's real patch, and counters that stop an endless loop.
     Patched,
-    /// The scratch copy as it is, with nothing changed but that lints are capped.
+    /// The scratch copy as it is, with only its lints capped.
     Plain,
 }
 
 /// The root files of the workspace's targets.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Roots {
-    /// Of libraries and binaries.
+    /// The roots of libraries and binaries.
     pub products: BTreeSet<Utf8PathBuf>,
     pub build_scripts: BTreeSet<Utf8PathBuf>,
     pub all: BTreeSet<Utf8PathBuf>,
 }
 
 impl Purpose {
+    /// The start of the name of the builder's folder.
     pub fn folder_name(self) -> &'static str {
         match self {
             Self::Coverage => "coverage",
@@ -68,30 +74,112 @@ impl Purpose {
     }
 }
 
-impl Settings {
-    pub fn cfg_arguments(&self) -> impl Iterator<Item = String> {
-        self.extra_cfgs.iter().map(|option| format!("--cfg={option}"))
+impl Roots {
+    pub fn of<'a>(targets: impl IntoIterator<Item = &'a Target>) -> Self {
+        let mut roots = Self::default();
+        for target in targets {
+            let root = files::normalised(&target.src_path);
+            if source::is_product(target) {
+                roots.products.insert(root.clone());
+            }
+            if target.is_custom_build() {
+                roots.build_scripts.insert(root.clone());
+            }
+            roots.all.insert(root);
+        }
+        roots
     }
+}
 
+impl Settings {
     pub fn write(&self) -> Result<()> {
         files::write_if_changed(&self.folder.join(FILE_NAME), &serde_json::to_vec(self)?)
     }
 
-    /// Those of the builder that this process stands in for.
+    /// The settings of the builder whose link started this process.
     pub fn read() -> Result<Self> {
-        Ok(serde_json::from_slice(&std::fs::read(Role::link_of_this_process().with_file_name(FILE_NAME))?)?)
+        Self::read_beside(&Role::link_of_this_process())
     }
 
-    /// The arguments that let a crate expand woven code.
-    pub fn externs(&self, target: Option<&str>) -> Result<[String; 2]> {
+    fn read_beside(link: &Path) -> Result<Self> {
+        let json = std::fs::read(link.with_file_name(FILE_NAME))?;
+        Ok(serde_json::from_slice(&json)?)
+    }
+
+    /// Where cargo puts this build's finished programs, so that the user's own stay as they are.
+    pub fn target_folder(&self) -> Utf8PathBuf {
+        self.folder.join("cargo")
+    }
+
+    /// Where a path of the workspace lies under [`Self::stand_in_root`]. `None` for other paths, or with no such root.
+    pub fn under_stand_in_root(&self, path: &Utf8Path) -> Option<Utf8PathBuf> {
+        let inside = path.strip_prefix(&self.workspace_root).ok()?;
+        Some(files::normalised(&self.stand_in_root.as_ref()?.join(inside)))
+    }
+
+    /// The arguments that set [`Self::extra_cfgs`].
+    pub fn cfg_arguments(&self) -> impl Iterator<Item = String> {
+        self.extra_cfgs.iter().map(|option| format!("--cfg={option}"))
+    }
+
+    /// The arguments that let the overlay name the macro and the runtime. `platform` is rustc's `--target`.
+    pub fn extern_arguments(&self, platform: Option<&str>) -> Result<[String; 2]> {
         Ok([
             format!("--extern=__ctxcov={}", self.toolkit.macros),
-            format!("--extern=__ctxcov_runtime={}", self.toolkit.runtime(target)?),
+            format!("--extern=__ctxcov_runtime={}", self.toolkit.runtime(platform)?),
         ])
     }
 
-    /// The variables that turn the macro on.
-    pub fn variables(&self, options: &BTreeSet<String>) -> [(&'static str, String); 2] {
+    /// The variables that turn the macro on, for a crate with these `cfg` options.
+    pub fn macro_variables(&self, options: &BTreeSet<String>) -> [(&'static str, String); 2] {
         [("CTXCOV_WEAVE", self.weaving.clone()), ("CTXCOV_CFG", itertools::join(options, "\n"))]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::build::fixtures::{Sandbox, settings, target};
+
+    #[test]
+    fn settings_make_the_round_trip_through_the_file_beside_the_link() {
+        let sandbox = Sandbox::new();
+        for purpose in [Purpose::Coverage, Purpose::Switched, Purpose::Patched, Purpose::Plain] {
+            let sent = Settings {
+                folder: sandbox.path.join(purpose.folder_name()),
+                stand_in_root: Some("/copy".into()),
+                extra_cfgs: vec![r#"mode="a b""#.to_owned()],
+                outer_wrapper: Some("sccache".into()),
+                ..settings(purpose)
+            };
+            sent.write().unwrap();
+            let received = Settings::read_beside(sent.folder.join("link").as_std_path()).unwrap();
+            assert_eq!(format!("{received:?}"), format!("{sent:?}"));
+        }
+    }
+
+    #[test]
+    fn an_unknown_purpose_or_field_is_an_error() {
+        let json = serde_json::to_string(&settings(Purpose::Plain)).unwrap();
+        for changed in [json.replace("Plain", "Fuzzed"), json.replace("outer_wrapper", "other_wrapper")] {
+            assert!(serde_json::from_str::<Settings>(&changed).is_err(), "{changed}");
+        }
+    }
+
+    #[test]
+    fn roots_are_sorted_by_the_kind_of_their_target() {
+        let roots = Roots::of(&[target("lib", "src/../lib"), target("custom-build", "build"), target("test", "api")]);
+        assert_eq!(roots.products, ["/project/lib.rs".into()].into());
+        assert_eq!(roots.build_scripts, ["/project/build.rs".into()].into());
+        assert_eq!(roots.all.len(), 3);
+    }
+
+    #[test]
+    fn only_a_path_of_the_workspace_moves_to_the_stand_in_root() {
+        let in_copy = Settings { stand_in_root: Some("/copy".into()), ..settings(Purpose::Switched) };
+        assert_eq!(in_copy.under_stand_in_root("/project".into()).unwrap().as_str(), "/copy");
+        assert_eq!(in_copy.under_stand_in_root("/project/a".into()).unwrap(), "/copy/a");
+        assert_eq!(in_copy.under_stand_in_root("/other".into()), None);
+        assert_eq!(settings(Purpose::Coverage).under_stand_in_root("/project".into()), None);
     }
 }

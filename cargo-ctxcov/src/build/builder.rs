@@ -1,0 +1,200 @@
+//! Runs cargo for one kind of build, with ctxcov's stand-ins for rustc, rustdoc and the test runner.
+
+use super::cargo_messages::{self, CargoMessages, MemberNames};
+use super::launches::Resolver;
+use super::outcome::{Built, Rejected};
+use super::project::Project;
+use super::redirection::{self, Redirection};
+use super::toolkit::Toolkit;
+use super::wrapper::{Purpose, Roots, Settings};
+use super::{environment, provenance};
+use crate::process::{self, Limit};
+use crate::{console, files, workspace};
+use anyhow::{Context, Result, bail};
+use camino::{Utf8Path, Utf8PathBuf};
+use std::process::Command;
+use tempfile::TempDir;
+
+/// One kind of build of a project, which has an overlay and artifacts of its own.
+pub struct Builder<'a> {
+    pub project: &'a Project,
+    /// Holds the overlay, the links to the stand-ins, and cargo's target folder.
+    pub folder: Utf8PathBuf,
+    pub settings: Settings,
+    /// The limit on cargo and on rustdoc, where they compile mutated code.
+    pub limit: Option<Limit>,
+    /// Holds the link to the runner. cargo splits a runner's path at spaces, which the project's path may have.
+    temporary_folder: TempDir,
+    redirection: Redirection,
+}
+
+/// All that tells one kind of build from another.
+pub struct Recipe<'a> {
+    pub purpose: Purpose,
+    pub macro_options: Vec<&'a str>,
+    /// See [`Settings::stand_in_root`].
+    pub stand_in_root: Option<&'a Utf8Path>,
+    /// See [`Settings::stops_endless_constants`].
+    pub stops_endless_constants: bool,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(project: &'a Project, recipe: Recipe) -> Result<Self> {
+        let Project { workspace, toolchain, flags, extra_cfgs } = project;
+        let toolkit = Toolkit::prepare(toolchain, flags)?;
+        let folder = builder_folder(project, &recipe, &toolkit)?;
+
+        let temporary_folder =
+            tempfile::Builder::new().prefix("ctxcov").tempdir().context("cannot make a temporary folder")?;
+        let temporary_path = Utf8Path::from_path(temporary_folder.path())
+            .filter(|path| !path.as_str().contains(char::is_whitespace))
+            .context("cargo cannot use a runner in this temporary folder; set TMPDIR to a path without spaces")?;
+        process::guardian::remove_at_end(temporary_path);
+
+        let mut macro_options = recipe.macro_options;
+        if toolkit.has_const_probes {
+            macro_options.push("const-probes");
+        }
+        let settings = Settings {
+            purpose: recipe.purpose,
+            workspace_root: workspace.root.clone(),
+            overlay_root: folder.join("overlay"),
+            folder: folder.clone(),
+            stand_in_root: recipe.stand_in_root.map(Utf8Path::to_owned),
+            temporary_folder: temporary_path.join("wrapper"),
+            roots: Roots::of(workspace.targets()),
+            weaving: macro_options.join(" "),
+            extra_cfgs: extra_cfgs.clone(),
+            stops_endless_constants: recipe.stops_endless_constants,
+            outer_wrapper: toolchain.wrapper.clone(),
+            inner_wrapper: toolchain.workspace_wrapper.clone(),
+            toolkit,
+        };
+        settings.write()?;
+        let redirection = Redirection::install(project, &settings, temporary_path)?;
+        Ok(Self { project, folder, settings, limit: None, temporary_folder, redirection })
+    }
+
+    /// Whether the dependencies that the user's `cargo test` built are reused.
+    pub fn shares_build_folder(&self) -> bool {
+        redirection::shared_build_folder(&self.project.workspace).is_some()
+    }
+
+    /// Whether there are too many builds of this kind to show their progress.
+    pub fn is_quiet(&self) -> bool {
+        matches!(self.settings.purpose, Purpose::Patched | Purpose::Plain)
+    }
+
+    /// A temporary folder whose path is short and has no spaces. It is removed with the builder.
+    pub fn scratch_folder(&self) -> &Utf8Path {
+        Utf8Path::from_path(self.temporary_folder.path()).expect("`new` checked that the path is UTF-8")
+    }
+
+    /// Runs `cargo test` on the overlay. No test runs: the stand-ins only report how cargo called them.
+    pub fn attempt(&self) -> Result<Result<Built, Rejected>> {
+        // The wrapper caches expanded crates there, and the overlay may have changed since the last attempt.
+        std::fs::remove_dir_all(&self.settings.temporary_folder).ok();
+        let mut command = self.cargo_test(&self.project.flags);
+        let messages = match self.run(&mut command)? {
+            Ok(messages) => messages,
+            Err(rejected) => return Ok(Err(rejected)),
+        };
+        provenance::check(&messages.artifacts, &messages.units, &messages.invocations)?;
+
+        let Project { workspace, toolchain, .. } = self.project;
+        let resolver = Resolver {
+            settings: &self.settings,
+            redirection: &self.redirection,
+            members: &self.member_names(),
+            build_folder: &workspace.build_folder,
+            rustdoc: &toolchain.rustdoc,
+            runner: &|target, options| toolchain.runner(target, options),
+        };
+        let executables = messages.artifacts.into_iter().filter(|artifact| artifact.executable.is_some()).collect();
+        let mut built = Built { units: messages.units, executables, ..Built::default() };
+        for invocation in messages.invocations {
+            resolver.add(invocation, &mut built)?;
+        }
+        Ok(Ok(built))
+    }
+
+    /// Fails, with what cargo says, if the user's own source does not compile.
+    pub fn check_original(&self) -> Result<()> {
+        console::status("Checking", "whether the source compiles without probes");
+        let flags = &self.project.flags;
+        let arguments = flags.for_plain_build();
+        let mut command = workspace::cargo();
+        command.args(&arguments);
+        if let Some(folder) = &flags.target_dir {
+            command.arg(format!("--target-dir={folder}"));
+        }
+        command.arg(match anstream::AutoStream::choice(&std::io::stderr()) {
+            anstream::ColorChoice::Never => "--color=never",
+            _ => "--color=always",
+        });
+        let finished = process::run(&mut command, |_| {})?;
+        if finished.status.success() {
+            return Ok(());
+        }
+        console::aside(finished.stderr.trim_end());
+        bail!("`cargo {}` fails too, so there is nothing to measure yet", arguments.join(" "))
+    }
+
+    /// `cargo test` with these flags, and with this build's stand-ins and folders.
+    pub(super) fn cargo_test(&self, flags: &workspace::CargoFlags) -> Command {
+        self.cargo(std::iter::once("test".to_owned()).chain(flags.for_testing()))
+    }
+
+    /// cargo with these arguments, and with this build's stand-ins and folders.
+    pub(super) fn cargo(&self, arguments: impl IntoIterator<Item = String>) -> Command {
+        let target_folder = self.settings.target_folder();
+        let mut command = workspace::cargo();
+        command.args(arguments).arg("--color=never").arg("--target-dir").arg(&target_folder);
+        self.redirection.apply_to(&mut command);
+        if self.settings.stand_in_root.is_some() {
+            command.env(environment::TARGET_FOLDER_VARIABLE, target_folder);
+        }
+        command
+    }
+
+    /// Runs a cargo command that builds, and reads its messages.
+    pub(super) fn run(&self, command: &mut Command) -> Result<Result<CargoMessages, Rejected>> {
+        let is_quiet = self.is_quiet();
+        // cargo's other lines are about errors that a later round may correct, or tests that it is not really running.
+        let show_progress = |line: &str| {
+            if !is_quiet && let Some(progress) = cargo_messages::progress(line) {
+                console::status(progress.verb, progress.subject);
+            }
+        };
+        command.arg("--message-format=json");
+        let finished = process::run_within(command, self.limit, show_progress)?;
+        let messages = CargoMessages::read(&finished.stdout, &self.member_names())?;
+        for outputs in &messages.build_script_outputs {
+            outputs.record(&self.folder)?;
+        }
+        if finished.status.success() {
+            return Ok(Ok(messages));
+        }
+        Ok(Err(Rejected { errors: messages.errors, complaint: cargo_messages::without_progress(&finished.stderr) }))
+    }
+
+    fn member_names(&self) -> MemberNames {
+        let packages = self.project.workspace.packages.iter();
+        packages.map(|package| (package.id.clone(), package.name.to_string())).collect()
+    }
+}
+
+/// The builder's own folder, such as `target/ctxcov/coverage-0123456789abcdef`.
+///
+/// The link to the wrapper lies in it. cargo hashes that link's path and nothing else about the wrapper, so the path
+/// must change with everything that changes what the wrapper builds.
+fn builder_folder(project: &Project, recipe: &Recipe, toolkit: &Toolkit) -> Result<Utf8PathBuf> {
+    let Project { workspace, toolchain, extra_cfgs, .. } = project;
+    let program = std::env::current_exe()?.metadata()?;
+    let hash = files::fingerprint((
+        (program.len(), program.modified()?, toolkit),
+        (&recipe.macro_options, extra_cfgs, recipe.stand_in_root, recipe.stops_endless_constants),
+        (&workspace.root, &toolchain.wrapper, &toolchain.workspace_wrapper),
+    ));
+    Ok(workspace.own_folder().join(format!("{}-{hash:016x}", recipe.purpose.folder_name())))
+}

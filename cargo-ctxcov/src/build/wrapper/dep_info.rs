@@ -1,0 +1,70 @@
+//! Reads the `.d` file, in which rustc lists as Makefile rules what it read and wrote.
+//!
+//! ```text
+//! /target/deps/liba-1f.rlib: src/lib.rs src/my\ module.rs
+//!
+//! src/lib.rs:
+//! src/my\ module.rs:
+//! ```
+
+use super::settings::Settings;
+use crate::build::arguments::Arguments;
+use crate::files;
+use anyhow::{Context, Result};
+use camino::{Utf8Path, Utf8PathBuf};
+
+pub struct DepInfo(String);
+
+impl DepInfo {
+    /// Reads the file that rustc wrote when it was run with these arguments.
+    pub fn read(arguments: &Arguments) -> Result<Self> {
+        let folder = Utf8Path::new(arguments.value("--out-dir").unwrap_or_default());
+        let crate_name = arguments.value("--crate-name").unwrap_or_default();
+        let suffix = arguments.file_suffix().unwrap_or_default();
+        let path = folder.join(format!("{crate_name}{suffix}.d"));
+        std::fs::read_to_string(&path).map(Self).with_context(|| format!("cannot read {path}"))
+    }
+
+    /// The files that rustc read, by the user's paths.
+    pub fn inputs(&self, settings: &Settings) -> Vec<Utf8PathBuf> {
+        let user_path = |escaped: &str| {
+            let path = Utf8PathBuf::from(escaped.replace("\\ ", " "));
+            let absolute = match path.strip_prefix(&settings.overlay_root) {
+                Ok(inside) => Utf8Path::new("/").join(inside),
+                Err(_) => settings.workspace_root.join(path),
+            };
+            files::normalised(&absolute)
+        };
+        self.0.lines().filter_map(|line| line.strip_suffix(':')).map(user_path).collect()
+    }
+
+    /// The files that rustc wrote.
+    pub fn outputs(&self) -> impl Iterator<Item = &Utf8Path> {
+        let rules = self.0.lines().filter_map(|line| line.split_once(": "));
+        rules.map(|(output, _inputs)| output.into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::build::fixtures::settings;
+    use crate::build::wrapper::settings::Purpose;
+
+    #[test]
+    fn inputs_get_the_users_paths_and_outputs_keep_their_own() {
+        let rules = [
+            "/target/liba.rlib: /own/overlay/project/src/lib.rs",
+            "",
+            "/own/overlay/project/src/lib.rs:",
+            r"/own/overlay/project/src/../my\ notes.md:",
+            "data.txt:",
+            "/target/out/generated.rs:",
+            "# env-dep:HOME=/home",
+        ];
+        let dep_info = DepInfo(rules.join("\n"));
+        let inputs = ["/project/src/lib.rs", "/project/my notes.md", "/project/data.txt", "/target/out/generated.rs"];
+        assert_eq!(dep_info.inputs(&settings(Purpose::Coverage)), inputs.map(Utf8PathBuf::from));
+        assert_eq!(Vec::from_iter(dep_info.outputs()), [Utf8Path::new("/target/liba.rlib")]);
+    }
+}
