@@ -1,6 +1,7 @@
-//! Progress and complaints go to standard error, results to standard output.
+//! Writes to the terminal: progress, warnings and errors to standard error, and results to standard output.
 
 use anstyle::{AnsiColor, Style};
+use indicatif::{ProgressBar, ProgressStyle};
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::sync::OnceLock;
@@ -17,13 +18,15 @@ pub enum Verbosity {
     Quiet,
     #[default]
     Normal,
-    /// Also each command, but those of tests.
+    /// Also prints each command that is run, except those that run tests.
     Verbose,
+    /// Also prints the commands that run tests.
     VeryVerbose,
 }
 
 static VERBOSITY: OnceLock<Verbosity> = OnceLock::new();
 
+/// Only the first call has an effect.
 pub fn set_verbosity(verbosity: Verbosity) {
     VERBOSITY.get_or_init(|| verbosity);
 }
@@ -32,22 +35,28 @@ pub fn verbosity() -> Verbosity {
     VERBOSITY.get().copied().unwrap_or_default()
 }
 
-/// A line in the manner of cargo's `Compiling ...`.
+/// Prints a line in the manner of cargo's `Compiling ...`, unless the user asked for quiet.
 pub fn status(verb: &str, message: impl Display) {
     if verbosity() > Verbosity::Quiet {
-        let style = GOOD.bold();
-        aside(format_args!("{style}{verb:>12}{style:#} {message}"));
+        aside(status_line(verb, message));
     }
 }
 
-/// A bar of `length` steps. `details` is a template for what follows it.
-pub fn progress_bar(verb: &'static str, length: usize, details: &str) -> anyhow::Result<indicatif::ProgressBar> {
+fn status_line(verb: &str, message: impl Display) -> String {
+    let style = GOOD.bold();
+    format!("{style}{verb:>12}{style:#} {message}")
+}
+
+/// A bar of `length` steps. `details` is an indicatif template for what follows the count.
+///
+/// The bar is hidden in quiet mode, and in verbose mode, whose lines would break it up.
+pub fn progress_bar(verb: &'static str, length: usize, details: &str) -> anyhow::Result<ProgressBar> {
     if verbosity() != Verbosity::Normal {
-        return Ok(indicatif::ProgressBar::hidden());
+        return Ok(ProgressBar::hidden());
     }
     let template = format!("{{prefix:>12.cyan.bold}} [{{bar:30}}] {{pos}}/{{len}}{details}");
-    let style = indicatif::ProgressStyle::with_template(&template)?.progress_chars("=> ");
-    Ok(indicatif::ProgressBar::new(length as u64).with_style(style).with_prefix(verb))
+    let style = ProgressStyle::with_template(&template)?.progress_chars("=> ");
+    Ok(ProgressBar::new(length as u64).with_style(style).with_prefix(verb))
 }
 
 pub fn warning(message: impl Display) {
@@ -58,43 +67,52 @@ pub fn error(message: impl Display) {
     aside(format_args!("{BAD}error{BAD:#}: {message}"));
 }
 
+/// Prints a line to standard error, at any verbosity. Colours are stripped where they are not wanted.
 pub fn aside(message: impl Display) {
-    // There is nowhere left to say that standard error is closed.
+    // If standard error is closed, there is nowhere to report that.
     let _ = anstream::stderr().write_all(format!("{message}\n").as_bytes());
 }
 
-/// For cargo to read from standard error.
+/// Prints a line to standard error exactly as it is, for cargo to read.
 pub fn raw_line(line: &str) -> io::Result<()> {
     io::stderr().write_all(format!("{line}\n").as_bytes())
 }
 
+/// Prints text for a person to standard output. Colours are stripped where they are not wanted.
 pub fn results(text: &str) -> io::Result<()> {
-    flushed(anstream::stdout().write_all(text.as_bytes()))
+    write_and_flush(anstream::stdout(), text)
 }
 
-/// For text that a program will read, and in which control characters must stay. Only a terminal is spared them.
+/// Prints text for a program to standard output, exactly as it is.
+///
+/// If standard output is a terminal, control characters are replaced, because the terminal would act on them.
 pub fn verbatim(text: &str) -> io::Result<()> {
     if io::stdout().is_terminal() {
-        let is_unsafe = |character: char| character.is_control() && !"\t\r\n".contains(character);
-        return results(&text.replace(is_unsafe, "\u{fffd}"));
+        return results(&replace_control_characters(text));
     }
-    flushed(io::stdout().write_all(text.as_bytes()))
+    write_and_flush(io::stdout(), text)
 }
 
-/// A reader that has stopped reading, as `head` does, is no failure.
-fn flushed(written: io::Result<()>) -> io::Result<()> {
-    match written.and_then(|()| io::stdout().flush()) {
+fn replace_control_characters(text: &str) -> String {
+    let is_unsafe = |character: char| character.is_control() && !"\t\r\n".contains(character);
+    text.replace(is_unsafe, "\u{fffd}")
+}
+
+/// A broken pipe is not an error: the reader has all that it wants, as in `cargo ctxcov | head`.
+fn write_and_flush(mut stream: impl Write, text: &str) -> io::Result<()> {
+    let result = stream.write_all(text.as_bytes()).and_then(|()| stream.flush());
+    match result {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         result => result,
     }
 }
 
-/// `1 test`, `2 tests`.
+/// `1 test`, `2 tests`, `2 branches`.
 pub fn count(number: usize, noun: &str) -> String {
-    let ending = match (number, noun.ends_with("ch")) {
-        (1, _) => "",
-        (_, true) => "es",
-        (_, false) => "s",
+    let ending = match number {
+        1 => "",
+        _ if noun.ends_with("ch") => "es",
+        _ => "s",
     };
     format!("{number} {noun}{ending}")
 }
@@ -102,4 +120,44 @@ pub fn count(number: usize, noun: &str) -> String {
 /// The candidate that `word` is most likely a misspelling of.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     candidates.into_iter().min_by_key(|candidate| strsim::damerau_levenshtein(word, candidate))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct FailingStream(io::ErrorKind);
+
+    impl Write for FailingStream {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            Ok(bytes.len())
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            Err(self.0.into())
+        }
+    }
+
+    #[test]
+    fn a_closed_pipe_is_not_an_error_but_a_full_disk_is() {
+        assert!(write_and_flush(FailingStream(io::ErrorKind::BrokenPipe), "text").is_ok());
+        assert!(write_and_flush(FailingStream(io::ErrorKind::StorageFull), "text").is_err());
+    }
+
+    #[test]
+    fn a_status_line_aligns_its_verb_as_cargo_does() {
+        let line = status_line("Testing", "3 tests");
+        assert_eq!(anstream::adapter::strip_str(&line).to_string(), "     Testing 3 tests");
+    }
+
+    #[test]
+    fn a_terminal_gets_no_control_characters_but_white_space() {
+        assert_eq!(replace_control_characters("a\t\x1b[2J\r\n"), "a\t\u{fffd}[2J\r\n");
+    }
+
+    #[test]
+    fn a_noun_is_plural_unless_there_is_one() {
+        assert_eq!([0, 1, 2].map(|number| count(number, "test")), ["0 tests", "1 test", "2 tests"]);
+        assert_eq!(count(2, "branch"), "2 branches");
+    }
 }
