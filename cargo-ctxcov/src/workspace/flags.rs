@@ -1,6 +1,12 @@
-//! The flags of `cargo test`, which mean here what they mean there.
+//! The flags that ctxcov shares with `cargo test`, and how they are passed on to cargo.
+//!
+//! The doc comments on the fields of `CargoFlags` are the text of `--help`.
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
+
+/// The fields that select targets, other than `doc`.
+const OTHER_TARGET_FLAGS: [&str; 10] =
+    ["lib", "bins", "bin", "examples", "example", "tests", "test", "benches", "bench", "all_targets"];
 
 #[derive(clap::Args, Clone, Debug, Default, Hash)]
 pub struct CargoFlags {
@@ -46,7 +52,7 @@ pub struct CargoFlags {
     all_targets: bool,
     /// Run only the doctests
     #[arg(long, help_heading = "Target selection")]
-    #[arg(conflicts_with_all = ["lib", "bins", "bin", "examples", "example", "tests", "test", "benches", "bench", "all_targets"])]
+    #[arg(conflicts_with_all = OTHER_TARGET_FLAGS)]
     doc: bool,
 
     /// Features to turn on, apart by spaces or commas
@@ -96,24 +102,28 @@ pub struct CargoFlags {
     no_fail_fast: bool,
 }
 
-fn switches<const N: usize>(switches: [(&str, bool); N]) -> impl Iterator<Item = String> {
-    switches.into_iter().filter(|(_, is_on)| *is_on).map(|(name, _)| format!("--{name}"))
+/// `--name` for each flag that is on.
+fn boolean_flags<const N: usize>(flags: [(&str, bool); N]) -> impl Iterator<Item = String> {
+    flags.into_iter().filter(|(_, is_on)| *is_on).map(|(name, _)| format!("--{name}"))
 }
 
-fn valued<'a, const N: usize>(flags: [(&'a str, &'a [String]); N]) -> impl Iterator<Item = String> {
+/// `--name=value` for each value of each flag.
+fn value_flags<'a, const N: usize>(flags: [(&'a str, &'a [String]); N]) -> impl Iterator<Item = String> {
     flags.into_iter().flat_map(|(name, values)| values.iter().map(move |value| format!("--{name}={value}")))
 }
 
 impl CargoFlags {
+    /// Flags that only say where the project and its target folder are.
     pub fn of_project(manifest_path: Option<Utf8PathBuf>, target_dir: Option<Utf8PathBuf>) -> Self {
         Self { manifest_path, target_dir, ..Self::default() }
     }
 
-    /// Chooses features, unless a flag has.
+    /// Takes the choice of features from the settings, unless the command line has any flag about features.
     pub fn default_to(&mut self, features: &[String], all_features: bool, no_default_features: bool) {
         if self.features.is_empty() && !self.all_features && !self.no_default_features {
-            (self.features, self.all_features, self.no_default_features) =
-                (features.to_vec(), all_features, no_default_features);
+            self.features = features.to_vec();
+            self.all_features = all_features;
+            self.no_default_features = no_default_features;
         }
     }
 
@@ -123,16 +133,16 @@ impl CargoFlags {
 
     /// The flags that every cargo command takes.
     pub fn for_any_command(&self) -> Vec<String> {
-        switches([("locked", self.locked), ("offline", self.offline), ("frozen", self.frozen)])
-            .chain(valued([("config", &self.config)]))
+        boolean_flags([("locked", self.locked), ("offline", self.offline), ("frozen", self.frozen)])
+            .chain(value_flags([("config", &self.config)]))
             .chain(self.manifest_path.iter().map(|path| format!("--manifest-path={path}")))
             .chain(self.unstable.iter().map(|flag| format!("-Z{flag}")))
             .collect()
     }
 
-    /// All flags for `cargo test` but `--target-dir`.
+    /// The flags for `cargo test`, except `--target-dir`.
     pub fn for_testing(&self) -> Vec<String> {
-        let switches = switches([
+        let booleans = boolean_flags([
             ("workspace", self.workspace),
             ("lib", self.lib),
             ("bins", self.bins),
@@ -146,7 +156,7 @@ impl CargoFlags {
             ("release", self.release),
             ("ignore-rust-version", self.ignore_rust_version),
         ]);
-        let valued = valued([
+        let values = value_flags([
             ("package", &self.package),
             ("exclude", &self.exclude),
             ("bin", &self.bin),
@@ -157,7 +167,7 @@ impl CargoFlags {
             ("profile", self.profile.as_slice()),
             ("target", &self.target),
         ]);
-        switches.chain(valued).chain(self.for_any_command()).collect()
+        booleans.chain(values).chain(self.for_any_command()).collect()
     }
 
     /// The flags that decide how the workspace's code is compiled, whichever packages and targets are selected.
@@ -166,19 +176,73 @@ impl CargoFlags {
         Self { features, all_features, no_default_features, release, profile, target, ..Self::default() }.for_testing()
     }
 
-    /// The arguments, but for `--target-dir`, of a cargo command that compiles the same code and runs nothing.
+    /// The arguments, except `--target-dir`, of a cargo command that compiles the same code and runs nothing.
     pub fn for_plain_build(&self) -> Vec<String> {
-        // `cargo test --doc` cannot be told not to run.
+        // cargo refuses `--no-run` together with `--doc`.
         let command = if self.doc { ["build", "--lib"] } else { ["test", "--no-run"] };
         let flags = Self { doc: false, ..self.clone() }.for_testing();
         command.map(str::to_owned).into_iter().chain(flags).collect()
     }
 
-    /// The manifest that cargo starts from.
+    /// The absolute path of the manifest that cargo starts from.
     pub fn manifest(&self) -> anyhow::Result<Utf8PathBuf> {
-        let current = camino::absolute_utf8(".")?;
-        let nearest = || current.ancestors().map(|folder| folder.join("Cargo.toml")).find(|path| path.exists());
-        let path = self.manifest_path.clone().or_else(nearest).unwrap_or_default();
-        Ok(crate::files::normalised(&current.join(path)))
+        Ok(self.manifest_from(&camino::absolute_utf8(".")?))
+    }
+
+    fn manifest_from(&self, current_folder: &Utf8Path) -> Utf8PathBuf {
+        let mut candidates = current_folder.ancestors().map(|folder| folder.join("Cargo.toml"));
+        let path = self.manifest_path.clone().or_else(|| candidates.find(|path| path.exists()));
+        crate::files::normalised(&current_folder.join(path.unwrap_or_default()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::files::tests::Folder;
+    use crate::workspace::tests::flags;
+
+    #[test]
+    fn each_cargo_command_gets_its_own_part_of_the_flags() {
+        let flags = flags("-p a --lib -F x -F y -r --target t --target-dir out --frozen -Z z --no-fail-fast");
+        assert_eq!(flags.for_any_command().join(" "), "--frozen -Zz");
+        assert_eq!(flags.for_compiling().join(" "), "--release --features=x --features=y --target=t");
+        assert_eq!(
+            flags.for_testing().join(" "),
+            "--lib --release --package=a --features=x --features=y --target=t --frozen -Zz"
+        );
+    }
+
+    #[test]
+    fn a_plain_build_for_doctests_builds_the_library() {
+        assert_eq!(flags("--tests").for_plain_build(), ["test", "--no-run", "--tests"]);
+        assert_eq!(flags("--doc -r").for_plain_build(), ["build", "--lib", "--release"]);
+    }
+
+    #[test]
+    fn any_flag_about_features_replaces_all_settings_about_them() {
+        for (arguments, expected) in [
+            ("", "--no-default-features --features=setting"),
+            ("-F flag", "--features=flag"),
+            ("--all-features", "--all-features"),
+            ("--no-default-features", "--no-default-features"),
+        ] {
+            let mut flags = flags(arguments);
+            flags.default_to(&["setting".to_owned()], false, true);
+            assert_eq!(flags.for_testing().join(" "), expected);
+        }
+    }
+
+    #[test]
+    fn frozen_implies_offline() {
+        assert_eq!(["--locked", "--offline", "--frozen"].map(|flag| flags(flag).is_offline()), [false, true, true]);
+    }
+
+    #[test]
+    fn the_manifest_is_the_given_one_or_else_the_nearest() {
+        let folder = Folder::with(&[("Cargo.toml", ""), ("app/Cargo.toml", "")]);
+        assert_eq!(flags("").manifest_from(&folder.join("app/src")), folder.join("app/Cargo.toml"));
+        let given = CargoFlags::of_project(Some(folder.join("app/../Cargo.toml")), None);
+        assert_eq!(given.manifest().unwrap(), folder.join("Cargo.toml"));
     }
 }
