@@ -1,35 +1,41 @@
-//! The names that `use` and `type` give. They only guide guesses, which rustc then confirms.
+//! Collects the names that `use` and `type` introduce. They only guide guesses, which rustc then confirms.
 
 use super::outline::Outline;
 use super::tokens::Tokens;
 
 const ANNOTATIONS: [&str; 4] = ["state", "threads", "context", "skip"];
 
+/// Fills in the outline's `aliases`, `standard_imports` and `annotation_imports`.
 pub fn read(tokens: &Tokens, outline: &mut Outline) {
     for index in 0..tokens.len() {
         match tokens.at(index) {
-            "use" if tokens.at(index + 1) != "<" => use_tree(tokens, index, outline),
+            // `use<'a>` is a bound on `impl Trait`.
+            "use" if tokens.at(index + 1) != "<" => read_use(tokens, index, outline),
             "type" => outline.aliases.extend(type_alias(tokens, index)),
             _ => {}
         }
     }
 }
 
-fn use_tree(tokens: &Tokens, keyword: usize, outline: &mut Outline) {
-    let Some(end) = tokens.siblings(keyword).find(|index| tokens.at(*index) == ";") else { return };
-    let root = (keyword + 1..end).find_map(|index| tokens.word(index)).unwrap_or_default();
-    for leaf in (keyword + 1..end).filter(|index| matches!(tokens.at(index + 1), "," | "}" | ";")) {
+fn read_use(tokens: &Tokens, keyword: usize, outline: &mut Outline) {
+    let Some(semicolon) = tokens.siblings(keyword).find(|index| tokens.at(*index) == ";") else { return };
+    let tree = keyword + 1..semicolon;
+    let root = tree.clone().find_map(|index| tokens.word(index)).unwrap_or_default();
+    let leaves = tree.filter(|index| matches!(tokens.at(index + 1), "," | "}" | ";"));
+    for leaf in leaves {
+        let name = tokens.at(leaf);
         let is_renamed = tokens.before(leaf) == "as";
-        let (name, original) = (tokens.at(leaf), tokens.at(if is_renamed { leaf - 2 } else { leaf }));
+        let original = if is_renamed { tokens.at(leaf - 2) } else { name };
         match root {
             "ctxcov" if name == "*" => {
-                outline.annotation_imports.extend(ANNOTATIONS.map(|name| (name.to_owned(), name.to_owned())))
+                outline.annotation_imports.extend(ANNOTATIONS.map(|name| (name.to_owned(), name.to_owned())));
             }
             "ctxcov" if ANNOTATIONS.contains(&original) => {
-                outline.annotation_imports.push((name.to_owned(), original.to_owned()))
+                outline.annotation_imports.push((name.to_owned(), original.to_owned()));
             }
-            // Only a module's name: another part of the file may give a trait's name another meaning.
+            // Traits are left out, because another module in the file may have its own `Write` or `Error`.
             "std" | "core" | "alloc" if name.starts_with(char::is_lowercase) => {
+                // In `fmt::{self, Debug}`, the module's name is four tokens before `self`.
                 let module = if name == "self" { tokens.word(leaf.wrapping_sub(4)) } else { Some(name) };
                 outline.standard_imports.extend(module.map(str::to_owned));
             }
@@ -39,11 +45,27 @@ fn use_tree(tokens: &Tokens, keyword: usize, outline: &mut Outline) {
     }
 }
 
+/// The alias and its original: `("B", "A")` for `type B<T> = x::A<T>;`.
 fn type_alias(tokens: &Tokens, keyword: usize) -> Option<(String, String)> {
-    let name = tokens.word(keyword + 1)?;
-    let definition = tokens
-        .outside_angles(keyword)
-        .take_while(|index| tokens.at(*index) != ";")
-        .skip_while(|index| tokens.at(*index) != "=");
-    Some((name.to_owned(), tokens.word(definition.last()?)?.to_owned()))
+    let alias = tokens.word(keyword + 1)?;
+    let item = tokens.outside_angles(keyword).take_while(|index| tokens.at(*index) != ";");
+    let definition = item.skip_while(|index| tokens.at(*index) != "=");
+    let original = tokens.word(definition.last()?)?;
+    Some((alias.to_owned(), original.to_owned()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn aliases_standard_modules_and_annotations_are_collected() {
+        let source = "use x::{A as B, C}; type D<T> = y::E<T>; type Pair = (u8, u8);
+                      use std::{fmt::{self, Debug}, io}; use ctxcov::{skip as s, state, other};";
+        let mut outline = Outline::default();
+        read(&Tokens::lex(source).unwrap(), &mut outline);
+        assert_eq!(format!("{:?}", outline.aliases), r#"[("B", "A"), ("D", "E")]"#);
+        assert_eq!(outline.standard_imports, ["fmt", "io"]);
+        assert_eq!(format!("{:?}", outline.annotation_imports), r#"[("s", "skip"), ("state", "state")]"#);
+    }
 }

@@ -1,143 +1,238 @@
-//! What `macro_rules!` definitions do with their input, to judge where an attribute is safe.
+//! What `macro_rules!` definitions do with their input, to judge where it is safe to add an attribute.
 //!
-//! An attribute in the input of a macro that matches on `fn` breaks the call. In
-//! the input of one that stringifies it changes a result, with no error at all.
+//! If a macro's pattern is `fn $name:ident ...`, an attribute before `fn` makes the call fail to match. If a macro
+//! passes its input to `stringify!`, an attribute changes the string, and no error says so.
 
 use super::tokens::Tokens;
+use itertools::Itertools;
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
-/// The kinds of a rule's metavariables, by name.
+/// The fragment specifier of each metavariable in a rule: `$body:block` maps `body` to `block`.
 pub type Fragments = HashMap<String, String>;
 
 const ITEM_KEYWORDS: &[&str] = &["fn", "impl", "trait", "enum", "struct", "union"];
+/// The fragment specifiers whose input can have an item in it.
+const CODE_FRAGMENTS: &[&str] = &["block", "expr", "item", "stmt", "tt"];
 /// Macros from elsewhere whose input is text or tokens, not code of this crate.
 const QUOTING: &[&str] = &["parse_quote", "parse_quote_spanned", "quote", "quote_spanned", "stringify"];
 /// Macros from elsewhere that put their input, unchanged, where an expression stands.
 const TRANSPARENT: &[&str] = &["assert_eq", "assert_ne", "cfg_if", "cfg_select", "select", "thread_local", "vec"];
 
+/// A `macro_rules!` item.
 #[derive(Debug)]
 pub struct MacroDefinition {
     pub name: String,
+    /// The bytes of the rules, without the brackets around them.
     pub bytes: Range<usize>,
     pub is_exported: bool,
-    /// Whether it writes `mod $name;`.
+    /// Whether the macro writes `mod $name;`.
     pub declares_modules: bool,
+    /// The [`ITEM_KEYWORDS`] that stand in its patterns.
     matched_keywords: BTreeSet<String>,
-    /// The macros that it hands code to, and whether as loose tokens, which they can match on.
-    handed_to: BTreeSet<(String, bool)>,
+    /// The macros to which it passes code from its input, and in what form.
+    forwards_to: BTreeSet<(String, InputForm)>,
+}
+
+/// How code arrives at a macro.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum InputForm {
+    /// As one parsed fragment, such as an `$item`. A pattern cannot match the tokens inside it.
+    Fragment,
+    /// As plain tokens, which a pattern can match.
+    Tokens,
 }
 
 #[derive(Debug)]
 pub struct MacroCall {
+    /// The last segment of the macro's path.
     pub name: String,
+    /// The token indices between the brackets.
     pub arguments: Range<usize>,
-    /// Whether it stands among items, and not in a function.
+    /// Whether the call stands among items, and not in a function or an expression.
     pub is_item: bool,
 }
 
-/// The name and the arguments of the macro call whose name is there.
+/// `(matcher) => { transcriber }`, each as the token indices between its brackets.
+pub struct Rule {
+    pub matcher: Range<usize>,
+    pub transcriber: Range<usize>,
+}
+
+/// The name and the arguments of the macro call whose name is at `index`.
 pub fn call_at(tokens: &Tokens, index: usize) -> Option<(&str, Range<usize>)> {
+    // `if !(a)` looks like a call of `if!`.
     const KEYWORDS: &[&str] = &["if", "while", "match", "return", "in", "break", "mut"];
-    (tokens.at(index + 1) == "!" && !KEYWORDS.contains(&tokens.at(index)))
-        .then(|| tokens.word(index).zip(tokens.inside(index + 2)))?
+    if tokens.at(index + 1) != "!" || KEYWORDS.contains(&tokens.at(index)) {
+        return None;
+    }
+    let name = tokens.word(index)?;
+    let arguments = tokens.inside(index + 2)?;
+    Some((name, arguments))
 }
 
-/// The matcher and the transcriber of each rule in a definition's body.
-pub fn rules(tokens: &Tokens, body: &Range<usize>) -> Vec<(Range<usize>, Range<usize>)> {
-    let groups: Vec<_> = tokens.siblings(body.start).filter_map(|index| tokens.inside(index)).collect();
-    groups.chunks_exact(2).map(|rule| (rule[0].clone(), rule[1].clone())).collect()
+/// The rules in a definition's body.
+pub fn rules(tokens: &Tokens, body: &Range<usize>) -> impl Iterator<Item = Rule> {
+    let groups = tokens.siblings(body.start).filter_map(|index| tokens.inside(index));
+    groups.tuples().map(|(matcher, transcriber)| Rule { matcher, transcriber })
 }
 
+/// Reads each `$name:specifier` in a matcher.
 pub fn fragments(tokens: &Tokens, matcher: Range<usize>) -> Fragments {
-    let declarations = matcher.filter(|index| tokens.at(*index) == "$" && tokens.at(index + 2) == ":");
-    declarations.map(|index| (tokens.at(index + 1).to_owned(), tokens.at(index + 3).to_owned())).collect()
+    let dollars = matcher.filter(|index| tokens.at(*index) == "$" && tokens.at(index + 2) == ":");
+    dollars.map(|dollar| (tokens.at(dollar + 1).to_owned(), tokens.at(dollar + 3).to_owned())).collect()
 }
 
 impl MacroDefinition {
-    pub fn read(tokens: &Tokens, name: &str, body: &Range<usize>, is_exported: bool) -> Self {
+    /// Reads the rules in `body`. `attribute_paths` are those of the attributes before `macro_rules!`.
+    pub fn read<'a>(
+        tokens: &Tokens,
+        name: &str,
+        body: &Range<usize>,
+        mut attribute_paths: impl Iterator<Item = &'a [&'a str]>,
+    ) -> Self {
+        let declares_module =
+            |index: usize| tokens.at(index) == "mod" && tokens.at(index + 1) == "$" && tokens.at(index + 3) == ";";
         let mut definition = Self {
             name: name.to_owned(),
             bytes: tokens.bytes(body),
-            is_exported,
-            declares_modules: body
-                .clone()
-                .any(|index| [tokens.at(index), tokens.at(index + 1), tokens.at(index + 3)] == ["mod", "$", ";"]),
+            is_exported: attribute_paths.any(|path| path == ["macro_export"]),
+            declares_modules: body.clone().any(declares_module),
             matched_keywords: BTreeSet::new(),
-            handed_to: BTreeSet::new(),
+            forwards_to: BTreeSet::new(),
         };
-        for (matcher, transcriber) in rules(tokens, body) {
-            let fragments = fragments(tokens, matcher.clone());
-            let keywords = matcher.map(|index| tokens.at(index)).filter(|word| ITEM_KEYWORDS.contains(word));
-            definition.matched_keywords.extend(keywords.map(str::to_owned));
-            for (callee, arguments) in transcriber.filter_map(|index| call_at(tokens, index)) {
-                let kinds = arguments
-                    .filter(|index| tokens.before(*index) == "$")
-                    .filter_map(|index| fragments.get(tokens.at(index)));
-                let code = kinds.filter(|kind| ["block", "expr", "item", "stmt", "tt"].contains(&kind.as_str()));
-                definition.handed_to.extend(code.map(|kind| (callee.to_owned(), kind == "tt")));
-            }
+        for rule in rules(tokens, body) {
+            definition.add_rule(tokens, rule);
         }
         definition
     }
+
+    fn add_rule(&mut self, tokens: &Tokens, rule: Rule) {
+        let fragments = fragments(tokens, rule.matcher.clone());
+        let keywords = rule.matcher.map(|index| tokens.at(index)).filter(|word| ITEM_KEYWORDS.contains(word));
+        self.matched_keywords.extend(keywords.map(str::to_owned));
+
+        for (callee, arguments) in rule.transcriber.filter_map(|index| call_at(tokens, index)) {
+            let metavariables = arguments.filter(|index| tokens.before(*index) == "$");
+            let specifiers = metavariables.filter_map(|index| fragments.get(tokens.at(index)));
+            for specifier in specifiers.filter(|specifier| CODE_FRAGMENTS.contains(&specifier.as_str())) {
+                let form = if specifier == "tt" { InputForm::Tokens } else { InputForm::Fragment };
+                self.forwards_to.insert((callee.to_owned(), form));
+            }
+        }
+    }
 }
 
-/// All definitions in the workspace, by name. Namesakes are judged together.
+/// All definitions in the workspace, by name. Paths are not resolved, so a call is judged by all that have its name.
 pub struct Macros<'a>(HashMap<&'a str, Vec<&'a MacroDefinition>>);
 
-/// What a call makes of an attribute on an item in its input.
+/// What happens if an item in a macro's input gains an attribute. Ordered from most to least tolerant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Tolerance {
+    /// The macro passes the attribute on with the item.
     Accepts,
+    /// The call may fail to compile, or give another result.
     Refuses,
-    /// The item is not code at all.
+    /// The item is not code of this crate at all, as in `quote!`.
     Quotes,
 }
 
 impl<'a> Macros<'a> {
     pub fn new(definitions: impl Iterator<Item = &'a MacroDefinition>) -> Self {
-        Self(itertools::Itertools::into_group_map_by(definitions, |definition| definition.name.as_str()))
+        Self(definitions.into_group_map_by(|definition| definition.name.as_str()))
     }
 
     pub fn declares_modules(&self, name: &str) -> bool {
         self.0.get(name).is_some_and(|definitions| definitions.iter().any(|definition| definition.declares_modules))
     }
 
+    /// How a call takes an attribute on an item in its input. `keyword` is the item's, such as `fn`.
     pub fn tolerance(&self, call: &MacroCall, keyword: &str) -> Tolerance {
         let name = call.name.as_str();
-        if !self.0.contains_key(name) {
-            // Among items a strange macro nearly always passes its input on, and rustc says when it does not.
-            return match name {
-                _ if QUOTING.contains(&name) => Tolerance::Quotes,
-                _ if call.is_item || TRANSPARENT.contains(&name) => Tolerance::Accepts,
-                _ => Tolerance::Refuses,
-            };
+        if self.0.contains_key(name) {
+            if self.refuses(name, Some(keyword)) { Tolerance::Refuses } else { Tolerance::Accepts }
+        } else if QUOTING.contains(&name) {
+            Tolerance::Quotes
+        } else if call.is_item || TRANSPARENT.contains(&name) {
+            // An unknown macro among items nearly always passes its input on. If not, rustc reports an error.
+            Tolerance::Accepts
+        } else {
+            Tolerance::Refuses
         }
-        if self.refuses(name, keyword) { Tolerance::Refuses } else { Tolerance::Accepts }
     }
 
-    /// Whether a macro of the workspace, or one that it hands its input to, turns that into text.
+    /// Whether a macro of the workspace passes its input to `stringify!`, directly or through other macros.
     pub fn stringifies(&self, name: &str) -> bool {
-        self.0.contains_key(name) && self.refuses(name, "")
+        self.0.contains_key(name) && self.refuses(name, None)
     }
 
-    fn refuses(&self, name: &str, keyword: &str) -> bool {
-        let (mut seen, mut pending) = (BTreeSet::new(), vec![(name, true)]);
-        while let Some((name, as_tokens)) = pending.pop() {
+    /// Whether the input of the macro `name` can reach `stringify!`, or a pattern that has `keyword` in it.
+    fn refuses(&self, name: &str, keyword: Option<&str>) -> bool {
+        let mut seen = BTreeSet::new();
+        let mut pending = vec![(name, InputForm::Tokens)];
+        while let Some((name, form)) = pending.pop() {
             if name == "stringify" {
                 return true;
             }
-            if !seen.insert((name, as_tokens)) {
+            if !seen.insert((name, form)) {
                 continue;
             }
             for definition in self.0.get(name).into_iter().flatten() {
-                if as_tokens && definition.matched_keywords.contains(keyword) {
+                let matches_keyword = keyword.is_some_and(|keyword| definition.matched_keywords.contains(keyword));
+                if matches_keyword && form == InputForm::Tokens {
                     return true;
                 }
-                pending
-                    .extend(definition.handed_to.iter().map(|(callee, loose)| (callee.as_str(), as_tokens && *loose)));
+                for (callee, forwarded_form) in &definition.forwards_to {
+                    // A parsed fragment stays one, even if it is then passed on as a `tt`.
+                    let form = if form == InputForm::Fragment { form } else { *forwarded_form };
+                    pending.push((callee.as_str(), form));
+                }
             }
         }
         false
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::source::tests::library;
+
+    const DEFINITIONS: &str = "
+        macro_rules! passes_on { ($item:item) => { $item } }
+        macro_rules! matches_fn { (fn $name:ident() {}) => {} }
+        macro_rules! forwards_tokens { ($($token:tt)*) => { matches_fn!($($token)*); } }
+        macro_rules! forwards_item { ($item:item) => { forwards_tokens!($item); } }
+        macro_rules! prints { ($item:item) => { stringify!($item) } }
+        macro_rules! forwards_to_prints { ($item:item) => { prints!($item) } }
+        macro_rules! recurses { ($($token:tt)*) => { recurses!($($token)*); } }";
+
+    #[test]
+    fn a_macro_refuses_an_attribute_that_would_reach_a_pattern_or_a_string() {
+        for (call, keyword, expected) in [
+            ("passes_on!();", "fn", Tolerance::Accepts),
+            ("matches_fn!();", "fn", Tolerance::Refuses),
+            ("matches_fn!();", "impl", Tolerance::Accepts),
+            ("forwards_tokens!();", "fn", Tolerance::Refuses),
+            ("forwards_item!();", "fn", Tolerance::Accepts),
+            ("forwards_to_prints!();", "fn", Tolerance::Refuses),
+            ("recurses!();", "fn", Tolerance::Accepts),
+            ("other::unknown!();", "fn", Tolerance::Accepts),
+            ("const N: u8 = other::unknown!();", "fn", Tolerance::Refuses),
+            ("fn f() { unknown!(); }", "fn", Tolerance::Refuses),
+            ("fn f() { vec![]; }", "fn", Tolerance::Accepts),
+            ("fn f() { quote!(); }", "fn", Tolerance::Quotes),
+        ] {
+            let sources = library(&format!("{DEFINITIONS} {call}"));
+            let last_call = sources.files[0].outline.macro_calls.last().unwrap();
+            assert_eq!(sources.macros().tolerance(last_call, keyword), expected, "`{keyword}` in `{call}`");
+        }
+    }
+
+    #[test]
+    fn stringifying_is_followed_through_the_workspaces_macros() {
+        let sources = library(DEFINITIONS);
+        let names = ["prints", "forwards_to_prints", "matches_fn", "stringify"];
+        assert_eq!(names.map(|name| sources.macros().stringifies(name)), [true, true, false, false]);
     }
 }

@@ -4,6 +4,7 @@ use super::condition::Condition;
 use super::macros::{MacroCall, MacroDefinition};
 use std::ops::Range;
 
+/// All that [`scan`](super::scan) finds in a file.
 #[derive(Default, Debug)]
 pub struct Outline {
     /// In the order of their keywords.
@@ -13,15 +14,15 @@ pub struct Outline {
     pub regions: Vec<Region>,
     pub macro_definitions: Vec<MacroDefinition>,
     pub macro_calls: Vec<MacroCall>,
-    /// Each name that `use ... as` or `type` gives, and the name that it stands for.
+    /// Each alias and its original: `("B", "A")` for `use x::A as B` or `type B = x::A<u8>`.
     pub aliases: Vec<(String, String)>,
-    /// The names that `use` brings in from the standard library.
+    /// The lowercase names that `use` imports from the standard library, such as the module `fmt`.
     pub standard_imports: Vec<String>,
-    /// Each name that `use ctxcov::...` brings in, and the attribute that it stands for.
+    /// Each imported annotation's local name and its original: `("s", "skip")` for `use ctxcov::skip as s`.
     pub annotation_imports: Vec<(String, String)>,
-    /// The bytes of each attribute of ctxcov's.
+    /// The bytes of each annotation, which is an attribute of ctxcov's such as `#[ctxcov::state]`.
     pub annotations: Vec<Range<usize>>,
-    /// Whether any of them declares a context.
+    /// Whether the file has any annotation other than `skip`.
     pub declares_contexts: bool,
     /// The bytes of the `skip` attributes where stable Rust allows no attribute macro.
     pub unstable_annotations: Vec<Range<usize>>,
@@ -29,37 +30,41 @@ pub struct Outline {
     pub context_functions: Vec<(usize, Vec<String>)>,
     /// The paths that `include_str!` and `include_bytes!` name, each with the bytes of its literal.
     pub included_data: Vec<(Range<usize>, String)>,
-    /// The most `..` in one string.
+    /// How many folders up a path in the file may lead: the largest number of `../` in one literal.
     pub reach_upwards: usize,
 }
 
+/// A function with a body, an impl, a trait or a type.
 #[derive(Debug)]
 pub struct Declaration {
     pub item: Item,
+    /// For an impl, the name of its self type.
     pub name: Name,
     /// The index of the token `fn`, `impl` or the like.
     pub keyword: usize,
-    /// From its first attribute to its end.
+    /// From the first attribute or doc comment to the end of the item.
     pub bytes: Range<usize>,
-    /// Where an attribute can be put first.
+    /// Where to insert an attribute so that it comes before all others.
     pub attribute_offset: usize,
-    /// The index of the declaration around it.
+    /// The enclosing declaration, as an index into [`Outline::declarations`].
     pub parent: Option<usize>,
-    /// The index of the outermost `macro_rules!` around it.
+    /// The outermost enclosing `macro_rules!`, as an index into [`Outline::macro_definitions`].
     pub macro_definition: Option<usize>,
-    /// The indices of the macro calls around it.
+    /// The enclosing macro calls, as indices into [`Outline::macro_calls`].
     pub macro_calls: Vec<usize>,
 }
 
 #[derive(Debug)]
 pub enum Item {
     Function(Function),
-    /// The name is that of the type.
     Impl {
+        /// The trait, or `None` for an inherent impl.
         implemented: Option<Name>,
+        /// Whether the trait's path starts in the standard library, as `std::ops::Add` and `fmt::Debug` do.
         is_standard_trait: bool,
     },
     Trait {
+        /// Whether the trait has a provided method, or a macro in it might write one.
         may_provide: bool,
     },
     Type {
@@ -70,26 +75,27 @@ pub enum Item {
 
 #[derive(Debug)]
 pub struct Function {
-    /// The offsets of its name and of its body.
+    /// The offset of the function's name, then that of its body.
     pub landmarks: [usize; 2],
     pub has_receiver: bool,
     pub has_parameters: bool,
     pub has_visibility: bool,
-    /// The names in its return type.
+    /// The words in the return type: `Option` and `Self` for `-> Option<Self>`.
     pub returns: Vec<String>,
 }
 
+/// The name of a declaration, or the last segment of a path.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Name {
     Known(String),
-    /// A macro supplies it.
+    /// A macro supplies the name, as in `fn $name()`.
     Variable,
-    /// A tuple or a slice, say.
+    /// The type has no name, as in `impl Trait for (A, B)`.
     Nameless,
 }
 
 impl Declaration {
-    /// Whether it is in a macro's definition or in a macro's input.
+    /// Whether the declaration is in a macro's definition or in a macro's input.
     pub fn is_in_macro(&self) -> bool {
         self.macro_definition.is_some() || !self.macro_calls.is_empty()
     }
@@ -104,32 +110,41 @@ impl Name {
     }
 }
 
+/// `#[ctxcov::state]` on a type.
 #[derive(Clone, Debug)]
 pub struct StateAnnotation {
+    /// The first argument: the method that gives a value's state.
     pub method: Option<Name>,
+    /// Whether more arguments follow the method.
     pub has_values: bool,
 }
 
+/// `mod name { ... }`.
 #[derive(Debug)]
 pub struct InlineModule {
     pub name: String,
     pub bytes: Range<usize>,
-    /// What it adds to the folder of the modules in it.
+    /// The subfolder for the files of the modules inside: the value of `#[path]`, or else the module's name.
     pub folder: String,
     pub has_path_attribute: bool,
 }
 
-/// `mod name;` or `include!("path")`.
+/// A place that makes another file part of the crate.
 #[derive(Debug)]
 pub struct FileReference {
     pub offset: usize,
-    /// Nothing for an `include!`.
-    pub module: Option<String>,
-    /// Nothing where the module's name gives it.
-    pub path: Option<String>,
+    pub kind: ReferenceKind,
 }
 
-/// Bytes whose code has goals only under a condition.
+#[derive(Debug)]
+pub enum ReferenceKind {
+    /// `mod name;`, with the value of its `#[path]` if it has one.
+    Module { name: String, path: Option<String> },
+    /// `include!("path")`.
+    Include { path: String },
+}
+
+/// The code that a `cfg`, a test attribute, or a skip attribute or comment applies to.
 #[derive(Clone, Debug)]
 pub struct Region {
     pub bytes: Range<usize>,
@@ -145,13 +160,15 @@ pub enum RegionKind {
     Test,
     /// Without goals or mutants if the condition holds.
     Skip,
+    /// Without goals, but with mutants. Made by the markers of other coverage tools, such as `#[coverage(off)]`.
     SkipGoals,
+    /// Without mutants, but with goals. Made by `#[mutants::skip]`.
     SkipMutants,
 }
 
 impl Region {
     /// The condition under which the region's code, once compiled, has goals.
-    pub fn has_goals(&self) -> Condition {
+    pub fn condition_for_goals(&self) -> Condition {
         match self.kind {
             RegionKind::Cfg if self.condition.mentions_tests() => self.condition.clone(),
             RegionKind::Cfg | RegionKind::SkipMutants => Condition::ALWAYS,
@@ -171,9 +188,10 @@ impl Outline {
 
     /// The indices of the declarations around `offset`, innermost first.
     pub fn declarations_at(&self, offset: usize) -> impl Iterator<Item = usize> {
-        let last_started =
-            self.declarations.partition_point(|declaration| declaration.bytes.start <= offset).checked_sub(1);
-        std::iter::successors(last_started, |index| self.declarations[*index].parent)
-            .filter(move |index| self.declarations[*index].bytes.contains(&offset))
+        // Any declaration around `offset` is the last one to start before it, or an ancestor of that one.
+        let started_count = self.declarations.partition_point(|declaration| declaration.bytes.start <= offset);
+        let last_started = started_count.checked_sub(1);
+        let ancestors = std::iter::successors(last_started, |index| self.declarations[*index].parent);
+        ancestors.filter(move |index| self.declarations[*index].bytes.contains(&offset))
     }
 }

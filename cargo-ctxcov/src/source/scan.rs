@@ -1,248 +1,302 @@
-//! Walks a file's tokens once, and writes down its outline.
+//! Walks a file's tokens and builds its outline.
 
 use super::attributes::{self, Attribute};
 use super::condition::Condition;
+use super::lexer::Kind;
 use super::macros::{self, Fragments, MacroCall, MacroDefinition};
-use super::outline::{Declaration, FileReference, InlineModule, Item, Outline, Region, RegionKind};
-use super::tokens::{Kind, Tokens};
+use super::outline::{Declaration, FileReference, InlineModule, Item, Outline, ReferenceKind, Region, RegionKind};
+use super::tokens::Tokens;
 use super::{comments, declarations, extent, imports};
 use std::ops::Range;
+use std::rc::Rc;
 
 pub fn outline(tokens: &Tokens) -> Outline {
-    let mut scanner = Scanner { tokens, outline: Outline::default(), last_end: 0 };
-    imports::read(tokens, &mut scanner.outline);
-    scanner.group(0..tokens.len(), &Surroundings::default());
+    let mut outline = Outline::default();
+    // Imports come first, because a `use` may stand below the attribute or impl that needs it.
+    imports::read(tokens, &mut outline);
+    let mut scanner = Scanner { tokens, outline, last_declaration_end: 0 };
+    scanner.scan_range(0..tokens.len(), &Scope::default());
     scanner.outline.regions.extend(comments::skipped_regions(tokens));
     scanner.outline.regions.extend(comments::excluded_regions(tokens));
     scanner.outline
 }
 
+/// Each method that scans one construct gives the index of the next token to look at. It gives `None` if the tokens
+/// turn out not to be that construct.
 struct Scanner<'a> {
     tokens: &'a Tokens,
     outline: Outline,
-    /// The index after the declaration that ended last.
-    last_end: usize,
+    /// The token index after the declaration that ended last.
+    last_declaration_end: usize,
 }
 
+/// What encloses the tokens that are being scanned. The first three fields become those of a [`Declaration`].
 #[derive(Clone, Default)]
-struct Surroundings {
+struct Scope {
     parent: Option<usize>,
     macro_definition: Option<usize>,
     macro_calls: Vec<usize>,
-    fragments: std::rc::Rc<Fragments>,
+    /// The metavariables of the enclosing macro rules.
+    fragments: Rc<Fragments>,
     in_expression: bool,
 }
 
+/// Where one `#[...]` or `#![...]` stands, in token indices.
+struct AttributePlace<'a> {
+    tokens: Range<usize>,
+    is_inner: bool,
+    enclosing_range: &'a Range<usize>,
+}
+
 impl Scanner<'_> {
-    fn group(&mut self, range: Range<usize>, around: &Surroundings) {
+    fn scan_range(&mut self, range: Range<usize>, scope: &Scope) {
         let mut index = range.start;
         while index < range.end {
-            index = self.token(index, &range, around);
+            index = self.scan_construct(index, &range, scope).unwrap_or(index + 1);
         }
     }
 
-    /// Gives the index of the next token to look at.
-    fn token(&mut self, index: usize, group: &Range<usize>, around: &Surroundings) -> usize {
+    fn scan_construct(&mut self, index: usize, enclosing_range: &Range<usize>, scope: &Scope) -> Option<usize> {
         let tokens = self.tokens;
-        match (tokens.kind(index), tokens.at(index)) {
-            (Some(Kind::Open(_)), _) => {
-                let in_expression = around.in_expression
-                    || tokens.before(index) == "="
-                    || tokens.at(index) != "{" && tokens.before(index) != "$";
-                self.group(index + 1..tokens.after(index) - 1, &Surroundings { in_expression, ..around.clone() });
-                tokens.after(index)
+        match (tokens.kind(index)?, tokens.at(index)) {
+            (Kind::Open(_), _) => Some(self.scan_group(index, scope)),
+            (Kind::Literal, literal) => {
+                self.record_parent_steps(literal);
+                Some(index + 1)
             }
-            (Some(Kind::Literal), literal) => {
-                self.outline.reach_upwards = self.outline.reach_upwards.max(literal.matches("../").count());
-                index + 1
-            }
-            (_, "#") => self.attribute(index, group),
-            (Some(Kind::Word), _) if tokens.before(index) == "$" && tokens.at(index + 1) != "!" => index + 1,
-            (Some(Kind::Word), "macro_rules") => self.macro_definition(index, around).unwrap_or(index + 1),
-            (Some(Kind::Word), "mod") => self.module(index, around),
-            (Some(Kind::Word), _) => {
-                self.macro_call(index, around).or_else(|| self.declaration(index, around)).unwrap_or(index + 1)
-            }
-            _ => index + 1,
+            (_, "#") => self.scan_attribute(index, enclosing_range),
+            // A metavariable may have a keyword's name, as `$trait` does. `$name!(...)` is still a macro call.
+            (Kind::Word, _) if tokens.before(index) == "$" && tokens.at(index + 1) != "!" => None,
+            (Kind::Word, "macro_rules") => self.scan_macro_definition(index, scope),
+            (Kind::Word, "mod") => self.scan_module(index, scope),
+            (Kind::Word, _) => self.scan_macro_call(index, scope).or_else(|| self.scan_declaration(index, scope)),
+            _ => None,
         }
     }
 
-    fn attribute(&mut self, pound: usize, group: &Range<usize>) -> usize {
+    fn scan_group(&mut self, open: usize, scope: &Scope) -> usize {
+        let tokens = self.tokens;
+        let may_hold_items = tokens.at(open) == "{" || tokens.before(open) == "$";
+        let in_expression = scope.in_expression || tokens.before(open) == "=" || !may_hold_items;
+        let end = tokens.after(open);
+        self.scan_range(open + 1..end - 1, &Scope { in_expression, ..scope.clone() });
+        end
+    }
+
+    fn record_parent_steps(&mut self, token: &str) {
+        let steps = token.matches("../").count();
+        self.outline.reach_upwards = self.outline.reach_upwards.max(steps);
+    }
+
+    fn scan_attribute(&mut self, pound: usize, enclosing_range: &Range<usize>) -> Option<usize> {
         let tokens = self.tokens;
         let is_inner = tokens.at(pound + 1) == "!";
-        let bracket = pound + 1 + usize::from(is_inner);
+        let bracket = if is_inner { pound + 2 } else { pound + 1 };
         if tokens.at(bracket) != "[" {
-            return pound + 1;
+            return None;
         }
-        let own = pound..tokens.after(bracket);
-        for index in own.clone() {
-            self.included_file(index);
-            self.outline.reach_upwards = self.outline.reach_upwards.max(tokens.at(index).matches("../").count());
+        let place = AttributePlace { tokens: pound..tokens.after(bracket), is_inner, enclosing_range };
+        // An attribute can name files too, as in `#[doc = include_str!("../README.md")]`.
+        for index in place.tokens.clone() {
+            self.record_include(index);
+            self.record_parent_steps(tokens.at(index));
         }
         for attribute in attributes::in_brackets(tokens, bracket) {
             let annotation = attribute.annotation(&self.outline.annotation_imports).map(str::to_owned);
-            if annotation.is_some() {
-                self.outline.annotations.push(tokens.bytes(&own));
-                self.outline.declares_contexts |= annotation.as_deref() != Some("skip");
+            if let Some(annotation) = &annotation {
+                self.record_annotation(annotation, &attribute, &place);
             }
-            if annotation.as_deref() == Some("context") {
-                let path = tokens.list(attribute.arguments.clone()).into_iter().next().unwrap_or_default();
-                self.outline.context_functions.push((
-                    tokens.start(pound),
-                    path.filter_map(|index| tokens.word(index)).map(str::to_owned).collect(),
-                ));
+            if let Some((kind, condition)) = region_made_by(tokens, &attribute, annotation.as_deref()) {
+                self.record_region(kind, condition, &place);
             }
-            let Some((kind, condition)) = self.region_of(&attribute, annotation.as_deref()) else { continue };
-            let target = if is_inner { self.owner_of(group) } else { pound..extent::end_of(tokens, pound) };
-            let is_file_module = tokens.at(target.end.wrapping_sub(3)) == "mod" && tokens.before(target.end) == ";";
-            if kind == RegionKind::Skip && (is_inner || is_file_module) {
-                self.outline.unstable_annotations.push(tokens.bytes(&own));
-            }
-            let bytes = tokens.bytes(&target);
-            if kind == RegionKind::Cfg && condition.is_left_out_by("tarpaulin_include") {
-                self.outline.regions.push(Region {
-                    bytes: bytes.clone(),
-                    kind: RegionKind::SkipGoals,
-                    condition: Condition::ALWAYS,
-                });
-            }
-            self.outline.regions.push(Region { bytes, kind, condition });
         }
-        own.end
+        Some(place.tokens.end)
     }
 
-    /// The tokens that an inner attribute in `group` applies to, with a function's signature.
-    fn owner_of(&self, group: &Range<usize>) -> Range<usize> {
-        let header = (0..group.start.saturating_sub(1))
-            .rev()
-            .take_while(|index| !matches!(self.tokens.at(*index), "{" | "}" | ";"));
-        header.last().unwrap_or(group.start)..group.end
-    }
-
-    fn region_of(&self, attribute: &Attribute, annotation: Option<&str>) -> Option<(RegionKind, Condition)> {
-        let (arguments, applies) = (attribute.arguments.clone(), attribute.condition.clone());
-        Some(match attribute.path.as_slice() {
-            ["cfg"] => {
-                (RegionKind::Cfg, Condition::Any(vec![applies.negated(), Condition::parse(self.tokens, arguments)]))
-            }
-            ["coverage"] if self.tokens.at(arguments.start) == "off" => (RegionKind::SkipGoals, Condition::ALWAYS),
-            ["mutants", "skip"] => (RegionKind::SkipMutants, Condition::ALWAYS),
-            _ if annotation == Some("skip") && arguments.is_empty() => (RegionKind::Skip, applies),
-            // `cfg_attr(not(wasm), test)` and the like: it is a test on some platform, and no product on any.
-            _ if attribute.marks_test() => (RegionKind::Test, Condition::ALWAYS),
-            _ => return None,
-        })
-    }
-
-    fn included_file(&mut self, index: usize) {
+    fn record_annotation(&mut self, annotation: &str, attribute: &Attribute, place: &AttributePlace) {
         let tokens = self.tokens;
-        let Some((name, arguments)) = macros::call_at(tokens, index).filter(|(name, _)| name.starts_with("include"))
-        else {
-            return;
+        self.outline.annotations.push(tokens.bytes(&place.tokens));
+        self.outline.declares_contexts |= annotation != "skip";
+        if annotation == "context" {
+            let first_argument = tokens.list(attribute.arguments.clone()).into_iter().next().unwrap_or_default();
+            let path = first_argument.filter_map(|index| tokens.word(index)).map(str::to_owned).collect();
+            self.outline.context_functions.push((tokens.start(place.tokens.start), path));
+        }
+    }
+
+    fn record_region(&mut self, kind: RegionKind, condition: Condition, place: &AttributePlace) {
+        let tokens = self.tokens;
+        let target = if place.is_inner {
+            inner_attribute_target(tokens, place.enclosing_range)
+        } else {
+            place.tokens.start..extent::end_of(tokens, place.tokens.start)
         };
-        match (name, tokens.string(arguments.start)) {
-            ("include", Some(path)) => self.outline.references.push(FileReference {
-                offset: tokens.start(index),
-                module: None,
-                path: Some(path),
-            }),
-            ("include_str" | "include_bytes", Some(path)) => {
-                self.outline.included_data.push((tokens.start(arguments.start)..tokens.end(arguments.start), path));
-            }
-            _ => {}
+        // Stable Rust allows an attribute macro neither as an inner attribute nor on `mod name;`.
+        let is_file_module = tokens.at(target.end.wrapping_sub(3)) == "mod" && tokens.before(target.end) == ";";
+        if kind == RegionKind::Skip && (place.is_inner || is_file_module) {
+            self.outline.unstable_annotations.push(tokens.bytes(&place.tokens));
+        }
+        let bytes = tokens.bytes(&target);
+        // `#[cfg(not(tarpaulin_include))]` is how tarpaulin's users leave code out of coverage.
+        if kind == RegionKind::Cfg && condition.is_falsified_by("tarpaulin_include") {
+            let skipped = Region { bytes: bytes.clone(), kind: RegionKind::SkipGoals, condition: Condition::ALWAYS };
+            self.outline.regions.push(skipped);
+        }
+        self.outline.regions.push(Region { bytes, kind, condition });
+    }
+
+    /// Records the path in the call of `include!`, `include_str!` or `include_bytes!` at `index`, if there is one.
+    fn record_include(&mut self, index: usize) {
+        let tokens = self.tokens;
+        let Some((name, arguments)) = macros::call_at(tokens, index) else { return };
+        if !matches!(name, "include" | "include_str" | "include_bytes") {
+            return;
+        }
+        let literal = arguments.start;
+        let Some(path) = tokens.string(literal) else { return };
+        if name == "include" {
+            let kind = ReferenceKind::Include { path };
+            self.outline.references.push(FileReference { offset: tokens.start(index), kind });
+        } else {
+            self.outline.included_data.push((tokens.start(literal)..tokens.end(literal), path));
         }
     }
 
-    fn macro_definition(&mut self, keyword: usize, around: &Surroundings) -> Option<usize> {
+    fn scan_macro_definition(&mut self, keyword: usize, scope: &Scope) -> Option<usize> {
         let tokens = self.tokens;
-        let name = keyword + 2 + usize::from(tokens.at(keyword + 2) == "$");
-        let body = tokens.inside(name + 1).filter(|_| tokens.at(keyword + 1) == "!")?;
-        let attributes = attributes::starting_at(tokens, extent::item_start(tokens, keyword, &around.fragments));
-        let is_exported = attributes.iter().any(|attribute| attribute.path == ["macro_export"]);
-        let macro_definition = around.macro_definition.or(Some(self.outline.macro_definitions.len()));
-        self.outline.macro_definitions.push(MacroDefinition::read(tokens, tokens.word(name)?, &body, is_exported));
-        for (matcher, transcriber) in macros::rules(tokens, &body) {
-            let mut fragments = (*around.fragments).clone();
-            fragments.extend(macros::fragments(tokens, matcher));
-            self.group(
-                transcriber,
-                &Surroundings { macro_definition, fragments: fragments.into(), in_expression: false, ..around.clone() },
-            );
+        if tokens.at(keyword + 1) != "!" {
+            return None;
+        }
+        // Inside another macro, it may be `macro_rules! $name`.
+        let name_index = if tokens.at(keyword + 2) == "$" { keyword + 3 } else { keyword + 2 };
+        let name = tokens.word(name_index)?;
+        let body = tokens.inside(name_index + 1)?;
+        let attributes = attributes::starting_at(tokens, extent::item_start(tokens, keyword, &scope.fragments));
+        let attribute_paths = attributes.iter().map(|attribute| attribute.path.as_slice());
+        let definition = MacroDefinition::read(tokens, name, &body, attribute_paths);
+
+        let macro_definition = scope.macro_definition.or(Some(self.outline.macro_definitions.len()));
+        self.outline.macro_definitions.push(definition);
+        for rule in macros::rules(tokens, &body) {
+            let mut fragments = Fragments::clone(&scope.fragments);
+            fragments.extend(macros::fragments(tokens, rule.matcher));
+            let inner = Scope { macro_definition, fragments: fragments.into(), in_expression: false, ..scope.clone() };
+            self.scan_range(rule.transcriber, &inner);
         }
         Some(body.end + 1)
     }
 
-    fn macro_call(&mut self, index: usize, around: &Surroundings) -> Option<usize> {
-        let (name, arguments) = macros::call_at(self.tokens, index)?;
-        self.included_file(index);
-        let mut inside = around.clone();
-        inside.macro_calls.push(self.outline.macro_calls.len());
-        let path_start = (0..index)
-            .rev()
-            .take_while(|index| self.tokens.at(*index) == ":" || self.tokens.at(index + 1) == ":")
-            .last();
-        let is_item = !around.in_expression && self.tokens.before(path_start.unwrap_or(index)) != "=";
+    fn scan_macro_call(&mut self, name_index: usize, scope: &Scope) -> Option<usize> {
+        let tokens = self.tokens;
+        let (name, arguments) = macros::call_at(tokens, name_index)?;
+        self.record_include(name_index);
+        let is_initializer = tokens.before(path_start(tokens, name_index)) == "=";
+        let is_item = !scope.in_expression && !is_initializer;
+
+        let mut inner = scope.clone();
+        inner.macro_calls.push(self.outline.macro_calls.len());
         self.outline.macro_calls.push(MacroCall { name: name.to_owned(), arguments: arguments.clone(), is_item });
-        self.group(arguments.clone(), &inside);
+        self.scan_range(arguments.clone(), &inner);
         Some(arguments.end + 1)
     }
 
-    fn module(&mut self, keyword: usize, around: &Surroundings) -> usize {
+    /// Scans `mod name`. A body that follows is scanned next, like any other group.
+    fn scan_module(&mut self, keyword: usize, scope: &Scope) -> Option<usize> {
         let tokens = self.tokens;
-        let Some(name) = tokens.word(keyword + 1).map(str::to_owned) else { return keyword + 1 };
-        let attributes = attributes::starting_at(tokens, extent::item_start(tokens, keyword, &around.fragments));
-        let paths = attributes.iter().filter(|attribute| attribute.path == ["path"]);
-        let is_always_given = paths.clone().any(|attribute| attribute.condition == Condition::ALWAYS);
-        let mut paths = paths.filter_map(|attribute| tokens.string(attribute.arguments.start));
-        if let Some(body) = tokens.inside(keyword + 2) {
+        let name = tokens.word(keyword + 1)?;
+        let after_name = keyword + 2;
+        let attributes = attributes::starting_at(tokens, extent::item_start(tokens, keyword, &scope.fragments));
+        let path_attributes = attributes.iter().filter(|attribute| attribute.path == ["path"]);
+        let always_has_path = path_attributes.clone().any(|attribute| attribute.condition == Condition::ALWAYS);
+        let mut paths = path_attributes.filter_map(|attribute| tokens.string(attribute.arguments.start));
+
+        if tokens.inside(after_name).is_some() {
             let path = paths.next();
-            let bytes = tokens.bytes(&(body.start - 1..body.end + 1));
             self.outline.inline_modules.push(InlineModule {
+                name: name.to_owned(),
+                bytes: tokens.bytes(&(after_name..tokens.after(after_name))),
                 has_path_attribute: path.is_some(),
-                folder: path.unwrap_or_else(|| name.clone()),
-                name,
-                bytes,
+                folder: path.unwrap_or_else(|| name.to_owned()),
             });
-        } else if tokens.at(keyword + 2) == ";" {
-            let paths = paths.map(Some).chain((!is_always_given).then_some(None));
-            let offset = tokens.start(keyword);
-            self.outline.references.extend(paths.map(|path| FileReference {
-                offset,
-                module: Some(name.clone()),
-                path,
-            }));
+        } else if tokens.at(after_name) == ";" {
+            // With `cfg_attr(..., path = "...")` the file depends on the build, so every possible file is followed.
+            let reference = |path| {
+                let kind = ReferenceKind::Module { name: name.to_owned(), path };
+                FileReference { offset: tokens.start(keyword), kind }
+            };
+            self.outline.references.extend(paths.map(|path| reference(Some(path))));
+            if !always_has_path {
+                self.outline.references.push(reference(None));
+            }
         }
-        keyword + 2
+        Some(after_name)
     }
 
-    fn declaration(&mut self, keyword: usize, around: &Surroundings) -> Option<usize> {
+    fn scan_declaration(&mut self, keyword: usize, scope: &Scope) -> Option<usize> {
         let tokens = self.tokens;
-        let mut found = declarations::read(tokens, keyword, &around.fragments, &self.outline)?;
+        let parsed = declarations::parse(tokens, keyword, &scope.fragments, &self.outline)?;
         // The `$($rest)*` that ends one function looks like the qualifiers of the next.
-        found.tokens.start = found.tokens.start.max(self.last_end);
-        // At the end of the line before, an attribute moves no column that a program could see.
-        let follows_code = found.tokens.start > 0 && tokens.kind(found.tokens.start - 1) != Some(Kind::Doc);
-        let inside = Surroundings {
+        let start = parsed.tokens.start.max(self.last_declaration_end);
+        let end = parsed.tokens.end;
+        let inner = Scope {
             parent: Some(self.outline.declarations.len()),
-            in_expression: matches!(found.item, Item::Function(_)),
-            ..around.clone()
+            in_expression: matches!(parsed.item, Item::Function(_)),
+            ..scope.clone()
         };
         self.outline.declarations.push(Declaration {
-            item: found.item,
-            name: found.name,
+            item: parsed.item,
+            name: parsed.name,
             keyword,
-            bytes: tokens.bytes(&found.tokens),
-            attribute_offset: if follows_code {
-                tokens.end(found.tokens.start - 1)
-            } else {
-                tokens.start(found.tokens.start)
-            },
-            parent: around.parent,
-            macro_definition: around.macro_definition,
-            macro_calls: around.macro_calls.clone(),
+            bytes: tokens.bytes(&(start..end)),
+            attribute_offset: attribute_offset(tokens, start),
+            parent: scope.parent,
+            macro_definition: scope.macro_definition,
+            macro_calls: scope.macro_calls.clone(),
         });
-        self.group(keyword + 1..found.tokens.end, &inside);
-        self.last_end = found.tokens.end;
-        Some(found.tokens.end)
+        self.scan_range(keyword + 1..end, &inner);
+        self.last_declaration_end = end;
+        Some(end)
     }
+}
+
+/// The kind and the condition of the region that an attribute makes, if it makes one.
+fn region_made_by(tokens: &Tokens, attribute: &Attribute, annotation: Option<&str>) -> Option<(RegionKind, Condition)> {
+    let arguments = &attribute.arguments;
+    Some(match attribute.path.as_slice() {
+        // `cfg_attr(a, cfg(b))` keeps the code if `any(not(a), b)`.
+        ["cfg"] => {
+            let does_not_apply = attribute.condition.clone().negated();
+            let predicate = Condition::parse(tokens, arguments.clone());
+            (RegionKind::Cfg, Condition::Any(vec![does_not_apply, predicate]))
+        }
+        ["coverage"] if tokens.at(arguments.start) == "off" => (RegionKind::SkipGoals, Condition::ALWAYS),
+        ["mutants", "skip"] => (RegionKind::SkipMutants, Condition::ALWAYS),
+        _ if annotation == Some("skip") && arguments.is_empty() => (RegionKind::Skip, attribute.condition.clone()),
+        // The condition is ignored: a function under `cfg_attr(not(wasm), test)` is not product code on wasm either.
+        _ if attribute.marks_test() => (RegionKind::Test, Condition::ALWAYS),
+        _ => return None,
+    })
+}
+
+/// The tokens that an inner attribute in `body` applies to: the body, and the signature or `mod name` before it.
+fn inner_attribute_target(tokens: &Tokens, body: &Range<usize>) -> Range<usize> {
+    let opening_brace = body.start.saturating_sub(1);
+    let header = (0..opening_brace).rev().take_while(|index| !matches!(tokens.at(*index), "{" | "}" | ";"));
+    header.last().unwrap_or(body.start)..body.end
+}
+
+/// The first token of the path whose last segment is at `last_segment`.
+fn path_start(tokens: &Tokens, last_segment: usize) -> usize {
+    let is_in_path = |index: &usize| tokens.at(*index) == ":" || tokens.at(index + 1) == ":";
+    (0..last_segment).rev().take_while(is_in_path).last().unwrap_or(last_segment)
+}
+
+/// Where to insert an attribute for the item whose first token is at `start`.
+///
+/// Inserting on the item's own line would shift the columns that `column!()` and panic messages show. So the attribute
+/// goes right after the previous token, usually on an earlier line, unless that token is a doc comment and would
+/// swallow it.
+fn attribute_offset(tokens: &Tokens, start: usize) -> usize {
+    let follows_code = start > 0 && tokens.kind(start - 1) != Some(Kind::Doc);
+    if follows_code { tokens.end(start - 1) } else { tokens.start(start) }
 }

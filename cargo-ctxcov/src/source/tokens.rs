@@ -1,43 +1,18 @@
-//! A file as one flat list of tokens.
+//! A file as one flat list of tokens, and the ways to move about in it.
 //!
-//! Items are found among tokens, not in a syntax tree: they also stand inside
-//! macros, and one item that syn rejects must not cost its file.
+//! Items are found among tokens, not in a syntax tree, for two reasons: items also stand inside macros, and one item
+//! that syn rejects must not lose the rest of its file.
+//!
+//! An "index" is a place in the list, and an "offset" is a byte of the text. Any index may be asked for, so that
+//! callers can look ahead or back (with `wrapping_sub`) without checking bounds.
 
+use super::lexer::{self, Kind, Token, Unreadable};
 use super::text::Text;
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use std::ops::Range;
-
-/// How deep brackets may nest.
-pub const DEEPEST_NESTING: usize = 200;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    Word,
-    Punct,
-    Literal,
-    Doc,
-    /// A bracket, with the index of its partner.
-    Open(u32),
-    Close(u32),
-}
-
-#[derive(Clone, Copy)]
-struct Token {
-    kind: Kind,
-    start: u32,
-    end: u32,
-}
 
 pub struct Tokens {
     pub text: Text,
     list: Vec<Token>,
-}
-
-/// Why a file has no tokens.
-#[derive(Debug)]
-pub struct Unreadable {
-    pub line: u32,
-    pub reason: String,
 }
 
 impl Tokens {
@@ -46,59 +21,9 @@ impl Tokens {
     }
 
     pub fn lex(content: &str) -> Result<Self, Unreadable> {
-        let mut tokens = Self { text: Text::new(content), list: Vec::new() };
-        let result = tokens.fill();
-        proc_macro2::extra::invalidate_current_thread_spans();
-        result.map(|()| tokens)
-    }
-
-    fn fill(&mut self) -> Result<(), Unreadable> {
-        let content = self.text.as_str();
-        let has_shebang = content.strip_prefix("#!").is_some_and(|rest| !rest.trim_start().starts_with('['));
-        let base = if has_shebang { self.text.line_range(1).end } else { 0 };
-        let stream: TokenStream = content[base..].parse().map_err(|error: proc_macro2::LexError| Unreadable {
-            line: error.span().start().line.max(1) as u32,
-            reason: "ctxcov cannot divide the file into tokens".into(),
-        })?;
-        let token = |kind, span: proc_macro2::Span| {
-            let range = span.byte_range();
-            Token { kind, start: (base + range.start) as u32, end: (base + range.end) as u32 }
-        };
-        let mut open = vec![(stream.into_iter(), 0, None)];
-        while let Some((trees, opener, closing_span)) = open.last_mut() {
-            match trees.next() {
-                None => {
-                    if let Some(span) = *closing_span {
-                        self.list[*opener].kind = Kind::Open(self.list.len() as u32);
-                        self.list.push(token(Kind::Close(*opener as u32), span));
-                    }
-                    open.pop();
-                }
-                Some(TokenTree::Group(group)) if group.delimiter() != Delimiter::None => {
-                    self.list.push(token(Kind::Punct, group.span_open()));
-                    if open.len() > DEEPEST_NESTING {
-                        let reason = format!("its brackets nest more than {DEEPEST_NESTING} deep");
-                        return Err(Unreadable { line: group.span_open().start().line as u32, reason });
-                    }
-                    let (stream, closing_span) = (group.stream(), group.span_close());
-                    // With the group gone its stream has one owner, and is not copied.
-                    drop(group);
-                    open.push((stream.into_iter(), self.list.len() - 1, Some(closing_span)));
-                }
-                Some(TokenTree::Punct(punct)) => {
-                    let mut token = token(Kind::Punct, punct.span());
-                    // The lexer turns a doc comment into an attribute.
-                    if punct.as_char() == '#' && content.as_bytes()[token.start as usize] == b'/' {
-                        trees.find(|tree| matches!(tree, TokenTree::Group(_)));
-                        token.kind = Kind::Doc;
-                    }
-                    self.list.push(token);
-                }
-                Some(TokenTree::Ident(word)) => self.list.push(token(Kind::Word, word.span())),
-                Some(other) => self.list.push(token(Kind::Literal, other.span())),
-            }
-        }
-        Ok(())
+        let text = Text::new(content);
+        let list = lexer::lex(&text)?;
+        Ok(Self { text, list })
     }
 
     pub fn len(&self) -> usize {
@@ -109,51 +34,57 @@ impl Tokens {
         self.list.get(index).map(|token| token.kind)
     }
 
-    /// The token's text. Past either end, which an index that wrapped around is too, it is empty.
+    /// The token's text, or `""` if `index` is out of range.
     pub fn at(&self, index: usize) -> &str {
         self.list.get(index).map_or("", |token| &self.text.as_str()[token.start as usize..token.end as usize])
     }
 
+    /// The text of the token before `index`.
     pub fn before(&self, index: usize) -> &str {
         self.at(index.wrapping_sub(1))
     }
 
-    /// The identifier there, without `r#`.
+    /// The identifier or keyword at `index`, without `r#`.
     pub fn word(&self, index: usize) -> Option<&str> {
         (self.kind(index)? == Kind::Word).then(|| self.at(index).trim_start_matches("r#"))
     }
 
-    /// The value of the string literal there.
+    /// The value of the string literal at `index`.
     pub fn string(&self, index: usize) -> Option<String> {
-        let literal = self.at(index);
-        (self.kind(index)? == Kind::Literal)
-            .then(|| syn::parse_str::<syn::LitStr>(literal).ok().map(|string| string.value()))?
+        if self.kind(index)? != Kind::Literal {
+            return None;
+        }
+        let literal: syn::LitStr = syn::parse_str(self.at(index)).ok()?;
+        Some(literal.value())
     }
 
-    /// Whether the tokens from `index` on spell `operator` with no space in it.
+    /// Whether an operator such as `->` starts at `index`, with no space between its characters.
     pub fn spells(&self, index: usize, operator: &str) -> bool {
         self.kind(index) == Some(Kind::Punct) && self.text.as_str()[self.start(index)..].starts_with(operator)
     }
 
+    /// The offset at which a token starts, or the end of the text if `index` is out of range.
     pub fn start(&self, index: usize) -> usize {
         self.list.get(index).map_or(self.text.as_str().len(), |token| token.start as usize)
     }
 
+    /// The offset after a token, or the end of the text if `index` is out of range.
     pub fn end(&self, index: usize) -> usize {
         self.list.get(index).map_or(self.text.as_str().len(), |token| token.end as usize)
     }
 
-    /// The bytes that a range of tokens covers.
+    /// The bytes that a range of tokens covers. An empty range counts as the one token at its start.
     pub fn bytes(&self, tokens: &Range<usize>) -> Range<usize> {
-        self.start(tokens.start)..self.end(tokens.end.max(tokens.start + 1) - 1)
+        let last = tokens.end.max(tokens.start + 1) - 1;
+        self.start(tokens.start)..self.end(last)
     }
 
-    /// The first token that ends after `offset`.
+    /// The index of the token that holds `offset` or, between tokens, of the next one.
     pub fn index_at(&self, offset: usize) -> usize {
         self.list.partition_point(|token| token.end as usize <= offset)
     }
 
-    /// The index after the token there, or after its whole group if it opens one.
+    /// The index after the token at `index`, or after its whole group if it opens one.
     pub fn after(&self, index: usize) -> usize {
         match self.kind(index) {
             Some(Kind::Open(close)) => close as usize + 1,
@@ -161,7 +92,7 @@ impl Tokens {
         }
     }
 
-    /// The index of the token before `index`, or of its partner if it closes a group.
+    /// The index of the token before `index` or, if that token closes a group, of the group's opening bracket.
     pub fn before_group(&self, index: usize) -> usize {
         match self.kind(index.wrapping_sub(1)) {
             Some(Kind::Close(open)) => open as usize,
@@ -169,7 +100,7 @@ impl Tokens {
         }
     }
 
-    /// The tokens between the bracket there and its partner.
+    /// The tokens inside the group that opens at `index`.
     pub fn inside(&self, index: usize) -> Option<Range<usize>> {
         match self.kind(index)? {
             Kind::Open(close) => Some(index + 1..close as usize),
@@ -177,22 +108,28 @@ impl Tokens {
         }
     }
 
-    /// The tokens from `index` to the end of its group, each group among them by its opening bracket.
+    /// The tokens from `index` to the end of the enclosing group. A nested group gives only its opening bracket.
     pub fn siblings(&self, index: usize) -> impl Iterator<Item = usize> + Clone + use<'_> {
         std::iter::successors(Some(index), |index| Some(self.after(*index)))
             .take_while(|index| !matches!(self.kind(*index), None | Some(Kind::Close(_))))
     }
 
-    /// The parts of a range between its commas.
+    /// Splits a range at the commas that are in no nested group, and drops empty parts.
     pub fn list(&self, range: Range<usize>) -> Vec<Range<usize>> {
-        let commas =
-            self.siblings(range.start).take_while(|index| *index < range.end).filter(|index| self.at(*index) == ",");
+        let siblings = self.siblings(range.start).take_while(|index| *index < range.end);
+        let commas = siblings.filter(|index| self.at(*index) == ",");
+        let mut parts = Vec::new();
         let mut start = range.start;
-        let parts = commas.chain([range.end]).map(|end| std::mem::replace(&mut start, end + 1)..end);
-        parts.filter(|part| !part.is_empty()).collect()
+        for end in commas.chain([range.end]) {
+            if start < end {
+                parts.push(start..end);
+            }
+            start = end + 1;
+        }
+        parts
     }
 
-    /// The siblings from `index` on that are outside all `<...>`, brackets included.
+    /// As [`Self::siblings`], but skips each `<...>`: `A<B> for C<D>` gives `A`, `for` and `C`.
     pub fn outside_angles(&self, index: usize) -> impl Iterator<Item = usize> + use<'_> {
         let mut depth = 0_usize;
         self.siblings(index).filter(move |&index| match self.at(index) {
@@ -206,5 +143,33 @@ impl Tokens {
             }
             _ => depth == 0,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use itertools::Itertools;
+
+    #[test]
+    fn a_list_is_split_at_its_own_commas_only() {
+        let tokens = Tokens::lex("a, f(b, c),, d,").unwrap();
+        let parts = tokens.list(0..tokens.len());
+        let texts = parts.iter().map(|part| &tokens.text.as_str()[tokens.bytes(part)]);
+        assert_eq!(texts.collect_vec(), ["a", "f(b, c)", "d"]);
+    }
+
+    #[test]
+    fn an_arrow_does_not_close_an_angle_bracket() {
+        let tokens = Tokens::lex("A<fn() -> B<C>> for D<E>").unwrap();
+        assert_eq!(tokens.outside_angles(0).map(|index| tokens.at(index)).join(" "), "A for D");
+    }
+
+    #[test]
+    fn words_and_strings_are_read_without_their_escapes() {
+        let tokens = Tokens::lex(r#"r#type "a\tb" 1"#).unwrap();
+        assert_eq!([0, 1, 3].map(|index| tokens.word(index)), [Some("type"), None, None]);
+        assert_eq!([0, 1, 2].map(|index| tokens.string(index)), [None, Some("a\tb".to_owned()), None]);
+        assert_eq!(tokens.before(0), "");
     }
 }

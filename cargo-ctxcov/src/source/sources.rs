@@ -1,0 +1,213 @@
+//! All source files of the workspace, with ids for each file and each declaration.
+
+use super::file::SourceFile;
+use super::macros::Macros;
+use super::outline::{Declaration, Item};
+use super::{attributes, depth};
+use camino::{Utf8Path, Utf8PathBuf};
+use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
+
+/// An index into [`Sources::files`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+pub struct SourceId(pub usize);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+pub struct DeclarationId {
+    pub file: SourceId,
+    /// An index into the declarations of the file's outline.
+    pub index: usize,
+}
+
+/// A byte of a source file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Spot {
+    pub file: SourceId,
+    pub offset: usize,
+}
+
+/// Every file that some target of the workspace reaches. [`Sources::of`] finds them.
+#[derive(Default)]
+pub struct Sources {
+    pub files: Vec<SourceFile>,
+    by_path: HashMap<Utf8PathBuf, SourceId>,
+    /// The folders that a module's path enters and leaves again, such as `a` in `a/../b.rs`. A copy of the source
+    /// needs them even if they hold no file, or the path would not resolve.
+    pub folders_passed: BTreeSet<Utf8PathBuf>,
+}
+
+impl Sources {
+    /// Adds a file, whose path is normalised.
+    pub(super) fn add(&mut self, file: SourceFile) {
+        self.by_path.insert(file.path.clone(), SourceId(self.files.len()));
+        self.files.push(file);
+    }
+
+    pub(super) fn contains(&self, normalised_path: &Utf8Path) -> bool {
+        self.by_path.contains_key(normalised_path)
+    }
+
+    pub fn find(&self, path: &Utf8Path) -> Option<SourceId> {
+        self.by_path.get(&crate::files::normalised(path)).copied()
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = SourceId> + use<> {
+        (0..self.files.len()).map(SourceId)
+    }
+
+    /// Each file's path and text.
+    pub fn texts(&self) -> Vec<(&Utf8Path, &str)> {
+        self.files.iter().map(|file| (file.path.as_path(), file.tokens.text.as_str())).collect()
+    }
+
+    pub fn has_token(&self, is_wanted: impl Fn(&str) -> bool) -> bool {
+        self.files.iter().any(|file| (0..file.tokens.len()).any(|index| is_wanted(file.tokens.at(index))))
+    }
+
+    /// The `macro_rules!` definitions of all files.
+    pub fn macros(&self) -> Macros<'_> {
+        Macros::new(self.files.iter().flat_map(|file| &file.outline.macro_definitions))
+    }
+
+    /// All declarations that have goals in some build.
+    pub fn product_declarations(&self) -> impl Iterator<Item = (DeclarationId, &Declaration)> {
+        let ids = self.ids().flat_map(|file| {
+            let count = self[file].outline.declarations.len();
+            (0..count).map(move |index| DeclarationId { file, index })
+        });
+        ids.filter(|id| self[id.file].has_goals(self.keyword(*id).offset, None)).map(|id| (id, &self[id]))
+    }
+
+    /// Whether a declaration is a test, or a function that is compiled only for tests.
+    pub fn is_test_function(&self, id: DeclarationId) -> bool {
+        self.is_function(id) && self[id.file].is_test_code(self.keyword(id).offset, None)
+    }
+
+    /// Why a function is too deep to parse, if it is.
+    pub fn too_deep(&self, id: DeclarationId) -> Option<String> {
+        if !self.is_function(id) {
+            return None;
+        }
+        depth::too_deep(&self[id.file].tokens, &self[id].bytes)
+    }
+
+    /// The names of a declaration's attributes that may be macros, including those inside `cfg_attr`.
+    ///
+    /// A name is the last segment of the path: `instrument` for `#[tracing::instrument]`.
+    pub fn attribute_macros(&self, id: DeclarationId) -> impl Iterator<Item = &str> {
+        let tokens = &self[id.file].tokens;
+        let attributes = attributes::starting_at(tokens, tokens.index_at(self[id].bytes.start));
+        let macros = attributes.into_iter().filter(|attribute| !attribute.is_built_in());
+        macros.filter_map(|attribute| attribute.path.last().copied())
+    }
+
+    pub fn is_const_fn(&self, id: DeclarationId) -> bool {
+        let tokens = &self[id.file].tokens;
+        self.tokens_before_keyword(id).any(|index| tokens.at(index) == "const") && self.is_function(id)
+    }
+
+    /// Whether a declaration is `const`, or has an attribute that may make it so, such as `#[const_fn]`.
+    pub fn may_be_const_fn(&self, id: DeclarationId) -> bool {
+        let tokens = &self[id.file].tokens;
+        let mut words = self.tokens_before_keyword(id).filter_map(|index| tokens.word(index));
+        words.any(|word| word.contains("const"))
+    }
+
+    pub fn is_in_exported_macro(&self, id: DeclarationId) -> bool {
+        let definitions = &self[id.file].outline.macro_definitions;
+        self[id].macro_definition.is_some_and(|index| definitions[index].is_exported)
+    }
+
+    /// Where a declaration's keyword is.
+    pub fn keyword(&self, id: DeclarationId) -> Spot {
+        Spot { file: id.file, offset: self[id.file].tokens.start(self[id].keyword) }
+    }
+
+    /// The crate and the modules that a spot is in, outermost first.
+    pub fn module_at(&self, spot: Spot) -> Vec<&str> {
+        let file = &self[spot.file];
+        let of_file = file.routes[0].module.iter().map(String::as_str);
+        let inline = file.outline.inline_modules_at(spot.offset).map(|module| module.name.as_str());
+        of_file.chain(inline).collect()
+    }
+
+    fn is_function(&self, id: DeclarationId) -> bool {
+        matches!(self[id].item, Item::Function(_))
+    }
+
+    /// The token indices of a declaration's attributes and qualifiers.
+    fn tokens_before_keyword(&self, id: DeclarationId) -> Range<usize> {
+        let declaration = &self[id];
+        self[id.file].tokens.index_at(declaration.bytes.start)..declaration.keyword
+    }
+}
+
+impl std::ops::Index<SourceId> for Sources {
+    type Output = SourceFile;
+
+    fn index(&self, id: SourceId) -> &SourceFile {
+        &self.files[id.0]
+    }
+}
+
+impl std::ops::Index<DeclarationId> for Sources {
+    type Output = Declaration;
+
+    fn index(&self, id: DeclarationId) -> &Declaration {
+        &self[id.file].outline.declarations[id.index]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::source::tests::{library, sources};
+    use itertools::Itertools;
+
+    fn declaration(index: usize) -> DeclarationId {
+        DeclarationId { file: SourceId(0), index }
+    }
+
+    /// The names of the declarations that pass a test, joined.
+    fn names_where(source: &str, passes: fn(&Sources, DeclarationId) -> bool) -> String {
+        let sources = library(source);
+        let ids = (0..sources.files[0].outline.declarations.len()).map(declaration);
+        ids.filter(|id| passes(&sources, *id)).map(|id| sources[id].name.known().unwrap()).join(" ")
+    }
+
+    #[test]
+    fn test_functions_include_the_helpers_of_tests() {
+        let source = "fn product() {} #[test] fn test() {} #[cfg(test)] mod tests { struct Data; fn helper() {} }";
+        assert_eq!(names_where(source, Sources::is_test_function), "test helper");
+    }
+
+    #[test]
+    fn an_attribute_may_make_a_function_const() {
+        let source = "const fn sure() {} #[const_fn] fn maybe() {} fn plain<const N: usize>() {}";
+        assert_eq!(names_where(source, Sources::is_const_fn), "sure");
+        assert_eq!(names_where(source, Sources::may_be_const_fn), "sure maybe");
+    }
+
+    #[test]
+    fn a_declaration_knows_whether_its_macro_is_exported() {
+        let source = "#[macro_export] macro_rules! a { () => { fn exported() {} } }
+                      macro_rules! b { () => { fn private() {} } }
+                      fn outside() {}";
+        assert_eq!(names_where(source, Sources::is_in_exported_macro), "exported");
+    }
+
+    #[test]
+    fn attribute_macros_leave_out_built_in_attributes() {
+        let sources = library("#[must_use] #[tracing::instrument] #[cfg_attr(unix, ctxcov::skip, traced)] fn f() {}");
+        assert_eq!(sources.attribute_macros(declaration(0)).collect_vec(), ["instrument", "traced"]);
+    }
+
+    #[test]
+    fn files_are_found_by_path_and_know_their_module() {
+        let sources = sources(&[("lib.rs", "mod a;"), ("a.rs", "mod b { fn f() {} }")]);
+        assert_eq!(sources.texts()[1], ("/project/a.rs".into(), "mod b { fn f() {} }"));
+        let file = sources.find("/project/x/../a.rs".into()).unwrap();
+        assert_eq!(sources.module_at(sources.keyword(DeclarationId { file, index: 0 })), ["subject", "a", "b"]);
+        assert_eq!(sources.find("/project/b.rs".into()), None);
+    }
+}
