@@ -1,6 +1,6 @@
-//! The exclusions in `.cargo/mutants.toml`.
+//! Reads the exclusions in `.cargo/mutants.toml`.
 
-use super::document::{Document, Entry};
+use super::document::{Document, read_or_empty};
 use crate::exit::BadUsage;
 use camino::Utf8Path;
 use globset::{Glob, GlobBuilder};
@@ -8,52 +8,50 @@ use regex::Regex;
 
 const FILE_NAME: &str = ".cargo/mutants.toml";
 
-/// An empty list of what to examine leaves everything in.
 #[derive(Debug, Default)]
 pub struct CargoMutants {
+    /// If this is empty, all files are examined.
     pub examined_files: Vec<Glob>,
     pub excluded_files: Vec<Glob>,
-    /// These two match a mutant's name, as cargo-mutants writes it.
+    /// Patterns for a mutant's name as cargo-mutants writes it. If this is empty, all mutants are examined.
     pub examined_names: Vec<Regex>,
     pub excluded_names: Vec<Regex>,
     /// The functions and methods whose arguments have no mutants.
     pub skipped_calls: Vec<String>,
-    /// What is not honoured, each with its place.
+    /// A warning for each setting that ctxcov does not use.
     pub passed_over: Vec<String>,
 }
 
-/// The file is another tool's, so nothing in it is an error here.
+/// The file belongs to another tool, so a problem with it is a warning and never an error.
 pub fn load(root: &Utf8Path) -> CargoMutants {
-    let read = super::read(&root.join(FILE_NAME)).and_then(|text| parse(&text.unwrap_or_default()));
-    read.unwrap_or_else(|BadUsage(reason)| CargoMutants {
+    let parsed = read_or_empty(&root.join(FILE_NAME)).and_then(|text| parse(&text));
+    parsed.unwrap_or_else(|BadUsage(reason)| CargoMutants {
         passed_over: vec![format!("{reason}; the file is not used")],
         ..CargoMutants::default()
     })
 }
 
-pub(super) fn parse(text: &str) -> Result<CargoMutants, BadUsage> {
-    let mut read = CargoMutants::default();
-    let names = |entry: &Entry| {
-        entry.list(|pattern| Regex::new(pattern).map_err(|_| format!("`{pattern}` is no regular expression")))
-    };
+fn parse(text: &str) -> Result<CargoMutants, BadUsage> {
+    let mut config = CargoMutants::default();
     for entry in Document::parse(text, FILE_NAME)?.entries() {
         match entry.key {
-            "examine_globs" => read.examined_files = entry.list(glob)?,
-            "exclude_globs" => read.excluded_files = entry.list(glob)?,
-            "examine_re" => read.examined_names = names(&entry)?,
-            "exclude_re" => read.excluded_names = names(&entry)?,
-            "skip_calls" => read.skipped_calls = entry.list(|name| Ok(name.to_owned()))?,
+            "examine_globs" => config.examined_files = entry.list(parse_glob)?,
+            "exclude_globs" => config.excluded_files = entry.list(parse_glob)?,
+            "examine_re" => config.examined_names = entry.list(parse_regex)?,
+            "exclude_re" => config.excluded_names = entry.list(parse_regex)?,
+            "skip_calls" => config.skipped_calls = entry.strings()?,
             key => {
-                let advice =
-                    counterpart(key).map(|setting| format!("; ctxcov.toml has `{setting}`")).unwrap_or_default();
-                read.passed_over.push(entry.complaint(format!("`{key}` is not used{advice}")).0);
+                let advice = equivalent_setting(key).map(|setting| format!("; ctxcov.toml has `{setting}`"));
+                let warning = format!("`{key}` is not used{}", advice.unwrap_or_default());
+                config.passed_over.push(entry.with_location(warning));
             }
         }
     }
-    Ok(read)
+    Ok(config)
 }
 
-fn counterpart(key: &str) -> Option<&'static str> {
+/// The setting in `ctxcov.toml` that does the job of a key of cargo-mutants.
+fn equivalent_setting(key: &str) -> Option<&'static str> {
     Some(match key {
         "all_features" => "all-features",
         "error_values" => "errors",
@@ -66,9 +64,42 @@ fn counterpart(key: &str) -> Option<&'static str> {
     })
 }
 
-/// A pattern without a `/` matches a file or folder of that name anywhere.
-fn glob(pattern: &str) -> Result<Glob, String> {
-    let anywhere = if pattern.contains('/') { "" } else { "**/" };
-    let whole = format!("{anywhere}{}{{,/**}}", pattern.trim_end_matches('/'));
-    GlobBuilder::new(&whole).literal_separator(true).empty_alternates(true).build().map_err(|error| error.to_string())
+fn parse_regex(pattern: &str) -> Result<Regex, String> {
+    Regex::new(pattern).map_err(|_| format!("`{pattern}` is no regular expression"))
+}
+
+/// A pattern without a `/` matches a file or folder of that name anywhere. A folder stands for all that is in it.
+fn parse_glob(pattern: &str) -> Result<Glob, String> {
+    let prefix = if pattern.contains('/') { "" } else { "**/" };
+    let expanded = format!("{prefix}{}{{,/**}}", pattern.trim_end_matches('/'));
+    let glob = GlobBuilder::new(&expanded).literal_separator(true).empty_alternates(true).build();
+    glob.map_err(|error| error.to_string())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::files::tests::Folder;
+
+    #[test]
+    fn exclusions_are_read_and_other_keys_are_warned_of() {
+        let text = "\u{feff}exclude_globs = ['gen*', 'src/bin/*.rs']\r\nerror_values = []\r\nprofile = 'fast'\r\n";
+        let config = parse(text).unwrap();
+        let excluded = globset::GlobSet::new(&config.excluded_files).unwrap();
+        let paths = ["a/src/generated/mod.rs", "src/gen.rs", "src/bin/a.rs", "src/bin/deep/a.rs", "src/agent.rs"];
+        assert_eq!(paths.map(|path| excluded.is_match(path)), [true, true, true, false, false]);
+        let warnings = [
+            ".cargo/mutants.toml:2: `error_values` is not used; ctxcov.toml has `errors`",
+            ".cargo/mutants.toml:3: `profile` is not used",
+        ];
+        assert_eq!(config.passed_over, warnings);
+    }
+
+    #[test]
+    fn one_mistake_sets_the_whole_file_aside_with_a_warning() {
+        let folder = Folder::with(&[(FILE_NAME, "skip_calls = ['log']\nexclude_re = ['(']")]);
+        let config = load(folder.path());
+        assert!(config.skipped_calls.is_empty());
+        assert_eq!(config.passed_over, [".cargo/mutants.toml:2: `(` is no regular expression; the file is not used"]);
+    }
 }

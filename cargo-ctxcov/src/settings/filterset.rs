@@ -1,11 +1,19 @@
-//! nextest's filter expressions, as far as they need no dependency graph.
+//! Parses nextest's filter expressions, except the predicates that need a dependency graph.
+//!
+//! ```text
+//! union        = intersection { ("or" | "|" | "+") intersection }
+//! intersection = operand { ("and" | "&" | "-") operand }
+//! operand      = ("not" | "!") operand | "(" union ")" | predicate
+//! predicate    = name "(" [ matcher ] ")"
+//! ```
 
 use crate::testing::TestFilter;
 use regex::Regex;
 
-const DEEPEST: usize = 100;
+/// How deep operands may nest. The parser recurses once for each level, and must not overflow its stack.
+const MAX_DEPTH: usize = 100;
 
-/// An error says what cannot be honoured.
+/// An error says which part of the filter ctxcov cannot use.
 pub fn parse(text: &str) -> Result<TestFilter, String> {
     let mut parser = Parser { rest: text, depth: 0 };
     let filter = parser.union()?;
@@ -13,24 +21,44 @@ pub fn parse(text: &str) -> Result<TestFilter, String> {
 }
 
 struct Parser<'a> {
+    /// The text that has not been parsed yet.
     rest: &'a str,
     depth: usize,
 }
 
+/// How the argument of a predicate is compared with a name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum MatcherKind {
+    /// `/regex/`
+    Regex,
+    /// `=name`
+    Equals,
+    /// `~part`
+    Contains,
+    /// `#glob`
+    Glob,
+}
+
+const MATCHER_PREFIXES: [(&str, MatcherKind); 4] =
+    [("/", MatcherKind::Regex), ("=", MatcherKind::Equals), ("~", MatcherKind::Contains), ("#", MatcherKind::Glob)];
+
 impl Parser<'_> {
     fn unexpected(&self) -> String {
-        format!("ctxcov cannot read the filter at `{}`", self.rest.trim().chars().take(30).collect::<String>())
+        let excerpt: String = self.rest.trim().chars().take(30).collect();
+        format!("ctxcov cannot read the filter at `{excerpt}`")
     }
 
-    fn take(&mut self, spellings: &[&str]) -> bool {
-        let rest = spellings.iter().find_map(|spelling| self.rest.trim_start().strip_prefix(spelling));
-        self.rest = rest.unwrap_or(self.rest);
-        rest.is_some()
+    /// Consumes the next token if it is one of `spellings`.
+    fn eat(&mut self, spellings: &[&str]) -> bool {
+        let trimmed = self.rest.trim_start();
+        let Some(rest) = spellings.iter().find_map(|spelling| trimmed.strip_prefix(spelling)) else { return false };
+        self.rest = rest;
+        true
     }
 
     fn union(&mut self) -> Result<TestFilter, String> {
         let mut filters = vec![self.intersection()?];
-        while self.take(&["or", "|", "+"]) {
+        while self.eat(&["or", "|", "+"]) {
             filters.push(self.intersection()?);
         }
         Ok(TestFilter::Any(filters))
@@ -39,9 +67,9 @@ impl Parser<'_> {
     fn intersection(&mut self) -> Result<TestFilter, String> {
         let mut filters = vec![self.operand()?];
         loop {
-            if self.take(&["and", "&"]) {
+            if self.eat(&["and", "&"]) {
                 filters.push(self.operand()?);
-            } else if self.take(&["-"]) {
+            } else if self.eat(&["-"]) {
                 filters.push(TestFilter::Not(Box::new(self.operand()?)));
             } else {
                 return Ok(TestFilter::All(filters));
@@ -51,66 +79,119 @@ impl Parser<'_> {
 
     fn operand(&mut self) -> Result<TestFilter, String> {
         self.depth += 1;
-        let filter = if self.depth > DEEPEST {
-            Err(format!("the filter nests more than {DEEPEST} deep"))
-        } else if self.take(&["not", "!"]) {
-            Ok(TestFilter::Not(Box::new(self.operand()?)))
-        } else if self.take(&["("]) {
-            self.union().and_then(|filter| self.closed(filter))
+        if self.depth > MAX_DEPTH {
+            return Err(format!("the filter nests more than {MAX_DEPTH} deep"));
+        }
+        let filter = if self.eat(&["not", "!"]) {
+            TestFilter::Not(Box::new(self.operand()?))
+        } else if self.eat(&["("]) {
+            let filter = self.union()?;
+            self.closing_parenthesis()?;
+            filter
         } else {
-            self.predicate().and_then(|filter| self.closed(filter))
+            self.predicate()?
         };
         self.depth -= 1;
-        filter
+        Ok(filter)
     }
 
-    fn closed(&mut self, filter: TestFilter) -> Result<TestFilter, String> {
-        if self.take(&[")"]) { Ok(filter) } else { Err(self.unexpected()) }
+    fn closing_parenthesis(&mut self) -> Result<(), String> {
+        if self.eat(&[")"]) { Ok(()) } else { Err(self.unexpected()) }
     }
 
     fn predicate(&mut self) -> Result<TestFilter, String> {
         let (name, rest) = self.rest.split_once('(').ok_or_else(|| self.unexpected())?;
         self.rest = rest;
-        Ok(match name.trim() {
+        let filter = match name.trim() {
             "all" => TestFilter::All(Vec::new()),
             "none" => TestFilter::Any(Vec::new()),
-            "test" => TestFilter::Name(self.matcher('~')?),
-            "package" => TestFilter::Package(self.matcher('#')?),
-            "binary" => TestFilter::Binary(self.matcher('#')?),
-            "binary_id" => TestFilter::BinaryId(self.matcher('#')?),
-            "kind" => TestFilter::Kind(self.matcher('=')?),
+            "test" => TestFilter::Name(self.matcher(MatcherKind::Contains)?),
+            "package" => TestFilter::Package(self.matcher(MatcherKind::Glob)?),
+            "binary" => TestFilter::Binary(self.matcher(MatcherKind::Glob)?),
+            "binary_id" => TestFilter::BinaryId(self.matcher(MatcherKind::Glob)?),
+            "kind" => TestFilter::Kind(self.matcher(MatcherKind::Equals)?),
             other => return Err(format!("ctxcov does not know `{other}()`")),
-        })
+        };
+        self.closing_parenthesis()?;
+        Ok(filter)
     }
 
-    /// `/regex/`, `=equal`, `~contained` or `#glob`. Without a sign it is of the `usual` kind.
-    fn matcher(&mut self, usual: char) -> Result<Regex, String> {
-        let text = self.rest.trim_start();
-        let sign = text.chars().next().filter(|sign| "/=~#".contains(*sign));
-        let (mut characters, mut value) = (text[sign.map_or(0, char::len_utf8)..].chars(), String::new());
-        let end = if sign == Some('/') { '/' } else { ')' };
+    /// Parses the argument of a predicate. One without a prefix is of the `default` kind.
+    fn matcher(&mut self, default: MatcherKind) -> Result<Regex, String> {
+        let prefixed = MATCHER_PREFIXES.into_iter().find(|(prefix, _)| self.eat(&[prefix]));
+        let kind = prefixed.map_or(default, |(_, kind)| kind);
+        let text = self.matcher_text(kind)?;
+        let pattern = match kind {
+            MatcherKind::Regex => text,
+            MatcherKind::Contains => regex::escape(text.trim()),
+            MatcherKind::Equals => format!("^{}$", regex::escape(text.trim())),
+            MatcherKind::Glob => {
+                let glob = globset::Glob::new(text.trim()).map_err(|error| error.to_string())?;
+                // globset's pattern is for bytes, and `Regex` refuses one that could match invalid UTF-8.
+                glob.regex().replace("(?-u)", "")
+            }
+        };
+        Regex::new(&pattern).map_err(|_| format!("ctxcov cannot use the pattern `{pattern}`"))
+    }
+
+    /// Reads a regex up to and including its closing `/`, or any other text up to but not including the `)`.
+    ///
+    /// A backslash escapes the next character. A regex keeps its backslashes, except the one in `\/`.
+    fn matcher_text(&mut self, kind: MatcherKind) -> Result<String, String> {
+        let is_regex = kind == MatcherKind::Regex;
+        let mut characters = self.rest.chars();
+        let mut text = String::new();
         loop {
             self.rest = characters.as_str();
             match characters.next().ok_or_else(|| self.unexpected())? {
-                '\\' => value.extend(
-                    characters
-                        .next()
-                        .into_iter()
-                        .flat_map(|next| (end == '/' && next != '/').then_some('\\').into_iter().chain([next])),
-                ),
-                character if character == end => break,
-                character => value.push(character),
+                '/' if is_regex => {
+                    self.rest = characters.as_str();
+                    return Ok(text);
+                }
+                ')' if !is_regex => return Ok(text),
+                '\\' => {
+                    let Some(escaped) = characters.next() else { continue };
+                    if is_regex && escaped != '/' {
+                        text.push('\\');
+                    }
+                    text.push(escaped);
+                }
+                character => text.push(character),
             }
         }
-        let expression = match sign.unwrap_or(usual) {
-            '/' => {
-                self.rest = characters.as_str();
-                value
-            }
-            '~' => regex::escape(value.trim()),
-            '=' => format!("^{}$", regex::escape(value.trim())),
-            _ => globset::Glob::new(value.trim()).map_err(|error| error.to_string())?.regex().replace("(?-u)", ""),
-        };
-        Regex::new(&expression).map_err(|_| format!("ctxcov cannot use the pattern `{expression}`"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::settings::tests::matched_tests;
+
+    #[test]
+    fn filters_follow_nextests_grammar() {
+        for (filter, expected) in [
+            ("test(db) - kind(test) | package(a*) and not kind(doc)", "db::reads starts"),
+            (r"!(test(/^db::(r|\/)/) + binary_id(=app::bin/target)) & all()", "db::writes lib.rs - f"),
+            (r"test(/\.rs\b/) or none()", "lib.rs - f"),
+            (r"test( db\:\:w ) & binary(~arg)", "db::writes"),
+            ("test(=db) + kind(li)", ""),
+            ("test(#*ts)", "starts"),
+        ] {
+            assert_eq!(matched_tests(&parse(filter).unwrap()), expected, "{filter}");
+        }
+    }
+
+    #[test]
+    fn an_error_names_the_part_that_cannot_be_used() {
+        for (filter, expected) in [
+            ("rdeps(core)", "ctxcov does not know `rdeps()`"),
+            ("all() extra", "ctxcov cannot read the filter at `extra`"),
+            ("test(/a/b)", "ctxcov cannot read the filter at `b)`"),
+            (r"test(a\", "ctxcov cannot read the filter at ``"),
+            ("test(/(/)", "ctxcov cannot use the pattern `(`"),
+            (&"(".repeat(100_000), "the filter nests more than 100 deep"),
+        ] {
+            assert_eq!(parse(filter).unwrap_err(), expected);
+        }
     }
 }

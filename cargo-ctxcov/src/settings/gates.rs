@@ -1,43 +1,54 @@
-//! The table `[fail-under]`.
+//! Reads the table `[fail-under]`, with its subtables `[fail-under.package.NAME]` and `[fail-under.path.GLOB]`.
 
 use super::document::Entry;
 use crate::exit::BadUsage;
-use crate::gates::{self, Area, Gate};
+use crate::gates::{Area, Gate, gateable};
 
-pub fn read(table: &Entry) -> Result<Vec<Gate>, BadUsage> {
-    let mut all = Vec::new();
-    for entry in table.table()? {
-        let area_of = match entry.key {
-            "package" => Area::packages,
-            "path" => Area::paths,
-            "packages" | "paths" => {
-                return Err(entry.complaint(format!(
-                    "there is no table `{}`; did you mean `{}`?",
-                    entry.key,
-                    entry.key.trim_end_matches('s')
-                )));
+pub fn read(fail_under: &Entry) -> Result<Vec<Gate>, BadUsage> {
+    let mut gates = Vec::new();
+    for entry in fail_under.table()? {
+        match entry.key {
+            "package" => add_areas(&mut gates, &entry, Area::packages)?,
+            "path" => add_areas(&mut gates, &entry, Area::paths)?,
+            plural @ ("packages" | "paths") => {
+                let singular = plural.trim_end_matches('s');
+                return Err(entry.error(format!("there is no table `{plural}`; did you mean `{singular}`?")));
             }
-            _ => {
-                add(&mut all, &Area::Whole, "", &entry)?;
-                continue;
-            }
-        };
-        for part in entry.table()? {
-            let area = area_of(part.key).map_err(|message| part.complaint(message))?;
-            part.table()?.iter().try_for_each(|gate| add(&mut all, &area, "", gate))?;
+            _ => add_gates(&mut gates, &Area::Whole, "", &entry)?,
         }
     }
-    Ok(all)
+    Ok(gates)
 }
 
-/// TOML takes `state.function = 90`, without quotes, for a table in a table.
-fn add(all: &mut Vec<Gate>, area: &Area, prefix: &str, entry: &Entry) -> Result<(), BadUsage> {
+/// Adds the gates in a table whose keys are patterns, each with its own table of thresholds.
+fn add_areas(
+    gates: &mut Vec<Gate>,
+    table: &Entry,
+    parse_area: impl Fn(&str) -> Result<Area, String>,
+) -> Result<(), BadUsage> {
+    for pattern in table.table()? {
+        let area = parse_area(pattern.key).map_err(|message| pattern.error(message))?;
+        for entry in pattern.table()? {
+            add_gates(gates, &area, "", &entry)?;
+        }
+    }
+    Ok(())
+}
+
+/// Adds the gate for an entry such as `branch = 80`.
+///
+/// TOML reads `state.function = 90` as a table `state` with the key `function`. Such a table is walked, with `prefix`
+/// holding the start of the criterion's name: `state.`.
+fn add_gates(gates: &mut Vec<Gate>, area: &Area, prefix: &str, entry: &Entry) -> Result<(), BadUsage> {
     let name = format!("{prefix}{}", entry.key);
     if entry.is_table() {
-        return entry.table()?.iter().try_for_each(|inner| add(all, area, &format!("{name}."), inner));
+        for inner in entry.table()? {
+            add_gates(gates, area, &format!("{name}."), &inner)?;
+        }
+        return Ok(());
     }
-    let criterion = gates::gateable(&name).map_err(|message| entry.complaint(message))?;
+    let criterion = gateable(&name).map_err(|message| entry.error(message))?;
     let threshold = entry.number("a number from 0 to 100", |text| text.parse().ok())?;
-    all.push(Gate { area: area.clone(), criterion, threshold });
+    gates.push(Gate { area: area.clone(), criterion, threshold });
     Ok(())
 }
