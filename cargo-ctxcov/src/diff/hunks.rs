@@ -1,0 +1,54 @@
+//! Works out which lines of one file have changed.
+
+use crate::criteria::FileChanges;
+use camino::Utf8Path;
+use diffy::{Hunk, Line, Patch};
+
+/// The first line at which a file is not what a patch says it has become.
+pub struct Mismatch {
+    pub line: u32,
+}
+
+/// The lines that `patch` changed, if `text` is its result.
+pub fn changed_lines(patch: &Patch<[u8]>, text: &str) -> Result<FileChanges, Mismatch> {
+    let lines: Vec<_> = text.lines().collect();
+    let mut changes = FileChanges::default();
+    for hunk in patch.hunks() {
+        let mut number = first_line(hunk, lines.len()).ok_or(Mismatch { line: lines.len() as u32 })?;
+        for hunk_line in hunk.lines() {
+            let (Line::Context(expected) | Line::Insert(expected)) = hunk_line else {
+                changes.removed_before.insert(number);
+                continue;
+            };
+            let expected = String::from_utf8_lossy(expected);
+            let actual = lines.get(number as usize - 1);
+            if actual.is_none_or(|actual| content_of(actual) != content_of(&expected)) {
+                return Err(Mismatch { line: number });
+            }
+            if matches!(hunk_line, Line::Insert(_)) {
+                changes.added.insert(number);
+            }
+            number += 1;
+        }
+    }
+    Ok(changes)
+}
+
+/// The number of the line in the new file at which a hunk starts. `None` if the file has no such place.
+fn first_line(hunk: &Hunk<[u8]>, line_count: usize) -> Option<u32> {
+    let range = hunk.new_range();
+    // A hunk that only removes lines has the number of the line before them.
+    let first = if range.is_empty() { range.start().saturating_add(1) } else { range.start() };
+    u32::try_from(first).ok().filter(|_| (1..=line_count + 1).contains(&first))
+}
+
+/// A line without a byte-order mark or line ending, in which a diff and a checkout may differ.
+fn content_of(line: &str) -> &str {
+    line.trim_start_matches('\u{feff}').trim_end_matches(['\n', '\r'])
+}
+
+/// Counts every line of a file as added. A file that cannot be read has no lines.
+pub fn whole_file(path: &Utf8Path) -> FileChanges {
+    let line_count = std::fs::read(path).map_or(0, |content| memchr::memchr_iter(b'\n', &content).count() + 1);
+    FileChanges { added: (1..=line_count as u32).collect(), ..FileChanges::default() }
+}
