@@ -1,11 +1,10 @@
 //! How a measure of random suites goes with their kills.
 
-use super::{Matrix, Purpose, mean, permutation};
+use super::{Matrix, Purpose, mean, normal, permutation};
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 use rayon::prelude::*;
 use serde::Serialize;
-use statrs::distribution::{Continuous, ContinuousCDF, Normal};
 
 const SIZES: [usize; 5] = [3, 10, 30, 100, 300];
 const SUITES_OF_A_SIZE: usize = 100;
@@ -112,8 +111,8 @@ pub(super) fn point_biserial(points: &[(f64, bool)]) -> Option<PointBiserial> {
 
 /// The largest point-biserial correlation that a normal variable can have with an event of this chance.
 pub(super) fn ceiling(chance: f64) -> f64 {
-    let normal = Normal::standard();
-    normal.pdf(normal.inverse_cdf(1.0 - chance)) / (chance * (1.0 - chance)).sqrt()
+    let threshold = normal::absolute_quantile(chance);
+    normal::density(threshold) / (chance * (1.0 - chance)).sqrt()
 }
 
 pub fn strength(tau: f64) -> &'static str {

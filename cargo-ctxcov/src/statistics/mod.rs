@@ -6,6 +6,7 @@ pub mod correlation;
 pub mod coupling;
 pub mod cover;
 mod matrix;
+mod normal;
 mod selection;
 #[cfg(test)]
 mod tests;
