@@ -1,12 +1,9 @@
-//! Limits for the children that compile mutated code, which may loop or allocate for ever.
+//! Limits for the children that compile mutated code, since a mutated constant may loop or allocate for ever.
 
-use super::{Child, os};
+use super::os;
 use anyhow::Result;
 use std::fmt;
-use std::process::ExitStatus;
-use std::time::{Duration, Instant};
-
-const LOOK_EVERY: Duration = Duration::from_millis(100);
+use std::time::Duration;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Limit {
@@ -15,7 +12,7 @@ pub struct Limit {
     pub memory: u64,
 }
 
-/// The error of a child that was stopped at its limit.
+/// The error of a child that was stopped. Holds the limit that it passed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exceeded {
     Time(Duration),
@@ -24,9 +21,20 @@ pub enum Exceeded {
 }
 
 impl Limit {
-    /// For work that has never been measured.
+    /// A limit for work that has never been measured: an hour, and three quarters of the machine's memory.
     pub fn generous() -> Self {
         Self { time: Duration::from_secs(3600), memory: os::physical_memory() / 4 * 3 }
+    }
+
+    /// `resident_bytes` has an entry for each process.
+    pub(super) fn check(self, elapsed: Duration, resident_bytes: &[u64]) -> Result<(), Exceeded> {
+        if elapsed > self.time {
+            Err(Exceeded::Time(self.time))
+        } else if resident_bytes.iter().any(|bytes| *bytes > self.memory) {
+            Err(Exceeded::Memory(self.memory))
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -42,31 +50,34 @@ impl fmt::Display for Exceeded {
 impl std::error::Error for Exceeded {}
 
 impl Exceeded {
-    /// Sets this error apart from those that end a run.
+    /// Moves an `Exceeded` into the inner result. Any other error, which is to end the run, stays in the outer one.
     pub fn caught<T>(result: Result<T>) -> Result<Result<T, Self>> {
-        result.map(Ok).or_else(|error| error.downcast().map(Err))
+        match result {
+            Ok(value) => Ok(Ok(value)),
+            Err(error) => Ok(Err(error.downcast::<Self>()?)),
+        }
     }
 }
 
-impl Child {
-    /// Fails with [`Exceeded`] past the limit. The clock starts again whenever the child `is_waiting` for someone else.
-    pub fn wait_within(&mut self, limit: Option<Limit>, is_waiting: impl Fn() -> bool) -> Result<ExitStatus> {
-        let Some(limit) = limit else { return self.wait() };
-        let mut start = Instant::now();
-        while !self.ends_within(LOOK_EVERY) {
-            if is_waiting() {
-                start = Instant::now();
-            }
-            let exceeded = if start.elapsed() > limit.time {
-                Exceeded::Time(limit.time)
-            } else if os::resident_memories(self.inner.id()).iter().any(|bytes| *bytes > limit.memory) {
-                Exceeded::Memory(limit.memory)
-            } else {
-                continue;
-            };
-            self.stop()?;
-            return Err(exceeded.into());
-        }
-        self.stop()
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const MIB: u64 = 1 << 20;
+
+    #[test]
+    fn the_memory_limit_is_for_each_process_and_not_their_sum() {
+        let limit = Limit { time: Duration::from_secs(10), memory: 2 * MIB };
+        let check =
+            |seconds, bytes| limit.check(Duration::from_secs(seconds), bytes).map_err(|error| error.to_string());
+        assert_eq!(check(10, &[2 * MIB, 2 * MIB]), Ok(()));
+        assert_eq!(check(10, &[0, 3 * MIB]).unwrap_err(), "it took more than 2 MiB");
+        assert_eq!(check(11, &[3 * MIB]).unwrap_err(), "it did not end within 10 s");
+    }
+
+    #[test]
+    fn other_errors_are_not_caught() {
+        assert_eq!(Exceeded::caught(Ok(1)).unwrap(), Ok(1));
+        assert_eq!(Exceeded::caught::<()>(Err(anyhow::anyhow!("disk full"))).unwrap_err().to_string(), "disk full");
     }
 }

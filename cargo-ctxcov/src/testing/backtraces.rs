@@ -1,10 +1,10 @@
-//! Spares `#[should_panic]` tests the backtrace of their panic.
+//! Turns off panic backtraces in `#[should_panic]` tests, to save time.
 //!
 //! The first backtrace of a process reads the standard library's debug information, which takes longer than most
 //! tests. Under cargo a binary pays that once; here each test would.
 
-use super::list::names;
-use super::{Method, Test};
+use super::list::test_names;
+use super::model::{Method, Suite, Test};
 use crate::build::TestBinary;
 use crate::process::Launch;
 use anyhow::Result;
@@ -13,36 +13,68 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 pub fn spare_backtraces(tests: &mut [Test], binaries: &[TestBinary]) {
-    tests.par_chunk_by_mut(|one, other| Arc::ptr_eq(&one.suite, &other.suite)).for_each(|tests| {
-        let suite = &tests[0].suite;
-        let is_own = |binary: &&TestBinary| {
-            binary.has_libtest
-                && (&binary.package, &binary.kind, &binary.name) == (&suite.package, &suite.kind, &suite.name)
-        };
-        let Some(binary) = binaries.iter().find(is_own) else { return };
-        let Some(quiet) = without_panic_backtraces(&binary.launch).map(Arc::new) else { return };
-        // A libtest that refuses the unstable flag only costs time.
-        let Ok(calm) = expecting_no_panic(binary) else { return };
-        for test in tests.iter_mut().filter(|test| !calm.contains(&test.name)) {
-            if let Method::ByName(launch) = &mut test.method {
-                *launch = quiet.clone();
-            }
+    tests.par_chunk_by_mut(Test::is_in_suite_of).for_each(|tests| {
+        if let Some(binary) = binaries.iter().find(|binary| binary.has_libtest && is_binary_of(binary, &tests[0].suite))
+        {
+            spare_backtraces_in(tests, binary);
         }
     });
 }
 
-/// Nothing if they are off already. `Backtrace::capture` keeps to the user's choice.
+fn is_binary_of(binary: &TestBinary, suite: &Suite) -> bool {
+    binary.package == suite.package && binary.kind == suite.kind && binary.name == suite.name
+}
+
+fn spare_backtraces_in(tests: &mut [Test], binary: &TestBinary) {
+    let Some(quiet_launch) = without_panic_backtraces(&binary.launch).map(Arc::new) else { return };
+    // If libtest refuses the unstable flag, the tests are only slower.
+    let Ok(expecting_no_panic) = tests_expecting_no_panic(binary) else { return };
+    for test in tests.iter_mut().filter(|test| !expecting_no_panic.contains(&test.name)) {
+        if let Method::ByName(launch) = &mut test.method {
+            *launch = quiet_launch.clone();
+        }
+    }
+}
+
+/// `None` if backtraces are off already. `Backtrace::capture` still follows the user's setting.
 fn without_panic_backtraces(launch: &Launch) -> Option<Launch> {
-    let wanted = launch.variable("RUST_BACKTRACE").filter(|value| *value != "0")?;
+    let setting = launch.variable("RUST_BACKTRACE").filter(|value| *value != "0")?;
     let mut quiet = launch.clone();
-    quiet.environment.entry("RUST_LIB_BACKTRACE".into()).or_insert_with(|| wanted.into());
+    quiet.environment.entry("RUST_LIB_BACKTRACE".into()).or_insert_with(|| setting.into());
     quiet.environment.insert("RUST_BACKTRACE".into(), "0".into());
     Some(quiet)
 }
 
-fn expecting_no_panic(binary: &TestBinary) -> Result<HashSet<String>> {
+fn tests_expecting_no_panic(binary: &TestBinary) -> Result<HashSet<String>> {
     let mut unstable = binary.clone();
     unstable.launch.environment.insert("RUSTC_BOOTSTRAP".into(), "1".into());
-    let flags = ["-Zunstable-options", "--exclude-should-panic"].map(str::to_owned);
-    Ok(names(&unstable, flags.iter())?.into_iter().flatten().collect())
+    let names = test_names(&unstable, &["-Zunstable-options", "--exclude-should-panic"])?;
+    Ok(names.into_iter().flatten().collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{HarnessArguments, fixtures};
+
+    /// The backtrace variables of a test that should not panic, and of one that should.
+    fn variables(setting: &str) -> Vec<String> {
+        let mut binary = fixtures::binary("echo 'plain: test'");
+        binary.launch.environment.insert("RUST_BACKTRACE".into(), setting.into());
+        let mut tests = fixtures::tests_of(&fixtures::suite("binary"), binary.launch.clone(), &["plain", "panics"]);
+        spare_backtraces(&mut tests, &[binary]);
+        let describe = |test: &Test| {
+            let launch = test.launch(&HarnessArguments::default()).unwrap();
+            let [panic, library] =
+                ["RUST_BACKTRACE", "RUST_LIB_BACKTRACE"].map(|name| launch.variable(name).unwrap_or("unset"));
+            format!("panic {panic}, library {library}")
+        };
+        tests.iter().map(describe).collect()
+    }
+
+    #[test]
+    fn only_a_test_that_should_panic_loses_the_backtrace_of_its_panic() {
+        assert_eq!(variables("full"), ["panic full, library unset", "panic 0, library full"]);
+        assert_eq!(variables("0"), ["panic 0, library unset", "panic 0, library unset"]);
+    }
 }

@@ -1,6 +1,7 @@
 //! Asks each test binary which tests it has.
 
-use super::{HarnessArguments, Method, Outcome, Suite, Test};
+use super::arguments::HarnessArguments;
+use super::model::{Method, Outcome, Suite, Test};
 use crate::build::TestBinary;
 use crate::exit::BadUsage;
 use crate::process;
@@ -9,6 +10,7 @@ use rayon::prelude::*;
 use std::collections::HashSet;
 use std::sync::Arc;
 
+/// The tests that `arguments` select. Those of one binary are next to each other.
 pub fn list(binaries: &[TestBinary], arguments: &HarnessArguments) -> Result<Vec<Test>> {
     let lists: Vec<_> = binaries.par_iter().map(|binary| tests_of(binary, arguments)).collect::<Result<_>>()?;
     Ok(lists.into_iter().flatten().collect())
@@ -23,18 +25,19 @@ fn tests_of(binary: &TestBinary, arguments: &HarnessArguments) -> Result<Vec<Tes
         links_runtime: binary.links_runtime,
     });
     let launch = Arc::new(binary.launch.clone());
-    let all = if binary.has_libtest || may_list(binary)? { names(binary, arguments.for_libtest())? } else { None };
-    let Some(all) = all else {
+    let can_ask = binary.has_libtest || mentions_listing(binary)?;
+    let selection: Vec<_> = arguments.for_libtest().map(String::as_str).collect();
+    let names = if can_ask { test_names(binary, &selection)? } else { None };
+    let Some(names) = names else {
         return Ok(vec![Test { name: binary.name.clone(), suite, method: Method::WholeBinary(launch) }]);
     };
-    // A harness of its own may list every test whatever it is asked, and says when it ignores one.
-    let ignored: HashSet<_> = match arguments.ignored {
-        None if binary.has_libtest && !all.is_empty() => {
-            names(binary, ["--ignored".to_owned()].iter())?.into_iter().flatten().collect()
-        }
-        _ => HashSet::new(),
-    };
-    let tests = all.into_iter().map(|name| {
+
+    // A custom harness is not asked, since it may list every test as ignored. Running a test shows if it is.
+    let mut ignored = HashSet::new();
+    if binary.has_libtest && arguments.ignored.is_none() && !names.is_empty() {
+        ignored.extend(test_names(binary, &["--ignored"])?.unwrap_or_default());
+    }
+    let tests = names.into_iter().map(|name| {
         let method = if ignored.contains(&name) {
             Method::Settled { outcome: Outcome::Ignored, output: String::new() }
         } else {
@@ -45,32 +48,80 @@ fn tests_of(binary: &TestBinary, arguments: &HarnessArguments) -> Result<Vec<Tes
     Ok(tests.collect())
 }
 
-/// A plain `main` would take `--list` as its cue to run, and so run twice.
-fn may_list(binary: &TestBinary) -> Result<bool> {
+/// Whether a custom harness seems to know `--list`. A plain `main` would ignore the flag, and so run twice.
+fn mentions_listing(binary: &TestBinary) -> Result<bool> {
     let program = std::fs::read(&binary.launch.program)?;
-    Ok([&b"--list"[..], b"terse"].iter().any(|word| memchr::memmem::find(&program, word).is_some()))
+    Ok(["--list", "terse"].iter().any(|word| memchr::memmem::find(&program, word.as_bytes()).is_some()))
 }
 
-/// Nothing if a harness of its own does not answer as libtest does.
-pub(super) fn names<'a>(
-    binary: &TestBinary,
-    arguments: impl Iterator<Item = &'a String>,
-) -> Result<Option<Vec<String>>> {
+/// The names that the binary lists when given `arguments`. `None` if a custom harness does not answer as libtest does.
+pub(super) fn test_names(binary: &TestBinary, arguments: &[&str]) -> Result<Option<Vec<String>>> {
     let mut command = binary.launch.clone().through(&binary.runner).command();
-    let arguments: Vec<_> = arguments.collect();
-    let finished = process::run(command.args(["--list", "--format", "terse"]).args(&arguments), |_| {})?;
-    let name = |line: &str| line.strip_suffix(": test").or_else(|| line.strip_suffix(": benchmark")).map(str::to_owned);
-    let names: Vec<_> = finished.stdout.lines().filter_map(name).collect();
-    match (binary.has_libtest, finished.status.success()) {
-        (true, true) => Ok(Some(names)),
-        (true, false) if !arguments.is_empty() && finished.stderr.starts_with("error: ") => Err(BadUsage(format!(
-            "libtest refuses what comes after `--`: {}",
-            finished.stderr.trim().trim_start_matches("error: ")
-        ))
-        .into()),
-        (true, false) => {
-            bail!("`{}` ended with {}:\n{}", process::pasteable(&command), finished.status, finished.stderr.trim_end())
+    command.args(["--list", "--format", "terse"]).args(arguments);
+    let finished = process::run(&mut command, |_| {})?;
+    let names: Vec<_> = finished.stdout.lines().filter_map(listed_name).map(str::to_owned).collect();
+    if !binary.has_libtest {
+        return Ok((finished.status.success() && !names.is_empty()).then_some(names));
+    }
+    if finished.status.success() {
+        return Ok(Some(names));
+    }
+    if !arguments.is_empty() && finished.stderr.starts_with("error: ") {
+        let complaint = finished.stderr.trim().trim_start_matches("error: ");
+        return Err(BadUsage(format!("libtest refuses what comes after `--`: {complaint}")).into());
+    }
+    bail!("`{}` ended with {}:\n{}", process::command_line(&command), finished.status, finished.stderr.trim_end())
+}
+
+fn listed_name(line: &str) -> Option<&str> {
+    line.strip_suffix(": test").or_else(|| line.strip_suffix(": benchmark"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::fixtures;
+
+    const HARNESS: &str = r#"[ "$4" = --ignored ] || printf 'a: test\nb: benchmark\nnoise\n'; echo 'c: test'"#;
+
+    /// Each test's name and method, or the error.
+    fn listed(binary: TestBinary, arguments: &[&str]) -> String {
+        let arguments: Vec<_> = arguments.iter().map(|argument| argument.to_string()).collect();
+        let describe = |test: &Test| match test.method {
+            Method::Settled { outcome, .. } => format!("{} ({outcome:?})", test.name),
+            Method::WholeBinary(_) => format!("{} (whole)", test.name),
+            _ => test.name.clone(),
+        };
+        match list(&[binary], &HarnessArguments::parse(&arguments).unwrap()) {
+            Ok(tests) => itertools::join(tests.iter().map(describe), ", "),
+            Err(error) => error.to_string(),
         }
-        (false, succeeded) => Ok((succeeded && !names.is_empty()).then_some(names)),
+    }
+
+    #[test]
+    fn ignored_tests_are_settled_unless_they_are_asked_for() {
+        assert_eq!(listed(fixtures::binary(HARNESS), &[]), "a, b, c (Ignored)");
+        assert_eq!(listed(fixtures::binary(HARNESS), &["--include-ignored"]), "a, b, c");
+    }
+
+    #[test]
+    fn a_custom_harness_is_one_test_unless_it_lists_its_own() {
+        let custom = |script: &str| {
+            let file = tempfile::NamedTempFile::new().unwrap();
+            std::fs::write(&file, script).unwrap();
+            let launch = fixtures::launch(file.path().to_str().unwrap());
+            listed(TestBinary { has_libtest: false, launch, runner: vec!["sh".into()], ..fixtures::binary("") }, &[])
+        };
+        assert_eq!(custom(&format!("{HARNESS} # --list")), "a, b, c");
+        assert_eq!(custom(HARNESS), "binary (whole)");
+        assert_eq!(custom("true # --list"), "binary (whole)");
+    }
+
+    #[test]
+    fn a_refused_argument_is_told_from_a_broken_binary() {
+        let refusing = fixtures::binary("echo 'error: no such option' >&2; exit 101");
+        assert_eq!(listed(refusing, &["--odd"]), "libtest refuses what comes after `--`: no such option");
+        let broken = listed(fixtures::binary("exit 2"), &["--odd"]);
+        assert_eq!(broken, "`sh -c 'exit 2' sh --list --format terse --odd` ended with exit status: 2:\n");
     }
 }

@@ -1,149 +1,209 @@
-//! One process that runs some tests of one binary against a mutant.
+//! Runs some tests of one binary in one process, and reads from libtest's output which of them failed.
 
-use super::MutantStatus;
+use super::decision::{Cause, Failure};
 use crate::process::{Launch, seccomp};
 use crate::testing::{Attempt, Bounds, Ending, HarnessArguments, Method, Outcome, Test};
 use anyhow::Result;
 use itertools::Itertools;
 
-/// How a process showed that something is wrong. Tests are indices into the run's.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Failure {
-    pub test: usize,
-    pub cause: Cause,
-    /// Whether the output shows which test it was.
-    pub is_named: bool,
-    /// Those that failed after it.
-    pub failed_later: Vec<usize>,
-    /// The others that have no result.
-    pub unfinished: Vec<usize>,
+/// A test of a batch.
+#[derive(Clone, Copy)]
+pub struct Member<'a> {
+    /// The test's index in the run.
+    pub index: usize,
+    pub test: &'a Test,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Cause {
-    /// It failed, crashed or exited early.
-    Failed,
-    RanAway,
-    /// Only the clock stopped it, which a busy machine can cause.
-    Blocked,
-    OutOfMemory,
-}
-
-pub enum Ended {
+#[derive(Debug, PartialEq)]
+pub enum BatchResult {
     Passed,
     Failed(Failure),
-    /// The filter stopped this test before it could affect another process.
-    Filtered(usize),
+    /// The seccomp filter stopped this test before it could affect another process.
+    StoppedByFilter(usize),
 }
 
 /// How a process is told which tests to run.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Naming {
-    EachTest,
-    /// The batch is all that its binary runs under cargo, and some test may read the process's arguments.
-    None,
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Selection {
+    ByName,
+    /// No names are passed, as under cargo, because a test may read the process's arguments.
+    WholeBinary,
 }
 
-/// Each test comes with its index. Only tests that are run by name come more than one at a time.
-pub fn run(batch: &[(usize, &Test)], naming: Naming, arguments: &HarnessArguments, bounds: &Bounds) -> Result<Ended> {
-    let tests = batch.iter().map(|(_, test)| *test).collect_vec();
-    let names = batch.iter().map(|(index, test)| (*index, test.name.as_str())).collect_vec();
-    let first = tests[0];
-    let Some(launch) = launch(&tests, naming, arguments) else {
-        let is_broken = matches!(first.method, Method::Settled { outcome: Outcome::Failed, .. });
-        return Ok(if is_broken { Ended::Failed(Failure::read(&names, "", None)) } else { Ended::Passed });
-    };
-    let attempt = Attempt::make(&launch, &first.name, bounds)?;
-    let all_passed = first.outcome(&attempt) == Outcome::Passed
-        && (tests.len() == 1 || attempt.output.contains(&format!("test result: ok. {} passed", tests.len())));
-    let is_filtered =
-        !bounds.filter.is_empty() && matches!(attempt.ending, Ending::Ended(status) if seccomp::has_stopped(status));
-    // Where some results were cut out, none is believed.
-    let output = if tests.len() == 1 || attempt.has_whole_output() { &attempt.output } else { "" };
-    Ok(if is_filtered {
-        Ended::Filtered(started(&names, output).last().map_or(batch[0].0, |(test, _)| *test))
-    } else if all_passed {
-        Ended::Passed
-    } else {
-        Ended::Failed(Failure::read(&names, output, Some(attempt.ending)))
+/// A batch has several tests only if each is a [`Method::ByName`].
+pub fn run(
+    batch: &[Member],
+    selection: Selection,
+    arguments: &HarnessArguments,
+    bounds: &Bounds,
+) -> Result<BatchResult> {
+    let first = batch[0].test;
+    if let Some(launch) = launch(batch, selection, arguments) {
+        let attempt = Attempt::run(&launch, &first.name, bounds)?;
+        return Ok(read_result(batch, &attempt, bounds));
+    }
+    // A doctest that the mutant keeps from compiling has failed without running.
+    Ok(match first.method {
+        Method::Settled { outcome: Outcome::Failed, .. } => BatchResult::Failed(read_failure(batch, "", Cause::Failed)),
+        _ => BatchResult::Passed,
     })
 }
 
-/// Several tests run on one thread, so that the output shows which of them ended the process.
-fn launch(tests: &[&Test], naming: Naming, arguments: &HarnessArguments) -> Option<Launch> {
-    if naming == Naming::None {
-        let mut launch = tests[0].launch_with_its_binary(arguments)?;
+/// `None` if there is nothing to run. The tests run on one thread, so that the output shows which ended the process.
+fn launch(batch: &[Member], selection: Selection, arguments: &HarnessArguments) -> Option<Launch> {
+    let (first, others) = batch.split_first()?;
+    if selection == Selection::WholeBinary {
+        let mut launch = first.test.launch_whole_binary(arguments)?;
         launch.environment.insert("RUST_TEST_THREADS".into(), "1".into());
         return Some(launch);
     }
-    let mut launch = tests[0].launch(arguments)?;
-    if tests.len() > 1 {
-        launch.arguments.extend(tests[1..].iter().map(|test| test.name.as_str().into()));
+    let mut launch = first.test.launch(arguments)?;
+    if !others.is_empty() {
+        launch.arguments.extend(others.iter().map(|member| member.test.name.as_str().into()));
         launch.arguments.push("--test-threads=1".into());
     }
     Some(launch)
 }
 
-/// The tests that started, each with what followed its name.
-fn started<'a>(names: &[(usize, &str)], output: &'a str) -> Vec<(usize, &'a str)> {
-    // With one thread, libtest names each test before it runs it, and gives the result after all that it wrote.
-    let progress = output.split("\nfailures:\n").next().unwrap_or_default();
-    let started = progress.split("\ntest ").filter_map(|entry| {
-        let (name, rest) = entry.split_once(" ... ")?;
-        let (test, _) = names.iter().find(|(_, known)| *known == name.trim_end_matches(" - should panic"))?;
-        Some((*test, rest.trim_end()))
-    });
-    started.collect()
-}
+fn read_result(batch: &[Member], attempt: &Attempt, bounds: &Bounds) -> BatchResult {
+    let is_single = batch.len() == 1;
+    // An output whose middle was cut out may lack the first failure, so none of its results is believed.
+    let output = if is_single || attempt.has_whole_output() { attempt.output.as_str() } else { "" };
 
-impl Failure {
-    pub fn status(&self) -> MutantStatus {
-        match self.cause {
-            Cause::Failed => MutantStatus::Killed,
-            Cause::RanAway | Cause::Blocked => MutantStatus::Timeout,
-            Cause::OutOfMemory => MutantStatus::OutOfMemory,
-        }
+    let has_filter_signal = matches!(attempt.ending, Ending::Exited(status) if seccomp::has_stopped(status));
+    if has_filter_signal && !bounds.filter.is_empty() {
+        let last_started = started_tests(batch, output).last().map(|started| started.index);
+        return BatchResult::StoppedByFilter(last_started.unwrap_or(batch[0].index));
     }
 
-    fn read(names: &[(usize, &str)], output: &str, ending: Option<Ending>) -> Self {
-        let started = started(names, output);
-        let with_result = |word| started.iter().filter(move |(_, rest)| rest.ends_with(word)).map(|(test, _)| *test);
-        let failed = with_result("FAILED").collect_vec();
-        let passed = with_result("ok").collect_vec();
-        let test = failed.first().or(started.last().map(|(test, _)| test)).copied().unwrap_or(names[0].0);
-        let others = names.iter().map(|(other, _)| *other).filter(|other| *other != test);
-        Self {
-            test,
-            cause: match ending.filter(|_| failed.is_empty()) {
-                Some(Ending::TimedOut) => Cause::Blocked,
-                Some(Ending::RanAway) => Cause::RanAway,
-                Some(Ending::OutOfMemory) => Cause::OutOfMemory,
-                _ => Cause::Failed,
-            },
-            is_named: !started.is_empty(),
-            unfinished: others.filter(|other| !failed.contains(other) && !passed.contains(other)).collect(),
-            failed_later: failed.into_iter().filter(|other| *other != test).collect(),
-        }
+    let has_all_results = is_single || attempt.output.contains(&format!("test result: ok. {} passed", batch.len()));
+    if has_all_results && batch[0].test.outcome(attempt) == Outcome::Passed {
+        return BatchResult::Passed;
+    }
+    let cause = match attempt.ending {
+        Ending::TimedOut => Cause::Blocked,
+        Ending::RanAway => Cause::RanAway,
+        Ending::OutOfMemory => Cause::OutOfMemory,
+        Ending::Exited(_) | Ending::ReaderBlocked(_) => Cause::Failed,
+    };
+    BatchResult::Failed(read_failure(batch, output, cause))
+}
+
+struct StartedTest<'a> {
+    index: usize,
+    /// What the test wrote and then, if it finished, libtest's `ok` or `FAILED`.
+    output: &'a str,
+}
+
+/// With one thread, libtest prints `test NAME ... ` before it runs a test, and the result after all that it wrote.
+fn started_tests<'a>(batch: &[Member], output: &'a str) -> Vec<StartedTest<'a>> {
+    let progress = output.split("\nfailures:\n").next().unwrap_or_default();
+    let parse = |entry: &'a str| {
+        let (title, rest) = entry.split_once(" ... ")?;
+        let name = title.trim_end_matches(" - should panic");
+        let member = batch.iter().find(|member| member.test.name == name)?;
+        Some(StartedTest { index: member.index, output: rest.trim_end() })
+    };
+    progress.split("\ntest ").filter_map(parse).collect()
+}
+
+/// `process_cause` is why the process ended. It is the failure's cause unless a test had already failed by then.
+fn read_failure(batch: &[Member], output: &str, process_cause: Cause) -> Failure {
+    let started = started_tests(batch, output);
+    let with_result =
+        |result| started.iter().filter(|test| test.output.ends_with(result)).map(|test| test.index).collect_vec();
+    let failed = with_result("FAILED");
+    let passed = with_result("ok");
+
+    let last_started = started.last().map(|test| test.index);
+    let test = failed.first().copied().or(last_started).unwrap_or(batch[0].index);
+    let others = batch.iter().map(|member| member.index).filter(|other| *other != test);
+    Failure {
+        test,
+        cause: if failed.is_empty() { process_cause } else { Cause::Failed },
+        is_named: !started.is_empty(),
+        unfinished: others.filter(|other| !failed.contains(other) && !passed.contains(other)).collect(),
+        failed_later: failed.into_iter().filter(|other| *other != test).collect(),
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::testing::fixtures::{self, attempt, exit_code, tests_in};
+    use std::os::unix::process::ExitStatusExt;
+    use std::process::ExitStatus;
 
-    fn read(output: &str) -> (usize, Cause, Vec<usize>, Vec<usize>) {
-        let failure = Failure::read(&[(0, "d"), (1, "c"), (2, "b"), (3, "a")], output, Some(Ending::RanAway));
-        (failure.test, failure.cause, failure.failed_later, failure.unfinished)
+    fn members(tests: &[Test]) -> Vec<Member<'_>> {
+        tests.iter().enumerate().map(|(index, test)| Member { index, test }).collect()
+    }
+
+    /// Reads the output of a batch whose tests 0 to 3 are `d`, `c`, `b` and `a`.
+    fn read(ending: Ending, output: &str, bounds: &Bounds) -> BatchResult {
+        read_result(&members(&tests_in("one", &["d", "c", "b", "a"])), &attempt(ending, output), bounds)
+    }
+
+    fn failure(test: usize, cause: Cause, unfinished: &[usize]) -> Failure {
+        Failure { test, cause, is_named: true, failed_later: Vec::new(), unfinished: unfinished.to_vec() }
     }
 
     #[test]
     fn the_first_failure_is_blamed_whatever_the_tests_write() {
         let output = "\ntest a ... ok\ntest b - should panic ... noise\nFAILED\ntest c ... FAILED\ntest d ... ";
-        assert_eq!(read(output), (2, Cause::Failed, vec![1], vec![0]));
+        let expected = Failure { failed_later: vec![1], ..failure(2, Cause::Failed, &[0]) };
+        assert_eq!(read(Ending::RanAway, output, &Bounds::default()), BatchResult::Failed(expected));
     }
 
     #[test]
-    fn without_a_failure_the_last_to_start_is_blamed() {
-        assert_eq!(read("\ntest a ... ok\ntest b ... "), (2, Cause::RanAway, vec![], vec![0, 1]));
+    fn without_a_failure_the_last_test_to_start_is_blamed_for_the_ending() {
+        let table = [
+            (Ending::RanAway, Cause::RanAway),
+            (Ending::TimedOut, Cause::Blocked),
+            (Ending::OutOfMemory, Cause::OutOfMemory),
+            (exit_code(0), Cause::Failed),
+        ];
+        for (ending, cause) in table {
+            let result = read(ending, "\ntest a ... ok\ntest b ... ", &Bounds::default());
+            assert_eq!(result, BatchResult::Failed(failure(2, cause, &[0, 1])));
+        }
+    }
+
+    #[test]
+    fn a_batch_passes_only_if_the_summary_counts_all_its_tests() {
+        assert_eq!(read(exit_code(0), "test result: ok. 4 passed", &Bounds::default()), BatchResult::Passed);
+        let unnamed = Failure { is_named: false, ..failure(0, Cause::Failed, &[1, 2, 3]) };
+        assert_eq!(read(exit_code(0), "test result: ok. 3 passed", &Bounds::default()), BatchResult::Failed(unnamed));
+    }
+
+    #[test]
+    fn the_filters_signal_is_a_crash_when_there_is_no_filter() {
+        let ending = Ending::Exited(ExitStatus::from_raw(rustix::process::Signal::SYS.as_raw()));
+        let output = "\ntest a ... ok\ntest b ... ";
+        let filtered = Bounds { filter: &[[0; 8]], ..Bounds::default() };
+        assert_eq!(read(ending, output, &filtered), BatchResult::StoppedByFilter(2));
+        assert_eq!(read(ending, output, &Bounds::default()), BatchResult::Failed(failure(2, Cause::Failed, &[0, 1])));
+    }
+
+    #[test]
+    fn several_tests_run_on_one_thread() {
+        let tests = tests_in("one", &["a", "b"]);
+        let launch = |tests, selection| launch(&members(tests), selection, &HarnessArguments::default()).unwrap();
+        assert_eq!(launch(&tests[..1], Selection::ByName).arguments, ["--exact", "a"]);
+        assert_eq!(launch(&tests, Selection::ByName).arguments, ["--exact", "a", "b", "--test-threads=1"]);
+
+        let whole_binary = launch(&tests, Selection::WholeBinary);
+        assert!(whole_binary.arguments.is_empty());
+        assert_eq!(whole_binary.variable("RUST_TEST_THREADS"), Some("1"));
+    }
+
+    #[test]
+    fn a_doctest_that_does_not_compile_fails_without_running() {
+        let run = |outcome| {
+            let tests = [fixtures::test("doc", Method::Settled { outcome, output: String::new() })];
+            run(&members(&tests), Selection::ByName, &HarnessArguments::default(), &Bounds::default()).unwrap()
+        };
+        assert_eq!(run(Outcome::Passed), BatchResult::Passed);
+        let unnamed = Failure { is_named: false, ..failure(0, Cause::Failed, &[]) };
+        assert_eq!(run(Outcome::Failed), BatchResult::Failed(unnamed));
     }
 }

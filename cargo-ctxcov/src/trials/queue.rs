@@ -1,101 +1,111 @@
-//! Which of a mutant's tests run together, in what order, and when they may start.
+//! Makes a batch wait until it may start.
+//!
+//! All workers share one scratch copy, so no test may run beside itself, nor beside another of its serial group.
 
-use super::runner::{Trial, TrialRunner};
-use crate::testing::{Method, Remark};
+use super::decision::Batch;
+use crate::testing::{Policy, Test};
 use itertools::Itertools;
-use std::sync::{Arc, PoisonError};
+use std::collections::HashSet;
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
-/// Tests that together take less than this share a process, since starting one takes about as long.
-const BATCH_SECONDS: f64 = 0.02;
-const LARGEST_BATCH: usize = 200;
+/// What only one batch may hold at a time.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Resource {
+    Test(usize),
+    SerialGroup(usize),
+}
 
-impl TrialRunner<'_> {
-    /// The likeliest killer by itself, and then the rest, cheapest first.
-    pub(super) fn batches(&self, trial: &Trial, reaching: &[usize]) -> Vec<Vec<usize>> {
-        let cost = |test: usize| (self.baseline[test].seconds - self.startup_seconds).max(0.0);
-        let kills = reaching
-            .iter()
-            .map(|test| self.state().kills_in.get(&(trial.item.to_owned(), *test)).copied().unwrap_or(0))
-            .collect_vec();
-        let promise = |(test, kills): (&usize, &u32)| {
-            if trial.old_killer == Some(*test) {
-                f64::MAX
-            } else {
-                f64::from(1 + 4 * kills) / (cost(*test) + BATCH_SECONDS)
-            }
-        };
-        let ordered = reaching.iter().zip(&kills).sorted_by(|one, other| promise(*other).total_cmp(&promise(*one)));
+#[derive(Default)]
+struct Usage {
+    held: HashSet<Resource>,
+    claims: usize,
+}
 
-        let mut batches: Vec<(Vec<usize>, f64)> = Vec::new();
-        for (rank, (&test, kills)) in ordered.enumerate() {
-            let in_its_binary = |other: usize| Arc::ptr_eq(&self.tests[other].suite, &self.tests[test].suite);
-            let can_share = matches!(self.tests[test].method, Method::ByName(_))
-                && !self.shared_state.as_ref().is_some_and(|state| state.is_in(&self.tests[test].suite.name));
-            let has_room = |(batch, seconds): &&mut (Vec<usize>, f64)| {
-                can_share
-                    && in_its_binary(batch[0])
-                    && batch.len() < LARGEST_BATCH
-                    && seconds + cost(test) < BATCH_SECONDS
-            };
-            if self.baseline[test].remark == Some(Remark::SharesProcess) {
-                batches
-                    .push((self.reaching(None).into_iter().filter(|other| in_its_binary(*other)).collect(), f64::MAX));
-            } else if let Some((batch, seconds)) = batches.iter_mut().find(has_room) {
-                batch.push(test);
-                *seconds += cost(test);
-            } else {
-                let is_likely = rank == 0 && (*kills > 0 || trial.old_killer == Some(test));
-                batches.push((vec![test], if is_likely { f64::MAX } else { cost(test) }));
-            }
-        }
-        batches.into_iter().map(|(batch, _)| batch).unique().collect()
+pub struct Queue<'a> {
+    tests: &'a [Test],
+    policy: &'a Policy,
+    usage: Mutex<Usage>,
+    released: Condvar,
+}
+
+/// Permission to run a batch. Dropping it lets others start.
+pub struct Claim<'a> {
+    queue: &'a Queue<'a>,
+    resources: Vec<Resource>,
+    /// Which of the offered batches may run.
+    pub position: usize,
+}
+
+impl<'a> Queue<'a> {
+    pub fn new(tests: &'a [Test], policy: &'a Policy) -> Self {
+        Self { tests, policy, usage: Mutex::default(), released: Condvar::new() }
     }
 
-    fn resources(&self, batch: &[usize]) -> Vec<usize> {
-        let groups = self
-            .policy
-            .serial_groups
-            .iter()
-            .positions(|group| batch.iter().any(|test| group.matches(&self.tests[*test])));
-        groups.map(|group| self.tests.len() + group).chain(batch.iter().copied()).collect()
-    }
-
-    /// Takes the first batch that can start. Workers share the scratch copy, so no test runs beside itself.
-    pub(super) fn claim(&self, batches: &mut Vec<Vec<usize>>) -> Claim<'_> {
-        let mut state = self.state();
+    /// Waits until one of `batches` can start, and claims the first that can.
+    pub fn claim(&self, batches: &[Batch]) -> Claim<'_> {
+        let mut usage = self.usage();
         loop {
-            if let Some(free) = batches
-                .iter()
-                .position(|batch| self.resources(batch).iter().all(|resource| !state.busy.contains(resource)))
-                .filter(|_| state.processes < self.policy.jobs)
-            {
-                state.processes += 1;
-                state.busy.extend(self.resources(&batches[free]));
-                return Claim { runner: self, batch: batches.remove(free) };
+            if let Some(position) = self.first_free(batches, &usage) {
+                let resources = self.resources(&batches[position]);
+                usage.held.extend(&resources);
+                usage.claims += 1;
+                return Claim { queue: self, resources, position };
             }
-            state = self.released.wait(state).unwrap_or_else(PoisonError::into_inner);
+            usage = self.released.wait(usage).unwrap_or_else(PoisonError::into_inner);
         }
     }
-}
 
-/// A batch whose tests may run. Dropping it lets others start.
-pub(super) struct Claim<'a> {
-    runner: &'a TrialRunner<'a>,
-    pub batch: Vec<usize>,
-}
+    fn first_free(&self, batches: &[Batch], usage: &Usage) -> Option<usize> {
+        if usage.claims >= self.policy.jobs {
+            return None;
+        }
+        batches.iter().position(|batch| self.resources(batch).iter().all(|resource| !usage.held.contains(resource)))
+    }
 
-impl Claim<'_> {
-    pub fn release(self) -> Vec<usize> {
-        self.batch.clone()
+    fn resources(&self, batch: &[usize]) -> Vec<Resource> {
+        let all_groups = self.policy.serial_groups.iter();
+        let groups = all_groups.positions(|group| batch.iter().any(|test| group.matches(&self.tests[*test])));
+        let tests = batch.iter().copied().map(Resource::Test);
+        groups.map(Resource::SerialGroup).chain(tests).collect()
+    }
+
+    fn usage(&self) -> MutexGuard<'_, Usage> {
+        self.usage.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl Drop for Claim<'_> {
     fn drop(&mut self) {
-        let resources = self.runner.resources(&self.batch);
-        let mut state = self.runner.state();
-        state.busy.retain(|resource| !resources.contains(resource));
-        state.processes -= 1;
-        self.runner.released.notify_all();
+        let mut usage = self.queue.usage();
+        for resource in &self.resources {
+            usage.held.remove(resource);
+        }
+        usage.claims -= 1;
+        self.queue.released.notify_all();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::fixtures::{named, tests_in};
+
+    #[test]
+    fn a_batch_waits_for_its_tests_its_serial_group_and_a_free_job() {
+        let tests = tests_in("one", &["a", "db_read", "db_write", "b", "c"]);
+        let policy = Policy { jobs: 2, serial_groups: vec![named("db_")], ..Policy::default() };
+        let queue = Queue::new(&tests, &policy);
+        let offered = [vec![0], vec![2], vec![3], vec![4]];
+
+        let first = queue.claim(&[vec![0, 1]]);
+        let second = queue.claim(&offered);
+        assert_eq!(second.position, 2);
+        assert_eq!(queue.first_free(&offered, &queue.usage()), None);
+
+        std::thread::scope(|scope| {
+            let waiting = scope.spawn(|| queue.claim(&offered).position);
+            drop(first);
+            assert_eq!(waiting.join().unwrap(), 0);
+        });
     }
 }

@@ -1,321 +1,219 @@
-//! Starts the processes that [`search`] and [`confirmation`] ask for, and keeps them out of each other's way.
+//! Tries mutants, by taking each step that the [`Judge`] asks for. All workers share one [`TrialRunner`].
 
-use super::batch::{self, Ended, Failure, Naming};
-use super::confirmation::{self, Circumstances, Company, Conclusion, Event, Evidence};
-use super::limits::{Limits, TurnBudget};
-use super::search::{self, Depth, Search};
-use super::{MutantVerdict, Scratch};
-use crate::process::{self, seccomp};
+use super::baseline::Baseline;
+use super::batch::Member;
+use super::batching::Batcher;
+use super::decision::{
+    Depth, Event, Judge, Limits, MutantVerdict, Purpose, Request, Search, Step, TestRecords, TimeBudget,
+};
+use super::executor::{self, Executor, Job, Restorable};
+use super::queue::Queue;
 use crate::source::SharedState;
-use crate::testing::{Outcome, Policy, Remark, Test, TestResult};
+use crate::testing::{Bounds, Policy, Test, TestResult};
 use anyhow::{Result, bail};
-use ctxcov_runtime::map::SWITCHES_IN_A_ROW;
 use itertools::Itertools;
-use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, RwLock};
-use std::time::{Duration, Instant};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
 
-/// A test has a control after each of its first kills, and then after one in so many.
-/// If it ever fails there, all its kills are tried again.
-const KILLS_FOR_A_CONTROL: u32 = 5;
-
-/// Gives a test as the mutant's build has it.
-pub type Mutated<'a, 't> = &'a (dyn Fn(usize) -> &'t Test + Sync);
+/// Gives the test with an index, as the mutant's build has it.
+pub type MutatedTests<'a, 't> = &'a (dyn Fn(usize) -> &'t Test + Sync);
 
 pub struct TrialRunner<'a> {
-    pub(super) tests: &'a [Test],
-    /// How each test did without any mutant.
-    pub(super) baseline: &'a [TestResult],
-    pub(super) remarks: Vec<Option<Remark>>,
-    pub(super) policy: &'a Policy,
-    limits: Limits,
-    scratch: &'a Scratch<'a>,
+    /// When the user's time budget is spent.
     pub deadline: Option<Instant>,
     pub depth: Depth,
-    /// For the full matrix, in which no test may pass or fail for what another did.
+    /// Set for the kill matrix, in which no test may pass or fail for what another did in the same process.
     pub shared_state: Option<SharedState>,
-    /// By switch, the tests that reach it.
-    reach: HashMap<u32, Vec<usize>>,
-    /// What a process costs before any test runs in it.
-    pub(super) startup_seconds: f64,
-    /// Held for reading by each process, and for writing to run alone or to restore the scratch copy.
-    exclusion: RwLock<()>,
-    state: Mutex<State>,
-    pub(super) released: Condvar,
+    baseline: Baseline<'a>,
+    limits: Limits,
+    queue: Queue<'a>,
+    executor: Executor<'a>,
+    records: Mutex<TestRecords>,
 }
 
-#[derive(Default)]
-pub(super) struct State {
-    /// The tests, and after them the serial groups, that are running.
-    pub(super) busy: HashSet<usize>,
-    pub(super) processes: usize,
-    /// By the name of an item, how often each test has killed a mutant in it.
-    pub(super) kills_in: HashMap<(String, usize), u32>,
-    failures: HashMap<usize, u32>,
-    flaky: HashSet<usize>,
-    /// The tests that cannot run under the filter, and so may affect other processes.
-    unfiltered: HashSet<usize>,
-    /// How many processes of such tests have started, and how many have ended.
-    unfiltered_starts: u64,
-    unfiltered_ends: u64,
-    /// `unfiltered_ends` when the scratch copy was last known to be as it should.
-    tidy_at: u64,
-    next_look: Option<Instant>,
-}
-
-/// One mutant.
+/// A mutant to try.
 pub struct Trial<'a> {
-    /// Turns it on. A build with its real patch needs none.
+    /// The number that switches the mutant on. `None` in a build with its real patch.
     pub number: Option<u32>,
+    /// The name of the item that has the mutant.
     pub item: &'a str,
-    /// The test that killed it last time.
+    /// The test that killed the mutant in an earlier run.
     pub old_killer: Option<usize>,
 }
 
-/// What came of one process.
-struct Observation {
-    failure: Option<Failure>,
-    /// Whether a process without the filter ran at the same time.
-    was_disturbed: bool,
-}
-
 impl<'a> TrialRunner<'a> {
+    /// `baseline` has each test's result with no mutant.
     pub fn new(
         tests: &'a [Test],
         baseline: &'a [TestResult],
         policy: &'a Policy,
         limits: Limits,
-        scratch: &'a Scratch,
+        scratch: &'a dyn Restorable,
     ) -> Self {
-        let passed = baseline.iter().enumerate().filter(|(_, result)| result.outcome == Outcome::Passed);
-        let reached = passed.clone().flat_map(|(test, result)| {
-            result.hits.slots().into_iter().map(move |(row, slot)| (row as u32 * SWITCHES_IN_A_ROW + slot, test))
-        });
-        let times = passed.map(|(_, result)| result.seconds).filter(|seconds| *seconds > 0.0);
-        let times = times.sorted_by(f64::total_cmp).collect_vec();
-        // The runtime installs the filter, and a runner would hide how the test ended.
-        let takes_filter = |test: &usize| baseline[*test].hits.was_opened && tests[*test].suite.runner.is_empty();
-        let unfiltered = (0..tests.len()).filter(|test| seccomp::filter().is_none() || !takes_filter(test));
+        let baseline = Baseline::new(tests, baseline);
         Self {
-            tests,
-            baseline,
-            remarks: baseline.iter().map(|result| result.remark).collect(),
-            policy,
-            limits,
-            scratch,
             deadline: None,
             depth: Depth::FirstKiller,
             shared_state: None,
-            reach: reached.into_group_map(),
-            startup_seconds: times.get(times.len() / 2).map_or(0.0, |median| median.min(0.003)),
-            exclusion: RwLock::new(()),
-            state: Mutex::new(State { unfiltered: unfiltered.collect(), ..State::default() }),
-            released: Condvar::new(),
+            limits,
+            queue: Queue::new(tests, policy),
+            executor: Executor::new(&baseline, &policy.arguments, scratch),
+            baseline,
+            records: Mutex::default(),
         }
-    }
-
-    pub(super) fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn is_out_of_time(&self) -> bool {
-        self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+        self.time_budget().is_spent()
     }
 
-    /// The tests that reach a switch. Without one, all that passed.
+    /// The passing tests that reach a switch. With no switch, all passing tests.
     pub fn reaching(&self, switch: Option<u32>) -> Vec<usize> {
-        match switch {
-            Some(switch) => self.reach.get(&switch).cloned().unwrap_or_default(),
-            None => self.baseline.iter().positions(|result| result.outcome == Outcome::Passed).collect(),
-        }
+        self.baseline.reaching(switch)
     }
 
+    /// Whether some trial has found that the test also fails without a mutant.
     pub fn is_flaky(&self, test: usize) -> bool {
-        self.state().flaky.contains(&test)
+        self.records().is_flaky(test)
     }
 
-    /// Runs the `reaching` tests, as far as the depth asks. Gives nothing if the time budget ran out first.
-    pub fn judge(&self, trial: &Trial, reaching: &[usize], mutated: Mutated) -> Result<Option<MutantVerdict>> {
-        let mut search = Search::new(self.depth, &self.remarks, reaching, self.batches(trial, reaching));
+    /// Runs the `reaching` tests against a mutant. `None` if the time budget ran out before there was a verdict.
+    pub fn judge(&self, trial: &Trial, reaching: &[usize], mutated: MutatedTests) -> Result<Option<MutantVerdict>> {
+        let mut judge = Judge::new(trial.item, self.search(trial, reaching));
+        let mut claim = None;
+        let mut event = Event::Ready;
         loop {
-            match search.next_step() {
-                search::Step::Done => return Ok(Some(search.verdict())),
-                search::Step::QuickLook if self.is_out_of_time() => return Ok(Some(search.verdict())),
-                search::Step::Try if self.is_out_of_time() => return Ok(None),
-                search::Step::QuickLook => {
-                    let claim = self.claim(&mut search.pending);
-                    let look = || self.run(&claim.batch, trial.number, mutated, TurnBudget::QuickLook);
-                    let failure = self.in_company(Company::Others, look)?.failure;
-                    search.add_quick_look(claim.release(), failure);
+            let step = judge.next_step(event, self.time_budget(), &mut self.records());
+            event = match step {
+                Step::Claim => {
+                    let claim = claim.insert(self.queue.claim(judge.pending()));
+                    Event::Claimed(claim.position)
                 }
-                search::Step::Try => {
-                    let claim = self.claim(&mut search.pending);
-                    let (conclusion, failure) = self.confirm(trial, &claim.batch, mutated, search.has_timed_out())?;
-                    if conclusion == Conclusion::OutOfTime {
-                        return Ok(None);
-                    }
-                    let batch = claim.release();
-                    failure
-                        .into_iter()
-                        .for_each(|failure| self.add_failure(&mut search, trial, batch.clone(), failure));
+                Step::Run(request) if request.purpose == Purpose::Control => {
+                    self.run(&request, None, &|test| &self.baseline.tests[test])?
                 }
-            }
-            self.tidy()?;
-        }
-    }
-
-    fn add_failure(&self, search: &mut Search, trial: &Trial, batch: Vec<usize>, mut failure: Failure) {
-        let test = failure.test;
-        failure.failed_later.retain(|later| !self.is_flaky(*later));
-        if self.is_flaky(test) {
-            search.add_flaky(batch, test);
-        } else if search.add_failure(&batch, failure) {
-            *self.state().kills_in.entry((trial.item.to_owned(), test)).or_default() += 1;
-        }
-    }
-
-    /// Takes each step that [`confirmation::next_step`] names. Also gives the failure that its conclusion is about.
-    fn confirm(
-        &self,
-        trial: &Trial,
-        batch: &[usize],
-        mutated: Mutated,
-        has_timed_out: bool,
-    ) -> Result<(Conclusion, Option<Failure>)> {
-        let must_run_alone = batch.iter().any(|test| self.remarks[*test] == Some(Remark::RunsAlone));
-        let mut history = Vec::new();
-        let mut latest: Option<Failure> = None;
-        loop {
-            let circumstances = Circumstances { must_run_alone, has_timed_out, is_out_of_time: self.is_out_of_time() };
-            let suspect = latest.as_ref().map_or(batch[0], |failure| failure.test);
-            let event = match confirmation::next_step(&history, circumstances) {
-                confirmation::Step::Run(company) => {
-                    let observation =
-                        self.in_company(company, || self.run(batch, trial.number, mutated, self.budget(batch)))?;
-                    let event = self.event_for(company, &observation, &history);
-                    latest = observation.failure;
-                    event
+                Step::Run(request) => self.run(&request, trial.number, mutated)?,
+                Step::CheckScratch if self.executor.has_scratch_changed() => Event::ScratchChanged,
+                Step::CheckScratch => Event::ScratchUnchanged,
+                Step::Release => {
+                    drop(claim.take());
+                    self.executor.restore_scratch_if_changed()?;
+                    Event::Ready
                 }
-                confirmation::Step::Control(company) => {
-                    // A test that shares its process needs the others also without the mutant.
-                    let tests = if self.remarks[suspect] == Some(Remark::SharesProcess) { batch } else { &[suspect] };
-                    let control = || self.run(tests, None, &|test| &self.tests[test], self.budget(tests));
-                    match self.in_company(company, control)?.failure {
-                        Some(_) => Event::ControlFailed(company),
-                        None => Event::ControlPassed,
-                    }
-                }
-                confirmation::Step::Conclude(conclusion) => {
-                    if conclusion == Conclusion::Flaky {
-                        self.state().flaky.insert(suspect);
-                    }
-                    return Ok((conclusion, latest));
-                }
-            };
-            history.push(event);
-        }
-    }
-
-    fn event_for(&self, company: Company, observation: &Observation, history: &[Event]) -> Event {
-        let Some(failure) = &observation.failure else { return Event::Passed };
-        let failures = *self.state().failures.entry(failure.test).and_modify(|count| *count += 1).or_insert(1);
-        // The matrix gives each test many times as many kills, and so no fewer controls.
-        let interval = if self.depth == Depth::EveryKiller { KILLS_FOR_A_CONTROL.pow(2) } else { KILLS_FOR_A_CONTROL };
-        let has_failed_a_control = history.iter().any(|event| matches!(event, Event::ControlFailed(_)));
-        let is_its_turn = failures <= KILLS_FOR_A_CONTROL || failures.is_multiple_of(interval);
-        let evidence = Evidence {
-            cause: failure.cause,
-            was_disturbed: observation.was_disturbed,
-            is_known_flaky: self.remarks[failure.test] == Some(Remark::Flaky),
-            is_due_a_control: is_its_turn || has_failed_a_control || self.may_be_untidy() && self.scratch.has_changed(),
-        };
-        Event::Failed(company, evidence)
-    }
-
-    fn budget(&self, batch: &[usize]) -> TurnBudget {
-        if search::is_gathered(batch, &self.remarks) { TurnBudget::Batch } else { TurnBudget::Full }
-    }
-
-    fn naming(&self, batch: &[usize]) -> Naming {
-        if !batch.iter().any(|test| self.remarks[*test] == Some(Remark::SharesProcess)) {
-            return Naming::EachTest;
-        }
-        let suite = &self.tests[batch[0]].suite;
-        let mut in_its_binary = self.tests.iter().positions(|test| Arc::ptr_eq(&test.suite, suite));
-        let is_whole =
-            in_its_binary.all(|test| batch.contains(&test) || self.baseline[test].outcome == Outcome::Ignored);
-        if is_whole { Naming::None } else { Naming::EachTest }
-    }
-
-    /// Alone, a test also starts in a scratch copy that no other has touched.
-    fn in_company(&self, company: Company, run: impl FnOnce() -> Result<Observation>) -> Result<Observation> {
-        match company {
-            Company::Others => {
-                let _shared = self.exclusion.read().unwrap_or_else(PoisonError::into_inner);
-                run()
-            }
-            Company::Alone => {
-                let _alone = self.exclusion.write().unwrap_or_else(PoisonError::into_inner);
-                self.scratch.restore()?;
-                run()
-            }
-        }
-    }
-
-    /// Runs one process: under the filter, unless that stops it.
-    fn run(&self, batch: &[usize], mutant: Option<u32>, tests: Mutated, budget: TurnBudget) -> Result<Observation> {
-        let mut bounds = self.limits.bounds(&batch.iter().map(|test| &self.baseline[*test]).collect_vec(), budget);
-        bounds.mutant = mutant;
-        if let Some(deadline) = self.deadline {
-            bounds.time = bounds.time.min(Some(deadline.saturating_duration_since(Instant::now())));
-        }
-        let tests = batch.iter().map(|index| (*index, tests(*index))).collect_vec();
-        loop {
-            let mut state = self.state();
-            let is_unfiltered = batch.iter().any(|test| state.unfiltered.contains(test));
-            let ended_before = state.unfiltered_ends;
-            state.unfiltered_starts += u64::from(is_unfiltered);
-            drop(state);
-
-            bounds.filter = seccomp::filter().filter(|_| !is_unfiltered).unwrap_or_default();
-            let ended = batch::run(&tests, self.naming(batch), &self.policy.arguments, &bounds);
-
-            let mut state = self.state();
-            let was_disturbed = state.unfiltered_starts - u64::from(is_unfiltered) > ended_before;
-            state.unfiltered_ends += u64::from(is_unfiltered);
-            if process::is_interrupted() {
-                bail!("interrupted");
-            }
-            match ended? {
-                Ended::Passed => return Ok(Observation { failure: None, was_disturbed }),
-                Ended::Failed(failure) => return Ok(Observation { failure: Some(failure), was_disturbed }),
-                Ended::Filtered(test) => state.unfiltered.insert(test),
+                Step::Verdict(verdict) => return Ok(Some(verdict)),
+                Step::OutOfTime => return Ok(None),
+                Step::Interrupted => bail!("interrupted"),
             };
         }
     }
 
-    /// Only a process without the filter can change the scratch copy.
-    fn may_be_untidy(&self) -> bool {
-        let state = self.state();
-        state.unfiltered_starts > state.tidy_at
+    fn search<'s>(&'s self, trial: &Trial, reaching: &'s [usize]) -> Search<'s> {
+        let kills = self.records().kills_in(trial.item);
+        let shared_state = self.shared_state.as_ref();
+        let batcher = Batcher { baseline: &self.baseline, kills, old_killer: trial.old_killer, shared_state };
+        Search::new(self.depth, &self.baseline.remarks, reaching, batcher.batches(reaching))
     }
 
-    /// Restores the copy if a test has left something in it. In a large one it looks less often.
-    fn tidy(&self) -> Result<()> {
-        let start = Instant::now();
-        if !self.may_be_untidy() || self.state().next_look.is_some_and(|next| start < next) {
-            return Ok(());
+    fn run(&self, request: &Request, mutant: Option<u32>, tests: MutatedTests) -> Result<Event> {
+        let members = request.tests.iter().map(|&index| Member { index, test: tests(index) }).collect();
+        let job = Job { request, members, selection: executor::selection(&self.baseline, &request.tests) };
+        let baseline = request.tests.iter().map(|test| &self.baseline.results[*test]).collect_vec();
+        let bounds = || Bounds { mutant, ..self.limits.bounds(&baseline, request.turns, self.time_budget()) };
+        self.executor.run(&job, bounds)
+    }
+
+    fn time_budget(&self) -> TimeBudget {
+        match self.deadline {
+            Some(deadline) => TimeBudget::Left(deadline.saturating_duration_since(Instant::now())),
+            None => TimeBudget::Unlimited,
         }
-        let ended_before = self.state().unfiltered_ends;
-        let has_changed = self.scratch.has_changed();
-        let spent = start.elapsed();
-        if has_changed {
-            let _alone = self.exclusion.write().unwrap_or_else(PoisonError::into_inner);
-            self.scratch.restore()?;
+    }
+
+    fn records(&self) -> MutexGuard<'_, TestRecords> {
+        self.records.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::fixtures::{passed_in, script};
+    use crate::trials::MutantStatus;
+    use std::path::PathBuf;
+    use std::time::Duration;
+
+    /// Stands for a scratch copy, which has changed if it has this file.
+    struct Litter(PathBuf);
+
+    impl Restorable for Litter {
+        fn has_changed(&self) -> bool {
+            self.0.exists()
         }
-        let mut state = self.state();
-        state.next_look = (!has_changed && spent > Duration::from_micros(200)).then(|| start + spent * 20);
-        state.tidy_at = ended_before;
-        Ok(())
+
+        fn restore(&self) -> Result<()> {
+            if self.has_changed() {
+                std::fs::remove_file(&self.0)?;
+            }
+            Ok(())
+        }
+    }
+
+    /// Gives `check` a runner with one test, which is the shell script `original`.
+    fn with_runner(original: &str, check: impl FnOnce(TrialRunner, &Litter)) {
+        let folder = tempfile::tempdir().unwrap();
+        let scratch = Litter(folder.path().join("litter"));
+        let tests = [script("test", original)];
+        let baseline = [passed_in(0.0)];
+        let policy = Policy { jobs: 1, ..Policy::default() };
+        let limits =
+            Limits { turns_factor: 1, time_factor: 1.0, extra_time: Duration::from_secs(600), memory: 1 << 40 };
+        check(TrialRunner::new(&tests, &baseline, &policy, limits, &scratch), &scratch);
+    }
+
+    /// The status of a mutant that turns the test into the shell script `mutated`.
+    fn status(runner: &TrialRunner, mutated: &str) -> Option<MutantStatus> {
+        let mutated = script("test", mutated);
+        let trial = Trial { number: None, item: "item", old_killer: None };
+        let verdict = runner.judge(&trial, &runner.reaching(None), &|_| &mutated).unwrap();
+        verdict.map(|verdict| verdict.status)
+    }
+
+    #[test]
+    fn a_mutant_is_killed_if_only_its_own_build_fails() {
+        with_runner("true", |runner, _| {
+            assert_eq!(status(&runner, "true"), Some(MutantStatus::Survived));
+            // The sixth failure is the first with no control.
+            for _ in 0..6 {
+                assert_eq!(status(&runner, "false"), Some(MutantStatus::Killed));
+            }
+            assert!(!runner.is_flaky(0));
+        });
+    }
+
+    #[test]
+    fn a_test_that_fails_in_both_builds_is_flaky() {
+        with_runner("false", |runner, _| {
+            assert_eq!(status(&runner, "false"), Some(MutantStatus::Flaky));
+            assert!(runner.is_flaky(0));
+        });
+    }
+
+    #[test]
+    fn what_a_mutant_leaves_in_the_scratch_copy_is_removed() {
+        with_runner("true", |runner, scratch| {
+            let littering = format!("touch {}", crate::process::quoted(scratch.0.to_str().unwrap()));
+            assert_eq!(status(&runner, &littering), Some(MutantStatus::Survived));
+            assert!(!scratch.has_changed());
+        });
+    }
+
+    #[test]
+    fn past_the_deadline_a_mutant_gets_no_verdict() {
+        with_runner("true", |mut runner, _| {
+            assert!(!runner.is_out_of_time());
+            runner.deadline = Some(Instant::now());
+            assert!(runner.is_out_of_time());
+            assert_eq!(status(&runner, "false"), None);
+        });
     }
 }

@@ -1,24 +1,24 @@
-//! Holds a verdict against what plain `cargo test` makes of the real patch. It starts no process.
+//! Compares a verdict with what plain `cargo test` makes of the mutant's real patch. Starts no process.
 
-use super::MutantStatus;
+use super::decision::MutantStatus;
 use crate::testing::doctests::stable_name;
 use itertools::Itertools;
 use std::collections::BTreeSet;
 
 /// rustc's errors for a type that it cannot infer.
-const TYPE_UNDECIDED: &[&str] = &["E0282", "E0283", "E0284", "E0689", "E0790"];
-/// Its errors for a type that does not suit its use.
-const TYPE_UNSUITED: &[&str] = &["E0271", "E0277", "E0308", "E0599"];
+const TYPE_INFERENCE_ERRORS: &[&str] = &["E0282", "E0283", "E0284", "E0689", "E0790"];
+/// rustc's errors for a type that does not suit its use.
+const TYPE_MISMATCH_ERRORS: &[&str] = &["E0271", "E0277", "E0308", "E0599"];
 
 /// What plain cargo made of a patch.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum PlainResult {
-    /// With the first complaint.
+    /// Holds the compiler's first error.
     DoesNotBuild(String),
-    /// It does not build, and each error may come from a type that the removed code decided.
+    /// The patch does not build, but perhaps only because rustc inferred a type from the code that it removes.
     LosesAType(String),
     Passes,
-    /// With the names of the tests that failed, where it gave any.
+    /// Holds the names of the failed tests, if libtest printed any.
     Fails(Vec<String>),
     DoesNotEnd,
     OutOfMemory,
@@ -27,7 +27,7 @@ pub enum PlainResult {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Comparison {
     Agrees,
-    /// The two differ by a rule of the manual, which this names.
+    /// The two differ in a way that the manual allows. Holds the reason.
     Allowed(&'static str),
     Differs,
 }
@@ -37,25 +37,30 @@ pub enum Comparison {
 pub struct Transcript {
     /// How many binaries got to their summary. A test that exits early leaves its own without one.
     pub summaries: usize,
+    /// The names of the tests that failed.
     pub failed: Vec<String>,
+    /// Whether cargo exited with success.
     pub succeeded: bool,
 }
 
 impl Transcript {
     pub fn read(stdout: &str, succeeded: bool) -> Self {
-        // The list before each summary has whole names, whatever the tests wrote between the lines above it.
-        let lists = stdout.split("\nfailures:\n").skip(1).filter_map(|rest| rest.split_once("\ntest result: FAILED"));
+        // A test's own output can break up its `test NAME ... FAILED` line, so the names are taken from the list
+        // of failures just before each summary.
+        let sections = stdout.split("\nfailures:\n").skip(1);
+        let lists = sections.filter_map(|section| section.split_once("\ntest result: FAILED"));
         let failed = lists.flat_map(|(list, _)| list.lines()).filter_map(|line| line.strip_prefix("    "));
         let summaries = stdout.lines().filter(|line| line.starts_with("test result: ")).count();
         Self { summaries, failed: failed.map(stable_name).collect(), succeeded }
     }
 
-    /// `summaries` is how many there are without a patch. The failures of the `uncounted` tests are passed over.
+    /// `summaries` is how many summaries the unpatched code prints. Failures of the `uncounted` tests are ignored.
     pub fn result(&self, summaries: usize, uncounted: &BTreeSet<&str>) -> PlainResult {
         let uncounted: BTreeSet<_> = uncounted.iter().map(|name| without_line(name)).collect();
         let counted = self.failed.iter().filter(|name| !uncounted.contains(without_line(name))).cloned().collect_vec();
-        let is_explained = self.succeeded || !self.failed.is_empty();
-        if counted.is_empty() && is_explained && self.summaries == summaries {
+        // If cargo failed and no test did, a binary crashed.
+        let is_exit_explained = self.succeeded || !self.failed.is_empty();
+        if counted.is_empty() && is_exit_explained && self.summaries == summaries {
             PlainResult::Passes
         } else {
             PlainResult::Fails(counted)
@@ -63,18 +68,18 @@ impl Transcript {
     }
 }
 
-/// A doctest's name has its line, which a patch above it may move.
+/// Strips the line number from a doctest's name, since a patch above the doctest may move it.
 pub fn without_line(name: &str) -> &str {
     name.rsplit_once(" (line ").map_or(name, |(name, _)| name)
 }
 
 impl PlainResult {
-    /// For a patch that rustc refuses with errors of these `codes`.
+    /// The result for a patch that rustc refuses with these error `codes`. `replacement` is the patch's new text.
     pub fn of_errors(complaint: String, codes: &[String], replacement: &str) -> Self {
-        // Without `name = Some(text);` rustc may infer another type for `name`, and only then find that it does not suit.
+        // With `name = Some(text);` deleted, rustc may infer another type for `name`, and then report a mismatch.
         let is_deletion = replacement.trim().is_empty();
         let is_about_a_type =
-            |code: &str| TYPE_UNDECIDED.contains(&code) || is_deletion && TYPE_UNSUITED.contains(&code);
+            |code: &str| TYPE_INFERENCE_ERRORS.contains(&code) || is_deletion && TYPE_MISMATCH_ERRORS.contains(&code);
         if !codes.is_empty() && codes.iter().all(|code| is_about_a_type(code)) {
             Self::LosesAType(complaint)
         } else {
@@ -93,6 +98,7 @@ impl PlainResult {
     }
 }
 
+/// Whether plain cargo bears out our status. One way of being detected is as good as another.
 pub fn compare(ours: MutantStatus, plain: &PlainResult) -> Comparison {
     use MutantStatus::{NotBuilt, OutOfMemory, Timeout, Unviable};
     match (ours, plain) {
@@ -107,12 +113,14 @@ pub fn compare(ours: MutantStatus, plain: &PlainResult) -> Comparison {
     }
 }
 
-/// Takes up to `count` of the mutants, which come in a random order: one of each status in turn.
+/// Picks up to `count` mutants to verify, one of each status in turn. `mutants` gives indices in a random order.
 pub fn spread(mutants: impl Iterator<Item = (usize, MutantStatus)>, count: usize) -> Vec<usize> {
     let has_verdict = |status: MutantStatus| !matches!(status, MutantStatus::Skipped | MutantStatus::Flaky);
     let by_status = mutants.filter(|(_, status)| has_verdict(*status)).into_group_map_by(|(_, status)| *status);
+    // A mutant's rank is its position among those of its status.
     let ranked = by_status.into_values().flat_map(|mutants| mutants.into_iter().enumerate());
-    ranked.sorted_by_key(|(rank, (_, status))| (*rank, *status)).take(count).map(|(_, (index, _))| index).collect()
+    let in_turns = ranked.sorted_by_key(|(rank, (_, status))| (*rank, *status));
+    in_turns.take(count).map(|(_, (index, _))| index).collect()
 }
 
 #[cfg(test)]
@@ -121,7 +129,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_the_three_kinds_of_verdict_are_compared() {
+    fn verdicts_agree_if_both_are_detected_undetected_or_unviable() {
         let broken = |code: &str| PlainResult::of_errors(String::new(), &[code.to_owned()], "0");
         let plain = [
             broken("E0308"),
@@ -152,7 +160,8 @@ mod tests {
 
     #[test]
     fn an_early_exit_fails_and_a_test_that_is_left_out_does_not() {
-        let stdout = "\nfailures:\n\n---- a.rs - f (line 9) stdout ----\n    noise\n\nfailures:\n    a.rs - f (line 9)\n\ntest result: FAILED.\n";
+        let stdout = "\nfailures:\n\n---- a.rs - f (line 9) stdout ----\n    noise\n\n\
+                      failures:\n    a.rs - f (line 9)\n\ntest result: FAILED.\n";
         let transcript = Transcript::read(stdout, false);
         assert_eq!(transcript.result(1, &BTreeSet::new()), PlainResult::Fails(vec!["a.rs - f (line 9)".to_owned()]));
         assert_eq!(transcript.result(1, &BTreeSet::from(["a.rs - f (line 12)"])), PlainResult::Passes);

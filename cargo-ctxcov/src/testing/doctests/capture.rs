@@ -1,182 +1,190 @@
-//! Catches the binaries that rustdoc hands to its runner, and pairs them with their names.
-//!
-//! The runner is not told the name. So it waits until it is let go, and only one
-//! is let go at a time: the next result that rustdoc prints is then its own.
+//! Runs rustdoc with the stand-in as its test runner, and receives the binaries that the stand-in hands over.
 
-use super::transcript::{self, ResultLine};
-use super::{Doctest, MERGED_INDEX_VARIABLE, Program};
+use super::model::Doctest;
+use super::pairing::{self, Event, Paired, Waiting};
+use super::stand_in::{RUNNER_VARIABLE, SOCKET};
+use super::transcript;
 use crate::build::{Builder, DoctestTarget};
-use crate::files;
-use crate::process::os::{self, LocalListener, LocalStream, SharedFile};
-use crate::process::{self, Child, Role};
-use crate::testing::HarnessArguments;
+use crate::process::os::{LocalListener, LocalStream, SharedFile};
+use crate::process::{self, Child, Limit, Role};
+use crate::testing::policy::Policy;
 use anyhow::{Context, Result, bail};
-use camino::Utf8Path;
-use std::collections::{HashMap, VecDeque};
-use std::io::{BufRead, BufReader, Read, Write};
-use std::process::{Command, ExitCode, Stdio};
+use camino::{Utf8Path, Utf8PathBuf};
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::{Command, ExitStatus};
 use std::sync::mpsc;
 
-const SOCKET: &str = "doctests.socket";
-/// Makes a merged binary start this program for each test, in place of itself.
-const MERGED_PROGRAM_VARIABLE: &str = "RUSTDOC_DOCTEST_BIN_PATH";
-const MERGED_BINARY_VARIABLE: &str = "CTXCOV_MERGED_DOCTESTS";
-/// The user's runner, which a merged binary for another platform needs even to list its tests.
-const RUNNER_VARIABLE: &str = "CTXCOV_DOCTEST_RUNNER";
-
-/// Printed ahead of a merged binary's own lines.
-const MERGED_MARK: &str = "ctxcov-merged-doctests";
-
-enum Event {
-    Waiting(LocalStream, Program),
-    Line(String),
-    Ended,
+pub struct Captured {
+    pub doctests: Vec<Doctest>,
+    /// What the macro wrote while the doctests were compiled.
+    pub manifest: String,
 }
 
-/// The runner's side.
-pub fn hand_over() -> Result<ExitCode> {
-    let link = Role::link_of_this_process();
-    let program = match std::env::args().nth(1) {
-        Some(path) if is_merged(&path)? => {
-            crate::console::results(&format!("{MERGED_MARK}\n"))?;
-            let runner: Vec<std::ffi::OsString> = serde_json::from_str(&std::env::var(RUNNER_VARIABLE)?)?;
-            let mut words = runner.into_iter().chain([path.clone().into()]);
-            let mut command = Command::new(words.next().unwrap_or_default());
-            return Err(os::become_program(
-                command.args(words).env(MERGED_PROGRAM_VARIABLE, link).env(MERGED_BINARY_VARIABLE, path),
-            )
-            .into());
-        }
-        Some(path) => path,
-        None => std::env::var(MERGED_BINARY_VARIABLE)?,
-    };
-    let program = Program {
-        path: program.into(),
-        folder: std::env::current_dir()?.try_into()?,
-        index: std::env::var(MERGED_INDEX_VARIABLE).ok(),
-    };
-    let mut socket = LocalStream::connect(link.with_file_name(SOCKET))?;
-    socket.write_all(format!("{}\n", serde_json::to_string(&program)?).as_bytes())?;
-    socket.read_to_end(&mut Vec::new())?;
-    Ok(ExitCode::SUCCESS)
+/// What came of running rustdoc.
+struct Finished {
+    status: ExitStatus,
+    paired: Paired,
+    stderr: String,
 }
 
-/// A merged binary that lacks the variables is kept whole, and counts as one test.
-fn is_merged(path: &str) -> Result<bool> {
-    let binary = std::fs::read(path)?;
-    Ok([MERGED_INDEX_VARIABLE, MERGED_PROGRAM_VARIABLE]
-        .iter()
-        .all(|name| memchr::memmem::find(&binary, name.as_bytes()).is_some()))
+/// Keeps the binaries in `folder`.
+pub fn run_rustdoc(target: &DoctestTarget, policy: &Policy, builder: &Builder, folder: &Utf8Path) -> Result<Captured> {
+    capture(target, policy, builder.scratch_folder(), builder.limit, folder)
 }
 
-/// Runs rustdoc, and keeps the binaries in `folder`. Also gives what the macro wrote.
-pub(super) fn compile(
+/// The stand-in's link and the socket go into `temporary_folder`.
+fn capture(
     target: &DoctestTarget,
-    arguments: &HarnessArguments,
-    jobs: usize,
-    builder: &Builder,
+    policy: &Policy,
+    temporary_folder: &Utf8Path,
+    limit: Option<Limit>,
     folder: &Utf8Path,
-) -> Result<(Vec<Doctest>, String)> {
-    let scratch = builder.scratch_folder();
-    let (socket, manifest) = (scratch.join(SOCKET), SharedFile::new()?);
-    std::fs::remove_file(&socket).ok();
-    let listener = LocalListener::bind(&socket)
-        .with_context(|| format!("cannot listen at {socket}; set TMPDIR to a shorter path"))?;
-    let ignored = if arguments.ignored.is_some() { ignored_names(target)? } else { Vec::new() };
-    let mut command = target.rustdoc.command();
-    command.arg("--test-runtool").arg(Role::Doctest.link_in(scratch)?).args(["--color=never", "-Cstrip=debuginfo"]);
-    // The workers mostly wait for rustc, and the result lines are easier to read from more than one.
-    let options = [format!("--test-threads={}", jobs.max(2)), "--color=never".to_owned()];
-    command.args(
-        arguments
-            .selection
-            .iter()
-            .chain(&arguments.ignored)
-            .chain(&options)
-            .map(|argument| format!("--test-args={argument}")),
-    );
-    command.envs(target.macro_variables.iter().cloned()).env("CTXCOV_MANIFEST", &manifest.path);
-    command.env(RUNNER_VARIABLE, serde_json::to_string(&target.runner)?).env_remove("RUST_TEST_NOCAPTURE");
-    let mut child = Child::spawn(command.stdout(Stdio::piped()).stderr(Stdio::piped()), None)?;
-    let (stdout, stderr) = (child.take_stdout(), child.take_stderr());
+) -> Result<Captured> {
+    let manifest = SharedFile::new()?;
+    let socket = Socket::bind(&temporary_folder.join(SOCKET))?;
+    let ignored = if policy.arguments.ignored.is_some() { ignored_names(target)? } else { Vec::new() };
+    let stand_in = Role::Doctest.link_in(temporary_folder)?;
+    let mut command = rustdoc_command(target, policy, &stand_in, &manifest.path)?;
 
-    let (sender, events) = mpsc::channel();
-    let (paired, complaints) = std::thread::scope(|scope| {
-        let arrivals = sender.clone();
-        scope.spawn(move || {
-            listener.incoming().map_while(|stream| waiting(stream.ok()?)).try_for_each(|event| arrivals.send(event))
-        });
-        scope.spawn(move || {
-            process::lines(stdout).map(Event::Line).chain([Event::Ended]).try_for_each(|event| sender.send(event))
-        });
-        let complaints = scope.spawn(|| itertools::join(process::lines(stderr), "\n"));
-        let pairing = scope.spawn(|| pair(events, folder, &ignored));
-        let status = child.wait_within(builder.limit, || false);
-        let paired = pairing.join().expect("pairing does not panic");
-        // An empty call ends the listener.
-        drop(LocalStream::connect(&socket));
-        (status.and_then(|status| Ok((paired?, status))), complaints.join().unwrap_or_default())
-    });
-    let ((output, programs), status) = paired?;
-    if process::is_interrupted() {
-        bail!("interrupted");
-    }
-    if !status.success() && !output.contains("test result: FAILED") {
+    let Finished { status, paired, stderr } = socket.serve(&mut command, limit, folder, &ignored)?;
+    process::fail_if_interrupted()?;
+    // rustdoc also fails when a single doctest does not compile, or should have panicked. The transcript shows those.
+    if !status.success() && !paired.output.contains("test result: FAILED") {
         bail!(
-            "rustdoc cannot compile the doctests of {}; `--tests` leaves them out:\n{complaints}\n{output}",
-            target.package
+            "rustdoc cannot compile the doctests of {}; `--tests` leaves them out:\n{stderr}\n{}",
+            target.package,
+            paired.output
         );
     }
-    Ok((transcript::doctests(&output, programs)?, std::fs::read_to_string(&manifest.path)?))
+    let doctests = transcript::doctests(&paired.output, paired.programs)?;
+    Ok(Captured { doctests, manifest: std::fs::read_to_string(&manifest.path)? })
+}
+
+fn rustdoc_command(target: &DoctestTarget, policy: &Policy, stand_in: &Utf8Path, manifest: &Path) -> Result<Command> {
+    let mut command = target.rustdoc.command();
+    command.arg("--test-runtool").arg(stand_in).args(["--color=never", "-Cstrip=debuginfo"]);
+    // With one thread libtest prints a test's name and its result apart, and with more as one line.
+    let options = [format!("--test-threads={}", policy.jobs.max(2)), "--color=never".to_owned()];
+    for argument in policy.arguments.selection.iter().chain(&policy.arguments.ignored).chain(&options) {
+        command.arg(format!("--test-args={argument}"));
+    }
+    command.envs(target.macro_variables.iter().cloned()).env("CTXCOV_MANIFEST", manifest);
+    command.env(RUNNER_VARIABLE, serde_json::to_string(&target.runner)?).env_remove("RUST_TEST_NOCAPTURE");
+    Ok(command)
 }
 
 fn ignored_names(target: &DoctestTarget) -> Result<Vec<String>> {
-    let listing = process::run(target.rustdoc.command().args(["--test-args=--list", "--test-args=--ignored"]), |_| {})?;
-    Ok(listing.stdout.lines().filter_map(|line| line.strip_suffix(": test")).map(str::to_owned).collect())
+    let mut command = target.rustdoc.command();
+    command.args(["--test-args=--list", "--test-args=--ignored"]);
+    let listing = process::run(&mut command, |_| {})?.stdout;
+    Ok(listing.lines().filter_map(|line| line.strip_suffix(": test")).map(str::to_owned).collect())
 }
 
-fn waiting(stream: LocalStream) -> Option<Event> {
-    let mut line = String::new();
-    BufReader::new(&stream).read_line(&mut line).ok()?;
-    Some(Event::Waiting(stream, serde_json::from_str(&line).ok()?))
+/// Where the stand-ins call.
+struct Socket {
+    listener: LocalListener,
+    path: Utf8PathBuf,
 }
 
-/// Gives all that rustdoc printed, and the programs in the order in which they were let go.
-fn pair(events: mpsc::Receiver<Event>, folder: &Utf8Path, ignored: &[String]) -> Result<(String, Vec<Program>)> {
-    let (mut output, mut programs, mut copies) = (String::new(), Vec::new(), HashMap::new());
-    let (mut queue, mut one_is_out, mut in_merged) = (VecDeque::new(), false, false);
-    for event in events {
-        match event {
-            Event::Ended => break,
-            Event::Waiting(stream, program) => queue.push_back((stream, program)),
-            Event::Line(mut line) => {
-                in_merged = (in_merged || line == MERGED_MARK) && !line.starts_with("test result: ");
-                // In a merged binary an ignored test has no code, and passes at once when it is asked for.
-                if let Some(name) = ignored
-                    .iter()
-                    .find(|name| in_merged && ResultLine::parse(&line).is_some_and(|result| result.name == *name))
-                {
-                    line = format!("test {name} - compile ... ok");
-                }
-                one_is_out &= !ResultLine::parse(&line).is_some_and(|result| result.may_have_run());
-                output.push_str(&line);
-                output.push('\n');
-            }
-        }
-        if !one_is_out && let Some((stream, mut program)) = queue.pop_front() {
-            let copy = folder.join(copies.len().to_string());
-            if !copies.contains_key(&program.path) {
-                files::link_or_copy(program.path.as_std_path(), &copy)?;
-            }
-            program.path = copies.entry(program.path).or_insert(copy).clone();
-            // Merged tests that cannot be run one by one print no line of their own.
-            let is_whole = program.index.is_none()
-                && memchr::memmem::find(&std::fs::read(&program.path)?, b"doctest_runner_").is_some();
-            output.push_str(if is_whole { "test merged doctests ... ok\n" } else { "" });
-            one_is_out = !is_whole;
-            programs.push(program);
-            drop(stream);
-        }
+impl Socket {
+    fn bind(path: &Utf8Path) -> Result<Self> {
+        std::fs::remove_file(path).ok();
+        let listener = LocalListener::bind(path)
+            .with_context(|| format!("cannot listen at {path}; set TMPDIR to a shorter path"))?;
+        Ok(Self { listener, path: path.to_owned() })
     }
-    Ok((output, programs))
+
+    /// Runs `rustdoc` to its end, and meanwhile pairs what it prints with what the stand-ins send.
+    fn serve(
+        self,
+        rustdoc: &mut Command,
+        limit: Option<Limit>,
+        folder: &Utf8Path,
+        ignored: &[String],
+    ) -> Result<Finished> {
+        let Self { listener, path } = self;
+        let mut child = Child::spawn_piped(rustdoc)?;
+        let stdout = child.take_stdout();
+        let stderr = child.take_stderr();
+        let (line_sender, events) = mpsc::channel();
+        let arrival_sender = line_sender.clone();
+        std::thread::scope(|scope| {
+            scope.spawn(move || {
+                let mut arrivals = listener.incoming().map_while(|connection| receive(connection.ok()?));
+                arrivals.try_for_each(|waiting| arrival_sender.send(Event::Arrived(waiting)))
+            });
+            scope.spawn(move || {
+                let mut lines = process::lines(stdout).map(Event::Line).chain([Event::OutputEnded]);
+                lines.try_for_each(|event| line_sender.send(event))
+            });
+            let stderr = scope.spawn(|| itertools::join(process::lines(stderr), "\n"));
+            let pairing = scope.spawn(|| pairing::pair(events, folder, ignored));
+
+            let status = child.wait_within(limit, || false);
+            let paired = pairing.join().expect("pairing does not panic");
+            // The listening thread ends at a connection that sends nothing.
+            drop(LocalStream::connect(&path));
+            let stderr = stderr.join().unwrap_or_default();
+            Ok(Finished { status: status?, paired: paired?, stderr })
+        })
+    }
+}
+
+/// `None` if the caller sends no program.
+fn receive(connection: LocalStream) -> Option<Waiting> {
+    let mut line = String::new();
+    BufReader::new(&connection).read_line(&mut line).ok()?;
+    Some(Waiting { connection, program: serde_json::from_str(&line).ok()? })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::doctests::model::Program;
+    use crate::testing::doctests::stand_in::send_and_wait;
+    use crate::testing::{HarnessArguments, fixtures};
+
+    /// Captures the doctests of a rustdoc that is a shell script.
+    fn capture_from(script: &str, policy: &Policy) -> Result<Captured> {
+        let folder = tempfile::tempdir().unwrap();
+        let folder = Utf8Path::from_path(folder.path()).unwrap();
+        capture(&fixtures::doctest_target(script), policy, folder, None, folder)
+    }
+
+    #[test]
+    fn rustdoc_gets_the_selection_and_its_results_and_the_manifest_are_read() {
+        let script = r#"[ "$1" = --test-args=--list ] && exit
+            echo 'test a - compile ... ok'; shift 4; echo "$@" > "$CTXCOV_MANIFEST""#;
+        let arguments = HarnessArguments::parse(&["word", "--ignored", "--nocapture"].map(String::from)).unwrap();
+        let captured = capture_from(script, &Policy { jobs: 1, arguments, ..Policy::default() }).unwrap();
+        assert_eq!(captured.doctests.iter().map(|doctest| &doctest.name).collect::<Vec<_>>(), ["a"]);
+        assert_eq!(
+            captured.manifest,
+            "--test-args=word --test-args=--ignored --test-args=--test-threads=2 --test-args=--color=never\n"
+        );
+    }
+
+    #[test]
+    fn a_rustdoc_that_fails_before_any_result_is_an_error() {
+        let error = capture_from("echo broken >&2; exit 1", &Policy::default()).err().unwrap();
+        let expected = "rustdoc cannot compile the doctests of package; `--tests` leaves them out:\nbroken\n";
+        assert_eq!(error.to_string(), expected);
+    }
+
+    #[test]
+    fn a_stand_in_sends_its_program_and_ends_when_it_is_released() {
+        let folder = tempfile::tempdir().unwrap();
+        let socket = Socket::bind(&Utf8Path::from_path(folder.path()).unwrap().join(SOCKET)).unwrap();
+        let program = Program { path: "binary".into(), folder: "/package".into(), index: Some("1".into()) };
+        std::thread::scope(|scope| {
+            let stand_in = scope.spawn(|| send_and_wait(&program, socket.path.as_std_path()));
+            let (connection, _) = socket.listener.accept().unwrap();
+            let waiting = receive(connection).unwrap();
+            assert_eq!(waiting.program, program);
+            assert!(!stand_in.is_finished());
+            drop(waiting);
+            stand_in.join().unwrap().unwrap();
+        });
+    }
 }

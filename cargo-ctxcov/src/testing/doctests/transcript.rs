@@ -1,68 +1,123 @@
-//! Reads what rustdoc printed while every binary that it started "succeeded".
+//! Reads the doctests from what rustdoc printed.
+//!
+//! The stand-in always exits with success. So a `FAILED` means that the doctest did not compile, or that it is marked
+//! `should_panic`.
 
-use super::{Doctest, Program, State};
-use crate::testing::Outcome;
+use super::model::{Doctest, Program, State};
+use crate::testing::model::Outcome;
 use anyhow::{Context, Result, ensure};
 
-/// `test NAME - MODE ... RESULT`.
+/// A line of the form `test NAME - MODE ... RESULT`, in which the mode may be missing.
 pub struct ResultLine<'a> {
     pub name: &'a str,
-    mode: &'a str,
+    mode: Mode,
     result: &'a str,
 }
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mode {
+    Run,
+    ShouldPanic,
+    /// `no_run` or `compile_fail`.
+    CompileOnly,
+}
+
+const MODE_SUFFIXES: [(&str, Mode); 4] = [
+    (" - compile", Mode::CompileOnly),
+    (" - compile fail", Mode::CompileOnly),
+    (" - should panic", Mode::ShouldPanic),
+    ("", Mode::Run),
+];
 
 impl<'a> ResultLine<'a> {
     pub fn parse(line: &'a str) -> Option<Self> {
         let (title, result) = line.strip_prefix("test ")?.rsplit_once(" ... ")?;
-        let modes = [" - compile", " - compile fail", " - should panic", ""];
-        let (name, mode) = modes.into_iter().find_map(|mode| Some((title.strip_suffix(mode)?, mode)))?;
-        Some(Self { name, mode, result })
+        MODE_SUFFIXES
+            .into_iter()
+            .find_map(|(suffix, mode)| Some(Self { name: title.strip_suffix(suffix)?, mode, result }))
     }
 
+    /// Whether rustdoc started a stand-in for this doctest, provided that it compiled.
     pub fn may_have_run(&self) -> bool {
-        !self.mode.starts_with(" - compile") && !self.result.starts_with("ignored")
+        self.mode != Mode::CompileOnly && !self.is_ignored()
+    }
+
+    fn is_ignored(&self) -> bool {
+        self.result.starts_with("ignored")
     }
 }
 
-/// `programs` are in the order of their result lines.
-pub(super) fn doctests(output: &str, programs: Vec<Program>) -> Result<Vec<Doctest>> {
+/// The doctests, sorted by name. `programs` are in the order of their result lines.
+pub fn doctests(output: &str, programs: Vec<Program>) -> Result<Vec<Doctest>> {
     let mut programs = programs.into_iter();
     let mut doctests = Vec::new();
-    let mut in_failures = false;
-    for line in output.lines() {
-        in_failures = (in_failures || line == "failures:") && !line.starts_with("test result: ");
-        let Some(line) = ResultLine::parse(line).filter(|_| !in_failures) else { continue };
-        let failure = (line.result == "FAILED").then(|| failure_of(output, line.name));
-        let should_panic =
-            line.mode == " - should panic" || failure.is_some_and(|text| text.contains("it's marked `should_panic`"));
-        let state = match failure {
-            _ if line.result.starts_with("ignored") => {
-                State::Settled { outcome: Outcome::Ignored, output: String::new() }
-            }
-            Some(text) if !should_panic => State::Settled { outcome: Outcome::Failed, output: text.trim().to_owned() },
-            _ if !line.may_have_run() => State::Settled { outcome: Outcome::Passed, output: String::new() },
-            _ => State::Runs {
-                program: programs.next().with_context(|| {
-                    format!("rustdoc did not hand over `{}`; `--tests` leaves doctests out", line.name)
-                })?,
-                should_panic,
-            },
-        };
-        doctests.push(Doctest { name: line.name.to_owned(), state });
+    for line in result_lines(output) {
+        doctests.push(Doctest { name: line.name.to_owned(), state: state_of(&line, output, &mut programs)? });
     }
     ensure!(programs.next().is_none(), "rustdoc ran a doctest that it did not name; `--tests` leaves doctests out");
     doctests.sort_by(|one, other| one.name.cmp(&other.name));
     Ok(doctests)
 }
 
-fn failure_of<'a>(output: &'a str, name: &str) -> &'a str {
-    let rest = output.split_once(&format!("---- {name} stdout ----\n")).map_or("", |(_, rest)| rest);
-    rest.split("\n---- ").next().and_then(|text| text.split("\nfailures:\n").next()).unwrap_or_default()
+/// Skips the reports of failures, which may quote anything.
+fn result_lines(output: &str) -> Vec<ResultLine<'_>> {
+    let mut results = Vec::new();
+    let mut is_in_failures = false;
+    for line in output.lines() {
+        if line == "failures:" {
+            is_in_failures = true;
+        } else if line.starts_with("test result: ") {
+            is_in_failures = false;
+        }
+        if !is_in_failures {
+            results.extend(ResultLine::parse(line));
+        }
+    }
+    results
+}
+
+/// Takes the next of the `programs` if the doctest has one.
+fn state_of(line: &ResultLine, output: &str, programs: &mut impl Iterator<Item = Program>) -> Result<State> {
+    let settled = |outcome, output: &str| Ok(State::Settled { outcome, output: output.to_owned() });
+    if line.is_ignored() {
+        return settled(Outcome::Ignored, "");
+    }
+    let mut should_panic = line.mode == Mode::ShouldPanic;
+    if line.result == "FAILED" {
+        let report = failure_report(output, line.name);
+        should_panic |= report.contains("it's marked `should_panic`");
+        if !should_panic {
+            return settled(Outcome::Failed, report.trim());
+        }
+    }
+    if !line.may_have_run() {
+        return settled(Outcome::Passed, "");
+    }
+    let missing = || format!("rustdoc did not hand over `{}`; `--tests` leaves doctests out", line.name);
+    Ok(State::Runs { program: programs.next().with_context(missing)?, should_panic })
+}
+
+/// The text under `---- NAME stdout ----`.
+fn failure_report<'a>(output: &'a str, name: &str) -> &'a str {
+    let up_to = |text: &'a str, end: &str| text.split_once(end).map_or(text, |(before, _)| before);
+    let Some((_, rest)) = output.split_once(&format!("---- {name} stdout ----\n")) else { return "" };
+    up_to(up_to(rest, "\n---- "), "\nfailures:\n")
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn program(path: &str) -> Program {
+        Program { path: path.into(), folder: "".into(), index: None }
+    }
+
+    #[test]
+    fn a_binary_too_few_or_too_many_is_an_error() {
+        let error = |output, programs| doctests(output, programs).unwrap_err().to_string();
+        assert!(error("test a ... ok", vec![]).starts_with("rustdoc did not hand over `a`"));
+        assert!(error("", vec![program("first")]).starts_with("rustdoc ran a doctest that it did not name"));
+    }
 
     #[test]
     fn each_binary_goes_to_the_next_test_that_ran() {
@@ -83,12 +138,8 @@ Test executable succeeded, but it's marked `should_panic`.
 
 failures:
 ";
-        let program = |path: &str| Program { path: path.into(), folder: "".into(), index: None };
-        let states: Vec<_> = doctests(output, vec![program("first"), program("second")])
-            .unwrap()
-            .into_iter()
-            .map(|test| test.state)
-            .collect();
+        let doctests = doctests(output, vec![program("first"), program("second")]).unwrap();
+        let states: Vec<_> = doctests.into_iter().map(|doctest| doctest.state).collect();
         let settled = |outcome, output: &str| State::Settled { outcome, output: output.into() };
         let expected = [
             settled(Outcome::Passed, ""),

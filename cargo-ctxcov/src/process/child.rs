@@ -1,0 +1,130 @@
+//! A running child process. Every command that the subcommand runs is started here, and printed for `--verbose`.
+
+use super::exit_watcher::ExitWatcher;
+use super::limit::Limit;
+use super::{guardian, os, shell};
+use crate::console::{self, Verbosity};
+use anyhow::{Context, Result};
+use std::fs::File;
+use std::io::Read;
+use std::process::{Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+
+/// How often a child with a [`Limit`] is checked against it.
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
+
+/// Dropping a child kills its process group.
+pub struct Child {
+    inner: std::process::Child,
+    watcher: Option<ExitWatcher>,
+    /// Set once the child is reaped. From then on its id may be another process's.
+    status: Option<ExitStatus>,
+}
+
+impl Child {
+    /// Starts a program whose output is to be read through [`Self::take_stdout`] and [`Self::take_stderr`].
+    pub fn spawn_piped(command: &mut Command) -> Result<Self> {
+        command.stdout(Stdio::piped()).stderr(Stdio::piped());
+        Self::spawn(command, None, Verbosity::Verbose)
+    }
+
+    /// Starts a test, which inherits `hit_map` as the descriptor that the runtime looks for.
+    pub fn spawn_test(command: &mut Command, hit_map: &File) -> Result<Self> {
+        guardian::mark(command);
+        Self::spawn(command, Some(hit_map), Verbosity::VeryVerbose)
+    }
+
+    fn spawn(command: &mut Command, hit_map: Option<&File>, shown_from: Verbosity) -> Result<Self> {
+        if console::verbosity() >= shown_from {
+            console::status("Running", format_args!("`{}`", shell::pasteable(command)));
+        }
+        command.stdin(Stdio::null());
+        let spawned = guardian::register(|| os::spawn_group(command, hit_map))?;
+        let inner = spawned.with_context(|| format!("cannot start `{}`", shell::command_line(command)))?;
+        Ok(Self { inner, watcher: None, status: None })
+    }
+
+    pub fn take_stdout(&mut self) -> impl Read + Send + use<> {
+        self.inner.stdout.take().expect("the output was piped")
+    }
+
+    pub fn take_stderr(&mut self) -> impl Read + Send + use<> {
+        self.inner.stderr.take().expect("the output was piped")
+    }
+
+    /// The resident memory of the child and its descendants together, in bytes.
+    pub fn resident_memory(&self) -> u64 {
+        os::resident_memories(self.inner.id()).iter().sum()
+    }
+
+    /// Waits for the child to end, but for no longer than `timeout`. Returns whether it has ended.
+    pub fn ends_within(&mut self, timeout: Duration) -> bool {
+        let id = self.inner.id();
+        self.watcher.get_or_insert_with(|| ExitWatcher::new(id)).ends_within(timeout)
+    }
+
+    fn wait(&mut self) -> Result<ExitStatus> {
+        if self.status.is_none() {
+            os::wait_without_reaping(self.inner.id());
+        }
+        self.stop()
+    }
+
+    /// Waits for the child to end. Past the `limit`, stops it and fails with [`super::Exceeded`].
+    ///
+    /// The clock starts again whenever `is_blocked` says that the child is waiting for another program.
+    pub fn wait_within(&mut self, limit: Option<Limit>, is_blocked: impl Fn() -> bool) -> Result<ExitStatus> {
+        let Some(limit) = limit else { return self.wait() };
+        let mut start = Instant::now();
+        while !self.ends_within(POLL_INTERVAL) {
+            if is_blocked() {
+                start = Instant::now();
+            }
+            if let Err(exceeded) = limit.check(start.elapsed(), &os::resident_memories(self.inner.id())) {
+                self.stop()?;
+                return Err(exceeded.into());
+            }
+        }
+        self.stop()
+    }
+
+    /// Kills what is left of the process group, and returns the child's status.
+    pub fn stop(&mut self) -> Result<ExitStatus> {
+        if let Some(status) = self.status {
+            return Ok(status);
+        }
+        // The child is reaped only after the kill, so that its id cannot have passed to another process.
+        guardian::kill_and_unregister(self.inner.id());
+        let status = self.inner.wait()?;
+        self.status = Some(status);
+        Ok(status)
+    }
+}
+
+impl Drop for Child {
+    fn drop(&mut self) {
+        let _ = self.stop();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn dropping_a_child_kills_its_own_children_too() {
+        let mut child = Child::spawn_piped(Command::new("sh").args(["-c", "sleep 600 & echo; wait"])).unwrap();
+        let mut stdout = child.take_stdout();
+        stdout.read_exact(&mut [0]).unwrap();
+        assert!(child.resident_memory() > 0);
+        drop(child);
+        // The pipe ends only when `sleep`, which has inherited it, is gone.
+        assert_eq!(stdout.read(&mut [0]).unwrap(), 0);
+    }
+
+    #[test]
+    fn a_program_that_cannot_start_is_named() {
+        let error = Child::spawn_piped(Command::new("/no/such program").arg("a").env("B", "1")).err().unwrap();
+        assert_eq!(error.to_string(), "cannot start `'/no/such program' a`");
+    }
+}

@@ -1,0 +1,19 @@
+//! The settings of one test process.
+
+use std::time::Duration;
+
+/// The mutant that a process runs with, and the limits that stop it.
+#[derive(Default)]
+pub struct Bounds {
+    /// The number of the mutant to switch on.
+    pub mutant: Option<u32>,
+    pub time: Option<Duration>,
+    /// Calls and loop turns, which only a mutation build counts.
+    pub turns: Option<u64>,
+    /// Resident memory in bytes.
+    pub memory: Option<u64>,
+    /// Whether coverage decides when an exploration ends.
+    pub guides_exploration: bool,
+    /// The instructions of a seccomp filter for the process to install. Empty for none.
+    pub filter: &'static [[u8; 8]],
+}

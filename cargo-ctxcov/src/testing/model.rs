@@ -1,0 +1,133 @@
+//! What a test is, and what came of running it.
+
+use super::hits::Hits;
+use crate::process::Launch;
+use serde::{Deserialize, Serialize};
+use std::ffi::OsString;
+use std::sync::Arc;
+
+/// A test binary, or the doctests of a library.
+pub struct Suite {
+    pub package: String,
+    /// `lib`, `bin`, `test`, `doc` or the like.
+    pub kind: String,
+    pub name: String,
+    /// The user's runner and its arguments. Empty if there is no runner.
+    pub runner: Vec<OsString>,
+    /// Whether the binary links ctxcov's runtime, so that each of its tests must open the hit map.
+    pub links_runtime: bool,
+}
+
+pub struct Test {
+    pub name: String,
+    pub suite: Arc<Suite>,
+    pub method: Method,
+}
+
+/// How a test is run.
+pub enum Method {
+    /// By its name, in a binary whose harness takes libtest's arguments.
+    ByName(Arc<Launch>),
+    /// As a whole binary, whose harness cannot list its tests.
+    WholeBinary(Arc<Launch>),
+    Doctest {
+        launch: Launch,
+        should_panic: bool,
+    },
+    /// Not at all, since the outcome is known: the test is ignored, or is a doctest that is only compiled.
+    Settled {
+        outcome: Outcome,
+        output: String,
+    },
+}
+
+/// The cache of compiled doctests stores this type; the saved run has its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Passed,
+    Failed,
+    TimedOut,
+    /// The test ended its process, with success, before its harness could report a pass.
+    Exited,
+    Ignored,
+    /// The user's settings leave the test out.
+    Excluded,
+    /// The run was interrupted first.
+    NotRun,
+}
+
+impl Outcome {
+    pub fn is_failure(self) -> bool {
+        matches!(self, Self::Failed | Self::TimedOut)
+    }
+
+    pub fn has_run(self) -> bool {
+        matches!(self, Self::Passed | Self::Failed | Self::TimedOut | Self::Exited)
+    }
+}
+
+pub struct TestResult {
+    pub outcome: Outcome,
+    pub seconds: f64,
+    /// What the test wrote. Empty unless it failed.
+    pub output: String,
+    pub hits: Arc<Hits>,
+    /// Resident memory in bytes. Zero for a test that ended before its memory was first sampled.
+    pub peak_memory: u64,
+    pub remark: Option<Remark>,
+}
+
+/// What it took to make a test pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Remark {
+    /// The test failed, and passed on a retry.
+    Flaky,
+    /// The test passes only when no other is running.
+    RunsAlone,
+    /// The test passes only in one process with the rest of its binary, and has the hits of them all.
+    SharesProcess,
+}
+
+impl Suite {
+    /// The name that nextest gives a binary: `package`, `package::test` or `package::bin/name`.
+    pub fn label(&self) -> String {
+        match self.kind.as_str() {
+            "lib" | "proc-macro" => self.package.clone(),
+            "test" => format!("{}::{}", self.package, self.name),
+            kind => format!("{}::{kind}/{}", self.package, self.name),
+        }
+    }
+}
+
+impl Test {
+    /// A name that no other test in the workspace has, and that stays the same between runs.
+    pub fn key(&self) -> String {
+        format!("{} {}", self.suite.label(), self.name)
+    }
+
+    pub fn is_in_suite_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.suite, &other.suite)
+    }
+}
+
+impl TestResult {
+    pub(super) fn without_running(outcome: Outcome) -> Self {
+        Self { outcome, seconds: 0.0, output: String::new(), hits: Arc::default(), peak_memory: 0, remark: None }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::fixtures;
+
+    #[test]
+    fn a_suite_is_labelled_as_nextest_labels_it() {
+        let label = |kind: &str| Suite { kind: kind.into(), ..Arc::into_inner(fixtures::suite("a")).unwrap() }.label();
+        assert_eq!(
+            ["lib", "proc-macro", "test", "bin"].map(label),
+            ["package", "package", "package::a", "package::bin/a"]
+        );
+    }
+}

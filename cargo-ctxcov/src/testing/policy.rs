@@ -1,0 +1,36 @@
+//! How the user wants the tests run.
+
+use super::arguments::HarnessArguments;
+use super::filter::TestFilter;
+use super::model::Test;
+use std::time::Duration;
+
+/// The upper limit on test processes at once.
+pub const MOST_JOBS: usize = 4096;
+
+#[derive(Clone, Default)]
+pub struct Policy {
+    /// How many test processes may run at once.
+    pub jobs: usize,
+    pub arguments: HarnessArguments,
+    /// The first filter that matches a test gives its number of retries.
+    pub retries: Vec<(TestFilter, u32)>,
+    /// The tests that match one of these filters run one at a time.
+    pub serial_groups: Vec<TestFilter>,
+    pub excluded: Vec<TestFilter>,
+    pub time_limit: Option<Duration>,
+    /// Whether coverage decides when an exploration ends.
+    pub guides_exploration: bool,
+    /// Whether to ignore all that earlier runs have cached.
+    pub fresh: bool,
+}
+
+impl Policy {
+    pub(super) fn retries_of(&self, test: &Test) -> u32 {
+        self.retries.iter().find(|(filter, _)| filter.matches(test)).map_or(0, |(_, retries)| *retries)
+    }
+
+    pub(super) fn excludes(&self, test: &Test) -> bool {
+        self.excluded.iter().any(|filter| filter.matches(test))
+    }
+}

@@ -1,0 +1,281 @@
+//! Takes the steps of a [`Plan`].
+
+use super::plan::{self, AfterAttempt, Lane, Phase, Plan, Step};
+use crate::console;
+use crate::process::{self, Launch};
+use crate::testing::attempt::{Attempt, Ending};
+use crate::testing::bounds::Bounds;
+use crate::testing::history::History;
+use crate::testing::libtest;
+use crate::testing::model::{Outcome, Remark, Test, TestResult};
+use crate::testing::policy::Policy;
+use anyhow::{Result, bail};
+use indicatif::ProgressBar;
+use itertools::Itertools;
+use std::collections::{HashMap, VecDeque};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+/// Returns a result for each test, even if the run is interrupted.
+///
+/// `reader_names` describes, by its id, each of the user's state and context functions.
+pub fn run_all(
+    tests: &[Test],
+    policy: &Policy,
+    reader_names: &HashMap<u64, String>,
+    history: &mut History,
+) -> Result<Vec<TestResult>> {
+    let mut results = tests.iter().map(|test| plan::initial_result(test, policy)).collect_vec();
+    let plan = Plan::new(tests, &results, policy, history);
+    let progress = console::progress_bar("Testing", plan.test_count(), " {wide_msg}")?;
+    let workers = Workers { tests, policy, reader_names, progress };
+
+    let finished = workers.follow(&plan, &mut results);
+    workers.progress.finish_and_clear();
+    if !process::is_interrupted() {
+        finished?;
+    }
+    history.add_results(tests, &results);
+    Ok(results)
+}
+
+/// Runs once more each test that passed with no remark and hit a probe. The others are [`Outcome::NotRun`].
+pub fn run_again(tests: &[Test], first: &[TestResult], policy: &Policy, history: &History) -> Result<Vec<TestResult>> {
+    let mut policy = policy.clone();
+    policy.arguments.shows_output = false;
+    let chosen = first.iter().positions(plan::is_worth_repeating).collect_vec();
+    let mut results = tests.iter().map(|_| TestResult::without_running(Outcome::NotRun)).collect_vec();
+    let workers = Workers { tests, policy: &policy, reader_names: &HashMap::new(), progress: ProgressBar::hidden() };
+    workers.run_concurrently(plan::lanes(&chosen, tests, &policy, history), &mut results)?;
+    Ok(results)
+}
+
+struct Workers<'a> {
+    tests: &'a [Test],
+    policy: &'a Policy,
+    reader_names: &'a HashMap<u64, String>,
+    progress: ProgressBar,
+}
+
+impl Workers<'_> {
+    fn follow(&self, plan: &Plan, results: &mut [TestResult]) -> Result<()> {
+        for phase in Phase::ALL {
+            for step in plan.steps(phase, results) {
+                self.take(step, results)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn take(&self, step: Step, results: &mut [TestResult]) -> Result<()> {
+        match step {
+            Step::Concurrently(lanes) => self.run_concurrently(lanes, results)?,
+            Step::Alone(test) => {
+                results[test] = self.run_with_retries(&self.tests[test])?;
+                results[test].remark.get_or_insert(Remark::RunsAlone);
+            }
+            Step::RerunAlone(test) => {
+                let result = self.run_once(&self.tests[test])?;
+                if !result.outcome.is_failure() {
+                    results[test] = TestResult { remark: Some(Remark::RunsAlone), ..result };
+                }
+            }
+            Step::WholeBinary { failed, time_limit } => self.run_whole_binary(&failed, time_limit, results)?,
+        }
+        Ok(())
+    }
+
+    fn run_concurrently(&self, lanes: Vec<Lane>, results: &mut [TestResult]) -> Result<()> {
+        let queue = Mutex::new(VecDeque::from(lanes));
+        let results = Mutex::new(results);
+        let lock_queue = || queue.lock().expect("no worker panics");
+        let next_lane = || lock_queue().pop_front();
+        let work = || {
+            for test in std::iter::from_fn(next_lane).flatten() {
+                // An error empties the queue, which stops the other workers too.
+                let result = self.run_with_retries(&self.tests[test]).inspect_err(|_| lock_queue().clear())?;
+                results.lock().expect("no worker panics")[test] = result;
+            }
+            Ok(())
+        };
+        let worker_count = self.policy.jobs.min(self.tests.len());
+        std::thread::scope(|scope| {
+            let workers = (0..worker_count).map(|_| scope.spawn(work)).collect_vec();
+            workers.into_iter().try_for_each(|worker| worker.join().expect("no worker panics"))
+        })
+    }
+
+    /// Each of the `failed` tests that passes in one process with the rest of its binary counts as passed.
+    fn run_whole_binary(&self, failed: &[usize], time_limit: Duration, results: &mut [TestResult]) -> Result<()> {
+        let first = &self.tests[failed[0]];
+        let Some(mut launch) = first.launch_whole_binary(&self.policy.arguments) else { return Ok(()) };
+        if let Some(threads) = self.policy.arguments.threads {
+            launch.arguments.push(format!("--test-threads={threads}").into());
+        }
+        let attempt = self.attempt(&launch, &first.suite.label(), Some(time_limit))?;
+        let hits = Arc::new(attempt.hits);
+        for &test in failed {
+            if libtest::reports_pass(&attempt.output, &self.tests[test].name) {
+                results[test] = TestResult {
+                    outcome: Outcome::Passed,
+                    seconds: attempt.seconds,
+                    output: String::new(),
+                    hits: hits.clone(),
+                    peak_memory: attempt.peak_memory_bytes,
+                    remark: Some(Remark::SharesProcess),
+                };
+            }
+        }
+        Ok(())
+    }
+
+    fn run_with_retries(&self, test: &Test) -> Result<TestResult> {
+        self.progress.set_message(test.name.clone());
+        let retries_allowed = self.policy.retries_of(test);
+        let mut retries_used = 0;
+        loop {
+            let result = self.run_once(test)?;
+            match plan::after_attempt(result.outcome, retries_used, retries_allowed) {
+                AfterAttempt::Retry => retries_used += 1,
+                AfterAttempt::Keep(remark) => {
+                    self.progress.inc(1);
+                    return Ok(TestResult { remark, ..result });
+                }
+            }
+        }
+    }
+
+    fn run_once(&self, test: &Test) -> Result<TestResult> {
+        let Some(launch) = test.launch(&self.policy.arguments) else {
+            return Ok(plan::initial_result(test, self.policy));
+        };
+        let attempt = self.attempt(&launch, &test.name, self.policy.time_limit)?;
+        let outcome = test.outcome(&attempt);
+        if outcome == Outcome::Passed && test.suite.links_runtime && !attempt.hits.was_opened {
+            bail!(
+                "`{}` passed, but could not record what it ran, so no figure would be true; \
+                 a runner must start the test on this machine, and leave it its environment or its descriptors",
+                test.name
+            );
+        }
+        if self.policy.arguments.shows_output {
+            self.progress.suspend(|| console::aside(attempt.output.trim()));
+        }
+        Ok(TestResult {
+            outcome,
+            seconds: attempt.seconds,
+            output: if outcome.is_failure() { attempt.failure_report(&launch) } else { String::new() },
+            hits: Arc::new(attempt.hits),
+            peak_memory: attempt.peak_memory_bytes,
+            remark: None,
+        })
+    }
+
+    fn attempt(&self, launch: &Launch, name: &str, time_limit: Option<Duration>) -> Result<Attempt> {
+        let guides_exploration = self.policy.guides_exploration;
+        let bounds = Bounds { time: time_limit, guides_exploration, ..Bounds::default() };
+        let attempt = Attempt::run(launch, name, &bounds)?;
+        process::fail_if_interrupted()?;
+        check_readers(&attempt, launch, name, self.reader_names)?;
+        Ok(attempt)
+    }
+}
+
+/// Fails if one of the user's state or context functions panicked or blocked, since that is not the test's fault.
+fn check_readers(attempt: &Attempt, launch: &Launch, name: &str, reader_names: &HashMap<u64, String>) -> Result<()> {
+    let describe = |id: u64| reader_names.get(&id).map_or("a state or context function", String::as_str);
+    if let Some(&reader) = attempt.hits.panicked_readers.first() {
+        bail!(
+            "{} panicked in `{name}`; make it return for every value, with `None` where there is no state:\n{}",
+            describe(reader),
+            attempt.failure_report(launch)
+        );
+    }
+    let blocked_reader = match attempt.ending {
+        Ending::ReaderBlocked(reader) => Some(reader),
+        Ending::TimedOut => attempt.hits.unfinished_readers.first().map(|(reader, _)| *reader),
+        _ => None,
+    };
+    if let Some(reader) = blocked_reader {
+        bail!(
+            "{} blocked in `{name}`; if it takes a lock, use `try_lock` and return `None` when the lock is held",
+            describe(reader)
+        );
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::fixtures::{self, attempt, exit_code, named, script, shell, with_hits};
+    use crate::testing::{Hits, Suite};
+
+    /// A test that fails the first time, and passes after that.
+    fn failing_once(name: &str, folder: &tempfile::TempDir) -> Test {
+        let marker = process::quoted(folder.path().join(name).to_str().unwrap());
+        script(name, &format!("[ -e {marker} ] || {{ touch {marker}; exit 1; }}"))
+    }
+
+    fn summary(results: &[TestResult]) -> Vec<(Outcome, Option<Remark>)> {
+        results.iter().map(|result| (result.outcome, result.remark)).collect()
+    }
+
+    #[test]
+    fn a_test_that_passes_only_on_a_second_try_is_remarked_on() {
+        let folder = tempfile::tempdir().unwrap();
+        let tests = [failing_once("retried", &folder), failing_once("rerun", &folder), script("broken", "exit 1")];
+        let policy = Policy { jobs: 2, retries: vec![(named("retried"), 1)], ..Policy::default() };
+        let mut history = History::default();
+        let mut run = || summary(&run_all(&tests, &policy, &HashMap::new(), &mut history).unwrap());
+
+        let runs_alone = (Outcome::Passed, Some(Remark::RunsAlone));
+        assert_eq!(run(), [(Outcome::Passed, Some(Remark::Flaky)), runs_alone, (Outcome::Failed, None)]);
+        assert_eq!(run(), [(Outcome::Passed, None), runs_alone, (Outcome::Failed, None)]);
+    }
+
+    #[test]
+    fn a_test_that_passes_only_with_its_whole_binary_shares_its_process() {
+        let harness = r#"[ "$1" = --exact ] || printf '\ntest a ... ok\ntest b ... FAILED\n'; exit 101"#;
+        let tests = fixtures::tests_of(&fixtures::suite("one"), shell(harness), &["a", "b"]);
+        let policy = Policy { jobs: 1, ..Policy::default() };
+        let results = run_all(&tests, &policy, &HashMap::new(), &mut History::default()).unwrap();
+        assert_eq!(summary(&results), [(Outcome::Passed, Some(Remark::SharesProcess)), (Outcome::Failed, None)]);
+    }
+
+    #[test]
+    fn a_pass_that_recorded_nothing_is_an_error_if_the_binary_has_the_runtime() {
+        let suite = Suite { links_runtime: true, ..Arc::into_inner(fixtures::suite("one")).unwrap() };
+        let tests = fixtures::tests_of(&Arc::new(suite), shell("true"), &["a"]);
+        let policy = Policy { jobs: 1, ..Policy::default() };
+        let error = run_all(&tests, &policy, &HashMap::new(), &mut History::default()).err().unwrap();
+        assert!(error.to_string().starts_with("`a` passed, but could not record what it ran"), "{error}");
+    }
+
+    #[test]
+    fn a_second_run_leaves_out_the_tests_with_no_hits() {
+        let tests = [script("a", "true"), script("b", "true")];
+        let first = [fixtures::passed_in(0.0), with_hits(0, &[0])];
+        let second = run_again(&tests, &first, &Policy { jobs: 1, ..Policy::default() }, &History::default()).unwrap();
+        assert_eq!(summary(&second), [(Outcome::NotRun, None), (Outcome::Passed, None)]);
+    }
+
+    #[test]
+    fn a_reader_that_panics_or_blocks_is_named() {
+        let panicked = Hits { panicked_readers: vec![7], ..Hits::default() };
+        let unfinished = || Hits { unfinished_readers: vec![(7, 0)], ..Hits::default() };
+        let table = [
+            (exit_code(101), panicked, Some("`state` panicked in `a`")),
+            (Ending::TimedOut, unfinished(), Some("`state` blocked in `a`")),
+            (Ending::ReaderBlocked(8), unfinished(), Some("a state or context function blocked in `a`")),
+            (exit_code(0), unfinished(), None),
+            (Ending::TimedOut, Hits::default(), None),
+        ];
+        let names = HashMap::from([(7, "`state`".to_owned())]);
+        for (ending, hits, expected) in table {
+            let result = check_readers(&Attempt { hits, ..attempt(ending, "") }, &shell(""), "a", &names);
+            let message = result.err().map(|error| error.to_string());
+            assert_eq!(message.as_deref().and_then(|message| message.split(';').next()), expected);
+        }
+    }
+}

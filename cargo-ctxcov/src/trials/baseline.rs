@@ -1,0 +1,99 @@
+//! The tests of a mutation run, and what they showed when they ran with no mutant.
+
+use crate::testing::{Outcome, Remark, Test, TestResult};
+use ctxcov_runtime::map::SWITCHES_IN_A_ROW;
+use itertools::Itertools;
+use std::collections::HashMap;
+
+/// However slow the median test is, no more of its time than this is put down to starting a process.
+const MAX_STARTUP_SECONDS: f64 = 0.003;
+
+/// `tests`, `results` and `remarks` have the same indices.
+pub struct Baseline<'a> {
+    pub tests: &'a [Test],
+    pub results: &'a [TestResult],
+    pub remarks: Vec<Option<Remark>>,
+    tests_by_switch: HashMap<u32, Vec<usize>>,
+    /// What a process costs before any test runs in it.
+    startup_seconds: f64,
+}
+
+impl<'a> Baseline<'a> {
+    pub fn new(tests: &'a [Test], results: &'a [TestResult]) -> Self {
+        let mut tests_by_switch: HashMap<u32, Vec<usize>> = HashMap::new();
+        let mut times = Vec::new();
+        for (test, result) in results.iter().enumerate().filter(|(_, result)| result.outcome == Outcome::Passed) {
+            for (row, slot) in result.hits.slots() {
+                tests_by_switch.entry(row as u32 * SWITCHES_IN_A_ROW + slot).or_default().push(test);
+            }
+            if result.seconds > 0.0 {
+                times.push(result.seconds);
+            }
+        }
+        times.sort_by(f64::total_cmp);
+        let median_seconds = times.get(times.len() / 2).copied().unwrap_or(0.0);
+        Self {
+            tests,
+            results,
+            remarks: results.iter().map(|result| result.remark).collect(),
+            tests_by_switch,
+            startup_seconds: median_seconds.min(MAX_STARTUP_SECONDS),
+        }
+    }
+
+    /// The passing tests that reach a switch. With no switch, all passing tests.
+    pub fn reaching(&self, switch: Option<u32>) -> Vec<usize> {
+        match switch {
+            Some(switch) => self.tests_by_switch.get(&switch).cloned().unwrap_or_default(),
+            None => (0..self.tests.len()).filter(|test| self.has_passed(*test)).collect(),
+        }
+    }
+
+    pub fn has_passed(&self, test: usize) -> bool {
+        self.results[test].outcome == Outcome::Passed
+    }
+
+    /// Whether the test passes only in one process with the rest of its binary.
+    pub fn needs_whole_binary(&self, test: usize) -> bool {
+        self.remarks[test] == Some(Remark::SharesProcess)
+    }
+
+    /// All tests in the same binary as `test`, and `test` itself.
+    pub fn tests_in_binary_of(&self, test: usize) -> impl Iterator<Item = usize> {
+        self.tests.iter().positions(move |other| other.is_in_suite_of(&self.tests[test]))
+    }
+
+    /// The time that the test adds to a process which is running anyway.
+    pub fn own_seconds(&self, test: usize) -> f64 {
+        (self.results[test].seconds - self.startup_seconds).max(0.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::fixtures::{self, passed_in, with_hits};
+
+    #[test]
+    fn only_passing_tests_reach_a_switch() {
+        let tests = fixtures::tests_in("one", &["a", "b", "c"]);
+        let failed = TestResult { outcome: Outcome::Failed, ..with_hits(0, &[1]) };
+        let results = [with_hits(0, &[1, 2]), failed, with_hits(1, &[2])];
+        let baseline = Baseline::new(&tests, &results);
+        assert_eq!(baseline.reaching(Some(1)), [0]);
+        assert_eq!(baseline.reaching(Some(SWITCHES_IN_A_ROW + 2)), [2]);
+        assert!(baseline.reaching(Some(3)).is_empty());
+        assert_eq!(baseline.reaching(None), [0, 2]);
+    }
+
+    #[test]
+    fn the_median_test_is_taken_for_the_cost_of_starting_a_process() {
+        let tests = fixtures::tests_in("one", &["a", "b", "c"]);
+        let results = [0.001, 0.002, 1.0].map(passed_in);
+        let baseline = Baseline::new(&tests, &results);
+        assert_eq!([0, 1, 2].map(|test| baseline.own_seconds(test)), [0.0, 0.0, 1.0 - 0.002]);
+
+        let results = [1.0; 3].map(passed_in);
+        assert_eq!(Baseline::new(&tests, &results).own_seconds(0), 1.0 - MAX_STARTUP_SECONDS);
+    }
+}

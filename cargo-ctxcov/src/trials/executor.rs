@@ -1,0 +1,181 @@
+//! Runs the processes of all trials, keeps them out of each other's way, and keeps the scratch copy as it should be.
+
+use super::baseline::Baseline;
+use super::batch::{self, BatchResult, Member, Selection};
+use super::decision::{Event, Interference, Isolation, Observation, Request};
+use crate::build::scratch::Scratch;
+use crate::process::{self, seccomp};
+use crate::testing::{Bounds, HarnessArguments, Outcome};
+use anyhow::Result;
+use std::sync::{Mutex, MutexGuard, PoisonError, RwLock, RwLockWriteGuard};
+use std::time::{Duration, Instant};
+
+/// A check of the scratch copy that takes no longer than this is made after every batch.
+const MAX_CHEAP_CHECK: Duration = Duration::from_micros(200);
+/// After a slower check that found no change, the next is due this many times its duration later.
+const CHECK_INTERVAL_FACTOR: u32 = 20;
+
+/// What trials need of the scratch copy. Unit tests have a stand-in, since a real one needs cargo.
+pub trait Restorable: Sync {
+    fn has_changed(&self) -> bool;
+    /// No test may be running.
+    fn restore(&self) -> Result<()>;
+}
+
+impl Restorable for Scratch<'_> {
+    fn has_changed(&self) -> bool {
+        Scratch::has_changed(self)
+    }
+
+    fn restore(&self) -> Result<()> {
+        Scratch::restore(self)
+    }
+}
+
+/// A process, ready to start.
+pub struct Job<'a> {
+    pub request: &'a Request,
+    /// The request's tests, as the build that is to run has them.
+    pub members: Vec<Member<'a>>,
+    pub selection: Selection,
+}
+
+pub struct Executor<'a> {
+    arguments: &'a HarnessArguments,
+    scratch: &'a dyn Restorable,
+    /// Held for reading by each concurrent process, and for writing to run alone or to restore the scratch copy.
+    exclusion: RwLock<()>,
+    interference: Mutex<Interference>,
+    /// [`Self::restore_scratch_if_changed`] does nothing before this time.
+    next_check: Mutex<Option<Instant>>,
+}
+
+impl<'a> Executor<'a> {
+    pub fn new(baseline: &Baseline, arguments: &'a HarnessArguments, scratch: &'a dyn Restorable) -> Self {
+        let mut interference = Interference::default();
+        for (index, (test, result)) in baseline.tests.iter().zip(baseline.results).enumerate() {
+            // The runtime installs the filter, and a user's runner would hide the signal by which it stops a test.
+            let takes_filter = seccomp::filter().is_some() && result.hits.was_opened && test.suite.runner.is_empty();
+            if !takes_filter {
+                interference.add_unfiltered(index);
+            }
+        }
+        Self {
+            arguments,
+            scratch,
+            exclusion: RwLock::new(()),
+            interference: Mutex::new(interference),
+            next_check: Mutex::new(None),
+        }
+    }
+
+    /// A process that runs alone also starts in a restored scratch copy.
+    ///
+    /// `bounds` is called only once the process may start, since waiting for that uses up the time budget.
+    pub fn run(&self, job: &Job, bounds: impl FnOnce() -> Bounds) -> Result<Event> {
+        match job.request.isolation {
+            Isolation::Concurrent => {
+                let _shared = self.exclusion.read().unwrap_or_else(PoisonError::into_inner);
+                self.run_now(job, bounds())
+            }
+            Isolation::Alone => {
+                let _exclusive = self.exclude_others();
+                self.scratch.restore()?;
+                self.run_now(job, bounds())
+            }
+        }
+    }
+
+    /// Runs the job under the seccomp filter and, if the filter stops it, again without.
+    fn run_now(&self, job: &Job, mut bounds: Bounds) -> Result<Event> {
+        loop {
+            let running = self.interference().start(&job.request.tests);
+            bounds.filter = if running.is_unfiltered { &[] } else { seccomp::filter().unwrap_or_default() };
+            let result = batch::run(&job.members, job.selection, self.arguments, &bounds);
+            let was_disturbed = self.interference().end(running);
+            if process::is_interrupted() {
+                return Ok(Event::Interrupted);
+            }
+            let failure = match result? {
+                BatchResult::Passed => None,
+                BatchResult::Failed(failure) => Some(failure),
+                BatchResult::StoppedByFilter(test) => {
+                    self.interference().add_unfiltered(test);
+                    continue;
+                }
+            };
+            return Ok(Event::Ran(job.request.purpose, Observation { failure, was_disturbed }));
+        }
+    }
+
+    pub fn has_scratch_changed(&self) -> bool {
+        let may_have_changed = self.interference().may_have_changed_scratch();
+        may_have_changed && self.scratch.has_changed()
+    }
+
+    /// Undoes what tests have done to the scratch copy. A large copy is slow to check, and so is checked less often.
+    pub fn restore_scratch_if_changed(&self) -> Result<()> {
+        let start = Instant::now();
+        let is_too_soon = self.next_check().is_some_and(|next| start < next);
+        if is_too_soon || !self.interference().may_have_changed_scratch() {
+            return Ok(());
+        }
+        let checked_at = self.interference().now();
+        let has_changed = self.scratch.has_changed();
+        let check_time = start.elapsed();
+        if has_changed {
+            let _exclusive = self.exclude_others();
+            self.scratch.restore()?;
+        }
+        let should_pause = !has_changed && check_time > MAX_CHEAP_CHECK;
+        *self.next_check() = should_pause.then(|| start + check_time * CHECK_INTERVAL_FACTOR);
+        self.interference().mark_scratch_clean(checked_at);
+        Ok(())
+    }
+
+    fn exclude_others(&self) -> RwLockWriteGuard<'_, ()> {
+        self.exclusion.write().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn interference(&self) -> MutexGuard<'_, Interference> {
+        self.interference.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn next_check(&self) -> MutexGuard<'_, Option<Instant>> {
+        self.next_check.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// A batch runs without names only if one of its tests needs that, and cargo would run just the same tests.
+pub fn selection(baseline: &Baseline, batch: &[usize]) -> Selection {
+    let is_accounted_for = |test: usize| batch.contains(&test) || baseline.results[test].outcome == Outcome::Ignored;
+    let needs_whole_binary = batch.iter().any(|test| baseline.needs_whole_binary(*test));
+    if needs_whole_binary && baseline.tests_in_binary_of(batch[0]).all(is_accounted_for) {
+        Selection::WholeBinary
+    } else {
+        Selection::ByName
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::Remark;
+    use crate::testing::fixtures::{passed_in, tests_in};
+
+    #[test]
+    fn a_binary_runs_whole_only_if_that_is_needed_and_runs_no_other_test() {
+        let tests = tests_in("one", &["a", "b", "c"]);
+        let table = [
+            (Some(Remark::SharesProcess), Outcome::Ignored, Selection::WholeBinary),
+            (Some(Remark::SharesProcess), Outcome::Failed, Selection::ByName),
+            (None, Outcome::Ignored, Selection::ByName),
+        ];
+        for (remark, outcome_of_third, expected) in table {
+            let mut results = [0.0; 3].map(passed_in);
+            results[1].remark = remark;
+            results[2].outcome = outcome_of_third;
+            assert_eq!(selection(&Baseline::new(&tests, &results), &[0, 1]), expected);
+        }
+    }
+}
