@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 #[derive(clap::Args, Default)]
-pub struct Measuring {
+pub struct MeasureFlags {
     /// Take every enum's variants as its states
     #[arg(long, help_heading = "Contexts")]
     pub auto_states: bool,
@@ -16,6 +16,7 @@ pub struct Measuring {
     /// Compile the workspace with `--cfg coverage`, as cargo-llvm-cov does
     #[arg(long, help_heading = "Building")]
     pub cfg_coverage: bool,
+    // No flag sets this: `analyze` does, to compare criteria with the number of assertions.
     #[arg(skip)]
     pub count_assertions: bool,
 
@@ -49,6 +50,7 @@ pub struct Measuring {
     pub harness: Vec<String>,
 }
 
+/// Parses the value of a flag that takes SECONDS.
 pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     crate::settings::seconds(text).ok_or("write a number of seconds above 0")
 }

@@ -7,7 +7,7 @@ use std::num::{NonZeroU32, NonZeroUsize};
 use std::time::Duration;
 
 #[derive(clap::Args, Default)]
-pub struct Mutating {
+pub struct MutationFlags {
     /// Show the mutants, and build nothing
     #[arg(long, help_heading = "Mutants")]
     pub list: bool,
@@ -15,7 +15,8 @@ pub struct Mutating {
     #[arg(long, help_heading = "Mutants")]
     pub list_operators: bool,
     /// Presets (cargo-mutants, default, all) and operators [default: default]
-    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = operators::known_name, help_heading = "Mutants")]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = "Mutants")]
+    #[arg(value_parser = operators::known_name)]
     pub operators: Vec<String>,
     /// Also make each function that returns a `Result` return `Err(EXPRESSION)`
     #[arg(long, value_name = "EXPRESSION", value_parser = operators::expression, help_heading = "Mutants")]

@@ -6,7 +6,7 @@ use crate::run::Kind;
 use camino::Utf8PathBuf;
 
 #[derive(clap::Args, Default)]
-pub struct Reporting {
+pub struct ReportFlags {
     /// Show every criterion, gap and note, not one screen of them
     #[arg(long, help_heading = "Reports")]
     pub all_gaps: bool,
@@ -61,13 +61,16 @@ pub struct Reporting {
     pub exclude_path: Vec<globset::Glob>,
 
     /// Exit with 3 if a criterion, or `mutation`, is below this, as in `state.function=90`
-    #[arg(long, value_name = "NAME=PERCENT", value_parser = |text: &str| Gate::parse(Area::Whole, text), help_heading = "Gates")]
+    #[arg(long, value_name = "NAME=PERCENT", help_heading = "Gates")]
+    #[arg(value_parser = |text: &str| Gate::parse(Area::Whole, text))]
     fail_under: Vec<Gate>,
     /// The same for each package that matches, as in `'*:branch=80'`
-    #[arg(long, value_name = "GLOB:NAME=PERCENT", value_parser = |text: &str| gate_in(Area::packages, text), help_heading = "Gates")]
+    #[arg(long, value_name = "GLOB:NAME=PERCENT", help_heading = "Gates")]
+    #[arg(value_parser = |text: &str| gate_in(Area::packages, text))]
     fail_under_package: Vec<Gate>,
     /// The same for the files that match, together, as in `src/parser:branch=95`
-    #[arg(long, value_name = "GLOB:NAME=PERCENT", value_parser = |text: &str| gate_in(Area::paths, text), help_heading = "Gates")]
+    #[arg(long, value_name = "GLOB:NAME=PERCENT", help_heading = "Gates")]
+    #[arg(value_parser = |text: &str| gate_in(Area::paths, text))]
     fail_under_path: Vec<Gate>,
     /// Exit with 3 if there is a gap that this file does not list
     #[arg(long, value_name = "FILE", help_heading = "Gates")]
@@ -76,31 +79,35 @@ pub struct Reporting {
     #[arg(long, value_name = "FILE", conflicts_with_all = ["in_diff", "since"], help_heading = "Gates")]
     pub write_baseline: Option<Utf8PathBuf>,
     /// The criteria that the baseline is about [default: all]
-    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = gates::criterion_named, help_heading = "Gates")]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = "Gates")]
+    #[arg(value_parser = gates::criterion_named)]
     pub baseline_criteria: Vec<Criterion>,
 }
 
+/// Parses `GLOB:NAME=PERCENT`. `area_of` says whether the glob is of packages or of paths.
 fn gate_in(area_of: fn(&str) -> Result<Area, String>, text: &str) -> Result<Gate, String> {
     let (pattern, gate) = text.rsplit_once(':').ok_or("write GLOB:NAME=PERCENT, such as `core:branch=80`")?;
     Gate::parse(area_of(pattern)?, gate)
 }
 
-impl Reporting {
-    /// Why a run of this kind could only leave some output empty.
-    pub fn objection_to(&self, kind: Kind) -> Option<&'static str> {
+impl ReportFlags {
+    /// The error for a flag whose output a run of this kind has no data for, if there is such a flag.
+    pub fn unsupported_by(&self, kind: Kind) -> Option<&'static str> {
         match kind {
-            Kind::Analysis => None,
-            _ if self.matrix.is_some() || self.tables => {
+            Kind::Coverage | Kind::Mutation if self.matrix.is_some() || self.tables => {
                 Some("--matrix and --tables need the full kill matrix, which `cargo ctxcov analyze` makes")
             }
-            Kind::Coverage => {
-                self.stryker.as_ref().map(|_| "--stryker needs mutants, which `cargo ctxcov mutate` tries")
+            Kind::Coverage if self.stryker.is_some() => {
+                Some("--stryker needs mutants, which `cargo ctxcov mutate` tries")
             }
-            Kind::Mutation => (self.lcov.is_some() || self.cobertura.is_some())
-                .then_some("--lcov and --cobertura need coverage, which `cargo ctxcov` measures and `mutate` does not"),
+            Kind::Mutation if self.lcov.is_some() || self.cobertura.is_some() => {
+                Some("--lcov and --cobertura need coverage, which `cargo ctxcov` measures and `mutate` does not")
+            }
+            _ => None,
         }
     }
 
+    /// The gates of all three `--fail-under` flags.
     pub fn gates(&self) -> impl Iterator<Item = &Gate> {
         self.fail_under.iter().chain(&self.fail_under_package).chain(&self.fail_under_path)
     }

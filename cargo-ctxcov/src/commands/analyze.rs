@@ -1,39 +1,43 @@
 //! `cargo ctxcov analyze`: measures coverage, and then runs every test on every mutant that it reaches.
 
 use super::measure::measure;
-use super::mutate::{Depth, Plan};
-use super::present::keep;
+use super::mutate::{self, Plan, SkipReason};
 use super::session::Session;
-use crate::cli::MutateArguments;
+use super::{reporting, saved};
+use crate::cli::{MutateArguments, SettingsFiles};
 use crate::exit::Exit;
 use crate::run::{self, Kind};
 use crate::source::Sources;
+use crate::trials::Depth;
 use anyhow::Result;
 use std::time::Instant;
 
-pub fn analyze(arguments: MutateArguments, reads_settings: bool) -> Result<Exit> {
+pub fn analyze(arguments: MutateArguments, settings_files: SettingsFiles) -> Result<Exit> {
     if arguments.mutating.list || arguments.mutating.list_operators {
-        return super::mutate::mutate(arguments, reads_settings);
+        return mutate::mutate(arguments, settings_files);
     }
-    let (start, MutateArguments { mutating, mut common }) = (Instant::now(), arguments);
-    (common.measuring.count_seen, common.measuring.count_assertions) = (true, true);
-    let session = Session::open(common.cargo, common.measuring, &common.reporting, reads_settings)?;
-    session.presentation.check_kind(Kind::Analysis)?;
+    let start = Instant::now();
+    let MutateArguments { mutating, mut common } = arguments;
+    common.measuring.count_seen = true;
+    common.measuring.count_assertions = true;
+    let session = Session::open(common.cargo, common.measuring, &common.reporting, settings_files)?;
+    session.reports.check_kind(Kind::Analysis)?;
     let workspace = &session.project.workspace;
     let sources = Sources::of(workspace);
     let plan = Plan::new(&session, &sources, &mutating, Depth::EveryKiller, start)?;
 
     let lock = session.start_run()?;
     let measured = measure(&session, &sources)?;
-    let mutated = if session.is_green(measured.tests.iter().map(|test| test.outcome)) && !measured.interrupted {
-        let mut mutated = plan.carry_out()?;
-        plan.add_context_gaps(&mut mutated, &measured);
-        mutated
-    } else {
-        plan.leave_untried(if measured.interrupted { "the run was interrupted" } else { super::mutate::RED_SUITE })
+    let mutated = match SkipReason::after_baseline(&measured) {
+        Some(reason) => plan.skip_all(reason),
+        None => {
+            let mut mutated = plan.execute()?;
+            plan.survivors(&mutated).add_context_gaps(&mut mutated, &measured);
+            mutated
+        }
     };
     let run = run::join(measured, mutated);
-    keep(&run, workspace)?;
+    saved::save(&run, workspace)?;
     drop(lock);
-    session.presentation.present(&run)
+    reporting::present(&session.reports, &run)
 }

@@ -1,10 +1,9 @@
 //! `cargo ctxcov`: builds with probes, and runs the tests.
 
-use super::hints;
-use super::present::keep;
 use super::session::Session;
+use super::{hints, reporting, saved};
 use crate::build::weaving::{self, Weaver};
-use crate::cli::CoverageArguments;
+use crate::cli::{CoverageArguments, SettingsFiles};
 use crate::collect::Collector;
 use crate::console::{self, count};
 use crate::exit::Exit;
@@ -14,25 +13,26 @@ use crate::stages;
 use crate::testing::{self, doctests};
 use anyhow::{Result, ensure};
 
-/// They take about a gigabyte.
-const MOST_GOALS: usize = 20_000_000;
+/// This many goals take about a gigabyte of memory.
+const MAX_GOALS: usize = 20_000_000;
 
-pub fn coverage(arguments: CoverageArguments, reads_settings: bool) -> Result<Exit> {
-    let session = Session::open(arguments.cargo, arguments.measuring, &arguments.reporting, reads_settings)?;
-    session.presentation.check_kind(Kind::Coverage)?;
+pub fn coverage(arguments: CoverageArguments, settings_files: SettingsFiles) -> Result<Exit> {
+    let session = Session::open(arguments.cargo, arguments.measuring, &arguments.reporting, settings_files)?;
+    session.reports.check_kind(Kind::Coverage)?;
     let workspace = &session.project.workspace;
     let lock = session.start_run()?;
     let run = measure(&session, &Sources::of(workspace))?;
-    keep(&run, workspace)?;
+    saved::save(&run, workspace)?;
     drop(lock);
-    session.presentation.present(&run)
+    reporting::present(&session.reports, &run)
 }
 
-/// The caller holds the project's lock.
+/// Builds with probes, runs the tests, and collects their hits in a run. The caller holds the project's lock.
 pub fn measure(session: &Session, sources: &Sources) -> Result<Run> {
     let Session { project, measuring, policy, .. } = session;
     let workspace = &project.workspace;
     stages::end("reading the source");
+
     let options = weaving::Options {
         auto_states: measuring.auto_states,
         instances: measuring.count_seen,
@@ -43,6 +43,7 @@ pub fn measure(session: &Session, sources: &Sources) -> Result<Run> {
     let mut woven = weaver.build()?;
     weaver.keep_lessons(&woven.built)?;
     let mut doctests = doctests::compile(&woven.built.doctests, &weaver.builder, sources, policy)?;
+    // Probes in an exported macro may break a doctest that calls it. If so, build again without them.
     if doctests.fail_inside_a_macro() && weaver.unmark_exported_macros(&woven.plan) {
         woven = weaver.build()?;
         doctests = doctests::compile(&woven.built.doctests, &weaver.builder, sources, policy)?;
@@ -51,30 +52,36 @@ pub fn measure(session: &Session, sources: &Sources) -> Result<Run> {
         }
     }
     stages::end("building");
+
     let (collector, tests) = rayon::join(
         || Collector::new(workspace, &woven, &weaver.lessons, &doctests.manifest),
         || testing::list(&woven.built.binaries, &policy.arguments),
     );
-    let (collector, mut tests) = (collector?, tests?);
+    let collector = collector?;
+    let mut tests = tests?;
     testing::spare_backtraces(&mut tests, &woven.built.binaries);
     tests.extend(doctests.tests);
-
     stages::end("listing goals and tests");
+
     console::status("Running", format_args!("{}, {} at a time", count(tests.len(), "test"), policy.jobs));
-    // Under `analyze` an exploration must try the same inputs as it does on the mutants.
+    // Under `analyze` an exploration must try the same inputs as it does on the mutants, where no coverage guides it.
     let policy = testing::Policy { guides_exploration: !measuring.count_assertions, ..policy.clone() };
-    let mut history = session.history();
+    let mut history = session.load_history();
     let results = testing::run_all(&tests, &policy, &collector.reader_names, &mut history)?;
-    let build = crate::files::fingerprint((woven.built.stamp(), &policy.arguments));
-    let varying = hints::varying_tests(&history.compare_hits(build, &tests, &results), "figures");
-    session.keep_history(&history)?;
+    let build_fingerprint = crate::files::fingerprint((woven.built.stamp(), &policy.arguments));
+    let varying_tests = history.compare_hits(build_fingerprint, &tests, &results);
+    let varying_hint = hints::varying_tests(&varying_tests, "figures");
+    session.save_history(&history)?;
     stages::end("running the tests");
+
     let Run { files, functions, sites, contexts, tests, notes, mut warnings, .. } = collector.finish(&tests, results);
-    warnings.extend(hints::for_coverage(session, sources, &woven.built, &tests).into_iter().chain(varying));
+    warnings.extend(hints::for_coverage(session, sources, &woven.built, &tests));
+    warnings.extend(varying_hint);
     let run = Run { files, functions, sites, contexts, tests, notes, warnings, ..session.empty_run(sources) };
     ensure!(
-        run.most_goals() <= MOST_GOALS,
-        "the run would have more than {MOST_GOALS} goals; measure fewer packages at once, or go without --count-seen or --auto-states"
+        run.most_goals() <= MAX_GOALS,
+        "the run would have more than {MAX_GOALS} goals; \
+         measure fewer packages at once, or go without --count-seen or --auto-states"
     );
     stages::end("joining the hits");
     Ok(run)

@@ -1,15 +1,16 @@
-//! The commands. Each one only takes data through the stages.
+//! The subcommands. Each one passes data through the stages, in order.
 
 mod analyze;
-mod browser;
 mod hints;
 mod measure;
 mod mutate;
-mod outputs;
-mod present;
-mod questions;
+mod policy;
+mod queries;
+mod reporting;
 mod saved;
 mod session;
+#[cfg(test)]
+mod test_data;
 
 use crate::cli::{self, Cli, Command};
 use crate::exit::Exit;
@@ -17,24 +18,23 @@ use crate::process::guardian::Guard;
 use crate::{console, stages};
 use anyhow::Result;
 
+/// Runs the subcommand that the command line names.
 pub fn dispatch(cli: Cli) -> Result<Exit> {
     let _guard = Guard::start()?;
-    let reads_settings = !cli.no_settings;
+    let settings_files = cli.settings_files();
     if cli.stage_times {
         stages::start_timing();
     }
     let exit = match cli.command {
-        None => measure::coverage(cli.coverage, reads_settings),
-        Some(Command::Mutate(arguments)) => mutate::mutate(*arguments, reads_settings),
-        Some(Command::Analyze(arguments)) => analyze::analyze(*arguments, reads_settings),
-        Some(Command::Report { run, seed, project, reporting }) => {
-            saved::report(run, seed, project, &reporting, reads_settings)
-        }
-        Some(Command::Explain { subject, all_gaps, saved }) => questions::explain(&subject, saved, all_gaps),
-        Some(Command::Minimize(arguments)) => questions::minimize(arguments),
-        Some(Command::Locate { all_gaps, saved }) => questions::locate(saved, all_gaps),
-        Some(Command::Merge { runs, project, reporting }) => saved::merge(&runs, project, &reporting, reads_settings),
-        Some(Command::Clean { cache, project }) => saved::clean(project, cache),
+        None => measure::coverage(cli.coverage, settings_files),
+        Some(Command::Mutate(arguments)) => mutate::mutate(*arguments, settings_files),
+        Some(Command::Analyze(arguments)) => analyze::analyze(*arguments, settings_files),
+        Some(Command::Report(arguments)) => saved::report(arguments, settings_files),
+        Some(Command::Explain(arguments)) => queries::explain(arguments),
+        Some(Command::Minimize(arguments)) => queries::minimize(arguments),
+        Some(Command::Locate(arguments)) => queries::locate(arguments),
+        Some(Command::Merge(arguments)) => saved::merge(arguments, settings_files),
+        Some(Command::Clean(arguments)) => saved::clean(arguments),
         Some(Command::Completions { shell }) => {
             console::results(&cli::completions(shell)).map(|()| Exit::Done).map_err(Into::into)
         }

@@ -1,25 +1,29 @@
 //! What the commands that build have in common.
 
-use super::present::Presentation;
+use super::policy::{self, Host};
+use super::reporting::ReportRequest;
 use crate::build::Project;
-use crate::cli::{Measuring, Reporting};
-use crate::run::{self, Run};
+use crate::cli::{MeasureFlags, ReportFlags, SettingsFiles};
+use crate::exit::BadUsage;
+use crate::run::{Run, store};
+use crate::settings::Settings;
 use crate::settings::nextest::{self, Nextest};
-use crate::settings::{Settings, or_setting};
 use crate::source::Sources;
-use crate::testing::{self, HarnessArguments, History, Policy, TestFilter};
+use crate::testing::{History, Policy};
 use crate::workspace::{CargoFlags, Toolchain, Workspace};
 use crate::{console, process};
 use anyhow::Result;
+use camino::{Utf8Path, Utf8PathBuf};
 use std::collections::BTreeSet;
 
 /// All that a command which builds needs to know, from flags, settings and cargo.
 pub struct Session<'a> {
     pub project: Project,
-    pub measuring: Measuring,
+    /// The flags, with those that the settings turn on.
+    pub measuring: MeasureFlags,
     pub settings: Settings,
     pub policy: Policy,
-    pub presentation: Presentation<'a>,
+    pub reports: ReportRequest<'a>,
     /// The names of the selected packages.
     pub packages: BTreeSet<String>,
 }
@@ -27,65 +31,54 @@ pub struct Session<'a> {
 impl<'a> Session<'a> {
     pub fn open(
         mut flags: CargoFlags,
-        mut measuring: Measuring,
-        reporting: &'a Reporting,
-        reads_settings: bool,
+        mut measuring: MeasureFlags,
+        reporting: &'a ReportFlags,
+        settings_files: SettingsFiles,
     ) -> Result<Self> {
         let (workspace, toolchain) = rayon::join(|| Workspace::load(&flags), || Toolchain::find(&flags));
         let workspace = workspace?;
-        let unread = || Settings { ignore_nextest: true, ignore_cargo_mutants: true, ..Settings::default() };
-        let settings = if reads_settings { Settings::load(&workspace.root)? } else { unread() };
+        let settings = load_settings(&workspace.root, settings_files)?;
         let nextest = if settings.ignore_nextest { Nextest::default() } else { nextest::load(&workspace.root) };
-        nextest.passed_over.iter().for_each(console::warning);
+        for warning in &nextest.passed_over {
+            console::warning(warning);
+        }
         flags.default_to(&settings.features, settings.all_features, settings.no_default_features);
-        measuring.auto_states |= settings.auto_states;
-        measuring.count_seen |= settings.count_seen;
-        measuring.dataflow |= settings.dataflow;
-        measuring.cfg_coverage |= settings.cfg_coverage;
+        turn_on_from_settings(&mut measuring, &settings);
         process::os::enlarge_main_stacks(crate::build::environment::STACK_FACTOR);
-        measuring.skip_failing |= settings.skip_failing;
-        let extra_cfgs = Vec::from_iter(measuring.cfg_coverage.then(|| "coverage".to_owned()));
-        Ok(Self {
-            policy: policy(&measuring, &settings, nextest)?,
-            presentation: Presentation::prepare(reporting, &settings, Some(&workspace), None)?,
-            packages: workspace.selected(&flags)?,
-            project: Project { workspace, toolchain: toolchain?, flags, extra_cfgs },
-            measuring,
-            settings,
-        })
+
+        let policy = policy::resolve(&measuring, &settings, nextest, &Host::current())?;
+        let reports = ReportRequest::read(reporting, &settings, Some(&workspace), None)?;
+        let packages = workspace.selected(&flags)?;
+        let extra_cfgs = if measuring.cfg_coverage { vec!["coverage".to_owned()] } else { Vec::new() };
+        let project = Project { workspace, toolchain: toolchain?, flags, extra_cfgs };
+        Ok(Self { project, measuring, settings, policy, reports, packages })
     }
 
-    /// Takes the project's lock. Until the run is saved, `report` knows that its latest one is not the last.
+    /// Takes the project's lock, and marks a run as unfinished until it is saved, so that `report` can warn of it.
     pub fn start_run(&self) -> Result<std::fs::File> {
         let workspace = &self.project.workspace;
         let lock = workspace.lock()?;
-        run::store::Shelf::in_folder(&workspace.own_folder()).start_run()?;
+        store::Shelf::in_folder(&workspace.own_folder()).start_run()?;
         if self.policy.fresh {
             std::fs::remove_file(self.history_file()).ok();
         }
         Ok(lock)
     }
 
-    fn history_file(&self) -> camino::Utf8PathBuf {
+    fn history_file(&self) -> Utf8PathBuf {
         self.project.workspace.own_folder().join("tests.json")
     }
 
     /// What earlier runs showed about the tests.
-    pub fn history(&self) -> History {
+    pub fn load_history(&self) -> History {
         History::load(&self.history_file())
     }
 
-    pub fn keep_history(&self, history: &History) -> Result<()> {
+    pub fn save_history(&self, history: &History) -> Result<()> {
         history.save(&self.history_file())
     }
 
-    /// Whether some test passed, and none failed that the run may not go on without.
-    pub fn is_green(&self, mut outcomes: impl Iterator<Item = run::Outcome> + Clone) -> bool {
-        outcomes.clone().any(|outcome| outcome == run::Outcome::Passed)
-            && (self.measuring.skip_failing || !outcomes.any(run::Outcome::is_failure))
-    }
-
-    /// A run that says only how it was made.
+    /// A run with no results yet, which records only the source and the options.
     pub fn empty_run(&self, sources: &Sources) -> Run {
         let workspace = &self.project.workspace;
         Run {
@@ -103,36 +96,39 @@ impl<'a> Session<'a> {
     }
 }
 
-/// A flag wins over a setting, and that over nextest's.
-fn policy(flags: &Measuring, settings: &Settings, nextest: Nextest) -> Result<Policy> {
-    let arguments = HarnessArguments::parse(&[flags.test_name.as_slice(), &flags.harness].concat())?;
-    let from_environment = || std::env::var("RUST_TEST_THREADS").ok()?.parse().ok().filter(|threads| *threads > 0);
-    let jobs = flags.jobs.or(arguments.threads).or(settings.jobs).or_else(from_environment).or(nextest.jobs);
-    let jobs = jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
-    let filters = |flag: &[String], setting: &[String]| {
-        or_setting(flag, setting)
-            .iter()
-            .map(|pattern| testing::name_pattern(pattern).map(TestFilter::Name))
-            .collect::<Result<Vec<_>, _>>()
-    };
-    Ok(Policy {
-        jobs: jobs.min(testing::MOST_JOBS).min(jobs_within_open_files()),
-        fresh: flags.fresh,
-        retries: flags
-            .retries
-            .or(settings.retries)
-            .map_or(nextest.retries, |retries| vec![(TestFilter::All(Vec::new()), retries)]),
-        serial_groups: [filters(&flags.serial, &settings.serial)?, nextest.serial_groups].concat(),
-        excluded: filters(&flags.exclude_test, &settings.exclude_tests)?.into_iter().chain(nextest.excluded).collect(),
-        time_limit: flags.test_timeout.or(settings.test_timeout),
-        arguments,
-        guides_exploration: false,
-    })
+fn load_settings(root: &Utf8Path, settings_files: SettingsFiles) -> Result<Settings, BadUsage> {
+    match settings_files {
+        SettingsFiles::Read => Settings::load(root),
+        SettingsFiles::Ignore => {
+            Ok(Settings { ignore_nextest: true, ignore_cargo_mutants: true, ..Settings::default() })
+        }
+    }
 }
 
-/// Each test's process takes a few of our descriptors, of which `ulimit -n` may allow few.
-fn jobs_within_open_files() -> usize {
-    const OWN_DESCRIPTORS: usize = 32;
-    const FOR_A_JOB: usize = 7;
-    ((process::os::most_open_files() as usize).saturating_sub(OWN_DESCRIPTORS) / FOR_A_JOB).max(1)
+/// These options are on if either the flag or the setting is.
+fn turn_on_from_settings(flags: &mut MeasureFlags, settings: &Settings) {
+    flags.auto_states |= settings.auto_states;
+    flags.count_seen |= settings.count_seen;
+    flags.dataflow |= settings.dataflow;
+    flags.cfg_coverage |= settings.cfg_coverage;
+    flags.skip_failing |= settings.skip_failing;
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::commands::test_data::TempFolder;
+
+    #[test]
+    fn settings_add_to_the_flags_unless_they_are_ignored() {
+        let project = TempFolder::new();
+        project.write("ctxcov.toml", "dataflow = true");
+
+        let mut flags = MeasureFlags { auto_states: true, ..MeasureFlags::default() };
+        turn_on_from_settings(&mut flags, &load_settings(project.path(), SettingsFiles::Read).unwrap());
+        assert!(flags.auto_states && flags.dataflow && !flags.count_seen);
+
+        let ignored = load_settings(project.path(), SettingsFiles::Ignore).unwrap();
+        assert!(!ignored.dataflow && ignored.ignore_nextest && ignored.ignore_cargo_mutants);
+    }
 }

@@ -1,109 +1,163 @@
-//! Tries the mutants: those behind switches on the workers and, meanwhile, those that need their real patch.
+//! Tries the mutants: those behind switches on worker threads and, meanwhile, those that need a build of their own.
 
 use super::choice::Choice;
-use crate::build::switching::{Fate, Numbers, Patcher, Switched};
+use super::rebuilt_tests;
+use super::switched_build::SwitchedBuild;
+use crate::build::switching::{Fate, Numbers, Patcher};
 use crate::build::{Built, Project};
-use crate::mutants::Carrier;
-use crate::process::{Exceeded, Limit};
+use crate::console::{self, count};
+use crate::mutants::{Carrier, Mutant};
+use crate::process::Exceeded;
 use crate::source::Sources;
-use crate::testing::{Method, Policy, Test, doctests};
-use crate::trials::{Depth, Journal, MutantStatus, MutantVerdict, Scratch, Trial, TrialRunner};
-use anyhow::{Context, Result};
+use crate::testing::{self, Policy, Test, doctests};
+use crate::trials::{self, Depth, Journal, MutantStatus, MutantVerdict, Trial, TrialRunner};
+use anyhow::Result;
 use indicatif::ProgressBar;
 use itertools::Itertools;
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
-/// A worker may wait for a slow test that another is running. The runner keeps the processes to the number of jobs.
-const WORKERS_FOR_A_JOB: usize = 8;
+/// A worker may block on a slow test that another is running, so there are more workers than jobs.
+/// The [`TrialRunner`] still starts no more processes than there are jobs.
+const WORKERS_PER_JOB: usize = 8;
 
+/// All that is needed to try the chosen mutants.
 pub struct Campaign<'a> {
     pub project: &'a Project,
     pub sources: &'a Sources,
     pub choice: &'a Choice,
-    pub switched: &'a Switched<'a>,
-    pub tests: &'a [Test],
+    pub build: &'a SwitchedBuild<'a>,
     pub policy: &'a Policy,
-    pub scratch: &'a Scratch<'a>,
     pub runner: &'a TrialRunner<'a>,
-    /// On each build with a real patch.
-    pub build_limit: Limit,
     pub journal: &'a Journal,
 }
 
-struct Round<'a> {
-    campaign: &'a Campaign<'a>,
-    numbers: Vec<Numbers>,
-    verdicts: Mutex<&'a mut [Option<MutantVerdict>]>,
-    progress: ProgressBar,
-    has_failed: AtomicBool,
-}
-
 impl Campaign<'_> {
-    /// Fills in the verdicts that it can reach, and gives how many it reused.
+    /// Fills in the missing `verdicts`, as far as the time budget allows. Returns how many came from an earlier run.
     pub fn run(&self, verdicts: &mut [Option<MutantVerdict>]) -> Result<usize> {
-        let (mutants, mut reused) = (&self.choice.found.mutants, 0);
-        for ((verdict, fate), mutant) in
-            verdicts.iter_mut().zip(&self.switched.fates.of).zip(mutants).filter(|((verdict, _), _)| verdict.is_none())
-        {
-            *verdict = match (fate, &mutant.carrier) {
-                (Fate::Unviable(complaint), _) => Some(MutantVerdict::untried(MutantStatus::Unviable, complaint)),
-                (Fate::NotBuilt, _) => {
-                    Some(MutantVerdict::untried(MutantStatus::NotBuilt, "this build leaves the code out"))
-                }
-                (Fate::Switched, Carrier::Constant { .. }) => {
-                    Some(MutantVerdict::untried(MutantStatus::Survived, "the constant keeps its value"))
-                }
-                _ => self.journal.reusable.get(&mutant.id).cloned().inspect(|_| reused += 1),
-            };
+        let fates = &self.build.switched.fates.of;
+        let reused = fill_known_verdicts(verdicts, &self.choice.found.mutants, fates, &self.journal.reusable);
+        loop {
+            self.run_round(verdicts)?;
+            if forget_kills_by(verdicts, |test| self.runner.is_flaky(test)) == 0 {
+                return Ok(reused);
+            }
         }
-        self.round(verdicts)?;
-        // A test that turned out to fail by itself may have done so before, in what passed for a kill.
-        let is_suspect =
-            |verdict: &MutantVerdict| verdict.killed_by.iter().any(|test| self.runner.is_flaky(*test as usize));
-        while verdicts.iter_mut().filter_map(|verdict| verdict.take_if(|verdict| is_suspect(verdict))).count() > 0 {
-            self.round(verdicts)?;
-        }
-        Ok(reused)
     }
 
-    fn round(&self, verdicts: &mut [Option<MutantVerdict>]) -> Result<()> {
-        let open = self.choice.order.iter().copied().filter(|index| verdicts[*index].is_none());
-        let (patched, switched): (Vec<_>, Vec<_>) =
-            open.partition(|index| self.switched.fates.of[*index] != Fate::Switched);
-        let progress = crate::console::progress_bar("Mutating", patched.len() + switched.len(), ", about {eta} left")?;
-        let workers = ((self.policy.jobs - 1) * WORKERS_FOR_A_JOB).min(switched.len()).min(crate::testing::MOST_JOBS);
-        let numbers = self.switched.fates.numbers(&self.choice.found);
+    /// Tries each mutant that has no verdict, once.
+    fn run_round(&self, verdicts: &mut [Option<MutantVerdict>]) -> Result<()> {
+        let fates = &self.build.switched.fates;
+        let untried = self.choice.order.iter().copied().filter(|index| verdicts[*index].is_none());
+        let (switched, patched): (Vec<_>, Vec<_>) = untried.partition(|index| fates.of[*index] == Fate::Switched);
+        let worker_count = worker_count(self.policy.jobs, switched.len());
         let round = Round {
             campaign: self,
-            numbers,
+            progress: console::progress_bar("Mutating", patched.len() + switched.len(), ", about {eta} left")?,
+            numbers: fates.numbers(&self.choice.found),
+            switched_queue: Mutex::new(switched.into_iter()),
             verdicts: Mutex::new(verdicts),
-            progress,
             has_failed: AtomicBool::new(false),
         };
 
-        let queue = Mutex::new(switched.into_iter());
-        let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next().filter(|_| round.goes_on());
-        let stop_others = |result: Result<()>| result.inspect_err(|_| round.has_failed.store(true, Ordering::Relaxed));
-        let work = || stop_others(std::iter::from_fn(next).try_for_each(|index| round.try_switched(index)));
-        let finished = std::thread::scope(|scope| {
-            // This thread makes the builds, and then joins the others.
-            let workers = (0..workers).map(|_| scope.spawn(work)).collect_vec();
-            let own = stop_others(round.try_patched(&patched)).and_then(|()| work());
-            workers.into_iter().map(|worker| worker.join().expect("no worker panics")).fold(own, Result::and)
+        let stop_all_on_error =
+            |result: Result<()>| result.inspect_err(|_| round.has_failed.store(true, Ordering::Relaxed));
+        let work = || stop_all_on_error(round.try_switched());
+        let result = std::thread::scope(|scope| {
+            let workers = (0..worker_count).map(|_| scope.spawn(work)).collect_vec();
+            // This thread makes the patched builds, and then works like the others.
+            let mut result = stop_all_on_error(round.try_patched(&patched)).and_then(|()| work());
+            for worker in workers {
+                result = result.and(worker.join().expect("no worker panics"));
+            }
+            result
         });
         round.progress.finish_and_clear();
-        finished
+        result
     }
 }
 
+/// Fills in each missing verdict that the build decides, or that is `reusable`. Returns how many were reused.
+fn fill_known_verdicts(
+    verdicts: &mut [Option<MutantVerdict>],
+    mutants: &[Mutant],
+    fates: &[Fate],
+    reusable: &HashMap<String, MutantVerdict>,
+) -> usize {
+    let mut reused = 0;
+    for (verdict, mutant, fate) in itertools::izip!(verdicts, mutants, fates) {
+        if verdict.is_none() {
+            *verdict = verdict_of_build(mutant, fate);
+        }
+        if verdict.is_none()
+            && let Some(earlier) = reusable.get(&mutant.id)
+        {
+            *verdict = Some(earlier.clone());
+            reused += 1;
+        }
+    }
+    reused
+}
+
+/// The verdict of a mutant that needs no test.
+fn verdict_of_build(mutant: &Mutant, fate: &Fate) -> Option<MutantVerdict> {
+    match (fate, &mutant.carrier) {
+        (Fate::Unviable(complaint), _) => Some(MutantVerdict::untried(MutantStatus::Unviable, complaint)),
+        (Fate::NotBuilt, _) => Some(MutantVerdict::untried(MutantStatus::NotBuilt, "this build leaves the code out")),
+        // A patch that does change the value needs a build of its own, and so has another fate.
+        (Fate::Switched, Carrier::Constant { .. }) => {
+            Some(MutantVerdict::untried(MutantStatus::Survived, "the constant keeps its value"))
+        }
+        _ => None,
+    }
+}
+
+/// Removes each verdict that rests on a flaky test, whose failure may have been chance. Returns how many.
+fn forget_kills_by(verdicts: &mut [Option<MutantVerdict>], is_flaky: impl Fn(usize) -> bool) -> usize {
+    let mut forgotten = 0;
+    for verdict in verdicts {
+        if verdict.as_ref().is_some_and(|verdict| verdict.killed_by.iter().any(|test| is_flaky(*test as usize))) {
+            *verdict = None;
+            forgotten += 1;
+        }
+    }
+    forgotten
+}
+
+/// How many threads to start beside the main one, which takes one of the jobs.
+fn worker_count(jobs: usize, switched_mutants: usize) -> usize {
+    ((jobs - 1) * WORKERS_PER_JOB).min(switched_mutants).min(testing::MOST_JOBS)
+}
+
+/// Whether the mutants with these indices give the same constant the same new value, and so can share a verdict.
+fn have_same_effect(mutants: &[Mutant], fates: &[Fate], one: usize, other: usize) -> bool {
+    matches!(fates[one], Fate::Changes(_))
+        && fates[one] == fates[other]
+        && mutants[one].file == mutants[other].file
+        && mutants[one].carrier == mutants[other].carrier
+}
+
+/// What the threads share during one pass over the mutants that have no verdict.
+struct Round<'a> {
+    campaign: &'a Campaign<'a>,
+    /// For each mutant, the numbers by which the runtime knows it.
+    numbers: Vec<Numbers>,
+    /// The indices of the switched mutants that no thread has taken yet.
+    switched_queue: Mutex<std::vec::IntoIter<usize>>,
+    verdicts: Mutex<&'a mut [Option<MutantVerdict>]>,
+    progress: ProgressBar,
+    /// Whether any thread has met an error.
+    has_failed: AtomicBool,
+}
+
 impl Round<'_> {
-    fn goes_on(&self) -> bool {
-        !self.has_failed.load(Ordering::Relaxed) && !self.campaign.runner.is_out_of_time()
+    fn should_stop(&self) -> bool {
+        self.has_failed.load(Ordering::Relaxed) || self.campaign.runner.is_out_of_time()
     }
 
-    fn settle(&self, index: usize, verdict: Option<MutantVerdict>) -> Result<()> {
+    /// `verdict` is `None` if the time budget ran out during the trial.
+    fn record(&self, index: usize, verdict: Option<MutantVerdict>) -> Result<()> {
         self.progress.inc(1);
         let Some(verdict) = verdict else { return Ok(()) };
         self.campaign.journal.add(&self.campaign.choice.found.mutants[index].id, &verdict)?;
@@ -111,135 +165,170 @@ impl Round<'_> {
         Ok(())
     }
 
-    fn trial(&self, index: usize) -> (Trial<'_>, Vec<usize>) {
-        let (mutant, Numbers { own, reached_at }) = (&self.campaign.choice.found.mutants[index], self.numbers[index]);
-        (
-            Trial {
-                number: own,
-                item: &mutant.item,
-                old_killer: self.campaign.journal.old_killers.get(&mutant.id).copied(),
-            },
-            self.campaign.runner.reaching(reached_at),
-        )
+    fn trial(&self, index: usize) -> Trial<'_> {
+        let mutant = &self.campaign.choice.found.mutants[index];
+        let old_killer = self.campaign.journal.old_killers.get(&mutant.id).copied();
+        Trial { number: self.numbers[index].own, item: &mutant.item, old_killer }
     }
 
-    fn try_switched(&self, index: usize) -> Result<()> {
-        let ((trial, reaching), tests) = (self.trial(index), self.campaign.tests);
-        self.settle(index, self.campaign.runner.judge(&trial, &reaching, &|test| &tests[test])?)
-    }
-
-    fn try_patched(&self, mutants: &[usize]) -> Result<()> {
-        if mutants.is_empty() {
-            return Ok(());
-        }
-        let Campaign { project, sources, choice, scratch, runner, .. } = self.campaign;
-        self.progress.suspend(|| {
-            crate::console::status(
-                "Rebuilding",
-                format_args!("for {} that no switch can carry", crate::console::count(mutants.len(), "mutant")),
-            )
-        });
-        let patcher = Patcher::new(project, sources, &choice.found, scratch, self.campaign.build_limit)?;
-        let at_run_time =
-            mutants.iter().copied().filter(|index| self.numbers[*index].reached_at.is_some()).collect_vec();
-        let screened: HashMap<_, _> = patcher.screen(&at_run_time, || !self.goes_on())?.into_iter().collect();
-        for &index in mutants.iter().take_while(|_| self.goes_on()) {
-            if let Some(verdict) = self.verdict_of_twin(index, mutants) {
-                self.settle(index, Some(verdict))?;
-                continue;
-            }
-            let (trial, reaching) = self.trial(index);
-            let built = match screened.get(&index) {
-                Some(Some(complaint)) => Err(complaint.clone()),
-                Some(None) if reaching.is_empty() => Ok(Built::default()),
-                _ => patcher.build(index)?,
-            };
-            let built = match built {
-                Ok(built) => built,
-                Err(complaint) => {
-                    self.settle(index, Some(MutantVerdict::untried(MutantStatus::Unviable, complaint)))?;
-                    continue;
-                }
-            };
-            // Doctests take long to compile, so they wait until all else has passed.
-            let (in_docs, others): (Vec<_>, Vec<_>) =
-                reaching.iter().partition(|test| self.campaign.tests[**test].suite.kind == "doc");
-            let rebuilt = self.rebuilt_tests(&built);
-            let mut verdict = runner.judge(&trial, &others, &|test| &rebuilt[&test])?;
-            let is_open =
-                |verdict: &mut MutantVerdict| runner.depth == Depth::EveryKiller || !verdict.status.is_detected();
-            if let Some(mut earlier) = verdict.take_if(|verdict| is_open(verdict) && !in_docs.is_empty()) {
-                let later = match Exceeded::caught(self.rebuilt_doctests(built, &patcher, &in_docs))? {
-                    Ok(rebuilt) => runner.judge(&trial, &in_docs, &|test| &rebuilt[&test])?,
-                    Err(exceeded) => {
-                        Some(MutantVerdict::untried(MutantStatus::Timeout, format!("rustdoc was stopped: {exceeded}")))
-                    }
-                };
-                verdict = later.map(|later| {
-                    earlier.add(later);
-                    earlier
-                });
-            }
-            self.settle(
-                index,
-                verdict.map(|verdict| MutantVerdict {
-                    reached_by: reaching.iter().map(|test| *test as u32).collect(),
-                    ..verdict
-                }),
-            )?;
+    /// Tries mutants from the queue until it is empty.
+    fn try_switched(&self) -> Result<()> {
+        let Campaign { build, runner, .. } = self.campaign;
+        while !self.should_stop() {
+            let Some(index) = self.switched_queue.lock().unwrap_or_else(PoisonError::into_inner).next() else { break };
+            let reaching = runner.reaching(self.numbers[index].reached_at);
+            let verdict = runner.judge(&self.trial(index), &reaching, &|test| &build.tests[test])?;
+            self.record(index, verdict)?;
         }
         Ok(())
     }
 
-    /// The verdict of another mutant that gives the same constant the same value.
-    fn verdict_of_twin(&self, index: usize, mutants: &[usize]) -> Option<MutantVerdict> {
-        let (all, fates) = (&self.campaign.choice.found.mutants, &self.campaign.switched.fates.of);
-        let effect = |index: usize| (all[index].file, &all[index].carrier, &fates[index]);
-        let verdicts = self.verdicts.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut twins =
-            mutants.iter().filter(|other| matches!(fates[index], Fate::Changes(_)) && effect(**other) == effect(index));
-        twins.find_map(|twin| verdicts[*twin].clone())
-    }
-
-    /// The tests in the binaries of a patched build, by their indices.
-    fn rebuilt_tests(&self, built: &Built) -> HashMap<usize, Test> {
-        let mut rebuilt = HashMap::new();
-        for binary in &built.binaries {
-            let mut launch = binary.launch.clone();
-            self.campaign.scratch.move_launch(&mut launch);
-            let launch = Arc::new(launch);
-            let own = self.campaign.tests.iter().enumerate().filter(|(_, test)| {
-                (&test.suite.package, &test.suite.kind, &test.suite.name)
-                    == (&binary.package, &binary.kind, &binary.name)
-            });
-            for (index, test) in own {
-                let method = if matches!(test.method, Method::WholeBinary(_)) {
-                    Method::WholeBinary(launch.clone())
-                } else {
-                    Method::ByName(launch.clone())
-                };
-                rebuilt.insert(index, Test { name: test.name.clone(), suite: test.suite.clone(), method });
-            }
+    /// Builds each of these mutants with its real patch, and tests it.
+    fn try_patched(&self, indices: &[usize]) -> Result<()> {
+        if indices.is_empty() {
+            return Ok(());
         }
-        rebuilt
+        let Campaign { project, sources, choice, build, runner, .. } = self.campaign;
+        let mutants = count(indices.len(), "mutant");
+        self.progress.suspend(|| console::status("Rebuilding", format_args!("for {mutants} that no switch can carry")));
+        let patcher = Patcher::new(project, sources, &choice.found, &build.scratch, build.patched_build_limit)?;
+        let at_run_time =
+            indices.iter().copied().filter(|index| self.numbers[*index].reached_at.is_some()).collect_vec();
+        // For each mutant that could be checked without a full build: rustc's error, or `None` if it compiles.
+        let screened: HashMap<_, _> = patcher.screen(&at_run_time, || self.should_stop())?.into_iter().collect();
+
+        for &index in indices.iter().take_while(|_| !self.should_stop()) {
+            if let Some(verdict) = self.verdict_of_equivalent(index, indices) {
+                self.record(index, Some(verdict))?;
+                continue;
+            }
+            let reaching = runner.reaching(self.numbers[index].reached_at);
+            let built = match screened.get(&index) {
+                Some(Some(complaint)) => Err(complaint.clone()),
+                // The patch compiles, and no test would run it.
+                Some(None) if reaching.is_empty() => Ok(Built::default()),
+                _ => patcher.build(index)?,
+            };
+            let verdict = match built {
+                Ok(built) => self.test_patched_build(index, &reaching, built, &patcher)?,
+                Err(complaint) => Some(MutantVerdict::untried(MutantStatus::Unviable, complaint)),
+            };
+            self.record(index, verdict)?;
+        }
+        Ok(())
     }
 
-    fn rebuilt_doctests(&self, mut built: Built, patcher: &Patcher, wanted: &[usize]) -> Result<HashMap<usize, Test>> {
-        let Campaign { sources, policy, scratch, tests, .. } = self.campaign;
-        built.doctests.iter_mut().for_each(|target| scratch.move_launch(&mut target.rustdoc));
-        let mut compiled = doctests::compile(&built.doctests, &patcher.builder, sources, policy)?.tests;
-        crate::trials::move_tests(&mut compiled, scratch);
-        let mut by_key: HashMap<_, _> = compiled.into_iter().map(|test| (test.key(), test)).collect();
-        wanted
-            .iter()
-            .map(|index| {
-                Ok((
-                    *index,
-                    by_key
-                        .remove(&tests[*index].key())
-                        .with_context(|| format!("a patched build lacks the doctest `{}`", tests[*index].name))?,
-                ))
-            })
-            .collect()
+    /// The verdict, if there is one yet, of a mutant among `others` that has the same effect.
+    fn verdict_of_equivalent(&self, index: usize, others: &[usize]) -> Option<MutantVerdict> {
+        let mutants = &self.campaign.choice.found.mutants;
+        let fates = &self.campaign.build.switched.fates.of;
+        let verdicts = self.verdicts.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut equivalents = others.iter().filter(|other| have_same_effect(mutants, fates, index, **other));
+        equivalents.find_map(|other| verdicts[*other].clone())
+    }
+
+    /// Runs the `reaching` tests in a build with one mutant's patch. `None` if the time budget ran out.
+    fn test_patched_build(
+        &self,
+        index: usize,
+        reaching: &[usize],
+        mut built: Built,
+        patcher: &Patcher,
+    ) -> Result<Option<MutantVerdict>> {
+        let Campaign { build, runner, .. } = self.campaign;
+        let trial = self.trial(index);
+        let (doctests, others): (Vec<_>, Vec<_>) =
+            reaching.iter().partition(|test| build.tests[**test].suite.kind == "doc");
+        for binary in &mut built.binaries {
+            build.scratch.move_launch(&mut binary.launch);
+        }
+        let rebuilt = rebuilt_tests::in_binaries(&build.tests, &built.binaries);
+        let Some(mut verdict) = runner.judge(&trial, &others, &|test| &rebuilt[&test])? else { return Ok(None) };
+
+        // Doctests take long to compile, so they are run only if the other tests have not settled the verdict.
+        let is_settled = runner.depth == Depth::FirstKiller && verdict.status.is_detected();
+        if !is_settled && !doctests.is_empty() {
+            let of_doctests = match Exceeded::caught(self.recompile_doctests(built, patcher, &doctests))? {
+                Ok(rebuilt) => runner.judge(&trial, &doctests, &|test| &rebuilt[&test])?,
+                Err(exceeded) => {
+                    Some(MutantVerdict::untried(MutantStatus::Timeout, format!("rustdoc was stopped: {exceeded}")))
+                }
+            };
+            let Some(of_doctests) = of_doctests else { return Ok(None) };
+            verdict.add(of_doctests);
+        }
+        verdict.reached_by = reaching.iter().map(|test| *test as u32).collect();
+        Ok(Some(verdict))
+    }
+
+    /// The doctests with the `wanted` indices, compiled against a patched build.
+    fn recompile_doctests(
+        &self,
+        mut built: Built,
+        patcher: &Patcher,
+        wanted: &[usize],
+    ) -> Result<HashMap<usize, Test>> {
+        let Campaign { sources, policy, build, .. } = self.campaign;
+        for target in &mut built.doctests {
+            build.scratch.move_launch(&mut target.rustdoc);
+        }
+        let mut recompiled = doctests::compile(&built.doctests, &patcher.builder, sources, policy)?.tests;
+        trials::move_tests(&mut recompiled, &build.scratch);
+        rebuilt_tests::among_doctests(&build.tests, wanted, recompiled)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::commands::test_data::{mutants_of, verdict};
+    use MutantStatus::{Killed, NotBuilt, Skipped, Survived, Unviable};
+
+    const FUNCTION: &str = "fn f() { x() }";
+    /// The first two mutants are of `A`, and the last two of `B`.
+    const CONSTANTS: &str = "const A: bool = X && Y && Z; const B: bool = X && Y && Z;";
+
+    #[test]
+    fn the_build_decides_some_verdicts_and_an_earlier_run_the_rest() {
+        // The source, the verdict so far, the fate, and the status that results. The earlier verdict is `Killed`.
+        for (source, operator, so_far, fate, expected) in [
+            (FUNCTION, "body", Some(Skipped), Fate::LeftOut, Skipped),
+            (FUNCTION, "body", None, Fate::Unviable("error".to_owned()), Unviable),
+            (FUNCTION, "body", None, Fate::NotBuilt, NotBuilt),
+            (FUNCTION, "body", None, Fate::Switched, Killed),
+            (CONSTANTS, "cargo-mutants", None, Fate::Switched, Survived),
+            (CONSTANTS, "cargo-mutants", None, Fate::Changes(1), Killed),
+        ] {
+            let mutants = mutants_of(source, operator);
+            let reusable = [(mutants[0].id.clone(), verdict(Killed, &[0]))].into();
+            let mut verdicts = [so_far.map(|status| verdict(status, &[]))];
+            let reused = fill_known_verdicts(&mut verdicts, &mutants, &[fate], &reusable);
+            assert_eq!(verdicts[0].as_ref().unwrap().status, expected);
+            assert_eq!(reused, usize::from(expected == Killed));
+        }
+    }
+
+    #[test]
+    fn only_verdicts_that_rest_on_a_flaky_test_are_forgotten() {
+        let mut verdicts = [Some(verdict(Killed, &[0])), Some(verdict(Killed, &[0, 1])), None];
+        assert_eq!(forget_kills_by(&mut verdicts, |test| test == 1), 1);
+        assert_eq!(verdicts, [Some(verdict(Killed, &[0])), None, None]);
+    }
+
+    #[test]
+    fn one_job_needs_no_worker_and_no_worker_is_idle() {
+        assert_eq!(worker_count(1, 100), 0);
+        assert_eq!(worker_count(3, 100), 16);
+        assert_eq!(worker_count(3, 5), 5);
+    }
+
+    #[test]
+    fn only_the_same_change_to_the_same_constant_shares_a_verdict() {
+        let mutants = mutants_of(CONSTANTS, "cargo-mutants");
+        assert_eq!(mutants.len(), 4);
+        assert!(have_same_effect(&mutants, &vec![Fate::Changes(1); 4], 0, 1));
+        assert!(!have_same_effect(&mutants, &vec![Fate::Changes(1); 4], 0, 2));
+        assert!(!have_same_effect(&mutants, &[Fate::Changes(1), Fate::Changes(2)], 0, 1));
+        assert!(!have_same_effect(&mutants, &[Fate::Patched, Fate::Patched], 0, 1));
     }
 }

@@ -1,154 +1,192 @@
 //! Which of the source's mutants a run lists, and which of those it tries.
 
-use crate::build::weaving;
-use crate::cli::Mutating;
-use crate::criteria::Scope;
-use crate::exit::BadUsage;
-use crate::files;
-use crate::mutants::{self, Found, Mutant, Selection};
-use crate::settings::cargo_mutants::CargoMutants;
-use crate::settings::{Settings, or_setting};
-use crate::source::Sources;
-use crate::testing::name_pattern;
+use super::filters::{Filters, Request};
+use super::sampling;
+use crate::cli::MutationFlags;
+use crate::mutants::{self, Found, Selection};
+use crate::settings::or_setting;
 use crate::trials::{MutantStatus, MutantVerdict};
-use crate::workspace::Workspace;
 use anyhow::Result;
-use globset::GlobSet;
+use camino::Utf8PathBuf;
 use itertools::Itertools;
-use std::collections::BTreeSet;
 
+/// The mutants of a run. Everywhere in `mutate`, a mutant's index is its position in `found.mutants`.
 pub struct Choice {
     pub found: Found,
-    /// For each mutant: its verdict, if that needs no build.
+    /// For each source file, its path from the workspace's root.
+    pub paths: Vec<Utf8PathBuf>,
+    /// For each mutant: the verdict "skipped", or `None` if it is to be tried.
     pub verdicts: Vec<Option<MutantVerdict>>,
+    /// For each mutant: its shard, if `--shard` is given and the mutant is tried by some shard.
     pub shards: Vec<Option<usize>>,
     /// The indices of the mutants, in a random order that the seed decides.
     pub order: Vec<usize>,
+    /// Whether `--sample` left any mutant out.
     pub is_sample: bool,
     pub warnings: Vec<String>,
 }
 
+fn skipped(reason: &str) -> MutantVerdict {
+    MutantVerdict::untried(MutantStatus::Skipped, reason)
+}
+
 impl Choice {
-    pub fn new(
-        workspace: &Workspace,
-        sources: &Sources,
-        packages: &BTreeSet<String>,
-        flags: &Mutating,
-        settings: &Settings,
-        cargo_mutants: CargoMutants,
-        scope: &Scope,
-    ) -> Result<Self> {
-        let selection = Selection::new(
-            or_setting(&flags.operators, &settings.operators),
-            or_setting(&flags.error, &settings.errors).to_vec(),
-        );
-        let (files, excluded_files) = (GlobSet::new(&flags.file)?, GlobSet::new(&flags.exclude_file)?);
-        let paths = sources.files.iter().map(|file| workspace.relative(&file.path)).collect_vec();
-        let is_chosen_file = |file: crate::source::SourceId| {
-            let path = &paths[file.0];
-            let is_changed = scope.changes.as_ref().is_none_or(|changes| changes.0.contains_key(path.as_str()));
-            packages.contains(sources[file].package())
-                && (files.is_empty() || files.is_match(path))
-                && !excluded_files.is_match(path)
-                && !scope.excluded_paths.is_match(path)
-                && is_changed
-        };
-        if let Some(idle) =
-            flags.file.iter().find(|glob| !paths.iter().any(|path| glob.compile_matcher().is_match(path)))
-        {
-            return Err(BadUsage(format!(
-                "--file {} matches no source file; paths start at the workspace's root",
-                crate::gates::as_written(idle)
-            ))
-            .into());
-        }
-        let patterns =
-            |patterns: &[String]| patterns.iter().map(|pattern| name_pattern(pattern)).collect::<Result<Vec<_>, _>>();
-        let (functions, excluded_functions) =
-            (patterns(&flags.function)?, patterns(or_setting(&flags.exclude_function, &settings.exclude_functions))?);
-        let is_chosen = |mutant: &Mutant| {
-            let (matches, text) =
-                (|pattern: &regex::Regex| pattern.is_match(&mutant.item), &sources[mutant.file].tokens.text);
-            let (first, last) = (text.line_of(mutant.bytes.start), text.last_line_of(&mutant.bytes));
-            (functions.is_empty() || functions.iter().any(matches))
-                && !excluded_functions.iter().any(matches)
-                && scope
-                    .changes
-                    .as_ref()
-                    .is_none_or(|changes| changes.touches(paths[mutant.file.0].as_str(), first, last))
-                && !sources[mutant.file].is_test_code(mutant.anchor, None)
-        };
-        let mut found = mutants::find(sources, &selection, is_chosen_file);
+    pub fn new(request: Request) -> Result<Self> {
+        let Request { sources, paths, flags, settings, cargo_mutants, .. } = request;
+        let filters = Filters::new(request)?;
+        let operators = or_setting(&flags.operators, &settings.operators);
+        let errors = or_setting(&flags.error, &settings.errors).to_vec();
+        let mut found = mutants::find(sources, &Selection::new(operators, errors), |file| filters.includes_file(file));
+
         let mut warnings = cargo_mutants.passed_over.clone();
-        for (text, pattern) in flags.function.iter().zip(&functions) {
-            if scope.changes.is_none() && !found.mutants.iter().any(|mutant| pattern.is_match(&mutant.item)) {
-                warnings.push(format!("--function {text} matches no function that has mutants; --list names those"));
-            }
-        }
-        found.mutants.retain(is_chosen);
+        warnings.extend(filters.unmatched_functions(&found.mutants));
+        found.mutants.retain(|mutant| filters.includes(mutant));
         found.notes.retain(|(spot, _)| !sources[spot.file].skips_mutants(spot.offset));
 
-        let readers = weaving::reader_functions(sources);
-        let examined = GlobSet::new(&cargo_mutants.examined_files)?;
-        let unexamined = GlobSet::new(&cargo_mutants.excluded_files)?;
-        let is_left_out_by_cargo_mutants = |mutant: &Mutant| {
-            let path = &paths[mutant.file.0];
-            let name = std::cell::LazyCell::new(|| mutant.cargo_mutants_name(sources, path.as_str()));
-            let is_named_by = |patterns: &[regex::Regex]| patterns.iter().any(|pattern| pattern.is_match(&name));
-            // As there, a flag that chooses files or functions replaces the setting that does.
-            let is_examined = (examined.is_empty() || !files.is_empty() || examined.is_match(path))
-                && (cargo_mutants.examined_names.is_empty()
-                    || !functions.is_empty()
-                    || is_named_by(&cargo_mutants.examined_names));
-            !is_examined
-                || unexamined.is_match(path)
-                || is_named_by(&cargo_mutants.excluded_names)
-                || !cargo_mutants.skipped_calls.is_empty()
-                    && mutant.is_in_call_to(sources, &cargo_mutants.skipped_calls)
-        };
-        let verdicts = found.mutants.iter().map(|mutant| match mutant.function {
-            _ if is_left_out_by_cargo_mutants(mutant) => {
-                Some(MutantVerdict::untried(MutantStatus::Skipped, ".cargo/mutants.toml leaves it out"))
-            }
-            _ if sources[mutant.file].skips_mutants(mutant.bytes.start) => {
-                Some(MutantVerdict::untried(MutantStatus::Skipped, "an attribute or comment skips it"))
-            }
-            Some(function) if readers.contains(&function) => {
-                Some(MutantVerdict::untried(MutantStatus::Skipped, "it is in a state or context function"))
-            }
-            _ => None,
-        });
-        let order = (0..found.mutants.len())
-            .sorted_by_cached_key(|index| files::digest(&format!("{} {}", flags.seed, found.mutants[*index].id)))
-            .collect();
         let mut choice = Self {
-            verdicts: verdicts.collect(),
+            paths: paths.to_vec(),
+            verdicts: found.mutants.iter().map(|mutant| filters.skip_reason(mutant).map(skipped)).collect(),
             shards: vec![None; found.mutants.len()],
-            order,
+            order: sampling::random_order(&found.mutants, flags.seed),
             is_sample: false,
             warnings,
             found,
         };
-        choice.thin_out(flags);
+        choice.apply_sample_and_shard(flags);
         Ok(choice)
     }
 
-    fn thin_out(&mut self, flags: &Mutating) {
-        let open = self.order.iter().copied().filter(|index| self.verdicts[*index].is_none()).collect_vec();
-        let (sample, rest) = open.split_at(flags.sample.map_or(open.len(), |size| size.get().min(open.len())));
-        rest.iter().for_each(|index| {
-            self.verdicts[*index] = Some(MutantVerdict::untried(MutantStatus::Skipped, "it is not in the sample"))
-        });
+    /// The sample is drawn first, so that the shards of a run together try exactly the sample.
+    fn apply_sample_and_shard(&mut self, flags: &MutationFlags) {
+        let candidates = self.order.iter().copied().filter(|index| self.verdicts[*index].is_none()).collect_vec();
+        let sample_size = flags.sample.map_or(candidates.len(), |size| size.get().min(candidates.len()));
+        let (sample, rest) = candidates.split_at(sample_size);
+        for index in rest {
+            self.verdicts[*index] = Some(skipped("it is not in the sample"));
+        }
         self.is_sample = !rest.is_empty();
 
-        // Neighbours cost about the same, so dealing them out in turn balances the shards. Those that need a build each go first.
         let Some(shard) = flags.shard else { return };
-        let by_cost =
-            sample.iter().copied().sorted_by_key(|index| (!self.found.mutants[*index].acts_at_compile_time, *index));
-        for (index, own) in by_cost.zip((1..=shard.count).cycle()) {
-            self.shards[index] = Some(own);
-            self.verdicts[index] =
-                (own != shard.index).then(|| MutantVerdict::untried(MutantStatus::Skipped, "it is in another shard"));
+        self.shards = sampling::assign_shards(&self.found.mutants, sample, shard.count);
+        for index in sample {
+            if self.shards[*index] != Some(shard.index) {
+                self.verdicts[*index] = Some(skipped("it is in another shard"));
+            }
         }
+    }
+}
+
+#[cfg(test)]
+pub mod tests {
+    use super::*;
+    use crate::cli::tests::mutation_flags;
+    use crate::commands::test_data::relative_paths;
+    use crate::criteria::Scope;
+    use crate::gates::path_glob;
+    use crate::settings::Settings;
+    use crate::settings::cargo_mutants::CargoMutants;
+    use crate::source::Sources;
+    use regex::Regex;
+
+    /// A library whose functions `a` to `d` each have one mutant of the operator `body`.
+    pub fn library() -> Sources {
+        crate::source::tests::sources(&[
+            ("lib.rs", "mod other;\nfn a() { x() }\nfn b() { x() }\n#[test] fn test() { x() }"),
+            ("other.rs", "fn c() { x() }\n#[mutants::skip]\nfn d() { x() }"),
+        ])
+    }
+
+    fn try_choose(sources: &Sources, flags: &str, cargo_mutants: &CargoMutants, scope: &Scope) -> Result<Choice> {
+        Choice::new(Request {
+            sources,
+            paths: &relative_paths(sources),
+            packages: &["subject".to_owned()].into(),
+            flags: &mutation_flags(&format!("--operators body {flags}")),
+            settings: &Settings::default(),
+            cargo_mutants,
+            scope,
+        })
+    }
+
+    /// The choice of `mutate --operators body FLAGS`.
+    pub fn choose(sources: &Sources, flags: &str) -> Choice {
+        try_choose(sources, flags, &CargoMutants::default(), &Scope::default()).unwrap()
+    }
+
+    /// The function of each listed mutant, in parentheses if the mutant is skipped.
+    fn listed(choice: &Choice) -> String {
+        let mutants = choice.found.mutants.iter().zip(&choice.verdicts);
+        let mut names = mutants.map(|(mutant, verdict)| match verdict {
+            Some(_) => format!("({})", mutant.item),
+            None => mutant.item.clone(),
+        });
+        names.join(" ")
+    }
+
+    fn tried(flags: &str) -> Vec<usize> {
+        choose(&library(), flags).verdicts.iter().positions(Option::is_none).collect()
+    }
+
+    #[test]
+    fn flags_leave_mutants_out_and_attributes_skip_them() {
+        for (flags, expected) in [
+            ("", "a b c (d)"),
+            ("--file other.rs", "c (d)"),
+            ("--exclude-file other.rs", "a b"),
+            ("--function a --function c", "a c"),
+            ("--exclude-function b", "a c (d)"),
+        ] {
+            assert_eq!(listed(&choose(&library(), flags)), expected, "{flags}");
+        }
+    }
+
+    #[test]
+    fn a_diff_keeps_the_mutants_on_its_lines() {
+        let mut scope = Scope { changes: Some(Default::default()), ..Scope::default() };
+        scope.changes.as_mut().unwrap().0.entry("lib.rs".to_owned()).or_default().added.insert(3);
+        let choice = try_choose(&library(), "--function b --function c", &CargoMutants::default(), &scope).unwrap();
+        assert_eq!(listed(&choice), "b");
+        assert_eq!(choice.warnings, [""; 0]);
+    }
+
+    #[test]
+    fn a_pattern_that_matches_nothing_is_reported() {
+        let error = try_choose(&library(), "--file nowhere", &CargoMutants::default(), &Scope::default()).err();
+        assert!(error.unwrap().to_string().starts_with("--file nowhere matches no source file"));
+        let warnings = choose(&library(), "--function a --function z").warnings;
+        assert_eq!(warnings, ["--function z matches no function that has mutants; --list names those"]);
+    }
+
+    #[test]
+    fn the_settings_of_cargo_mutants_skip_mutants_unless_a_flag_replaces_them() {
+        let other = || vec![path_glob("other.rs").unwrap()];
+        let of_a = || vec![Regex::new("replace a ").unwrap()];
+        for (cargo_mutants, flags, expected) in [
+            (CargoMutants { examined_files: other(), ..Default::default() }, "", "(a) (b) c (d)"),
+            (CargoMutants { examined_files: other(), ..Default::default() }, "--file lib.rs", "a b"),
+            (CargoMutants { excluded_files: other(), ..Default::default() }, "--file other.rs", "(c) (d)"),
+            (CargoMutants { examined_names: of_a(), ..Default::default() }, "", "a (b) (c) (d)"),
+            (CargoMutants { examined_names: of_a(), ..Default::default() }, "--function b", "b"),
+            (CargoMutants { excluded_names: of_a(), ..Default::default() }, "", "(a) b c (d)"),
+        ] {
+            let choice = try_choose(&library(), flags, &cargo_mutants, &Scope::default()).unwrap();
+            assert_eq!(listed(&choice), expected, "{cargo_mutants:?} {flags}");
+        }
+    }
+
+    #[test]
+    fn a_sample_is_drawn_from_the_mutants_that_are_not_skipped() {
+        assert_eq!(tried("--sample 2").len(), 2);
+        assert!(choose(&library(), "--sample 2").is_sample);
+        assert_eq!(tried("--sample 3"), [0, 1, 2]);
+        assert!(!choose(&library(), "--sample 3").is_sample);
+    }
+
+    #[test]
+    fn shards_divide_the_sample() {
+        assert_eq!(tried("--shard 1/2"), [0, 2]);
+        assert_eq!(tried("--shard 2/2"), [1]);
+        let of_both_shards = [tried("--sample 2 --shard 1/2"), tried("--sample 2 --shard 2/2")].concat();
+        assert_eq!(of_both_shards, tried("--sample 2"));
     }
 }

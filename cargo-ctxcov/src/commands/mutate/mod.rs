@@ -1,61 +1,96 @@
 //! `cargo ctxcov mutate`: builds every mutant at once, and runs the tests that reach each.
+//!
+//! [`plan`] calls the other files in this order, and none of them imports it:
+//!
+//! 1. [`choice`] picks the mutants, with [`filters`] and [`sampling`].
+//! 2. [`switched_build`] builds them all, each behind a switch.
+//! 3. [`baseline`] runs the tests with no mutant.
+//! 4. [`campaign`] tries the mutants. [`inputs`] says whether earlier verdicts still hold.
+//! 5. [`recheck`] and [`verify`] compare some verdicts with plain `cargo test`, through [`patch_tester`].
+//! 6. [`record`] turns the [`results`] into a run, to which [`survivors`] adds context gaps.
 
+mod baseline;
 mod campaign;
 mod choice;
+mod filters;
 mod inputs;
+mod patch_tester;
 mod plan;
+mod rebuilt_tests;
 mod recheck;
 mod record;
+mod results;
+mod sampling;
+mod survivors;
+mod switched_build;
 mod verify;
 
-pub use crate::trials::Depth;
-pub use plan::{Plan, RED_SUITE};
+pub use plan::Plan;
+pub use results::SkipReason;
 
-use super::measure;
-use super::present::keep;
 use super::session::Session;
-use crate::cli::MutateArguments;
+use super::{measure, reporting, saved};
+use crate::cli::{MutateArguments, SettingsFiles};
 use crate::console;
 use crate::exit::Exit;
 use crate::mutants::operators;
 use crate::report::terminal;
 use crate::run::Kind;
 use crate::source::Sources;
+use crate::trials::Depth;
 use anyhow::Result;
 use itertools::Itertools;
 use std::time::Instant;
 
-pub fn mutate(MutateArguments { mutating, common }: MutateArguments, reads_settings: bool) -> Result<Exit> {
+pub fn mutate(arguments: MutateArguments, settings_files: SettingsFiles) -> Result<Exit> {
     let start = Instant::now();
+    let MutateArguments { mutating, common } = arguments;
     if mutating.list_operators {
-        console::results(
-            &operators::all()
-                .map(|operator| format!("{:<12} {:<14} {}\n", operator.name, operator.tier.preset(), operator.meaning))
-                .join(""),
-        )?;
+        console::results(&operator_table())?;
         return Ok(Exit::Done);
     }
-    let session = Session::open(common.cargo, common.measuring, &common.reporting, reads_settings)?;
-    session.presentation.check_kind(Kind::Mutation)?;
+    let session = Session::open(common.cargo, common.measuring, &common.reporting, settings_files)?;
+    session.reports.check_kind(Kind::Mutation)?;
     let workspace = &session.project.workspace;
     let sources = Sources::of(workspace);
     let plan = Plan::new(&session, &sources, &mutating, Depth::FirstKiller, start)?;
     if mutating.list {
-        let run = plan.leave_untried("it was only listed");
-        run.warnings.iter().for_each(console::warning);
-        session.presentation.list(&run, &terminal::list(&run, |index| plan.choice.verdicts[index].is_none()))?;
+        let run = plan.skip_all(SkipReason::OnlyListed);
+        for warning in &run.warnings {
+            console::warning(warning);
+        }
+        let listing = terminal::list(&run, |index| plan.would_try(index));
+        reporting::present_listing(&session.reports, &run, &listing)?;
         return Ok(Exit::Done);
     }
 
     let _lock = session.start_run()?;
-    let mut run = plan.carry_out()?;
-    if mutating.time_budget.is_none() && !run.interrupted && plan.may_have_context_gaps(&run) {
+    let mut run = plan.execute()?;
+    let survivors = plan.survivors(&run);
+    if mutating.time_budget.is_none() && !run.interrupted && survivors.may_have_context_gaps(&run) {
         console::status("Measuring", "coverage, for the context gaps of the survivors");
         match measure::measure(&session, &sources) {
-            Ok(coverage) => plan.add_context_gaps(&mut run, &coverage),
+            Ok(coverage) => survivors.add_context_gaps(&mut run, &coverage),
             Err(error) => console::warning(format_args!("the survivors' context gaps are not shown: {error:#}")),
         }
     }
-    keep(&run, workspace)?;
-    session.presentation.present(&run)
+    saved::save(&run, workspace)?;
+    reporting::present(&session.reports, &run)
+}
+
+/// The output of `--list-operators`.
+fn operator_table() -> String {
+    operators::all()
+        .map(|operator| format!("{:<12} {:<14} {}\n", operator.name, operator.tier.preset(), operator.meaning))
+        .join("")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn each_operator_is_listed_with_its_smallest_preset() {
+        let table = super::operator_table();
+        assert_eq!(table.lines().count(), super::operators::all().count());
+        assert!(table.lines().any(|line| line.starts_with("body         cargo-mutants  ")), "{table}");
+    }
 }

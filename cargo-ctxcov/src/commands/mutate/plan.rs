@@ -1,290 +1,214 @@
-//! The steps of a run of mutation: build, run the tests as they are, and try the mutants.
+//! The steps of a run of mutation: choose the mutants, build, run the tests with no mutant, and try each mutant.
 
 use super::campaign::Campaign;
 use super::choice::Choice;
+use super::filters::Request;
 use super::inputs::Inputs;
-use super::verify::Verifier;
-use crate::build::switching::{self, Switched};
-use crate::cli::Mutating;
+use super::patch_tester::{LazyPatchTester, Setup};
+use super::results::{Results, SkipReason};
+use super::survivors::Survivors;
+use super::switched_build::SwitchedBuild;
+use super::{baseline, recheck, record, verify};
+use crate::cli::MutationFlags;
 use crate::commands::hints;
 use crate::commands::session::Session;
 use crate::console::{self, count};
-use crate::process::{self, Limit};
-use crate::run::{self, Mutation, Run, Seconds, Verification};
-use crate::settings::cargo_mutants;
+use crate::run::{self, Mutation, Run, Seconds};
+use crate::settings::{Settings, cargo_mutants};
 use crate::source::{SharedState, Sources};
-use crate::stages;
-use crate::testing::{self, Outcome, Test, TestResult, doctests};
-use crate::trials::{Depth, Journal, Limits, MutantVerdict, Scratch, TrialRunner};
+use crate::testing::{Test, TestResult};
+use crate::trials::{Depth, Journal, Limits, TrialRunner};
+use crate::{files, process, stages};
 use anyhow::Result;
-use globset::GlobSet;
 use itertools::Itertools;
-use std::collections::{BTreeSet, HashMap};
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-/// Why no mutant is tried when a test fails.
-pub const RED_SUITE: &str = "the tests do not pass without it";
+const DEFAULT_TURNS_FACTOR: u64 = 100;
+const DEFAULT_TIME_FACTOR: f64 = 5.0;
+const DEFAULT_EXTRA_TIME: Duration = Duration::from_secs(2);
+const DEFAULT_MEMORY_CAP_MIB: u64 = 1024;
 
+/// A run of mutation whose mutants are chosen, and for which nothing is built yet.
 pub struct Plan<'a> {
-    pub(super) session: &'a Session<'a>,
-    pub(super) sources: &'a Sources,
-    pub(super) choice: Choice,
-    flags: &'a Mutating,
+    session: &'a Session<'a>,
+    sources: &'a Sources,
+    choice: Choice,
+    flags: &'a MutationFlags,
     depth: Depth,
-    /// Of the command, for the time budget.
+    /// When the command started. The time budget counts from here.
     start: Instant,
-}
-
-/// All that a run has found out so far.
-pub(super) struct Results {
-    /// For each mutant.
-    pub verdicts: Vec<Option<MutantVerdict>>,
-    /// By the mutant's index.
-    pub verifications: HashMap<usize, Verification>,
-    pub mutation: Mutation,
-    /// How they did without any mutant.
-    pub tests: Vec<run::Test>,
-    pub warnings: BTreeSet<String>,
-}
-
-/// A build with every switch, and its tests.
-struct Prepared<'a> {
-    switched: Switched<'a>,
-    scratch: Scratch<'a>,
-    tests: Vec<Test>,
-    /// On each build with a real patch.
-    build_limit: Limit,
-    /// Is known once the tests have run without any mutant.
-    tests_build_the_source: bool,
 }
 
 impl<'a> Plan<'a> {
     pub fn new(
         session: &'a Session,
         sources: &'a Sources,
-        flags: &'a Mutating,
+        flags: &'a MutationFlags,
         depth: Depth,
         start: Instant,
     ) -> Result<Self> {
-        let Session { project, packages, settings, presentation, .. } = session;
+        let Session { project, packages, settings, reports, .. } = session;
         stages::end("reading the source");
         let workspace = &project.workspace;
         let cargo_mutants =
-            if settings.ignore_cargo_mutants { Default::default() } else { cargo_mutants::load(&workspace.root) };
-        let choice = Choice::new(workspace, sources, packages, flags, settings, cargo_mutants, &presentation.scope)?;
+            &if settings.ignore_cargo_mutants { Default::default() } else { cargo_mutants::load(&workspace.root) };
+        let paths = &sources.files.iter().map(|file| workspace.relative(&file.path)).collect_vec();
+        let request = Request { sources, paths, packages, flags, settings, cargo_mutants, scope: &reports.scope };
+        let choice = Choice::new(request)?;
         stages::end("finding mutants");
         Ok(Self { session, sources, choice, flags, depth, start })
     }
 
-    fn no_results(&self) -> Results {
+    /// Whether no filter, sample or shard skips the mutant with this index.
+    pub fn would_try(&self, mutant: usize) -> bool {
+        self.choice.verdicts[mutant].is_none()
+    }
+
+    /// A run that lists the mutants, and has tried none.
+    pub fn skip_all(&self, reason: SkipReason) -> Run {
+        record::to_run(self.empty_results(), reason, &self.choice, self.sources)
+    }
+
+    /// Builds, and tries the mutants. The caller holds the project's lock.
+    pub fn execute(&self) -> Result<Run> {
+        let mut results = self.empty_results();
+        let diff_has_no_mutants = results.mutation.is_narrowed && results.verdicts.is_empty();
+        if !diff_has_no_mutants {
+            self.build_and_test(&mut results)?;
+        }
+        results.run.interrupted = process::is_interrupted();
+        let skip_reason = SkipReason::after_baseline(&results.run).unwrap_or(SkipReason::OutOfTime);
+        Ok(record::to_run(results, skip_reason, &self.choice, self.sources))
+    }
+
+    /// The survivors in a `run` that this plan made.
+    pub fn survivors(&self, run: &Run) -> Survivors<'a> {
+        Survivors::of(run, &self.choice.found.mutants, self.sources)
+    }
+
+    fn empty_results(&self) -> Results {
         let mutation = Mutation {
             shard: self.flags.shard,
-            is_sample: self.choice.is_sample,
-            is_narrowed: self.session.presentation.scope.changes.is_some(),
+            is_narrowed: self.session.reports.scope.changes.is_some(),
             analysis_seed: (self.depth == Depth::EveryKiller).then_some(self.flags.seed),
             ..Mutation::default()
         };
-        Results {
-            verdicts: self.choice.verdicts.clone(),
-            verifications: HashMap::new(),
-            mutation,
-            tests: Vec::new(),
-            warnings: self.choice.warnings.iter().cloned().collect(),
-        }
-    }
-
-    pub fn leave_untried(&self, why: &str) -> Run {
-        self.record(self.no_results(), why)
-    }
-
-    /// The caller holds the project's lock.
-    pub fn carry_out(&self) -> Result<Run> {
-        let mut results = self.no_results();
-        let is_idle = results.mutation.is_narrowed && results.verdicts.is_empty();
-        if !is_idle {
-            self.try_all(&mut results)?;
-        }
-        let why_untried = if process::is_interrupted() {
-            "the run was interrupted"
-        } else if !self.session.is_green(results.tests.iter().map(|test| test.outcome)) {
-            RED_SUITE
-        } else {
-            results.mutation.is_sample |= results.verdicts.contains(&None);
-            "the time budget ran out"
-        };
-        Ok(self.record(results, why_untried))
-    }
-
-    fn limits(&self) -> Limits {
-        let (flags, settings) = (self.flags, &self.session.settings);
-        Limits {
-            turns_factor: flags.turns_factor.or(settings.turns_factor).map_or(100, |factor| factor.get().into()),
-            time_factor: flags.time_factor.or(settings.time_factor).map_or(5.0, |factor| factor.get().into()),
-            extra_time: flags.extra_time.or(settings.extra_time).unwrap_or(Duration::from_secs(2)),
-            memory: flags.memory_cap.or(settings.memory_cap).map_or(1024, |cap| u64::from(cap.get())) << 20,
-        }
+        Results::new(&self.choice, self.session.empty_run(self.sources), mutation)
     }
 
     /// Builds, runs the tests without any mutant, and if they pass tries the mutants.
-    fn try_all(&self, results: &mut Results) -> Result<()> {
+    fn build_and_test(&self, results: &mut Results) -> Result<()> {
+        let Self { session, sources, choice, .. } = self;
         let start = Instant::now();
-        let mut prepared = self.prepare(&results.verdicts.iter().map(Option::is_none).collect_vec())?;
-        let built_at = start.elapsed();
+        let is_wanted = results.verdicts.iter().map(Option::is_none).collect_vec();
+        let mut build = SwitchedBuild::new(session, sources, &choice.found, &is_wanted)?;
+        let build_time = start.elapsed();
         stages::end("building");
 
-        let mut baseline = self.run_baseline(&mut prepared)?;
-        results.tests = prepared
-            .tests
-            .iter()
-            .zip(&baseline)
-            .map(|(test, result)| run::Test::of(test, result, Vec::new()))
-            .collect();
-        results.warnings.extend(hints::for_mutation(
-            self.session,
-            self.sources,
-            &prepared.switched.built,
-            &results.tests,
-        ));
-        if self.session.is_green(baseline.iter().map(|result| result.outcome.into())) && !process::is_interrupted() {
-            prepared.tests_build_the_source = prepared.scratch.holds_a_build_of_the_source();
-            let tried = self.compare_with_second_run(&prepared, &mut baseline, results);
-            let tried = tried.and_then(|()| self.try_mutants(&prepared, &baseline, results));
+        let baseline = baseline::run(session, &mut build)?;
+        let saved_tests =
+            build.tests.iter().zip(&baseline).map(|(test, result)| run::Test::of(test, result, Vec::new()));
+        results.run.tests = saved_tests.collect();
+        results.run.warnings.extend(hints::for_mutation(session, sources, &build.switched.built, &results.run.tests));
+        results.run.interrupted = process::is_interrupted();
+        if SkipReason::after_baseline(&results.run).is_none() {
+            let tried = self.try_mutants(&build, baseline, results);
+            // An interruption makes the running step fail. The verdicts so far are still saved.
             if !process::is_interrupted() {
                 tried?;
             }
         }
         stages::end("trying mutants");
-        let weeding = prepared.switched.weeding;
+
+        let removing_unviable = build.switched.weeding;
         results.mutation.seconds = Seconds {
-            building: (built_at - weeding).as_secs_f64(),
-            weeding: weeding.as_secs_f64(),
-            running: (start.elapsed() - built_at).as_secs_f64(),
+            building: (build_time - removing_unviable).as_secs_f64(),
+            weeding: removing_unviable.as_secs_f64(),
+            running: (start.elapsed() - build_time).as_secs_f64(),
         };
         Ok(())
     }
 
-    fn prepare(&self, is_wanted: &[bool]) -> Result<Prepared<'_>> {
-        let Self { session, sources, choice, .. } = self;
+    fn try_mutants(&self, build: &SwitchedBuild, mut baseline: Vec<TestResult>, results: &mut Results) -> Result<()> {
+        let Self { session, sources, choice, flags, .. } = self;
         let Session { project, policy, settings, .. } = session;
-        let mut scratch =
-            Scratch::plan(&project.workspace, sources, GlobSet::new(&settings.exclude_from_copy)?, policy.fresh);
-        for folder in &scratch.unneeded {
-            console::status(
-                "Leaving",
-                format_args!("{folder} out of the scratch copy: it is large, and git ignores it"),
-            );
+        // Restoring the scratch copy removes what the baseline built there, so look first.
+        let tests_build_the_source = build.scratch.holds_a_build_of_the_source();
+        if flags.time_budget.is_none() {
+            let varying = baseline::find_varying_tests(session, build, &mut baseline)?;
+            results.run.warnings.extend(hints::varying_tests(&varying, "verdicts"));
         }
-        let mut switched = switching::build(project, sources, &choice.found, is_wanted, &mut scratch, policy.fresh)?;
-        let doctests = loop {
-            switched.built.doctests.iter_mut().for_each(|target| scratch.move_launch(&mut target.rustdoc));
-            let doctests = doctests::compile(&switched.built.doctests, &switched.builder, sources, policy)?;
-            if !switched.mend_for_doctests(doctests.complaints())? {
-                break doctests;
-            }
-        };
-        scratch.add_programs(sources, &switched.builder, &switched.built)?;
-        let mut tests = testing::list(&switched.built.binaries, &policy.arguments)?;
-        tests.extend(doctests.tests);
-        crate::trials::move_tests(&mut tests, &scratch);
+        build.scratch.restore()?;
+        let baseline = &baseline;
+        let limits = limits(flags, settings);
+        let journal = &self.open_journal(build, baseline, limits)?;
 
-        let reports = switched.built.units.iter().map(|unit| &unit.report);
-        let time = reports.clone().map(|report| report.time).sum::<Duration>() + doctests.time;
-        let memory = reports.map(|report| report.peak_memory).max().unwrap_or(0);
-        let build_limit = Limit { time: 5 * time + Duration::from_secs(20), memory: 2 * memory + (2 << 30) };
-        Ok(Prepared { switched, scratch, tests, build_limit, tests_build_the_source: false })
-    }
-
-    fn run_baseline(&self, prepared: &mut Prepared) -> Result<Vec<TestResult>> {
-        console::status("Running", format_args!("{} without any mutant", count(prepared.tests.len(), "test")));
-        let mut history = self.session.history();
-        loop {
-            let results = testing::run_all(&prepared.tests, &self.session.policy, &HashMap::new(), &mut history)?;
-            if prepared.scratch.unneeded.is_empty() || !results.iter().any(|result| result.outcome.is_failure()) {
-                self.session.keep_history(&history)?;
-                return Ok(results);
-            }
-            console::status("Retrying", "with the folders that were left out, since a test fails without them");
-            prepared.scratch.unneeded.clear();
-            prepared.scratch.create()?;
-        }
-    }
-
-    /// Names the tests that do not do the same each time. They count as reaching what they reached in either run.
-    fn compare_with_second_run(
-        &self,
-        prepared: &Prepared,
-        baseline: &mut [TestResult],
-        results: &mut Results,
-    ) -> Result<()> {
-        if self.flags.time_budget.is_some() {
-            return Ok(());
-        }
-        prepared.scratch.restore()?;
-        let second = testing::run_again(&prepared.tests, baseline, &self.session.policy, &self.session.history())?;
-        let mut varying = Vec::new();
-        for ((test, first), second) in prepared.tests.iter().zip(baseline).zip(second) {
-            let differs = first.hits.slots() != second.hits.slots() || first.hits.turns != second.hits.turns;
-            if second.outcome == Outcome::Passed && differs {
-                varying.push(test);
-                first.hits = Arc::new(first.hits.joined_with(&second.hits));
-            }
-        }
-        results.warnings.extend(hints::varying_tests(&varying, "verdicts"));
-        Ok(())
-    }
-
-    fn try_mutants(&self, prepared: &Prepared, baseline: &[TestResult], results: &mut Results) -> Result<()> {
-        let Self { session, sources, choice, .. } = self;
-        let Session { project, policy, .. } = session;
-        let Prepared { switched, scratch, tests, build_limit, .. } = prepared;
-        scratch.restore()?;
-        let limits = self.limits();
-        let outputs = session.presentation.paths().filter_map(|path| camino::absolute_utf8(path).ok());
-        let outputs = outputs.map(|path| crate::files::normalised(&path)).collect();
-        let built = &switched.built;
-        let inputs = Inputs {
-            project,
-            sources,
-            built,
-            scratch,
-            arguments: &policy.arguments,
-            limits,
-            results: baseline,
-            outputs,
-        };
-        let name = if self.depth == Depth::EveryKiller { "kill-matrix" } else { "verdicts" };
-        let keys = tests.iter().map(Test::key).collect();
-        let journal =
-            &Journal::open(&project.workspace.own_folder().join(name), inputs.fingerprint(), keys, policy.fresh)?;
-
-        let mut runner = TrialRunner::new(tests, baseline, policy, limits, scratch);
-        runner.deadline = self.flags.time_budget.map(|budget| self.start + budget);
+        let mut runner = TrialRunner::new(&build.tests, baseline, policy, limits, &build.scratch);
+        runner.deadline = flags.time_budget.map(|budget| self.start + budget);
         runner.depth = self.depth;
         runner.shared_state = (self.depth == Depth::EveryKiller).then(|| SharedState::of(sources));
-        let wanted = count(results.verdicts.iter().filter(|verdict| verdict.is_none()).count(), "mutant");
-        console::status("Trying", format_args!("{wanted}, {} at a time", policy.jobs));
-        let build_limit = *build_limit;
-        let campaign = Campaign {
-            project,
-            sources,
-            choice,
-            switched,
-            tests,
-            policy,
-            scratch,
-            runner: &runner,
-            build_limit,
-            journal,
-        };
+        let untried = results.verdicts.iter().filter(|verdict| verdict.is_none()).count();
+        console::status("Trying", format_args!("{}, {} at a time", count(untried, "mutant"), policy.jobs));
+        let campaign = Campaign { project, sources, choice, build, policy, runner: &runner, journal };
         results.mutation.reused = campaign.run(&mut results.verdicts)?;
-        let verifier = Verifier { campaign: &campaign, baseline, limits };
-        if prepared.tests_build_the_source {
-            verifier.recheck_undetected(results)?;
+
+        let mut tester = LazyPatchTester::new(Setup { project, sources, build, policy, baseline, limits });
+        if tests_build_the_source {
+            recheck::recheck_undetected(&mut tester, choice, journal, results, || runner.is_out_of_time())?;
         }
-        match self.flags.verify {
-            Some(count) => verifier.run(count.get(), results),
-            None => Ok(()),
+        if let Some(sample_size) = flags.verify {
+            verify::verify_sample(&mut tester, choice, journal, results, sample_size.get())?;
         }
+        tester.finish()
+    }
+
+    /// Opens the journal of verdicts, which offers those of an earlier run if that had the same inputs.
+    fn open_journal(&self, build: &SwitchedBuild, baseline: &[TestResult], limits: Limits) -> Result<Journal> {
+        let Session { project, policy, reports, .. } = self.session;
+        let absolute_outputs = reports.output_paths().filter_map(|path| camino::absolute_utf8(path).ok());
+        let inputs = Inputs {
+            project,
+            sources: self.sources,
+            built: &build.switched.built,
+            scratch: &build.scratch,
+            arguments: &policy.arguments,
+            limits,
+            baseline,
+            outputs: absolute_outputs.map(|path| files::normalised(&path)).collect(),
+        };
+        let name = if self.depth == Depth::EveryKiller { "kill-matrix" } else { "verdicts" };
+        let test_keys = build.tests.iter().map(Test::key).collect();
+        Journal::open(&project.workspace.own_folder().join(name), inputs.fingerprint(), test_keys, policy.fresh)
+    }
+}
+
+/// The limits on a test that runs a mutant. A flag wins over a setting.
+fn limits(flags: &MutationFlags, settings: &Settings) -> Limits {
+    let turns_factor = flags.turns_factor.or(settings.turns_factor);
+    let time_factor = flags.time_factor.or(settings.time_factor);
+    let memory_cap_mib = flags.memory_cap.or(settings.memory_cap);
+    Limits {
+        turns_factor: turns_factor.map_or(DEFAULT_TURNS_FACTOR, |factor| factor.get().into()),
+        time_factor: time_factor.map_or(DEFAULT_TIME_FACTOR, |factor| factor.get().into()),
+        extra_time: flags.extra_time.or(settings.extra_time).unwrap_or(DEFAULT_EXTRA_TIME),
+        memory: memory_cap_mib.map_or(DEFAULT_MEMORY_CAP_MIB, |cap| cap.get().into()) << 20,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cli::tests::mutation_flags;
+    use std::num::NonZeroU32;
+
+    #[test]
+    fn each_limit_comes_from_a_flag_or_a_setting_or_its_default() {
+        let settings =
+            Settings { turns_factor: NonZeroU32::new(7), memory_cap: NonZeroU32::new(8), ..Settings::default() };
+        let limits = limits(&mutation_flags("--turns-factor 3"), &settings);
+        assert_eq!(limits.turns_factor, 3);
+        assert_eq!(limits.memory, 8 << 20);
+        assert_eq!(limits.time_factor, 5.0);
+        assert_eq!(limits.extra_time, Duration::from_secs(2));
     }
 }

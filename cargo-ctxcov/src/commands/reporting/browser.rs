@@ -6,7 +6,7 @@ use camino::Utf8Path;
 use itertools::Itertools;
 use std::process::{Command, Stdio};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum System {
     MacOs,
     /// Linux under Windows, whose browser is a Windows program.
@@ -15,10 +15,11 @@ enum System {
 }
 
 impl System {
-    fn current() -> Self {
-        let kernel = std::fs::read_to_string("/proc/sys/kernel/osrelease").unwrap_or_default();
+    /// `root` is that of the file system.
+    fn detect(root: &Utf8Path) -> Self {
+        let kernel = std::fs::read_to_string(root.join("proc/sys/kernel/osrelease")).unwrap_or_default();
         // A container on Windows has WSL's kernel too, but cannot start Windows programs.
-        let is_container = Utf8Path::new("/.dockerenv").exists();
+        let is_container = root.join(".dockerenv").exists();
         if cfg!(target_os = "macos") {
             Self::MacOs
         } else if kernel.to_ascii_lowercase().contains("microsoft") && !is_container {
@@ -40,7 +41,7 @@ impl System {
 
 /// Starts `$BROWSER`, or else the system's browser, on the absolute path `page`.
 pub fn open(page: &Utf8Path) -> Result<()> {
-    let system = System::current();
+    let system = System::detect("/".into());
     match std::env::var("BROWSER") {
         Ok(browser) => start_first(&[&browser], page, system),
         Err(_) => start_first(system.launchers(), page, system),
@@ -72,14 +73,14 @@ fn windows_path(path: &Utf8Path) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::commands::test_data::TempFolder;
 
     #[test]
     fn the_first_installed_program_gets_the_page() {
-        let folder = tempfile::tempdir().unwrap();
-        let pipe = Utf8Path::from_path(folder.path()).unwrap().join("pipe");
+        let folder = TempFolder::new();
+        let pipe = folder.path().join("pipe");
         assert!(Command::new("mkfifo").arg(&pipe).status().unwrap().success());
-        let page = pipe.with_file_name("page");
-        std::fs::write(&page, format!("echo opened > '{pipe}'")).unwrap();
+        let page = folder.write("page", &format!("echo opened > '{pipe}'"));
 
         // `sh` stands in for the browser. It blocks until the pipe is read, so waiting for it would never end.
         start_first(&["/missing/browser", "sh"], &page, System::OtherUnix).unwrap();
@@ -90,5 +91,17 @@ mod tests {
     fn the_error_names_each_program_that_was_tried() {
         let error = start_first(&["/missing/a", "/missing/b"], "/page".into(), System::OtherUnix).unwrap_err();
         assert_eq!(error.to_string(), "error spawning command(s) '/missing/a, /missing/b'");
+    }
+
+    #[test]
+    #[cfg(not(target_os = "macos"))]
+    fn the_browser_of_windows_is_preferred_under_wsl_but_not_in_a_container() {
+        let root = TempFolder::new();
+        let first_launcher = || System::detect(root.path()).launchers()[0];
+        assert_eq!(first_launcher(), "xdg-open");
+        root.write("proc/sys/kernel/osrelease", "4.4.0-19041-Microsoft");
+        assert_eq!(first_launcher(), "wslview");
+        root.write(".dockerenv", "");
+        assert_eq!(first_launcher(), "xdg-open");
     }
 }

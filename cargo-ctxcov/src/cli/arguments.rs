@@ -1,0 +1,212 @@
+//! The subcommands, and the arguments of each. Doc comments on what clap derives are the text of `--help`.
+
+use super::examples;
+use super::measuring::MeasureFlags;
+use super::mutating::MutationFlags;
+use super::reporting::ReportFlags;
+use crate::console::Verbosity;
+use crate::criteria::Criterion;
+use crate::workspace::CargoFlags;
+use camino::Utf8PathBuf;
+use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
+
+/// Coverage by trait implementor, object state and thread.
+///
+/// Runs the tests that `cargo test` would, each in its own process, and says
+/// which pairings of code and context never ran.
+#[derive(Parser)]
+#[command(name = "cargo-ctxcov", bin_name = "cargo ctxcov", version, max_term_width = 110)]
+#[command(args_conflicts_with_subcommands = true, after_help = examples::COVERAGE)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub coverage: CoverageArguments,
+    /// When to use colour
+    #[arg(long, value_name = "WHEN", default_value = "auto", global = true)]
+    pub(super) color: ColorChoice,
+    /// Read neither ctxcov.toml nor nextest's configuration
+    #[arg(long, global = true)]
+    no_settings: bool,
+    /// Say how much time and memory each stage takes
+    #[arg(long, global = true)]
+    pub stage_times: bool,
+    /// Say nothing about progress
+    #[arg(short, long, global = true, conflicts_with = "verbose")]
+    quiet: bool,
+    /// Print each command that is run; twice, also each test's
+    #[arg(short, long, global = true, action = clap::ArgAction::Count)]
+    verbose: u8,
+}
+
+/// Whether ctxcov.toml, and the configuration of nextest and cargo-mutants, apply.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SettingsFiles {
+    Read,
+    Ignore,
+}
+
+impl Cli {
+    pub fn settings_files(&self) -> SettingsFiles {
+        if self.no_settings { SettingsFiles::Ignore } else { SettingsFiles::Read }
+    }
+
+    pub(super) fn verbosity(&self) -> Verbosity {
+        match self.verbose {
+            0 if self.quiet => Verbosity::Quiet,
+            0 => Verbosity::Normal,
+            1 => Verbosity::Verbose,
+            _ => Verbosity::VeryVerbose,
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct CoverageArguments {
+    #[command(flatten)]
+    pub reporting: ReportFlags,
+    #[command(flatten)]
+    pub measuring: MeasureFlags,
+    #[command(flatten)]
+    pub cargo: CargoFlags,
+}
+
+#[derive(Args)]
+pub struct MutateArguments {
+    #[command(flatten)]
+    pub mutating: MutationFlags,
+    #[command(flatten)]
+    pub common: CoverageArguments,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Change the code in many small ways, and show the changes that no test notices
+    #[command(after_help = examples::MUTATE)]
+    Mutate(Box<MutateArguments>),
+    /// Find out which criteria go with killing mutants in this crate, and so are worth a gate
+    #[command(after_help = examples::ANALYZE)]
+    Analyze(Box<MutateArguments>),
+    /// Give any report or gate from a saved run, without building
+    #[command(after_help = examples::REPORT)]
+    Report(ReportArguments),
+    /// Show the goals of something by their contexts, and the tests behind them
+    #[command(after_help = examples::EXPLAIN)]
+    Explain(ExplainArguments),
+    /// Give a small set of tests that keeps the coverage, or all kills
+    #[command(after_help = examples::MINIMIZE)]
+    Minimize(MinimizeArguments),
+    /// Rank the functions and contexts that go with the failing tests
+    #[command(after_help = examples::LOCATE)]
+    Locate(LocateArguments),
+    /// Join saved runs of the same source, and report on the whole
+    #[command(after_help = examples::MERGE)]
+    Merge(MergeArguments),
+    /// Remove the builds and saved runs of this project
+    Clean(CleanArguments),
+    /// Print a script that completes the flags of `cargo-ctxcov` in a shell
+    #[command(after_help = examples::COMPLETIONS)]
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct ReportArguments {
+    /// The saved run [default: the project's latest]
+    pub run: Option<Utf8PathBuf>,
+    /// Analyze a run of `analyze` again, with this seed
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    #[command(flatten)]
+    pub project: ProjectLocation,
+    #[command(flatten)]
+    pub reporting: ReportFlags,
+}
+
+#[derive(Args)]
+pub struct ExplainArguments {
+    /// FILE:LINE, a mutant's id, or the name of a function, type, trait or test
+    pub subject: String,
+    /// Cut no list short
+    #[arg(long)]
+    pub all_gaps: bool,
+    #[command(flatten)]
+    pub saved: RunLocation,
+}
+
+#[derive(Args)]
+pub struct LocateArguments {
+    /// Cut no list short
+    #[arg(long)]
+    pub all_gaps: bool,
+    #[command(flatten)]
+    pub saved: RunLocation,
+}
+
+#[derive(Args)]
+pub struct MergeArguments {
+    /// The saved runs
+    #[arg(required = true)]
+    pub runs: Vec<Utf8PathBuf>,
+    #[command(flatten)]
+    pub project: ProjectLocation,
+    #[command(flatten)]
+    pub reporting: ReportFlags,
+}
+
+#[derive(Args)]
+pub struct CleanArguments {
+    /// Also remove the macro and runtime that all projects share
+    #[arg(long)]
+    pub cache: bool,
+    #[command(flatten)]
+    pub project: ProjectLocation,
+}
+
+#[derive(Args)]
+pub struct MinimizeArguments {
+    /// The criteria to keep, and `mutation` for all kills [default: every criterion]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = crate::gates::subject_named)]
+    pub keep: Vec<Option<Criterion>>,
+    /// How to write the set
+    #[arg(long = "as", value_name = "FORM", default_value = "cargo")]
+    pub selector: SetFormat,
+    #[command(flatten)]
+    pub saved: RunLocation,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum SetFormat {
+    /// Commands of `cargo test`
+    Cargo,
+    /// A command of `cargo nextest run`
+    Nextest,
+    /// One name on each line
+    Names,
+}
+
+/// The run that a question is about.
+#[derive(Args)]
+pub struct RunLocation {
+    /// The saved run [default: the project's latest]
+    #[arg(long, value_name = "PATH")]
+    pub run: Option<Utf8PathBuf>,
+    #[command(flatten)]
+    pub project: ProjectLocation,
+}
+
+/// Where the project is, for the commands that build nothing.
+#[derive(Args)]
+pub struct ProjectLocation {
+    /// Path to Cargo.toml
+    #[arg(long, value_name = "PATH")]
+    manifest_path: Option<Utf8PathBuf>,
+    /// The project's target folder
+    #[arg(long, value_name = "DIR")]
+    target_dir: Option<Utf8PathBuf>,
+}
+
+impl ProjectLocation {
+    pub fn into_flags(self) -> CargoFlags {
+        CargoFlags::of_project(self.manifest_path, self.target_dir)
+    }
+}
