@@ -11,41 +11,49 @@ import { chromium } from "playwright-core";
 
 const root = fileURLToPath(new URL("../..", import.meta.url));
 const scratch = mkdtempSync(join(tmpdir(), "ctxcov report "));
-const executablePath = process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
+const chromiumOnPath = () => execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
+const executablePath = process.env.CHROMIUM ?? chromiumOnPath();
 const browser = await chromium.launch({ executablePath, args: ["--disable-quic"] });
 after(async () => {
   await browser.close();
   rmSync(scratch, { recursive: true });
 });
 
-function report(crate, ...flags) {
+/** Runs ctxcov on a copy of a crate, and returns the URL of its HTML report. */
+function makeReport(crate, ...flags) {
   const copy = mkdtempSync(join(scratch, "crate"));
   cpSync(join(root, crate), copy, { recursive: true, filter: (path) => !path.endsWith("target") });
-  const own = [...flags, "--manifest-path", join(copy, "Cargo.toml"), "--html", join(copy, "report")];
+  const args = [...flags, "--manifest-path", join(copy, "Cargo.toml"), "--html", join(copy, "report")];
   const env = { ...process.env, CTXCOV_CACHE_DIR: join(root, "target/tmp/ctxcov-cache") };
-  execFileSync("cargo", ["run", "--quiet", "-p", "cargo-ctxcov", "--", ...own], { cwd: root, env, stdio: "pipe" });
+  execFileSync("cargo", ["run", "--quiet", "-p", "cargo-ctxcov", "--", ...args], { cwd: root, env, stdio: "pipe" });
   return pathToFileURL(join(copy, "report/index.html")).href;
 }
 
-/** Opens a report, and fails the test on any error, dialog or request that leaves the disk. */
-function inReport(name, address, steps) {
+/** Declares a test that starts at `url`. Any console message, error, dialog or network request fails it. */
+function pageTest(name, url, steps) {
   test(name, async () => {
-    const [page, troubles] = [await browser.newPage(), []];
-    page.on("console", (message) => troubles.push(message.text()));
-    page.on("pageerror", (error) => troubles.push(error));
-    page.on("dialog", (dialog) => (troubles.push(dialog.message()), dialog.dismiss()));
-    page.on("request", (request) => request.url().startsWith("file:") || troubles.push(request.url()));
-    await page.goto(address);
+    const page = await browser.newPage();
+    const problems = [];
+    page.on("console", (message) => problems.push(message.text()));
+    page.on("pageerror", (error) => problems.push(error));
+    page.on("dialog", (dialog) => {
+      problems.push(dialog.message());
+      return dialog.dismiss();
+    });
+    page.on("request", (request) => {
+      if (!request.url().startsWith("file:")) problems.push(request.url());
+    });
+    await page.goto(url);
     await steps(page);
-    assert.deepEqual(troubles, []);
+    assert.deepEqual(problems, []);
   });
 }
 
-const state = report("examples/state", "analyze");
-const members = report("tests/fixtures/two_members");
-const markup = report("tests/fixtures/markup_as_text", "analyze");
+const state = makeReport("examples/state", "analyze");
+const members = makeReport("tests/fixtures/two_members");
+const markup = makeReport("tests/fixtures/markup_as_text", "analyze");
 
-inReport("from the overview to a gap, another context and a test", state, async (page) => {
+pageTest("from the overview to a gap, another context and a test", state, async (page) => {
   await page.getByRole("link", { name: "Ring::to_vec never ran in state Full", exact: true }).click();
   assert.match(await page.locator(".line.chosen.missed").textContent(), /pub fn to_vec/);
   await page.getByLabel("Context").selectOption({ label: "Partial" });
@@ -58,7 +66,7 @@ inReport("from the overview to a gap, another context and a test", state, async 
   await page.waitForFunction(() => !document.querySelector("select[aria-label=Test]").value);
 });
 
-inReport("a survivor opens as a diff", markup, async (page) => {
+pageTest("a survivor opens as a diff", markup, async (page) => {
   await page.getByRole("link", { name: "Mutants" }).click();
   await page.getByRole("link", { name: "is_loud becomes true" }).click();
   const mutant = page.locator(".mutant[open]");
@@ -66,42 +74,45 @@ inReport("a survivor opens as a diff", markup, async (page) => {
   assert.match(await mutant.locator(".after").textContent(), /^\+ if true \{ "<img src=x onerror=alert\(1\)>"/);
 });
 
-inReport("a grid's cell is reached by keyboard, and leads to its context", state, async (page) => {
+pageTest("a grid's cell is reached by keyboard, and leads to its context", state, async (page) => {
   await page.getByRole("link", { name: "See the grid" }).first().press("Enter");
   await page.getByLabel("Only rows with a gap").focus();
-  for (const key of ["Tab", "ArrowDown", "ArrowDown", "ArrowRight", "ArrowRight", "Enter"]) await page.keyboard.press(key);
+  for (const key of ["Tab", "ArrowDown", "ArrowDown", "ArrowRight", "ArrowRight", "Enter"]) {
+    await page.keyboard.press(key);
+  }
   assert.match(await page.locator(".line.chosen.missed").textContent(), /pub fn to_vec/);
   await page.keyboard.press("n");
   await page.waitForFunction(() => !document.querySelector(".chosen").textContent.includes("to_vec"));
 });
 
-inReport("the files are searched and sorted", members, async (page) => {
-  const rows = () => page.locator(".tree b").allTextContents();
+pageTest("the files are searched and sorted", members, async (page) => {
+  const folders = () => page.locator(".tree b").allTextContents();
   await page.getByRole("button", { name: "function", exact: true }).click();
-  const ascending = await rows();
+  const ascending = await folders();
   await page.keyboard.press("Enter");
-  assert.deepEqual([ascending.length, await rows()], [2, ascending.toReversed()]);
+  assert.equal(ascending.length, 2);
+  assert.deepEqual(await folders(), ascending.toReversed());
   await page.getByLabel("Find a file").fill("SHAPES");
   await page.reload();
-  assert.deepEqual(await rows(), ["shapes › shapes/src"]);
+  assert.deepEqual(await folders(), ["shapes › shapes/src"]);
 });
 
-inReport("the analysis has its plots, and a wrong address its way back", state + "#view=analysis", async (page) => {
+pageTest("the analysis has plots, and a wrong URL links to the overview", state + "#view=analysis", async (page) => {
   assert.ok((await page.locator(".track .dot.adequate").count()) >= 4);
   await page.getByRole("heading", { name: "Survival by operator" }).waitFor();
   await page.goto(state + "#view=source&file=nowhere");
   await page.getByRole("link", { name: "Go to the overview" }).waitFor();
 });
 
-inReport("source, test names and context values stay text", markup, async (page) => {
-  const shows = async (text) => {
+pageTest("source, test names and context values stay text", markup, async (page) => {
+  const showsAsText = async (text) => {
     await page.waitForFunction((text) => document.querySelector("main").textContent.includes(text), text);
     assert.equal(await page.locator("main img, main script").count(), 0);
   };
-  await shows(`"'><b>&amp;#`);
+  await showsAsText(`"'><b>&amp;#`);
   await page.getByRole("link", { name: "See the grid" }).click();
-  await shows(`</script><img src=x onerror="alert('context')">`);
+  await showsAsText(`</script><img src=x onerror="alert('context')">`);
   await page.locator(".grid .partly, .grid .covered").click();
-  await shows(`// </script><img src=x onerror="document.title='ran'"> 'single' "double"`);
-  await shows(`Run by 1 test</script><img src=x onerror="alert('test')">`);
+  await showsAsText(`// </script><img src=x onerror="document.title='ran'"> 'single' "double"`);
+  await showsAsText(`Run by 1 test</script><img src=x onerror="alert('test')">`);
 });

@@ -1,47 +1,53 @@
-//! `--github-annotations`: workflow commands that put gaps beside the lines of a pull request.
+//! `--github-annotations`: workflow commands that put alerts beside the lines of a pull request.
 
-use super::findings::Finding;
+use super::alerts::Alert;
 use crate::console::count;
 use crate::files::normalised;
 use crate::gates::Verdict;
 use crate::run::Run;
 use camino::Utf8Path;
+use itertools::Itertools;
 
-/// GitHub shows no more annotations of one level from one step.
-const MOST_OF_A_LEVEL: usize = 10;
+/// GitHub shows at most this many errors, and this many warnings, from one step.
+const MAX_PER_LEVEL: usize = 10;
 
-/// `prefix` leads from the repository's root to the workspace's.
-pub fn write(run: &Run, findings: &[Finding], verdicts: &[Verdict], prefix: &Utf8Path) -> String {
-    let missed: Vec<_> =
-        verdicts.iter().filter(|verdict| !verdict.passed).map(|verdict| verdict.message.as_str()).collect();
-    let mut lines = Vec::from_iter(
-        (!missed.is_empty()).then(|| format!("::error title=ctxcov gate missed::{}", message(&missed.join("\n")))),
-    );
-    let errors = findings.iter().filter(|finding| finding.fails_gate).take(MOST_OF_A_LEVEL - lines.len());
-    let shown: Vec<_> =
-        errors.chain(findings.iter().filter(|finding| !finding.fails_gate).take(MOST_OF_A_LEVEL)).collect();
-    for finding in &shown {
-        let level = if finding.fails_gate { "error" } else { "warning" };
-        let file = property(normalised(&prefix.join(&run[finding.place.file].path)).as_str());
-        let title = property(&format!("ctxcov: {}", finding.rule));
-        let elsewhere = finding.other_place.map(|place| format!(" (see {})", run.location(place))).unwrap_or_default();
-        lines.push(format!(
-            "::{level} file={file},line={},title={title}::{}",
-            finding.place.line,
-            message(&format!("{}{elsewhere}", finding.message))
-        ));
+/// `prefix` is the path from the repository's root to the workspace's.
+pub fn write(run: &Run, alerts: &[Alert], verdicts: &[Verdict], prefix: &Utf8Path) -> String {
+    let mut text = String::new();
+    let mut max_errors = MAX_PER_LEVEL;
+    let missed_gates = verdicts.iter().filter(|verdict| !verdict.passed).collect_vec();
+    if !missed_gates.is_empty() {
+        let message = missed_gates.iter().map(|verdict| &verdict.message).join("\n");
+        text += &format!("::error title=ctxcov gate missed::{}\n", escape_message(&message));
+        max_errors -= 1;
     }
-    let left_out = findings.len() - shown.len();
-    lines.extend((left_out > 0).then(|| {
-        format!("::notice title=ctxcov::{} left out, since GitHub shows only so many", count(left_out, "more gap"))
-    }));
-    lines.iter().map(|line| format!("{line}\n")).collect()
+
+    let errors = alerts.iter().filter(|alert| alert.fails_gate).take(max_errors);
+    let warnings = alerts.iter().filter(|alert| !alert.fails_gate).take(MAX_PER_LEVEL);
+    let shown = errors.chain(warnings).collect_vec();
+    text.extend(shown.iter().map(|alert| annotation(run, alert, prefix)));
+
+    if shown.len() < alerts.len() {
+        let left_out = count(alerts.len() - shown.len(), "more gap");
+        text += &format!("::notice title=ctxcov::{left_out} left out, since GitHub shows only so many\n");
+    }
+    text
 }
 
-fn message(text: &str) -> String {
+fn annotation(run: &Run, alert: &Alert, prefix: &Utf8Path) -> String {
+    let level = if alert.fails_gate { "error" } else { "warning" };
+    let file = escape_property(normalised(&prefix.join(&run[alert.place.file].path)).as_str());
+    let line = alert.place.line;
+    let title = escape_property(&format!("ctxcov: {}", alert.rule));
+    let see_also = alert.other_place.map(|place| format!(" (see {})", run.location(place))).unwrap_or_default();
+    let message = escape_message(&format!("{}{see_also}", alert.message));
+    format!("::{level} file={file},line={line},title={title}::{message}\n")
+}
+
+fn escape_message(text: &str) -> String {
     text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
 }
 
-fn property(text: &str) -> String {
-    message(text).replace(':', "%3A").replace(',', "%2C")
+fn escape_property(text: &str) -> String {
+    escape_message(text).replace(':', "%3A").replace(',', "%2C")
 }

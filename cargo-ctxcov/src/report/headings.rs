@@ -1,71 +1,63 @@
-//! A lead in one sentence.
+//! Puts a suggestion into one sentence.
 
-use super::leads::{self, Lead, Topic};
+use super::suggestions::{Suggestion, Topic};
 use super::wording;
 use crate::console::count;
-use crate::criteria::{Coverage, Criterion, Figure, Plain};
-use crate::run::{ContextId, ContextKind};
+use crate::criteria::{Coverage, Figure};
+use crate::run::ContextKind;
 use itertools::Itertools;
-use std::collections::BTreeMap;
 
-impl Lead<'_> {
-    /// For each context of the lead's subject, how many of its functions ran there.
-    pub fn tallies(&self, coverage: &Coverage, kind: ContextKind) -> BTreeMap<ContextId, Figure> {
-        let mut tallies = BTreeMap::<_, Figure>::new();
-        let goals = coverage.goals.iter().filter(|goal| goal.criterion == Criterion::Context(kind, Plain::Function));
-        for goal in goals.filter(|goal| leads::subject(coverage, goal) == self.subject) {
-            goal.context.into_iter().for_each(|context| tallies.entry(context).or_default().add(goal.covered));
-        }
-        tallies
+pub fn of(coverage: &Coverage, suggestion: &Suggestion) -> String {
+    let subject = suggestion.subject;
+    let paths = count(suggestion.gaps.len(), "path");
+    match suggestion.topic {
+        Topic::Pairings(kind) => of_pairings(coverage, suggestion, kind),
+        Topic::Functions => format!("{} of `{subject}` never ran", count(suggestion.gaps.len(), "function")),
+        Topic::Paths => format!("`{subject}` has {paths} that no test took"),
+        Topic::PathsInContext(kind) => format!("`{subject}` has {paths} {}", which_paths(kind)),
     }
+}
 
-    pub fn heading(&self, coverage: &Coverage) -> String {
-        let (subject, paths) = (self.subject, count(self.gaps.len(), "path"));
-        match self.topic {
-            Topic::Pairings(kind) => self.heading_of_pairings(coverage, kind),
-            Topic::Functions => format!("{} of `{subject}` never ran", count(self.gaps.len(), "function")),
-            Topic::Paths => format!("`{subject}` has {paths} that no test took"),
-            Topic::PathsInContext(kind) => {
-                let which = match kind {
-                    ContextKind::Implementor => "that only some implementors took",
-                    ContextKind::Instance => "that only some instances took",
-                    ContextKind::Thread => "that only some threads took",
-                    ContextKind::State => "taken only in some states",
-                    ContextKind::Constructor | ContextKind::Closure => {
-                        "from where a value is made to where it is used that no test took"
-                    }
-                    ContextKind::User => "taken only in some contexts",
-                };
-                format!("`{subject}` has {paths} {which}")
-            }
+fn which_paths(kind: ContextKind) -> &'static str {
+    match kind {
+        ContextKind::Implementor => "that only some implementors took",
+        ContextKind::Instance => "that only some instances took",
+        ContextKind::Thread => "that only some threads took",
+        ContextKind::State => "taken only in some states",
+        ContextKind::Constructor | ContextKind::Closure => {
+            "from where a value is made to where it is used that no test took"
         }
+        ContextKind::User => "taken only in some contexts",
     }
+}
 
-    fn heading_of_pairings(&self, coverage: &Coverage, kind: ContextKind) -> String {
-        let (run, subject, tallies) = (coverage.run, self.subject, self.tallies(coverage, kind));
-        let contexts = self.gaps.iter().filter_map(|goal| goal.context).unique().collect_vec();
-        let (Figure { covered, total }, there) = (tallies[&contexts[0]], wording::in_context(run, contexts[0]));
-        let (missed, all) = (total - covered, tallies.len());
-        match (kind, contexts.len()) {
-            (ContextKind::Implementor, 1) => {
-                format!(
-                    "`{}` never ran {missed} of `{subject}`'s {}",
-                    run[contexts[0]].name,
-                    count(total, "provided method")
-                )
+/// Names the context if only one has gaps, and otherwise counts the contexts.
+fn of_pairings(coverage: &Coverage, suggestion: &Suggestion, kind: ContextKind) -> String {
+    let run = coverage.run;
+    let subject = suggestion.subject;
+    let figures = suggestion.function_figures(coverage, kind);
+    let contexts = suggestion.gaps.iter().filter_map(|gap| gap.context).unique().collect_vec();
+    if let [context] = contexts[..] {
+        let Figure { covered, total } = figures[&context];
+        let missed = total - covered;
+        let in_context = wording::in_context(run, context);
+        return match kind {
+            ContextKind::Implementor => {
+                let methods = count(total, "provided method");
+                format!("`{}` never ran {missed} of `{subject}`'s {methods}", run[context].name)
             }
-            (ContextKind::Implementor, several) => {
-                format!("{several} of `{subject}`'s {all} implementors never ran some of its provided methods")
-            }
-            (ContextKind::State, 1) => format!("`{subject}` never ran {missed} of {} {there}", count(total, "method")),
-            (ContextKind::State, several) => {
-                format!("`{subject}` has methods that never ran in {several} of its {all} states")
-            }
-            (_, 1) => format!("{} of `{subject}` never ran {there}", count(missed, "function")),
-            (ContextKind::Thread, several) => {
-                format!("`{subject}` has functions that {several} thread roles never ran")
-            }
-            (_, several) => format!("`{subject}` has functions that never ran in {several} contexts"),
+            ContextKind::State => format!("`{subject}` never ran {missed} of {} {in_context}", count(total, "method")),
+            _ => format!("{} of `{subject}` never ran {in_context}", count(missed, "function")),
+        };
+    }
+    let with_gaps = contexts.len();
+    let all = figures.len();
+    match kind {
+        ContextKind::Implementor => {
+            format!("{with_gaps} of `{subject}`'s {all} implementors never ran some of its provided methods")
         }
+        ContextKind::State => format!("`{subject}` has methods that never ran in {with_gaps} of its {all} states"),
+        ContextKind::Thread => format!("`{subject}` has functions that {with_gaps} thread roles never ran"),
+        _ => format!("`{subject}` has functions that never ran in {with_gaps} contexts"),
     }
 }

@@ -1,84 +1,105 @@
 //! `--markdown`: a summary for a job or a pull request.
 
-use super::findings::Finding;
+use super::alerts::Alert;
+use super::wording;
 use crate::console::count;
 use crate::criteria::Coverage;
 use crate::gates::Verdict;
-use crate::run::{Kind, Outcome};
+use crate::run::{Kind, Outcome, Run};
 use itertools::Itertools;
 
-/// A comment on a pull request takes 65,536 characters, which is less than a job's summary does.
-const MOST_BYTES: usize = 60_000;
-const MOST_ROWS: usize = 100;
-const LONGEST_CELL: usize = 400;
+/// GitHub allows 65,536 characters in a comment on a pull request, and more in a job's summary.
+const MAX_PAGE_BYTES: usize = 60_000;
+const MAX_ROWS: usize = 100;
+const MAX_CELL_CHARS: usize = 400;
 
-pub fn write(coverage: &Coverage, findings: &[Finding], verdicts: &[Verdict]) -> String {
+pub fn write(coverage: &Coverage, alerts: &[Alert], verdicts: &[Verdict]) -> String {
     let run = coverage.run;
-    let passed = run.tests.iter().filter(|test| test.outcome == Outcome::Passed).count();
-    let failed = run.tests.iter().filter(|test| test.outcome.is_failure()).collect_vec();
-    let scope = if coverage.scope.changes.is_some() { " of the changed code" } else { "" };
-    let (title, noun) = match run.kind() {
-        Kind::Coverage => ("Context coverage", "Gap"),
-        Kind::Mutation => ("Mutation testing", "Survivor"),
-        Kind::Analysis => ("Context coverage and mutation", "Finding"),
-    };
-    let mut page = format!("## {title}{scope}\n\n{} passed, {} failed.\n", count(passed, "test"), failed.len());
-    if run.interrupted {
-        page += "\n**The run was interrupted, so these figures are too low.**\n";
-    }
-    if let Some(mutation) = &run.mutation {
-        let mutants = coverage.mutants().collect_vec();
-        page +=
-            &format!("\n**{}.** {}\n", super::wording::score(mutation, &mutants), super::wording::statuses(&mutants));
-    } else if coverage.goals.is_empty() && coverage.scope.changes.is_some() {
-        page += "\nThe diff touches no goal.\n";
-    }
-    let gates = verdicts
-        .iter()
-        .sorted_by_key(|verdict| verdict.passed)
-        .map(|verdict| [if verdict.passed { "passed" } else { "**missed**" }.to_owned(), text(&verdict.message)]);
-    table(&mut page, "", ["Gate", "Figure"], gates.collect());
-    let figures = coverage.figures().into_iter().map(|(criterion, figure)| {
-        let [covered, share] = super::wording::figure(criterion, figure);
-        [format!("`{criterion}`"), covered, share]
-    });
-    table(&mut page, "", ["Criterion", "Covered", "Share"], figures.collect());
-    table(
-        &mut page,
-        "Failed tests",
-        ["Test", "In"],
-        failed.iter().map(|test| [escaped(&test.name), escaped(&test.suite)]).collect(),
-    );
+    let mut page = introduction(coverage);
 
-    let row = |finding: &Finding| {
-        [
-            text(&finding.message),
-            escaped(
-                &std::iter::once(finding.place).chain(finding.other_place).map(|place| run.location(place)).join(", "),
-            ),
-        ]
+    let missed_gates_first = verdicts.iter().sorted_by_key(|verdict| verdict.passed);
+    add_table(&mut page, None, ["Gate", "Figure"], missed_gates_first.map(gate_row));
+
+    let figures = coverage.figures().into_iter().map(|(criterion, figure)| {
+        let percent = if criterion.is_count() { String::new() } else { figure.percent() };
+        [format!("`{criterion}`"), wording::covered(criterion, figure), percent]
+    });
+    add_table(&mut page, None, ["Criterion", "Covered", "Share"], figures);
+
+    let failed_tests = run.tests.iter().filter(|test| test.outcome.is_failure());
+    let failed_tests = failed_tests.map(|test| [escape(&test.name), escape(&test.suite)]);
+    add_table(&mut page, Some("Failed tests"), ["Test", "In"], failed_tests);
+
+    let noun = match run.kind() {
+        Kind::Coverage => "Gap",
+        Kind::Mutation => "Survivor",
+        Kind::Analysis => "Finding",
     };
-    let (failing, others): (Vec<_>, Vec<_>) = findings.iter().partition(|finding| finding.fails_gate);
-    table(&mut page, &format!("{noun}s that fail a gate"), [noun, "Where"], failing.into_iter().map(row).collect());
-    table(&mut page, "What to test next", [noun, "Where"], others.into_iter().map(row).collect());
-    let notes =
-        coverage.notes(false).map(|note| [text(&note.reason), escaped(&format!("{}:{}", note.file, note.line))]);
-    table(&mut page, "Not measured", ["Reason", "Where"], notes.collect());
+    let failing = alerts.iter().filter(|alert| alert.fails_gate).map(|alert| alert_row(run, alert));
+    add_table(&mut page, Some(&format!("{noun}s that fail a gate")), [noun, "Where"], failing);
+    let others = alerts.iter().filter(|alert| !alert.fails_gate).map(|alert| alert_row(run, alert));
+    add_table(&mut page, Some("What to test next"), [noun, "Where"], others);
+
+    let unmeasured =
+        coverage.notes(false).map(|note| [sentence(&note.reason), escape(&format!("{}:{}", note.file, note.line))]);
+    add_table(&mut page, Some("Not measured"), ["Reason", "Where"], unmeasured);
     page
 }
 
-/// Adds as many rows as there is room for, and counts the rest.
-fn table<const N: usize>(page: &mut String, title: &str, header: [&str; N], rows: Vec<[String; N]>) {
+/// The title, how the tests went, and the mutation score.
+fn introduction(coverage: &Coverage) -> String {
+    let run = coverage.run;
+    let title = match run.kind() {
+        Kind::Coverage => "Context coverage",
+        Kind::Mutation => "Mutation testing",
+        Kind::Analysis => "Context coverage and mutation",
+    };
+    let scope = if coverage.scope.changes.is_some() { " of the changed code" } else { "" };
+    let passed = run.tests.iter().filter(|test| test.outcome == Outcome::Passed).count();
+    let failed = run.tests.iter().filter(|test| test.outcome.is_failure()).count();
+    let mut text = format!("## {title}{scope}\n\n{} passed, {failed} failed.\n", count(passed, "test"));
+    if run.interrupted {
+        text += "\n**The run was interrupted, so these figures are too low.**\n";
+    }
+    if let Some(mutation) = &run.mutation {
+        let mutants = coverage.mutants().collect_vec();
+        text += &format!("\n**{}.** {}\n", wording::score(mutation, &mutants), wording::status_counts(&mutants));
+    } else if coverage.goals.is_empty() && coverage.scope.changes.is_some() {
+        text += "\nThe diff touches no goal.\n";
+    }
+    text
+}
+
+fn gate_row(verdict: &Verdict) -> [String; 2] {
+    let result = if verdict.passed { "passed" } else { "**missed**" };
+    [result.to_owned(), sentence(&verdict.message)]
+}
+
+fn alert_row(run: &Run, alert: &Alert) -> [String; 2] {
+    let places = std::iter::once(alert.place).chain(alert.other_place);
+    let locations = places.map(|place| run.location(place)).join(", ");
+    [sentence(&alert.message), escape(&locations)]
+}
+
+/// Adds as many rows as there is room for, and counts the rest. Without rows it adds nothing.
+fn add_table<const N: usize>(
+    page: &mut String,
+    title: Option<&str>,
+    header: [&str; N],
+    rows: impl Iterator<Item = [String; N]>,
+) {
+    let rows = rows.collect_vec();
     if rows.is_empty() {
         return;
     }
-    if !title.is_empty() {
+    if let Some(title) = title {
         *page += &format!("\n### {title}\n");
     }
     *page += &format!("\n| {} |\n|{}\n", header.join(" | "), "---|".repeat(N));
     let mut shown = 0;
-    for line in rows.iter().take(MOST_ROWS).map(|row| format!("| {} |\n", row.join(" | "))) {
-        if page.len() + line.len() > MOST_BYTES {
+    for row in rows.iter().take(MAX_ROWS) {
+        let line = format!("| {} |\n", row.join(" | "));
+        if page.len() + line.len() > MAX_PAGE_BYTES {
             break;
         }
         *page += &line;
@@ -89,27 +110,44 @@ fn table<const N: usize>(page: &mut String, title: &str, header: [&str; N], rows
     }
 }
 
-/// A sentence of ours, in which backticks enclose names.
-fn text(sentence: &str) -> String {
-    // A name that holds a backtick itself leaves them unpaired.
-    if sentence.matches('`').count() % 2 == 1 || sentence.len() > LONGEST_CELL {
-        return escaped(sentence);
+/// Escapes one of our own sentences, and sets the names between its backticks as code.
+fn sentence(text: &str) -> String {
+    // The backticks cannot be paired if a name holds one itself, or if the sentence must be cut.
+    if text.matches('`').count() % 2 == 1 || text.len() > MAX_CELL_CHARS {
+        return escape(text);
     }
-    let parts = sentence.split('`').enumerate();
-    parts
-        .map(|(index, part)| if index % 2 == 1 { format!("<code>{}</code>", escaped(part)) } else { escaped(part) })
-        .collect()
+    let mut cell = String::new();
+    for (index, part) in text.split('`').enumerate() {
+        let is_name = index % 2 == 1;
+        cell += &if is_name { format!("<code>{}</code>", escape(part)) } else { escape(part) };
+    }
+    cell
 }
 
-/// Character references mean nothing to Markdown, to a table or to HTML.
-fn escaped(text: &str) -> String {
-    let one = |character: char| match character {
-        '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '&' | '|' | '~' | '@' | '#' | '$' | '!' => {
-            format!("&#{};", u32::from(character))
+/// Makes `text` safe and short enough for a cell. A reference such as `&#124;` is inert in Markdown, tables and HTML.
+fn escape(text: &str) -> String {
+    let mut cell = String::new();
+    for character in text.chars().take(MAX_CELL_CHARS) {
+        if r"\`*_[]<>&|~@#$!".contains(character) {
+            cell += &format!("&#{};", u32::from(character));
+        } else {
+            cell.push(if character.is_control() { ' ' } else { character });
         }
-        _ if character.is_control() => " ".to_owned(),
-        _ => character.to_string(),
-    };
-    let ellipsis = text.chars().nth(LONGEST_CELL).map(|_| "…".to_owned());
-    text.chars().take(LONGEST_CELL).map(one).chain(ellipsis).collect()
+    }
+    if text.chars().count() > MAX_CELL_CHARS {
+        cell.push('…');
+    }
+    cell
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_are_code_only_where_the_backticks_pair_up() {
+        assert_eq!(sentence("`a|b` never\nran"), "<code>a&#124;b</code> never ran");
+        assert_eq!(sentence("`a`b`"), "&#96;a&#96;b&#96;");
+        assert_eq!(sentence(&format!("`{}`", "a".repeat(500))), format!("&#96;{}…", "a".repeat(399)));
+    }
 }

@@ -9,16 +9,19 @@ use std::collections::BTreeMap;
 struct Line<'a> {
     test: &'a str,
     suite: &'a str,
+    /// The ids of the goals that the test covers, by criterion.
     goals: BTreeMap<&'a str, Vec<&'a str>>,
+    /// The ids of the mutants that it reaches.
     reaches: Vec<&'a str>,
+    /// The ids of the mutants that it kills.
     kills: Vec<&'a str>,
     assertions: Option<usize>,
 }
 
 pub fn write(pool: &Pool) -> anyhow::Result<String> {
-    let ids = pool.coverage.goals.iter().map(|goal| pool.coverage.id(goal)).collect_vec();
+    let goal_ids = pool.coverage.goals.iter().map(|goal| pool.coverage.id(goal)).collect_vec();
     let criteria = pool.criteria().map(|criterion| (criterion, criterion.to_string())).collect_vec();
-    let lines = pool.tests.iter().map(|test| Line {
+    let empty_lines = pool.tests.iter().map(|test| Line {
         test: &test.name,
         suite: &test.suite,
         goals: criteria.iter().map(|(_, name)| (name.as_str(), Vec::new())).collect(),
@@ -26,17 +29,23 @@ pub fn write(pool: &Pool) -> anyhow::Result<String> {
         kills: Vec::new(),
         assertions: test.assertions.as_ref().map(Vec::len),
     });
-    let mut lines = lines.collect_vec();
+    let mut lines = empty_lines.collect_vec();
     for (criterion, name) in &criteria {
-        for goal in criterion.refines().iter().chain([criterion]).filter_map(|each| pool.goals.get(each)).flatten() {
+        // A context criterion is listed with the goals of the plain criterion that it refines.
+        let included = criterion.refines().into_iter().chain([*criterion]);
+        for goal in included.filter_map(|included| pool.goals.get(&included)).flatten() {
             for test in &pool.covering[*goal] {
-                lines[*test as usize].goals.entry(name).or_default().push(&ids[*goal]);
+                lines[*test as usize].goals.entry(name).or_default().push(&goal_ids[*goal]);
             }
         }
     }
     for tried in &pool.mutants {
-        tried.reachers.iter().for_each(|test| lines[*test as usize].reaches.push(&tried.mutant.id));
-        tried.killers.iter().for_each(|test| lines[*test as usize].kills.push(&tried.mutant.id));
+        for test in &tried.reachers {
+            lines[*test as usize].reaches.push(&tried.mutant.id);
+        }
+        for test in &tried.killers {
+            lines[*test as usize].kills.push(&tried.mutant.id);
+        }
     }
     lines.iter().map(|line| Ok(serde_json::to_string(line)? + "\n")).collect()
 }

@@ -1,96 +1,186 @@
-//! `minimize`: a set of tests, as cargo and nextest take it.
+//! The output of `minimize`: what the chosen tests keep, and the commands that run them.
 
+use super::wording;
 use crate::analysis::Pool;
 use crate::console::count;
-use crate::criteria::Criterion;
-use crate::process::quoted;
+use crate::criteria::{Coverage, Criterion};
 use crate::run::{MutantStatus, Run, Test};
 use itertools::Itertools;
 
-/// What the tests at these positions of the pool keep. Nothing among `kept` stands for the kills.
+/// Says what the `chosen` tests keep. They are sorted positions in the pool. In `kept`, `None` stands for the kills.
 pub fn promise(pool: &Pool, chosen: &[usize], kept: &[Option<Criterion>]) -> String {
-    let seconds = |tests: &mut dyn Iterator<Item = &&Test>| tests.fold(0.0, |sum, test| sum + test.seconds);
-    let heading = format!(
+    let mut chosen_run = pool.coverage.run.clone();
+    chosen_run.tests = chosen.iter().map(|index| pool.tests[*index].clone()).collect();
+    let mut lines = vec![format!(
         "{} of {}, which took {:.2} s of {:.2} s, keep:",
         chosen.len(),
         count(pool.tests.len(), "test"),
-        seconds(&mut chosen.iter().map(|index| &pool.tests[*index])),
-        seconds(&mut pool.tests.iter())
-    );
-    let mut run = pool.coverage.run.clone();
-    run.tests = chosen.iter().map(|index| pool.tests[*index].clone()).collect();
-    let figures = crate::criteria::Coverage::new(&run, pool.coverage.scope).figures();
-    let criteria = figures.iter().filter(|(criterion, _)| kept.contains(&Some(**criterion)));
-    let criteria = criteria
-        .map(|(criterion, figure)| format!("  {criterion}: {}", super::wording::figure(*criterion, *figure)[0]));
-    let is_kept = |killers: &[u32]| killers.iter().any(|test| chosen.binary_search(&(*test as usize)).is_ok());
-    let kills = match run.analysis_seed() {
-        Some(_) => {
-            let left = pool.killable().filter(|tried| is_kept(&tried.killers)).count();
-            let skipped = run.mutants().iter().filter(|mutant| mutant.verdict.status == MutantStatus::Skipped).count();
-            let untried = if skipped > 0 {
-                format!(", of the mutants that were tried; {skipped} were skipped")
-            } else {
-                String::new()
-            };
-            format!("  kills: {left} of {}{untried}", pool.killable().count())
+        total_seconds(&chosen_run.tests),
+        total_seconds(pool.tests.iter().copied())
+    )];
+    for (criterion, figure) in Coverage::new(&chosen_run, pool.coverage.scope).figures() {
+        if kept.contains(&Some(criterion)) {
+            lines.push(format!("  {criterion}: {}", wording::covered(criterion, figure)));
         }
-        None => "After `cargo ctxcov analyze`, this also says how many kills they keep.".to_owned(),
-    };
-    std::iter::once(heading).chain(criteria).chain([kills]).join("\n")
+    }
+    lines.push(kills_kept(pool, chosen));
+    lines.join("\n")
 }
 
-/// Shell commands that run the tests. nextest runs no doctests, and no binary that cannot list its tests.
-pub fn commands(run: &Run, tests: &[&Test], for_nextest: bool) -> String {
-    let (by_name, others): (Vec<&Test>, Vec<&Test>) =
-        tests.iter().partition(|test| !test.is_doctest() && !test.whole_binary);
-    // With fewer packages, cargo may turn fewer features on.
-    let packages = run.packages.iter().filter(|_| run.members.len() > 1).map(|package| format!("--package={package}"));
-    let flags = packages.chain(run.build_flags.iter().cloned()).map(|flag| format!(" {}", quoted(&flag))).join("");
-    let cargo = |tests: &[&Test], mut filters: Vec<String>| {
-        filters.extend(run.runs_ignored.then(|| "--include-ignored".to_owned()));
-        let targets = tests.iter().map(|test| target_flag(test)).unique().join(" ");
-        let filters =
-            filters.first().map(|_| format!(" -- {}", filters.iter().unique().map(|each| quoted(each)).join(" ")));
-        format!("cargo test{flags} {targets}{}\n", filters.unwrap_or_default())
-    };
-    let named = by_name.first().map(|_| {
-        let names = std::iter::once("--exact".to_owned()).chain(by_name.iter().map(|test| test.name.clone()));
-        let (flags, ignored) = (
-            flags.replace(" --profile=", " --cargo-profile="),
-            if run.runs_ignored { " --run-ignored=all" } else { "" },
-        );
-        match for_nextest {
-            true => format!("cargo nextest run{flags}{ignored} -E {}\n", quoted(&filterset(&by_name))),
-            false => cargo(&by_name, names.collect()),
-        }
-    });
-    let (doctests, binaries): (Vec<&Test>, Vec<&Test>) = others.iter().partition(|test| test.is_doctest());
-    let filters = doctests.iter().map(|test| doctest_filter(&test.name).to_owned()).collect();
-    let rest =
-        [binaries.first().map(|_| cargo(&binaries, Vec::new())), doctests.first().map(|_| cargo(&doctests, filters))];
-    named.into_iter().chain(rest.into_iter().flatten()).collect()
+fn total_seconds<'a>(tests: impl IntoIterator<Item = &'a Test>) -> f64 {
+    // `sum` gives -0.0 for no tests, which prints with its sign.
+    tests.into_iter().fold(0.0, |sum, test| sum + test.seconds)
 }
 
-fn target_flag(test: &Test) -> String {
-    match test.target() {
-        target if ["lib", "doc"].contains(&target.kind) => format!("--{}", target.kind),
-        target => format!("--{} {}", target.kind, quoted(target.name)),
+fn kills_kept(pool: &Pool, chosen: &[usize]) -> String {
+    let run = pool.coverage.run;
+    if run.analysis_seed().is_none() {
+        return "After `cargo ctxcov analyze`, this also says how many kills they keep.".to_owned();
+    }
+    let is_chosen = |test: &u32| chosen.binary_search(&(*test as usize)).is_ok();
+    let still_killed = pool.killable().filter(|tried| tried.killers.iter().any(is_chosen)).count();
+    let mut line = format!("  kills: {still_killed} of {}", pool.killable().count());
+    let skipped = run.mutants().iter().filter(|mutant| mutant.verdict.status == MutantStatus::Skipped).count();
+    if skipped > 0 {
+        line += &format!(", of the mutants that were tried; {skipped} were skipped");
+    }
+    line
+}
+
+/// The program that the commands are for.
+#[derive(Clone, Copy)]
+pub enum TestRunner {
+    Cargo,
+    Nextest,
+}
+
+impl From<bool> for TestRunner {
+    fn from(for_nextest: bool) -> Self {
+        if for_nextest { Self::Nextest } else { Self::Cargo }
     }
 }
 
+/// Shell commands that run `tests`, one to a line.
+///
+/// nextest runs no doctests, and no binary that cannot list its tests, so those always go to `cargo test`.
+pub fn commands(run: &Run, tests: &[&Test], runner: impl Into<TestRunner>) -> String {
+    let (doctests, others): (Vec<&Test>, Vec<&Test>) = tests.iter().partition(|test| test.is_doctest());
+    let (whole_binaries, named): (Vec<&Test>, Vec<&Test>) = others.iter().partition(|test| test.whole_binary);
+    let mut commands = Vec::new();
+    if !named.is_empty() {
+        commands.push(match runner.into() {
+            TestRunner::Nextest => nextest_run(run, &named),
+            TestRunner::Cargo => {
+                let names = named.iter().map(|test| test.name.as_str());
+                cargo_test(run, &named, std::iter::once("--exact").chain(names).collect())
+            }
+        });
+    }
+    if !whole_binaries.is_empty() {
+        commands.push(cargo_test(run, &whole_binaries, Vec::new()));
+    }
+    if !doctests.is_empty() {
+        commands.push(cargo_test(run, &doctests, doctests.iter().map(|test| doctest_filter(&test.name)).collect()));
+    }
+    commands.iter().map(|words| words.iter().map(|word| quote(word)).join(" ") + "\n").collect()
+}
+
+/// The flags that make cargo build what the run built.
+fn build_flags(run: &Run) -> Vec<String> {
+    let mut flags = Vec::new();
+    // Name every package of the run, even one with no chosen test: it may turn on features of the others.
+    if run.members.len() > 1 {
+        flags.extend(run.packages.iter().map(|package| format!("--package={package}")));
+    }
+    flags.extend(run.build_flags.iter().cloned());
+    flags
+}
+
+/// The words of a `cargo test` command for the targets that `tests` are in.
+fn cargo_test(run: &Run, tests: &[&Test], mut harness_arguments: Vec<&str>) -> Vec<String> {
+    let mut words = vec!["cargo".to_owned(), "test".to_owned()];
+    words.extend(build_flags(run));
+    words.extend(tests.iter().map(|test| target_flag(test)).unique().flatten());
+    if run.runs_ignored {
+        harness_arguments.push("--include-ignored");
+    }
+    if !harness_arguments.is_empty() {
+        words.push("--".to_owned());
+        words.extend(harness_arguments.into_iter().unique().map(str::to_owned));
+    }
+    words
+}
+
+/// The words that select a test's target, such as `--lib` or `--test api`.
+fn target_flag(test: &Test) -> Vec<String> {
+    let target = test.target();
+    let flag = format!("--{}", target.kind);
+    if matches!(target.kind, "lib" | "doc") { vec![flag] } else { vec![flag, target.name.to_owned()] }
+}
+
+/// The words of a `cargo nextest run` command for `tests`.
+fn nextest_run(run: &Run, tests: &[&Test]) -> Vec<String> {
+    let mut words = ["cargo", "nextest", "run"].map(str::to_owned).to_vec();
+    for flag in build_flags(run) {
+        // To nextest, `--profile` names one of its own profiles.
+        let cargo_profile = flag.strip_prefix("--profile=").map(|name| format!("--cargo-profile={name}"));
+        words.push(cargo_profile.unwrap_or(flag));
+    }
+    if run.runs_ignored {
+        words.push("--run-ignored=all".to_owned());
+    }
+    words.extend(["-E".to_owned(), filterset(tests)]);
+    words
+}
+
+/// A nextest filterset that matches exactly `tests`.
 fn filterset(tests: &[&Test]) -> String {
-    let escaped = |name: &str| name.replace('\\', r"\\").replace(')', r"\)").replace(',', r"\,");
+    let escape = |name: &str| name.replace('\\', r"\\").replace(')', r"\)").replace(',', r"\,");
     let of_binary = |tests: &[&Test]| {
-        let names = tests.iter().map(|test| format!("test(={})", escaped(&test.name))).join(" | ");
-        format!("binary_id(={}) & ({names})", escaped(&tests[0].suite))
+        let names = tests.iter().map(|test| format!("test(={})", escape(&test.name))).join(" | ");
+        format!("binary_id(={}) & ({names})", escape(&tests[0].suite))
     };
     tests.chunk_by(|one, other| one.suite == other.suite).map(of_binary).join(" | ")
 }
 
-/// rustdoc splits a filter at its spaces, so one word of the name must do: the item, or else the file.
+/// One word of a doctest's name, because rustdoc splits a filter at its spaces.
+///
+/// For `src/lib.rs - A::b (line 3)` that is the item, `A::b`. For `src/lib.rs - (line 1)` it is the file.
 fn doctest_filter(name: &str) -> &str {
     let (file, rest) = name.split_once(" - ").unwrap_or(("", ""));
     let item = rest.split(' ').next().filter(|word| !word.starts_with('('));
     item.unwrap_or_else(|| file.rsplit(' ').next().unwrap_or_default())
+}
+
+/// Quotes a word for a shell, if it needs that.
+fn quote(word: &str) -> String {
+    let is_plain = |character: char| character.is_alphanumeric() || "-_=./:,@+".contains(character);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        return word.to_owned();
+    }
+    format!("'{}'", word.replace('\'', r"'\''"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::run::tests::saved;
+
+    #[test]
+    fn a_shell_reads_each_word_back() {
+        for word in ["", "--features=a,b", "a b", "it's", r#"\"$`!^"#, "é\n*"] {
+            assert_eq!(shlex::split(&quote(word)).unwrap(), [word]);
+        }
+        assert_eq!(quote("--features=é,b"), "--features=é,b");
+    }
+
+    #[test]
+    fn a_binary_without_a_harness_runs_whole_and_with_cargo() {
+        let run = Run { members: Default::default(), ..saved() };
+        let whole = Test { suite: "shapes::my test".into(), whole_binary: true, ..run.tests[0].clone() };
+        insta::assert_snapshot!(commands(&run, &[&whole, &run.tests[1]], TestRunner::Nextest), @r"
+        cargo nextest run -E 'binary_id(=shapes) & (test(=square))'
+        cargo test --test 'my test'
+        ");
+    }
 }

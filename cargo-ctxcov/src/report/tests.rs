@@ -1,26 +1,34 @@
+//! Each format's text for a small saved run. Its states are named with every character that a format could trip on.
+
+use super::alerts::Alert;
+use super::detail::Detail;
 use super::*;
-use crate::criteria::{Coverage, Scope};
-use crate::gates::{self, Area, Gate};
+use crate::criteria::Coverage;
+use crate::gates::{self, Area, Gate, Verdict};
 use crate::run::tests::saved;
 use crate::run::{Outcome, Run};
 use insta::assert_snapshot;
 
-/// The saved run, with a missed gate. Its states are named with every character that a format could trip on.
-fn check(run: &Run, write: impl Fn(&Coverage, &[gates::Verdict], &[findings::Finding]) -> String) -> String {
-    let scope = Scope::default();
-    let coverage = Coverage::new(run, &scope);
-    let verdicts = gates::judge(&[Gate::parse(Area::Whole, "state.function=100").unwrap()], &coverage);
-    anstream::adapter::strip_str(&write(&coverage, &verdicts, &findings::all(&coverage, &verdicts))).to_string()
+/// What `write` makes of a run that is held to `gate`.
+fn render_with_gate(run: &Run, gate: &str, write: impl Fn(&Coverage, &[Verdict], &[Alert]) -> String) -> String {
+    samples::render(run, |coverage| {
+        let verdicts = gates::judge(&[Gate::parse(Area::Whole, gate).unwrap()], coverage);
+        write(coverage, &verdicts, &alerts::all(coverage, &verdicts))
+    })
+}
+
+/// What `write` makes of the saved run, with a gate that it misses.
+fn render(write: impl Fn(&Coverage, &[Verdict], &[Alert]) -> String) -> String {
+    render_with_gate(&saved(), "state.function=100", write)
 }
 
 #[test]
 fn terminal_short_and_full() {
-    for (name, everything) in [("terminal_short", false), ("terminal_full", true)] {
-        assert_snapshot!(
-            name,
-            check(&saved(), |coverage, verdicts, _| terminal::report(coverage, everything)
-                + &terminal::gates(coverage, verdicts, everything))
-        );
+    for (name, detail) in [("terminal_short", Detail::Short), ("terminal_full", Detail::Full)] {
+        let text = render(|coverage, verdicts, _| {
+            terminal::report(coverage, detail) + &terminal::gates(coverage, verdicts, detail)
+        });
+        assert_snapshot!(name, text);
     }
 }
 
@@ -28,62 +36,60 @@ fn terminal_short_and_full() {
 fn explanations() {
     let subjects = ["Shape", "Polygon", "Shape::describe", "shapes/src/lib.rs:24", "painter", "lib.rs:4", "Shap"];
     let explain = |coverage: &Coverage, subject| {
-        terminal::explain(coverage, subject, false).unwrap_or_else(|error| format!("{error}\n"))
+        let text = terminal::explain(coverage, subject, Detail::Short).unwrap_or_else(|error| format!("{error}\n"));
+        format!("$ {subject}\n{text}")
     };
-    assert_snapshot!(check(&saved(), |coverage, _, _| subjects
-        .map(|subject| format!("$ {subject}\n{}", explain(coverage, subject)))
-        .join("\n")));
+    assert_snapshot!(render(|coverage, _, _| subjects.map(|subject| explain(coverage, subject)).join("\n")));
 }
 
 #[test]
 fn lcov_and_cobertura() {
-    assert_snapshot!("lcov", check(&saved(), |coverage, _, _| lcov::write(coverage).unwrap()));
-    assert_snapshot!("cobertura", check(&saved(), |coverage, _, _| cobertura::write(coverage, "/R&D", 0).unwrap()));
+    assert_snapshot!("lcov", render(|coverage, _, _| lcov::write(coverage).unwrap()));
+    assert_snapshot!("cobertura", render(|coverage, _, _| cobertura::write(coverage, "/R&D", 0).unwrap()));
 }
 
 #[test]
 fn junit_keeps_output_as_text() {
     let mut run = saved();
-    run.tests.iter_mut().for_each(|test| test.seconds = 0.5);
-    (run.tests[0].name, run.tests[0].outcome, run.tests[0].output) =
-        ("a<\"b\">&".into(), Outcome::Failed, "\u{1b}[1m]]></failure>".into());
+    for test in &mut run.tests {
+        test.seconds = 0.5;
+    }
+    run.tests[0].name = "a<\"b\">&".into();
+    run.tests[0].outcome = Outcome::Failed;
+    run.tests[0].output = "\u{1b}[1m]]></failure>".into();
     assert_snapshot!(junit::write(&run).unwrap());
 }
 
 #[test]
 fn formats_for_reviewers() {
-    let run = saved();
-    assert_snapshot!(
-        "sarif",
-        check(&run, |coverage, _, findings| sarif::write(coverage, &findings[..3], "my repo".into()).unwrap())
-    );
-    assert_snapshot!(
-        "annotations",
-        check(&run, |_, verdicts, findings| annotations::write(&run, findings, verdicts, "a,b".into()))
-    );
-    assert_snapshot!(
-        "markdown",
-        check(&run, |coverage, verdicts, findings| markdown::write(coverage, findings, verdicts))
-    );
+    let sarif = render(|coverage, _, alerts| sarif::write(coverage, &alerts[..3], "my repo".into()).unwrap());
+    assert_snapshot!("sarif", sarif);
+    let annotations =
+        render(|coverage, verdicts, alerts| annotations::write(coverage.run, alerts, verdicts, "a,b".into()));
+    assert_snapshot!("annotations", annotations);
+    assert_snapshot!("markdown", render(|coverage, verdicts, alerts| markdown::write(coverage, alerts, verdicts)));
 }
 
 #[test]
-fn many_gaps_keep_within_each_readers_limits() {
-    let run = saved();
-    check(&run, |coverage, verdicts, findings| {
-        let long = |index: usize| findings::Finding {
-            message: "<".repeat(999),
-            fails_gate: index.is_multiple_of(2),
-            ..findings[0].clone()
-        };
-        let many: Vec<_> = (0..6000).map(long).collect();
+fn undetected_mutants_count_against_a_gate_on_the_score() {
+    let text = render_with_gate(&samples::with_mutants(), "mutation=90", |coverage, verdicts, alerts| {
+        assert!(alerts.iter().all(|alert| alert.fails_gate) && alerts.len() == 3);
+        terminal::gates(coverage, verdicts, Detail::Short) + &markdown::write(coverage, alerts, &[])
+    });
+    assert_snapshot!(text);
+}
+
+#[test]
+fn many_alerts_keep_within_each_readers_limits() {
+    render(|coverage, verdicts, alerts| {
+        let long_alert =
+            |index: usize| Alert { message: "<".repeat(999), fails_gate: index.is_multiple_of(2), ..alerts[0].clone() };
+        let many: Vec<_> = (0..6000).map(long_alert).collect();
         assert!(markdown::write(coverage, &many, verdicts).len() < 65_536);
         assert_eq!(sarif::write(coverage, &many, "".into()).unwrap().matches("ruleId").count(), 5000);
-        let annotations = annotations::write(&run, &many, verdicts, "".into());
-        assert_eq!(
-            ["::error", "::warning", "5981 more gaps"].map(|level| annotations.matches(level).count()),
-            [10, 10, 1]
-        );
+        let annotations = annotations::write(coverage.run, &many, verdicts, "".into());
+        let counts = ["::error", "::warning", "5981 more gaps"].map(|text| annotations.matches(text).count());
+        assert_eq!(counts, [10, 10, 1]);
         annotations
     });
 }

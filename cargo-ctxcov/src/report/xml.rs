@@ -1,51 +1,58 @@
-//! What the XML formats share.
+//! Helpers for writing XML.
 
-use quick_xml::Writer;
-use quick_xml::events::{BytesDecl, Event};
+use quick_xml::events::{BytesDecl, BytesText, Event};
+use quick_xml::{ElementWriter, Writer};
 use std::io;
 
 pub type Xml = Writer<Vec<u8>>;
 
-pub fn document(write: impl FnOnce(&mut Xml) -> io::Result<()>) -> anyhow::Result<String> {
+/// An attribute's name and value.
+pub type Attribute = (&'static str, String);
+
+/// An indented document whose root element `write_root` writes.
+pub fn document(write_root: impl FnOnce(&mut Xml) -> io::Result<()>) -> anyhow::Result<String> {
     let mut xml = Writer::new_with_indent(Vec::new(), b' ', 2);
     xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
-    write(&mut xml)?;
+    write_root(&mut xml)?;
     Ok(String::from_utf8(xml.into_inner())? + "\n")
 }
 
-/// XML 1.0 has no way to write these characters, even escaped.
-pub fn legal(text: &str) -> String {
-    text.replace(
-        |character: char| {
-            character < ' ' && !"\t\n\r".contains(character) || matches!(character, '\u{fffe}' | '\u{ffff}')
-        },
-        "\u{fffd}",
-    )
+/// Puts U+FFFD in place of the characters that XML 1.0 forbids, even when they are escaped.
+pub fn replace_forbidden(text: &str) -> String {
+    let is_forbidden = |character: char| match character {
+        '\t' | '\n' | '\r' => false,
+        '\0'..' ' | '\u{fffe}' | '\u{ffff}' => true,
+        _ => false,
+    };
+    text.replace(is_forbidden, "\u{fffd}")
 }
 
-/// An element with attributes and children.
+/// Writes an element with attributes and children.
 pub fn element(
     xml: &mut Xml,
     name: &str,
-    attributes: &[(&str, String)],
-    children: impl FnOnce(&mut Xml) -> io::Result<()>,
+    attributes: &[Attribute],
+    write_children: impl FnOnce(&mut Xml) -> io::Result<()>,
 ) -> io::Result<()> {
-    start(xml, name, attributes).write_inner_content(children).map(drop)
+    start(xml, name, attributes).write_inner_content(write_children)?;
+    Ok(())
 }
 
-/// An element with attributes and, if it is not empty, text.
-pub fn leaf(xml: &mut Xml, name: &str, attributes: &[(&str, String)], text: &str) -> io::Result<()> {
+/// Writes an element that holds only `text`, which may be empty.
+pub fn leaf(xml: &mut Xml, name: &str, attributes: &[Attribute], text: &str) -> io::Result<()> {
     let element = start(xml, name, attributes);
     if text.is_empty() {
-        element.write_empty()
+        element.write_empty()?;
     } else {
-        element.write_text_content(quick_xml::events::BytesText::new(&legal(text)))
+        element.write_text_content(BytesText::new(&replace_forbidden(text)))?;
     }
-    .map(drop)
+    Ok(())
 }
 
-fn start<'a>(xml: &'a mut Xml, name: &'a str, attributes: &[(&str, String)]) -> quick_xml::ElementWriter<'a, Vec<u8>> {
-    attributes
-        .iter()
-        .fold(xml.create_element(name), |element, (key, value)| element.with_attribute((*key, legal(value).as_str())))
+fn start<'a>(xml: &'a mut Xml, name: &'a str, attributes: &[Attribute]) -> ElementWriter<'a, Vec<u8>> {
+    let mut element = xml.create_element(name);
+    for (key, value) in attributes {
+        element = element.with_attribute((*key, replace_forbidden(value).as_str()));
+    }
+    element
 }

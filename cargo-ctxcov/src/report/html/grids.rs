@@ -1,68 +1,112 @@
-//! The grids: one for each trait and each type with states, one of threads, and one of the user's contexts.
+//! The page's grids of functions by contexts: one for each trait, one for each type with states, one for threads, and
+//! one for the user's own contexts.
 
 use crate::criteria::Coverage;
-use crate::report::standings::{Standing, Standings};
-use crate::run::{ContextId, ContextKind, FunctionId};
+use crate::report::pairing_coverage::{PairingCoverage, PairingTable};
+use crate::run::{Context, ContextId, ContextKind, FunctionId, Run};
 use itertools::Itertools;
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-#[derive(Serialize)]
-pub struct Grid {
-    pub name: String,
-    kind: ContextKind,
-    contexts: Vec<ContextId>,
-    rows: Vec<Row>,
+/// Says which grid a context is a column of. The page lists the grids in this order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum GridKey<'a> {
+    Implementors { trait_name: &'a str },
+    States { type_name: &'a str },
+    Threads,
+    UserContexts,
 }
 
-#[derive(Serialize)]
-struct Row {
-    name: String,
-    file: u32,
-    line: u32,
-    cells: Vec<Option<Standing>>,
-}
-
-/// Of the grid that a context is a column of. Instances differ from function to function, so they have none.
-pub fn name(coverage: &Coverage, context: ContextId) -> Option<String> {
-    let context = &coverage.run[context];
-    match context.kind {
-        ContextKind::Implementor => Some(format!("Implementors of {}", context.owner.as_ref()?)),
-        ContextKind::State => Some(format!("States of {}", context.owner.as_ref()?)),
-        ContextKind::Thread => Some("Threads".to_owned()),
-        ContextKind::User => Some("Your contexts".to_owned()),
-        _ => None,
-    }
-}
-
-pub fn all(coverage: &Coverage) -> Vec<Grid> {
-    let (run, standings) = (coverage.run, Standings::of(coverage));
-    let in_scope: HashSet<_> = coverage.goals.iter().map(|goal| coverage.function_of(goal)).collect();
-    let mut members = BTreeMap::<_, (Vec<FunctionId>, BTreeSet<ContextId>)>::new();
-    for function in coverage.functions().into_iter().filter(|function| in_scope.contains(function)) {
-        for context in
-            coverage.contexts_of(function).into_iter().filter(|each| standings.get(function, *each).is_some())
-        {
-            let Some(name) = name(coverage, context) else { continue };
-            let (functions, contexts) = members.entry((run[context].kind, name)).or_default();
-            functions.extend((functions.last() != Some(&function)).then_some(function));
-            contexts.insert(context);
+impl<'a> GridKey<'a> {
+    /// `None` for instances and flows. Those differ from function to function, so they make no columns.
+    pub fn of(context: &'a Context) -> Option<Self> {
+        match context.kind {
+            ContextKind::Implementor => Some(Self::Implementors { trait_name: context.owner.as_ref()? }),
+            ContextKind::State => Some(Self::States { type_name: context.owner.as_ref()? }),
+            ContextKind::Thread => Some(Self::Threads),
+            ContextKind::User => Some(Self::UserContexts),
+            ContextKind::Instance | ContextKind::Constructor | ContextKind::Closure => None,
         }
     }
-    let grid = |((kind, name), (functions, contexts)): (_, (Vec<FunctionId>, BTreeSet<ContextId>))| {
-        let namesakes = functions.iter().counts_by(|function| run[*function].own_name());
-        let row = |id: &FunctionId| {
-            let function = &run[*id];
-            let is_clear =
-                matches!(kind, ContextKind::Implementor | ContextKind::State) && namesakes[function.own_name()] == 1;
-            Row {
-                name: if is_clear { function.own_name() } else { &function.name }.to_owned(),
-                file: function.place.file.0,
-                line: function.place.line,
-                cells: contexts.iter().map(|context| standings.get(*id, *context)).collect(),
+
+    fn title(self) -> String {
+        match self {
+            Self::Implementors { trait_name } => format!("Implementors of {trait_name}"),
+            Self::States { type_name } => format!("States of {type_name}"),
+            Self::Threads => "Threads".to_owned(),
+            Self::UserContexts => "Your contexts".to_owned(),
+        }
+    }
+
+    fn context_kind(self) -> ContextKind {
+        match self {
+            Self::Implementors { .. } => ContextKind::Implementor,
+            Self::States { .. } => ContextKind::State,
+            Self::Threads => ContextKind::Thread,
+            Self::UserContexts => ContextKind::User,
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub struct Grid<'a> {
+    #[serde(skip)]
+    pub key: GridKey<'a>,
+    name: String,
+    kind: ContextKind,
+    contexts: Vec<ContextId>,
+    rows: Vec<Row<'a>>,
+}
+
+#[derive(Serialize)]
+struct Row<'a> {
+    name: &'a str,
+    file: u32,
+    line: u32,
+    cells: Vec<Option<PairingCoverage>>,
+}
+
+/// The rows and columns of a grid.
+#[derive(Default)]
+struct Axes {
+    functions: Vec<FunctionId>,
+    contexts: BTreeSet<ContextId>,
+}
+
+pub fn all<'a>(coverage: &Coverage<'a>) -> Vec<Grid<'a>> {
+    let run = coverage.run;
+    let pairings = PairingTable::of(coverage);
+    let in_scope: HashSet<_> = coverage.goals.iter().map(|goal| coverage.function_of(goal)).collect();
+    let mut axes_by_grid = BTreeMap::<_, Axes>::new();
+    for function in coverage.functions().into_iter().filter(|function| in_scope.contains(function)) {
+        for context in coverage.contexts_of(function) {
+            if pairings.get(function, context).is_some()
+                && let Some(key) = GridKey::of(&run[context])
+            {
+                let axes = axes_by_grid.entry(key).or_default();
+                if axes.functions.last() != Some(&function) {
+                    axes.functions.push(function);
+                }
+                axes.contexts.insert(context);
             }
-        };
-        Grid { name, kind, rows: functions.iter().map(row).collect(), contexts: contexts.into_iter().collect() }
+        }
+    }
+    axes_by_grid.into_iter().map(|(key, axes)| grid(run, &pairings, key, axes)).collect()
+}
+
+fn grid<'a>(run: &'a Run, pairings: &PairingTable, key: GridKey<'a>, axes: Axes) -> Grid<'a> {
+    let title_names_owner = matches!(key, GridKey::Implementors { .. } | GridKey::States { .. });
+    let name_counts = axes.functions.iter().counts_by(|function| run[*function].own_name());
+    let row = |id: &FunctionId| {
+        let function = &run[*id];
+        let own_name_is_enough = title_names_owner && name_counts[function.own_name()] == 1;
+        Row {
+            name: if own_name_is_enough { function.own_name() } else { &function.name },
+            file: function.place.file.0,
+            line: function.place.line,
+            cells: axes.contexts.iter().map(|context| pairings.get(*id, *context)).collect(),
+        }
     };
-    members.into_iter().map(grid).collect()
+    let rows = axes.functions.iter().map(row).collect();
+    Grid { key, name: key.title(), kind: key.context_kind(), contexts: axes.contexts.into_iter().collect(), rows }
 }

@@ -1,45 +1,51 @@
-//! `--html`: a page that opens from disk. This side writes the data, and the scripts in `page/` draw it.
+//! `--html`: a page that opens from disk. The Rust code writes the data, and the scripts in `page/` draw it.
 
 mod grids;
 mod highlight;
 mod source;
 mod summary;
+#[cfg(test)]
+mod tests;
 
-use super::leads;
+use super::detail::Detail;
+use super::suggestions;
 use crate::analysis::Analysis;
 use crate::criteria::Coverage;
 use crate::gates::Verdict;
+use crate::run::FileId;
 use anyhow::Result;
 use rayon::prelude::*;
 
 pub const INDEX: &str = "index.html";
-/// Holds a script for each source file, named for the file's number.
+/// Holds a script with the data of each source file, named for the file's number.
 pub const SOURCE_FOLDER: &str = "ctxcov/source";
 
 macro_rules! assets {
     ($($name:literal)*) => { [$((concat!("ctxcov/", $name), include_str!(concat!("page/", $name)))),*] };
 }
+/// The path and text of each style sheet and script. `page/index.html` must load each.
 const ASSETS: [(&str, &str); 12] = assets!(
     "base.css" "views.css" "source.css"
     "elements.js" "tree.js" "overview.js" "grids.js" "mutants.js" "line.js" "source.js" "plots.js" "main.js"
 );
 
-/// Whether any release wrote this page.
+/// Whether some release of ctxcov wrote this `index.html`, so that it is safe to overwrite.
 pub fn is_own_index(page: &str) -> bool {
     page.contains("<title>ctxcov</title>") && page.contains("ctxcov/data.js")
 }
 
-/// Each file of the report, by its path from the report's folder.
+/// The path and text of each file of the report. The paths start from the report's folder.
 pub fn files(coverage: &Coverage, analysis: Option<&Analysis>, verdicts: &[Verdict]) -> Result<Vec<(String, String)>> {
-    let leads = leads::leads(coverage, false);
-    let sources = source::Sources::new(coverage, &leads)?;
-    let script = |file: crate::run::FileId| {
-        Ok((format!("{SOURCE_FOLDER}/{}.js", file.0), format!("SOURCES.set({}, {});\n", file.0, sources.of(file)?)))
+    let suggestions = suggestions::all(coverage, Detail::Short);
+    let sources = source::Sources::new(coverage, &suggestions);
+    let source_script = |file: FileId| {
+        let script = format!("SOURCES.set({}, {});\n", file.0, sources.data(file));
+        (format!("{SOURCE_FOLDER}/{}.js", file.0), script)
     };
-    let mut files = sources.files().into_par_iter().map(script).collect::<Result<Vec<_>>>()?;
-    let report = summary::of(coverage, &leads, analysis, verdicts);
-    files.push(("ctxcov/data.js".to_owned(), format!("const REPORT = {report};\n")));
-    let fixed = ASSETS.into_iter().chain([(INDEX, include_str!("page/index.html"))]);
-    files.extend(fixed.map(|(path, text)| (path.to_owned(), text.to_owned())));
+    let mut files: Vec<_> = sources.files().into_par_iter().map(source_script).collect();
+    let summary = summary::data(coverage, &suggestions, analysis, verdicts);
+    files.push(("ctxcov/data.js".to_owned(), format!("const REPORT = {summary};\n")));
+    files.extend(ASSETS.map(|(path, text)| (path.to_owned(), text.to_owned())));
+    files.push((INDEX.to_owned(), include_str!("page/index.html").to_owned()));
     Ok(files)
 }

@@ -1,110 +1,144 @@
-//! What the page knows of one source file.
+//! The page's data for one source file. `Source` in `page/types.d.ts` describes it.
 
 use super::highlight;
 use crate::criteria::{Coverage, Criterion, Plain};
-use crate::report::leads::Lead;
+use crate::report::suggestions::Suggestion;
 use crate::report::{patch, wording};
-use crate::run::{ContextId, FileId, Mutant, SiteId, SiteKind};
-use anyhow::Result;
+use crate::run::{ContextId, FileId, Mutant, Run, SiteId, SiteKind};
 use itertools::Itertools;
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, HashMap};
 
+/// The indices of the tests that ran a site, by context. The key `None` stands for any context.
+type TestsByContext = BTreeMap<Option<ContextId>, Vec<u32>>;
+
+/// The sites and mutants of a run, arranged by file.
 pub struct Sources<'a> {
     coverage: &'a Coverage<'a>,
-    /// For each site, the tests that ran it: in any context, and in each that ran it or should have.
-    tests: Vec<BTreeMap<Option<ContextId>, Vec<u32>>>,
-    gaps: HashMap<SiteId, Vec<ContextId>>,
+    /// One for each site. A context in which the site is a gap has an empty list.
+    tests_by_site: Vec<TestsByContext>,
+    /// The contexts in which each site is a root gap.
+    context_gaps: HashMap<SiteId, Vec<ContextId>>,
     sites: HashMap<FileId, Vec<SiteId>>,
     mutants: HashMap<FileId, Vec<&'a Mutant>>,
 }
 
-/// Lists of tests, of which each is written once.
-struct Sets<'a>(HashMap<&'a [u32], usize>);
-
-impl<'a> Sets<'a> {
-    fn number(&mut self, tests: &'a [u32]) -> usize {
-        let next = self.0.len();
-        *self.0.entry(tests).or_insert(next)
-    }
-}
-
 impl<'a> Sources<'a> {
-    pub fn new(coverage: &'a Coverage, leads: &[Lead]) -> Result<Self> {
+    pub fn new(coverage: &'a Coverage, suggestions: &[Suggestion]) -> Self {
         let run = coverage.run;
-        let mut tests = vec![BTreeMap::<_, Vec<_>>::new(); run.sites.len()];
-        for (index, test) in (0..).zip(&run.tests).filter(|(_, test)| run.counts(test)) {
-            for (site, context) in test.pairs() {
-                let list = tests[site.index()].entry(context).or_default();
-                list.extend((list.last() != Some(&index)).then_some(index));
-            }
-        }
         let goals = coverage.goals.iter().filter(|goal| goal.criterion != Criterion::OnceFull);
-        goals.clone().for_each(|goal| _ = tests[goal.site.index()].entry(goal.context).or_default());
-        let gaps = leads.iter().flat_map(|lead| &lead.gaps).filter_map(|goal| Some((goal.site, goal.context?)));
-        Ok(Self {
+        let mut tests_by_site = tests_by_site(run);
+        for goal in goals.clone() {
+            tests_by_site[goal.site.index()].entry(goal.context).or_default();
+        }
+        let root_gaps = suggestions.iter().flat_map(|suggestion| &suggestion.gaps);
+        Self {
             coverage,
-            tests,
-            gaps: gaps.into_group_map(),
+            tests_by_site,
+            context_gaps: root_gaps.filter_map(|gap| Some((gap.site, gap.context?))).into_group_map(),
             sites: goals.map(|goal| goal.site).unique().into_group_map_by(|site| run[*site].place.file),
             mutants: coverage.mutants().into_group_map_by(|mutant| mutant.place.file),
-        })
+        }
     }
 
-    /// Those that have a goal or a mutant.
+    /// The files that have a goal or a mutant.
     pub fn files(&self) -> Vec<FileId> {
         self.sites.keys().chain(self.mutants.keys()).copied().sorted().dedup().collect()
     }
 
-    pub fn of(&self, file: FileId) -> Result<Value> {
-        let mut sets = Sets(HashMap::from([(&[][..], 0)]));
-        let sites = self.sites.get(&file).into_iter().flatten().map(|site| self.site(*site, &mut sets)).collect_vec();
-        let mutants =
-            self.mutants.get(&file).into_iter().flatten().map(|each| self.mutant(each, &mut sets)).collect_vec();
-        let sets = sets.0.into_iter().sorted_by_key(|(_, number)| *number).map(|(tests, _)| tests).collect_vec();
-        Ok(
-            json!({"lines": highlight::lines(&self.coverage.run[file].text), "sites": sites, "sets": sets, "mutants": mutants}),
-        )
-    }
-
-    fn site<'s>(&'s self, id: SiteId, sets: &mut Sets<'s>) -> Value {
-        let (coverage, site, tests) = (self.coverage, &self.coverage.run[id], &self.tests[id.index()]);
-        let in_context = |context: ContextId| match tests.get(&Some(context)) {
-            Some(tests) => Some((context.0, sets.number(tests))),
-            None => (coverage.reach.has_seen(site.function, context) && coverage.applies(id, context))
-                .then_some((context.0, 0)),
-        };
-        let contexts: BTreeMap<_, _> = coverage.contexts_of(site.function).into_iter().filter_map(in_context).collect();
+    pub fn data(&self, file: FileId) -> Value {
+        let mut test_sets = TestSets::new();
+        let sites = self.sites.get(&file).into_iter().flatten();
+        let sites = sites.map(|site| self.site(*site, &mut test_sets)).collect_vec();
+        let mutants = self.mutants.get(&file).into_iter().flatten();
+        let mutants = mutants.map(|mutant| self.mutant(mutant, &mut test_sets)).collect_vec();
         json!({
-            "line": site.place.line,
-            "column": site.place.column,
-            "outcome": outcome(site.kind),
-            "minor": Plain::of(site.kind) != Some(Plain::Branch),
-            "miss": wording::miss(site.kind),
-            "tests": tests.get(&None).map_or(0, |tests| sets.number(tests)),
-            "contexts": contexts,
-            "gaps": self.gaps.get(&id).map_or(&[][..], Vec::as_slice),
+            "lines": highlight::lines(&self.coverage.run[file].text),
+            "sites": sites,
+            "sets": test_sets.into_list(),
+            "mutants": mutants,
         })
     }
 
-    fn mutant<'s>(&self, mutant: &'s Mutant, sets: &mut Sets<'s>) -> Value {
+    fn site<'s>(&'s self, id: SiteId, test_sets: &mut TestSets<'s>) -> Value {
+        let coverage = self.coverage;
+        let site = &coverage.run[id];
+        let tests_by_context = &self.tests_by_site[id.index()];
+        let mut set_by_context = BTreeMap::new();
+        for context in coverage.contexts_of(site.function) {
+            if let Some(tests) = tests_by_context.get(&Some(context)) {
+                set_by_context.insert(context.0, test_sets.index_of(tests));
+            } else if coverage.reach.has_seen(site.function, context) && coverage.applies(id, context) {
+                // The site is no goal in this context, but its function ran there without it.
+                set_by_context.insert(context.0, TestSets::EMPTY);
+            }
+        }
+        json!({
+            "line": site.place.line,
+            "column": site.place.column,
+            "outcome": outcome_label(site.kind),
+            "minor": Plain::of(site.kind) != Some(Plain::Branch),
+            "miss": wording::miss(site.kind),
+            "tests": tests_by_context.get(&None).map_or(TestSets::EMPTY, |tests| test_sets.index_of(tests)),
+            "contexts": set_by_context,
+            "gaps": self.context_gaps.get(&id).map_or(&[][..], Vec::as_slice),
+        })
+    }
+
+    fn mutant<'s>(&self, mutant: &'s Mutant, test_sets: &mut TestSets<'s>) -> Value {
         let verdict = &mutant.verdict;
+        let excerpt = patch::excerpt(self.coverage.run, mutant);
         json!({
             "id": mutant.id,
             "line": mutant.place.line,
             "status": wording::status(verdict.status),
             "undetected": verdict.status.is_undetected(),
             "change": mutant.describe(),
-            "diff": patch::excerpt(self.coverage.run, mutant).map(|side| side.join("\n")),
+            "diff": [excerpt.before.join("\n"), excerpt.after.join("\n")],
             "reason": verdict.reason,
-            "killed_by": sets.number(&verdict.killed_by),
-            "reached_by": sets.number(&verdict.reached_by),
+            "killed_by": test_sets.index_of(&verdict.killed_by),
+            "reached_by": test_sets.index_of(&verdict.reached_by),
             "gaps": mutant.context_gaps,
         })
     }
 }
 
-fn outcome(kind: SiteKind) -> Option<&'static str> {
+fn tests_by_site(run: &Run) -> Vec<TestsByContext> {
+    let mut tests_by_site = vec![TestsByContext::new(); run.sites.len()];
+    for (index, test) in (0..).zip(&run.tests).filter(|(_, test)| run.counts(test)) {
+        for (site, context) in test.pairs() {
+            let tests = tests_by_site[site.index()].entry(context).or_default();
+            if tests.last() != Some(&index) {
+                tests.push(index);
+            }
+        }
+    }
+    tests_by_site
+}
+
+/// Interns sets of tests. Many sites are run by the same tests, so each set is written once and named by its index.
+struct TestSets<'a>(HashMap<&'a [u32], usize>);
+
+impl<'a> TestSets<'a> {
+    /// The index of the empty set.
+    const EMPTY: usize = 0;
+
+    fn new() -> Self {
+        Self(HashMap::from([(&[][..], Self::EMPTY)]))
+    }
+
+    fn index_of(&mut self, tests: &'a [u32]) -> usize {
+        let next_index = self.0.len();
+        *self.0.entry(tests).or_insert(next_index)
+    }
+
+    fn into_list(self) -> Vec<&'a [u32]> {
+        self.0.into_iter().sorted_by_key(|(_, index)| *index).map(|(tests, _)| tests).collect()
+    }
+}
+
+/// The text of the mark beside a line. A function or statement colours its line, and has no mark.
+fn outcome_label(kind: SiteKind) -> Option<&'static str> {
     Some(match kind {
         SiteKind::Function | SiteKind::Statement => return None,
         SiteKind::Arm => "arm",

@@ -1,137 +1,211 @@
-//! What the page knows of the whole run. `page/types.d.ts` describes it.
+//! The page's data for the whole run. `Report` in `page/types.d.ts` describes it.
 
-use super::grids::{self, Grid};
+use super::grids::{self, Grid, GridKey};
 use crate::analysis::Analysis;
 use crate::console::count;
-use crate::criteria::{Coverage, Figure, Goal, mutation_score};
-use crate::gates::{MUTATION, Verdict};
-use crate::report::leads::Lead;
-use crate::report::wording;
-use crate::run::{ContextId, Mutation, Outcome, Run};
+use crate::criteria::{Coverage, Criterion, Figure, Goal, Plain, mutation_score, scores_by_operator};
+use crate::gates::Verdict;
+use crate::report::alerts::{self, Rule};
+use crate::report::suggestions::Suggestion;
+use crate::report::{headings, wording};
+use crate::run::{ContextId, File, Mutation, Outcome, Run};
+use crate::statistics::comparison::Evidence;
 use itertools::Itertools;
 use serde_json::{Value, json};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
-/// The grid and the source show the rest.
-const GAPS_OF_A_LEAD: usize = 3;
+/// The overview lists this many gaps of a suggestion. Its grid and the source view show the rest.
+const MAX_GAPS_PER_SUGGESTION: usize = 3;
+/// With more packages than this, the title only counts them.
+const MAX_PACKAGES_IN_TITLE: usize = 3;
 
-pub fn of(coverage: &Coverage, leads: &[Lead], analysis: Option<&Analysis>, verdicts: &[Verdict]) -> Value {
-    let (run, grids) = (coverage.run, grids::all(coverage));
-    let criteria = coverage.figures().into_iter().map(|(criterion, Figure { covered, total })| {
-        json!({"name": criterion.to_string(), "group": criterion.group(), "covered": covered, "total": total, "is_count": criterion.is_count()})
-    });
-    let contexts = run.contexts.iter().zip(0..).map(|(context, id)| {
-        let (kind, phrase) = (context.kind, wording::in_context(run, ContextId(id)));
-        json!({"key": format!("{}:{}", kind.name(), context.path), "kind": kind, "name": context.name, "phrase": phrase})
-    });
-    let explorations = run
-        .tests
-        .iter()
-        .flat_map(|test| test.explorations.iter().map(move |each| (wording::exploration(test, each), &each.inputs)));
-    let namesakes = run.tests.iter().counts_by(|test| &test.name);
-    let tests = run.tests.iter().map(|test| match namesakes[&test.name] {
-        1 => test.name.clone(),
-        _ => format!("{} in {}", test.name, test.suite),
-    });
+pub fn data(
+    coverage: &Coverage,
+    suggestions: &[Suggestion],
+    analysis: Option<&Analysis>,
+    verdicts: &[Verdict],
+) -> Value {
+    let run = coverage.run;
+    let grids = grids::all(coverage);
+    let criteria = coverage.figures().into_iter().map(|(criterion, figure)| criterion_data(criterion, figure));
+    let gates = verdicts.iter().map(|verdict| json!({"passed": verdict.passed, "message": verdict.message}));
     json!({
-        "title": if run.packages.len() > 3 { count(run.packages.len(), "package") } else { run.packages.iter().join(", ") },
-        "summary": tests_and_scope(coverage),
+        "title": title(run),
+        "summary": subtitle(coverage),
         "cautions": cautions(run),
         "criteria": criteria.collect_vec(),
         "absent": coverage.absent_kinds().into_iter().map(|(kind, advice)| (kind.name(), advice)).collect_vec(),
-        "gates": verdicts.iter().map(|verdict| json!({"passed": verdict.passed, "message": verdict.message})).collect_vec(),
-        "leads": leads.iter().map(|each| lead(coverage, each, &grids)).collect_vec(),
+        "gates": gates.collect_vec(),
+        "leads": suggestions.iter().map(|suggestion| suggestion_data(coverage, suggestion, &grids)).collect_vec(),
         "grids": grids,
-        "explorations": explorations.collect_vec(),
+        "explorations": explorations(run),
         "files": files(coverage),
-        "contexts": contexts.collect_vec(),
-        "tests": tests.collect_vec(),
+        "contexts": contexts(run),
+        "tests": test_names(run),
         "notes": coverage.notes(false).chain(coverage.notes(true)).collect_vec(),
-        "mutation": run.mutation.as_ref().map(|each| mutation(coverage, each)),
-        "analysis": analysis.map(worths),
+        "mutation": run.mutation.as_ref().map(|mutation| mutation_data(coverage, mutation)),
+        "analysis": analysis.map(analysis_data),
     })
 }
 
-fn tests_and_scope(coverage: &Coverage) -> String {
+fn title(run: &Run) -> String {
+    if run.packages.len() > MAX_PACKAGES_IN_TITLE {
+        count(run.packages.len(), "package")
+    } else {
+        run.packages.iter().join(", ")
+    }
+}
+
+fn subtitle(coverage: &Coverage) -> String {
     let tests = &coverage.run.tests;
     let passed = tests.iter().filter(|test| test.outcome == Outcome::Passed).count();
-    let all = if passed < tests.len() { format!(", of {}", tests.len()) } else { String::new() };
+    let of_all = if passed < tests.len() { format!(", of {}", tests.len()) } else { String::new() };
     let scope = if coverage.scope.changes.is_some() { " The figures are of the changed code." } else { "" };
-    format!("{} passed{all}.{scope}", count(passed, "test"))
+    format!("{} passed{of_all}.{scope}", count(passed, "test"))
 }
 
+/// The reasons not to trust the figures.
 fn cautions(run: &Run) -> Vec<String> {
+    let mut cautions = Vec::new();
+    if run.interrupted {
+        cautions.push("The run was interrupted, so these figures are too low.".to_owned());
+    }
     let failed = run.tests.iter().filter(|test| test.outcome.is_failure()).map(|test| &test.name).collect_vec();
-    let failed =
-        failed.first().map(|_| format!("{} failed: {}", count(failed.len(), "test"), failed.iter().join(", ")));
-    let interrupted = run.interrupted.then(|| "The run was interrupted, so these figures are too low.".to_owned());
-    interrupted.into_iter().chain(failed).chain(run.warnings.iter().cloned()).collect()
+    if !failed.is_empty() {
+        cautions.push(format!("{} failed: {}", count(failed.len(), "test"), failed.iter().join(", ")));
+    }
+    cautions.extend(run.warnings.iter().cloned());
+    cautions
 }
 
-fn lead(coverage: &Coverage, lead: &Lead, grids: &[Grid]) -> Value {
-    let run = coverage.run;
-    let gap = |goal: &&Goal| {
-        let (place, sentence) = (run[goal.site].place, wording::gap(run, goal));
-        json!({"file": place.file, "line": place.line, "context": goal.context, "sentence": sentence, "code": wording::code_at(run, place)})
-    };
-    let grid = lead.gaps[0].context.and_then(|context| grids::name(coverage, context));
+fn criterion_data(criterion: Criterion, figure: Figure) -> Value {
+    let is_tree_column = matches!(
+        criterion,
+        Criterion::Plain(Plain::Function | Plain::Statement | Plain::Branch) | Criterion::Context(_, Plain::Function)
+    );
     json!({
-        "heading": lead.heading(coverage),
-        "grid": grids.iter().position(|each| Some(&each.name) == grid.as_ref()),
-        "count": lead.gaps.len(),
-        "gaps": lead.gaps.iter().unique_by(|goal| goal.site).take(GAPS_OF_A_LEAD).map(gap).collect_vec(),
+        "name": criterion.to_string(),
+        "group": criterion.group(),
+        "covered": figure.covered,
+        "total": figure.total,
+        "is_count": criterion.is_count(),
+        "is_tree_column": is_tree_column,
     })
 }
 
-/// A goal counts where its code is, so that the files add up to the whole.
-fn files(coverage: &Coverage) -> Vec<Value> {
+fn suggestion_data(coverage: &Coverage, suggestion: &Suggestion, grids: &[Grid]) -> Value {
     let run = coverage.run;
-    let mut figures = vec![BTreeMap::<_, Figure>::new(); run.files.len()];
-    for goal in coverage.goals.iter().filter(|goal| !goal.criterion.is_count()) {
-        figures[run[goal.site].place.file.index()].entry(Some(goal.criterion)).or_default().add(goal.covered);
-    }
-    for mutant in coverage.mutants().filter(|mutant| mutant.verdict.status.is_scored()) {
-        figures[mutant.place.file.index()].entry(None).or_default().add(mutant.verdict.status.is_detected());
-    }
-    let file = |(file, figures): (&crate::run::File, BTreeMap<Option<_>, _>)| {
-        let name = |criterion: Option<crate::criteria::Criterion>| {
-            criterion.map_or(MUTATION.to_owned(), |each| each.to_string())
-        };
-        let figures: BTreeMap<_, _> =
-            figures.into_iter().map(|(criterion, figure)| (name(criterion), figure)).collect();
-        json!({"path": file.path, "package": file.package, "figures": figures})
-    };
-    run.files.iter().zip(figures).map(file).collect()
+    let grid_key = suggestion.gaps[0].context.and_then(|context| GridKey::of(&run[context]));
+    let shown_gaps = suggestion.gaps.iter().unique_by(|gap| gap.site).take(MAX_GAPS_PER_SUGGESTION);
+    json!({
+        "heading": headings::of(coverage, suggestion),
+        "grid": grids.iter().position(|grid| Some(grid.key) == grid_key),
+        "count": suggestion.gaps.len(),
+        "gaps": shown_gaps.map(|gap| gap_data(run, gap)).collect_vec(),
+    })
 }
 
-fn mutation(coverage: &Coverage, mutation: &Mutation) -> Value {
+fn gap_data(run: &Run, gap: &Goal) -> Value {
+    let place = run[gap.site].place;
+    json!({
+        "file": place.file,
+        "line": place.line,
+        "context": gap.context,
+        "sentence": wording::gap(run, gap),
+        "code": wording::code_at(run, place),
+    })
+}
+
+fn explorations(run: &Run) -> Vec<Value> {
+    let mut explorations = Vec::new();
+    for test in &run.tests {
+        explorations
+            .extend(test.explorations.iter().map(|each| json!([wording::exploration(test, each), each.inputs])));
+    }
+    explorations
+}
+
+/// Each file's figures. A goal counts in the file of its code and not of its context, so the files add up to the whole.
+fn files(coverage: &Coverage) -> Vec<Value> {
+    let run = coverage.run;
+    let mut figures_by_file = vec![HashMap::<Rule, Figure>::new(); run.files.len()];
+    for goal in coverage.goals.iter().filter(|goal| !goal.criterion.is_count()) {
+        let figures = &mut figures_by_file[run[goal.site].place.file.index()];
+        figures.entry(Rule::Criterion(goal.criterion)).or_default().add(goal.covered);
+    }
+    for mutant in coverage.mutants().filter(|mutant| mutant.verdict.status.is_scored()) {
+        let figures = &mut figures_by_file[mutant.place.file.index()];
+        figures.entry(Rule::Mutation).or_default().add(mutant.verdict.status.is_detected());
+    }
+    let file_data = |(file, figures): (&File, HashMap<Rule, Figure>)| {
+        let by_name: BTreeMap<_, _> = figures.into_iter().map(|(rule, figure)| (rule.to_string(), figure)).collect();
+        json!({"path": file.path, "package": file.package, "figures": by_name})
+    };
+    run.files.iter().zip(figures_by_file).map(file_data).collect()
+}
+
+fn contexts(run: &Run) -> Vec<Value> {
+    let contexts = run.contexts.iter().zip(0..).map(|(context, index)| {
+        json!({
+            "key": format!("{}:{}", context.kind.name(), context.path),
+            "kind": context.kind,
+            "name": context.name,
+            "phrase": wording::in_context(run, ContextId(index)),
+        })
+    });
+    contexts.collect()
+}
+
+/// The page's addresses name a test, so a name that several tests have gets its suite.
+fn test_names(run: &Run) -> Vec<String> {
+    let name_counts = run.tests.iter().counts_by(|test| &test.name);
+    let names = run.tests.iter().map(|test| match name_counts[&test.name] {
+        1 => test.name.clone(),
+        _ => format!("{} in {}", test.name, test.suite),
+    });
+    names.collect()
+}
+
+fn mutation_data(coverage: &Coverage, mutation: &Mutation) -> Value {
     let mutants = coverage.mutants().collect_vec();
-    let undetected = mutants.iter().filter(|mutant| mutant.verdict.status.is_undetected());
-    let undetected = undetected.sorted_by_key(|mutant| (mutant.verdict.status, mutant.context_gaps.is_empty())).map(|mutant| {
-        let (place, change, status) = (mutant.place, mutant.describe(), wording::status(mutant.verdict.status));
-        json!({"id": mutant.id, "file": place.file, "line": place.line, "change": change, "status": status, "gaps": mutant.context_gaps})
+    let undetected = alerts::undetected_mutants(coverage).into_iter().map(|mutant| {
+        json!({
+            "id": mutant.id,
+            "file": mutant.place.file,
+            "line": mutant.place.line,
+            "change": mutant.describe(),
+            "status": wording::status(mutant.verdict.status),
+            "gaps": mutant.context_gaps,
+        })
     });
     json!({
         "score": wording::score(mutation, &mutants),
         "figure": mutation_score(mutants.iter().copied()),
         "is_part": mutation.is_sample || mutation.shard.is_some(),
-        "statuses": wording::statuses(&mutants),
-        "operators": crate::criteria::scores_by_operator(&mutants),
+        "statuses": wording::status_counts(&mutants),
+        "operators": scores_by_operator(&mutants),
         "undetected": undetected.collect_vec(),
     })
 }
 
-fn worths(analysis: &Analysis) -> Value {
-    let rounded = |share: f64| (share * 1000.0).round() / 1000.0;
+fn analysis_data(analysis: &Analysis) -> Value {
+    // Three places are enough for a plot, and keep the file small.
+    let round = |share: f64| (share * 1000.0).round() / 1000.0;
     let criteria = analysis.criteria.iter().map(|(criterion, worth)| {
+        let suites = worth.suites.iter().map(|(size, coverage, score)| json!([size, round(*coverage), round(*score)]));
         json!({
             "name": criterion.to_string(),
             "verdict": wording::evidence(worth.best().verdict),
+            "helps": worth.best().verdict == Evidence::Helps,
             "gain": wording::gain(analysis, *criterion),
             "adequate": worth.adequate,
-            "suites": worth.suites.iter().map(|(size, share, score)| (size, rounded(*share), rounded(*score))).collect_vec(),
+            "suites": suites.collect_vec(),
             "correlation": worth.correlation,
         })
     });
-    json!({"basis": format!("From {}.", wording::basis(analysis)), "gate": analysis.gate(), "criteria": criteria.collect_vec()})
+    json!({
+        "basis": format!("From {}.", wording::basis(analysis)),
+        "gate": analysis.gate(),
+        "criteria": criteria.collect_vec(),
+    })
 }

@@ -1,11 +1,11 @@
-//! `--json`. Its keys are a promise: add to them, and change none.
+//! `--json`. Users' scripts depend on these keys: new ones may be added, but none may be renamed or removed.
 
 mod analysis;
 
 use crate::analysis::Analysis;
-use crate::criteria::{Coverage, Figure};
+use crate::criteria::{Coverage, Figure, Goal, mutation_score};
 use crate::gates::Verdict;
-use crate::run::{Exploration, Note, Outcome, Remark};
+use crate::run::{self, Exploration, MutantStatus, Outcome, Remark, Run, Seconds, SiteKind, Verification};
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -26,8 +26,8 @@ struct Report<'a> {
     mutants: Option<Vec<Mutant<'a>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     analysis: Option<serde_json::Value>,
-    unmeasured: Vec<Listed<'a>>,
-    partly_measured: Vec<Listed<'a>>,
+    unmeasured: Vec<Note<'a>>,
+    partly_measured: Vec<Note<'a>>,
     warnings: &'a BTreeSet<String>,
     gates: Vec<Gate<'a>>,
 }
@@ -36,10 +36,23 @@ struct Report<'a> {
 struct Mutation {
     detected: usize,
     scored: usize,
-    /// In percent, for a sample.
+    /// The 95% confidence interval of the score, in percent. Only a sample has one.
     interval: Option<[f64; 2]>,
     reused: usize,
-    seconds: crate::run::Seconds,
+    seconds: Seconds,
+}
+
+impl Mutation {
+    fn of(coverage: &Coverage, mutation: &run::Mutation) -> Self {
+        let score = mutation_score(coverage.mutants());
+        Self {
+            detected: score.covered,
+            scored: score.total,
+            interval: score.interval().filter(|_| mutation.is_sample),
+            reused: mutation.reused,
+            seconds: mutation.seconds,
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -52,24 +65,23 @@ struct Mutant<'a> {
     operator: &'a str,
     original: &'a str,
     replacement: &'a str,
-    status: crate::run::MutantStatus,
+    status: MutantStatus,
     killed_by: Vec<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<&'a str>,
-    /// Only for a survivor, to keep the file small.
+    /// Only for an undetected mutant, to keep the file small.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     reached_by: Vec<&'a str>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     context_gaps: &'a [String],
     #[serde(skip_serializing_if = "Option::is_none")]
-    verification: Option<&'a crate::run::Verification>,
+    verification: Option<&'a Verification>,
 }
 
 impl<'a> Mutant<'a> {
-    fn of(run: &'a crate::run::Run, mutant: &'a crate::run::Mutant) -> Self {
-        let (verdict, names) = (&mutant.verdict, |tests: &[u32]| {
-            tests.iter().map(|test| run.tests[*test as usize].name.as_str()).collect()
-        });
+    fn of(run: &'a Run, mutant: &'a run::Mutant) -> Self {
+        let verdict = &mutant.verdict;
+        let names = |tests: &[u32]| tests.iter().map(|test| run.tests[*test as usize].name.as_str()).collect();
         Self {
             id: &mutant.id,
             file: &run[mutant.place.file].path,
@@ -108,11 +120,24 @@ struct Test<'a> {
     explorations: &'a [Exploration],
 }
 
+impl<'a> Test<'a> {
+    fn of(test: &'a run::Test) -> Self {
+        Self {
+            name: &test.name,
+            suite: &test.suite,
+            outcome: test.outcome,
+            whole_binary: test.whole_binary,
+            remark: test.remark,
+            explorations: &test.explorations,
+        }
+    }
+}
+
 #[derive(Serialize)]
 struct Gap<'a> {
     id: String,
     criterion: String,
-    kind: crate::run::SiteKind,
+    kind: SiteKind,
     file: &'a str,
     line: u32,
     column: u32,
@@ -122,33 +147,13 @@ struct Gap<'a> {
     context_line: Option<u32>,
 }
 
-#[derive(Serialize)]
-struct Listed<'a> {
-    file: &'a str,
-    line: u32,
-    reason: &'a str,
-}
-
-impl<'a> From<&'a Note> for Listed<'a> {
-    fn from(note: &'a Note) -> Self {
-        Self { file: &note.file, line: note.line, reason: &note.reason }
-    }
-}
-
-pub fn write(coverage: &Coverage, analysis: Option<&Analysis>, verdicts: &[Verdict]) -> anyhow::Result<String> {
-    let run = coverage.run;
-    let tests = run.tests.iter().map(|test| Test {
-        name: &test.name,
-        suite: &test.suite,
-        outcome: test.outcome,
-        whole_binary: test.whole_binary,
-        remark: test.remark,
-        explorations: &test.explorations,
-    });
-    let gaps = coverage.gaps().map(|goal| {
-        let (site, context) = (&run[goal.site], goal.context.map(|context| &run[context]));
+impl<'a> Gap<'a> {
+    fn of(coverage: &Coverage<'a>, goal: &Goal) -> Self {
+        let run = coverage.run;
+        let site = &run[goal.site];
+        let context = goal.context.map(|context| &run[context]);
         let context_place = context.and_then(|context| context.place);
-        Gap {
+        Self {
             id: coverage.id(goal),
             criterion: goal.criterion.to_string(),
             kind: site.kind,
@@ -160,30 +165,38 @@ pub fn write(coverage: &Coverage, analysis: Option<&Analysis>, verdicts: &[Verdi
             context_file: context_place.map(|place| run[place.file].path.as_str()),
             context_line: context_place.map(|place| place.line),
         }
-    });
+    }
+}
+
+#[derive(Serialize)]
+struct Note<'a> {
+    file: &'a str,
+    line: u32,
+    reason: &'a str,
+}
+
+impl<'a> Note<'a> {
+    fn of(note: &'a run::Note) -> Self {
+        Self { file: &note.file, line: note.line, reason: &note.reason }
+    }
+}
+
+pub fn write(coverage: &Coverage, analysis: Option<&Analysis>, verdicts: &[Verdict]) -> anyhow::Result<String> {
+    let run = coverage.run;
+    let figures = coverage.figures().into_iter().map(|(criterion, figure)| (criterion.to_string(), figure));
+    let gaps = coverage.gaps().map(|goal| Gap::of(coverage, goal));
+    let mutants = coverage.mutants().map(|mutant| Mutant::of(run, mutant));
     let report = Report {
         format_version: FORMAT_VERSION,
         interrupted: run.interrupted,
-        tests: tests.collect(),
-        criteria: run.has_coverage().then(|| {
-            coverage.figures().into_iter().map(|(criterion, figure)| (criterion.to_string(), figure)).collect()
-        }),
+        tests: run.tests.iter().map(Test::of).collect(),
+        criteria: run.has_coverage().then(|| figures.collect()),
         gaps: run.has_coverage().then(|| gaps.collect()),
-        mutation: run.mutation.as_ref().map(|mutation| {
-            let score = crate::criteria::mutation_score(coverage.mutants());
-            let interval = score.interval().filter(|_| mutation.is_sample);
-            Mutation {
-                detected: score.covered,
-                scored: score.total,
-                interval,
-                reused: mutation.reused,
-                seconds: mutation.seconds,
-            }
-        }),
-        mutants: run.mutation.as_ref().map(|_| coverage.mutants().map(|mutant| Mutant::of(run, mutant)).collect()),
+        mutation: run.mutation.as_ref().map(|mutation| Mutation::of(coverage, mutation)),
+        mutants: run.mutation.is_some().then(|| mutants.collect()),
         analysis: analysis.map(analysis::of),
-        unmeasured: coverage.notes(false).map(Listed::from).collect(),
-        partly_measured: coverage.notes(true).map(Listed::from).collect(),
+        unmeasured: coverage.notes(false).map(Note::of).collect(),
+        partly_measured: coverage.notes(true).map(Note::of).collect(),
         warnings: &run.warnings,
         gates: verdicts.iter().map(|verdict| Gate { passed: verdict.passed, message: &verdict.message }).collect(),
     };

@@ -1,27 +1,30 @@
-//! How each exploration ended.
+//! How each exploration ended, and the inputs that it found.
 
-use super::layout::{self, WIDTH, clipped, harmless, painted};
+use super::layout::{self, Section, WIDTH, escape, paint, truncate};
 use crate::console::DIM;
+use crate::report::detail::Detail;
 use crate::report::wording;
 use crate::run::Run;
 use itertools::Itertools;
 
-const MOST_EXPLORATIONS: usize = 2;
-const MOST_INPUTS: usize = 3;
+const MAX_EXPLORATIONS: usize = 2;
+const MAX_INPUTS: usize = 3;
+/// An input is indented twice.
+const INPUT_WIDTH: usize = WIDTH - 4;
 
-pub fn section(run: &Run, everything: bool) -> Vec<String> {
+pub fn section(run: &Run, detail: Detail) -> Section {
+    let max_explorations = detail.limit(MAX_EXPLORATIONS);
+    let max_inputs = detail.limit(MAX_INPUTS);
     let all = run.tests.iter().flat_map(|test| test.explorations.iter().map(move |each| (test, each))).collect_vec();
-    let [explorations, inputs] =
-        [MOST_EXPLORATIONS, MOST_INPUTS].map(|most| if everything { usize::MAX } else { most });
-    let lines = all.iter().take(explorations).flat_map(|(test, exploration)| {
-        let listed = exploration
-            .inputs
-            .iter()
-            .take(inputs)
-            .map(|input| if everything { input.clone() } else { clipped(input, WIDTH - 4) });
-        std::iter::once(harmless(&wording::exploration(test, exploration)))
-            .chain(listed.map(|input| painted(&format!("  {input}"), DIM)))
-    });
-    let is_cut = all.len() > explorations || all.iter().any(|(_, exploration)| exploration.inputs.len() > inputs);
-    layout::section("Explorations", lines.chain(is_cut.then(|| painted("--all-gaps shows the rest.", DIM))))
+    let mut lines = Vec::new();
+    for (test, exploration) in all.iter().take(max_explorations) {
+        lines.push(escape(&wording::exploration(test, exploration)));
+        for input in exploration.inputs.iter().take(max_inputs) {
+            lines.push(paint(&format!("  {}", truncate(input, detail.limit(INPUT_WIDTH))), DIM));
+        }
+    }
+    if all.len() > max_explorations || all.iter().any(|(_, exploration)| exploration.inputs.len() > max_inputs) {
+        lines.push(paint("--all-gaps shows the rest.", DIM));
+    }
+    layout::section("Explorations", lines)
 }

@@ -2,41 +2,41 @@
 
 use super::layout::Cell;
 use crate::console::{BAD, CAUTION, DIM, GOOD};
-use crate::criteria::Coverage;
-use crate::report::standings::{Standing, Standings};
-use crate::run::{ContextId, FunctionId};
+use crate::report::pairing_coverage::PairingCoverage;
+use crate::run::{ContextId, FunctionId, Run};
 
-impl Standing {
-    pub fn cell(standing: Option<Self>) -> Cell {
-        let (word, style) = match standing {
-            Some(Self::Covered) => ("ran", GOOD),
-            Some(Self::Partly) => ("partly", CAUTION),
-            Some(Self::Missed) => ("NEVER", BAD),
-            Some(Self::Overridden) => ("own", DIM),
-            Some(Self::Skipped) => ("skipped", DIM),
-            None => ("-", DIM),
-        };
-        Cell(word.to_owned(), style)
+/// `None` is a context that does not apply.
+pub fn cell(coverage: Option<PairingCoverage>) -> Cell {
+    match coverage {
+        Some(PairingCoverage::Covered) => Cell::styled("ran", GOOD),
+        Some(PairingCoverage::Partly) => Cell::styled("partly", CAUTION),
+        Some(PairingCoverage::Missed) => Cell::styled("NEVER", BAD),
+        Some(PairingCoverage::Overridden) => Cell::styled("own", DIM),
+        Some(PairingCoverage::Skipped) => Cell::styled("skipped", DIM),
+        None => Cell::styled("-", DIM),
     }
 }
 
-impl Standings {
-    /// A row of the contexts' names, then one for each function.
-    pub fn rows(&self, coverage: &Coverage, functions: &[FunctionId], contexts: &[ContextId]) -> Vec<Vec<Cell>> {
-        let run = coverage.run;
-        let header =
-            std::iter::once(Cell::default()).chain(contexts.iter().map(|context| Cell::from(&run[*context].name)));
-        let has_namesake = |function: FunctionId| {
-            functions.iter().any(|other| *other != function && run[*other].own_name() == run[function].own_name())
-        };
-        let rows = functions.iter().map(|&function| {
-            let name = if has_namesake(function) { &run[function].name } else { run[function].own_name() };
-            let cells = contexts.iter().map(|context| Standing::cell(self.get(function, *context)));
-            std::iter::once(Cell::from(name))
-                .chain(cells)
-                .chain([Cell(run.location(run[function].place), DIM)])
-                .collect()
-        });
-        std::iter::once(header.chain([Cell::default()]).collect()).chain(rows).collect()
+/// A row of the contexts' names, then for each function its name, its cells and its place.
+pub fn rows(
+    run: &Run,
+    functions: &[FunctionId],
+    contexts: &[ContextId],
+    coverage_of: impl Fn(FunctionId, ContextId) -> Option<PairingCoverage>,
+) -> Vec<Vec<Cell>> {
+    let mut header = vec![Cell::default()];
+    header.extend(contexts.iter().map(|context| Cell::from(&run[*context].name)));
+    header.push(Cell::default());
+
+    let mut rows = vec![header];
+    for &id in functions {
+        let function = &run[id];
+        let is_ambiguous = functions.iter().any(|other| *other != id && run[*other].own_name() == function.own_name());
+        let name = if is_ambiguous { &function.name } else { function.own_name() };
+        let mut row = vec![Cell::from(name)];
+        row.extend(contexts.iter().map(|context| cell(coverage_of(id, *context))));
+        row.push(Cell::styled(run.location(function.place), DIM));
+        rows.push(row);
     }
+    rows
 }

@@ -1,156 +1,175 @@
-//! "What to test next".
+//! The section "What to test next": a numbered entry for each suggestion.
 
-use super::layout::{self, WIDTH, clipped, harmless, listed, painted};
+use super::grid;
+use super::layout::{self, Cell, Section, WIDTH, escape, name_list, paint, truncate};
 use crate::console::{BOLD, DIM, count};
-use crate::criteria::{Coverage, Goal};
-use crate::report::leads::{self, Lead, Topic};
-use crate::report::standings::{Standing, Standings};
-use crate::report::wording;
-use crate::run::{ContextKind, Run};
+use crate::criteria::{Coverage, Figure, Goal};
+use crate::report::detail::Detail;
+use crate::report::pairing_coverage::{PairingCoverage, PairingTable};
+use crate::report::suggestions::{self, Suggestion, Topic};
+use crate::report::{headings, wording};
+use crate::run::{ContextId, ContextKind, Run};
 use itertools::Itertools;
 use std::cmp::Reverse;
 
-const MOST_GROUPS: usize = 10;
-const MOST_LINES_IN_A_GROUP: usize = 8;
-const INDENT: &str = "      ";
+const MAX_ENTRIES: usize = 10;
+const MAX_BODY_LINES: usize = 8;
+const BODY_INDENT: &str = "      ";
+const BODY_WIDTH: usize = WIDTH - BODY_INDENT.len();
+/// The room for function names in the example of a missed pairing.
+const EXAMPLE_NAMES_WIDTH: usize = 30;
 
-/// A group in words. Its heading is of use by itself, for when there is no room for more.
-struct Group {
+/// A suggestion in words, before it is cut to fit.
+struct Entry {
     heading: String,
-    /// Added to the heading if no details follow.
-    sample: String,
+    /// Added to the heading if there is no body.
+    example: String,
+    /// The preferred body, which can only be shown whole.
     grid: Option<Vec<String>>,
-    details: Vec<String>,
+    /// The other body, which can be cut after any line.
+    list: Vec<String>,
 }
 
-struct Writer<'a> {
-    coverage: &'a Coverage<'a>,
-    run: &'a Run,
-    standings: Standings,
-    /// Of a line of details.
-    width: usize,
-}
-
-/// With `room`, the section keeps to that many lines if it can. Without, it has every group in full.
-pub fn section(coverage: &Coverage, room: Option<usize>) -> Vec<String> {
-    let leads = leads::leads(coverage, room.is_none());
-    if leads.is_empty() {
+/// The short report keeps to `max_lines`, unless the headings alone need more. The full one ignores the limit.
+pub fn section(coverage: &Coverage, detail: Detail, max_lines: usize) -> Section {
+    let suggestions = suggestions::all(coverage, detail);
+    if suggestions.is_empty() {
         return Vec::new();
     }
-    let width = room.map_or(usize::MAX / 2, |_| WIDTH - INDENT.len());
-    let writer = Writer { coverage, run: coverage.run, standings: Standings::of(coverage), width };
-    let shown = &leads[..room.map_or(leads.len(), |_| leads.len().min(MOST_GROUPS))];
-    let mut spare = room.map_or(usize::MAX, |room| room.saturating_sub(shown.len() + 2));
-    let mut lines = vec![painted("What to test next", BOLD)];
+    let writer = EntryWriter { coverage, run: coverage.run, pairings: PairingTable::of(coverage), detail };
+    let (shown, left_out) = suggestions.split_at(suggestions.len().min(detail.limit(MAX_ENTRIES)));
+    // The title, each heading and the closing hint take a line each.
+    let mut spare_lines = max_lines.saturating_sub(shown.len() + 2);
+    let mut lines = vec![paint("What to test next", BOLD)];
     let mut is_cut = false;
-    for (index, lead) in shown.iter().enumerate() {
-        let Group { heading, sample, grid, mut details } = writer.group(lead);
-        // While groups of context gaps are still to come, one leaves them their share.
-        let to_come = shown[index + 1..].iter().filter(|lead| matches!(lead.topic, Topic::Pairings(_))).count();
-        let allowed = room.map_or(usize::MAX, |_| spare.div_ceil(1 + to_come.min(2)).min(MOST_LINES_IN_A_GROUP));
-        match grid {
-            Some(grid) if grid.len() <= allowed => details = grid,
+    for (index, suggestion) in shown.iter().enumerate() {
+        let Entry { heading, example, grid, mut list } = writer.entry(suggestion);
+        let max_body_lines = detail.limit(share_of_lines(spare_lines, &shown[index + 1..]));
+        let body = match grid {
+            Some(grid) if grid.len() <= max_body_lines => grid,
             _ => {
-                is_cut |= details.len() > allowed;
-                details.truncate(allowed);
+                is_cut |= list.len() > max_body_lines;
+                list.truncate(max_body_lines);
+                list
             }
-        }
-        let heading = if details.is_empty() { clipped(&format!("{heading}: {sample}"), width) } else { heading };
-        lines.push(format!("{:>3}. {}", index + 1, harmless(&heading)));
-        spare -= details.len().min(spare);
-        lines.extend(details.into_iter().map(|line| format!("{INDENT}{line}")));
+        };
+        let heading =
+            if body.is_empty() { truncate(&format!("{heading}: {example}"), writer.width()) } else { heading };
+        lines.push(format!("{:>3}. {}", index + 1, escape(&heading)));
+        lines.extend(body.iter().map(|line| format!("{BODY_INDENT}{line}")));
+        spare_lines = spare_lines.saturating_sub(body.len());
     }
-    match leads.len() - shown.len() {
-        0 if !is_cut => {}
-        0 => lines.push(painted("     --all-gaps shows the rest.", DIM)),
-        hidden => lines.push(painted(&format!("     {}; --all-gaps shows them.", count(hidden, "more group")), DIM)),
+    if !left_out.is_empty() {
+        lines.push(paint(&format!("     {}; --all-gaps shows them.", count(left_out.len(), "more group")), DIM));
+    } else if is_cut {
+        lines.push(paint("     --all-gaps shows the rest.", DIM));
     }
     lines
 }
 
-impl Writer<'_> {
-    fn group(&self, lead: &Lead) -> Group {
-        match lead.topic {
-            Topic::Pairings(kind) => self.pairings(lead, kind),
-            Topic::Functions => self.functions(lead),
-            Topic::PathsInContext(_) | Topic::Paths => self.paths(lead),
+/// How many of the spare lines an entry's body may take. It shares them with up to two later entries on pairings.
+fn share_of_lines(spare_lines: usize, later: &[Suggestion]) -> usize {
+    let later_pairings = later.iter().filter(|suggestion| matches!(suggestion.topic, Topic::Pairings(_))).count();
+    spare_lines.div_ceil(1 + later_pairings.min(2)).min(MAX_BODY_LINES)
+}
+
+struct EntryWriter<'a> {
+    coverage: &'a Coverage<'a>,
+    run: &'a Run,
+    pairings: PairingTable,
+    detail: Detail,
+}
+
+impl EntryWriter<'_> {
+    /// The width of a line after its indent.
+    fn width(&self) -> usize {
+        self.detail.limit(BODY_WIDTH)
+    }
+
+    fn entry(&self, suggestion: &Suggestion) -> Entry {
+        let heading = headings::of(self.coverage, suggestion);
+        match suggestion.topic {
+            Topic::Pairings(kind) => self.missed_pairings(heading, suggestion, kind),
+            Topic::Functions => self.missed_functions(heading, &suggestion.gaps),
+            Topic::PathsInContext(_) | Topic::Paths => self.missed_paths(heading, &suggestion.gaps),
         }
     }
 
-    fn names(&self, gaps: &[&Goal]) -> Vec<&str> {
-        gaps.iter().map(|goal| self.run[self.coverage.function_of(goal)].own_name()).collect()
+    fn function_names(&self, gaps: &[&Goal]) -> Vec<&str> {
+        gaps.iter().map(|gap| self.run[self.coverage.function_of(gap)].own_name()).collect()
     }
 
-    fn pairings(&self, lead: &Lead, kind: ContextKind) -> Group {
-        let (coverage, run, tallies) = (self.coverage, self.run, lead.tallies(self.coverage, kind));
-        let (heading, contexts) = (lead.heading(coverage), tallies.keys().copied().collect_vec());
-        let by_context = lead
-            .gaps
-            .iter()
-            .copied()
-            .into_group_map_by(|goal| goal.context)
-            .into_iter()
-            .filter_map(|(context, gaps)| Some((context?, gaps)));
-        let by_context = by_context.sorted_by_key(|(context, gaps)| (Reverse(gaps.len()), *context)).collect_vec();
+    fn location(&self, gap: &Goal) -> String {
+        self.run.location(self.run[gap.site].place)
+    }
 
-        let (worst, worst_gaps) = &by_context[0];
-        let details = by_context.iter().map(|(context, gaps)| {
-            let (missed, total) = (tallies[context].total - tallies[context].covered, tallies[context].total);
-            let place = run.location(run[*context].place.unwrap_or(run[gaps[0].site].place));
-            // The rest ran nowhere, which other groups say.
-            let part =
-                if gaps.len() < missed { format!(", {} of which ran elsewhere", gaps.len()) } else { String::new() };
-            let start = format!("`{}` never ran {missed} of {total}{part}: ", run[*context].name);
-            let names = listed(&self.names(gaps), self.width.saturating_sub(start.len() + place.len() + 2));
-            format!("{}  {}", harmless(&(start + &names)), painted(&place, DIM))
-        });
-        let functions = lead.gaps.iter().map(|goal| coverage.function_of(goal)).unique().collect_vec();
-        // Where a branch may be impossible in a state, "partly" would send the reader after nothing.
-        let mut rows = self.standings.rows(coverage, &functions, &contexts);
-        for cell in rows
-            .iter_mut()
-            .skip(1)
-            .flat_map(|row| &mut row[1..])
-            .filter(|cell| kind == ContextKind::State && cell.0 == "partly")
-        {
-            *cell = Standing::cell(Some(Standing::Covered));
+    fn missed_pairings(&self, heading: String, suggestion: &Suggestion, kind: ContextKind) -> Entry {
+        let figures = suggestion.function_figures(self.coverage, kind);
+        let by_context = suggestion.gaps.iter().filter_map(|gap| Some((gap.context?, *gap))).into_group_map();
+        let worst_first =
+            by_context.into_iter().sorted_by_key(|(context, gaps)| (Reverse(gaps.len()), *context)).collect_vec();
+        let list = worst_first.iter().map(|(context, gaps)| self.context_line(*context, figures[context], gaps));
+
+        let (worst_context, worst_gaps) = &worst_first[0];
+        let names = name_list(&self.function_names(worst_gaps), EXAMPLE_NAMES_WIDTH);
+        let example = format!("{names} {}", wording::in_context(self.run, *worst_context));
+        let grid = self.grid(&suggestion.gaps, &figures.keys().copied().collect_vec(), kind);
+        Entry { heading, example, grid, list: list.collect() }
+    }
+
+    /// Such as "`Full` never ran 2 of 5: push, grow". `figure` counts the functions that ran in `context`.
+    fn context_line(&self, context: ContextId, figure: Figure, gaps: &[&Goal]) -> String {
+        let run = self.run;
+        let missed = figure.total - figure.covered;
+        let mut start = format!("`{}` never ran {missed} of {}", run[context].name, figure.total);
+        // A function that ran in no context at all is not among `gaps`: another entry names it.
+        if gaps.len() < missed {
+            start += &format!(", {} of which ran elsewhere", gaps.len());
         }
-        let grid = (layout::table_width(&rows) + INDENT.len() <= WIDTH).then(|| layout::table(&rows));
-        let sample = format!("{} {}", listed(&self.names(worst_gaps), 30), wording::in_context(run, *worst));
-        Group { heading, sample, grid, details: details.collect() }
+        start += ": ";
+        let location = run.location(run[context].place.unwrap_or(run[gaps[0].site].place));
+        let names_width = self.width().saturating_sub(start.len() + location.len() + 2);
+        let names = name_list(&self.function_names(gaps), names_width);
+        format!("{}  {}", escape(&(start + &names)), paint(&location, DIM))
     }
 
-    fn functions(&self, lead: &Lead) -> Group {
-        let heading = lead.heading(self.coverage);
-        let place = |goal: &Goal| self.run.location(self.run[goal.site].place);
-        let first = place(lead.gaps[0]);
-        let sample = format!(
-            "{}  {first}",
-            listed(&self.names(&lead.gaps), (WIDTH - INDENT.len()).saturating_sub(heading.len() + first.len() + 4))
-        );
-        let rows = lead
-            .gaps
-            .iter()
-            .zip(self.names(&lead.gaps))
-            .map(|(goal, name)| vec![name.into(), layout::Cell(place(goal), DIM)]);
-        // The short report's lines are better spent on gaps that need explaining.
-        let details = if self.width < WIDTH { Vec::new() } else { layout::table(&rows.collect_vec()) };
-        Group { heading, sample, grid: None, details }
+    /// The functions of `gaps` by `contexts`. `None` if that is too wide.
+    fn grid(&self, gaps: &[&Goal], contexts: &[ContextId], kind: ContextKind) -> Option<Vec<String>> {
+        let functions = gaps.iter().map(|gap| self.coverage.function_of(gap)).unique().collect_vec();
+        let coverage_of = |function, context| match self.pairings.get(function, context) {
+            // The missed branch may be impossible in that state, and "partly" would ask for a test that cannot exist.
+            Some(PairingCoverage::Partly) if kind == ContextKind::State => Some(PairingCoverage::Covered),
+            other => other,
+        };
+        let rows = grid::rows(self.run, &functions, contexts, coverage_of);
+        (layout::table_width(&rows) <= BODY_WIDTH).then(|| layout::table(&rows))
     }
 
-    fn paths(&self, lead: &Lead) -> Group {
-        let (run, heading) = (self.run, lead.heading(self.coverage));
-        let details = lead.gaps.iter().map(|goal| {
-            let place = run[goal.site].place;
-            let (location, sentence) =
-                (run.location(place), format!("{}: {}", wording::gap(run, goal), wording::code_at(run, place)));
-            format!(
-                "{}  {}",
-                harmless(&clipped(&sentence, self.width.saturating_sub(location.len() + 2))),
-                painted(&location, DIM)
-            )
+    fn missed_functions(&self, heading: String, gaps: &[&Goal]) -> Entry {
+        let names = self.function_names(gaps);
+        let first_location = self.location(gaps[0]);
+        let names_width = BODY_WIDTH.saturating_sub(heading.len() + first_location.len() + 4);
+        let example = format!("{}  {first_location}", name_list(&names, names_width));
+        let list = match self.detail {
+            // The short report saves its lines for gaps that need explaining.
+            Detail::Short => Vec::new(),
+            Detail::Full => {
+                let row = |(name, gap): (&str, &&Goal)| vec![name.into(), Cell::styled(self.location(gap), DIM)];
+                layout::table(&names.into_iter().zip(gaps).map(row).collect_vec())
+            }
+        };
+        Entry { heading, example, grid: None, list }
+    }
+
+    fn missed_paths(&self, heading: String, gaps: &[&Goal]) -> Entry {
+        let run = self.run;
+        let list = gaps.iter().map(|gap| {
+            let location = self.location(gap);
+            let sentence = format!("{}: {}", wording::gap(run, gap), wording::code_at(run, run[gap.site].place));
+            let sentence = truncate(&sentence, self.width().saturating_sub(location.len() + 2));
+            format!("{}  {}", escape(&sentence), paint(&location, DIM))
         });
-        let sample = format!("the first at {}", run.location(run[lead.gaps[0].site].place));
-        Group { heading, sample, grid: None, details: details.collect() }
+        let example = format!("the first at {}", self.location(gaps[0]));
+        Entry { heading, example, grid: None, list: list.collect() }
     }
 }

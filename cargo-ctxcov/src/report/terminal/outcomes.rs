@@ -1,52 +1,65 @@
 //! How the tests went.
 
-use super::layout::{WIDTH, harmless, listed, painted};
+use super::layout::{Section, WIDTH, escape, name_list, paint};
 use crate::console::{BAD, BOLD, CAUTION, count};
+use crate::report::detail::Detail;
 use crate::run::{Outcome, Remark, Run, Test};
 use itertools::Itertools;
 
-pub fn summary(run: &Run, everything: bool) -> Vec<String> {
+/// The count of each outcome, then the names of the tests that failed or needed special treatment.
+pub fn section(run: &Run, detail: Detail) -> Section {
+    let mut lines = vec![outcome_counts(run)];
+    if run.interrupted {
+        lines.push(paint("The run was interrupted, so these figures are too low and pass no gate.", BAD));
+    }
+    // Even the short report names every test that failed.
+    let failed_label = if run.skip_failing { "Left out for failing:" } else { "Failed:" };
+    lines.extend(test_list(run, failed_label, Detail::Full, |test| test.outcome.is_failure()));
+    let exited_label = "Ended their process before passing:";
+    lines.extend(test_list(run, exited_label, detail, |test| test.outcome == Outcome::Exited));
+    for (remark, label) in [
+        (Remark::Flaky, "Passed on a retry:"),
+        (Remark::RunsAlone, "Run alone, having failed beside others:"),
+        (Remark::SharesProcess, "Pass only when their whole binary runs, and share its coverage:"),
+    ] {
+        lines.extend(test_list(run, label, detail, |test| test.remark == Some(remark)));
+    }
+    lines
+}
+
+/// Such as "3 tests passed, 1 ignored".
+fn outcome_counts(run: &Run) -> String {
     let counts = run.tests.iter().counts_by(|test| test.outcome);
-    let others = [
+    let passed = counts.get(&Outcome::Passed).copied().unwrap_or(0);
+    let mut parts = vec![paint(&format!("{} passed", count(passed, "test")), BOLD)];
+    for (outcome, words) in [
         (Outcome::Failed, "failed"),
         (Outcome::TimedOut, "timed out"),
         (Outcome::Exited, "exited early"),
         (Outcome::Ignored, "ignored"),
         (Outcome::Excluded, "excluded"),
         (Outcome::NotRun, "not run"),
-    ];
-    let others = others.iter().filter_map(|(outcome, word)| {
-        Some(painted(&format!("{} {word}", counts.get(outcome)?), if outcome.is_failure() { BAD } else { BOLD }))
-    });
-    let passed =
-        painted(&format!("{} passed", count(counts.get(&Outcome::Passed).copied().unwrap_or(0), "test")), BOLD);
-    let mut lines = vec![std::iter::once(passed).chain(others).join(", ")];
-    if run.interrupted {
-        lines.push(painted("The run was interrupted, so these figures are too low and pass no gate.", BAD));
+    ] {
+        if let Some(number) = counts.get(&outcome) {
+            parts.push(paint(&format!("{number} {words}"), if outcome.is_failure() { BAD } else { BOLD }));
+        }
     }
-    type Applies = dyn Fn(&Test) -> bool;
-    let remarks: [(_, &Applies); 5] = [
-        (if run.skip_failing { "Left out for failing:" } else { "Failed:" }, &|test| test.outcome.is_failure()),
-        ("Ended their process before passing:", &|test| test.outcome == Outcome::Exited),
-        ("Passed on a retry:", &|test| test.remark == Some(Remark::Flaky)),
-        ("Run alone, having failed beside others:", &|test| test.remark == Some(Remark::RunsAlone)),
-        ("Pass only when their whole binary runs, and share its coverage:", &|test| {
-            test.remark == Some(Remark::SharesProcess)
-        }),
-    ];
-    for (index, (label, applies)) in remarks.into_iter().enumerate() {
-        let names = run.tests.iter().filter(|test| applies(test)).map(|test| &test.name).collect_vec();
-        let width = if everything || index == 0 { usize::MAX / 2 } else { WIDTH - label.len() };
-        lines.extend(
-            (!names.is_empty()).then(|| format!("{} {}", painted(label, CAUTION), harmless(&listed(&names, width)))),
-        );
-    }
-    lines
+    parts.join(", ")
 }
 
-/// What the failing tests wrote, laid out as cargo does.
+/// A labelled line that names the tests for which `is_listed` holds. `None` if there are none.
+fn test_list(run: &Run, label: &str, detail: Detail, is_listed: impl Fn(&Test) -> bool) -> Option<String> {
+    let names = run.tests.iter().filter(|test| is_listed(test)).map(|test| &test.name).collect_vec();
+    if names.is_empty() {
+        return None;
+    }
+    let names = name_list(&names, detail.limit(WIDTH - label.len()));
+    Some(format!("{} {}", paint(label, CAUTION), escape(&names)))
+}
+
+/// What the failing tests wrote, laid out as `cargo test` does it.
 pub fn failures(run: &Run) -> String {
     let failed = run.tests.iter().filter(|test| test.outcome.is_failure());
-    let text = failed.map(|test| format!("---- {} stdout ----\n{}\n\n", harmless(&test.name), test.output)).join("");
+    let text = failed.map(|test| format!("---- {} stdout ----\n{}\n\n", escape(&test.name), test.output)).join("");
     if text.is_empty() { text } else { format!("failures:\n\n{text}") }
 }

@@ -1,40 +1,49 @@
-//! `locate`.
+//! The output of `locate`: the code that is most likely to have made the tests fail.
 
-use super::layout::{self, Cell, clipped, painted};
+use super::layout::{self, Cell, truncate};
 use crate::analysis::locate::Suspect;
 use crate::console::{BOLD, DIM, count};
+use crate::report::detail::Detail;
 use crate::report::wording;
 use crate::run::Run;
 use itertools::Itertools;
 
-const MOST_LISTED: usize = 10;
+const MAX_SUSPECTS: usize = 10;
+const CODE_WIDTH: usize = 40;
 
-pub fn suspects(run: &Run, suspects: &[Suspect], everything: bool) -> String {
+/// `suspects` has the highest score first.
+pub fn suspects(run: &Run, suspects: &[Suspect], detail: impl Into<Detail>) -> String {
     let failed = run.tests.iter().filter(|test| test.outcome.is_failure()).count();
     if failed == 0 {
         return "No test failed in this run, so there is no fault to locate.\n".to_owned();
-    } else if suspects.is_empty() {
+    }
+    if suspects.is_empty() {
         return format!("{} failed without running any measured code.\n", count(failed, "test"));
     }
-    let shown = &suspects[..if everything { suspects.len() } else { suspects.len().min(MOST_LISTED) }];
-    let rows = shown.iter().map(|suspect| {
-        let site = &run[suspect.site];
-        let context = suspect.context.map(|context| format!(" {}", wording::in_context(run, context)));
-        // Equals share a rank.
+    let max_shown = detail.into().limit(MAX_SUSPECTS);
+    let rows = suspects.iter().take(max_shown).map(|suspect| {
+        // Suspects with the same score share a rank.
         let rank = 1 + suspects.partition_point(|other| other.score > suspect.score);
-        vec![
-            format!("{rank:>2}.").into(),
-            format!("{:.2}", suspect.score).into(),
-            Cell(
-                format!("`{}`{}", run.function_name(site.function, suspect.context), context.unwrap_or_default()),
-                BOLD,
-            ),
-            format!("{} failed, {} passed", suspect.failed, suspect.passed).into(),
-            Cell(format!("{}  {}", run.location(site.place), clipped(wording::code_at(run, site.place), 40)), DIM),
-        ]
+        row(run, suspect, rank)
     });
-    let rest = (shown.len() < suspects.len())
-        .then(|| painted(&format!("{} more; --all-gaps lists them.", suspects.len() - shown.len()), DIM));
+    let mut lines = layout::table(&rows.collect_vec());
+    lines.extend(layout::left_out_line(suspects.len(), max_shown));
     let title = format!("Suspects for {}, by Ochiai's score", count(failed, "failing test"));
-    layout::section(&title, layout::table(&rows.collect_vec()).into_iter().chain(rest)).join("\n") + "\n"
+    layout::join_sections([layout::section(&title, lines)])
+}
+
+fn row(run: &Run, suspect: &Suspect, rank: usize) -> Vec<Cell> {
+    let site = &run[suspect.site];
+    let mut name = format!("`{}`", run.function_name(site.function, suspect.context));
+    if let Some(context) = suspect.context {
+        name += &format!(" {}", wording::in_context(run, context));
+    }
+    let code = truncate(wording::code_at(run, site.place), CODE_WIDTH);
+    vec![
+        format!("{rank:>2}.").into(),
+        format!("{:.2}", suspect.score).into(),
+        Cell::styled(name, BOLD),
+        format!("{} failed, {} passed", suspect.failed, suspect.passed).into(),
+        Cell::styled(format!("{}  {code}", run.location(site.place)), DIM),
+    ]
 }

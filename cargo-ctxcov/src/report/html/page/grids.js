@@ -1,84 +1,120 @@
-// Functions by the contexts that they ran in.
+// The grids of functions by contexts: the list of them, and the view of one.
 "use strict";
 
-/** What the rows and the columns of each kind of grid are. @type {Record<string, [string, string]>} */
+/** What the rows and the columns of each kind of grid are. @type {Record<string, { row: string, column: string }>} */
 const GRID_NOUNS = {
-  implementor: ["provided method", "implementor"],
-  state: ["method", "state"],
-  thread: ["function", "thread role"],
-  user: ["function", "context"],
+  implementor: { row: "provided method", column: "implementor" },
+  state: { row: "method", column: "state" },
+  thread: { row: "function", column: "thread role" },
+  user: { row: "function", column: "context" },
 };
 
-/** @type {(cells: (Standing | null)[]) => Figure} */
-function tally(cells) {
+/** If the contexts' names have more characters than this in all, they are written vertically. */
+const MAX_HORIZONTAL_HEADER_CHARS = 40;
+
+/** How many of the required pairings ran, even if only partly. @type {(cells: GridCell[]) => Figure} */
+function pairingFigure(cells) {
   const covered = cells.filter((cell) => cell === "covered" || cell === "partly").length;
   return { covered, total: covered + cells.filter((cell) => cell === "missed").length };
 }
 
-/** @type {(grid: Grid) => string} */
+/** Such as "3 methods by 2 states". @type {(grid: Grid) => string} */
 const gridSize = ({ kind, rows, contexts }) =>
-  `${count(rows.length, GRID_NOUNS[kind][0])} by ${count(contexts.length, GRID_NOUNS[kind][1])}`;
+  `${count(rows.length, GRID_NOUNS[kind].row)} by ${count(contexts.length, GRID_NOUNS[kind].column)}`;
+
+/** @type {(grid: Grid) => HTMLElement} */
+function gridCard(grid) {
+  const figure = pairingFigure(grid.rows.flatMap(({ cells }) => cells));
+  const missed = figure.total - figure.covered;
+  return element(
+    "a",
+    { class: "card", href: routeUrl({ view: "grid", name: grid.name }) },
+    element("h3", {}, grid.name),
+    remark(gridSize(grid)),
+    element("b", {}, missed ? `${count(missed, "pairing")} never ran` : "No pairing is missed"),
+    figure.total > 0 && bar(figure),
+  );
+}
 
 function gridList() {
-  const card = (/** @type {Grid} */ grid) => {
-    const figure = tally(grid.rows.flatMap(({ cells }) => cells));
-    const missed = figure.total - figure.covered;
-    return element(
-      "a",
-      { class: "card", href: address({ view: "grid", name: grid.name }) },
-      element("h3", {}, grid.name),
-      remark(gridSize(grid)),
-      element("b", {}, missed ? `${count(missed, "pairing")} never ran` : "No pairing is missed"),
-      figure.total > 0 && bar(figure),
-    );
-  };
-  return [element("h1", {}, "Grids"), remark("Which functions ran in which contexts."), element("div", { class: "figures" }, REPORT.grids.map(card))];
+  return [
+    element("h1", {}, "Grids"),
+    remark("Which functions ran in which contexts."),
+    element("div", { class: "figures" }, REPORT.grids.map(gridCard)),
+  ];
+}
+
+/** @type {(grid: Grid) => HTMLElement} */
+function gridHeader(grid) {
+  const headings = grid.contexts.map((context, column) => {
+    const { name } = REPORT.contexts[context];
+    const { covered, total } = pairingFigure(grid.rows.map(({ cells }) => cells[column]));
+    const figure = element("small", {}, `${covered}/${total}`);
+    return element("th", { scope: "col", title: name }, element("span", {}, name), figure);
+  });
+  return element("thead", {}, element("tr", {}, element("td"), headings));
+}
+
+/** For each cell of a row, a link to the source in that context. @type {(grid: Grid, row: GridRow) => GridLinks} */
+function cellLinks(grid, { name, file, line, cells }) {
+  return cells.map((coverage, column) => {
+    if (!coverage) return null;
+    const context = grid.contexts[column];
+    const { sign, meaning } = SIGNS[coverage];
+    const href = routeUrl(sourceRoute(file, line, context));
+    const title = `${name} ${withoutBackticks(REPORT.contexts[context].phrase)}: ${meaning}`;
+    return element("a", { class: `sign ${coverage}`, href, title, "aria-label": title }, sign);
+  });
+}
+
+/** @type {(body: HTMLElement, grid: Grid, rows: GridRow[]) => void} */
+function drawGridRows(body, grid, rows) {
+  const links = rows.map((row) => cellLinks(grid, row));
+  const tableRows = rows.map(({ name }, index) => {
+    const heading = element("th", { scope: "row", title: name }, name);
+    return element("tr", {}, heading, links[index].map((cell) => element("td", {}, cell)));
+  });
+  body.replaceChildren(...tableRows);
+  enableArrowKeys(body, links);
+}
+
+/** @type {(grid: Grid) => HTMLElement} */
+function gridLegend(grid) {
+  const present = new Set(grid.rows.flatMap(({ cells }) => cells));
+  const kinds = /** @type {PairingCoverage[]} */ (Object.keys(SIGNS));
+  return legend(kinds.filter((kind) => present.has(kind)));
 }
 
 /** @type {(route: Route) => Child} */
 function gridView(route) {
   const grid = REPORT.grids.find(({ name }) => name === route.name);
   if (!grid) return null;
-  const contexts = grid.contexts.map((index) => REPORT.contexts[index]);
-  const isCrowded = contexts.map(({ name }) => name).join("").length > 40;
-  const heading = (/** @type {Report["contexts"][0]} */ { name }, /** @type {number} */ column) => {
-    const { covered, total } = tally(grid.rows.map(({ cells }) => cells[column]));
-    return element("th", { scope: "col", title: name }, element("span", {}, name), element("small", {}, `${covered}/${total}`));
-  };
   const body = element("tbody");
   const onlyGaps = element("input", { type: "checkbox", checked: route.gaps });
   let search = "";
-
-  const draw = () => {
-    const rows = grid.rows.filter(({ name, cells }) => name.toLowerCase().includes(search) && (!onlyGaps.checked || cells.includes("missed")));
-    const links = rows.map(({ name, file, line, cells }) =>
-      cells.map((standing, column) => {
-        if (!standing) return null;
-        const [[sign, meaning], href] = [STANDINGS[standing], address(inSource(file, line, grid.contexts[column]))];
-        const title = `${name} ${contexts[column].phrase.replaceAll("`", "")}: ${meaning}`;
-        return element("a", { class: `sign ${standing}`, href, title, "aria-label": title }, sign);
-      }),
-    );
-    const row = (/** @type {Grid["rows"][0]} */ { name }, /** @type {number} */ index) =>
-      element("tr", {}, element("th", { scope: "row", title: name }, name), links[index].map((cell) => element("td", {}, cell)));
-    body.replaceChildren(...rows.map(row));
-    withArrowKeys(body, links);
+  const isShown = (/** @type {GridRow} */ { name, cells }) =>
+    name.toLowerCase().includes(search) && (!onlyGaps.checked || cells.includes("missed"));
+  const draw = () => drawGridRows(body, grid, grid.rows.filter(isShown));
+  onlyGaps.onchange = () => {
+    updateRoute({ gaps: onlyGaps.checked ? 1 : null });
+    draw();
   };
-  onlyGaps.onchange = () => (remember({ gaps: onlyGaps.checked ? 1 : null }), draw());
-  const box = searchBox("Find a function", (text) => ((search = text), draw()));
+  const box = searchBox("Find a function", (text) => {
+    search = text;
+    draw();
+  });
 
-  const head = element("thead", {}, element("tr", {}, element("td"), contexts.map(heading)));
-  const present = new Set(grid.rows.flatMap(({ cells }) => cells));
+  const headerChars = grid.contexts.map((context) => REPORT.contexts[context].name).join("").length;
+  const tableClass = headerChars > MAX_HORIZONTAL_HEADER_CHARS ? "grid crowded" : "grid";
+  const table = element("table", { class: tableClass }, gridHeader(grid), body);
+  const stateCaveat = grid.kind === "state" ? ", which may be impossible in this state" : "";
   return [
     element("h1", {}, link({ view: "grids" }, "Grids"), " › ", grid.name),
-    remark(`${gridSize(grid)}. A cell leads to the source as that context ran it. “Partly” misses code that ran in another context${grid.kind === "state" ? ", which may be impossible in this state" : ""}.`),
-    element(
-      "div",
-      { class: "tools" },
-      box,
-      element("label", {}, onlyGaps, "Only rows with a gap"),
-      legend(/** @type {Standing[]} */ (Object.keys(STANDINGS)).filter((each) => present.has(each))),
+    remark(
+      `${gridSize(grid)}. A cell leads to the source as that context ran it. ` +
+        `“Partly” misses code that ran in another context${stateCaveat}.`,
     ),
-    element("div", { class: "card scrolls frame" }, element("table", { class: isCrowded ? "grid crowded" : "grid" }, head, body)),
+    element("div", { class: "tools" }, box, element("label", {}, onlyGaps, "Only rows with a gap"), gridLegend(grid)),
+    element("div", { class: "card scrolls frame" }, table),
   ];
 }

@@ -1,25 +1,34 @@
-// The mutants that no test detected.
+// The view of the mutants that no test detected.
 "use strict";
 
-/** @type {(mutants: Mutation["undetected"], first: number) => HTMLElement} */
-const undetectedList = (mutants, first) =>
-  shortList("ul", "rows card", mutants, first, ({ id, file, line, change, status, gaps }) => [
-    link({ ...inSource(file, line), mutant: id }, prose(change)),
+const MAX_CONTEXT_GAPS = 4;
+
+/** @type {(mutant: UndetectedMutant) => Child} */
+function undetectedRow({ id, file, line, change, status, gaps }) {
+  const contexts = gaps.slice(0, MAX_CONTEXT_GAPS).join(", ") + (gaps.length > MAX_CONTEXT_GAPS ? ", …" : ".");
+  return [
+    link({ ...sourceRoute(file, line), mutant: id }, prose(change)),
     element("small", {}, `${status} · ${REPORT.files[file].path}:${line}`),
-    gaps.length > 0 && element("span", { class: "hint" }, prose(`Its function never ran ${gaps.slice(0, 4).join(", ")}${gaps.length > 4 ? ", …" : "."}`)),
-  ]);
+    gaps.length > 0 && element("span", { class: "hint" }, prose(`Its function never ran ${contexts}`)),
+  ];
+}
+
+/** @type {(mutants: UndetectedMutant[], limit: number) => HTMLElement} */
+const undetectedList = (mutants, limit) => expandableList("ul", "rows card", mutants, limit, undetectedRow);
 
 /** @type {(mutation: Mutation) => HTMLElement} */
 function survivalByOperator({ operators }) {
-  const row = (/** @type {[string, Figure]} */ [name, { covered, total }]) => {
+  const rows = operators.map(([name, { covered, total }]) => {
     const undetected = { covered: total - covered, total };
     const figure = element("small", {}, `${undetected.covered} of ${total}, ${percent(undetected)}`);
-    return element("div", { class: "plot-row inverse" }, element("span", {}, name), bar(undetected), figure);
-  };
+    return element("div", { class: "plot-row survival" }, element("span", {}, name), bar(undetected), figure);
+  });
   return section(
     "Survival by operator",
-    remark("Each bar is the share of one kind of change that no test noticed. A long one shows what the tests do not check."),
-    element("div", { class: "card padded" }, operators.map(row)),
+    remark(
+      "Each bar is the share of one kind of change that no test noticed. A long one shows what the tests do not check.",
+    ),
+    element("div", { class: "card padded" }, rows),
   );
 }
 
@@ -28,7 +37,9 @@ function mutantsView() {
   if (!mutation) return null;
   const list = element("div");
   const box = searchBox("Find a function or file", (text) => {
-    const found = mutation.undetected.filter(({ file, change }) => `${REPORT.files[file].path} ${change}`.toLowerCase().includes(text));
+    const matches = (/** @type {UndetectedMutant} */ { file, change }) =>
+      `${REPORT.files[file].path} ${change}`.toLowerCase().includes(text);
+    const found = mutation.undetected.filter(matches);
     list.replaceChildren(found.length ? undetectedList(found, 20) : remark("There is none."));
   });
   return [

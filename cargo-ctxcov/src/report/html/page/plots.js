@@ -1,91 +1,139 @@
-// What `analyze` found.
+// The view of what `analyze` found, with its plots.
 "use strict";
 
-/** @typedef {Analysis["criteria"][0]} Worth */
-
 /** @type {(share: number) => string} */
-const shareAsText = (share) => `${(100 * share).toFixed(1)}%`;
+const shareAsPercent = (share) => `${(100 * share).toFixed(1)}%`;
 
-/** @type {(criteria: Worth[]) => HTMLElement} */
-function adequatePlot(criteria) {
-  const lowest = Math.min(...criteria.flatMap(({ adequate }) => [adequate.score_range[0], adequate.random_score, adequate.stacked_score ?? 1]));
-  const start = Math.min(0.8, Math.floor(lowest * 5) / 5);
-  const at = (/** @type {number} */ share) => (100 * (share - start)) / (1 - start);
+/** The axis of scores ends at 100%. It starts at the multiple of 20% below every mark, and at 80% at most.
+ * @type {(criteria: CriterionResult[]) => number} */
+function axisStart(criteria) {
+  const marks = criteria.flatMap(({ adequate }) => [
+    adequate.score_range[0],
+    adequate.random_score,
+    adequate.stacked_score ?? 1,
+  ]);
+  return Math.min(0.8, Math.floor(Math.min(...marks) * 5) / 5);
+}
+
+/** One criterion's scores, on an axis from `start` to 1.
+ * @type {(result: CriterionResult, start: number) => HTMLElement} */
+function adequateRow({ name, verdict, helps, gain, adequate }, start) {
+  const leftPercent = (/** @type {number} */ share) => (100 * (share - start)) / (1 - start);
   /** @type {(kind: string, share: number | null) => Child} */
-  const dot = (kind, share) => share !== null && element("i", { class: `dot ${kind}`, style: `left:${at(share)}%`, title: `${kind}: ${shareAsText(share)}` });
-  const row = (/** @type {Worth} */ { name, verdict, gain, adequate }) => {
-    const [low, high] = adequate.score_range.map(at);
-    const label = `adequate ${shareAsText(adequate.score)}, random ${shareAsText(adequate.random_score)}`;
-    const range = element("i", { class: "range", style: `left:${low}%;width:${high - low}%` });
-    const dots = [dot("random", adequate.random_score), dot("stacked", adequate.stacked_score), dot("adequate", adequate.score)];
-    return element(
-      "div",
-      { class: "plot-row" },
-      element("span", {}, name),
-      element("span", { class: "track", role: "img", "aria-label": label }, range, dots),
-      element("small", {}, element("b", { class: verdict === "helps" ? "helps" : null }, verdict), " ", prose(gain)),
-    );
+  const dot = (kind, share) => {
+    if (share === null) return null;
+    const title = `${kind}: ${shareAsPercent(share)}`;
+    return element("i", { class: `dot ${kind}`, style: `left:${leftPercent(share)}%`, title });
   };
-  const ticks = [0, 1, 2, 3, 4].map((step) => element("small", { style: `left:${25 * step}%` }, `${Math.round(100 * (start + (step * (1 - start)) / 4))}%`));
-  const key = [["adequate", "adequate, with the middle 95% of trials"], ["random", "random"], ["stacked", "the plain criterion at that size"]];
+  const [low, high] = adequate.score_range.map(leftPercent);
+  const label = `adequate ${shareAsPercent(adequate.score)}, random ${shareAsPercent(adequate.random_score)}`;
+  const track = element(
+    "span",
+    { class: "track", role: "img", "aria-label": label },
+    element("i", { class: "range", style: `left:${low}%;width:${high - low}%` }),
+    dot("random", adequate.random_score),
+    dot("stacked", adequate.stacked_score),
+    dot("adequate", adequate.score),
+  );
+  const result = element("small", {}, element("b", { class: helps ? "helps" : null }, verdict), " ", prose(gain));
+  return element("div", { class: "plot-row" }, element("span", {}, name), track, result);
+}
+
+/** @type {(criteria: CriterionResult[]) => HTMLElement} */
+function adequatePlot(criteria) {
+  const start = axisStart(criteria);
+  const ticks = [0, 1, 2, 3, 4].map((quarter) => {
+    const share = start + (quarter * (1 - start)) / 4;
+    return element("small", { style: `left:${25 * quarter}%` }, `${Math.round(100 * share)}%`);
+  });
+  const axis = element("div", { class: "plot-row" }, element("span"), element("span", { class: "axis" }, ticks));
+  /** @type {(kind: string, meaning: string) => HTMLElement} */
+  const legendEntry = (kind, meaning) => element("span", {}, element("i", { class: `dot ${kind}` }), meaning);
   return section(
     "Adequate sets against random ones",
-    remark("Each row shows the share of mutants that tests picked to cover a criterion kill, and that as many others do. The further the filled dot lies to the right of the open marks, the more the criterion is worth."),
-    legend([], key.map(([kind, meaning]) => element("span", {}, element("i", { class: `dot ${kind}` }), meaning))),
-    element("div", { class: "card padded" }, criteria.map(row), element("div", { class: "plot-row" }, element("span"), element("span", { class: "axis" }, ticks))),
+    remark(
+      "Each row shows the share of mutants that tests picked to cover a criterion kill, and that as many others do. " +
+        "The further the filled dot lies to the right of the open marks, the more the criterion is worth.",
+    ),
+    legend(
+      [],
+      legendEntry("adequate", "adequate, with the middle 95% of trials"),
+      legendEntry("random", "random"),
+      legendEntry("stacked", "the plain criterion at that size"),
+    ),
+    element("div", { class: "card padded" }, criteria.map((result) => adequateRow(result, start)), axis),
   );
 }
 
-/** Sizes differ in shape, and not only in colour. */
+/** Each size of suite has a shape of its own, so that no reader depends on colour alone. */
 const SIZE_SIGNS = ["●", "▲", "■", "◆", "✚"];
 
-/** @type {(worth: Worth) => Child} */
-function scatter({ name, suites, correlation }) {
-  const sizes = [...new Set(suites.map(([size]) => size))];
-  const [x, y] = [(/** @type {number} */ share) => 52 + 330 * share, (/** @type {number} */ share) => 290 - 280 * share];
-  const ticks = [0, 0.25, 0.5, 0.75, 1].map((share) => [
-    shape("path", { class: "rule", d: `M${x(0)} ${y(share)}H${x(1)}M${x(share)} ${y(0)}V${y(1)}` }),
-    shape("text", { x: x(share), y: y(0) + 16 }, `${100 * share}%`),
-    shape("text", { x: x(0) - 18, y: y(share) + 4 }, `${100 * share}%`),
+/** A point for each random suite: its score against its coverage. @type {(result: CriterionResult) => SVGElement} */
+function scatterPlot({ name, suites }) {
+  const x = (/** @type {number} */ share) => 52 + 330 * share;
+  const y = (/** @type {number} */ share) => 290 - 280 * share;
+  const gridLines = [0, 0.25, 0.5, 0.75, 1].map((share) => [
+    svgElement("path", { class: "rule", d: `M${x(0)} ${y(share)}H${x(1)}M${x(share)} ${y(0)}V${y(1)}` }),
+    svgElement("text", { x: x(share), y: y(0) + 16 }, `${100 * share}%`),
+    svgElement("text", { x: x(0) - 18, y: y(share) + 4 }, `${100 * share}%`),
   ]);
-  const points = suites.map(([size, coverage, score]) =>
-    shape("text", { class: `point size-${sizes.indexOf(size)}`, x: x(coverage), y: y(score) + 3 }, SIZE_SIGNS[sizes.indexOf(size)]),
-  );
-  const plot = shape(
+  const sizes = [...new Set(suites.map(([size]) => size))];
+  const points = suites.map(([size, coverage, score]) => {
+    const index = sizes.indexOf(size);
+    return svgElement("text", { class: `point size-${index}`, x: x(coverage), y: y(score) + 3 }, SIZE_SIGNS[index]);
+  });
+  return svgElement(
     "svg",
     { viewBox: "0 0 400 330", role: "img", "aria-label": `The score of random suites against their ${name} coverage` },
-    ticks,
+    gridLines,
     points,
-    shape("text", { x: x(0.5), y: 325 }, "share of the goals that any test covers"),
-    shape("text", { transform: `translate(10 ${y(0.5)}) rotate(-90)` }, "share of the killable mutants"),
+    svgElement("text", { x: x(0.5), y: 325 }, "share of the goals that any test covers"),
+    svgElement("text", { transform: `translate(10 ${y(0.5)}) rotate(-90)` }, "share of the killable mutants"),
   );
-  const row = (/** @type {Worth["correlation"][0]} */ { size, raw, normalized }, /** @type {number} */ index) =>
-    element(
-      "tr",
-      {},
-      element("th", {}, size ? [element("span", { class: `size-${index}` }, SIZE_SIGNS[index]), ` ${size} tests`] : "pooled"),
-      [raw, normalized].map((tau) => element("td", {}, tau?.toFixed(2) ?? "undefined")),
-    );
-  const head = element("tr", {}, ["Suite", "τ-b, raw", "τ-b, normalized"].map((text) => element("th", {}, text)));
-  return [plot, element("table", { class: "tree" }, element("thead", {}, head), element("tbody", {}, correlation.map(row)))];
 }
 
-/** @type {(criteria: Worth[], chosen: Route[string]) => Child} */
-function correlationPlot(criteria, chosen) {
-  const card = element("div", { class: "card padded scatter" });
-  const show = (/** @type {Route[string]} */ wanted) => {
-    const worth = criteria.find(({ name }) => name === wanted) ?? criteria.find(({ name }) => name === "branch") ?? criteria[0];
-    card.replaceChildren();
-    filled(card, {}, [scatter(worth)]);
-    return worth.name;
+/** Kendall's τ-b for each size of suite. It is also the scatter plot's legend.
+ * @type {(result: CriterionResult) => HTMLElement} */
+function correlationTable({ correlation }) {
+  const rows = correlation.map(({ size, raw, normalized }, index) => {
+    const sign = element("span", { class: `size-${index}` }, SIZE_SIGNS[index]);
+    const heading = element("th", {}, size ? [sign, ` ${size} tests`] : "pooled");
+    const cells = [raw, normalized].map((tau) => element("td", {}, tau?.toFixed(2) ?? "undefined"));
+    return element("tr", {}, heading, cells);
+  });
+  const header = element("tr", {}, ["Suite", "τ-b, raw", "τ-b, normalized"].map((text) => element("th", {}, text)));
+  return element("table", { class: "tree" }, element("thead", {}, header), element("tbody", {}, rows));
+}
+
+/** @type {(criteria: CriterionResult[], wanted: Route[string]) => Child} */
+function correlationPlot(criteria, wanted) {
+  const named = (/** @type {Route[string]} */ name) => criteria.find((result) => result.name === name);
+  const initial = named(wanted) ?? named("branch") ?? criteria[0];
+  const card = element("div", { class: "card padded scatter" }, scatterPlot(initial), correlationTable(initial));
+  const choose = (/** @type {string} */ criterion) => {
+    const result = named(criterion) ?? initial;
+    card.replaceChildren(scatterPlot(result), correlationTable(result));
+    updateRoute({ criterion });
   };
-  const choose = (/** @type {string} */ criterion) => remember({ criterion: show(criterion) });
+  const options = criteria.map(({ name }) => ({ value: name, text: name }));
   return section(
     "Coverage against kills, by suite size",
-    remark("Each mark is a random suite. Where the marks of one size rise to the right, coverage says more than size does; the pooled figure mostly measures size. “Normalized” counts only the mutants that a suite reaches."),
-    element("div", { class: "tools" }, chooser("Criterion", criteria.map(({ name }) => [name, name]), show(chosen), choose)),
+    remark(
+      "Each mark is a random suite. Where the marks of one size rise to the right, coverage says more than size " +
+        "does; the pooled figure mostly measures size. “Normalized” counts only the mutants that a suite reaches.",
+    ),
+    element("div", { class: "tools" }, dropdown("criterion", options, initial.name, choose)),
     card,
   );
+}
+
+/** @type {(settings: string[]) => Child} */
+function suggestedGate(settings) {
+  if (!settings.length) return remark("There is none.");
+  return [
+    remark("These lines for ctxcov.toml hold today’s figures."),
+    element("pre", { class: "card padded" }, settings.join("\n")),
+  ];
 }
 
 /** @type {(route: Route) => Child} */
@@ -96,10 +144,7 @@ function analysisView(route) {
     element("h1", {}, "Which coverage is worth a gate?"),
     remark(basis),
     criteria.length > 0 && adequatePlot(criteria),
-    section(
-      "The gate that the evidence supports",
-      gate.length ? [remark("These lines for ctxcov.toml hold today’s figures."), element("pre", { class: "card padded" }, gate.join("\n"))] : remark("There is none."),
-    ),
+    section("The gate that the evidence supports", suggestedGate(gate)),
     criteria[0]?.suites.length > 0 && correlationPlot(criteria, route.criterion),
     REPORT.mutation.operators.length > 0 && survivalByOperator(REPORT.mutation),
   ];

@@ -1,83 +1,124 @@
-// A file's source, coloured for a context or a test.
+// The source view: one file, coloured by what ran in any context, in one context, or in one test.
 "use strict";
 
-/** @type {Map<number, Source>} */
+/** Each script in `ctxcov/source/` adds its file's data here. @type {Map<number, Source>} */
 const SOURCES = new Map();
 
-/** A page on disk may not fetch, but it may load a script. @type {(file: number) => Promise<Source | undefined>} */
+/** Browsers forbid `fetch` to a page on disk, but let it load a script.
+ * @type {(file: number) => Promise<Source | undefined>} */
 async function loadSource(file) {
   if (!SOURCES.has(file)) {
     const script = document.head.appendChild(element("script", { src: `ctxcov/source/${file}.js` }));
-    await new Promise((done) => (script.onload = script.onerror = done));
+    await new Promise((done) => {
+      script.onload = done;
+      script.onerror = done;
+    });
   }
   return SOURCES.get(file);
 }
 
-/** @type {(source: Source, path: string) => Line[]} */
+/** Sorts a file's sites, mutants and notes into its lines. @type {(source: Source, path: string) => Line[]} */
 function linesOf(source, path) {
   /** @type {Line[]} */
   const lines = source.lines.map((_, index) => ({ number: index + 1, sites: [], mutants: [], notes: [] }));
-  source.sites.forEach((site) => lines[site.line - 1]?.sites.push(site));
-  source.mutants.forEach((mutant) => lines[mutant.line - 1]?.mutants.push(mutant));
-  REPORT.notes.filter(({ file }) => file === path).forEach((note) => lines[note.line - 1]?.notes.push(note));
+  for (const site of source.sites) lines[site.line - 1]?.sites.push(site);
+  for (const mutant of source.mutants) lines[mutant.line - 1]?.mutants.push(mutant);
+  for (const note of REPORT.notes.filter(({ file }) => file === path)) lines[note.line - 1]?.notes.push(note);
   return lines;
 }
 
-/** @type {(source: Source, lens: Lens, go: (change: Route) => void) => Child} */
-function lensChoosers(source, lens, go) {
-  const own = new Set([lens.context, ...source.sites.flatMap((site) => Object.keys(site.contexts).map(Number))]);
-  const contexts = REPORT.contexts.filter((_, index) => own.has(index)).sort((one, other) => one.kind.localeCompare(other.kind));
-  const ran = new Set([lens.test, ...[...new Set(source.sites.map(({ tests }) => tests))].flatMap((set) => source.sets[set])]);
-  /** @type {[string, string, string?][][]} */
-  const [contextOptions, testOptions] = [
-    contexts.map(({ key, name, kind }) => [key, name, kind]),
-    REPORT.tests.filter((_, index) => ran.has(index)).map((name) => [name, name]),
-  ];
-  return [
-    contexts.length > 0 && chooser("Context", [["", "any"], ...contextOptions], REPORT.contexts[lens.context]?.key ?? "", (context) => go({ context })),
-    testOptions.length > 0 && chooser("Test", [["", "all"], ...testOptions], REPORT.tests[lens.test] ?? "", (test) => go({ test })),
-  ];
+/** Offers the contexts that apply in this file. @type {(source: Source, filter: Filter, go: Navigate) => Child} */
+function contextDropdown(source, filter, go) {
+  const offered = new Set([filter.context, ...contextsOf(source.sites)]);
+  const contexts = REPORT.contexts.filter((_, index) => offered.has(index));
+  if (!contexts.length) return null;
+  contexts.sort((one, other) => one.kind.localeCompare(other.kind));
+  const options = contexts.map(({ key, name, kind }) => ({ value: key, text: name, group: kind }));
+  const selected = REPORT.contexts[filter.context]?.key ?? "";
+  return dropdown("context", [{ value: "", text: "any" }, ...options], selected, (context) => go({ context }));
+}
+
+/** Offers the tests that ran some of this file. @type {(source: Source, filter: Filter, go: Navigate) => Child} */
+function testDropdown(source, filter, go) {
+  const testSets = new Set(source.sites.map(({ tests }) => tests));
+  const offered = new Set([filter.test, ...[...testSets].flatMap((set) => source.sets[set])]);
+  const options = REPORT.tests.filter((_, index) => offered.has(index)).map((name) => ({ value: name, text: name }));
+  if (!options.length) return null;
+  const selected = REPORT.tests[filter.test] ?? "";
+  return dropdown("test", [{ value: "", text: "all" }, ...options], selected, (test) => go({ test }));
+}
+
+/** The buttons that go to the previous and the next gap, and wrap around.
+ * @type {(rows: HTMLElement[], currentLine: number, go: Navigate) => HTMLElement} */
+function gapButtons(rows, currentLine, go) {
+  const hasGap = (/** @type {number} */ line) => rows[line - 1]?.classList.contains("has-gap");
+  // Adjacent lines with gaps count as one gap.
+  const gapStarts = rows.map((_, index) => index + 1).filter((line) => hasGap(line) && !hasGap(line - 1));
+  const next = gapStarts.find((line) => line > currentLine) ?? gapStarts[0];
+  const previous = gapStarts.findLast((line) => line < currentLine) ?? gapStarts.at(-1);
+  /** @type {(text: string, key: string, line: number | undefined) => HTMLElement} */
+  const jumpButton = (text, key, line) => {
+    const attributes = { type: "button", "aria-keyshortcuts": key, disabled: line ? null : "" };
+    const button = element("button", attributes, text, element("kbd", {}, key));
+    button.onclick = () => go({ line, mutant: null });
+    return button;
+  };
+  return element("span", { class: "jumps" }, jumpButton("Previous", "p", previous), jumpButton("Next gap", "n", next));
+}
+
+/** A click on a line opens or closes its panel, unless it follows a link or ends a selection of text.
+ * @type {(target: EventTarget | null, go: Navigate) => void} */
+function toggleClickedLine(target, go) {
+  if (!(target instanceof Element) || target.closest("a") || !getSelection()?.isCollapsed) return;
+  const row = target.closest(".line");
+  if (row) go({ line: row.classList.contains("chosen") ? null : row.getAttribute("data-line"), mutant: null });
+}
+
+/** The file's plain figures and, of each kind of context, the figure for functions.
+ * @type {(figures: Record<string, Figure>) => string} */
+function fileFigures(figures) {
+  const omitted = REPORT.criteria.filter((each) => each.group !== null && !each.is_tree_column).map(({ name }) => name);
+  const shown = Object.entries(figures).filter(([name]) => !omitted.includes(name));
+  return shown.map(([name, figure]) => `${name} ${percent(figure)}`).join(" · ");
 }
 
 /** @type {(route: Route) => Promise<Child>} */
 async function sourceView(route) {
-  const index = REPORT.files.findIndex(({ path }) => path === route.file);
-  const source = index < 0 ? undefined : await loadSource(index);
+  const file = REPORT.files.findIndex(({ path }) => path === route.file);
+  const source = file < 0 ? undefined : await loadSource(file);
   if (!source) return null;
-  const { path, figures } = REPORT.files[index];
-  const lens = { context: REPORT.contexts.findIndex(({ key }) => key === route.context), test: REPORT.tests.indexOf(String(route.test)) };
-  const go = (/** @type {Route} */ change) => void (location.hash = address({ ...route, ...change }));
+  const { path, figures } = REPORT.files[file];
+  const filter = {
+    context: REPORT.contexts.findIndex(({ key }) => key === route.context),
+    test: REPORT.tests.indexOf(String(route.test)),
+  };
+  /** @type {Navigate} */
+  const go = (change) => {
+    location.hash = routeUrl({ ...route, ...change });
+  };
 
   const lines = linesOf(source, path);
-  const rows = lines.map((line) => lineRow(source, line, lens, route));
+  const rows = lines.map((line) => lineRow(source, line, filter, route));
   const listing = element("div", { class: "card listing" }, rows);
-  const chosen = Number(route.line) - 1;
-  rows[chosen]?.classList.add("chosen");
-  rows[chosen]?.after(linePanel(source, lines[chosen], lens, route) ?? "");
-  withArrowKeys(listing, rows.map((row) => [row.querySelector("a")]), rows[chosen]?.querySelector("a"));
-  listing.onclick = ({ target }) => {
-    const row = target instanceof Element && !target.closest("a") && getSelection()?.isCollapsed && target.closest(".line");
-    if (row) go({ line: row.classList.contains("chosen") ? null : row.getAttribute("data-line"), mutant: null });
-  };
+  const chosenLine = Number(route.line);
+  const chosenRow = rows[chosenLine - 1];
+  if (chosenRow) {
+    chosenRow.classList.add("chosen");
+    chosenRow.after(linePanel(source, lines[chosenLine - 1], filter, route) ?? "");
+  }
+  enableArrowKeys(listing, rows.map((row) => [row.querySelector("a")]), chosenRow?.querySelector("a"));
+  listing.onclick = ({ target }) => toggleClickedLine(target, go);
 
-  // Neighbouring lines with gaps are one stop.
-  const hasGap = rows.map((row) => row.classList.contains("has-gap"));
-  const stops = lines.map(({ number }) => number).filter((number) => hasGap[number - 1] && !hasGap[number - 2]);
-  /** @type {(text: string, key: string, line: number | undefined) => HTMLElement} */
-  const jump = (text, key, line) => {
-    const button = element("button", { type: "button", "aria-keyshortcuts": key, disabled: line ? null : "" }, text, element("kbd", {}, key));
-    button.onclick = () => go({ line, mutant: null });
-    return button;
-  };
-  const next = stops.find((line) => line > chosen + 1) ?? stops[0];
-  const previous = stops.findLast((line) => line < chosen + 1) ?? stops.at(-1);
-
-  const shown = Object.entries(figures).filter(([name]) => !name.includes(".") || name.endsWith(".function"));
+  const dropdowns = [contextDropdown(source, filter, go), testDropdown(source, filter, go)];
   return [
     element("h1", {}, path),
-    remark(shown.map(([name, figure]) => `${name} ${percent(figure)}`).join(" · ")),
-    legend(source.sites.length ? ["covered", "partly", "missed"] : [], REPORT.mutation && element("span", {}, "△ mutants"), element("span", {}, "Choose a line for its tests.")),
-    element("div", { class: "tools sticky" }, lensChoosers(source, lens, go), element("span", { class: "jumps" }, jump("Previous", "p", previous), jump("Next gap", "n", next))),
+    remark(fileFigures(figures)),
+    legend(
+      source.sites.length ? ["covered", "partly", "missed"] : [],
+      REPORT.mutation && element("span", {}, "△ mutants"),
+      element("span", {}, "Choose a line for its tests."),
+    ),
+    element("div", { class: "tools sticky" }, dropdowns, gapButtons(rows, chosenLine, go)),
     listing,
   ];
 }

@@ -1,79 +1,115 @@
-// The packages, folders and files, with their figures.
+// The overview's table of packages, folders and files, with their figures.
 "use strict";
 
-/** @typedef {{ name: string, file: number | null, figures: Record<string, Figure>, children: Map<string, Branch> }} Branch */
+/** @type {(name: string) => TreeNode} */
+const treeNode = (name) => ({ name, file: null, figures: {}, children: new Map() });
 
-/** @type {(search: string) => Branch} */
-function treeOfFiles(search) {
-  /** @type {(name: string) => Branch} */
-  const branch = (name) => ({ name, file: null, figures: {}, children: new Map() });
-  const root = branch("");
-  REPORT.files.forEach((file, index) => {
-    if (!Object.keys(file.figures).length || !`${file.package}/${file.path}`.toLowerCase().includes(search)) return;
+/** @type {(node: TreeNode, figures: Record<string, Figure>) => void} */
+function addFigures(node, figures) {
+  for (const [criterion, { covered, total }] of Object.entries(figures)) {
+    const sum = node.figures[criterion] ?? { covered: 0, total: 0 };
+    node.figures[criterion] = { covered: sum.covered + covered, total: sum.total + total };
+  }
+}
+
+/** The files that have figures and whose package or path holds `search`. The root's children are the packages.
+ * @type {(search: string) => TreeNode} */
+function buildTree(search) {
+  const root = treeNode("");
+  for (const [index, file] of REPORT.files.entries()) {
+    const matches = `${file.package}/${file.path}`.toLowerCase().includes(search);
+    if (!matches || !Object.keys(file.figures).length) continue;
     let node = root;
     for (const name of [file.package, ...file.path.split("/")]) {
-      const child = node.children.get(name) ?? branch(name);
+      const child = node.children.get(name) ?? treeNode(name);
       node.children.set(name, child);
+      addFigures(child, file.figures);
       node = child;
-      for (const [criterion, { covered, total }] of Object.entries(file.figures)) {
-        const sum = node.figures[criterion] ?? { covered: 0, total: 0 };
-        node.figures[criterion] = { covered: sum.covered + covered, total: sum.total + total };
-      }
     }
     node.file = index;
-  });
+  }
   return root;
 }
 
-function fileTree() {
-  const leading = REPORT.criteria.map(({ name }) => name).filter((name) => /^(statement|branch)$|function$/.test(name));
-  const columns = REPORT.mutation ? [...leading, "mutation"] : leading;
-  const table = element("table", { class: "tree" });
-  let [order, search] = [currentRoute().sort ?? "name", ""];
+/** `order` names a column, with a leading `-` for descending order. Nodes without that figure come last either way.
+ * @type {(node: TreeNode, order: string) => TreeNode[]} */
+function sortedChildren(node, order) {
+  const isDescending = order.startsWith("-");
+  const column = isDescending ? order.slice(1) : order;
+  const share = (/** @type {Figure | undefined} */ figure) => (figure ? figure.covered / figure.total : 0);
+  return [...node.children.values()].sort((one, other) => {
+    const oneFigure = one.figures[column];
+    const otherFigure = other.figures[column];
+    if (oneFigure && !otherFigure) return -1;
+    if (!oneFigure && otherFigure) return 1;
+    const ascending = share(oneFigure) - share(otherFigure) || one.name.localeCompare(other.name);
+    return isDescending ? -ascending : ascending;
+  });
+}
 
-  /** @type {(one: Branch, other: Branch) => number} */
-  function compare(one, other) {
-    const [column, sign] = order.startsWith("-") ? [order.slice(1), -1] : [order, 1];
-    const [first, second] = [one.figures[column], other.figures[column]];
-    if (!first !== !second) return first ? -1 : 1;
-    return sign * ((first && first.covered / first.total - second.covered / second.total) || one.name.localeCompare(other.name));
+/** A package or folder that holds only one folder shares its row, as in `shapes › src/parser`.
+ * @type {(node: TreeNode, depth: number) => TreeNode} */
+function mergeSingleFolders(node, depth) {
+  let merged = node;
+  let separator = depth === 0 ? " › " : "/";
+  while (merged.children.size === 1) {
+    const [child] = merged.children.values();
+    if (child.file !== null) break;
+    merged = { ...child, name: merged.name + separator + child.name };
+    separator = "/";
   }
+  return merged;
+}
 
-  /** @type {(node: Branch, depth: number) => HTMLElement[]} */
-  function rows(node, depth) {
-    // A folder that holds only a folder shares its row.
-    const [only] = node.children.values();
-    if (node.children.size === 1 && only.file === null) {
-      return rows({ ...only, name: `${node.name}${depth || node.name.includes(" › ") ? "/" : " › "}${only.name}` }, depth);
-    }
-    const cell = (/** @type {Figure | undefined} */ figure) =>
-      figure ? element("td", { title: `${figure.covered} of ${figure.total}` }, percent(figure), bar(figure)) : element("td");
-    const name = node.file === null ? element("b", {}, node.name) : link(inSource(node.file), node.name);
+/** @type {(figure: Figure | undefined) => HTMLElement} */
+function figureCell(figure) {
+  if (!figure) return element("td");
+  return element("td", { title: `${figure.covered} of ${figure.total}` }, percent(figure), bar(figure));
+}
+
+/** The rows of everything under `parent`.
+ * @type {(parent: TreeNode, depth: number, columns: string[], order: string) => HTMLElement[]} */
+function treeRows(parent, depth, columns, order) {
+  return sortedChildren(parent, order).flatMap((child) => {
+    const node = mergeSingleFolders(child, depth);
+    const name = node.file === null ? element("b", {}, node.name) : link(sourceRoute(node.file), node.name);
     const heading = element("th", { scope: "row", style: `padding-left:${0.75 + depth}rem` }, name);
-    const own = element("tr", {}, heading, columns.map((column) => cell(node.figures[column])));
-    return [own, ...[...node.children.values()].sort(compare).flatMap((child) => rows(child, depth + 1))];
-  }
+    const row = element("tr", {}, heading, columns.map((column) => figureCell(node.figures[column])));
+    return [row, ...treeRows(node, depth + 1, columns, order)];
+  });
+}
+
+function fileTree() {
+  const columns = REPORT.criteria.filter((criterion) => criterion.is_tree_column).map(({ name }) => name);
+  if (REPORT.mutation) columns.push("mutation");
+  const table = element("table", { class: "tree" });
+  let order = currentRoute().sort ?? "name";
+  let search = "";
 
   /** @type {(column: string, index: number) => HTMLElement} */
-  function heading(column, index) {
+  function columnHeading(column, index) {
     const button = element("button", { type: "button" }, column);
     button.onclick = () => {
       order = order === column ? `-${column}` : column;
-      remember({ sort: order });
+      updateRoute({ sort: order });
       draw();
       table.querySelectorAll("button")[index].focus();
     };
-    return element("th", { "aria-sort": { [column]: "ascending", [`-${column}`]: "descending" }[order] }, button);
+    const directions = { [column]: "ascending", [`-${column}`]: "descending" };
+    return element("th", { "aria-sort": directions[order] }, button);
   }
 
   function draw() {
-    const body = [...treeOfFiles(search).children.values()].sort(compare).flatMap((node) => rows(node, 0));
+    const rows = treeRows(buildTree(search), 0, columns, order);
     table.replaceChildren(
-      element("thead", {}, element("tr", {}, ["name", ...columns].map(heading))),
-      element("tbody", {}, body.length ? body : element("tr", {}, element("th", {}, "No file matches."))),
+      element("thead", {}, element("tr", {}, ["name", ...columns].map(columnHeading))),
+      element("tbody", {}, rows.length ? rows : element("tr", {}, element("th", {}, "No file matches."))),
     );
   }
 
-  const box = searchBox("Find a file", (text) => ((search = text), draw()));
+  const box = searchBox("Find a file", (text) => {
+    search = text;
+    draw();
+  });
   return section("Files", element("div", { class: "tools" }, box), element("div", { class: "card scrolls" }, table));
 }

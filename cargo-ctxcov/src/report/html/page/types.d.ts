@@ -1,92 +1,138 @@
-// What `report/html` writes into data.js and source/N.js. Things name each other by their indices.
+// The types of the page's scripts, which `tests/browser` checks with tsc. This file is not part of a report.
+
+// What `report/html/summary.rs` writes into data.js. A file, context, grid or test is named by its index in `Report`.
 
 declare const REPORT: Report;
 
-type Figure = { covered: number; total: number };
-type Standing = "covered" | "partly" | "missed" | "overridden" | "skipped";
-type Child = Node | string | null | undefined | false | Child[];
-type Route = Record<string, string | number | null | undefined>;
-
 interface Report {
   title: string;
+  /** The line under the title. */
   summary: string;
+  /** The reasons not to trust the figures. */
   cautions: string[];
-  criteria: (Figure & { name: string; group: string | null; is_count: boolean })[];
+  criteria: Criterion[];
+  /** The kinds of context that have no goals, and how to give them some. */
   absent: [kind: string, advice: string][];
-  gates: { passed: boolean; message: string }[];
-  leads: { heading: string; grid: number | null; count: number; gaps: Gap[] }[];
+  gates: Gate[];
+  /** "What to test next", the most useful first. */
+  leads: Suggestion[];
   grids: Grid[];
   explorations: [sentence: string, inputs: string[]][];
   files: SourceFile[];
-  contexts: { key: string; kind: string; name: string; phrase: string }[];
+  contexts: Context[];
   tests: string[];
   notes: Note[];
   mutation: Mutation | null;
   analysis: Analysis | null;
 }
 
+interface Figure { covered: number; total: number }
+interface Gate { passed: boolean; message: string }
 interface Gap { file: number; line: number; context: number | null; sentence: string; code: string }
 interface Note { file: string; line: number; partly: boolean; reason: string }
 interface SourceFile { path: string; package: string; figures: Record<string, Figure> }
 
-interface Grid {
+interface Criterion extends Figure {
   name: string;
-  kind: string;
-  contexts: number[];
-  rows: { name: string; file: number; line: number; cells: (Standing | null)[] }[];
+  /** The part of the name before the dot. A plain criterion has none. */
+  group: string | null;
+  /** Whether it only counts what was covered, and has no total. */
+  is_count: boolean;
+  /** Whether the table of files has a column for it. */
+  is_tree_column: boolean;
 }
+
+interface Suggestion {
+  heading: string;
+  grid: number | null;
+  /** The number of its gaps, of which `gaps` has only the first few. */
+  count: number;
+  gaps: Gap[];
+}
+
+interface Context {
+  /** Names the context in a route. */
+  key: string;
+  kind: string;
+  name: string;
+  /** Such as "in state `Full`". */
+  phrase: string;
+}
+
+type PairingCoverage = "covered" | "partly" | "missed" | "overridden" | "skipped";
+/** `null` where the context does not apply to the function. */
+type GridCell = PairingCoverage | null;
+interface GridRow { name: string; file: number; line: number; cells: GridCell[] }
+interface Grid { name: string; kind: string; contexts: number[]; rows: GridRow[] }
 
 interface Mutation {
+  /** A sentence that gives the score. */
   score: string;
   figure: Figure;
-  /** Whether it is a sample or a shard. */
+  /** Whether the run is a sample or a shard. */
   is_part: boolean;
+  /** Such as "3 killed, 1 survived". */
   statuses: string;
   operators: [name: string, detected: Figure][];
-  undetected: { id: string; file: number; line: number; change: string; status: string; gaps: string[] }[];
+  undetected: UndetectedMutant[];
 }
 
+interface UndetectedMutant { id: string; file: number; line: number; change: string; status: string; gaps: string[] }
+
+interface Analysis {
+  basis: string;
+  /** Lines for ctxcov.toml. */
+  gate: string[];
+  criteria: CriterionResult[];
+}
+
+interface CriterionResult {
+  name: string;
+  /** In words. */
+  verdict: string;
+  helps: boolean;
+  gain: string;
+  adequate: Comparison;
+  suites: [size: number, coverage: number, score: number][];
+  /** Kendall's τ-b for each size of suite. The size `null` pools them all. */
+  correlation: { size: number | null; raw: number | null; normalized: number | null }[];
+}
+
+/** Scores are shares, from 0 to 1. */
 interface Comparison {
   score: number;
-  score_range: [number, number];
+  score_range: [low: number, high: number];
   random_score: number;
   stacked_score: number | null;
 }
 
-interface Analysis {
-  basis: string;
-  gate: string[];
-  criteria: {
-    name: string;
-    verdict: string;
-    gain: string;
-    adequate: Comparison;
-    suites: [size: number, coverage: number, score: number][];
-    correlation: { size: number | null; raw: number | null; normalized: number | null }[];
-  }[];
-}
+// What `report/html/source.rs` writes into source/N.js. A set of tests is named by its index in `Source.sets`.
 
 interface Source {
-  /** For each line, each token's class and text. */
-  lines: [kind: string, text: string][][];
+  lines: Span[][];
   sites: Site[];
-  /** Lists of tests. The first is empty. */
+  /** Sets of tests. The first is empty. */
   sets: number[][];
   mutants: Mutant[];
 }
 
+/** A run of text in one colour. `kind` is empty, or the end of a `token-` class. */
+type Span = [kind: string, text: string];
+
 interface Site {
   line: number;
   column: number;
-  /** A word for an outcome. A function or statement has none. */
+  /** The text of its mark, such as "true" or "arm". A function or statement has no mark. */
   outcome: string | null;
-  /** Whether the outcome is only marked where it is missed. */
+  /** Whether the mark is shown only when the site is missed. */
   minor: boolean;
+  /** What to say when it is missed. */
   miss: string;
+  /** The set of tests that ran it in any context. */
   tests: number;
-  /** The set of tests in each context that applies. */
+  /** The set of tests that ran it in each context that applies. */
   contexts: Record<number, number>;
-  /** The contexts in which it is a gap that no other implies. */
+  /** The contexts in which it is a gap that no other gap implies. */
   gaps: number[];
 }
 
@@ -98,7 +144,35 @@ interface Mutant {
   change: string;
   diff: [before: string, after: string];
   reason: string | null;
+  /** A set of tests, as is `reached_by`. */
   killed_by: number;
   reached_by: number;
+  /** The contexts that its function never ran in, as phrases. */
   gaps: string[];
+}
+
+// The scripts' own types.
+
+type HtmlTags = HTMLElementTagNameMap;
+type Child = Node | string | null | undefined | false | Child[];
+type Attributes = Record<string, string | number | null | undefined>;
+/** The parameters in the URL's fragment, such as `view`, `file` and `line`. */
+type Route = Record<string, string | number | null | undefined>;
+/** Goes to the current route with these changes. */
+type Navigate = (change: Route) => void;
+type GridLinks = (HTMLElement | null)[];
+
+/** An option of a dropdown. */
+interface Choice { value: string; text: string; group?: string }
+/** The context and the test that the source view is coloured for. Either may be `ANY`. */
+interface Filter { context: number; test: number }
+interface Line { number: number; sites: Site[]; mutants: Mutant[]; notes: Note[] }
+/** Whether a site ran, under the current filter. */
+interface SiteResult { site: Site; hasRun: boolean }
+/** A package, a folder or, if it has `file`, a file. */
+interface TreeNode {
+  name: string;
+  file: number | null;
+  figures: Record<string, Figure>;
+  children: Map<string, TreeNode>;
 }

@@ -1,0 +1,115 @@
+//! Gaps and undetected mutants as one ranked list, for the formats that a reviewer reads and that limit their length.
+
+use super::detail::Detail;
+use super::{root_gaps, suggestions, wording};
+use crate::criteria::{Coverage, Criterion, Goal};
+use crate::gates::{MUTATION, Verdict};
+use crate::run::{ContextKind, Mutant, MutantStatus, Place};
+use itertools::Itertools;
+use std::collections::HashSet;
+use std::fmt;
+
+/// One gap or undetected mutant, in words.
+#[derive(Clone)]
+pub struct Alert {
+    pub id: String,
+    pub rule: Rule,
+    /// Whether it counts against a gate that was missed.
+    pub fails_gate: bool,
+    /// Whether line coverage would not show it.
+    pub is_hidden: bool,
+    pub message: String,
+    /// Where to show it. A context gap has two places, its code and its context; this is the more useful one.
+    pub place: Place,
+    pub other_place: Option<Place>,
+}
+
+/// What an alert is about. It is written as the name that a gate on it has.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Rule {
+    Criterion(Criterion),
+    Mutation,
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Criterion(criterion) => criterion.fmt(formatter),
+            Self::Mutation => formatter.pad(MUTATION),
+        }
+    }
+}
+
+/// What counts against a missed gate.
+pub struct GateFailures<'a> {
+    /// The root gaps, then the undetected mutants.
+    pub alerts: Vec<Alert>,
+    /// The gaps that the root gaps imply.
+    pub implied_gaps: Vec<&'a Goal>,
+}
+
+pub fn of_verdict<'a>(coverage: &'a Coverage, verdict: &Verdict<'a>) -> GateFailures<'a> {
+    let mut roots = root_gaps::among(coverage, &verdict.gaps);
+    // Some criteria, such as `implementor.call`, never have a root gap. A missed gate must still list something.
+    if roots.is_empty() {
+        roots.clone_from(&verdict.gaps);
+    }
+    let root_set: HashSet<_> = roots.iter().copied().collect();
+    let implied_gaps = verdict.gaps.iter().copied().filter(|gap| !root_set.contains(gap)).collect();
+    let of_gaps = roots.into_iter().map(|gap| of_gap(coverage, gap));
+    let of_mutants = verdict.survivors.iter().map(|mutant| of_mutant(mutant));
+    let alerts = of_gaps.chain(of_mutants).map(|alert| Alert { fails_gate: true, ..alert }).collect();
+    GateFailures { alerts, implied_gaps }
+}
+
+/// The alerts that fail a gate, then the other suggested gaps, then the other undetected mutants.
+pub fn all<'a>(coverage: &'a Coverage, verdicts: &[Verdict<'a>]) -> Vec<Alert> {
+    let failing = verdicts.iter().flat_map(|verdict| of_verdict(coverage, verdict).alerts);
+    let suggested_gaps = suggestions::all(coverage, Detail::Short).into_iter().flat_map(|suggestion| suggestion.gaps);
+    let of_gaps = suggested_gaps.map(|gap| of_gap(coverage, gap));
+    let of_mutants = undetected_mutants(coverage).into_iter().map(of_mutant);
+    failing.chain(of_gaps).chain(of_mutants).unique_by(|alert| alert.id.clone()).collect()
+}
+
+/// Survivors come before uncovered mutants. Among each, those with a context gap come first: it says what to test.
+pub fn undetected_mutants<'a>(coverage: &Coverage<'a>) -> Vec<&'a Mutant> {
+    let mut undetected = coverage.mutants().filter(|mutant| mutant.verdict.status.is_undetected()).collect_vec();
+    undetected.sort_by_key(|mutant| (mutant.verdict.status, mutant.context_gaps.is_empty()));
+    undetected
+}
+
+pub fn of_gap(coverage: &Coverage, gap: &Goal) -> Alert {
+    let run = coverage.run;
+    let code = run[gap.site].place;
+    let context = gap.context.and_then(|context| run[context].place);
+    // A reviewer sees only the lines of the diff. Without a diff, an implementor's gap is mended beside its `impl`.
+    let prefers_context = match &coverage.scope.changes {
+        Some(changes) => !changes.touches(&run[code.file].path, code.line, code.end_line),
+        None => gap.criterion.context_kind() == Some(ContextKind::Implementor),
+    };
+    let (place, other_place) = match context {
+        Some(context) if prefers_context => (context, Some(code)),
+        _ => (code, context),
+    };
+    Alert {
+        id: coverage.id(gap),
+        rule: Rule::Criterion(gap.criterion),
+        fails_gate: false,
+        is_hidden: gap.context.is_some(),
+        message: wording::gap(run, gap),
+        place,
+        other_place,
+    }
+}
+
+fn of_mutant(mutant: &Mutant) -> Alert {
+    Alert {
+        id: mutant.id.clone(),
+        rule: Rule::Mutation,
+        fails_gate: false,
+        is_hidden: mutant.verdict.status == MutantStatus::Survived,
+        message: wording::undetected_mutant(mutant),
+        place: mutant.place,
+        other_place: None,
+    }
+}

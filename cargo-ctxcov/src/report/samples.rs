@@ -1,0 +1,71 @@
+//! Runs for the tests of reports, and a helper that renders them.
+
+use crate::criteria::{Coverage, Scope};
+use crate::run::tests::saved;
+use crate::run::{File, FileId, Mutant, MutantStatus, MutantVerdict, Mutation, Place, Run};
+
+/// What `write` makes of the whole run's coverage, without colours.
+pub fn render(run: &Run, write: impl FnOnce(&Coverage) -> String) -> String {
+    let scope = Scope::default();
+    without_colours(&write(&Coverage::new(run, &scope)))
+}
+
+pub fn without_colours(text: &str) -> String {
+    anstream::adapter::strip_str(text).to_string()
+}
+
+/// A run of `mutate` on one file, `src/lib.rs`. Its one mutant, `m1`, replaces the first `original` in `source`.
+/// The mutant survives the test `square`.
+pub fn with_one_mutant(source: &str, original: &str, replacement: &str) -> Run {
+    let mutants = vec![survivor("m1", source, original, replacement)];
+    let file =
+        File { path: "src/lib.rs".into(), package: "shapes".into(), text: source.into(), has_byte_order_mark: false };
+    Run {
+        packages: ["shapes".to_owned()].into(),
+        files: vec![file],
+        tests: saved().tests.into_iter().map(|test| crate::run::Test { hits: Vec::new(), ..test }).collect(),
+        mutation: Some(Mutation { mutants, ..Mutation::default() }),
+        ..Run::default()
+    }
+}
+
+/// A run of `mutate` with two survivors, of which `m2` has a context gap, and a mutant each that is killed, uncovered
+/// and skipped.
+pub fn with_mutants() -> Run {
+    let source = "fn f() {\n    a + b;\n    c(\n        1,\n        2,\n        3,\n    );\n    d * e / g - h\n}\n";
+    let mut run = with_one_mutant(source, "+", "-");
+    let mut in_context_gap = survivor("m2", source, "c(\n        1,\n        2,\n        3,\n    );", "");
+    in_context_gap.operator = "statement".into();
+    in_context_gap.context_gaps = vec!["in state `Full`".into()];
+    let mut killed = survivor("m3", source, "*", "/");
+    killed.verdict.status = MutantStatus::Killed;
+    killed.verdict.killed_by = vec![1];
+    let mut uncovered = survivor("m4", source, "/", "*");
+    uncovered.verdict.status = MutantStatus::Uncovered;
+    uncovered.verdict.reached_by.clear();
+    let mut skipped = survivor("m5", source, "-", "+");
+    skipped.verdict = MutantVerdict::untried(MutantStatus::Skipped, "not in the sample");
+    run.mutation.as_mut().unwrap().mutants.extend([in_context_gap, killed, uncovered, skipped]);
+    run
+}
+
+fn survivor(id: &str, source: &str, original: &str, replacement: &str) -> Mutant {
+    let before = &source[..source.find(original).unwrap()];
+    let line = 1 + before.matches('\n').count() as u32;
+    let column = 1 + before.rsplit('\n').next().unwrap().chars().count() as u32;
+    let end_line = line + original.matches('\n').count() as u32;
+    let verdict =
+        MutantVerdict { status: MutantStatus::Survived, reason: None, killed_by: Vec::new(), reached_by: vec![1] };
+    Mutant {
+        id: id.into(),
+        place: Place { file: FileId(0), line, column, end_line },
+        function: "f".into(),
+        operator: "arithmetic".into(),
+        original: original.into(),
+        replacement: replacement.into(),
+        shard: None,
+        verdict,
+        context_gaps: Vec::new(),
+        verification: None,
+    }
+}

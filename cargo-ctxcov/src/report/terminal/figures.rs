@@ -1,0 +1,69 @@
+//! The table of figures: a row and a bar for each criterion.
+
+use super::layout::{self, Cell, Section, paint};
+use crate::console::{BOLD, DIM, GOOD, count};
+use crate::criteria::{Coverage, Criterion, Figure, Plain};
+use crate::report::detail::Detail;
+use crate::run::ContextKind;
+use std::collections::BTreeMap;
+
+const BAR_WIDTH: usize = 20;
+
+pub fn section(coverage: &Coverage, detail: Detail) -> Section {
+    let figures = coverage.figures();
+    let is_narrowed = coverage.scope.changes.is_some();
+    if figures.is_empty() && is_narrowed {
+        return vec!["The diff touches no goal.".to_owned()];
+    }
+    let digits = figures.values().map(|figure| figure.total.to_string().len()).max().unwrap_or(0);
+    let absent_kinds = coverage.absent_kinds();
+    let context_kinds = ContextKind::ALL.into_iter().chain(ContextKind::FLOWS);
+    let mut rows = Vec::new();
+    // `None` stands for the plain criteria.
+    for kind in std::iter::once(None).chain(context_kinds.map(Some)) {
+        for (criterion, figure) in figures.iter().filter(|(criterion, _)| criterion.context_kind() == kind) {
+            if detail == Detail::Full || is_in_short_report(*criterion, &figures) {
+                rows.push(row(*criterion, *figure, digits));
+            }
+        }
+        if let Some((kind, advice)) = absent_kinds.iter().find(|(absent, _)| Some(*absent) == kind) {
+            rows.push(vec![Cell::styled(kind.name(), DIM), Cell::styled(format!("not applicable: {advice}"), DIM)]);
+        }
+    }
+
+    let mut section = Vec::new();
+    if is_narrowed {
+        section.push(paint("In the changed code", BOLD));
+    }
+    section.extend(layout::indent(layout::table(&rows)));
+    section
+}
+
+fn is_in_short_report(criterion: Criterion, figures: &BTreeMap<Criterion, Figure>) -> bool {
+    match criterion {
+        Criterion::Plain(_) | Criterion::Context(_, Plain::Function) | Criterion::Expression | Criterion::Flow(_) => {
+            true
+        }
+        // A branch may be impossible in some state.
+        Criterion::Context(kind, Plain::Branch) => kind != ContextKind::State,
+        // Statements stand in for functions where this kind of context has no function goals.
+        Criterion::Context(kind, Plain::Statement) => !figures.contains_key(&Criterion::Context(kind, Plain::Function)),
+        Criterion::Context(_, Plain::Condition) | Criterion::Call | Criterion::OnceFull => false,
+    }
+}
+
+/// The counts are padded to `digits`.
+fn row(criterion: Criterion, figure: Figure, digits: usize) -> Vec<Cell> {
+    let name = Cell::from(criterion.to_string());
+    if criterion.is_count() {
+        return vec![name, count(figure.covered, "pair").into()];
+    }
+    let filled = figure.covered * BAR_WIDTH / figure.total;
+    let bar = "█".repeat(filled) + &"░".repeat(BAR_WIDTH - filled);
+    vec![
+        name,
+        format!("{:>digits$} / {:>digits$}", figure.covered, figure.total).into(),
+        Cell::styled(format!("{:>6}", figure.percent()), if figure.is_full() { GOOD } else { BOLD }),
+        Cell::styled(bar, if figure.is_full() { GOOD } else { DIM }),
+    ]
+}

@@ -1,0 +1,66 @@
+//! Words for what `analyze` found.
+
+use crate::analysis::Analysis;
+use crate::console::count;
+use crate::criteria::Criterion;
+use crate::statistics::comparison::{Evidence, FEWEST_MUTANTS, FEWEST_TESTS};
+
+/// Writes 0.25 as "25.0%".
+pub fn percent(share: f64) -> String {
+    format!("{:.1}%", 100.0 * share)
+}
+
+/// A difference of two shares in percentage points: 0.025 is "+2.5".
+pub fn points(difference: f64) -> String {
+    // A tiny negative difference rounds to -0.0, which would print as "-0.0". Adding 0.0 makes it positive.
+    format!("{:+.1}", (1000.0 * difference).round() / 10.0 + 0.0)
+}
+
+pub fn evidence(verdict: Evidence) -> &'static str {
+    match verdict {
+        Evidence::Helps => "helps",
+        Evidence::Unproven => "no evidence",
+        Evidence::TooFew => "unknown",
+    }
+}
+
+/// The amount of data behind an analysis, such as "30 tests and 27 killable mutants".
+pub fn basis(analysis: &Analysis) -> String {
+    format!("{} and {}", count(analysis.pool.tests.len(), "test"), count(analysis.killable, "killable mutant"))
+}
+
+/// How many more mutants the tests picked for `criterion` kill: than random tests do, or than those picked for the
+/// plain criterion that it refines.
+pub fn gain(analysis: &Analysis, criterion: Criterion) -> String {
+    let worth = &analysis.criteria[&criterion];
+    let overall = &worth.adequate;
+    if analysis.pool.tests.len() < FEWEST_TESTS {
+        return format!("too few tests to tell; it takes {FEWEST_TESTS}");
+    }
+    if overall.verdict == Evidence::TooFew {
+        return format!("too few killable mutants to tell; it takes {FEWEST_MUTANTS}");
+    }
+    let overall_gain = points(overall.gain);
+    let Some(plain) = criterion.refines() else {
+        let score = percent(overall.score);
+        let tests = count(overall.size.round() as usize, "test");
+        let random_score = percent(overall.random_score);
+        return format!("{overall_gain} points: {score} with {tests}, against {random_score} at random");
+    };
+    match &worth.where_it_applies {
+        Some(local) if local.verdict != Evidence::TooFew => format!(
+            "{} points over `{plain}` on the {} mutants where it applies; {overall_gain} on all",
+            points(local.gain),
+            local.mutants
+        ),
+        _ => format!("{overall_gain} points over `{plain}`"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_difference_that_rounds_to_zero_is_not_negative() {
+        assert_eq!([-0.0001, -0.025, 0.025].map(super::points), ["+0.0", "-2.5", "+2.5"]);
+    }
+}

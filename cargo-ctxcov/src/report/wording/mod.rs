@@ -1,0 +1,9 @@
+//! The phrases and sentences that several formats share. In all of them, backticks enclose names from the user's code.
+
+mod analysis;
+mod goals;
+mod mutants;
+
+pub use analysis::{basis, evidence, gain, percent, points};
+pub use goals::{code_at, covered, exploration, gap, in_context, miss};
+pub use mutants::{score, status, status_counts, undetected_mutant, verification_counts};
