@@ -219,12 +219,12 @@ impl<'a> Collector<'a> {
         let namings =
             types.iter().map(|(declared, spot)| Naming::simple(self.module_at(*spot), &declared.name)).collect_vec();
         for (((declared, spot), naming), owner) in types.into_iter().zip(&namings).zip(names::shortest(&namings)) {
-            let guess = self.woven.plan.guesses.types.iter().find(|guess| guess.candidate.id == declared.id);
+            let guess = self.woven.plan.guesses.state_type(declared.id);
             let annotation = declared.method_place.as_ref().and_then(|place| self.woven.spot(place)).unwrap_or(spot);
             let states = match &declared.values {
                 Some(values) => values.iter().map(|value| (value, self.literal_after(annotation, value))).collect_vec(),
                 None => {
-                    let variants = guess.and_then(|guess| variants.get(&guess.returns)).into_iter().flatten();
+                    let variants = guess.and_then(|guess| variants.get(&guess.state_enum)).into_iter().flatten();
                     variants
                         .map(|manifest::Variant { name, place }| (name, self.woven.spot(place).unwrap_or(spot)))
                         .unique_by(|(name, _)| *name)

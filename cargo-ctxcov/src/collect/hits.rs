@@ -47,7 +47,7 @@ impl Collector<'_> {
                 *assertions.entry(*id).or_insert(next)
             });
             // rustdoc compiles a doctest from the user's own text.
-            saved.assertions = (self.woven.plan.uncounted.is_some() && !saved.is_doctest()).then(|| numbered.collect());
+            saved.assertions = (self.woven.plan.features.assertions && !saved.is_doctest()).then(|| numbered.collect());
             self.assembler.run.tests.push(saved);
         }
         self.add_possible_flows();

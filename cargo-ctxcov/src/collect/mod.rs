@@ -11,7 +11,7 @@ mod naming;
 mod notes;
 mod stored;
 
-use crate::build::weaving::{Lessons, Woven};
+use crate::build::weaving::{Corrections, Woven};
 use crate::build::{Unit, weaving};
 use crate::files;
 use crate::run::Assembler;
@@ -70,7 +70,7 @@ impl<'a> Collector<'a> {
     pub fn new(
         workspace: &'a Workspace,
         woven: &'a Woven<'a>,
-        lessons: &Lessons,
+        corrections: &Corrections,
         doctest_manifest: &str,
     ) -> Result<Self> {
         let mut collector = Self {
@@ -106,7 +106,7 @@ impl<'a> Collector<'a> {
         let in_doctests = weaving::read_manifest(doctest_manifest)?;
         all.iter().map(|sighted| sighted.record).chain(&in_doctests).for_each(|record| collector.add_copy(record));
         collector.add_contexts(&all, &measured);
-        collector.add_notes(&all, &measured, lessons);
+        collector.add_notes(&all, &measured, corrections);
         collector.note_missed();
         Ok(collector)
     }

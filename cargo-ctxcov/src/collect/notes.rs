@@ -3,7 +3,7 @@
 use super::functions::Measured;
 use super::{Collector, Sighted};
 use crate::build::Unit;
-use crate::build::weaving::Lessons;
+use crate::build::weaving::Corrections;
 use crate::run::Note;
 use crate::source::{self, DeclarationId, Item, SourceId, Spot};
 use camino::Utf8Path;
@@ -22,21 +22,21 @@ impl<'a> Collector<'a> {
         self.assembler.run.notes.push(Note { file, line, package: package.to_owned(), partly, reason });
     }
 
-    pub(super) fn add_notes(&mut self, all: &[Sighted], measured: &[Measured], lessons: &Lessons) {
+    pub(super) fn add_notes(&mut self, all: &[Sighted], measured: &[Measured], corrections: &Corrections) {
         for &Sighted { unit, record, is_product } in all {
             match record {
                 Record::Note(manifest::Note { place, measured, reason }) if is_product => {
                     let Some(spot) = self.woven.spot(place).filter(|spot| self.has_goals(*spot, unit)) else {
                         continue;
                     };
-                    let setback = self
+                    let fallback = self
                         .declaration_at(spot)
-                        .and_then(|id| lessons.setback(self.sources, id))
-                        .filter(|setback| setback.disabled.all);
+                        .and_then(|id| corrections.fallback(self.sources, id))
+                        .filter(|fallback| fallback.disabled.all);
                     self.note(
                         spot,
                         *measured == manifest::Measured::Partly,
-                        setback.map_or_else(|| reason.clone(), |setback| format!("{reason} ({})", setback.cause)),
+                        fallback.map_or_else(|| reason.clone(), |fallback| format!("{reason} ({})", fallback.cause)),
                     );
                 }
                 Record::NotWoven(place) => {
@@ -46,19 +46,19 @@ impl<'a> Collector<'a> {
             }
         }
         for Measured { record, declaration, .. } in measured {
-            let Some(setback) = lessons.setback(self.sources, *declaration) else { continue };
+            let Some(fallback) = corrections.fallback(self.sources, *declaration) else { continue };
             let has_contexts = record.provided_by.is_some() || record.has_receiver;
             let losses = [
-                (setback.disabled.dataflow, "its flows of closures and enum values"),
-                (setback.disabled.expressions, "its guards, conditions, `?` and macro arguments"),
-                (setback.disabled.contexts && has_contexts, "its contexts"),
-                (setback.disabled.state && !setback.disabled.contexts, "its states"),
+                (fallback.disabled.dataflow, "its flows of closures and enum values"),
+                (fallback.disabled.expressions, "its guards, conditions, `?` and macro arguments"),
+                (fallback.disabled.contexts && has_contexts, "its contexts"),
+                (fallback.disabled.state && !fallback.disabled.contexts, "its states"),
             ];
             let lost = losses.iter().filter(|(is_lost, _)| *is_lost).map(|(_, what)| what).join(", and ");
-            let cause = if setback.disabled.state {
+            let cause = if fallback.disabled.state {
                 "the state function needs bounds that its impl lacks"
             } else {
-                &setback.cause
+                &fallback.cause
             };
             if !lost.is_empty() {
                 self.note(
@@ -68,7 +68,7 @@ impl<'a> Collector<'a> {
                 );
             }
         }
-        for id in self.woven.plan.uncounted.iter().flatten() {
+        for id in self.woven.plan.uncounted_assertions.iter() {
             let reason = "this test code can hold no probe, so its assertions are not counted";
             self.note(self.sources.keyword(*id), true, reason.to_owned());
         }
@@ -156,11 +156,8 @@ impl<'a> Collector<'a> {
     fn may_be_a_context(&self, id: DeclarationId) -> bool {
         let (guesses, declaration) = (&self.woven.plan.guesses, &self.sources[id]);
         let Item::Impl { implemented, .. } = &declaration.item else { return false };
-        let is_implementor = implemented
-            .as_ref()
-            .is_some_and(|name| !guesses.matching(name, id, &guesses.traits, |candidate| candidate).is_empty());
-        let has_states =
-            !guesses.matching(&declaration.name, id, &guesses.types, |state_type| &state_type.candidate).is_empty();
+        let is_implementor = implemented.as_ref().is_some_and(|name| !guesses.traits_named(name, id).is_empty());
+        let has_states = !guesses.state_types_named(&declaration.name, id).is_empty();
         let lines = [declaration.bytes.start, declaration.bytes.end]
             .map(|offset| self.sources[id.file].tokens.text.line_of(offset));
         let is_here = |place: crate::run::Place| {

@@ -1,13 +1,14 @@
 //! Finds the functions of test code that assert.
 
-use crate::source::{DeclarationId, Sources};
+use crate::source::{DeclarationId, SourceFile, Sources};
 use std::collections::{BTreeMap, BTreeSet};
 
-/// For each, the asserting macros that it calls.
+/// Each such function, with the names of the asserting macros that it calls.
 pub fn asserting_functions(sources: &Sources) -> BTreeMap<DeclarationId, BTreeSet<&str>> {
-    let (helpers, mut functions) = (asserting_helpers(sources), BTreeMap::<_, BTreeSet<_>>::new());
+    let helpers = asserting_helpers(sources);
+    let mut functions: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
     for file in sources.ids() {
-        let (outline, tokens) = (&sources[file].outline, &sources[file].tokens);
+        let SourceFile { outline, tokens, .. } = &sources[file];
         for call in outline.macro_calls.iter().filter(|call| asserts(&call.name, &helpers)) {
             let offset = tokens.start(call.arguments.start);
             let caller = outline.declarations_at(offset).next().map(|index| DeclarationId { file, index });
@@ -23,8 +24,9 @@ fn asserts(name: &str, helpers: &BTreeSet<&str>) -> bool {
     name.contains("assert") || helpers.contains(name)
 }
 
-/// The workspace's macros that call an asserting one.
+/// The workspace's macros that call an asserting one, directly or through others.
 fn asserting_helpers(sources: &Sources) -> BTreeSet<&str> {
+    // Each is a macro's name, and the name of one that its definition calls.
     let mut calls = Vec::new();
     for file in &sources.files {
         for definition in &file.outline.macro_definitions {
@@ -35,7 +37,8 @@ fn asserting_helpers(sources: &Sources) -> BTreeSet<&str> {
     }
     let mut helpers = BTreeSet::new();
     while let Some(index) = calls.iter().position(|(_, callee)| asserts(callee, &helpers)) {
-        helpers.insert(calls.swap_remove(index).0);
+        let (caller, _) = calls.swap_remove(index);
+        helpers.insert(caller);
     }
     helpers
 }

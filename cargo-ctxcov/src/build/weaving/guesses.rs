@@ -1,233 +1,298 @@
-//! Which trait or annotated type a name may mean. rustc confirms or rejects each guess.
+//! Guesses which trait or annotated type a name means. rustc confirms or rejects each guess.
+//!
+//! Only the compiler can resolve a name. So for `impl Store for Disk`, every trait that is called `Store`, or is
+//! imported under that name, is a candidate, and the one in the nearest module is tried first.
 
-use super::lessons::Lessons;
+use super::corrections::{AnnotatedType, Corrections};
 use crate::source::{DeclarationId, Item, Name, Sources};
+use ctxcov_protocol::environment::Features;
 use ctxcov_protocol::ids::ItemId;
 use itertools::Itertools;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 pub struct Guesses<'a> {
     sources: &'a Sources,
-    /// The ids of the traits and types that are marked.
+    /// The ids of the traits and types that can take an attribute.
     pub ids: BTreeMap<DeclarationId, ItemId>,
+    /// The traits that may have provided methods.
     pub traits: Vec<Candidate>,
-    pub types: Vec<StateType>,
-    /// The enums whose variants are some type's states.
+    pub state_types: Vec<StateType>,
+    /// The enums that some state function seems to return.
     pub state_enums: BTreeSet<DeclarationId>,
+    /// For each name that `use .. as` or `type` introduces, the names that it may stand for.
     aliases: HashMap<&'a str, Vec<&'a str>>,
 }
 
+/// A trait or type that a name may mean.
 #[derive(Clone)]
 pub struct Candidate {
     pub id: ItemId,
     pub name: String,
-    /// Nothing for one that only the build showed.
+    /// `None` for one that only a build showed.
     pub declaration: Option<DeclarationId>,
 }
 
+/// A type that has states.
 pub struct StateType {
     pub candidate: Candidate,
+    /// The name of the state function. An enum that is its own state has none.
     pub method: Option<String>,
-    /// The id of the enum that the method seems to return.
-    pub returns: ItemId,
-    /// The state functions that the source shows. Without one, the type's own attribute reads the state.
-    pub functions: Vec<DeclarationId>,
+    /// The enum whose variants seem to be the states.
+    pub state_enum: ItemId,
+    /// The methods in the source that may be the state function. If there is none, a macro writes it.
+    pub state_functions: Vec<DeclarationId>,
+    /// Whether inherent methods without `pub` have state goals, as they do if the type has no others.
     pub counts_private_methods: bool,
 }
 
+/// If the name is written as `written_name`, it may mean `meaning`.
+pub struct Guess<'a, T> {
+    pub written_name: String,
+    pub meaning: &'a T,
+}
+
+/// How far apart two declarations are. Nearer ones compare as less.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Distance {
+    crosses_crates: bool,
+    /// Up and down the tree of modules.
+    steps: usize,
+}
+
+/// The methods of all impls.
+#[derive(Default)]
+struct Methods<'a> {
+    /// By each name that their type may have.
+    by_type: HashMap<&'a str, Vec<DeclarationId>>,
+    /// Those of an `impl $type`, which may be of any type.
+    of_any_type: Vec<DeclarationId>,
+}
+
 impl<'a> Guesses<'a> {
-    /// `marked` holds the declarations that get an attribute if they need one.
-    pub fn new(sources: &'a Sources, marked: &BTreeSet<DeclarationId>, lessons: &Lessons, auto_states: bool) -> Self {
-        let aliases = sources
-            .files
-            .iter()
-            .flat_map(|file| &file.outline.aliases)
-            .map(|(alias, name)| (alias.as_str(), name.as_str()));
+    /// `markable` holds the declarations that can take an attribute.
+    pub fn new(
+        sources: &'a Sources,
+        markable: &BTreeSet<DeclarationId>,
+        corrections: &Corrections,
+        features: Features,
+    ) -> Self {
+        let aliases = sources.files.iter().flat_map(|file| &file.outline.aliases);
+        let aliases = aliases.map(|(alias, name)| (alias.as_str(), name.as_str()));
         let mut guesses = Self {
             sources,
-            ids: declared_ids(sources, marked),
+            ids: item_ids(sources, markable),
             traits: Vec::new(),
-            types: Vec::new(),
+            state_types: Vec::new(),
             state_enums: BTreeSet::new(),
             aliases: aliases.unique().into_group_map(),
         };
-        let mut annotated = Vec::new();
+
+        let mut annotated_types = Vec::new();
         for (&declaration, &id) in &guesses.ids {
             let Some(name) = sources[declaration].name.known() else { continue };
             let candidate = Candidate { id, name: name.to_owned(), declaration: Some(declaration) };
+            let annotated = |method, has_values| AnnotatedType { name: name.to_owned(), method, has_values };
             match &sources[declaration].item {
                 Item::Trait { .. } => guesses.traits.push(candidate),
-                Item::Type { state: Some(state), .. }
-                    if state.method.as_ref().is_none_or(|method| method.known().is_some()) =>
-                {
-                    annotated.push((
-                        candidate,
-                        state.method.as_ref().and_then(Name::known).map(str::to_owned),
-                        state.has_values,
-                    ));
+                Item::Type { state: Some(state), .. } => {
+                    let method = state.method.as_ref().map(Name::known);
+                    // In `#[ctxcov::state($method)]`, only a build can show the name.
+                    if method != Some(None) {
+                        let method = method.flatten().map(str::to_owned);
+                        annotated_types.push((candidate, annotated(method, state.has_values)));
+                    }
                 }
-                Item::Type { is_enum: true, state: None } if auto_states => annotated.push((candidate, None, false)),
+                Item::Type { is_enum: true, state: None } if features.auto_states => {
+                    annotated_types.push((candidate, annotated(None, false)));
+                }
                 _ => {}
             }
         }
-        let learnt = |id: &ItemId, name: &String| Candidate { id: *id, name: name.clone(), declaration: None };
-        guesses.traits.extend(lessons.names.traits.iter().map(|(id, name)| learnt(id, name)));
-        annotated.extend(
-            lessons
-                .names
-                .types
-                .iter()
-                .map(|(id, known)| (learnt(id, &known.name), known.method.clone(), known.has_values)),
-        );
+        let discovered = |id: &ItemId, name: &str| Candidate { id: *id, name: name.to_owned(), declaration: None };
+        for (id, name) in &corrections.discovered.trait_names {
+            guesses.traits.push(discovered(id, name));
+        }
+        for (id, annotated) in &corrections.discovered.state_types {
+            annotated_types.push((discovered(id, &annotated.name), annotated.clone()));
+        }
 
-        let methods = if annotated.is_empty() { HashMap::new() } else { guesses.methods_by_type() };
-        for (candidate, method, has_values) in annotated {
-            let state_type = guesses.state_type(candidate, method, has_values, &methods, lessons);
-            guesses.types.push(state_type);
+        let methods = if annotated_types.is_empty() { Methods::default() } else { guesses.methods() };
+        for (candidate, annotated) in annotated_types {
+            guesses.add_state_type(candidate, annotated, &methods, corrections);
         }
         guesses
     }
 
-    /// `name`, and all that it may stand for.
-    fn meanings<'name>(&self, name: &'name str) -> Vec<&'name str>
+    /// The traits that `name` may mean in the impl `at`, likeliest first.
+    pub fn traits_named(&self, name: &Name, at: DeclarationId) -> Vec<Guess<'_, Candidate>> {
+        self.guess(name, at, &self.traits, |candidate| candidate)
+    }
+
+    /// The types with states that `name` may mean in the impl `at`, likeliest first.
+    pub fn state_types_named(&self, name: &Name, at: DeclarationId) -> Vec<Guess<'_, StateType>> {
+        self.guess(name, at, &self.state_types, |state_type| &state_type.candidate)
+    }
+
+    pub fn state_type(&self, id: ItemId) -> Option<&StateType> {
+        self.state_types.iter().find(|state_type| state_type.candidate.id == id)
+    }
+
+    fn guess<'m, T>(
+        &self,
+        name: &Name,
+        at: DeclarationId,
+        meanings: &'m [T],
+        candidate_of: fn(&T) -> &Candidate,
+    ) -> Vec<Guess<'m, T>> {
+        let written_names = match name {
+            Name::Known(name) => vec![name.as_str()],
+            // A macro's `$name` may be any name. The macro sees which it is, and picks the guesses for that one.
+            Name::Variable => {
+                let own_names = meanings.iter().map(|meaning| candidate_of(meaning).name.as_str());
+                own_names.chain(self.aliases.keys().copied()).sorted().dedup().collect()
+            }
+            Name::Nameless => Vec::new(),
+        };
+        let mut guesses = Vec::new();
+        for written_name in written_names {
+            let names = self.with_alias_targets(written_name);
+            let fitting = meanings.iter().filter(|meaning| names.contains(&candidate_of(meaning).name.as_str()));
+            guesses.extend(fitting.map(|meaning| Guess { written_name: written_name.to_owned(), meaning }));
+        }
+        guesses.sort_by_cached_key(|guess| {
+            let candidate = candidate_of(guess.meaning);
+            let is_through_alias = candidate.name != guess.written_name;
+            (is_through_alias, self.distance(candidate.declaration, Some(at)))
+        });
+        guesses
+    }
+
+    /// `name`, and every name that it may stand for through a chain of aliases.
+    fn with_alias_targets<'name>(&self, name: &'name str) -> Vec<&'name str>
     where
         'a: 'name,
     {
         let mut names = vec![name];
         let mut next = 0;
         while let Some(name) = names.get(next) {
-            let new: Vec<_> =
-                self.aliases.get(name).into_iter().flatten().filter(|meaning| !names.contains(meaning)).collect();
-            names.extend(new);
+            for target in self.aliases.get(name).into_iter().flatten() {
+                if !names.contains(target) {
+                    names.push(target);
+                }
+            }
             next += 1;
         }
         names
     }
 
-    /// The candidates that `name` may mean in the declaration `at`, nearest first, each with the name as it would be written.
-    pub fn matching<'c, T>(
-        &self,
-        name: &Name,
-        at: DeclarationId,
-        all: &'c [T],
-        candidate: impl Fn(&T) -> &Candidate,
-    ) -> Vec<(String, &'c T)> {
-        let mut found = Vec::new();
-        let mut add = |written: &str, meanings: Vec<&str>| {
-            found.extend(
-                all.iter()
-                    .filter(|each| meanings.contains(&candidate(each).name.as_str()))
-                    .map(|each| (written.to_owned(), each)),
-            );
-        };
-        match name {
-            Name::Known(name) => add(name, self.meanings(name)),
-            Name::Variable => {
-                let names = all.iter().map(|each| candidate(each).name.as_str()).chain(self.aliases.keys().copied());
-                names.sorted().dedup().for_each(|name| add(name, self.meanings(name)));
-            }
-            Name::Nameless => {}
-        }
-        found.sort_by_cached_key(|(written, each)| {
-            (candidate(each).name != *written, self.distance(candidate(each).declaration, Some(at)))
-        });
-        found
-    }
-
-    fn distance(&self, one: Option<DeclarationId>, other: Option<DeclarationId>) -> (bool, usize) {
-        let Some((one, other)) = one.zip(other) else { return (true, usize::MAX) };
-        let [one_path, other_path] = [one, other].map(|id| self.sources.module_at(self.sources.keyword(id)));
+    /// An item without a declaration is farthest from everything.
+    fn distance(&self, one: Option<DeclarationId>, other: Option<DeclarationId>) -> Distance {
+        let Some((one, other)) = one.zip(other) else { return Distance { crosses_crates: true, steps: usize::MAX } };
+        let one_path = self.sources.module_at(self.sources.keyword(one));
+        let other_path = self.sources.module_at(self.sources.keyword(other));
         let shared = one_path.iter().zip(&other_path).take_while(|(one, other)| one == other).count();
-        (shared == 0, one_path.len() + other_path.len() - 2 * shared)
+        Distance { crosses_crates: shared == 0, steps: one_path.len() + other_path.len() - 2 * shared }
     }
 
-    /// The methods of impls, by each name that their type may have. A macro's `$type` is under nothing.
-    fn methods_by_type(&self) -> HashMap<Option<&'a str>, Vec<DeclarationId>> {
-        let mut methods: HashMap<_, Vec<_>> = HashMap::new();
+    fn methods(&self) -> Methods<'a> {
+        let mut methods = Methods::default();
         for (id, declaration) in self.sources.product_declarations() {
-            let Some(parent) = declaration.parent.map(|index| &self.sources[DeclarationId { index, ..id }]) else {
+            let Some(index) = declaration.parent else { continue };
+            let parent = &self.sources[DeclarationId { index, ..id }];
+            if !matches!((&declaration.item, &parent.item), (Item::Function(_), Item::Impl { .. })) {
                 continue;
-            };
-            match (&declaration.item, &parent.item, &parent.name) {
-                (Item::Function(_), Item::Impl { .. }, Name::Known(name)) => {
-                    self.meanings(name).into_iter().for_each(|name| methods.entry(Some(name)).or_default().push(id));
+            }
+            match &parent.name {
+                Name::Known(name) => {
+                    for name in self.with_alias_targets(name) {
+                        methods.by_type.entry(name).or_default().push(id);
+                    }
                 }
-                (Item::Function(_), Item::Impl { .. }, Name::Variable) => methods.entry(None).or_default().push(id),
-                _ => {}
+                Name::Variable => methods.of_any_type.push(id),
+                Name::Nameless => {}
             }
         }
         methods
     }
 
-    fn state_type(
+    fn add_state_type(
         &mut self,
         candidate: Candidate,
-        method: Option<String>,
-        has_values: bool,
-        methods: &HashMap<Option<&str>, Vec<DeclarationId>>,
-        lessons: &Lessons,
-    ) -> StateType {
+        annotated: AnnotatedType,
+        methods: &Methods,
+        corrections: &Corrections,
+    ) {
         let sources = self.sources;
-        let function = |id: &DeclarationId| match &sources[*id].item {
-            Item::Function(function) => Some(function),
-            _ => None,
-        };
+        let AnnotatedType { method, has_values, .. } = annotated;
         let is_state_function = |id: &DeclarationId| method.is_some() && sources[*id].name.known() == method.as_deref();
-        let own = methods.get(&Some(&candidate.name)).map_or(&[][..], Vec::as_slice);
-        let functions: Vec<_> =
-            own.iter().chain(methods.get(&None).into_iter().flatten()).copied().filter(is_state_function).collect();
-        let is_public_method =
-            |id: &DeclarationId| function(id).is_some_and(|function| function.has_receiver && function.has_visibility);
-        let counts_private_methods = lessons.names.private_types.contains(&candidate.id)
-            || !own.iter().any(|id| is_public_method(id) && !is_state_function(id));
+        let own_methods = methods.by_type.get(candidate.name.as_str()).map_or(&[][..], Vec::as_slice);
+        let state_functions =
+            own_methods.iter().chain(&methods.of_any_type).copied().filter(is_state_function).collect_vec();
 
-        let written = functions.iter().filter_map(function).flat_map(|function| &function.returns);
-        let reported = lessons.names.returned_names.iter().filter(|(id, _)| *id == candidate.id).map(|(_, name)| name);
-        let returns = match &method {
-            None => candidate.id,
-            Some(_) if has_values => ItemId::STRING_STATES,
-            Some(_) => self.returned_enum(&candidate, written.collect(), reported.collect(), lessons),
+        let is_public = |id: &DeclarationId| matches!(&sources[*id].item, Item::Function(function) if function.has_receiver && function.has_visibility);
+        let has_public_methods = own_methods.iter().any(|id| is_public(id) && !is_state_function(id))
+            && !corrections.discovered.without_public_methods.contains(&candidate.id);
+
+        let state_enum = if method.is_none() {
+            candidate.id
+        } else if has_values {
+            ItemId::STRING_STATES
+        } else if let Some((declaration, id)) = self.returned_enum(&candidate, &state_functions, corrections) {
+            self.state_enums.insert(declaration);
+            id
+        } else {
+            ItemId::NO_ENUM
         };
-        StateType { candidate, method, returns, functions, counts_private_methods }
+        let counts_private_methods = !has_public_methods;
+        self.state_types.push(StateType { candidate, method, state_enum, state_functions, counts_private_methods });
     }
 
+    /// Of the enums that a state function may return and that rustc has not rejected, the nearest to its type.
     fn returned_enum(
-        &mut self,
-        owner: &Candidate,
-        written: Vec<&String>,
-        reported: Vec<&String>,
-        lessons: &Lessons,
-    ) -> ItemId {
-        let names: Vec<_> = written.iter().chain(&reported).flat_map(|name| self.meanings(name)).collect();
-        let enums = self
-            .ids
-            .iter()
-            .filter(|(declaration, _)| matches!(self.sources[**declaration].item, Item::Type { is_enum: true, .. }));
-        let candidates = enums.flat_map(|(&declaration, &id)| match &self.sources[declaration].name {
-            Name::Known(name) if names.contains(&name.as_str()) => vec![(declaration, id)],
-            Name::Variable => reported.iter().map(|name| (declaration, id.with_name(name))).collect(),
-            _ => Vec::new(),
+        &self,
+        state_type: &Candidate,
+        state_functions: &[DeclarationId],
+        corrections: &Corrections,
+    ) -> Option<(DeclarationId, ItemId)> {
+        let rejected = corrections.rejected.enums.iter().filter(|rejected| rejected.state_type == state_type.id);
+        let names_in_errors: BTreeSet<_> = rejected.clone().map(|rejected| &rejected.returned_name).collect();
+        let names_in_signatures = state_functions.iter().flat_map(|id| match &self.sources[*id].item {
+            Item::Function(function) => function.returns.as_slice(),
+            _ => &[],
         });
-        let untried = candidates.filter(|(_, id)| !lessons.names.wrong_enums.contains(&(owner.id, *id)));
-        let Some((declaration, id)) =
-            untried.min_by_key(|(declaration, _)| self.distance(Some(*declaration), owner.declaration))
-        else {
-            return ItemId::NO_ENUM;
-        };
-        self.state_enums.insert(declaration);
-        id
+        let names = names_in_signatures.chain(names_in_errors.iter().copied());
+        let names = names.flat_map(|name| self.with_alias_targets(name)).collect_vec();
+
+        let mut candidates = Vec::new();
+        for (&declaration, &id) in &self.ids {
+            if !matches!(self.sources[declaration].item, Item::Type { is_enum: true, .. }) {
+                continue;
+            }
+            match &self.sources[declaration].name {
+                Name::Known(name) if names.contains(&name.as_str()) => candidates.push((declaration, id)),
+                Name::Variable => {
+                    candidates.extend(names_in_errors.iter().map(|name| (declaration, id.with_name(name))))
+                }
+                _ => {}
+            }
+        }
+        candidates.retain(|(_, id)| rejected.clone().all(|rejected| rejected.guessed != *id));
+        candidates.into_iter().min_by_key(|(declaration, _)| self.distance(Some(*declaration), state_type.declaration))
     }
 }
 
 /// Ids come from names and not from positions, so that an edit elsewhere changes no woven code.
-fn declared_ids(sources: &Sources, marked: &BTreeSet<DeclarationId>) -> BTreeMap<DeclarationId, ItemId> {
-    let mut namesakes = HashMap::new();
-    let declared =
-        marked.iter().filter(|id| matches!(sources[**id].item, Item::Trait { may_provide: true } | Item::Type { .. }));
-    let ids = declared.map(|&id| {
-        let path = (sources[id.file].package(), sources.module_at(sources.keyword(id)), sources[id].name.known());
-        let count = namesakes.entry(path.clone()).and_modify(|count| *count += 1).or_insert(0_u32);
-        (id, ItemId::of((path, *count)))
-    });
-    ids.collect()
+fn item_ids(sources: &Sources, markable: &BTreeSet<DeclarationId>) -> BTreeMap<DeclarationId, ItemId> {
+    let mut ids = BTreeMap::new();
+    let mut namesake_counts: HashMap<_, u32> = HashMap::new();
+    for &declaration in markable {
+        if matches!(sources[declaration].item, Item::Trait { may_provide: true } | Item::Type { .. }) {
+            let package = sources[declaration.file].package();
+            let path = (package, sources.module_at(sources.keyword(declaration)), sources[declaration].name.known());
+            let namesakes = namesake_counts.entry(path.clone()).or_default();
+            ids.insert(declaration, ItemId::of((path, *namesakes)));
+            *namesakes += 1;
+        }
+    }
+    ids
 }

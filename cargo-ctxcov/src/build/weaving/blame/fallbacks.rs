@@ -1,0 +1,88 @@
+//! Takes probes away, a step at a time, from code that compiles only without them.
+
+use super::suspects::FailedRound;
+use crate::build::weaving::corrections::{Corrections, Fallback};
+use crate::build::weaving::error_messages::{mentions_implementor_probe, mentions_state_probe};
+use crate::source::{DeclarationId, Item};
+use cargo_metadata::diagnostic::Diagnostic;
+use itertools::Itertools;
+
+/// Takes each declaration that an error is in one step further down its fallbacks.
+pub fn weave_less(round: &FailedRound, corrections: &mut Corrections) {
+    // Weaving later loses no goals, so it is tried before anything else.
+    let to_postpone = to_postpone(round);
+    for (id, error) in &to_postpone {
+        corrections.fallback_mut(round.sources(), *id, &error.message).is_woven_last = true;
+    }
+    if !to_postpone.is_empty() {
+        return;
+    }
+    let culprits = round.errors().flat_map(|error| round.culprits(error).into_iter().map(move |id| (id, error)));
+    for (id, error) in culprits.unique_by(|(id, _)| *id) {
+        let fallback = corrections.fallback_mut(round.sources(), id, &error.message);
+        if round.is_in_attribute(error) {
+            fallback.is_unmarked = true;
+        } else if matches!(round.sources()[id].item, Item::Function(_)) {
+            step_down_function(round, error, fallback);
+        } else if fallback.skips_bound_checks {
+            fallback.is_unmarked = true;
+        } else {
+            fallback.skips_bound_checks = true;
+        }
+    }
+}
+
+/// The traits and impls in which an error may come from another attribute macro that was given woven code.
+fn to_postpone<'a>(round: &'a FailedRound) -> Vec<(DeclarationId, &'a Diagnostic)> {
+    let sources = round.sources();
+    // `async_trait` rewrites the methods, so they must be woven before it runs.
+    let can_be_postponed = |id: DeclarationId| {
+        matches!(sources[id].item, Item::Trait { .. } | Item::Impl { .. })
+            && sources.attribute_macros(id).any(|name| name != "async_trait")
+            && !round.plan.directives[&id].weave_last
+    };
+    let suspects = round.errors().flat_map(|error| round.suspects(error).into_iter().map(move |id| (id, error)));
+    suspects.filter(|(id, _)| can_be_postponed(*id)).collect()
+}
+
+/// Disables the probes that the error names, or else those whose loss costs the fewest goals.
+fn step_down_function(round: &FailedRound, error: &Diagnostic, fallback: &mut Fallback) {
+    let rendered = error.rendered.as_deref().unwrap_or_default();
+    let disabled = &mut fallback.disabled;
+    if disabled.all {
+        fallback.is_unmarked = true;
+    } else if !disabled.state && mentions_state_probe(rendered) {
+        disabled.state = true;
+    } else if !disabled.dataflow && round.plan.features.dataflow {
+        disabled.dataflow = true;
+    } else if !disabled.contexts && (mentions_implementor_probe(rendered) || disabled.expressions) {
+        disabled.contexts = true;
+    } else if !disabled.expressions {
+        disabled.expressions = true;
+    } else {
+        disabled.all = true;
+    }
+}
+
+/// For errors that are in no marked declaration. Unmarks the first of some ever larger groups that has any member.
+pub fn unmark_likeliest_group(round: &FailedRound, corrections: &mut Corrections) {
+    let sources = round.sources();
+    let Some(cause) = round.errors().next() else { return };
+    let is_in_failed_package =
+        |id: &DeclarationId| round.rejected.errors.iter().any(|(package, _)| package == sources[id.file].package());
+    // These two change code elsewhere: a macro's items are expanded where it is called, and a trait gains methods.
+    let is_in_macro = |id: &DeclarationId| sources[*id].is_in_macro();
+    let is_trait = |id: &DeclarationId| matches!(sources[*id].item, Item::Trait { .. });
+    let groups: [&dyn Fn(&DeclarationId) -> bool; 5] = [
+        &|id| is_in_failed_package(id) && is_in_macro(id),
+        &|id| is_in_failed_package(id) && is_trait(id),
+        &is_in_failed_package,
+        &|id| is_in_macro(id) || is_trait(id),
+        &|_| true,
+    ];
+    let marked = || round.plan.directives.keys().copied();
+    let Some(is_in_group) = groups.into_iter().find(|is_in_group| marked().any(|id| is_in_group(&id))) else { return };
+    for id in marked().filter(is_in_group) {
+        corrections.fallback_mut(sources, id, &cause.message).is_unmarked = true;
+    }
+}

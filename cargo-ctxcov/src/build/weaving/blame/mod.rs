@@ -1,0 +1,159 @@
+//! Decides what to do about a round that rustc rejected. It starts no process.
+
+mod fallbacks;
+mod suspects;
+#[cfg(test)]
+mod tests;
+
+use super::corrections::{Corrections, RejectedEnum};
+use super::error_messages::WeavingError;
+use crate::build::diagnostics;
+use crate::source::{Item, Spot};
+use cargo_metadata::diagnostic::Diagnostic;
+use ctxcov_protocol::ids::ItemId;
+use itertools::Itertools;
+pub use suspects::FailedRound;
+
+/// What is known about the user's source, built without ctxcov.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Original {
+    NotChecked,
+    Compiles,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Decision {
+    /// Build again. The guesses at names that rustc rejected are now in the corrections.
+    RetryWithOtherGuesses,
+    /// Build again. The declarations that are to blame now have fallbacks in the corrections.
+    RetryWithFewerProbes,
+    /// Find out whether the source compiles without ctxcov, and then ask again.
+    CheckOriginal,
+    Stop(Failure),
+}
+
+/// Why no further round can succeed.
+#[derive(Debug, PartialEq)]
+pub enum Failure {
+    CannotWriteManifest {
+        reason: String,
+    },
+    /// rustc gave no error, so cargo refused a flag or a build script failed.
+    Cargo,
+    Misuses(Vec<Misuse>),
+    /// No attribute is to blame, or none is left to take away.
+    NoFallback,
+}
+
+/// A mistake in one of the user's annotations.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Misuse {
+    pub spot: Spot,
+    pub message: String,
+}
+
+/// Changes `corrections` if, and only if, it decides to retry.
+pub fn decide(round: &FailedRound, original: Original, corrections: &mut Corrections) -> Decision {
+    let before = corrections.clone();
+    // A wrong guess causes other errors too, so those mean nothing until every guess is right.
+    reject_impl_guesses(round, corrections);
+    if *corrections == before {
+        reject_enum_guesses(round, corrections);
+    }
+    if *corrections != before {
+        return Decision::RetryWithOtherGuesses;
+    }
+
+    for error in round.errors() {
+        if let Some(WeavingError::CannotWrite { reason }) = WeavingError::parse(&error.message) {
+            return Decision::Stop(Failure::CannotWriteManifest { reason: reason.to_owned() });
+        }
+    }
+    if round.rejected.errors.is_empty() {
+        return Decision::Stop(Failure::Cargo);
+    }
+    if original == Original::NotChecked {
+        return Decision::CheckOriginal;
+    }
+    let misuses = round.errors().filter_map(|error| misuse(round, error)).unique().collect_vec();
+    if !misuses.is_empty() {
+        return Decision::Stop(Failure::Misuses(misuses));
+    }
+
+    fallbacks::weave_less(round, corrections);
+    // An error without a place is about linking or the disk, and no probe is to blame for it.
+    if *corrections == before && round.errors().any(|error| !error.spans.is_empty()) {
+        fallbacks::unmark_likeliest_group(round, corrections);
+    }
+    if *corrections == before { Decision::Stop(Failure::NoFallback) } else { Decision::RetryWithFewerProbes }
+}
+
+/// Notes the traits and annotated types that rustc says an impl is not of.
+fn reject_impl_guesses(round: &FailedRound, corrections: &mut Corrections) {
+    for error in round.errors() {
+        let mut suspects = round.suspects(error).into_iter();
+        let Some(impl_id) = suspects.find(|id| matches!(round.sources()[*id].item, Item::Impl { .. })) else {
+            continue;
+        };
+        match WeavingError::parse(&error.message) {
+            Some(WeavingError::WrongTrait(rejected)) => {
+                corrections.rejected.traits.insert((impl_id.into(), rejected));
+            }
+            Some(WeavingError::WrongType(claim)) => {
+                corrections.rejected.claims.insert((impl_id.into(), claim));
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Notes the enums that rustc says a state function does not return.
+fn reject_enum_guesses(round: &FailedRound, corrections: &mut Corrections) {
+    for error in round.errors() {
+        // That a state function with `values` returns a string is the user's claim, and no guess.
+        if let Some(WeavingError::WrongStates { state_type, guessed, returned }) = WeavingError::parse(&error.message)
+            && guessed != ItemId::STRING_STATES
+        {
+            let returned_name = type_name(returned).to_owned();
+            corrections.rejected.enums.insert(RejectedEnum { state_type, guessed, returned_name });
+        }
+    }
+}
+
+/// `Fill` for `Option<stack::Fill<T>>`.
+fn type_name(printed: &str) -> &str {
+    let without_option = printed.trim_start_matches("Option<");
+    let path = without_option.split(['<', '>']).next().unwrap_or_default();
+    path.rsplit("::").next().unwrap_or_default()
+}
+
+/// What to tell the user, if the error lies with an annotation.
+fn misuse(round: &FailedRound, error: &Diagnostic) -> Option<Misuse> {
+    let primary_span = error.spans.iter().find(|span| span.is_primary)?;
+    let spot = diagnostics::mark(round.overlay, primary_span)?.spot;
+    if let Some(WeavingError::WrongStates { guessed, returned, .. }) = WeavingError::parse(&error.message) {
+        return Some(Misuse { spot, message: wrong_state_function(guessed, returned)? });
+    }
+    let annotations = &round.sources()[spot.file].outline.annotations;
+    let is_in_annotation = annotations.iter().any(|bytes| bytes.contains(&spot.offset));
+    let names_an_annotation = error.message.contains("`ctxcov::");
+    (is_in_annotation || names_an_annotation).then(|| Misuse { spot, message: error.message.clone() })
+}
+
+/// `None` if the guess was wrong, and not the state function.
+fn wrong_state_function(guessed: ItemId, returned: &str) -> Option<String> {
+    // The macro puts this type of the runtime's in place of a call that it knows would not compile.
+    if returned.ends_with("NotBorrowingSelf") {
+        return Some("a state function takes `&self` and nothing else".to_owned());
+    }
+    match guessed {
+        ItemId::STRING_STATES => {
+            Some(format!("with `values`, a state function returns `&'static str`, not `{returned}`"))
+        }
+        ItemId::NO_ENUM => Some(format!(
+            "this state function returns `{returned}`, which is no enum of this workspace; \
+             return one, or a `&'static str` that `values = [...]` lists"
+        )),
+        _ => None,
+    }
+}

@@ -1,0 +1,107 @@
+//! What earlier rounds of the build found out. It is cached, so that the next run needs only one round.
+
+use crate::files;
+use crate::source::{DeclarationId, Sources};
+use ctxcov_protocol::directive::{DisabledProbes, RejectedTrait};
+use ctxcov_protocol::ids::{ClaimId, ItemId};
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Corrections {
+    /// By [`declaration_key`].
+    fallbacks: BTreeMap<u64, Fallback>,
+    pub rejected: RejectedGuesses,
+    pub discovered: Discovered,
+}
+
+/// How a declaration is woven, after it failed to compile when woven in full.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Fallback {
+    /// Whether a trait or impl is woven only after its other attribute macros have read it.
+    pub is_woven_last: bool,
+    /// Whether it goes without the checks by which rustc says which of its pairings cannot occur.
+    pub skips_bound_checks: bool,
+    pub disabled: DisabledProbes,
+    /// Whether it gets no attribute at all.
+    pub is_unmarked: bool,
+    /// The first error that it was blamed for.
+    pub cause: String,
+}
+
+/// The guesses at names that rustc rejected.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct RejectedGuesses {
+    /// Each impl with a trait that it does not implement.
+    pub traits: BTreeSet<(ImplPosition, RejectedTrait)>,
+    /// Each impl with a claim that it is for an annotated type.
+    pub claims: BTreeSet<(ImplPosition, ClaimId)>,
+    pub enums: BTreeSet<RejectedEnum>,
+}
+
+/// A [`DeclarationId`] that can be cached. The cache is dropped when any source changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct ImplPosition {
+    file: usize,
+    index: usize,
+}
+
+/// The state function of `state_type` does not return the enum `guessed`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct RejectedEnum {
+    pub state_type: ItemId,
+    pub guessed: ItemId,
+    /// The name of the type that it does return, without its path or an `Option` around it.
+    pub returned_name: String,
+}
+
+/// What the source does not show and a build did, such as a trait whose name a macro's argument gives.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Discovered {
+    pub trait_names: BTreeMap<ItemId, String>,
+    pub state_types: BTreeMap<ItemId, AnnotatedType>,
+    /// The annotated types whose public methods were all left out of the build.
+    pub without_public_methods: BTreeSet<ItemId>,
+}
+
+/// A type with what its `state` attribute says.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AnnotatedType {
+    pub name: String,
+    /// The name of the state function. An enum that is its own state has none.
+    pub method: Option<String>,
+    /// Whether the attribute lists `values`.
+    pub has_values: bool,
+}
+
+impl Corrections {
+    pub fn fallback(&self, sources: &Sources, id: DeclarationId) -> Option<&Fallback> {
+        // Most builds have no fallback, and a key takes a hash of the declaration's whole text.
+        if self.fallbacks.is_empty() {
+            return None;
+        }
+        self.fallbacks.get(&declaration_key(sources, id))
+    }
+
+    /// Adds a fallback that changes nothing yet, if the declaration has none.
+    pub fn fallback_mut(&mut self, sources: &Sources, id: DeclarationId, cause: &str) -> &mut Fallback {
+        let unchanged = || Fallback { cause: cause.to_owned(), ..Fallback::default() };
+        self.fallbacks.entry(declaration_key(sources, id)).or_insert_with(unchanged)
+    }
+}
+
+impl From<DeclarationId> for ImplPosition {
+    fn from(id: DeclarationId) -> Self {
+        Self { file: id.file.0, index: id.index }
+    }
+}
+
+/// A hash of the declaration's file, module, parent and text.
+fn declaration_key(sources: &Sources, id: DeclarationId) -> u64 {
+    let file = &sources[id.file];
+    let declaration = &sources[id];
+    let module = sources.module_at(sources.keyword(id));
+    let parent = declaration.parent.map(|index| file.outline.declarations[index].name.known());
+    let text = &file.tokens.text.as_str()[declaration.bytes.clone()];
+    files::fingerprint((&file.path, module, parent, text))
+}

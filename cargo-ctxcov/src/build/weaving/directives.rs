@@ -1,0 +1,120 @@
+//! Writes what the attribute on one declaration tells the macro.
+
+use super::corrections::{Corrections, Fallback, ImplPosition};
+use super::guesses::{Guess, Guesses};
+use crate::source::{DeclarationId, Item, Name, Sources};
+use ctxcov_protocol::annotation::{AnnotationImport, AnnotationName};
+use ctxcov_protocol::directive::{Declaration, Directive, ImplDirective, StateGuess, TraitGuess, TypeDirective};
+use ctxcov_protocol::environment::Features;
+
+/// Attribute macros that generate code from the methods that they see, and would do so from the hidden ones too.
+const READS_METHODS: &[&str] = &["auto_impl", "automock", "delegatable_trait", "enum_dispatch", "mocked", "unimock"];
+
+pub struct DirectiveWriter<'a> {
+    pub sources: &'a Sources,
+    pub guesses: &'a Guesses<'a>,
+    pub corrections: &'a Corrections,
+    pub features: Features,
+}
+
+impl DirectiveWriter<'_> {
+    /// `None` if the declaration needs no attribute.
+    pub fn directive(&self, id: DeclarationId) -> Option<Directive> {
+        let declaration = &self.sources[id];
+        let mut directive = Directive::default();
+        match &declaration.item {
+            Item::Function(_) => {
+                directive.is_in_macro = declaration.is_in_macro();
+                directive.for_function.disabled =
+                    self.fallback(id).map(|fallback| fallback.disabled).unwrap_or_default();
+            }
+            Item::Impl { implemented, is_standard_trait } => {
+                directive.for_impl = self.for_impl(id, implemented.as_ref().filter(|_| !is_standard_trait));
+                directive.weave_last = self.is_woven_last(id);
+            }
+            Item::Trait { may_provide: false } => return None,
+            Item::Trait { may_provide: true } => {
+                directive.for_trait.bound_checks = self.bound_checks(id);
+                directive.weave_last = self.is_woven_last(id);
+            }
+            Item::Type { is_enum, state } => {
+                let variants_are_states = *is_enum && self.features.auto_states;
+                if state.is_none() && !variants_are_states && !self.guesses.state_enums.contains(&id) {
+                    return None;
+                }
+                directive.for_type = TypeDirective { variants_are_states, ..self.for_type(id) };
+            }
+        }
+        let is_named_by_macro = declaration.name == Name::Variable;
+        directive.declaration = self.guesses.ids.get(&id).map(|id| Declaration { id: *id, is_named_by_macro });
+        let imports = self.sources[id.file].outline.annotation_imports.iter();
+        directive.imports = imports
+            .filter_map(|(alias, name)| {
+                Some(AnnotationImport { alias: alias.clone(), annotation: AnnotationName::from_name(name)? })
+            })
+            .collect();
+        Some(directive)
+    }
+
+    fn for_impl(&self, id: DeclarationId, implemented: Option<&Name>) -> ImplDirective {
+        let traits = implemented.map(|name| self.guesses.traits_named(name, id)).unwrap_or_default();
+        let trait_guesses = traits.into_iter().map(|Guess { written_name, meaning }| {
+            let checked_trait = meaning.declaration.filter(|_| !self.skips_bound_checks(id));
+            let bound_checks = checked_trait.map_or(0, |declaration| self.bound_checks(declaration));
+            TraitGuess { written_name, id: meaning.id, bound_checks }
+        });
+        let state_types = self.guesses.state_types_named(&self.sources[id].name, id);
+        let state_guesses = state_types.into_iter().map(|Guess { written_name, meaning }| StateGuess {
+            written_name,
+            id: meaning.candidate.id,
+            method: meaning.method.clone(),
+            returned_enum: (!meaning.state_functions.is_empty()).then_some(meaning.state_enum),
+            counts_private_methods: meaning.counts_private_methods,
+        });
+        ImplDirective {
+            trait_guesses: trait_guesses.collect(),
+            state_guesses: state_guesses.collect(),
+            rejected_traits: rejected_for(id, &self.corrections.rejected.traits),
+            rejected_claims: rejected_for(id, &self.corrections.rejected.claims),
+        }
+    }
+
+    fn for_type(&self, id: DeclarationId) -> TypeDirective {
+        let state_type = self.guesses.ids.get(&id).and_then(|item| self.guesses.state_type(*item));
+        let without_state_function = state_type.filter(|state_type| state_type.state_functions.is_empty());
+        TypeDirective {
+            returned_enum: without_state_function.map(|state_type| state_type.state_enum),
+            skips_variant_checks: self.skips_bound_checks(id),
+            ..TypeDirective::default()
+        }
+    }
+
+    /// Counts each `where` directly in a trait's body, which is at least the number of bounded provided methods.
+    fn bound_checks(&self, id: DeclarationId) -> usize {
+        let declaration = &self.sources[id];
+        if self.skips_bound_checks(id) || declaration.name == Name::Variable {
+            return 0;
+        }
+        let tokens = &self.sources[id.file].tokens;
+        let opening_brace = tokens.before_group(tokens.index_at(declaration.bytes.end));
+        tokens.siblings(opening_brace + 1).filter(|index| tokens.at(*index) == "where").count()
+    }
+
+    fn is_woven_last(&self, id: DeclarationId) -> bool {
+        self.sources.attribute_macros(id).any(|name| READS_METHODS.contains(&name))
+            || self.fallback(id).is_some_and(|fallback| fallback.is_woven_last)
+    }
+
+    fn skips_bound_checks(&self, id: DeclarationId) -> bool {
+        self.fallback(id).is_some_and(|fallback| fallback.skips_bound_checks)
+    }
+
+    fn fallback(&self, id: DeclarationId) -> Option<&Fallback> {
+        self.corrections.fallback(self.sources, id)
+    }
+}
+
+fn rejected_for<'a, T: Clone + 'a>(id: DeclarationId, all: impl IntoIterator<Item = &'a (ImplPosition, T)>) -> Vec<T> {
+    let of_this_impl = all.into_iter().filter(|(position, _)| *position == id.into());
+    of_this_impl.map(|(_, guess)| guess.clone()).collect()
+}

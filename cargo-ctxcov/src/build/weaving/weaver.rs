@@ -1,0 +1,159 @@
+//! Runs the rounds of the coverage build, and carries out what `blame` decides.
+
+use super::blame::{self, Decision, FailedRound, Failure, Misuse, Original};
+use super::corrections::Corrections;
+use super::plan::Plan;
+use super::woven::Woven;
+use crate::build::memory::Memory;
+use crate::build::{Builder, Built, Overlay, Project, Purpose, Recipe, Rejected, diagnostics};
+use crate::console::{self, Verbosity};
+use crate::source::Sources;
+use anyhow::{Result, anyhow};
+use ctxcov_protocol::environment::Features;
+use itertools::Itertools;
+
+pub struct Weaver<'a> {
+    pub builder: Builder<'a>,
+    sources: &'a Sources,
+    features: Features,
+    pub lessons: Corrections,
+    cache: Memory,
+    original: Original,
+}
+
+impl<'a> Weaver<'a> {
+    /// With `fresh`, the corrections of earlier runs are not used.
+    pub fn new(project: &'a Project, sources: &'a Sources, features: Features, fresh: bool) -> Result<Self> {
+        let words = [
+            ("auto-states", features.auto_states),
+            ("instances", features.instances),
+            ("assertions", features.assertions),
+            ("dataflow", features.dataflow),
+        ];
+        let recipe = Recipe {
+            purpose: Purpose::Coverage,
+            macro_options: words.iter().filter(|(_, is_on)| *is_on).map(|(word, _)| *word).collect(),
+            stand_in_root: None,
+            stops_endless_constants: false,
+        };
+        let builder = Builder::new(project, recipe)?;
+        let mut cache = Memory::new(builder.folder.join("corrections.json"), (sources.texts(), &project.flags));
+        let cached = if fresh { None } else { cache.recall() };
+        Ok(Self {
+            builder,
+            sources,
+            features,
+            lessons: cached.unwrap_or_default(),
+            cache,
+            original: Original::NotChecked,
+        })
+    }
+
+    pub fn build(&mut self) -> Result<Woven<'a>> {
+        let workspace = &self.builder.project.workspace;
+        loop {
+            let plan = Plan::new(self.sources, &self.lessons, self.features);
+            let overlay = Overlay::new(self.sources, &workspace.root, |file| plan.edits(file));
+            overlay.write(&self.builder.settings.overlay_root, workspace)?;
+            let attempt = self.builder.attempt()?;
+            if self.cache.is_refuted_by(attempt.as_ref().ok()) && self.lessons != Corrections::default() {
+                say_why_rebuilding("from the start: the corrections of the last run may be out of date");
+                self.lessons = Corrections::default();
+                continue;
+            }
+            let woven = match attempt {
+                Ok(built) => Woven::new(plan, overlay, built)?,
+                Err(rejected) => {
+                    self.correct(&FailedRound { plan: &plan, overlay: &overlay, rejected: &rejected })?;
+                    continue;
+                }
+            };
+            let known = self.lessons.discovered.clone();
+            woven.discover(&mut self.lessons.discovered);
+            if self.lessons.discovered != known {
+                say_why_rebuilding("with the traits, types and methods that only the build showed");
+                continue;
+            }
+            let misuses = woven.missing_state_functions();
+            return if misuses.is_empty() { Ok(woven) } else { Err(self.misuse_error(&misuses)) };
+        }
+    }
+
+    pub fn keep_lessons(&self, built: &Built) -> Result<()> {
+        self.cache.keep(&self.lessons, built)
+    }
+
+    /// Takes the attributes out of all exported macros, and tells whether there were any.
+    ///
+    /// It is for when a doctest that calls one fails. rustdoc's errors do not show which declaration is to blame.
+    pub fn unmark_exported_macros(&mut self, plan: &Plan) -> bool {
+        let exported = plan.directives.keys().filter(|id| self.sources.is_in_exported_macro(**id)).collect_vec();
+        if exported.is_empty() {
+            return false;
+        }
+        say_why_rebuilding("without probes in exported macros: a doctest that calls one failed");
+        for id in exported {
+            self.lessons.fallback_mut(self.sources, *id, "a doctest that calls the macro failed").is_unmarked = true;
+        }
+        true
+    }
+
+    /// Changes the corrections so that the next round differs, or fails.
+    fn correct(&mut self, round: &FailedRound) -> Result<()> {
+        loop {
+            match blame::decide(round, self.original, &mut self.lessons) {
+                Decision::CheckOriginal => {
+                    self.builder.check_original()?;
+                    self.original = Original::Compiles;
+                }
+                Decision::RetryWithOtherGuesses => {
+                    say_why_rebuilding(format_args!("with other guesses at names, after:{}", error_list(round)));
+                    return Ok(());
+                }
+                Decision::RetryWithFewerProbes => {
+                    console::status("Retrying", "without the probes that did not compile");
+                    say_why_rebuilding(format_args!("with fewer probes, after:{}", error_list(round)));
+                    return Ok(());
+                }
+                Decision::Stop(failure) => return Err(self.error(failure, round.rejected)),
+            }
+        }
+    }
+
+    fn error(&self, failure: Failure, rejected: &Rejected) -> anyhow::Error {
+        match failure {
+            Failure::CannotWriteManifest { reason } => {
+                anyhow!("the macro cannot write down what it compiled: {reason}")
+            }
+            Failure::Cargo => anyhow!("{}", rejected.complaint.trim().trim_start_matches("error: ")),
+            Failure::Misuses(misuses) => self.misuse_error(&misuses),
+            Failure::NoFallback => anyhow!(
+                "the source compiles as it is, but not with `--cfg ctxcov` and ctxcov's runtime:\n{}{}",
+                rejected.rendered(),
+                rejected.complaint
+            ),
+        }
+    }
+
+    fn misuse_error(&self, misuses: &[Misuse]) -> anyhow::Error {
+        let root = &self.builder.project.workspace.root;
+        let render = |misuse: &Misuse| diagnostics::render(self.sources, root, misuse.spot, &misuse.message);
+        anyhow!("{}", misuses.iter().map(render).join("\n\nerror: "))
+    }
+}
+
+/// An indented line for each error, with its place. Lines of the overlay have the numbers of the user's.
+fn error_list(round: &FailedRound) -> String {
+    let lines = round.errors().map(|error| {
+        let place = error.spans.iter().find(|span| span.is_primary);
+        let place = place.map(|span| format!("{}:{}: ", span.file_name, span.line_start)).unwrap_or_default();
+        format!("\n{:13}{place}{}", "", error.message)
+    });
+    lines.unique().collect()
+}
+
+fn say_why_rebuilding(reason: impl std::fmt::Display) {
+    if console::verbosity() >= Verbosity::Verbose {
+        console::status("Rebuilding", reason);
+    }
+}

@@ -1,0 +1,148 @@
+//! A coverage build that rustc accepted, and what its manifests add to the guesses.
+
+use super::blame::Misuse;
+use super::corrections::{AnnotatedType, Discovered};
+use super::guesses::Guesses;
+use super::plan::Plan;
+use crate::build::{Built, Overlay};
+use crate::source::{self, Position, Spot};
+use anyhow::{Context, Result};
+use ctxcov_protocol::manifest::{self, Place, Record, StateType};
+use itertools::Itertools;
+use std::collections::HashSet;
+
+pub struct Woven<'a> {
+    pub plan: Plan<'a>,
+    pub overlay: Overlay<'a>,
+    pub built: Built,
+    /// The manifest of each of `built.units`.
+    pub records: Vec<Vec<Record>>,
+}
+
+pub fn read_manifest(text: &str) -> Result<Vec<Record>> {
+    manifest::decode(text).context("cannot read what the macro wrote; run `cargo ctxcov clean`")
+}
+
+impl<'a> Woven<'a> {
+    pub fn new(plan: Plan<'a>, overlay: Overlay<'a>, built: Built) -> Result<Self> {
+        let records = built.units.iter().map(|unit| read_manifest(&unit.report.manifest)).try_collect()?;
+        Ok(Self { plan, overlay, built, records })
+    }
+
+    /// Where a place of the overlay is in the user's source. `None` for one outside the workspace.
+    pub fn spot(&self, place: &Place) -> Option<Spot> {
+        let file = self.overlay.file(&place.file)?;
+        Some(self.overlay.spot(file, Position { line: place.line, column: place.column }))
+    }
+
+    /// Adds what the manifests show and the guesses lack. The build then needs another round.
+    pub(super) fn discover(&self, discovered: &mut Discovered) {
+        let records = self.product_manifests().flatten().collect_vec();
+        discover(&self.plan.guesses, &records, discovered);
+    }
+
+    /// The `state` attributes that name a method which was not compiled.
+    pub(super) fn missing_state_functions(&self) -> Vec<Misuse> {
+        let misuse = |state_type: &StateType| {
+            let message = format!(
+                "no method named `{}` was compiled for `{}`; \
+                 write the state function out in one of its impls, with no `cfg` but `cfg(ctxcov)`",
+                state_type.method.as_ref()?,
+                state_type.name
+            );
+            Some(Misuse { spot: self.spot(state_type.method_place.as_ref()?)?, message })
+        };
+        self.product_manifests().flat_map(types_without_state_function).filter_map(misuse).unique().collect()
+    }
+
+    /// Those of libraries and binaries.
+    fn product_manifests(&self) -> impl Iterator<Item = &[Record]> {
+        let units = self.built.units.iter().zip(&self.records);
+        units.filter(|(unit, _)| source::is_product(&unit.target)).map(|(_, records)| records.as_slice())
+    }
+}
+
+fn discover(guesses: &Guesses, records: &[&Record], discovered: &mut Discovered) {
+    let types_of_public_methods = records.iter().filter_map(|record| match record {
+        Record::Function(function) if function.has_visibility => function.state_type,
+        _ => None,
+    });
+    let with_public_methods: HashSet<_> = types_of_public_methods.collect();
+    for record in records {
+        match record {
+            Record::Trait(compiled) if guesses.traits.iter().all(|known| known.id != compiled.id) => {
+                discovered.trait_names.insert(compiled.id, compiled.name.clone());
+            }
+            Record::StateType(StateType { id, name, method, values, .. }) => match guesses.state_type(*id) {
+                None => {
+                    let annotated =
+                        AnnotatedType { name: name.clone(), method: method.clone(), has_values: values.is_some() };
+                    discovered.state_types.insert(*id, annotated);
+                }
+                Some(known) if !known.counts_private_methods && !with_public_methods.contains(id) => {
+                    discovered.without_public_methods.insert(*id);
+                }
+                Some(_) => {}
+            },
+            _ => {}
+        }
+    }
+}
+
+fn types_without_state_function(manifest: &[Record]) -> impl Iterator<Item = &StateType> {
+    manifest.iter().filter_map(|record| match record {
+        Record::StateType(state_type) if !manifest.contains(&Record::StateFunction(state_type.id)) => Some(state_type),
+        _ => None,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::build::weaving::Corrections;
+    use crate::source::tests::sources;
+    use ctxcov_protocol::environment::Features;
+    use ctxcov_protocol::ids::ItemId;
+
+    fn state_type(id: ItemId, name: &str) -> String {
+        format!("StateType:(id={} name='{name}' place=(file='lib.rs') method='fill')\n", id.0)
+    }
+
+    #[test]
+    fn items_that_a_macro_names_are_guessed_in_the_next_round() {
+        let sources = sources(&[("lib.rs", "impl Store for Stack {}")]);
+        let manifest = state_type(ItemId(6), "Stack") + "Trait:(id=7 name='Store' place=(file='lib.rs'))";
+        let records = read_manifest(&manifest).unwrap();
+        let mut corrections = Corrections::default();
+        let first = Plan::new(&sources, &corrections, Features::default());
+        discover(&first.guesses, &records.iter().collect_vec(), &mut corrections.discovered);
+
+        let second = Plan::new(&sources, &corrections, Features::default());
+        let directive = &second.directives.values().exactly_one().ok().unwrap().for_impl;
+        assert_eq!(directive.state_guesses[0].id, ItemId(6));
+        assert_eq!(directive.trait_guesses[0].id, ItemId(7));
+        let mut again = Discovered::default();
+        discover(&second.guesses, &records.iter().collect_vec(), &mut again);
+        assert_eq!(again, Discovered::default());
+    }
+
+    #[test]
+    fn private_methods_count_if_no_public_one_was_compiled() {
+        let source = "#[ctxcov::state(fill)] struct Stack; impl Stack { #[cfg(windows)] pub fn pop(&self) {} }";
+        let sources = sources(&[("lib.rs", source)]);
+        let mut corrections = Corrections::default();
+        let first = Plan::new(&sources, &corrections, Features::default());
+        assert!(!first.guesses.state_types[0].counts_private_methods);
+        let records = read_manifest(&state_type(first.guesses.state_types[0].candidate.id, "Stack")).unwrap();
+        discover(&first.guesses, &records.iter().collect_vec(), &mut corrections.discovered);
+        let second = Plan::new(&sources, &corrections, Features::default());
+        assert!(second.guesses.state_types[0].counts_private_methods);
+    }
+
+    #[test]
+    fn a_type_whose_state_function_was_not_compiled_is_found() {
+        let manifest = state_type(ItemId(6), "Whole") + &state_type(ItemId(7), "Lacking") + "StateFunction:6";
+        let records = read_manifest(&manifest).unwrap();
+        assert_eq!(types_without_state_function(&records).map(|found| &found.name).collect_vec(), ["Lacking"]);
+    }
+}
