@@ -1,22 +1,26 @@
 //! Each example has a fault at full branch coverage, and its one gap leads to it.
 
-use crate::project::Project;
+use crate::common::{Exit, Project};
 
+/// `gap` is the example's one gap, as `function [context]`. `closing_test` is the ignored test that closes it.
 fn check(example: &str, gap: &str, closing_test: &str) {
-    let (project, criterion) = (Project::copy_of(&format!("../examples/{example}")), format!("{example}.function"));
-    let before = project.run("--fail-under branch=100 --fail-under statement=100", 0);
+    let project = Project::example(example);
+    let criterion = format!("{example}.function");
+    let before = project.run("--fail-under branch=100 --fail-under statement=100");
     assert_eq!(before.gaps(&criterion), [gap]);
     insta::assert_snapshot!(example, before.stdout);
 
-    let after = project.run("-- --include-ignored", 4);
+    let after = project.run_expecting("-- --include-ignored", Exit::TestsFailed);
     assert_eq!(after.gaps(&criterion), [""; 0]);
     let failed: Vec<_> = after.tests().into_iter().filter(|test| test.ends_with("failed")).collect();
     assert_eq!(failed, [format!("{closing_test} failed")]);
+
     let (function, context) = gap.trim_end_matches(']').split_once(" [").unwrap();
-    let suspects = project.run("locate", 0).stdout;
-    let first = suspects.lines().nth(1).unwrap();
-    assert!(first.contains(&format!("`{function}`")) && first.contains(&format!("`{context}`")), "{suspects}");
-    assert!(!project.shell("cargo test").contains("warning"));
+    let suspects = project.run("locate").stdout;
+    let top_suspect = suspects.lines().nth(1).unwrap();
+    assert!(top_suspect.contains(&format!("`{function}`")), "{suspects}");
+    assert!(top_suspect.contains(&format!("`{context}`")), "{suspects}");
+    project.assert_cargo_test_is_clean();
 }
 
 #[test]

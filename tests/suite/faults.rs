@@ -1,178 +1,227 @@
-//! Whatever happens, the user's files are unchanged, no process is left, no wrong figure is shown, and the next run works.
+//! Signals, full disks, damaged files and misbehaving tests.
+//!
+//! Whatever happens, the user's files are unchanged, no process is left, no wrong figure is shown, and the next run
+//! works.
 
-use crate::project::{Project, eventually};
+use crate::common::{COMPILING, Exit, Outcome, Project, TOOL, send_signal, wait_until};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use serde_json::Value;
-use std::process::{Child, Stdio};
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-/// All of a result that an undisturbed run would give again.
-fn figures(mut json: Value) -> Value {
-    json.as_object_mut().unwrap().remove("mutation");
+/// Goes through every stage on the fixture `kill_matrix`. The constant `STEP` is left out, since each of its mutants
+/// costs a build.
+const ANALYZE: &str = "analyze --exclude-function STEP";
+
+/// The JSON report without `mutation`, whose times and count of reused verdicts differ between runs.
+fn repeatable_json(outcome: &Outcome) -> Value {
+    let mut json = outcome.json().clone();
+    json.as_object_mut().unwrap().remove("mutation").unwrap();
     json
 }
 
-fn start(project: &Project, arguments: &str) -> Child {
-    project.tool().args(arguments.split_whitespace()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
+/// Whether any process has the project's temporary folder in its command line.
+fn has_processes(project: &Project) -> bool {
+    let output = project.command("ps").args(["-A", "-ww", "-o", "args="]).output().unwrap();
+    assert!(output.status.success() && !output.stdout.is_empty(), "{output:?}");
+    String::from_utf8_lossy(&output.stdout).contains(&project.outside(""))
 }
 
-fn is_idle(project: &Project) -> bool {
-    let listing = project.command("ps").args(["-A", "-ww", "-o", "args="]).output().unwrap().stdout;
-    !String::from_utf8_lossy(&listing).contains(&project.beside(""))
+#[track_caller]
+fn wait_until_no_process_is_left(project: &Project) {
+    wait_until("no process is left", || !has_processes(project));
 }
 
-/// `CTXCOV_KILLS` asks for more than three.
+/// Sends three signals, or as many as `CTXCOV_KILLS` says.
 #[test]
 fn after_a_signal_at_any_moment_the_next_run_gives_the_same() {
-    let (project, mut chance) = (Project::fixture("kill_matrix"), Xoshiro256PlusPlus::seed_from_u64(1));
-    let command = "analyze --exclude-function STEP";
-    let expected = figures(project.run(command, 0).json);
-    let timer = (project.run("clean", 0), Instant::now()).1;
-    let (_, whole) = (project.run(command, 0), timer.elapsed());
-    let (source, kills) =
-        (project.read("src/lib.rs"), std::env::var("CTXCOV_KILLS").map_or(3, |kills| kills.parse().unwrap()));
-    for signal in ["KILL", "TERM", "INT"].into_iter().cycle().take(kills) {
-        project.run("clean", 0);
-        let (mut tool, moment) = (start(&project, command), whole.mul_f64(chance.random()));
-        std::thread::sleep(moment);
-        project.shell(&format!("kill -{signal} {}", tool.id()));
+    let signal_count = std::env::var("CTXCOV_KILLS").map_or(3, |count| count.parse().unwrap());
+    assert!(signal_count > 0);
+    let project = Project::fixture("kill_matrix");
+    let expected = repeatable_json(&project.run(ANALYZE));
+    let source = project.read("src/lib.rs");
+
+    // The second run is the one to time, since the first may also have built the macro.
+    project.run("clean");
+    let start = Instant::now();
+    project.run(ANALYZE);
+    let run_time = start.elapsed();
+
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
+    for signal in ["KILL", "TERM", "INT"].into_iter().cycle().take(signal_count) {
+        project.run("clean");
+        let delay = run_time.mul_f64(rng.random());
+        let mut tool = project.spawn(ANALYZE);
+        std::thread::sleep(delay);
+        send_signal(&tool, signal);
         tool.wait().unwrap();
-        assert!(eventually(|| is_idle(&project)));
-        assert_eq!(
-            (figures(project.run(command, 0).json), project.read("src/lib.rs")),
-            (expected.clone(), source.clone()),
-            "{signal} after {moment:?}"
-        );
+        wait_until_no_process_is_left(&project);
+        assert_eq!(repeatable_json(&project.run(ANALYZE)), expected, "{signal} after {delay:?}");
+        assert_eq!(project.read("src/lib.rs"), source, "{signal} after {delay:?}");
     }
 }
 
 #[test]
 fn two_runs_at_once_take_turns() {
     let project = Project::fixture("two_members");
-    let (mut other, own) = (start(&project, "--json ../other.json"), project.run("", 0));
-    assert!(other.wait().unwrap().success());
-    assert_eq!(serde_json::from_str::<Value>(&project.read("../other.json")).unwrap(), own.json);
+    let mut background = project.spawn("--json ../background.json");
+    let foreground = project.run("");
+    assert!(background.wait().unwrap().success());
+    assert_eq!(&project.read_json("../background.json"), foreground.json());
 }
 
 #[test]
 fn a_read_only_checkout_is_measured_with_its_target_folder_elsewhere() {
     let project = Project::fixture("kill_matrix");
     project.shell("cargo generate-lockfile && chmod -R a-w .");
-    let outcome = project.run("analyze --tests --exclude-function STEP --target-dir ../elsewhere", 0);
-    let has_no_target = !project.root.join("target").exists();
+    let outcome = project.run("analyze --tests --exclude-function STEP --target-dir ../elsewhere");
+    // Otherwise the temporary folder could not be removed.
     project.shell("chmod -R u+w . ../elsewhere");
-    assert!(has_no_target && outcome.figure("function") == Some((3, 3)));
+    assert!(!project.exists("target"));
+    assert_eq!(outcome.figure("function"), "3 of 3");
 }
 
-/// A small file system needs a mount namespace. Where there is none to be had, only the full output is tried.
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs /dev/full")]
+fn a_report_that_cannot_be_written_is_an_error() {
+    let project = Project::fixture("kill_matrix");
+    project.run("--tests");
+    project.run_expecting("report --junit /dev/full", Exit::Error).assert_says("cannot write /dev/full");
+}
+
+#[test]
+#[ignore = "mounts a small tmpfs with `unshare -rm`, which needs Linux with user namespaces allowed"]
 fn a_full_disk_is_an_error_and_not_a_figure() {
     let project = Project::fixture("kill_matrix");
-    let expected = project.run("--tests", 0).json;
-    project.run("report --junit /dev/full", 1).says("cannot write /dev/full");
-    if !project
-        .command("unshare")
-        .args(["-rm", "mount", "-t", "tmpfs", "none", "target"])
-        .status()
-        .is_ok_and(|status| status.success())
-    {
-        return eprintln!("no mount namespace");
-    }
-    let tool = format!("'{}' --tests --json ../result.json", env!("CARGO_BIN_EXE_cargo-ctxcov"));
+    let expected = project.run("--tests");
+
+    // `target` grows in steps, so that space runs out at different stages. A run that fails must end with 1 and write
+    // no report. The last run has room, and finds whatever the others left.
     let script = format!(
-        "mount -t tmpfs -o size=16k none target; for size in 64k 2m 6m 12m; do
-            if {tool}; then break; else [ $? = 1 ] && [ ! -e ../result.json ] || exit 1; fi; mount -o remount,size=$size target
-        done; mount -o remount,size=1g target; {tool}"
+        "set -e
+         measure() {{ '{TOOL}' --tests --json ../result.json; }}
+         mount -t tmpfs -o size=16k none target
+         for size in 16k 64k 2m 6m; do
+             mount -o remount,size=$size target
+             measure && break || status=$?
+             [ $status = 1 ]
+             [ ! -e ../result.json ]
+         done
+         mount -o remount,size=1g target
+         measure"
     );
-    project.write("../script", script);
-    assert!(project.shell("unshare -rm sh ../script").contains("No space left"));
-    assert_eq!(serde_json::from_str::<Value>(&project.read("../result.json")).unwrap(), expected);
+    project.write("../fill-disk.sh", script);
+    let stderr = project.shell("unshare -rm sh ../fill-disk.sh");
+    assert!(stderr.contains("No space left"), "{stderr}");
+    assert_eq!(&project.read_json("../result.json"), expected.json());
 }
 
+/// The files below `target/ctxcov`, but for the folders there that cargo and rustc manage.
+fn files_kept_by_the_tool(project: &Project) -> Vec<PathBuf> {
+    let entries = walkdir::WalkDir::new(project.root.join("target/ctxcov")).into_iter();
+    let entries = entries.filter_entry(|entry| entry.file_name() != "cargo" && entry.file_name() != "incremental");
+    let files = entries.map(Result::unwrap).filter(|entry| entry.file_type().is_file());
+    files.map(walkdir::DirEntry::into_path).collect()
+}
+
+/// Turns each `t` into `7`, which keeps the file's size.
+fn damage(path: &Path) {
+    let content = std::fs::read(path).unwrap();
+    let damaged: Vec<_> = content.into_iter().map(|byte| if byte == b't' { b'7' } else { byte }).collect();
+    std::fs::write(path, damaged).unwrap();
+}
+
+/// The macro and the runtime are left to the next test, since this one shares their cache with other tests.
 #[test]
 fn damage_to_anything_that_the_tool_keeps_costs_only_time() {
     let project = Project::fixture("kill_matrix");
-    let command = "analyze --exclude-function STEP";
-    let expected = figures(project.run(command, 0).json);
-    // cargo and rustc keep their own folders.
-    let own = walkdir::WalkDir::new(project.root.join("target/ctxcov")).into_iter();
-    let own = own
-        .filter_entry(|entry| entry.file_name() != "cargo" && entry.file_name() != "incremental")
-        .map(Result::unwrap);
-    let copies = std::fs::read_dir(project.root.join("target/debug/deps")).unwrap().map(|entry| entry.unwrap().path());
-    let copies = copies.filter(|path| path.file_name().unwrap().to_str().unwrap().starts_with("libctxcov"));
-    for path in own.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path()).chain(copies) {
-        let content = std::fs::read(&path).unwrap();
-        std::fs::write(path, content.iter().map(|byte| if *byte == b't' { b'7' } else { *byte }).collect::<Vec<_>>())
-            .unwrap();
+    let expected = repeatable_json(&project.run(ANALYZE));
+    let files = files_kept_by_the_tool(&project);
+    assert!(!files.is_empty());
+    for file in &files {
+        damage(file);
     }
-    project.run("report", 1).says("run `cargo ctxcov` again");
-    assert_eq!(figures(project.run(command, 0).json), expected);
+    project.run_expecting("report", Exit::Error).assert_says("run `cargo ctxcov` again");
+    assert_eq!(repeatable_json(&project.run(ANALYZE)), expected);
 }
 
 #[test]
 fn another_toolchain_or_a_damaged_cache_gets_a_new_macro() {
     let project = Project::fixture("own_allocator");
-    let expected = project.run("--tests", 0).json;
-    project.write(
-        "../rustc",
-        "#!/bin/sh\ncase \"$*\" in -vV) rustc -vV && echo 'another: yes';; *) exec rustc \"$@\";; esac\n",
-    );
-    project.shell("chmod +x ../rustc");
-    project.write(".cargo/config.toml", format!("build.rustc = {:?}\n", project.beside("rustc")));
-    let cache = project.beside("cache");
-    let prepares = || {
-        let output = project.tool().env("CTXCOV_CACHE_DIR", &cache).args(["--tests", "--json", "-"]).output().unwrap();
-        assert_eq!(serde_json::from_slice::<Value>(&output.stdout).unwrap(), expected);
-        String::from_utf8(output.stderr).unwrap().contains("Compiling")
+    let expected = project.run("--tests");
+
+    // The same compiler, but for one more line in its version.
+    let rustc =
+        project.script("rustc", r#"case "$*" in -vV) rustc -vV && echo 'another: yes';; *) exec rustc "$@";; esac"#);
+    project.write(".cargo/config.toml", format!("build.rustc = {rustc:?}\n"));
+    let cache = project.outside("cache");
+    let measure = || {
+        let outcome = project.run_with_env(&[("CTXCOV_CACHE_DIR", &cache)], "--tests", Exit::Success);
+        assert_eq!(outcome.json(), expected.json());
+        outcome
     };
-    assert_eq!([prepares(), prepares()], [true, false]);
+    measure().assert_says("Prepared").assert_says(COMPILING);
+    measure().assert_stderr_lacks(COMPILING);
+
     project.shell(
-        "for runtime in ../cache/*/*/*.rlib; do echo damaged > $runtime; done; touch src/lib.rs; echo >> src/lib.rs",
+        "for library in $(find ../cache/*/*/libctxcov* -name '*.rlib' -o -name '*.so' -o -name '*.dylib'); do
+             echo damaged > $library
+         done",
     );
-    assert!(prepares());
+    project.append("src/lib.rs", "\n");
+    measure().assert_says("Prepared");
 }
 
 #[test]
 fn an_edit_during_a_run_belongs_to_the_next() {
-    let project = Project::fixture("own_allocator");
-    let (started, go) = (project.beside("started"), project.beside("go"));
+    let project = Project::library("pub fn one() -> bool { true }\n");
+    let started = project.outside("started");
+    let resume = project.outside("resume");
     let test = format!(
-        "#[test] fn waits() {{ std::fs::write({started:?}, \"\").unwrap(); while !std::path::Path::new({go:?}).exists() {{}} assert!(one()); }}\n"
+        r#"#[test] fn waits() {{
+               std::fs::write({started:?}, "").unwrap();
+               while !std::path::Path::new({resume:?}).exists() {{}}
+               assert!(one());
+           }}"#
     );
-    project.write("src/lib.rs", format!("pub fn one() -> bool {{ true }}\n{test}"));
-    let mut tool = start(&project, "analyze --tests --json ../during.json");
-    assert!(eventually(|| std::path::Path::new(&started).exists()));
+    project.append("src/lib.rs", &test);
+
+    let mut tool = project.spawn("analyze --tests --json ../during.json");
+    wait_until("the test runs", || project.exists(&started));
     let edited = format!("pub fn two() {{}}\npub fn one() -> bool {{ 1 < 2 }}\n{test}");
     project.write("src/lib.rs", &edited);
-    project.write("../go", "");
+    project.write(&resume, "");
     assert!(tool.wait().unwrap().success());
-    let during: Value = serde_json::from_str(&project.read("../during.json")).unwrap();
-    assert_eq!((&during["criteria"]["function"]["total"], &during["mutants"][0]["line"]), (&1.into(), &1.into()));
-    assert_eq!(
-        (project.read("src/lib.rs"), project.run("analyze --tests", 0).figure("function")),
-        (edited, Some((1, 2)))
-    );
+
+    let during = project.read_json("../during.json");
+    assert_eq!(during["criteria"]["function"]["total"], 1);
+    assert_eq!(during["mutants"][0]["line"], 1);
+    assert_eq!(project.read("src/lib.rs"), edited);
+    assert_eq!(project.run("analyze --tests").figure("function"), "1 of 2");
 }
 
 #[test]
 fn tests_may_flood_their_output_or_close_their_descriptors() {
-    let outcome = Project::fixture("rude_tests").run("--lib -- --skip daemon", 4);
+    let outcome = Project::fixture("rude_tests").run_expecting("--lib -- --skip daemon", Exit::TestsFailed);
     assert_eq!(outcome.tests(), ["closes passed", "floods passed", "floods_and_fails failed"]);
-    assert_eq!(outcome.says("the last words").figure("function"), Some((2, 2)));
+    outcome.assert_says("the last words");
+    assert_eq!(outcome.figure("function"), "2 of 2");
 }
 
 #[test]
 fn a_daemon_ends_with_the_run() {
     let project = Project::fixture("rude_tests");
-    project.run("--lib -- daemon", 0);
-    assert!(eventually(|| is_idle(&project)));
+    project.run("--lib -- daemon");
+    wait_until_no_process_is_left(&project);
 
+    // The test `daemon` writes this file once it has started its daemons. `daemon_then_waits` keeps the run going.
     project.shell("rm ../daemon");
-    let mut tool = start(&project, "--lib -- daemon --include-ignored --test-threads=1");
-    assert!(eventually(|| std::path::Path::new(&project.beside("daemon")).exists()));
+    let mut tool = project.spawn("--lib -- daemon --include-ignored --test-threads=1");
+    wait_until("the daemons have started", || project.exists("../daemon"));
     std::thread::sleep(Duration::from_millis(100));
-    tool.kill().and_then(|()| tool.wait()).unwrap();
-    assert!(eventually(|| is_idle(&project)));
+    wait_until("`ps` shows a process of the run", || has_processes(&project));
+    tool.kill().unwrap();
+    tool.wait().unwrap();
+    wait_until_no_process_is_left(&project);
 }

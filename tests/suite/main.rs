@@ -1,10 +1,13 @@
-//! Runs the tool on copies of the crates in `fixtures/` and `examples/`.
+//! End-to-end tests. Each runs the tool on a crate in a temporary folder: a copy of one in `tests/fixtures/` or
+//! `examples/`, or one that the test writes. `common` has what they share.
 
 mod analysis;
 mod cargo_setups;
+mod common;
 mod contexts;
 mod dataflow;
 mod examples;
+mod exploration;
 mod faults;
 mod gates;
 mod limits;
@@ -13,7 +16,6 @@ mod manual;
 mod meaning;
 mod mutation;
 mod other_tools;
-mod project;
 mod refusals;
 mod running;
 mod saved_runs;

@@ -1,36 +1,41 @@
-//! What mutated tests find around them.
+//! The scratch copy of the workspace that mutants are tested in: what is copied, and what tests find there.
 
-use crate::project::Project;
+use crate::common::{Exit, Project};
 
-const MUTABLE: &str = "pub fn flag() -> bool { true }\n#[test] fn flagged() { assert!(flag()); }\n";
+/// Its test kills the mutant `false` on line 1.
+const TESTED_FLAG: &str = "pub fn flag() -> bool { true }\n#[test] fn flagged() { assert!(flag()); }\n";
 
 fn is_copied(project: &Project, path: &str) -> bool {
-    project.root.join("target/ctxcov/scratch").join(project.root.strip_prefix("/").unwrap()).join(path).exists()
+    // The copy repeats the project's absolute path below the scratch folder.
+    let copy = project.root.join("target/ctxcov/scratch").join(project.root.strip_prefix("/").unwrap());
+    copy.join(path).exists()
 }
 
 #[test]
 fn a_large_ignored_folder_is_copied_only_if_a_test_needs_it() {
-    let project = Project::library(MUTABLE);
+    let project = Project::library(TESTED_FLAG);
     project.write(".gitignore", "bulk\nsmall\n");
     project.write("bulk/data", vec![0; 17 << 20]);
     project.write("small/data", "");
     project.write("assets/data", "");
     project.write("ctxcov.toml", "exclude-from-copy = ['assets']");
     project.commit_all(".");
-    project.run("mutate --lib", 0).says("Leaving bulk out");
-    assert_eq!(["bulk", "small", "assets"].map(|path| is_copied(&project, path)), [false, true, false]);
+    project.run("mutate --lib").assert_says("Leaving bulk out");
+    assert!(is_copied(&project, "small"));
+    assert!(!is_copied(&project, "bulk"));
+    assert!(!is_copied(&project, "assets"));
 
     project.append("src/lib.rs", "#[test] fn reads() { std::fs::read_dir(concat!(\"bu\", \"lk\")).unwrap(); }");
-    assert_eq!(project.run("mutate --lib", 0).statuses(1, "false"), "killed");
+    assert_eq!(project.run("mutate --lib").statuses(1, "false"), "killed");
     assert!(is_copied(&project, "bulk/data"));
 }
 
 #[test]
 fn git_sees_no_change_in_a_package_below_the_repositorys_root() {
-    let project = Project::library(MUTABLE);
+    let project = Project::library(TESTED_FLAG);
     project.write("../beside/file", "");
     project.shell("cargo generate-lockfile --offline");
-    project.run("mutate --lib", 0);
+    project.run("mutate --lib");
     project.append(
         "src/lib.rs",
         "#[test] fn clean() {
@@ -39,7 +44,7 @@ fn git_sees_no_change_in_a_package_below_the_repositorys_root() {
          }",
     );
     project.commit_all("..");
-    assert_eq!(project.run("mutate --lib", 0).statuses(1, "false"), "killed");
+    assert_eq!(project.run("mutate --lib").statuses(1, "false"), "killed");
 }
 
 #[test]
@@ -53,15 +58,16 @@ fn a_program_that_a_test_runs_by_its_path_has_the_mutant() {
     );
     project.write(
         "tests/by_path.rs",
-        "#[test] fn shows() {
-             assert_eq!(std::process::Command::new(\"target/debug/examples/show\").output().unwrap().stdout, b\"2 true\");
-         }",
+        r#"#[test] fn shows() {
+               let output = std::process::Command::new("target/debug/examples/show").output().unwrap();
+               assert_eq!(output.stdout, b"2 true");
+           }"#,
     );
-    let outcome = project.run("mutate --verify 6", 0);
-    let statuses =
-        [(1, "-"), (2, "false"), (3, "false")].map(|(line, replacement)| outcome.statuses(line, replacement));
-    assert_eq!(statuses, ["killed", "killed", "survived"]);
-    assert_eq!(outcome.json["warnings"], serde_json::json!([]));
+    let outcome = project.run("mutate --verify 6");
+    assert_eq!(outcome.statuses(1, "-"), "killed");
+    assert_eq!(outcome.statuses(2, "false"), "killed");
+    assert_eq!(outcome.statuses(3, "false"), "survived");
+    assert_eq!(outcome.at("/warnings"), &serde_json::json!([]));
 }
 
 #[test]
@@ -74,19 +80,22 @@ fn a_test_that_builds_the_source_with_cargo_kills_mutants() {
              assert_eq!(std::process::Command::new(env!(\"CARGO\")).arg(\"run\").output().unwrap().stdout, b\"true\");
          }",
     );
-    project.run("--tests", 0).says("tests/by_cargo.rs:2: a program that a test builds with cargo has no probes");
+    project.run("--tests").assert_says("tests/by_cargo.rs:2: a program that a test builds with cargo has no probes");
 
-    let shared = project.beside("shared-target");
-    let outcome = project.run_with(&[("CARGO_TARGET_DIR", &shared)], "mutate --tests --file src/lib.rs", 0);
-    assert_eq!([outcome.statuses(1, "false"), outcome.statuses(2, "false")], ["killed", "uncovered"]);
-    assert!(!std::path::Path::new(&shared).join("debug/subject").exists(), "a test built in the user's folder");
+    let shared = project.outside("shared-target");
+    let outcome =
+        project.run_with_env(&[("CARGO_TARGET_DIR", &shared)], "mutate --tests --file src/lib.rs", Exit::Success);
+    assert_eq!(outcome.statuses(1, "false"), "killed");
+    assert_eq!(outcome.statuses(2, "false"), "uncovered");
+    assert!(project.exists("../shared-target/ctxcov"));
+    assert!(!project.exists("../shared-target/debug/subject"), "a test built in the user's folder");
 }
 
 #[test]
 fn a_file_outside_the_workspace_is_not_patched_to_verify_it() {
     let project = Project::library("mod linked;");
-    project.write("../linked.rs", MUTABLE);
+    project.write("../linked.rs", TESTED_FLAG);
     project.shell("ln -s ../../linked.rs src/linked.rs");
-    project.run("mutate --lib --verify 1", 0).says("cannot be verified");
-    assert_eq!(project.read("../linked.rs"), MUTABLE);
+    project.run("mutate --lib --verify 1").assert_says("cannot be verified");
+    assert_eq!(project.read("../linked.rs"), TESTED_FLAG);
 }

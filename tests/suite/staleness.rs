@@ -1,6 +1,6 @@
 //! Nothing that an earlier run left decides a figure once its inputs have changed.
 
-use crate::project::Project;
+use crate::common::{COMPILING, Exit, Project};
 
 #[test]
 fn what_rustc_said_of_a_name_is_asked_again_when_a_cfg_changes() {
@@ -17,10 +17,12 @@ fn what_rustc_said_of_a_name_is_asked_again_when_a_cfg_changes() {
     );
     project.write("build.rs", "fn main() { print!(\"{}\", std::fs::read_to_string(\"options\").unwrap()) }");
     project.write("options", "");
-    assert_eq!(project.run("--lib", 0).figure("implementor.function"), Some((1, 1)));
-    assert!(!project.run("--lib", 0).stderr.contains("Compiling"));
+    let first = project.run("--lib");
+    first.assert_says(COMPILING);
+    assert_eq!(first.figure("implementor.function"), "1 of 1");
+    project.run("--lib").assert_stderr_lacks(COMPILING);
     project.write("options", "cargo::rustc-cfg=own");
-    assert_eq!(project.run("--lib", 0).figure("implementor.function"), Some((1, 2)));
+    assert_eq!(project.run("--lib").figure("implementor.function"), "1 of 2");
 }
 
 #[test]
@@ -30,8 +32,9 @@ fn a_mutant_that_did_not_compile_is_tried_again_when_a_cfg_changes() {
          pub fn size() -> Size { Size(3) }
          #[test] fn three() { assert_eq!(size().0, 3) }",
     );
-    let status = |flags| project.run_with(&[("RUSTFLAGS", flags)], "mutate --lib", 0).statuses(2, "Default::default()");
-    assert_eq!(["", "--cfg=has_default"].map(status), ["unviable", "killed"]);
+    let mutate_with = |flags| project.run_with_env(&[("RUSTFLAGS", flags)], "mutate --lib", Exit::Success);
+    assert_eq!(mutate_with("").statuses(2, "Default::default()"), "unviable");
+    assert_eq!(mutate_with("--cfg=has_default").statuses(2, "Default::default()"), "killed");
 }
 
 #[test]
@@ -40,11 +43,11 @@ fn a_doctest_is_compiled_again_when_a_file_or_variable_that_it_read_changes() {
         "/// ```\n/// assert_eq!((include_str!(\"../word\"), env!(\"WORD\")), (\"a\", \"a\"));\n/// ```\npub fn f() {}",
     );
     project.write("word", "a");
-    project.run_with(&[("WORD", "a")], "--doc", 0);
-    project.run_with(&[("WORD", "b")], "--doc", 4);
-    project.run_with(&[("WORD", "a")], "--doc", 0);
+    project.run_with_env(&[("WORD", "a")], "--doc", Exit::Success);
+    project.run_with_env(&[("WORD", "b")], "--doc", Exit::TestsFailed);
+    project.run_with_env(&[("WORD", "a")], "--doc", Exit::Success);
     project.write("word", "b");
-    project.run_with(&[("WORD", "a")], "--doc", 4);
+    project.run_with_env(&[("WORD", "a")], "--doc", Exit::TestsFailed);
 }
 
 #[test]
@@ -56,37 +59,43 @@ fn verdicts_follow_a_file_that_keeps_its_size_and_time_or_is_behind_a_link() {
          #[test] fn own() { assert_eq!(doubled(read(\"number\")), read(\"number\") * 2); }
          #[test] fn linked() { assert_eq!(squared(read(\"data/number\")), read(\"data/number\").pow(2)); }",
     );
-    let statuses = |number: u8| {
+    let statuses_with = |number: u8| {
         project.shell(&format!(
             "for file in number ../data/number; do printf {number} > $file; touch -t 202001010000 $file; done"
         ));
-        let outcome = project.run("mutate --lib --operators arithmetic", 0);
+        let outcome = project.run("mutate --lib --operators arithmetic");
         [1, 2].map(|line| outcome.statuses(line, "+"))
     };
     project.shell("mkdir ../data && ln -s ../data data");
-    assert_eq!([statuses(2), statuses(5)], [["survived"; 2], ["killed"; 2]]);
+    // 2 + 2 is 2 * 2, so only another number tells `+` from `*`.
+    assert_eq!(statuses_with(2), ["survived"; 2]);
+    assert_eq!(statuses_with(5), ["killed"; 2]);
 }
 
 #[test]
 fn report_passes_no_gate_on_a_run_that_is_out_of_date() {
     let source = "pub fn tested() {}\n#[test] fn test() { tested() }\n";
     let project = Project::library(source);
-    let first = project.beside("first.run");
-    project.run(&format!("--lib --save-run {first}"), 0);
-    project.run("report --fail-under function=100", 0);
+    let first = project.outside("first.run");
+    project.run(&format!("--lib --save-run {first}"));
+    project.run("report --fail-under function=100");
 
     project.write("tests/other.rs", "not Rust");
     project
-        .run("report --fail-under function=100", 3)
-        .says("the source has changed since this run (tests/other.rs differs)");
-    project.run(&format!("report {first} --fail-under function=100"), 0);
-    project.run("", 1);
+        .run_expecting("report --fail-under function=100", Exit::GateMissed)
+        .assert_says("the source has changed since this run (tests/other.rs differs)");
+    project.run(&format!("report {first} --fail-under function=100"));
+    project.run_expecting("", Exit::Error);
     project.shell("rm tests/other.rs");
-    project.run("report --fail-under function=100", 3).says("a later run did not finish");
+    project
+        .run_expecting("report --fail-under function=100", Exit::GateMissed)
+        .assert_says("a later run did not finish");
 
     project.write("tests/other.rs", "");
-    project.run("--lib", 0);
-    project.run(&format!("merge {first} target/ctxcov/runs/0002.json"), 1).says("(tests/other.rs differs)");
+    project.run("--lib");
+    project
+        .run_expecting(&format!("merge {first} target/ctxcov/runs/0002.json"), Exit::Error)
+        .assert_says("(tests/other.rs differs)");
 }
 
 #[test]
@@ -95,14 +104,15 @@ fn a_goal_that_only_some_runs_reach_is_marked_and_fails_no_baseline() {
         "pub fn rarely() {}
          #[test] fn races() { if std::env::var(\"WON\").is_ok() { rarely() } }",
     );
-    let baseline = project.beside("baseline");
-    let (write, check) = (format!("--lib --write-baseline {baseline}"), format!("--lib --baseline {baseline}"));
-    project.run("--lib", 0);
-    project.run_with(&[("WON", "1")], &write, 0).says("what these tests run varies: `races`");
+    let baseline = project.outside("baseline");
+    let write = format!("--lib --write-baseline {baseline}");
+    let check = format!("--lib --baseline {baseline}");
+    project.run("--lib");
+    project.run_with_env(&[("WON", "1")], &write, Exit::Success).assert_says("what these tests run varies: `races`");
     assert!(project.read(&baseline).contains("\nracy src/lib.rs  rarely  function"));
-    project.run(&check, 0);
+    project.run(&check);
 
-    project.run("clean", 0);
-    project.run_with(&[("WON", "1")], &write, 0);
-    project.run(&check, 0);
+    project.run("clean");
+    project.run_with_env(&[("WON", "1")], &write, Exit::Success);
+    project.run(&check);
 }

@@ -1,12 +1,13 @@
 //! A verdict is what the real patch would give, also where a switch would behave otherwise.
 
-use crate::project::{Outcome, Project, manifest};
+use crate::common::{Exit, Outcome, Project, manifest, text_at};
 
+/// Each verified mutant as `status result`.
 fn verifications(outcome: &Outcome) -> Vec<String> {
-    let mutants = outcome.json["mutants"].as_array().unwrap().iter();
-    let verified =
-        mutants.filter_map(|mutant| Some((mutant["status"].as_str()?, mutant["verification"]["result"].as_str()?)));
-    verified.map(|(status, result)| format!("{status} {result}")).collect()
+    let verified = outcome.mutant_records().iter().filter(|mutant| !mutant["verification"].is_null());
+    verified
+        .map(|mutant| format!("{} {}", text_at(mutant, "/status"), text_at(mutant, "/verification/result")))
+        .collect()
 }
 
 #[test]
@@ -23,7 +24,7 @@ fn the_compiler_says_which_const_fns_it_runs() {
          pub struct Documented;
          #[test] fn read() { assert_eq!(READ, 4); }",
     );
-    let outcome = project.run("mutate --operators bitwise", 0);
+    let outcome = project.run("mutate --operators bitwise");
     assert_eq!([1, 2].map(|line| outcome.statuses(line, ">>")), ["killed"; 2]);
 }
 
@@ -43,9 +44,9 @@ fn a_constant_or_a_macro_that_never_ends_is_stopped() {
              at.to_string().parse().unwrap()
          }",
     );
-    let outcome = project.run("mutate --workspace --lib --operators arithmetic", 0);
+    let outcome = project.run("mutate --workspace --lib --operators arithmetic");
     assert_eq!([1, 3].map(|line| outcome.statuses(line, "*=")), ["unviable"; 2]);
-    assert!(outcome.json.to_string().contains("its build was stopped"));
+    assert!(outcome.json().to_string().contains("its build was stopped"));
 }
 
 #[test]
@@ -58,7 +59,7 @@ fn a_patch_that_changes_a_capture_gets_its_own_build() {
          }
          #[test] fn ends() { assert!(collect().len() <= 1); }",
     );
-    let outcome = project.run("mutate --lib --operators statement --extra-time 0.5", 0);
+    let outcome = project.run("mutate --lib --operators statement --extra-time 0.5");
     assert!(outcome.mutants().contains(&"collect: sender.send(1).unwrap(); to : timeout".to_owned()));
 }
 
@@ -71,9 +72,10 @@ fn only_what_the_compiler_left_out_is_not_built() {
                    { pub const DROPPED: u8 = 1 + 2; pub static TOO: u8 = 1 + 2; } }
          #[test] fn weak() { limit(); assert_eq!(KEPT, 3); }",
     );
-    let outcome = project.run("mutate --lib --operators body,arithmetic", 0);
-    let statuses = [(1, "0"), (3, "*"), (4, "*")].map(|(line, replacement)| outcome.statuses(line, replacement));
-    assert_eq!(statuses, ["survived", "killed", "not_built"]);
+    let outcome = project.run("mutate --lib --operators body,arithmetic");
+    assert_eq!(outcome.statuses(1, "0"), "survived");
+    assert_eq!(outcome.statuses(3, "*"), "killed");
+    assert_eq!(outcome.statuses(4, "*"), "not_built");
 }
 
 #[test]
@@ -93,10 +95,13 @@ fn tests_that_share_a_file_kill_no_mutant_for_each_other() {
          pauses!(m0 m1 m2 m3 m4 m5 m6 m7);
          #[test] fn z() { right(100); round_trip(\"z\") }",
     );
-    let outcome =
-        project.run_with(&[("SHARED", &project.beside("shared"))], "mutate --lib --jobs 4 --operators arithmetic", 0);
+    let outcome = project.run_with_env(
+        &[("SHARED", &project.outside("shared"))],
+        "mutate --lib --jobs 4 --operators arithmetic",
+        Exit::Success,
+    );
     assert_eq!([1, 2].map(|line| outcome.statuses(line, "-")), ["survived"; 2]);
-    assert_eq!(outcome.json["mutation"]["detected"], 0);
+    assert_eq!(outcome.at("/mutation/detected"), 0);
 }
 
 #[test]
@@ -109,12 +114,12 @@ fn verify_agrees_on_each_kind_of_verdict() {
          #[test] fn three() { unchecked(); assert_eq!(size().0, 3); }
          #[test] fn broken() { panic!() }",
     );
-    let outcome = project.run("mutate --lib --skip-failing --verify 4", 0);
+    let outcome = project.run("mutate --lib --skip-failing --verify 4");
     assert_eq!(
         verifications(&outcome),
         ["unviable", "killed", "survived", "uncovered"].map(|status| format!("{status} agrees"))
     );
-    outcome.says("Verified with `cargo test`: 4 the same");
+    outcome.assert_says("Verified with `cargo test`: 4 the same");
 }
 
 #[test]
@@ -125,9 +130,10 @@ fn verify_corrects_a_verdict_and_names_the_fault() {
         "tests/reads.rs",
         "#[test] fn reads() { assert!(std::fs::read_to_string(\"src/lib.rs\").unwrap().contains(\"true\")); }",
     );
-    let outcome = project.run("mutate --tests --operators bool --verify 1", 0);
-    assert_eq!(verifications(outcome.says("a fault of ctxcov")), ["killed corrected"]);
-    assert_eq!(outcome.json["mutants"][0]["killed_by"][0], "reads");
+    let outcome = project.run("mutate --tests --operators bool --verify 1");
+    outcome.assert_says("a fault of ctxcov");
+    assert_eq!(verifications(&outcome), ["killed corrected"]);
+    assert_eq!(outcome.at("/mutants/0/killed_by/0"), "reads");
 }
 
 #[test]
@@ -140,8 +146,9 @@ fn property_tests_get_a_seed_and_other_random_tests_are_named() {
              if std::fs::File::create_new(std::env::var(\"MARK\").unwrap()).is_ok() { first() } else { second() };
          }",
     );
-    let outcome = project.run_with(&[("MARK", &project.beside("mark"))], "mutate --lib --operators bool", 0);
-    outcome.says("verdicts may differ between runs, since what these tests run varies: `varies`");
+    let outcome =
+        project.run_with_env(&[("MARK", &project.outside("mark"))], "mutate --lib --operators bool", Exit::Success);
+    outcome.assert_says("verdicts may differ between runs, since what these tests run varies: `varies`");
     assert_eq!([1, 2].map(|line| outcome.statuses(line, "false")), ["survived"; 2]);
 }
 
@@ -153,15 +160,15 @@ fn a_doctest_in_a_generated_file_is_the_same_test_in_each_build() {
         "build.rs",
         "fn main() { std::fs::copy(\"made.txt\", std::env::var(\"OUT_DIR\").unwrap() + \"/made.rs\").unwrap(); }",
     );
-    let outcome = project.run("mutate", 0);
+    let outcome = project.run("mutate");
     assert_eq!(outcome.statuses(1, "false"), "killed");
-    assert_eq!(outcome.json["tests"][0]["name"], "$OUT_DIR/made.rs - Made (line 1)");
+    assert_eq!(outcome.at("/tests/0/name"), "$OUT_DIR/made.rs - Made (line 1)");
 }
 
 #[test]
 fn a_function_pattern_that_matches_nothing_is_named() {
     let project = Project::library("pub fn flag() -> bool { true }");
-    project.run("mutate --list --function flog", 0).says("--function flog matches no function");
+    project.run("mutate --list --function flog").assert_says("--function flog matches no function");
 }
 
 #[test]
@@ -171,7 +178,8 @@ fn a_test_that_reads_its_arguments_gets_those_of_cargo_test() {
          pub fn unchecked() -> bool { true }
          #[test] fn alone() { assert_eq!(std::env::args().count(), 1); assert!(flag()); unchecked(); }",
     );
-    assert_eq!(project.run("--lib", 0).figure("function"), Some((2, 2)));
-    let outcome = project.run("mutate --lib", 0);
-    assert_eq!([outcome.statuses(1, "false"), outcome.statuses(2, "false")], ["killed", "survived"]);
+    assert_eq!(project.run("--lib").figure("function"), "2 of 2");
+    let outcome = project.run("mutate --lib");
+    assert_eq!(outcome.statuses(1, "false"), "killed");
+    assert_eq!(outcome.statuses(2, "false"), "survived");
 }

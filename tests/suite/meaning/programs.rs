@@ -6,8 +6,18 @@ use rand::{RngExt, SeedableRng};
 /// What a program calls. It is neither measured nor mutated.
 pub const SUPPORT: &str = include_str!("support.rs");
 
-/// In a form, a capital after `$` stands for a new part: an Integer, Truth, Option, Statement, Block, or a Name.
-/// One after `$c` is in a closure, which may not leave the function. The first two forms of a kind have no parts.
+/// How deep forms nest in a program.
+const MAX_DEPTH: u32 = 3;
+
+// The grammar. In a form, each of these placeholders is filled anew:
+//
+//   $I an integer     $T a bool    $O an `Option`     $S a statement
+//   $B a block's content: a statement and an integer  $N a `char` that names one event of the trace
+//
+// With a `c`, as in `$cI`, the part is inside a closure, so it may have no `return` or `?`.
+// The first `LEAF_FORMS` of each list nest no other form, and so end the recursion.
+const LEAF_FORMS: usize = 2;
+
 const INTEGERS: &[&str] = &[
     "a",
     "Guard::new($N).get()",
@@ -28,7 +38,7 @@ const INTEGERS: &[&str] = &[
     "vec![$I, $I][1]",
     "$O?",
 ];
-const TRUTHS: &[&str] = &[
+const BOOLS: &[&str] = &[
     "b",
     "Guard::new($N).flag()",
     "(note($N, $I) <= $I)",
@@ -59,53 +69,82 @@ const STATEMENTS: &[&str] = &[
     "if let Some(a) = $O { $S } else { $S }",
     "match $O { Some(_) => { $S } None => {} }",
     "for a in 0..($I).clamp(0, 2) { let _ = note($N, a); if $T { continue; } $S }",
-    "while $T { let _ = note($N, 0); $S if tired() { break; } }",
-    "while let Some(a) = $O { let _ = note($N, a); if tired() { break; } }",
+    "while $T { let _ = note($N, 0); $S if should_break() { break; } }",
+    "while let Some(a) = $O { let _ = note($N, a); if should_break() { break; } }",
     "if $T { return $O; }",
     "let Some(a) = $O else { return None };",
 ];
 
-struct Maker {
-    chance: Xoshiro256PlusPlus,
-    names: u32,
+#[derive(Clone, Debug)]
+pub struct Program {
+    pub seed: u64,
+    /// The items of a module, on one line. `run` is the one to call.
+    pub items: String,
 }
 
-/// The items of a module, among them `run`.
-pub fn program(seed: u64) -> String {
-    let body = Maker { chance: Xoshiro256PlusPlus::seed_from_u64(seed), names: 0 }.fill("$S $S $O", 3, false);
-    format!(
-        "use crate::support::*; macro_rules! twice {{ ($e:expr) => {{ 2 * $e }} }} \
-         fn odd(a: i32) -> Option<i32> {{ if is_odd(a) {{ Some(a) }} else {{ None }} }} \
-         pub fn run(a: i32, b: bool, o: Option<i32>) -> Option<i32> {{ {body} }}"
-    )
+impl Program {
+    pub fn generate(seed: u64) -> Self {
+        let mut generator = Generator { rng: Xoshiro256PlusPlus::seed_from_u64(seed), names_used: 0 };
+        let body = generator.fill("$S $S $O", MAX_DEPTH, Scope::Function);
+        let items = format!(
+            "use crate::support::*; macro_rules! twice {{ ($e:expr) => {{ 2 * $e }} }} \
+             fn odd(a: i32) -> Option<i32> {{ if is_odd(a) {{ Some(a) }} else {{ None }} }} \
+             pub fn run(a: i32, b: bool, o: Option<i32>) -> Option<i32> {{ {body} }}"
+        );
+        Self { seed, items }
+    }
 }
 
-impl Maker {
-    fn fill(&mut self, form: &str, depth: u32, in_closure: bool) -> String {
+/// What a `return` or `?` would leave.
+#[derive(Clone, Copy, PartialEq)]
+enum Scope {
+    Function,
+    Closure,
+}
+
+struct Generator {
+    rng: Xoshiro256PlusPlus,
+    names_used: u32,
+}
+
+impl Generator {
+    /// Fills each placeholder of a form, with forms that nest at most `depth` further levels.
+    fn fill(&mut self, form: &str, depth: u32, outer_scope: Scope) -> String {
         let mut pieces = form.split('$');
         let mut text = pieces.next().unwrap().to_owned();
         for piece in pieces {
-            let (in_closure, piece) = piece.strip_prefix('c').map_or((in_closure, piece), |rest| (true, rest));
-            text += &match &piece[..1] {
-                "N" => {
-                    self.names += 1;
-                    format!("{:?}", char::from_u32(0x100 + self.names).unwrap())
-                }
-                "B" => self.fill("$S $I", depth, in_closure),
-                "I" => self.pick(INTEGERS, depth, in_closure),
-                "T" => self.pick(TRUTHS, depth, in_closure),
-                "O" => self.pick(OPTIONS, depth, in_closure),
-                _ => self.pick(STATEMENTS, depth, in_closure),
+            let scope = if piece.starts_with('c') { Scope::Closure } else { outer_scope };
+            let (placeholder, rest) = piece.trim_start_matches('c').split_at(1);
+            text += &match placeholder {
+                "N" => self.new_name(),
+                "B" => self.fill("$S $I", depth, scope),
+                "I" => self.pick(INTEGERS, depth, scope),
+                "T" => self.pick(BOOLS, depth, scope),
+                "O" => self.pick(OPTIONS, depth, scope),
+                "S" => self.pick(STATEMENTS, depth, scope),
+                _ => panic!("${placeholder} is no placeholder"),
             };
-            text += &piece[1..];
+            text += rest;
         }
         text
     }
 
-    fn pick(&mut self, forms: &[&str], depth: u32, in_closure: bool) -> String {
-        let stays = |form: &&&str| !in_closure || !form.contains('?') && !form.contains("return");
-        let forms: Vec<_> = forms.iter().filter(stays).take(if depth == 0 { 2 } else { forms.len() }).collect();
-        let form = forms[self.chance.random_range(..forms.len())];
-        self.fill(form, depth.saturating_sub(1), in_closure)
+    /// A `char` literal that the program does not have yet.
+    fn new_name(&mut self) -> String {
+        self.names_used += 1;
+        format!("{:?}", char::from_u32(0x100 + self.names_used).unwrap())
+    }
+
+    /// Chooses one of `forms` at random, and fills it.
+    fn pick(&mut self, forms: &[&str], depth: u32, scope: Scope) -> String {
+        let mut allowed = forms.to_vec();
+        if scope == Scope::Closure {
+            allowed.retain(|form| !form.contains('?') && !form.contains("return"));
+        }
+        if depth == 0 {
+            allowed.truncate(LEAF_FORMS);
+        }
+        let form = allowed[self.rng.random_range(..allowed.len())];
+        self.fill(form, depth.saturating_sub(1), scope)
     }
 }
