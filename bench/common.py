@@ -1,26 +1,41 @@
-"""What the benchmarks share: fresh copies of published crates, and timed commands."""
+"""What the benchmarks share: fresh copies of published crates, timed commands, and Markdown tables."""
 
 import os
 import shutil
 import subprocess
 import tempfile
 import time
+from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+
+Json = dict[str, Any]
 
 
-def run(command: list[str], folder: Path, may_fail: bool = False) -> tuple[float, str]:
-    """Runs a command. Gives its wall time in seconds, and all that it wrote."""
+@dataclass
+class Finished:
+    """A command that has ended."""
+
+    exit_code: int
+    wall_seconds: float
+    output: str
+    """Standard output and standard error together."""
+
+
+def run_unchecked(command: list[str], folder: Path) -> Finished:
+    """Runs and times a command that may fail."""
     start = time.monotonic()
     done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-    if done.returncode and not may_fail:
-        raise SystemExit(f"`{' '.join(command)}` failed in {folder}:\n{done.stdout[-3000:]}")
-    return time.monotonic() - start, done.stdout
+    return Finished(done.returncode, time.monotonic() - start, done.stdout)
 
 
-def weigh(command: list[str], folder: Path) -> tuple[float, float]:
-    """Runs a command under GNU time. Gives its wall time in seconds, and its peak resident memory in MiB."""
-    seconds, output = run(["time", "--format=%M", *command], folder)
-    return seconds, int(output.split()[-1]) / 1024
+def run(command: list[str], folder: Path) -> Finished:
+    """Runs and times a command. If it fails, the benchmark stops."""
+    finished = run_unchecked(command, folder)
+    if finished.exit_code:
+        raise SystemExit(f"`{' '.join(command)}` failed in {folder}:\n{finished.output[-3000:]}")
+    return finished
 
 
 def fetch(spec: str, scratch: Path) -> Path:
@@ -30,11 +45,23 @@ def fetch(spec: str, scratch: Path) -> Path:
         scratch.mkdir(parents=True, exist_ok=True)
         run(["cargo", "info", spec], Path(tempfile.gettempdir()))
         cargo_home = Path(os.environ.get("CARGO_HOME", Path.home() / ".cargo"))
-        shutil.copytree(next(cargo_home.glob(f"registry/src/*/{name}-{version}")), scratch / name)
+        unpacked = next(cargo_home.glob(f"registry/src/*/{name}-{version}"))
+        shutil.copytree(unpacked, scratch / name)
     return scratch / name
 
 
-def edit(folder: Path) -> None:
+def edit_library(folder: Path) -> None:
     """Changes the library, so that every tool must compile it again."""
     with open(folder / "src/lib.rs", "a") as root:
         root.write(f"\n#[doc(hidden)]\npub const EDITED_{time.monotonic_ns()}: () = ();\n")
+
+
+def print_header(titles: list[str]) -> None:
+    """Starts a Markdown table."""
+    print_row(titles)
+    print("|---" * len(titles) + "|")
+
+
+def print_row(cells: Iterable[object]) -> None:
+    """Prints a row of a Markdown table at once, since the next may take minutes."""
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)

@@ -1,6 +1,6 @@
 """Times `cargo ctxcov mutate` beside cargo-mutants and cargo-gamma, where those are on PATH.
 
-    python3 bench/mutation.py [NAME@VERSION ...]
+python3 bench/mutation.py [NAME@VERSION ...]
 """
 
 import json
@@ -11,50 +11,59 @@ import sys
 import tempfile
 from pathlib import Path
 
-from common import edit, fetch, run
+from common import edit_library, fetch, print_header, print_row, run, run_unchecked
 
 CRATES = ["semver@1.0.28", "strsim@0.11.1"]
-OURS = [("mutate", "cargo-mutants"), ("mutate", "default"), ("analyze", "cargo-mutants")]
 JOBS = os.cpu_count() or 1
 
+# Each of the three functions below returns the cells Tool, Mutants, Time and "Of which".
 
-def ours(folder: Path, command: str, preset: str) -> str:
-    edit(folder)
-    result = folder.parent / "result.json"
-    seconds, _ = run(["cargo", "ctxcov", command, "--fresh", "--operators", preset, "--json", str(result)], folder)
-    mutation = json.loads(result.read_text())["mutation"]
+
+def time_ctxcov(folder: Path, subcommand: str, preset: str) -> list[str]:
+    edit_library(folder)
+    path = folder.parent / "result.json"
+    finished = run(["cargo", "ctxcov", subcommand, "--fresh", "--operators", preset, "--json", str(path)], folder)
+    mutation = json.loads(path.read_text())["mutation"]
     stages = ", ".join(f"{mutation['seconds'][stage]:.1f} s {stage}" for stage in ("building", "weeding", "running"))
-    return f"`{command}`, `{preset}` | {mutation['scored']} | {seconds:.1f} s | {stages}"
+    return [f"`{subcommand}`, `{preset}`", str(mutation["scored"]), f"{finished.wall_seconds:.1f} s", stages]
 
 
-def cargo_mutants(folder: Path) -> str:
-    seconds, _ = run(["cargo", "mutants", "--jobs", str(JOBS)], folder, may_fail=True)
+def time_cargo_mutants(folder: Path) -> list[str]:
+    finished = run_unchecked(["cargo", "mutants", "--jobs", str(JOBS)], folder)
     results = json.loads((folder / "mutants.out/outcomes.json").read_text())
-    first_build = next(each for each in results["outcomes"] if each["scenario"] == "Baseline")["phase_results"][0]
-    # Each job builds the dependencies again, which our side has done already.
-    seconds -= first_build["duration"] * JOBS
-    return f"cargo-mutants | {results['total_mutants'] - results['unviable']} | {seconds:.1f} s |"
+    baseline = next(outcome for outcome in results["outcomes"] if outcome["scenario"] == "Baseline")
+    first_build_seconds = baseline["phase_results"][0]["duration"]
+    # Each of its jobs builds the dependencies. That is taken off, since ctxcov is timed with them built.
+    seconds = finished.wall_seconds - first_build_seconds * JOBS
+    viable = results["total_mutants"] - results["unviable"]
+    return ["cargo-mutants", str(viable), f"{seconds:.1f} s", ""]
 
 
-def cargo_gamma(folder: Path) -> str:
+def time_cargo_gamma(folder: Path) -> list[str]:
     command = ["cargo", "gamma", "run", "--no-relaunch", "--memory", "off", "--minimum-test-timeout", "1"]
-    run([*command, "--shard-count", "100", "--shard-index", "0"], folder, may_fail=True)
-    seconds, output = run(command, folder, may_fail=True)
-    if summary := re.search(r"Summary: (\d+) mutants", output):
-        return f"cargo-gamma | {summary[1]} | {seconds:.1f} s |"
-    print(output[-2000:], file=sys.stderr)
-    return f"cargo-gamma | | failed after {seconds:.0f} s |"
+    # One small shard first, so that the timed run finds the dependencies built.
+    run_unchecked([*command, "--shard-count", "100", "--shard-index", "0"], folder)
+    finished = run_unchecked(command, folder)
+    if summary := re.search(r"Summary: (\d+) mutants", finished.output):
+        return ["cargo-gamma", summary[1], f"{finished.wall_seconds:.1f} s", ""]
+    print(finished.output[-2000:], file=sys.stderr)
+    return ["cargo-gamma", "", f"failed after {finished.wall_seconds:.0f} s", ""]
 
 
 def main() -> None:
-    print("| Crate | Tool | Mutants | Time | Of which |\n" + "|---" * 5 + "|")
+    print_header(["Crate", "Tool", "Mutants", "Time", "Of which"])
     for spec in sys.argv[1:] or CRATES:
         with tempfile.TemporaryDirectory() as scratch:
             folder = fetch(spec, Path(scratch))
+            # Builds the dependencies.
             run(["cargo", "ctxcov", "analyze", "--sample", "1"], folder)
-            rows = [ours(folder, *each) for each in OURS]
-            rows += [peer(folder) for peer in (cargo_mutants, cargo_gamma) if shutil.which(peer.__name__.replace("_", "-"))]
-            print("\n".join(f"| {spec} | {row} |" for row in rows), flush=True)
+            print_row([spec, *time_ctxcov(folder, "mutate", preset="cargo-mutants")])
+            print_row([spec, *time_ctxcov(folder, "mutate", preset="default")])
+            print_row([spec, *time_ctxcov(folder, "analyze", preset="cargo-mutants")])
+            if shutil.which("cargo-mutants"):
+                print_row([spec, *time_cargo_mutants(folder)])
+            if shutil.which("cargo-gamma"):
+                print_row([spec, *time_cargo_gamma(folder)])
 
 
 if __name__ == "__main__":

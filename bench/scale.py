@@ -1,22 +1,25 @@
-"""Times and weighs the tool's own stages on a made workspace, and on one of ten times its size.
+"""Measures the time and memory of the tool's own stages, on a generated workspace and on one ten times its size.
 
-    python3 bench/scale.py
+python3 bench/scale.py
 """
 
 import re
 import shutil
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
 
-from common import run
+from common import print_header, print_row, run
 
-# A module has 500 lines and 10 tests, and a package 20 modules.
-MODULES = SMALL, LARGE = 100, 1_000
+# The sizes, in modules. A module has 500 lines.
+SMALL = 100
+LARGE = 1_000
 # The sizes take turns, since a shared machine's speed drifts.
 ORDER = [SMALL, SMALL, LARGE, SMALL, SMALL] * 2
-MODULES_IN_A_PACKAGE = 20
-METHODS = 40
+MODULES_PER_PACKAGE = 20
+METHODS_PER_MODULE = 40
+TESTS_PER_MODULE = 10
 COMMANDS = {"coverage": ["--lib", "--json", "result.json"], "mutate --list": ["mutate", "--list"]}
 
 METHOD = """\
@@ -63,46 +66,79 @@ fn steps_{index}() {{
 """
 
 
+@dataclass
+class Cost:
+    """What `--stage-times` says of one stage."""
+
+    wall_seconds: float
+    own_cpu_seconds: float
+    """Of the tool itself, without cargo, rustc and the tests."""
+    peak_mib: float
+    """From the start of the run to the end of the stage."""
+
+
 def write_workspace(root: Path, modules: int) -> None:
     (root / "Cargo.toml").write_text('[workspace]\nmembers = ["part*"]\nresolver = "3"\n')
     for number in range(modules):
-        name = f"part{number // MODULES_IN_A_PACKAGE}"
+        name = f"part{number // MODULES_PER_PACKAGE}"
         source = root / name / "src"
         source.mkdir(parents=True, exist_ok=True)
         (root / name / "Cargo.toml").write_text(f'[package]\nname = "{name}"\nedition = "2024"\n')
         with open(source / "lib.rs", "a") as library:
             library.write(f"pub mod module_{number};\n")
-        methods = "".join(METHOD.format(index=index) for index in range(METHODS))
-        tests = "".join(TEST.format(index=index, other=index + 20) for index in range(10))
+        methods = "".join(METHOD.format(index=index) for index in range(METHODS_PER_MODULE))
+        tests = "".join(TEST.format(index=index, other=index + 20) for index in range(TESTS_PER_MODULE))
         (source / f"module_{number}.rs").write_text(f"{HEAD.format(number=number)}{methods}}}\n{tests}")
 
 
-def stages(arguments: list[str], root: Path) -> dict[str, list[float]]:
-    """For each stage of a first run: its wall time, the tool's own processor time, and its peak memory so far."""
+def costs_by_stage(arguments: list[str], root: Path) -> dict[str, Cost]:
+    """The cost of each stage of a run without a `target` folder, and under `all` that of the whole run."""
     shutil.rmtree(root / "target", ignore_errors=True)
-    _, output = run(["cargo", "ctxcov", *arguments, "--stage-times"], root)
-    found = re.findall(r"Timed (.*): ([\d.]+) s, with ([\d.]+) s .*; ([\d.]+) MiB", output)
-    return {stage: [float(figure) for figure in figures] for stage, *figures in found}
+    output = run(["cargo", "ctxcov", *arguments, "--stage-times"], root).output
+    lines = re.findall(r"Timed (.*): ([\d.]+) s, with ([\d.]+) s .*; ([\d.]+) MiB", output)
+    stages = {stage: Cost(float(wall), float(own), float(peak)) for stage, wall, own, peak in lines}
+    whole = Cost(
+        wall_seconds=sum(cost.wall_seconds for cost in stages.values()),
+        own_cpu_seconds=sum(cost.own_cpu_seconds for cost in stages.values()),
+        peak_mib=max(cost.peak_mib for cost in stages.values()),
+    )
+    return {**stages, "all": whole}
+
+
+def mean_cost(costs: list[Cost]) -> Cost:
+    return Cost(
+        wall_seconds=mean(cost.wall_seconds for cost in costs),
+        own_cpu_seconds=mean(cost.own_cpu_seconds for cost in costs),
+        peak_mib=mean(cost.peak_mib for cost in costs),
+    )
+
+
+def comparison_cells(small: Cost, large: Cost) -> list[str]:
+    return [
+        f"{small.wall_seconds:.1f}, {large.wall_seconds:.1f} s",
+        f"{small.own_cpu_seconds:.2f}, {large.own_cpu_seconds:.2f} s",
+        f"{large.own_cpu_seconds / small.own_cpu_seconds:.1f}",
+        f"{small.peak_mib:.0f}, {large.peak_mib:.0f} MiB",
+    ]
 
 
 def main() -> None:
-    # For each command and stage, the figures of each run at each size.
-    results: dict[tuple[str, str], dict[int, list[list[float]]]] = {}
+    print_header(["Command", "Stage", "Wall time", "Own processor time", "Growth", "Peak memory so far"])
     with tempfile.TemporaryDirectory() as scratch:
-        for modules in MODULES:
-            Path(scratch, str(modules)).mkdir()
-            write_workspace(Path(scratch, str(modules)), modules)
+        roots = {modules: Path(scratch, str(modules)) for modules in (SMALL, LARGE)}
+        for modules, root in roots.items():
+            root.mkdir()
+            write_workspace(root, modules)
+
         for command, arguments in COMMANDS.items():
+            # For each stage and size, the cost in each run.
+            samples: dict[str, dict[int, list[Cost]]] = {}
             for modules in ORDER:
-                each = stages(arguments, Path(scratch, str(modules)))
-                walls, owns, peaks = zip(*each.values())
-                for stage, figures in {**each, "all": [sum(walls), sum(owns), max(peaks)]}.items():
-                    results.setdefault((command, stage), {}).setdefault(modules, []).append(figures)
-    print("| Command | Stage | Wall time | Own processor time | Growth | Peak memory so far |\n" + "|---" * 6 + "|")
-    for (command, stage), by_size in results.items():
-        small, large = ([mean(figures) for figures in zip(*by_size[modules])] for modules in MODULES)
-        own = f"{small[1]:.2f}, {large[1]:.2f} s | {large[1] / small[1]:.1f}"
-        print(f"| {command} | {stage} | {small[0]:.1f}, {large[0]:.1f} s | {own} | {small[2]:.0f}, {large[2]:.0f} MiB |")
+                for stage, cost in costs_by_stage(arguments, roots[modules]).items():
+                    by_size = samples.setdefault(stage, {SMALL: [], LARGE: []})
+                    by_size[modules].append(cost)
+            for stage, by_size in samples.items():
+                print_row([command, stage, *comparison_cells(mean_cost(by_size[SMALL]), mean_cost(by_size[LARGE]))])
 
 
 if __name__ == "__main__":

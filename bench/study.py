@@ -10,11 +10,8 @@ import statistics
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any
 
-from common import fetch, run
-
-Json = dict[str, Any]
+from common import Json, fetch, print_row, run
 
 # Doctests are left out where they are few beside the others, since each must be compiled.
 CRATES = {
@@ -29,7 +26,8 @@ CRATES = {
     "num-traits@0.2.19": ["--tests"],
 }
 FLAGS = ["--auto-states", "--dataflow", "--sample", "500"]
-KINDS = {
+# For each kind of context or flow, the criterion that stands for it in the table.
+CRITERION_BY_KIND = {
     "implementor": "implementor.branch",
     "state": "state.branch",
     "instance": "instance.branch",
@@ -40,25 +38,28 @@ KINDS = {
 
 
 def analyze(spec: str, scratch: Path) -> Json:
+    """The `analysis` of a crate's JSON report."""
     result = scratch / f"{spec}.json"
     if not result.exists():
         folder = fetch(spec, scratch)
-        seconds, _ = run(["cargo", "ctxcov", "analyze", *FLAGS, *CRATES[spec], "--json", str(result)], folder)
-        print(f"{spec}: {seconds:.0f} s", file=sys.stderr)
+        finished = run(["cargo", "ctxcov", "analyze", *FLAGS, *CRATES[spec], "--json", str(result)], folder)
+        print(f"{spec}: {finished.wall_seconds:.0f} s", file=sys.stderr)
     return json.loads(result.read_text())["analysis"]
 
 
-def gain(comparison: Json | None) -> str:
+def gain_cell(comparison: Json | None) -> str:
+    """The gain in percentage points, in bold if the criterion helps."""
     if comparison is None:
         return ""
     if comparison["verdict"] == "too_few":
         return "too few"
+    # Adding 0 turns -0.0 into 0.0.
     points = f"{round(100 * comparison['gain'], 1) + 0:+.1f}"
     return f"**{points}**" if comparison["verdict"] == "helps" else points
 
 
-def tau(correlations: list[Json], key: str) -> str:
-    """The median over the sizes, which leaves the effect of size out."""
+def tau_cell(correlations: list[Json], key: str) -> str:
+    """The median of Kendall's tau over the suite sizes, so that the size of a suite has no effect on it."""
     values = [each[key] for each in correlations if each["size"] and each[key] is not None]
     return f"{statistics.median(values):.2f}" if values else ""
 
@@ -70,28 +71,40 @@ def row(spec: str, analysis: Json) -> list[str]:
         spec.replace("@", " "),
         str(analysis["pool"]),
         str(analysis["killable"]),
-        gain(branch["adequate"]),
-        *(gain(criteria.get(name, {}).get("where_it_applies")) for name in KINDS.values()),
-        " / ".join(tau(branch["correlation"], key) for key in ("raw", "normalized")),
-        tau(analysis["assertions"]["correlation"], "raw"),
+        gain_cell(branch["adequate"]),
+        *(gain_cell(criteria.get(name, {}).get("where_it_applies")) for name in CRITERION_BY_KIND.values()),
+        " / ".join(tau_cell(branch["correlation"], key) for key in ("raw", "normalized")),
+        tau_cell(analysis["assertions"]["correlation"], "raw"),
     ]
 
 
 def kind_of(criterion: str) -> str:
+    """`state.branch` is of the kind `state`, `dataflow.closure` of `closure`, and `branch` of `plain`."""
     first = criterion.removeprefix("dataflow.").split(".")[0]
     return "plain" if first in ("function", "statement", "branch", "condition") else first
 
 
+def verdicts_of_kind(analyses: list[Json], kind: str) -> list[str]:
+    comparison_key = "adequate" if kind == "plain" else "where_it_applies"
+    verdicts = []
+    for analysis in analyses:
+        for criterion, result in analysis["criteria"].items():
+            if kind_of(criterion) == kind and result[comparison_key]:
+                verdicts.append(result[comparison_key]["verdict"])
+    return verdicts
+
+
 def totals(analyses: list[Json]) -> str:
-    """Over every criterion, and not only those in the table."""
+    """How often each kind helps, over all its criteria and not only the one in the table."""
     lines = []
-    for kind in ["plain", *KINDS, "thread"]:
-        worths = [worth for each in analyses for name, worth in each["criteria"].items() if kind_of(name) == kind]
-        comparisons = [worth["adequate" if kind == "plain" else "where_it_applies"] for worth in worths]
-        verdicts = [each["verdict"] for each in comparisons if each]
-        lines.append(f"{kind}: {verdicts.count('helps')} of {len(verdicts) - verdicts.count('too_few')} help")
-    pooled = [each["criteria"]["branch"]["correlation"][-1] for each in analyses]
-    lines += [f"pooled {key}: {sorted(round(each[key], 2) for each in pooled)}" for key in ("raw", "normalized")]
+    for kind in ["plain", *CRITERION_BY_KIND, "thread"]:
+        verdicts = verdicts_of_kind(analyses, kind)
+        judged = len(verdicts) - verdicts.count("too_few")
+        lines.append(f"{kind}: {verdicts.count('helps')} of {judged} help")
+    # The last correlation is over suites of all sizes together.
+    pooled = [analysis["criteria"]["branch"]["correlation"][-1] for analysis in analyses]
+    for key in ("raw", "normalized"):
+        lines.append(f"pooled {key}: {sorted(round(correlation[key], 2) for correlation in pooled)}")
     return "\n".join(lines)
 
 
@@ -100,9 +113,11 @@ def main() -> None:
         scratch = Path(sys.argv[1] if sys.argv[1:] else temporary).resolve()
         scratch.mkdir(exist_ok=True)
         analyses = {spec: analyze(spec, scratch) for spec in CRATES}
-    header = ["Crate", "Tests", "Killable", "branch", *KINDS, "τ branch", "τ assertions"]
-    for cells in [header, ["---"] * len(header), *(row(spec, each) for spec, each in analyses.items())]:
-        print(f"| {' | '.join(cells)} |")
+    header = ["Crate", "Tests", "Killable", "branch", *CRITERION_BY_KIND, "τ branch", "τ assertions"]
+    print_row(header)
+    print_row(["---"] * len(header))
+    for spec, analysis in analyses.items():
+        print_row(row(spec, analysis))
     print(f"\n{totals(list(analyses.values()))}")
 
 

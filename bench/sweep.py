@@ -1,4 +1,4 @@
-"""Holds `cargo ctxcov` to `cargo test` on the published crates in sweep.txt.
+"""Checks `cargo ctxcov` against `cargo test` on the published crates in sweep.txt.
 
     python3 bench/sweep.py [--folder DIR] [--part K/N] [NAME ...]
 
@@ -19,11 +19,20 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from common import fetch
+from common import Json, fetch, print_header, print_row
 
-SAMPLE = 30
-VERIFIED = 12
-SECONDS_FOR_A_COMMAND = 600
+SAMPLED_MUTANTS = 30
+VERIFIED_MUTANTS = 12
+MAX_COMMAND_SECONDS = 600
+
+
+@dataclass
+class Entry:
+    """A line of sweep.txt."""
+
+    kind: str
+    specs: str
+    """`name@version`, or for a workspace several of those joined by `,`."""
 
 
 @dataclass
@@ -33,18 +42,21 @@ class Row:
     tests: int = 0
     verified: int = 0
     allowed: int = 0
+    """The verified verdicts that differ from the real patch's in a way that the manual allows."""
     faults: list[str] = field(default_factory=list)
 
 
-def listed() -> list[tuple[str, str]]:
-    """Each kind of crate with `name@version`, or for a workspace with several of those joined by `,`."""
+class CommandFailed(Exception):
+    """A command failed or did not end. The message goes into the table as a fault."""
+
+
+def read_entries() -> list[Entry]:
     lines = Path(__file__).with_name("sweep.txt").read_text().splitlines()
-    entries = [line.split() for line in lines if line and not line.startswith("#")]
-    return [(kind, specs) for kind, specs in entries]
+    return [Entry(*line.split()) for line in lines if line and not line.startswith("#")]
 
 
 def unpack(specs: str, folder: Path) -> Path:
-    """Gives the project's root. Lock files go, so that the crates share the builds of their dependencies."""
+    """Returns the project's root. Lock files are removed, so that the crates share the builds of their dependencies."""
     members = specs.split(",")
     root = folder / "-and-".join(spec.split("@")[0] for spec in members)
     if root.exists():
@@ -60,65 +72,74 @@ def unpack(specs: str, folder: Path) -> Path:
     return root
 
 
-def run_limited(command: list[str], root: Path, build_folder: Path) -> tuple[str, str | None]:
-    """Gives all that the command wrote, and a complaint if it failed or did not end."""
+def run_limited(command: list[str], root: Path, build_folder: Path) -> str:
+    """Runs a command under a time limit, logs all that it wrote and returns that. May raise `CommandFailed`."""
     environment = os.environ | {"CARGO_BUILD_BUILD_DIR": str(build_folder), "RUST_BACKTRACE": "0"}
     with tempfile.TemporaryFile() as log:
         child = subprocess.Popen(
             command, cwd=root, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log, process_group=0
         )
         try:
-            status = child.wait(SECONDS_FOR_A_COMMAND)
-            complaint = f"exit {status}" if status else None
+            status = child.wait(MAX_COMMAND_SECONDS)
+            failure = f"exit {status}" if status else None
         except subprocess.TimeoutExpired:
             os.killpg(child.pid, signal.SIGKILL)
             child.wait()
-            complaint = f"no end in {SECONDS_FOR_A_COMMAND} s"
+            failure = f"no end in {MAX_COMMAND_SECONDS} s"
         log.seek(0)
         output = log.read().decode(errors="replace")
-    with open(root.parent / f"{root.name}.log", "a") as kept:
-        kept.write(f"$ {' '.join(command)}\n{output}\n")
-    return output, complaint and f"`{' '.join(command[:3])}`: {complaint}"
+    with open(root.parent / f"{root.name}.log", "a") as crate_log:
+        crate_log.write(f"$ {' '.join(command)}\n{output}\n")
+    if failure:
+        raise CommandFailed(f"`{' '.join(command[:3])}`: {failure}")
+    return output
 
 
 def passed_under_cargo(output: str) -> collections.Counter[str]:
+    """The tests that `cargo test` shows as passed, named as ctxcov names them."""
     line = r"(?m)^test (.+?)(?: - should panic| - compile(?: fail)?)? \.\.\. ok$"
     names = re.findall(line, output)
     return collections.Counter(re.sub(r"^.*[-/][0-9a-f]{16}/out/", "$OUT_DIR/", name) for name in names)
 
 
-def sweep(root: Path, build_folder: Path) -> Row:
-    result = root.parent / f"{root.name}.json"
-    output, complaint = run_limited(["cargo", "test"], root, build_folder)
-    if complaint:
-        return Row(faults=[complaint])
-    expected = sum(map(int, re.findall(r"(?m)^test result: ok\. (\d+) passed", output)))
-
-    _, complaint = run_limited(["cargo", "ctxcov", "--json", str(result)], root, build_folder)
-    if complaint:
-        return Row(faults=[complaint])
-    tests = json.loads(result.read_text())["tests"]
-    passed = [test["name"] for test in tests if test["outcome"] == "passed" and not test.get("whole_binary")]
-    row = Row(tests=len(passed))
-    # A test's own output can break up cargo's line for it, so only the count is known for all.
-    missing = passed_under_cargo(output) - collections.Counter(passed)
+def check_tests(row: Row, cargo_output: str, report: Json) -> None:
+    """Adds a fault unless the same tests passed under cargo and under ctxcov."""
+    expected = sum(map(int, re.findall(r"(?m)^test result: ok\. (\d+) passed", cargo_output)))
+    passed = [test["name"] for test in report["tests"] if test["outcome"] == "passed" and not test.get("whole_binary")]
+    row.tests = len(passed)
+    # A test's own output can break up cargo's line for it, so some names may be lost. The count is always right.
+    missing = passed_under_cargo(cargo_output) - collections.Counter(passed)
     if missing or len(passed) != expected:
         row.faults.append(f"{len(passed)} tests passed, {expected} under cargo; missing: {list(missing)[:3]}")
 
-    mutate = ["cargo", "ctxcov", "mutate", "--fresh", f"--sample={SAMPLE}", f"--verify={VERIFIED}", f"--json={result}"]
-    _, complaint = run_limited(mutate, root, build_folder)
-    if complaint:
-        row.faults.append(complaint)
-        return row
-    report = json.loads(result.read_text())
-    checks = [(mutant, mutant["verification"]) for mutant in report["mutants"] if "verification" in mutant]
-    row.verified = len(checks)
-    for mutant, check in checks:
+
+def check_verdicts(row: Row, report: Json) -> None:
+    """Adds a fault for each verdict that `--verify` found wrong or could not check."""
+    verified = [mutant for mutant in report["mutants"] if "verification" in mutant]
+    row.verified = len(verified)
+    for mutant in verified:
+        check = mutant["verification"]
         if check["result"] == "allowed":
             row.allowed += 1
         elif check["result"] != "agrees":
             row.faults.append(f"{mutant['file']}:{mutant['line']} {mutant['id']}: {check['result']}, {check['note']}")
     row.faults += [warning for warning in report["warnings"] if "verified" in warning]
+
+
+def check_crate(root: Path, build_folder: Path) -> Row:
+    report_path = root.parent / f"{root.name}.json"
+
+    def ctxcov(*arguments: str) -> Json:
+        run_limited(["cargo", "ctxcov", *arguments, "--json", str(report_path)], root, build_folder)
+        return json.loads(report_path.read_text())
+
+    row = Row()
+    try:
+        cargo_output = run_limited(["cargo", "test"], root, build_folder)
+        check_tests(row, cargo_output, ctxcov())
+        check_verdicts(row, ctxcov("mutate", "--fresh", f"--sample={SAMPLED_MUTANTS}", f"--verify={VERIFIED_MUTANTS}"))
+    except CommandFailed as failure:
+        row.faults.append(str(failure))
     return row
 
 
@@ -129,23 +150,25 @@ def main() -> None:
     parser.add_argument("names", nargs="*")
     options = parser.parse_args()
     part, parts = map(int, options.part.split("/"))
-    chosen = listed()[part - 1 :: parts]
-    chosen = [(kind, specs) for kind, specs in chosen if not options.names or specs.split("@")[0] in options.names]
+    entries = read_entries()[part - 1 :: parts]
+    if options.names:
+        entries = [entry for entry in entries if entry.specs.split("@")[0] in options.names]
 
     rows = []
-    print("| Crate | Kind | Tests | Verified | Allowed | Time | Faults |\n" + "|---" * 7 + "|")
+    print_header(["Crate", "Kind", "Tests", "Verified", "Allowed", "Time", "Faults"])
     with tempfile.TemporaryDirectory() as temporary:
         folder = (options.folder or Path(temporary)).resolve()
-        for kind, specs in chosen:
+        for entry in entries:
             start = time.monotonic()
-            row = sweep(unpack(specs, folder), folder / f"build-{part}")
+            row = check_crate(unpack(entry.specs, folder), folder / f"build-{part}")
             rows.append(row)
             seconds = time.monotonic() - start
             faults = "; ".join(row.faults)
-            counts = f"{row.tests} | {row.verified} | {row.allowed}"
-            print(f"| {specs} | {kind} | {counts} | {seconds:.0f} s | {faults} |", flush=True)
+            print_row([entry.specs, entry.kind, row.tests, row.verified, row.allowed, f"{seconds:.0f} s", faults])
+
     wrong = sum(bool(row.faults) for row in rows)
-    tests, verified = sum(row.tests for row in rows), sum(row.verified for row in rows)
+    tests = sum(row.tests for row in rows)
+    verified = sum(row.verified for row in rows)
     print(f"\n{len(rows) - wrong} of {len(rows)} crates are right; {tests} tests, {verified} verdicts verified")
     sys.exit(1 if wrong or not rows else 0)
 
