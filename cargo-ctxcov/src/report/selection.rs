@@ -154,11 +154,13 @@ fn doctest_filter(name: &str) -> &str {
 
 /// Quotes a word for a shell, if it needs that.
 fn quote(word: &str) -> String {
+    // shlex would also quote `--package=api` and `--features=a,b`, which is harder to read.
     let is_plain = |character: char| character.is_alphanumeric() || "-_=./:,@+".contains(character);
     if !word.is_empty() && word.chars().all(is_plain) {
         return word.to_owned();
     }
-    format!("'{}'", word.replace('\'', r"'\''"))
+    let quoter = shlex::Quoter::new().allow_nul(true);
+    quoter.quote(word).expect("only a NUL is an error, and that is allowed").into_owned()
 }
 
 #[cfg(test)]
