@@ -6,6 +6,7 @@ use crate::source::{Position, SourceFile, SourceId, Sources, Spot, Text};
 use crate::workspace::Workspace;
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
+use ctxcov_protocol::names::RUNTIME_CRATE;
 use std::ops::Range;
 
 /// Puts `text` in place of some bytes of a source file.
@@ -152,8 +153,8 @@ fn redirect_included_sources<Tag>(sources: &Sources, file: &SourceFile) -> impl 
 /// that it was measured.
 fn link_runtime<Tag>(file: &SourceFile) -> Option<Edit<Tag>> {
     let end = file.tokens.text.as_str().len();
-    let item = "\n#[cfg(test)] extern crate __ctxcov_runtime as _;";
-    file.is_crate_root().then(|| Edit { bytes: end..end, text: item.to_owned(), tag: None })
+    let text = format!("\n#[cfg(test)] extern crate {RUNTIME_CRATE} as _;");
+    file.is_crate_root().then(|| Edit { bytes: end..end, text, tag: None })
 }
 
 #[cfg(test)]

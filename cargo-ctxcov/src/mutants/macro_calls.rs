@@ -1,62 +1,10 @@
-//! What is known of well-known macros, and how the code in the input of a macro call is found.
+//! Finds the code in the input of a macro call.
 
+use ctxcov_protocol::known_macros::{Input, KnownMacro, Mutation};
 use proc_macro2::TokenTree;
 use syn::parse::{ParseStream, Parser};
 use syn::{Expr, Macro, Pat, Token};
 
-/// Logging, checks that a release leaves out, and macros whose input is not code.
-const WITHOUT_MUTANTS: &[&str] = &[
-    "cfg",
-    "concat",
-    "dbg",
-    "debug",
-    "debug_assert",
-    "debug_assert_eq",
-    "debug_assert_ne",
-    "debug_span",
-    "env",
-    "error",
-    "event",
-    "include",
-    "include_bytes",
-    "include_str",
-    "info",
-    "info_span",
-    "log",
-    "parse_quote",
-    "quote",
-    "quote_spanned",
-    "span",
-    "stringify",
-    "trace",
-    "trace_span",
-    "warn",
-];
-/// Macros that put each argument in place as an expression, so that a switch can stand among them.
-const TRANSPARENT: &[&str] = &[
-    "assert_eq",
-    "assert_ne",
-    "eprint",
-    "eprintln",
-    "format",
-    "format_args",
-    "join",
-    "panic",
-    "pin",
-    "print",
-    "println",
-    "ready",
-    "select",
-    "select_biased",
-    "try",
-    "try_join",
-    "unreachable",
-    "vec",
-    "write",
-    "writeln",
-];
-
-/// The code in the input of a macro call.
 #[derive(Default)]
 pub struct Arguments {
     pub expressions: Vec<Expr>,
@@ -71,11 +19,12 @@ pub fn name(call: &Macro) -> String {
 }
 
 pub fn has_mutants(name: &str) -> bool {
-    !WITHOUT_MUTANTS.contains(&name)
+    KnownMacro::named(name).mutation != Mutation::Never
 }
 
+/// Whether a switch can stand among the arguments.
 pub fn is_transparent(name: &str) -> bool {
-    TRANSPARENT.contains(&name)
+    KnownMacro::named(name).mutation == Mutation::InArguments
 }
 
 /// Whether the macro is taken to run each argument as the body of an arm, as `select!` does.
@@ -85,9 +34,9 @@ pub fn has_arms(name: &str) -> bool {
 
 /// Parses the input of a call. That of an unknown macro is tried as a list of expressions.
 pub fn arguments(name: &str, call: &Macro) -> syn::Result<Arguments> {
-    let parser = match name {
-        "matches" => matches_arguments,
-        "select" | "select_biased" => select_arms,
+    let parser = match KnownMacro::named(name).input {
+        Input::Matches => matches_arguments,
+        Input::SelectArms => select_arms,
         _ => expression_list,
     };
     parser.parse2(call.tokens.clone())

@@ -4,6 +4,7 @@ use super::condition::Condition;
 use super::extent;
 use super::lexer::Kind;
 use super::tokens::Tokens;
+use ctxcov_protocol::annotation::{AnnotationImport, AnnotationName, LIBRARY};
 use std::ops::Range;
 
 /// The first path segments of attributes that belong to the compiler, its tools or ctxcov.
@@ -73,16 +74,18 @@ impl Attribute<'_> {
         self.path.last().is_some_and(|last| TEST_MARKERS.contains(last) || last.ends_with("_test"))
     }
 
-    /// Which of ctxcov's attributes this is, such as `skip`, if any. `imports` are the file's `annotation_imports`.
-    pub fn annotation<'a>(&'a self, imports: &'a [(String, String)]) -> Option<&'a str> {
+    /// Which of ctxcov's attributes this is, if any. `imports` are the file's `annotation_imports`.
+    pub fn annotation(&self, imports: &[AnnotationImport]) -> Option<AnnotationName> {
         match self.path.as_slice() {
-            ["ctxcov", name] => Some(name),
-            [name] => {
-                let (_, original) = imports.iter().find(|(local_name, _)| local_name == name)?;
-                Some(original)
-            }
+            [LIBRARY, name] => AnnotationName::from_name(name),
+            [name] => imports.iter().find(|import| import.alias == *name).map(|import| import.annotation),
             _ => None,
         }
+    }
+
+    /// Whether its path leads into ctxcov's library. That is so for a misspelt annotation too.
+    pub fn is_in_library(&self) -> bool {
+        matches!(self.path.as_slice(), [LIBRARY, _])
     }
 }
 

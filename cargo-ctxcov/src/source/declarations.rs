@@ -5,6 +5,7 @@ use super::macros::{self, Fragments};
 use super::outline::{Function, Item, Name, Outline, StateAnnotation};
 use super::tokens::Tokens;
 use super::{attributes, extent};
+use ctxcov_protocol::annotation::AnnotationName;
 use std::ops::Range;
 
 /// What a declaration's own tokens say. The scanner adds what surrounds it.
@@ -163,7 +164,8 @@ fn may_provide_methods(tokens: &Tokens, body: usize) -> bool {
 fn state_annotation(tokens: &Tokens, start: usize, outline: &Outline) -> Option<StateAnnotation> {
     let attributes = attributes::starting_at(tokens, start);
     let imports = &outline.annotation_imports;
-    let state = attributes.into_iter().find(|attribute| attribute.annotation(imports) == Some("state"))?;
+    let state =
+        attributes.into_iter().find(|attribute| attribute.annotation(imports) == Some(AnnotationName::State))?;
     let arguments = state.arguments;
     Some(StateAnnotation {
         method: (!arguments.is_empty()).then(|| name_at(tokens, arguments.start).unwrap_or(Name::Nameless)),

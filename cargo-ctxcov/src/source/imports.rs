@@ -2,8 +2,7 @@
 
 use super::outline::Outline;
 use super::tokens::Tokens;
-
-const ANNOTATIONS: [&str; 4] = ["state", "threads", "context", "skip"];
+use ctxcov_protocol::annotation::{AnnotationImport, AnnotationName, LIBRARY};
 
 /// Fills in the outline's `aliases`, `standard_imports` and `annotation_imports`.
 pub fn read(tokens: &Tokens, outline: &mut Outline) {
@@ -22,16 +21,19 @@ fn read_use(tokens: &Tokens, keyword: usize, outline: &mut Outline) {
     let tree = keyword + 1..semicolon;
     let root = tree.clone().find_map(|index| tokens.word(index)).unwrap_or_default();
     let leaves = tree.filter(|index| matches!(tokens.at(index + 1), "," | "}" | ";"));
+    let import = |alias: &str, annotation| AnnotationImport { alias: alias.to_owned(), annotation };
     for leaf in leaves {
         let name = tokens.at(leaf);
         let is_renamed = tokens.before(leaf) == "as";
         let original = if is_renamed { tokens.at(leaf - 2) } else { name };
+        let annotation = AnnotationName::from_name(original);
         match root {
-            "ctxcov" if name == "*" => {
-                outline.annotation_imports.extend(ANNOTATIONS.map(|name| (name.to_owned(), name.to_owned())));
+            LIBRARY if name == "*" => {
+                let all = AnnotationName::ALL.iter().map(|annotation| import(annotation.name(), *annotation));
+                outline.annotation_imports.extend(all);
             }
-            "ctxcov" if ANNOTATIONS.contains(&original) => {
-                outline.annotation_imports.push((name.to_owned(), original.to_owned()));
+            LIBRARY if annotation.is_some() => {
+                outline.annotation_imports.extend(annotation.map(|annotation| import(name, annotation)));
             }
             // Traits are left out, because another module in the file may have its own `Write` or `Error`.
             "std" | "core" | "alloc" if name.starts_with(char::is_lowercase) => {
@@ -66,6 +68,7 @@ mod tests {
         read(&Tokens::lex(source).unwrap(), &mut outline);
         assert_eq!(format!("{:?}", outline.aliases), r#"[("B", "A"), ("D", "E")]"#);
         assert_eq!(outline.standard_imports, ["fmt", "io"]);
-        assert_eq!(format!("{:?}", outline.annotation_imports), r#"[("s", "skip"), ("state", "state")]"#);
+        let imports = outline.annotation_imports.iter().map(|import| (&*import.alias, import.annotation.name()));
+        assert_eq!(Vec::from_iter(imports), [("s", "skip"), ("state", "state")]);
     }
 }

@@ -4,6 +4,7 @@
 //! passes its input to `stringify!`, an attribute changes the string, and no error says so.
 
 use super::tokens::Tokens;
+use ctxcov_protocol::known_macros::{AddedTokens, Input, KnownMacro};
 use itertools::Itertools;
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
@@ -14,10 +15,6 @@ pub type Fragments = HashMap<String, String>;
 const ITEM_KEYWORDS: &[&str] = &["fn", "impl", "trait", "enum", "struct", "union"];
 /// The fragment specifiers whose input can have an item in it.
 const CODE_FRAGMENTS: &[&str] = &["block", "expr", "item", "stmt", "tt"];
-/// Macros from elsewhere whose input is text or tokens, not code of this crate.
-const QUOTING: &[&str] = &["parse_quote", "parse_quote_spanned", "quote", "quote_spanned", "stringify"];
-/// Macros from elsewhere that put their input, unchanged, where an expression stands.
-const TRANSPARENT: &[&str] = &["assert_eq", "assert_ne", "cfg_if", "cfg_select", "select", "thread_local", "vec"];
 
 /// A `macro_rules!` item.
 #[derive(Debug)]
@@ -149,11 +146,12 @@ impl<'a> Macros<'a> {
     /// How a call takes an attribute on an item in its input. `keyword` is the item's, such as `fn`.
     pub fn tolerance(&self, call: &MacroCall, keyword: &str) -> Tolerance {
         let name = call.name.as_str();
+        let known = KnownMacro::named(name);
         if self.0.contains_key(name) {
             if self.refuses(name, Some(keyword)) { Tolerance::Refuses } else { Tolerance::Accepts }
-        } else if QUOTING.contains(&name) {
+        } else if known.input == Input::Quoted {
             Tolerance::Quotes
-        } else if call.is_item || TRANSPARENT.contains(&name) {
+        } else if call.is_item || known.added_tokens == AddedTokens::PassedOn {
             // An unknown macro among items nearly always passes its input on. If not, rustc reports an error.
             Tolerance::Accepts
         } else {

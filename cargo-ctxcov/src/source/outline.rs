@@ -2,6 +2,7 @@
 
 use super::condition::Condition;
 use super::macros::{MacroCall, MacroDefinition};
+use ctxcov_protocol::annotation::AnnotationImport;
 use std::ops::Range;
 
 /// All that [`scan`](super::scan) finds in a file.
@@ -18,8 +19,8 @@ pub struct Outline {
     pub aliases: Vec<(String, String)>,
     /// The lowercase names that `use` imports from the standard library, such as the module `fmt`.
     pub standard_imports: Vec<String>,
-    /// Each imported annotation's local name and its original: `("s", "skip")` for `use ctxcov::skip as s`.
-    pub annotation_imports: Vec<(String, String)>,
+    /// The annotations that `use ctxcov::...` brings in.
+    pub annotation_imports: Vec<AnnotationImport>,
     /// The bytes of each annotation, which is an attribute of ctxcov's such as `#[ctxcov::state]`.
     pub annotations: Vec<Range<usize>>,
     /// Whether the file has any annotation other than `skip`.

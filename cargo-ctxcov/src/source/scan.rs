@@ -7,6 +7,7 @@ use super::macros::{self, Fragments, MacroCall, MacroDefinition};
 use super::outline::{Declaration, FileReference, InlineModule, Item, Outline, ReferenceKind, Region, RegionKind};
 use super::tokens::Tokens;
 use super::{comments, declarations, extent, imports};
+use ctxcov_protocol::annotation::AnnotationName;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -102,22 +103,22 @@ impl Scanner<'_> {
             self.record_parent_steps(tokens.at(index));
         }
         for attribute in attributes::in_brackets(tokens, bracket) {
-            let annotation = attribute.annotation(&self.outline.annotation_imports).map(str::to_owned);
-            if let Some(annotation) = &annotation {
+            let annotation = attribute.annotation(&self.outline.annotation_imports);
+            if annotation.is_some() || attribute.is_in_library() {
                 self.record_annotation(annotation, &attribute, &place);
             }
-            if let Some((kind, condition)) = region_made_by(tokens, &attribute, annotation.as_deref()) {
+            if let Some((kind, condition)) = region_made_by(tokens, &attribute, annotation) {
                 self.record_region(kind, condition, &place);
             }
         }
         Some(place.tokens.end)
     }
 
-    fn record_annotation(&mut self, annotation: &str, attribute: &Attribute, place: &AttributePlace) {
+    fn record_annotation(&mut self, annotation: Option<AnnotationName>, attribute: &Attribute, place: &AttributePlace) {
         let tokens = self.tokens;
         self.outline.annotations.push(tokens.bytes(&place.tokens));
-        self.outline.declares_contexts |= annotation != "skip";
-        if annotation == "context" {
+        self.outline.declares_contexts |= annotation != Some(AnnotationName::Skip);
+        if annotation == Some(AnnotationName::Context) {
             let first_argument = tokens.list(attribute.arguments.clone()).into_iter().next().unwrap_or_default();
             let path = first_argument.filter_map(|index| tokens.word(index)).map(str::to_owned).collect();
             self.outline.context_functions.push((tokens.start(place.tokens.start), path));
@@ -260,7 +261,11 @@ impl Scanner<'_> {
 }
 
 /// The kind and the condition of the region that an attribute makes, if it makes one.
-fn region_made_by(tokens: &Tokens, attribute: &Attribute, annotation: Option<&str>) -> Option<(RegionKind, Condition)> {
+fn region_made_by(
+    tokens: &Tokens,
+    attribute: &Attribute,
+    annotation: Option<AnnotationName>,
+) -> Option<(RegionKind, Condition)> {
     let arguments = &attribute.arguments;
     Some(match attribute.path.as_slice() {
         // `cfg_attr(a, cfg(b))` keeps the code if `any(not(a), b)`.
@@ -271,7 +276,9 @@ fn region_made_by(tokens: &Tokens, attribute: &Attribute, annotation: Option<&st
         }
         ["coverage"] if tokens.at(arguments.start) == "off" => (RegionKind::SkipGoals, Condition::ALWAYS),
         ["mutants", "skip"] => (RegionKind::SkipMutants, Condition::ALWAYS),
-        _ if annotation == Some("skip") && arguments.is_empty() => (RegionKind::Skip, attribute.condition.clone()),
+        _ if annotation == Some(AnnotationName::Skip) && arguments.is_empty() => {
+            (RegionKind::Skip, attribute.condition.clone())
+        }
         // The condition is ignored: a function under `cfg_attr(not(wasm), test)` is not product code on wasm either.
         _ if attribute.marks_test() => (RegionKind::Test, Condition::ALWAYS),
         _ => return None,

@@ -6,6 +6,7 @@ use super::tags::{self, Tag};
 use crate::build::overlay::Edit;
 use crate::mutants::{Found, Mutant, SwitchSite, Turn, Wrapping};
 use crate::source::{DeclarationId, SourceId, Sources};
+use ctxcov_protocol::names::{COMPILED_MACRO, MACRO_CRATE, RUNTIME_CRATE};
 use itertools::Itertools;
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -122,12 +123,12 @@ impl Splicer<'_> {
 
     /// The path of the runtime's probes, as code in this file writes it.
     fn probes(&self, file: SourceId) -> String {
-        format!("{}__ctxcov_runtime::probes", self.sources[file].extern_prefix())
+        format!("{}{RUNTIME_CRATE}::probes", self.sources[file].extern_prefix())
     }
 
     /// A statement that makes the build report `number` if it is compiled.
     fn compiled_report(&self, file: SourceId, number: u32) -> String {
-        format!("{}__ctxcov::compiled!({number});", self.sources[file].extern_prefix())
+        format!("{}{MACRO_CRATE}::{COMPILED_MACRO}!({number});", self.sources[file].extern_prefix())
     }
 
     /// The counters of calls and loop turns, except those in code that one of `patches` replaces.

@@ -3,7 +3,6 @@
 use super::corrections::{Corrections, Fallback, ImplPosition};
 use super::guesses::{Guess, Guesses};
 use crate::source::{DeclarationId, Item, Name, Sources};
-use ctxcov_protocol::annotation::{AnnotationImport, AnnotationName};
 use ctxcov_protocol::directive::{Declaration, Directive, ImplDirective, StateGuess, TraitGuess, TypeDirective};
 use ctxcov_protocol::environment::Features;
 
@@ -47,12 +46,7 @@ impl DirectiveWriter<'_> {
         }
         let is_named_by_macro = declaration.name == Name::Variable;
         directive.declaration = self.guesses.ids.get(&id).map(|id| Declaration { id: *id, is_named_by_macro });
-        let imports = self.sources[id.file].outline.annotation_imports.iter();
-        directive.imports = imports
-            .filter_map(|(alias, name)| {
-                Some(AnnotationImport { alias: alias.clone(), annotation: AnnotationName::from_name(name)? })
-            })
-            .collect();
+        directive.imports = self.sources[id.file].outline.annotation_imports.clone();
         Some(directive)
     }
 

@@ -6,6 +6,7 @@ use crate::{files, source};
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::Target;
+use ctxcov_protocol::names::{MACRO_CRATE, RUNTIME_CRATE};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -125,8 +126,8 @@ impl Settings {
     /// The arguments that let the overlay name the macro and the runtime. `platform` is rustc's `--target`.
     pub fn extern_arguments(&self, platform: Option<&str>) -> Result<[String; 2]> {
         Ok([
-            format!("--extern=__ctxcov={}", self.toolkit.macros),
-            format!("--extern=__ctxcov_runtime={}", self.toolkit.runtime(platform)?),
+            format!("--extern={MACRO_CRATE}={}", self.toolkit.macros),
+            format!("--extern={RUNTIME_CRATE}={}", self.toolkit.runtime(platform)?),
         ])
     }
 

@@ -1,0 +1,65 @@
+//! The toolkit is the macro and the runtime. rustc loads only what the same rustc compiled, so they are built with the
+//! user's compiler, once, into the user's cache.
+
+mod cache;
+mod compile;
+mod sources;
+
+use crate::files;
+use crate::workspace::{CargoFlags, Toolchain};
+use anyhow::{Context, Result};
+use camino::{Utf8Path, Utf8PathBuf};
+use compile::ToolkitCompiler;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
+pub struct Toolkit {
+    /// The proc-macro's library.
+    pub macros: Utf8PathBuf,
+    /// By what rustc gets as `--target`, which is empty for the host.
+    pub runtimes: BTreeMap<String, Utf8PathBuf>,
+    /// Whether every runtime can be called from a `const fn`.
+    pub has_const_probes: bool,
+}
+
+impl Toolkit {
+    /// Builds whatever is not in the cache.
+    pub fn prepare(toolchain: &Toolchain, flags: &CargoFlags) -> Result<Self> {
+        let toolchain_folder = cache::toolchain_folder(&cache::root()?, &toolchain.version);
+        let _lock = files::lock(&toolchain_folder)
+            .context("ctxcov builds its macro in a cache folder; CTXCOV_CACHE_DIR can name another")?;
+        let source_version = sources::fingerprint();
+        let folder = toolchain_folder.join(&source_version);
+        let target_folder = toolchain_folder.join("build");
+        let compiler = ToolkitCompiler { toolchain, flags, source_folder: folder.clone(), target_folder };
+
+        let macros = folder.join(format!("libctxcov-{source_version}{}", std::env::consts::DLL_SUFFIX));
+        cache::build_unless_cached(&macros, || compiler.build_macro(&macros))?;
+        let mut toolkit = Self { macros, runtimes: BTreeMap::new(), has_const_probes: true };
+        // The host needs a runtime in any build, for build scripts and proc-macros.
+        let targets = toolchain.platforms.iter().filter_map(|platform| platform.target.as_deref());
+        for target in targets.chain([""]) {
+            let suffix = files::fingerprint((&source_version, &toolchain.version, target));
+            let runtime = folder.join(format!("libctxcov_runtime-{suffix:016x}.rlib"));
+            cache::build_unless_cached(&runtime, || compiler.build_runtime(target, &runtime))?;
+            toolkit.has_const_probes &= !compile::no_const_probes_marker(&runtime).exists();
+            toolkit.runtimes.insert(target.to_owned(), runtime);
+        }
+        Ok(toolkit)
+    }
+
+    /// Removes what was built for any toolchain, and gives the cache's folder.
+    pub fn remove_all() -> Result<Utf8PathBuf> {
+        let root = cache::root()?;
+        cache::clear(&root)?;
+        Ok(root)
+    }
+
+    /// `target` is `None` for the host.
+    pub fn runtime(&self, target: Option<&str>) -> Result<&Utf8Path> {
+        let target = target.unwrap_or_default();
+        let runtime = self.runtimes.get(target).map(Utf8PathBuf::as_path);
+        runtime.with_context(|| format!("no runtime was built for {target}; pass it as --target"))
+    }
+}
