@@ -1,32 +1,79 @@
-//! A small set of tests that keeps some criteria, or all kills.
+//! `minimize`: a quick set of tests that keeps the coverage of some criteria, or all kills.
 
-use super::Pool;
-use crate::criteria::{Criterion, Plain};
+use super::pool::Pool;
+use crate::criteria::{Criterion, Plain, Subject};
 use crate::run::{ContextKind, Remark, Test};
-use crate::statistics::{Matrix, cover};
+use crate::statistics::{Matrix, set_cover};
 use itertools::Itertools;
 
-/// In seconds. Below this, the times of tests differ by noise.
-const LEAST_COST: f64 = 0.005;
+/// Below this, the times of tests differ only by noise.
+const MIN_COST_SECONDS: f64 = 0.005;
 /// A doctest must be compiled each time that it is run.
-const COST_OF_COMPILING: f64 = 0.5;
+const DOCTEST_COMPILE_SECONDS: f64 = 0.5;
 
-/// Gives positions in the pool. Nothing among `kept` stands for the kills.
-pub fn minimize(pool: &Pool, kept: &[Option<Criterion>]) -> Vec<usize> {
-    let criteria = kept.iter().flatten().flat_map(|criterion| match criterion {
+/// The positions in the pool of the chosen tests, in ascending order.
+pub fn minimize(pool: &Pool, kept: &[Subject]) -> Vec<usize> {
+    let mut criteria = Vec::new();
+    let mut keeps_kills = false;
+    for subject in kept {
+        match *subject {
+            Subject::Criterion(criterion) => criteria.extend(criteria_that_keep(criterion)),
+            Subject::Mutation => keeps_kills = true,
+        }
+    }
+    let mut tests_by_item = criteria.into_iter().unique().flat_map(|each| pool.covering_tests(each)).collect_vec();
+    if keeps_kills {
+        tests_by_item.extend(pool.killable().map(|mutant| mutant.killers.as_slice()));
+    }
+    let costs = pool.tests.iter().map(|test| cost_seconds(test)).collect_vec();
+    let chosen = set_cover::greedy(&Matrix::distinct(pool.tests.len(), tests_by_item), &costs);
+    add_process_sharers(&pool.tests, &chosen)
+}
+
+/// The criteria whose goals in the pool must stay covered, for the figure of `criterion` to stay as it is.
+fn criteria_that_keep(criterion: Criterion) -> Vec<Criterion> {
+    match criterion {
+        // No single test covers a goal of this one, so keep all the goals that it is made of.
         Criterion::OnceFull => [Plain::Function, Plain::Statement, Plain::Branch]
             .map(|plain| Criterion::Context(ContextKind::Implementor, plain))
             .to_vec(),
-        Criterion::Expression => vec![*criterion, Criterion::Plain(Plain::Statement)],
-        other => vec![*other],
-    });
-    let kills = pool.killable().filter(|_| kept.contains(&None)).map(|tried| tried.killers.as_slice());
-    let lists = criteria.unique().flat_map(|criterion| pool.lists(criterion)).chain(kills);
-    let cost = |test: &&Test| test.seconds.max(LEAST_COST) + if test.is_doctest() { COST_OF_COMPILING } else { 0.0 };
-    let chosen = cover::greedy(&Matrix::distinct(pool.tests.len(), lists), &pool.tests.iter().map(cost).collect_vec());
+        // The pool lists this one's statements only under `statement`.
+        Criterion::Expression => vec![criterion, Criterion::Plain(Plain::Statement)],
+        _ => vec![criterion],
+    }
+}
 
-    let needs_its_binary = |index: &&usize| pool.tests[**index].remark == Some(Remark::SharesProcess);
-    let whole = chosen.iter().filter(needs_its_binary).map(|index| &pool.tests[*index].suite).collect_vec();
-    let is_kept = |index: &usize| chosen.binary_search(index).is_ok() || whole.contains(&&pool.tests[*index].suite);
-    (0..pool.tests.len()).filter(is_kept).collect()
+fn cost_seconds(test: &Test) -> f64 {
+    let compile_seconds = if test.is_doctest() { DOCTEST_COMPILE_SECONDS } else { 0.0 };
+    test.seconds.max(MIN_COST_SECONDS) + compile_seconds
+}
+
+/// A chosen test that passes only in one process with the rest of its binary brings all that binary's tests along.
+fn add_process_sharers(tests: &[&Test], chosen: &[usize]) -> Vec<usize> {
+    let sharers = chosen.iter().map(|index| tests[*index]).filter(|test| test.remark == Some(Remark::SharesProcess));
+    let whole_suites = sharers.map(|test| &test.suite).collect_vec();
+    let is_kept = |index: &usize| chosen.binary_search(index).is_ok() || whole_suites.contains(&&tests[*index].suite);
+    (0..tests.len()).filter(is_kept).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::run::tests::passed_test;
+
+    #[test]
+    fn a_cost_has_a_minimum_and_a_doctest_pays_for_compiling() {
+        let cost = |suite, seconds| cost_seconds(&Test { seconds, ..passed_test(suite, "test") });
+        assert_eq!(cost("app", 2.0), 2.0);
+        assert_eq!(cost("app", 0.001), 0.005);
+        assert_eq!(cost("app::doc/app", 2.0), 2.5);
+    }
+
+    #[test]
+    fn a_test_that_needs_its_binary_brings_that_binarys_tests() {
+        let sharer = Test { remark: Some(Remark::SharesProcess), ..passed_test("app", "second") };
+        let tests = [&passed_test("app", "first"), &sharer, &passed_test("other", "third")];
+        assert_eq!(add_process_sharers(&tests, &[1]), [0, 1]);
+        assert_eq!(add_process_sharers(&tests, &[0, 2]), [0, 2]);
+    }
 }

@@ -1,70 +1,64 @@
 //! Whether the tests check what they run.
 
-use super::pool::{Pool, Tried};
+use super::pool::{Pool, PoolMutant};
 use crate::criteria::{Criterion, Figure, Plain};
 use crate::run::{FileId, Mutant, MutantStatus};
 use crate::statistics::Matrix;
 use crate::statistics::correlation::{self, Correlation};
 use itertools::Itertools;
 use serde::Serialize;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+/// The operator that removes a function's body.
+const BODY_OPERATOR: &str = "body";
+/// The operator that removes a statement.
+const STATEMENT_OPERATOR: &str = "statement";
 
 pub struct Oracles<'a> {
-    /// The distinct assertion sites that a suite runs.
+    /// The distinct assertions that a suite runs, against its kills.
     pub assertions: Measure,
-    /// The functions and statements whose removal a suite notices, against its kills of the other mutants.
+    /// The functions and statements whose removal a suite detects, against its kills of the other mutants.
     pub required: Measure,
     pub functions: Removable<'a>,
     pub statements: Removable<'a>,
-    /// The largest gap first.
+    /// The largest gap comes first.
     pub files: Vec<OracleGap>,
 }
 
-/// Something that suites have more or less of, other than coverage.
+/// A count of items in a suite, such as its assertions, and how that correlates with the suite's kills.
 #[derive(Serialize)]
 pub struct Measure {
-    /// How many there are, and among how many tests they were counted.
+    /// How many items there are in all.
     pub count: usize,
+    /// How many tests the suites were drawn from.
     pub tests: usize,
     pub correlation: Vec<Correlation>,
 }
 
-/// Code that tests reach, and that a mutant removes.
+/// The functions, or the statements, that tests reach and that a mutant removes.
 #[derive(Default)]
 pub struct Removable<'a> {
-    /// For each that no test misses, a mutant that removes it.
+    /// For each whose removal no test detects, a mutant that removes it.
     pub pseudo_tested: Vec<&'a Mutant>,
-    /// For each of the others, the tests that do.
+    /// For each whose removal is detected, the tests that detect it.
     pub required: Vec<Vec<u32>>,
 }
 
+/// How much of a file the tests run, beside how much of it they check.
 pub struct OracleGap {
     pub file: FileId,
     pub statements: Figure,
     pub mutants: Figure,
 }
 
-const REMOVES_FUNCTION: &str = "body";
-const REMOVES_STATEMENT: &str = "statement";
-
 impl<'a> Oracles<'a> {
     pub fn of(pool: &Pool<'a>, seed: u64) -> Self {
-        let functions = Removable::of(pool, REMOVES_FUNCTION);
-        let statements = Removable::of(pool, REMOVES_STATEMENT);
-
-        let counted = pool.tests.iter().positions(|test| test.assertions.is_some()).collect_vec();
-        let ran =
-            pool.tests.iter().zip(0..).flat_map(|(test, position)| {
-                test.assertions.iter().flatten().map(move |assertion| (assertion, position))
-            });
-        let assertions = ran.into_group_map().into_values().collect_vec();
-        let is_removal =
-            |tried: &Tried| [REMOVES_FUNCTION, REMOVES_STATEMENT].contains(&tried.mutant.operator.as_str());
-        let others = pool.killable().filter(|tried| !is_removal(tried)).collect_vec();
+        let functions = Removable::of(pool, BODY_OPERATOR);
+        let statements = Removable::of(pool, STATEMENT_OPERATOR);
         let required = [functions.required.as_slice(), &statements.required].concat();
         Self {
-            assertions: Measure::of(pool, &counted, &assertions, &pool.killable().collect_vec(), seed),
-            required: Measure::of(pool, &(0..pool.tests.len()).collect_vec(), &required, &others, seed),
+            assertions: Measure::of_assertions(pool, seed),
+            required: Measure::of_required_code(pool, &required, seed),
             functions,
             statements,
             files: oracle_gaps(pool),
@@ -73,34 +67,60 @@ impl<'a> Oracles<'a> {
 }
 
 impl Measure {
-    /// `lists` has the tests of each thing. Suites are drawn from `tests`.
-    fn of(pool: &Pool, tests: &[usize], lists: &[Vec<u32>], mutants: &[&Tried], seed: u64) -> Self {
-        let [kills, reaches] = pool.matrices(mutants);
-        let suites = if mutants.is_empty() { Vec::new() } else { correlation::suites(tests, &kills, &reaches, seed) };
-        let matrix = Matrix::distinct(pool.tests.len(), lists.iter().map(Vec::as_slice));
-        let correlation = correlation::correlate(&suites, &correlation::measures(&suites, &[&matrix]), &[]);
-        Self { count: lists.len(), tests: tests.len(), correlation }
+    fn of_assertions(pool: &Pool, seed: u64) -> Self {
+        let mut tests_by_assertion = HashMap::<_, Vec<_>>::new();
+        for (position, test) in (0..).zip(&pool.tests) {
+            for assertion in test.assertions.iter().flatten() {
+                tests_by_assertion.entry(assertion).or_default().push(position);
+            }
+        }
+        let counted_tests = pool.tests.iter().positions(|test| test.assertions.is_some()).collect_vec();
+        let tests_by_item = tests_by_assertion.into_values().collect_vec();
+        Self::of(pool, &counted_tests, &tests_by_item, &pool.killable().collect_vec(), seed)
+    }
+
+    /// The removals define the measure, so scoring them too would correlate it with itself.
+    fn of_required_code(pool: &Pool, tests_by_item: &[Vec<u32>], seed: u64) -> Self {
+        let is_removal = |mutant: &Mutant| [BODY_OPERATOR, STATEMENT_OPERATOR].contains(&mutant.operator.as_str());
+        let other_mutants = pool.killable().filter(|each| !is_removal(each.mutant)).collect_vec();
+        let all_tests = (0..pool.tests.len()).collect_vec();
+        Self::of(pool, &all_tests, tests_by_item, &other_mutants, seed)
+    }
+
+    /// Suites are drawn from `tests`, and scored over `mutants`.
+    fn of(pool: &Pool, tests: &[usize], tests_by_item: &[Vec<u32>], mutants: &[&PoolMutant], seed: u64) -> Self {
+        let suites = if mutants.is_empty() {
+            Vec::new()
+        } else {
+            correlation::suites(tests, &pool.kill_matrix(mutants), &pool.reach_matrix(mutants), seed)
+        };
+        let items = Matrix::distinct(pool.tests.len(), tests_by_item.iter().map(Vec::as_slice));
+        let measures = correlation::measures(&suites, &[&items]);
+        let correlation = correlation::correlate(&suites, &measures, &[]);
+        Self { count: tests_by_item.len(), tests: tests.len(), correlation }
     }
 }
 
 impl<'a> Removable<'a> {
-    /// A body has a mutant for each value that may stand in for it, and one kill shows that it is needed.
+    /// A body has one mutant for each value that may replace it. One kill shows that the body is required, but it is
+    /// pseudo-tested only if none of them was skipped.
     fn of(pool: &Pool<'a>, operator: &str) -> Self {
-        let skipped = pool
-            .coverage
-            .mutants()
-            .filter(|mutant| mutant.operator == operator && mutant.verdict.status == MutantStatus::Skipped);
-        let partly_tried: HashSet<_> = skipped.map(|mutant| mutant.place).collect();
-        let (mut removable, mut by_place) = (Self::default(), BTreeMap::<_, Vec<_>>::new());
-        let mutants = pool.mutants.iter().filter(|tried| tried.mutant.operator == operator);
-        mutants.for_each(|tried| by_place.entry(tried.mutant.place).or_default().push(tried));
-        for (place, alike) in &by_place {
-            match alike.iter().map(|tried| tried.mutant.verdict.status).min() {
-                Some(MutantStatus::Survived) if !partly_tried.contains(place) => {
-                    removable.pseudo_tested.push(alike[0].mutant)
-                }
-                Some(MutantStatus::Survived | MutantStatus::Uncovered) => {}
-                _ => removable.required.push(alike.iter().flat_map(|tried| &tried.killers).copied().collect()),
+        let is_skipped =
+            |mutant: &&Mutant| mutant.operator == operator && mutant.verdict.status == MutantStatus::Skipped;
+        let partly_skipped: HashSet<_> =
+            pool.coverage.mutants().filter(is_skipped).map(|mutant| mutant.place).collect();
+        let mut mutants_by_place = BTreeMap::<_, Vec<_>>::new();
+        for each in pool.mutants.iter().filter(|each| each.mutant.operator == operator) {
+            mutants_by_place.entry(each.mutant.place).or_default().push(each);
+        }
+
+        let mut removable = Self::default();
+        for (place, mutants) in &mutants_by_place {
+            let statuses = mutants.iter().map(|each| each.mutant.verdict.status).collect_vec();
+            if statuses.iter().any(|status| status.is_detected()) {
+                removable.required.push(mutants.iter().flat_map(|each| &each.killers).copied().collect());
+            } else if statuses.contains(&MutantStatus::Survived) && !partly_skipped.contains(place) {
+                removable.pseudo_tested.push(mutants[0].mutant);
             }
         }
         removable
@@ -108,22 +128,27 @@ impl<'a> Removable<'a> {
 }
 
 impl OracleGap {
+    fn empty(file: FileId) -> Self {
+        Self { file, statements: Figure::default(), mutants: Figure::default() }
+    }
+
     /// Statement coverage less the mutation score.
     pub fn size(&self) -> f64 {
         self.statements.share() - self.mutants.share()
     }
 }
 
+/// For each file that has both statements and scored mutants.
 fn oracle_gaps(pool: &Pool) -> Vec<OracleGap> {
-    let (coverage, mut files) = (pool.coverage, BTreeMap::<_, [Figure; 2]>::new());
-    for goal in coverage.goals.iter().filter(|goal| goal.criterion == Criterion::Plain(Plain::Statement)) {
-        files.entry(coverage.run[goal.site].place.file).or_default()[0].add(goal.covered);
+    let run = pool.coverage.run;
+    let mut gaps = (0..run.files.len() as u32).map(FileId).map(OracleGap::empty).collect_vec();
+    for goal in pool.goals_of(Criterion::Plain(Plain::Statement)) {
+        gaps[run[goal.site].place.file.index()].statements.add(goal.covered);
     }
-    for Tried { mutant, .. } in &pool.mutants {
-        files.entry(mutant.place.file).or_default()[1].add(mutant.verdict.status.is_detected());
+    for PoolMutant { mutant, .. } in &pool.mutants {
+        gaps[mutant.place.file.index()].mutants.add(mutant.verdict.status.is_detected());
     }
-    let gaps = files.into_iter().map(|(file, [statements, mutants])| OracleGap { file, statements, mutants });
-    gaps.filter(|gap| gap.statements.total > 0 && gap.mutants.total > 0)
-        .sorted_by(|one, other| other.size().total_cmp(&one.size()))
-        .collect()
+    gaps.retain(|gap| gap.statements.total > 0 && gap.mutants.total > 0);
+    gaps.sort_by(|one, other| other.size().total_cmp(&one.size()));
+    gaps
 }

@@ -1,26 +1,27 @@
-//! The tests that ran and passed, with what each covers, reaches and kills.
+//! The pool: the tests that ran and passed, with what each covers, reaches and kills.
 
-use crate::criteria::{Coverage, Criterion};
+use crate::criteria::{Coverage, Criterion, Goal};
 use crate::run::{FunctionId, Mutant, Outcome, SiteKind, Test};
 use crate::statistics::Matrix;
 use itertools::Itertools;
 use std::collections::BTreeMap;
 
-/// A list of tests holds their positions in the pool.
+/// In every list of tests here, a test is its position in `tests`, and not its index in the run.
 pub struct Pool<'a> {
     pub coverage: &'a Coverage<'a>,
     pub tests: Vec<&'a Test>,
-    /// For each goal of the coverage.
+    /// For each goal of the coverage, the tests that cover it.
     pub covering: Vec<Vec<u32>>,
-    /// The indices of each criterion's goals. Those of `expression` are without the statements.
+    /// The indices of each criterion's own goals. `expression` leaves its statements to `statement`, which it refines.
     pub goals: BTreeMap<Criterion, Vec<usize>>,
-    /// Those that count in the score.
-    pub mutants: Vec<Tried<'a>>,
+    /// The mutants that count in the score.
+    pub mutants: Vec<PoolMutant<'a>>,
 }
 
-pub struct Tried<'a> {
+/// A mutant, with the tests of the pool that kill and reach it.
+pub struct PoolMutant<'a> {
     pub mutant: &'a Mutant,
-    /// Nothing if it is in a constant, or in a function without goals.
+    /// `None` if the mutant is in a constant, or in a function without goals.
     pub function: Option<FunctionId>,
     pub killers: Vec<u32>,
     pub reachers: Vec<u32>,
@@ -29,59 +30,75 @@ pub struct Tried<'a> {
 impl<'a> Pool<'a> {
     pub fn of(coverage: &'a Coverage<'a>) -> Self {
         let run = coverage.run;
-        // A doctest that is only compiled passes, in no time.
-        let members = run.tests.iter().positions(|test| test.outcome == Outcome::Passed && test.seconds > 0.0);
-        let members = members.collect_vec();
-        let in_pool = |tests: &[u32]| {
-            let positions = tests.iter().filter_map(|test| members.binary_search(&(*test as usize)).ok());
+        // A doctest that is only compiled has passed too, but it took no time.
+        let ran_and_passed = |test: &Test| test.outcome == Outcome::Passed && test.seconds > 0.0;
+        let run_indices = run.tests.iter().positions(ran_and_passed).collect_vec();
+        let to_pool_positions = |tests: &[u32]| {
+            let positions = tests.iter().filter_map(|test| run_indices.binary_search(&(*test as usize)).ok());
             positions.map(|position| position as u32).sorted_unstable().collect()
         };
         let functions = run.functions_by_place();
-        let mutants = coverage.mutants().filter(|mutant| mutant.verdict.status.is_scored()).map(|mutant| Tried {
+        let scored = coverage.mutants().filter(|mutant| mutant.verdict.status.is_scored());
+        let mutants = scored.map(|mutant| PoolMutant {
             mutant,
             function: functions.around(mutant.place),
-            killers: in_pool(&mutant.verdict.killed_by),
-            reachers: in_pool(&mutant.verdict.reached_by),
+            killers: to_pool_positions(&mutant.verdict.killed_by),
+            reachers: to_pool_positions(&mutant.verdict.reached_by),
         });
-        let tests = members.iter().map(|index| &run.tests[*index]).collect_vec();
-        let is_own = |index: &usize| {
-            let goal = &coverage.goals[*index];
-            goal.criterion != Criterion::Expression || run[goal.site].kind != SiteKind::Statement
-        };
-        let goals =
-            (0..coverage.goals.len()).filter(is_own).into_group_map_by(|index| coverage.goals[*index].criterion);
+        let tests = run_indices.iter().map(|index| &run.tests[*index]).collect_vec();
         Self {
             coverage,
             covering: coverage.tests_by_goal(tests.iter().copied()),
             tests,
-            goals: goals.into_iter().collect(),
+            goals: own_goals_by_criterion(coverage),
             mutants: mutants.collect(),
         }
     }
 
-    pub fn killable(&self) -> impl Iterator<Item = &Tried<'a>> {
-        self.mutants.iter().filter(|tried| !tried.killers.is_empty())
+    /// The mutants that some test of the pool kills.
+    pub fn killable(&self) -> impl Iterator<Item = &PoolMutant<'a>> {
+        self.mutants.iter().filter(|mutant| !mutant.killers.is_empty())
+    }
+
+    /// The criteria that have a goal which some test covers.
+    pub fn criteria(&self) -> impl Iterator<Item = Criterion> {
+        self.goals.keys().copied().filter(|criterion| self.covering_tests(*criterion).any(|tests| !tests.is_empty()))
+    }
+
+    pub(super) fn goals_of(&self, criterion: Criterion) -> impl Iterator<Item = &Goal> {
+        self.goal_indices(criterion).map(|goal| &self.coverage.goals[goal])
     }
 
     /// For each goal of a criterion, the tests that cover it.
-    pub fn lists(&self, criterion: Criterion) -> impl Iterator<Item = &[u32]> {
-        self.goals.get(&criterion).into_iter().flatten().map(|goal| self.covering[*goal].as_slice())
+    pub(super) fn covering_tests(&self, criterion: Criterion) -> impl Iterator<Item = &[u32]> {
+        self.goal_indices(criterion).map(|goal| self.covering[goal].as_slice())
     }
 
-    pub fn matrix(&self, criterion: Criterion) -> Matrix {
-        Matrix::distinct(self.tests.len(), self.lists(criterion))
+    fn goal_indices(&self, criterion: Criterion) -> impl Iterator<Item = usize> {
+        self.goals.get(&criterion).into_iter().flatten().copied()
     }
 
-    /// Those of which some test covers a goal.
-    pub fn criteria(&self) -> impl Iterator<Item = Criterion> {
-        self.goals.keys().copied().filter(|criterion| self.lists(*criterion).any(|tests| !tests.is_empty()))
+    pub(super) fn goal_matrix(&self, criterion: Criterion) -> Matrix {
+        Matrix::distinct(self.tests.len(), self.covering_tests(criterion))
     }
 
-    /// The kills and the reach of some mutants.
-    pub fn matrices(&self, mutants: &[&Tried]) -> [Matrix; 2] {
-        [
-            Matrix::new(self.tests.len(), mutants.iter().map(|tried| tried.killers.as_slice())),
-            Matrix::new(self.tests.len(), mutants.iter().map(|tried| tried.reachers.as_slice())),
-        ]
+    pub(super) fn kill_matrix(&self, mutants: &[&PoolMutant]) -> Matrix {
+        Matrix::new(self.tests.len(), mutants.iter().map(|mutant| mutant.killers.as_slice()))
     }
+
+    pub(super) fn reach_matrix(&self, mutants: &[&PoolMutant]) -> Matrix {
+        Matrix::new(self.tests.len(), mutants.iter().map(|mutant| mutant.reachers.as_slice()))
+    }
+}
+
+fn own_goals_by_criterion(coverage: &Coverage) -> BTreeMap<Criterion, Vec<usize>> {
+    let mut indices = BTreeMap::<_, Vec<_>>::new();
+    for (index, goal) in coverage.goals.iter().enumerate() {
+        let repeats_a_statement =
+            goal.criterion == Criterion::Expression && coverage.run[goal.site].kind == SiteKind::Statement;
+        if !repeats_a_statement {
+            indices.entry(goal.criterion).or_default().push(index);
+        }
+    }
+    indices
 }

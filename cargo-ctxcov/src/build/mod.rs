@@ -37,6 +37,5 @@ pub use builder::{Builder, Recipe};
 pub use outcome::{Built, DoctestTarget, Rejected, TestBinary, Unit};
 pub use overlay::Overlay;
 pub use project::Project;
-pub use stale_artifacts as leftovers;
 pub use toolkit::Toolkit;
 pub use wrapper::{Purpose, UnitReport};

@@ -5,7 +5,7 @@ use super::measuring::MeasureFlags;
 use super::mutating::MutationFlags;
 use super::reporting::ReportFlags;
 use crate::console::Verbosity;
-use crate::criteria::Criterion;
+use crate::criteria::Subject;
 use crate::workspace::CargoFlags;
 use camino::Utf8PathBuf;
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
@@ -166,7 +166,7 @@ pub struct CleanArguments {
 pub struct MinimizeArguments {
     /// The criteria to keep, and `mutation` for all kills [default: every criterion]
     #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = crate::gates::subject_named)]
-    pub keep: Vec<Option<Criterion>>,
+    pub keep: Vec<Subject>,
     /// How to write the set
     #[arg(long = "as", value_name = "FORM", default_value = "cargo")]
     pub selector: SetFormat,

@@ -87,7 +87,7 @@ fn seconds_may_have_a_fraction_and_must_be_above_zero() {
 fn the_gates_of_all_three_flags_are_collected() {
     let line = "--fail-under-path src/a:function=9 --fail-under-package core:mutation=8 --fail-under branch=7";
     let flags = coverage_arguments(line).reporting;
-    let gates = flags.gates().map(|gate| gate.name() + &gate.area.label()).collect_vec();
+    let gates = flags.gates().map(|gate| gate.subject.to_string() + &gate.area.label()).collect_vec();
     assert_eq!(gates, ["branch", "mutation in package `core`", "function in `src/a`"]);
     assert!(error_of("--fail-under-path branch=7").contains("write GLOB:NAME=PERCENT"));
 }

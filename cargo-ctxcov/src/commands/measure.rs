@@ -79,7 +79,7 @@ pub fn measure(session: &Session, sources: &Sources) -> Result<Run> {
     warnings.extend(varying_hint);
     let run = Run { files, functions, sites, contexts, tests, notes, warnings, ..session.empty_run(sources) };
     ensure!(
-        run.most_goals() <= MAX_GOALS,
+        run.max_goal_count() <= MAX_GOALS,
         "the run would have more than {MAX_GOALS} goals; \
          measure fewer packages at once, or go without --count-seen or --auto-states"
     );

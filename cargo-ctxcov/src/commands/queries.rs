@@ -3,8 +3,10 @@
 use super::saved;
 use crate::analysis::{Pool, locate, minimize};
 use crate::cli::{ExplainArguments, LocateArguments, MinimizeArguments, RunLocation, SetFormat};
-use crate::criteria::{Coverage, Criterion, Scope};
+use crate::criteria::{Coverage, Scope, Subject};
 use crate::exit::{BadUsage, Exit};
+use crate::report::detail::Detail;
+use crate::report::selection::TestRunner;
 use crate::report::{patch, selection, terminal};
 use crate::run::{Kind, Run};
 use crate::{console, files};
@@ -28,7 +30,8 @@ pub fn explain(arguments: ExplainArguments) -> Result<Exit> {
         explain_mutant(&subject, saved)?;
     } else {
         let run = open_with_coverage(saved, Run::has_coverage)?;
-        let text = terminal::explain(&Coverage::new(&run, &Scope::default()), &subject, all_gaps)?;
+        let detail = if all_gaps { Detail::Full } else { Detail::Short };
+        let text = terminal::explain(&Coverage::new(&run, &Scope::default()), &subject, detail)?;
         console::results(&text)?;
     }
     Ok(Exit::Done)
@@ -81,7 +84,8 @@ pub fn locate(arguments: LocateArguments) -> Result<Exit> {
     // If a test failed in a later run of `mutate`, refuse that run rather than answer from an older one.
     let is_wanted = |run: &Run| run.has_coverage() || run.tests.iter().any(|test| test.outcome.is_failure());
     let run = open_with_coverage(arguments.saved, is_wanted)?;
-    console::results(&terminal::suspects(&run, &locate::suspects(&run), arguments.all_gaps))?;
+    let detail = if arguments.all_gaps { Detail::Full } else { Detail::Short };
+    console::results(&terminal::suspects(&run, &locate::suspects(&run), detail))?;
     Ok(Exit::Done)
 }
 
@@ -97,9 +101,9 @@ pub fn minimize(arguments: MinimizeArguments) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-/// In `keep`, `None` stands for the kills of mutants, of which only an analysis has all.
-fn has_data_to_keep(run: &Run, keep: &[Option<Criterion>]) -> bool {
-    if keep.contains(&None) { run.kind() == Kind::Analysis } else { run.has_coverage() }
+/// Only a run of `analyze` has every killer of each mutant.
+fn has_data_to_keep(run: &Run, keep: &[Subject]) -> bool {
+    if keep.contains(&Subject::Mutation) { run.kind() == Kind::Analysis } else { run.has_coverage() }
 }
 
 /// The output of `minimize`.
@@ -112,7 +116,7 @@ struct MinimalSet {
 }
 
 /// `None` if no test passed. An empty `keep` stands for every criterion.
-fn minimal_set(run: &Run, keep: Vec<Option<Criterion>>, format: SetFormat) -> Result<Option<MinimalSet>> {
+fn minimal_set(run: &Run, keep: Vec<Subject>, format: SetFormat) -> Result<Option<MinimalSet>> {
     ensure!(
         has_data_to_keep(run, &keep),
         BadUsage("keeping kills needs the full matrix; run `cargo ctxcov analyze` first".into())
@@ -120,19 +124,25 @@ fn minimal_set(run: &Run, keep: Vec<Option<Criterion>>, format: SetFormat) -> Re
     ensure!(!run.interrupted, "the run was interrupted, so it does not show what every test covers; run it again");
     let scope = Scope::default();
     let coverage = Coverage::new(run, &scope);
-    if let Some(absent) = keep.iter().flatten().find(|criterion| !coverage.unnarrowed.contains_key(criterion)) {
-        bail!(BadUsage(format!("the run has no goals of `{absent}` ({})", absent.when_it_applies())));
+    for subject in &keep {
+        if let Subject::Criterion(criterion) = subject
+            && !coverage.unnarrowed.contains_key(criterion)
+        {
+            bail!(BadUsage(format!("the run has no goals of `{criterion}` ({})", criterion.when_it_applies())));
+        }
     }
     let pool = Pool::of(&coverage);
     if pool.tests.is_empty() {
         return Ok(None);
     }
-    let kept = if keep.is_empty() { coverage.unnarrowed.keys().copied().map(Some).collect() } else { keep };
+    let kept =
+        if keep.is_empty() { coverage.unnarrowed.keys().copied().map(Subject::Criterion).collect() } else { keep };
     let chosen = minimize::minimize(&pool, &kept);
     let tests = chosen.iter().map(|index| pool.tests[*index]).collect_vec();
     let tests = match format {
         SetFormat::Names => tests.iter().map(|test| format!("{}\n", test.name)).collect(),
-        SetFormat::Cargo | SetFormat::Nextest => selection::commands(run, &tests, format == SetFormat::Nextest),
+        SetFormat::Cargo => selection::commands(run, &tests, TestRunner::Cargo),
+        SetFormat::Nextest => selection::commands(run, &tests, TestRunner::Nextest),
     };
     Ok(Some(MinimalSet { summary: selection::promise(&pool, &chosen, &kept), tests }))
 }
@@ -177,7 +187,7 @@ mod tests {
     #[test]
     fn minimize_refuses_a_run_that_cannot_show_what_to_keep() {
         let error = |run: Run, keep| minimal_set(&run, keep, SetFormat::Names).unwrap_err().to_string();
-        assert!(error(saved(), vec![None]).starts_with("keeping kills needs the full matrix"));
+        assert!(error(saved(), vec![Subject::Mutation]).starts_with("keeping kills needs the full matrix"));
         assert!(error(Run { interrupted: true, ..saved() }, Vec::new()).starts_with("the run was interrupted"));
         let of_user_contexts = crate::gates::subject_named("user.function").unwrap();
         assert!(error(saved(), vec![of_user_contexts]).starts_with("the run has no goals of `user.function`"));

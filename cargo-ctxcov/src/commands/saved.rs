@@ -13,7 +13,7 @@ use camino::Utf8Path;
 
 /// Saves a run as the project's latest. The caller holds the project's lock.
 pub fn save(run: &Run, workspace: &Workspace) -> Result<()> {
-    let path = store::Shelf::in_folder(&workspace.own_folder()).add(&store::encode(run)?)?;
+    let path = store::RunStore::in_folder(&workspace.own_folder()).add(&store::encode(run)?)?;
     stages::end("saving");
     console::status("Saved", path.strip_prefix(std::env::current_dir()?).unwrap_or(&path));
     Ok(())
@@ -30,7 +30,7 @@ pub fn open(
         return Ok((run, workspace_if_any(project)?));
     }
     let workspace = Workspace::load(&project.into_flags())?;
-    let run = store::Shelf::in_folder(&workspace.own_folder()).latest(is_wanted)?;
+    let run = store::RunStore::in_folder(&workspace.own_folder()).latest(is_wanted)?;
     Ok((run, Some(workspace)))
 }
 
@@ -49,7 +49,7 @@ pub fn report(arguments: ReportArguments, settings_files: SettingsFiles) -> Resu
         // A run that is named by its path may be of another revision on purpose.
         Some(workspace) if path.is_none() => {
             let current = Run::of_source(workspace, &Sources::of(workspace));
-            why_stale(&run, &current, &store::Shelf::in_folder(&workspace.own_folder()))
+            why_stale(&run, &current, &store::RunStore::in_folder(&workspace.own_folder()))
         }
         _ => None,
     };
@@ -72,7 +72,7 @@ fn can_answer(run: &Run, flags: &ReportFlags, seed: Option<u64>) -> bool {
 }
 
 /// Why `saved` no longer describes the project, or `None` if it does. `current` has the digests of today's source.
-fn why_stale(saved: &Run, current: &Run, runs: &store::Shelf) -> Option<String> {
+fn why_stale(saved: &Run, current: &Run, runs: &store::RunStore) -> Option<String> {
     match saved.source_difference(current) {
         Some(difference) => Some(format!("the source has changed since this run ({difference})")),
         None if runs.has_unfinished_run() => Some("a later run did not finish".to_owned()),
@@ -122,7 +122,7 @@ pub fn clean(arguments: CleanArguments) -> Result<Exit> {
     let workspace = if cache { workspace_if_any(project)? } else { Some(Workspace::load(&project.into_flags())?) };
     if let Some(workspace) = workspace.filter(|workspace| workspace.own_folder().exists()) {
         let _lock = workspace.lock()?;
-        build::leftovers::remove(&workspace)?;
+        build::stale_artifacts::remove(&workspace)?;
         console::status("Removed", workspace.own_folder());
     }
     if cache {
@@ -169,7 +169,7 @@ mod tests {
             ..Run::default()
         };
         let folder = TempFolder::new();
-        let runs = store::Shelf::in_folder(folder.path());
+        let runs = store::RunStore::in_folder(folder.path());
         let reason = |current| why_stale(&with_digest("old"), &with_digest(current), &runs);
         assert_eq!(reason("old"), None);
 

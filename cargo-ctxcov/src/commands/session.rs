@@ -58,7 +58,7 @@ impl<'a> Session<'a> {
     pub fn start_run(&self) -> Result<std::fs::File> {
         let workspace = &self.project.workspace;
         let lock = workspace.lock()?;
-        store::Shelf::in_folder(&workspace.own_folder()).start_run()?;
+        store::RunStore::in_folder(&workspace.own_folder()).start_run()?;
         if self.policy.fresh {
             std::fs::remove_file(self.history_file()).ok();
         }

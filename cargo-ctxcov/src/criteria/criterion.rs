@@ -4,6 +4,7 @@ use crate::run::{ContextKind, SiteKind};
 use std::cmp::Ordering;
 use std::fmt;
 
+/// A criterion that asks only that code runs, in any context. The variants go from coarse to fine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Plain {
     Function,
@@ -12,17 +13,44 @@ pub enum Plain {
     Condition,
 }
 
+/// A rule that gives code its goals. `docs/criteria.md` defines each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Criterion {
     Plain(Plain),
+    /// Such as `state.branch`: each goal of the plain criterion, once in each context of the kind.
     Context(ContextKind, Plain),
-    /// `implementor.call`.
+    /// `implementor.call`: each call of a provided method to another method of its trait, for each implementor.
     Call,
-    /// `implementor.once_full`.
+    /// `implementor.once_full`: some one implementor runs all of a provided method.
     OnceFull,
+    /// `expression`: each statement, and each expression that may be skipped while its statement runs.
     Expression,
     /// `dataflow.constructor` or `dataflow.closure`.
     Flow(ContextKind),
+}
+
+/// What a gate is set on, what an alert is about, or what `minimize` keeps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Subject {
+    /// The mutation score, or for `minimize` all kills.
+    Mutation,
+    Criterion(Criterion),
+}
+
+impl Subject {
+    /// Every subject that the user can name.
+    pub fn all() -> impl Iterator<Item = Self> {
+        Criterion::all().map(Self::Criterion).chain([Self::Mutation])
+    }
+}
+
+impl fmt::Display for Subject {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Mutation => formatter.pad("mutation"),
+            Self::Criterion(criterion) => criterion.fmt(formatter),
+        }
+    }
 }
 
 impl Plain {
@@ -55,13 +83,18 @@ impl Plain {
 }
 
 impl Criterion {
+    /// Every criterion, in the order of reports. One that is missing here cannot be named by the user.
     pub fn all() -> impl Iterator<Item = Self> {
-        let of_kind = |kind| {
-            let further = [Self::Call, Self::OnceFull].into_iter().filter(move |_| kind == ContextKind::Implementor);
-            Plain::ALL.map(|plain| Self::Context(kind, plain)).into_iter().chain(further)
-        };
-        let plain = Plain::ALL.map(Self::Plain).into_iter().chain([Self::Expression]);
-        plain.chain(ContextKind::ALL.into_iter().flat_map(of_kind)).chain(ContextKind::FLOWS.map(Self::Flow))
+        let mut all = Plain::ALL.map(Self::Plain).to_vec();
+        all.push(Self::Expression);
+        for kind in ContextKind::PER_FUNCTION {
+            all.extend(Plain::ALL.map(|plain| Self::Context(kind, plain)));
+            if kind == ContextKind::Implementor {
+                all.extend([Self::Call, Self::OnceFull]);
+            }
+        }
+        all.extend(ContextKind::FLOWS.map(Self::Flow));
+        all.into_iter()
     }
 
     pub fn parse(name: &str) -> Option<Self> {
@@ -76,16 +109,17 @@ impl Criterion {
         }
     }
 
-    /// The start of its name, if that has two parts.
+    /// The part of its name before the dot, such as `state` in `state.branch`.
     pub fn group(self) -> Option<&'static str> {
         if matches!(self, Self::Flow(_)) { Some("dataflow") } else { self.context_kind().map(ContextKind::name) }
     }
 
+    /// Whether it has goals only under `--dataflow`.
     pub fn needs_dataflow(self) -> bool {
         matches!(self, Self::Expression | Self::Flow(_))
     }
 
-    /// Whether its goals are only those that were met, so that it has no total.
+    /// Whether it only counts what ran. Such a criterion has no gaps and no total.
     pub fn is_count(self) -> bool {
         self == Self::Flow(ContextKind::Closure)
     }
@@ -100,7 +134,7 @@ impl Criterion {
         }
     }
 
-    /// Why it may have no goals, and what would give it some.
+    /// Advice for a user whose run has no goals of this criterion.
     pub fn when_it_applies(self) -> &'static str {
         match self.context_kind() {
             None if self == Self::Expression => "pass --dataflow",
@@ -115,7 +149,7 @@ impl Criterion {
     }
 }
 
-/// The order of reports: by kind of context, then from coarse to fine.
+/// The order of reports: by kind of context, then from coarse to fine. No two criteria may share a key.
 impl Ord for Criterion {
     fn cmp(&self, other: &Self) -> Ordering {
         let key = |criterion: &Self| match *criterion {

@@ -1,8 +1,11 @@
-//! Goals covered over goals in all.
+//! Figures: covered goals out of all goals, or detected mutants out of all scored ones.
 
-use super::{Criterion, Goal};
+use super::criterion::Criterion;
+use super::goals::Goal;
+use crate::run::Mutant;
 use itertools::Itertools;
 use serde::Serialize;
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -21,17 +24,24 @@ impl Figure {
         self.covered == self.total
     }
 
+    /// From 0 to 1. NaN if the total is 0.
     pub fn share(self) -> f64 {
         self.covered as f64 / self.total as f64
     }
 
-    /// Wilson's 95% interval, in percent, for the share in the whole that these are a sample of.
+    /// Wilson's 95% interval, in percent, for the population that this figure is a sample of. `None` if it is empty.
     pub fn interval(self) -> Option<[f64; 2]> {
+        /// The normal distribution's 97.5% quantile.
         const Z: f64 = 1.959_964;
-        let (hits, size) = (self.covered as f64, self.total as f64);
-        let half = Z * (hits * (size - hits) / size + Z * Z / 4.0).sqrt();
-        (self.total > 0)
-            .then(|| [-half, half].map(|half| (100.0 * (hits + Z * Z / 2.0 + half) / (size + Z * Z)).clamp(0.0, 100.0)))
+        if self.total == 0 {
+            return None;
+        }
+        let hits = self.covered as f64;
+        let size = self.total as f64;
+        let centre = hits + Z * Z / 2.0;
+        let margin = Z * (hits * (size - hits) / size + Z * Z / 4.0).sqrt();
+        let to_percent = |bound: f64| (100.0 * bound / (size + Z * Z)).clamp(0.0, 100.0);
+        Some([to_percent(centre - margin), to_percent(centre + margin)])
     }
 
     /// Rounded down, so that only a full figure shows as 100%.
@@ -44,19 +54,23 @@ impl Figure {
 impl FromIterator<bool> for Figure {
     fn from_iter<I: IntoIterator<Item = bool>>(goals: I) -> Self {
         let mut figure = Self::default();
-        goals.into_iter().for_each(|is_covered| figure.add(is_covered));
+        for is_covered in goals {
+            figure.add(is_covered);
+        }
         figure
     }
 }
 
 pub fn by_criterion(goals: &[Goal]) -> BTreeMap<Criterion, Figure> {
     let mut figures = BTreeMap::<_, Figure>::new();
-    goals.iter().for_each(|goal| figures.entry(goal.criterion).or_default().add(goal.covered));
+    for goal in goals {
+        figures.entry(goal.criterion).or_default().add(goal.covered);
+    }
     figures
 }
 
-/// The mutants detected, over those that count.
-pub fn mutation_score<'a>(mutants: impl IntoIterator<Item = &'a crate::run::Mutant>) -> Figure {
+/// The detected mutants, out of the scored ones.
+pub fn mutation_score<'a>(mutants: impl IntoIterator<Item = &'a Mutant>) -> Figure {
     mutants
         .into_iter()
         .map(|mutant| mutant.verdict.status)
@@ -65,12 +79,12 @@ pub fn mutation_score<'a>(mutants: impl IntoIterator<Item = &'a crate::run::Muta
         .collect()
 }
 
-/// Of the operators with a mutant that counts, those with most undetected ones first.
-pub fn scores_by_operator<'a>(mutants: &[&'a crate::run::Mutant]) -> Vec<(&'a str, Figure)> {
+/// The score of each operator that has a scored mutant. Operators with the most undetected mutants come first.
+pub fn scores_by_operator<'a>(mutants: &[&'a Mutant]) -> Vec<(&'a str, Figure)> {
     let by_operator = mutants.iter().copied().into_group_map_by(|mutant| mutant.operator.as_str());
     let scores = by_operator.into_iter().map(|(operator, own)| (operator, mutation_score(own)));
     scores
         .filter(|(_, score)| score.total > 0)
-        .sorted_by_key(|(operator, score)| (std::cmp::Reverse(score.total - score.covered), *operator))
+        .sorted_by_key(|(operator, score)| (Reverse(score.total - score.covered), *operator))
         .collect()
 }

@@ -1,97 +1,158 @@
-//! The goals of one function.
+//! Goals, and the rules that give a function its goals under each criterion.
 
-use super::{Coverage, Criterion, Goal, Plain};
-use crate::run::{ContextId, ContextKind, FunctionId, Pairing, Run, SiteId, SiteKind, Status};
+use super::criterion::{Criterion, Plain};
+use super::reach::Reach;
+use crate::run::{ContextId, ContextKind, FunctionId, Pairing, Place, Run, SiteId, SiteKind, Status};
 
-pub fn of_function(coverage: &Coverage, function: FunctionId) -> Vec<Goal> {
-    let (run, sites) = (coverage.run, coverage.sites_of(function));
-    let goal = |criterion, site, context| Goal { criterion, site, context, covered: coverage.reach.has(site, context) };
-    let mut goals: Vec<_> =
-        sites.iter().filter_map(|&site| Some(goal(Criterion::Plain(Plain::of(run[site].kind)?), site, None))).collect();
+/// One thing that a criterion asks for: that a site runs, in a given context if there is one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Goal {
+    pub criterion: Criterion,
+    pub site: SiteId,
+    pub context: Option<ContextId>,
+    pub covered: bool,
+}
 
-    for kind in ContextKind::ALL {
-        let required = required(run, function, kind);
-        let in_context = |site: SiteId, context| {
-            let criterion = match Plain::of(run[site].kind) {
-                _ if !applies(run, site, kind) => None,
-                Some(plain) => Some(Criterion::Context(kind, plain)),
-                None => {
-                    (kind == ContextKind::Implementor && run[site].kind == SiteKind::Call).then_some(Criterion::Call)
-                }
-            };
-            Some(goal(criterion?, site, Some(context)))
+impl Goal {
+    pub(super) fn places(&self, run: &Run) -> impl Iterator<Item = Place> + Clone + use<> {
+        let context_place = self.context.and_then(|context| run[context].place);
+        std::iter::once(run[self.site].place).chain(context_place)
+    }
+}
+
+/// Makes the goals of one function.
+pub struct FunctionGoals<'a> {
+    pub run: &'a Run,
+    pub reach: &'a Reach,
+    pub function: FunctionId,
+    /// The function's sites, in the order of the source.
+    pub sites: &'a [SiteId],
+}
+
+impl FunctionGoals<'_> {
+    /// The goals of every criterion, in the order in which reports list them.
+    pub fn all(&self) -> Vec<Goal> {
+        let mut goals: Vec<_> = self.plain_goals().collect();
+        for kind in ContextKind::PER_FUNCTION {
+            goals.extend(self.required_context_goals(kind));
+            goals.extend(self.seen_context_goals(kind));
+            if kind == ContextKind::Implementor {
+                goals.extend(self.once_full_goal());
+            }
+        }
+        if self.run.dataflow {
+            goals.extend(self.expression_goals());
+            for kind in ContextKind::FLOWS {
+                goals.extend(self.flow_goals(kind));
+            }
+        }
+        goals
+    }
+
+    fn plain_goals(&self) -> impl Iterator<Item = Goal> {
+        self.sites.iter().filter_map(|&site| {
+            let plain = Plain::of(self.run[site].kind)?;
+            Some(self.goal(Criterion::Plain(plain), site, None))
+        })
+    }
+
+    fn required_context_goals(&self, kind: ContextKind) -> impl Iterator<Item = Goal> {
+        self.required_pairings(kind).flat_map(move |pairing| {
+            self.sites_in(pairing).filter_map(move |site| self.context_goal(kind, site, pairing.context))
+        })
+    }
+
+    fn seen_context_goals(&self, kind: ContextKind) -> impl Iterator<Item = Goal> {
+        self.counted_seen_contexts(kind).into_iter().flat_map(move |context| {
+            // The function's entry is no goal here. The context is known only because the function ran in it.
+            let inner_sites = self.sites.iter().filter(|site| self.run[**site].kind != SiteKind::Function);
+            inner_sites.filter_map(move |&site| self.context_goal(kind, site, context))
+        })
+    }
+
+    /// `implementor.once_full`: some one implementor ran all of a provided method.
+    fn once_full_goal(&self) -> Option<Goal> {
+        let implementors: Vec<_> = self.required_pairings(ContextKind::Implementor).collect();
+        if implementors.is_empty() {
+            return None;
+        }
+        let covered = implementors.iter().any(|pairing| self.ran_in_full(pairing));
+        let entry = self.sites.iter().find(|site| self.run[**site].kind == SiteKind::Function);
+        entry.map(|&site| Goal { criterion: Criterion::OnceFull, site, context: None, covered })
+    }
+
+    fn expression_goals(&self) -> impl Iterator<Item = Goal> {
+        let is_expression =
+            |site: &&SiteId| matches!(self.run[**site].kind, SiteKind::Statement | SiteKind::Expression);
+        self.sites.iter().filter(is_expression).map(|&site| self.goal(Criterion::Expression, site, None))
+    }
+
+    fn flow_goals(&self, kind: ContextKind) -> impl Iterator<Item = Goal> {
+        let goals = self.required_pairings(kind).flat_map(move |pairing| {
+            self.sites_in(pairing).map(move |site| self.goal(Criterion::Flow(kind), site, Some(pairing.context)))
+        });
+        goals.filter(|goal| goal.covered || !goal.criterion.is_count())
+    }
+
+    fn goal(&self, criterion: Criterion, site: SiteId, context: Option<ContextId>) -> Goal {
+        Goal { criterion, site, context, covered: self.reach.has(site, context) }
+    }
+
+    /// `None` if no criterion asks for this site in a context of this kind.
+    fn context_goal(&self, kind: ContextKind, site: SiteId, context: ContextId) -> Option<Goal> {
+        if !applies(self.run, site, kind) {
+            return None;
+        }
+        let criterion = match (kind, self.run[site].kind) {
+            (ContextKind::Implementor, SiteKind::Call) => Criterion::Call,
+            (_, site_kind) => Criterion::Context(kind, Plain::of(site_kind)?),
         };
-        for pairing in &required {
-            goals.extend(sites_in(pairing, sites).filter_map(|site| in_context(site, pairing.context)));
-        }
-        for context in counted_as_seen(coverage, function, kind) {
-            // That the function ran in a context that was seen is no goal: it could not be missed.
-            goals.extend(
-                sites
-                    .iter()
-                    .filter(|site| run[**site].kind != SiteKind::Function)
-                    .filter_map(|&site| in_context(site, context)),
-            );
-        }
-        if kind == ContextKind::Implementor && !required.is_empty() {
-            let entry = sites.iter().find(|site| run[**site].kind == SiteKind::Function);
-            let covered = required.iter().any(|pairing| is_full_for(coverage, pairing, sites));
-            goals.extend(entry.map(|&site| Goal { criterion: Criterion::OnceFull, site, context: None, covered }));
-        }
+        Some(self.goal(criterion, site, Some(context)))
     }
-    if run.dataflow {
-        let expressions =
-            sites.iter().filter(|site| matches!(run[**site].kind, SiteKind::Statement | SiteKind::Expression));
-        goals.extend(expressions.map(|site| goal(Criterion::Expression, *site, None)));
-        for (kind, pairing) in
-            ContextKind::FLOWS.into_iter().flat_map(|kind| std::iter::repeat(kind).zip(required(run, function, kind)))
-        {
-            let pairs = sites_in(pairing, sites).map(|site| goal(Criterion::Flow(kind), site, Some(pairing.context)));
-            goals.extend(pairs.filter(|goal| goal.covered || !goal.criterion.is_count()));
-        }
+
+    fn required_pairings(&self, kind: ContextKind) -> impl Iterator<Item = &Pairing> {
+        let pairings = self.run[self.function].pairings.iter();
+        pairings.filter(move |pairing| pairing.status == Status::Required && self.run[pairing.context].kind == kind)
     }
-    goals
+
+    fn sites_in(&self, pairing: &Pairing) -> impl Iterator<Item = SiteId> {
+        self.sites.iter().copied().filter(|site| pairing.sites.as_ref().is_none_or(|listed| listed.contains(site)))
+    }
+
+    /// The contexts that make goals under `--count-seen`, by name. There must be two or more, and none declared.
+    fn counted_seen_contexts(&self, kind: ContextKind) -> Vec<ContextId> {
+        let run = self.run;
+        if !run.count_seen || !kind.counts_when_seen() || self.required_pairings(kind).next().is_some() {
+            return Vec::new();
+        }
+        // No pairing of this kind is required, so a context that has one is skipped.
+        let is_skipped = |context| run[self.function].pairings.iter().any(|pairing| pairing.context == context);
+        let of_kind = self.reach.seen(self.function).filter(|context| run[*context].kind == kind);
+        let mut seen: Vec<_> = of_kind.filter(|context| !is_skipped(*context)).collect();
+        seen.sort_by_key(|context| &run[*context].name);
+        if seen.len() < 2 { Vec::new() } else { seen }
+    }
+
+    fn ran_in_full(&self, pairing: &Pairing) -> bool {
+        let mut needed = self.sites_in(pairing).filter(|site| is_needed_for_full(self.run, *site));
+        needed.all(|site| self.reach.has(site, Some(pairing.context)))
+    }
 }
 
-fn required(run: &Run, function: FunctionId, kind: ContextKind) -> Vec<&Pairing> {
-    run[function]
-        .pairings
-        .iter()
-        .filter(|pairing| pairing.status == Status::Required && run[pairing.context].kind == kind)
-        .collect()
-}
-
-fn sites_in<'a>(pairing: &'a Pairing, sites: &'a [SiteId]) -> impl Iterator<Item = SiteId> + 'a {
-    sites.iter().copied().filter(|site| pairing.sites.as_ref().is_none_or(|own| own.contains(site)))
-}
-
-/// A closure may run later and elsewhere, so it has only the contexts that its types decide.
+/// Whether a site records contexts of this kind.
+///
+/// A closure may run later and on another thread, so a site in one has only the contexts that its types decide.
 pub fn applies(run: &Run, site: SiteId, kind: ContextKind) -> bool {
+    let site = &run[site];
     match kind {
         ContextKind::Implementor => true,
-        ContextKind::Instance => !run[site].deferred || run[run[site].function].closures_know_instance,
-        ContextKind::State | ContextKind::Thread | ContextKind::User => !run[site].deferred,
+        ContextKind::Instance => !site.deferred || run[site.function].closures_know_instance,
+        ContextKind::State | ContextKind::Thread | ContextKind::User => !site.deferred,
         ContextKind::Constructor | ContextKind::Closure => false,
     }
 }
 
-/// The contexts that make goals only because they were seen: two or more, where none is declared.
-fn counted_as_seen(coverage: &Coverage, function: FunctionId, kind: ContextKind) -> Vec<ContextId> {
-    let run = coverage.run;
-    if !run.count_seen
-        || matches!(kind, ContextKind::Implementor | ContextKind::State)
-        || !required(run, function, kind).is_empty()
-    {
-        return Vec::new();
-    }
-    let is_skipped = |context: ContextId| run[function].pairings.iter().any(|pairing| pairing.context == context);
-    let mut seen: Vec<_> =
-        coverage.reach.seen(function).filter(|context| run[*context].kind == kind && !is_skipped(*context)).collect();
-    seen.sort_by_key(|context| &run[*context].name);
-    if seen.len() < 2 { Vec::new() } else { seen }
-}
-
-fn is_full_for(coverage: &Coverage, pairing: &Pairing, sites: &[SiteId]) -> bool {
-    let counts = |site: &SiteId| Plain::of(coverage.run[*site].kind).is_some_and(|plain| plain != Plain::Condition);
-    sites_in(pairing, sites).filter(counts).all(|site| coverage.reach.has(site, Some(pairing.context)))
+/// A function ran in full if its entry, statements and branches did. Conditions are not needed.
+pub fn is_needed_for_full(run: &Run, site: SiteId) -> bool {
+    Plain::of(run[site].kind).is_some_and(|plain| plain != Plain::Condition)
 }

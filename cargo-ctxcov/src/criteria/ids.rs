@@ -1,21 +1,44 @@
-//! Names for sites that hold no position: the function's path, and the site's kind and first tokens.
+//! The ids of goals. Baseline files store them, so they hold no line number and their recipe must not change.
 
-use super::Coverage;
+use super::goals::Goal;
+use crate::files;
+use crate::run::{FunctionId, Run, SiteId};
 use std::collections::HashMap;
 
-/// For each site its name, and how many sites before it have the same.
-pub fn site_names(coverage: &Coverage) -> Vec<(String, usize)> {
-    let run = coverage.run;
-    let mut names = vec![Default::default(); run.sites.len()];
-    let (mut by_path, mut kinds) = (HashMap::<_, HashMap<_, _>>::new(), HashMap::new());
-    for function in coverage.functions() {
-        let path = &run[function].path;
-        let alike = by_path.entry(path).or_default();
-        for (id, site) in coverage.sites_of(function).iter().map(|id| (id, &run[*id])) {
-            let before = alike.entry((site.kind, site.digest)).and_modify(|count| *count += 1).or_insert(0);
-            let kind = kinds.entry(site.kind).or_insert_with(|| site.kind.name());
-            names[id.index()] = (format!("{path} {kind} {}", site.digest), *before);
+#[derive(Clone, Default)]
+pub struct SiteName {
+    /// The function's path, the site's kind, and the digest of its first tokens.
+    text: String,
+    /// How many earlier sites have the same text.
+    occurrence: usize,
+}
+
+/// The name of each site, by its index. `functions` must come in the order of the source, as must their sites.
+pub fn site_names(run: &Run, functions: &[FunctionId], sites_by_function: &[Vec<SiteId>]) -> Vec<SiteName> {
+    let mut names = vec![SiteName::default(); run.sites.len()];
+    let mut occurrences_by_path = HashMap::<_, HashMap<_, _>>::new();
+    // `SiteKind::name` goes through serde, which is slow to repeat for every site.
+    let mut kind_names = HashMap::new();
+    for function in functions {
+        let path = &run[*function].path;
+        let occurrences = occurrences_by_path.entry(path).or_default();
+        for id in &sites_by_function[function.index()] {
+            let site = &run[*id];
+            let kind = kind_names.entry(site.kind).or_insert_with(|| site.kind.name());
+            let occurrence = occurrences.entry((site.kind, site.digest)).or_insert(0);
+            names[id.index()] = SiteName { text: format!("{path} {kind} {}", site.digest), occurrence: *occurrence };
+            *occurrence += 1;
         }
     }
     names
+}
+
+/// 16 hex digits. Later sites with the same name add `.1`, `.2` and so on.
+pub fn goal_id(run: &Run, goal: &Goal, site: &SiteName) -> String {
+    let context = goal.context.map_or("", |context| &run[context].path);
+    let digest = files::digest(&format!("{}\n{}\n{context}", goal.criterion, site.text));
+    match site.occurrence {
+        0 => format!("{digest:016x}"),
+        occurrence => format!("{digest:016x}.{occurrence}"),
+    }
 }

@@ -1,12 +1,14 @@
-//! What a set of tests ran.
+//! What a set of tests ran: which sites, and in which contexts.
 
 use crate::run::{ContextId, FunctionId, Run, SiteId, Test};
 use fixedbitset::FixedBitSet;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 pub struct Reach {
+    /// The sites that ran, in any context.
     sites: FixedBitSet,
     pairs: HashSet<(ContextId, SiteId)>,
+    /// The contexts that each function ran in.
     seen: HashMap<FunctionId, BTreeSet<ContextId>>,
 }
 
@@ -14,28 +16,37 @@ impl Reach {
     pub fn of<'a>(run: &Run, tests: impl IntoIterator<Item = &'a Test>) -> Self {
         let mut reach =
             Self { sites: FixedBitSet::with_capacity(run.sites.len()), pairs: HashSet::new(), seen: HashMap::new() };
-        // Most hits repeat another test's. Sorting them out by context first hashes each pair once.
-        let mut by_context: HashMap<ContextId, Vec<&[SiteId]>> = HashMap::new();
+        // Most hits repeat another test's, and hashing every one is slow. Once they are grouped by context, a repeat
+        // shows in `last_context`, so each pair is hashed only once.
+        let mut site_lists_by_context: HashMap<ContextId, Vec<&[SiteId]>> = HashMap::new();
         for hits in tests.into_iter().flat_map(|test| &test.hits) {
             reach.sites.extend(hits.sites.iter().map(|site| site.index()));
-            hits.contexts.iter().for_each(|context| by_context.entry(*context).or_default().push(&hits.sites));
+            for context in &hits.contexts {
+                site_lists_by_context.entry(*context).or_default().push(&hits.sites);
+            }
         }
         let mut last_context = vec![None; run.sites.len()];
-        for (context, lists) in by_context {
-            for &site in
-                lists.into_iter().flatten().filter(|site| last_context[site.index()].replace(context) != Some(context))
-            {
-                reach.pairs.insert((context, site));
-                reach.seen.entry(run[site].function).or_default().insert(context);
+        for (context, site_lists) in site_lists_by_context {
+            for &site in site_lists.into_iter().flatten() {
+                if last_context[site.index()] != Some(context) {
+                    last_context[site.index()] = Some(context);
+                    reach.pairs.insert((context, site));
+                    reach.seen.entry(run[site].function).or_default().insert(context);
+                }
             }
         }
         reach
     }
 
+    /// Whether the site ran in this context, or at all if `context` is `None`.
     pub fn has(&self, site: SiteId, context: Option<ContextId>) -> bool {
-        context.map_or(self.sites.contains(site.index()), |context| self.pairs.contains(&(context, site)))
+        match context {
+            Some(context) => self.pairs.contains(&(context, site)),
+            None => self.sites.contains(site.index()),
+        }
     }
 
+    /// Whether any site of the function ran in this context.
     pub fn has_seen(&self, function: FunctionId, context: ContextId) -> bool {
         self.seen.get(&function).is_some_and(|contexts| contexts.contains(&context))
     }

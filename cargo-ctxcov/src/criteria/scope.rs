@@ -1,9 +1,10 @@
 //! Which goals count. A goal belongs to a package, path or diff if its code does or its context does.
 
-use crate::run::{Note, Place, Run};
+use crate::run::{File, Note, Place, Run};
 use globset::GlobSet;
 use std::collections::{BTreeMap, BTreeSet};
 
+/// How the user narrowed a run's figures. The default leaves in all of the run's selected packages.
 #[derive(Default)]
 pub struct Scope {
     pub excluded_paths: GlobSet,
@@ -15,44 +16,57 @@ pub struct Scope {
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Changes(pub BTreeMap<String, FileChanges>);
 
+/// Line numbers are those of the new text.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct FileChanges {
     pub added: BTreeSet<u32>,
-    /// The lines just before which something was only removed.
+    /// Each line that follows a place where lines were removed and none was added.
     pub removed_before: BTreeSet<u32>,
 }
 
 impl Changes {
-    /// A removal touches only what has lines on both sides of it.
+    /// Whether a line was added in `line..=end_line`, or removed from between two of those lines.
     pub fn touches(&self, path: &str, line: u32, end_line: u32) -> bool {
-        self.0.get(path).is_some_and(|file| {
-            file.added.range(line..).next().is_some_and(|added| *added <= end_line)
-                || file.removed_before.range(line + 1..).next().is_some_and(|next| *next <= end_line)
-        })
+        let has_line_from =
+            |lines: &BTreeSet<u32>, start: u32| lines.range(start..).next().is_some_and(|first| *first <= end_line);
+        let file = self.0.get(path);
+        file.is_some_and(|file| has_line_from(&file.added, line) || has_line_from(&file.removed_before, line + 1))
     }
 }
 
-/// For each file of a run: whether its package is selected, and whether its path is excluded.
-pub struct Selection(Vec<(bool, bool)>);
+/// What a scope says of each file of a run, so that globs are matched once per file and not once per goal.
+pub struct Selection(Vec<FileSelection>);
+
+struct FileSelection {
+    is_in_selected_package: bool,
+    is_excluded: bool,
+}
 
 impl Selection {
-    pub fn admits(&self, mut places: impl Iterator<Item = Place> + Clone) -> bool {
-        places.clone().any(|place| self.0[place.file.index()].0) && !places.any(|place| self.0[place.file.index()].1)
+    /// Whether one of the places is in a selected package, and none is in an excluded path.
+    pub fn includes(&self, places: impl IntoIterator<Item = Place, IntoIter: Clone>) -> bool {
+        let mut files = places.into_iter().map(|place| &self.0[place.file.index()]);
+        files.clone().any(|file| file.is_in_selected_package) && !files.any(|file| file.is_excluded)
     }
 }
 
 impl Scope {
     pub fn selection(&self, run: &Run) -> Selection {
-        Selection(
-            run.files
-                .iter()
-                .map(|file| (run.packages.contains(&file.package), self.excluded_paths.is_match(&file.path)))
-                .collect(),
-        )
+        let select = |file: &File| FileSelection {
+            is_in_selected_package: run.packages.contains(&file.package),
+            is_excluded: self.excluded_paths.is_match(&file.path),
+        };
+        Selection(run.files.iter().map(select).collect())
     }
 
-    pub fn admits_note(&self, run: &Run, note: &Note) -> bool {
-        let is_changed = self.changes.as_ref().is_none_or(|changes| changes.0.contains_key(&note.file));
-        run.packages.contains(&note.package) && !self.excluded_paths.is_match(&note.file) && is_changed
+    /// Always true if the scope has no diff.
+    pub(super) fn is_in_diff(&self, run: &Run, place: Place) -> bool {
+        self.changes.as_ref().is_none_or(|changes| changes.touches(&run[place.file].path, place.line, place.end_line))
+    }
+
+    /// A note is in a diff if its file is changed anywhere.
+    pub(super) fn includes_note(&self, run: &Run, note: &Note) -> bool {
+        let is_in_diff = self.changes.as_ref().is_none_or(|changes| changes.0.contains_key(&note.file));
+        run.packages.contains(&note.package) && !self.excluded_paths.is_match(&note.file) && is_in_diff
     }
 }

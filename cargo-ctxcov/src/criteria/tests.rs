@@ -1,23 +1,28 @@
+use super::reach::Reach;
 use super::*;
 use crate::run::tests::{saved, saved_with_flows};
-use crate::run::{Context, Hits, Outcome, Pairing, Status};
+use crate::run::{Context, ContextId, ContextKind, FunctionId, Hits, Note, Outcome, Pairing, Run, SiteId, Status};
 use itertools::Itertools;
 use proptest::prelude::*;
 
+/// Such as "function 2/3, branch 1/4".
 fn figures(run: &Run, scope: &Scope) -> String {
-    Coverage::new(run, scope)
-        .figures()
-        .iter()
-        .map(|(criterion, figure)| format!("{criterion} {}/{}", figure.covered, figure.total))
-        .join(", ")
+    let figures = Coverage::new(run, scope).figures();
+    figures.iter().map(|(criterion, figure)| format!("{criterion} {}/{}", figure.covered, figure.total)).join(", ")
 }
 
+/// The scope of a diff that changes one file.
 fn changed(path: &str, added: &[u32], removed_before: &[u32]) -> Scope {
     let lines = FileChanges {
         added: added.iter().copied().collect(),
         removed_before: removed_before.iter().copied().collect(),
     };
     Scope { changes: Some(Changes([(path.to_owned(), lines)].into())), ..Scope::default() }
+}
+
+fn excluding(pattern: &str) -> Scope {
+    let glob = crate::gates::path_glob(pattern).unwrap();
+    Scope { excluded_paths: globset::GlobSet::new([glob]).unwrap(), changes: None }
 }
 
 #[test]
@@ -40,21 +45,19 @@ fn a_removal_touches_only_what_is_around_it() {
 
 #[test]
 fn an_excluded_path_takes_its_contexts_with_it() {
-    let scope = Scope {
-        excluded_paths: globset::GlobSet::new([crate::gates::path_glob("shapes").unwrap()]).unwrap(),
-        changes: None,
-    };
+    let scope = excluding("shapes");
     assert_eq!(figures(&saved(), &scope), "function 2/3, statement 3/5, branch 1/4, implementor.once_full 1/2");
 }
 
 #[test]
 fn a_skipped_pairing_and_a_skipped_test_count_for_nothing() {
     let mut run = saved();
-    run.functions
-        .iter_mut()
-        .flat_map(|function| &mut function.pairings)
-        .for_each(|pairing| pairing.status = Status::Skipped);
-    run.tests.iter_mut().for_each(|test| test.outcome = Outcome::Failed);
+    for pairing in run.functions.iter_mut().flat_map(|function| &mut function.pairings) {
+        pairing.status = Status::Skipped;
+    }
+    for test in &mut run.tests {
+        test.outcome = Outcome::Failed;
+    }
     run.skip_failing = true;
     assert_eq!(figures(&run, &Scope::default()), "function 0/8, statement 0/9, branch 0/4, condition 0/4");
 }
@@ -66,20 +69,46 @@ fn only_a_full_figure_is_100_percent() {
 
 #[test]
 fn ids_are_distinct() {
-    let (run, scope) = (saved(), Scope::default());
+    let run = saved();
+    let scope = Scope::default();
     let coverage = Coverage::new(&run, &scope);
-    assert!(coverage.goals.iter().map(|goal| coverage.id(goal)).all_unique());
+    let ids = coverage.goals.iter().map(|goal| coverage.id(goal)).collect_vec();
+    assert!(!ids.is_empty());
+    assert!(ids.iter().all_unique());
+}
+
+#[test]
+fn sites_that_read_alike_share_an_id_but_for_a_suffix() {
+    let mut run = saved();
+    let scope = Scope::default();
+    let statement = run.sites.iter().find(|site| Plain::of(site.kind) == Some(Plain::Statement)).unwrap().clone();
+    let digest = statement.digest;
+    run.sites.push(statement);
+    let coverage = Coverage::new(&run, &scope);
+    let statements = coverage.goals.iter().filter(|goal| goal.criterion == Criterion::Plain(Plain::Statement));
+    let ids = statements.filter(|goal| run[goal.site].digest == digest).map(|goal| coverage.id(goal)).collect_vec();
+    assert_eq!(ids, [ids[0].clone(), format!("{}.1", ids[0])]);
+}
+
+#[test]
+fn the_subjects_are_the_criteria_and_mutation() {
+    let names = Subject::all().join(" ");
+    assert_eq!(names, format!("{} mutation", Criterion::all().join(" ")));
 }
 
 proptest! {
     #![proptest_config(crate::seeded())]
     #[test]
     fn fewer_hits_change_no_total_and_cover_no_more(kept in proptest::collection::vec(any::<bool>(), 64)) {
-        let (whole, mut part, scope) = (saved(), saved(), Scope::default());
+        let whole = saved();
+        let mut part = saved();
+        let scope = Scope::default();
         for hits in part.tests.iter_mut().flat_map(|test| &mut test.hits) {
             hits.sites.retain(|site| kept[site.index() % kept.len()]);
         }
-        let (whole, part) = (Coverage::new(&whole, &scope), Coverage::new(&part, &scope));
+        let whole = Coverage::new(&whole, &scope);
+        let part = Coverage::new(&part, &scope);
+        prop_assert!(!whole.goals.is_empty());
         for (before, after) in whole.goals.iter().zip_eq(&part.goals) {
             prop_assert_eq!(*after, Goal { covered: before.covered && after.covered, ..*before });
             prop_assert!(!after.covered || part.reach.has(after.site, None));
@@ -112,23 +141,30 @@ fn every_criterion_in_the_order_of_reports() {
 
 #[test]
 fn contexts_that_were_seen_and_flows_have_goals_only_when_asked_for() {
-    let (mut run, scope) = (saved_with_flows(), Scope::default());
+    let mut run = saved_with_flows();
+    let scope = Scope::default();
     let absent = |run: &Run| {
-        Coverage::new(run, &scope)
-            .absent_kinds()
-            .iter()
-            .map(|(kind, advice)| format!("{}: {advice}", kind.name()))
-            .join("\n")
+        let kinds = Coverage::new(run, &scope).absent_kinds();
+        kinds.iter().map(|(kind, advice)| format!("{}: {advice}", kind.name())).join("\n")
     };
-    let asked = [figures(&run, &scope), absent(&run)];
-    run.functions.iter_mut().for_each(|function| function.closures_know_instance = false);
-    let without_closures = figures(&run, &scope);
-    (run.count_seen, run.dataflow) = (false, false);
-    let seen_nothing = Run { count_seen: true, ..saved() };
-    insta::assert_snapshot!(
-        [asked.join("\n"), without_closures, figures(&run, &scope), absent(&run), absent(&seen_nothing)].join("\n\n")
-    );
-    run.mutation.iter_mut().for_each(|mutation| mutation.analysis_seed = None);
+    let mut sections = vec![format!("{}\n{}", figures(&run, &scope), absent(&run))];
+
+    for function in &mut run.functions {
+        function.closures_know_instance = false;
+    }
+    sections.push(figures(&run, &scope));
+
+    run.count_seen = false;
+    run.dataflow = false;
+    sections.push(figures(&run, &scope));
+    sections.push(absent(&run));
+
+    let saw_no_instance = Run { count_seen: true, ..saved() };
+    sections.push(absent(&saw_no_instance));
+    insta::assert_snapshot!(sections.join("\n\n"));
+
+    // Without the seed it is a run of `mutate`, which has no goals at all and needs no advice.
+    run.mutation.as_mut().unwrap().analysis_seed = None;
     assert_eq!(absent(&run), "");
 }
 
@@ -142,9 +178,11 @@ fn a_closures_pair_that_no_counted_test_ran_is_no_gap() {
 
 #[test]
 fn a_goals_tests_are_those_that_cover_it_alone() {
-    let (mut run, scope) = (saved_with_flows(), Scope::default());
+    let mut run = saved_with_flows();
+    let scope = Scope::default();
     run.tests.extend_from_within(..);
     let coverage = Coverage::new(&run, &scope);
+    assert!(coverage.goals.iter().any(|goal| goal.covered));
     let reaches = run.tests.iter().map(|test| Reach::of(&run, [test])).collect_vec();
     for (goal, tests) in coverage.goals.iter().zip_eq(coverage.tests_by_goal(&run.tests)) {
         let covers = |reach: &Reach| goal.criterion != Criterion::OnceFull && reach.has(goal.site, goal.context);
@@ -154,7 +192,8 @@ fn a_goals_tests_are_those_that_cover_it_alone() {
 
 #[test]
 fn what_is_known_of_each_function() {
-    let (run, scope) = (saved_with_flows(), Scope::default());
+    let run = saved_with_flows();
+    let scope = Scope::default();
     let coverage = Coverage::new(&run, &scope);
     let describe = |function: FunctionId| {
         let contexts = coverage.contexts_of(function).into_iter().map(|context| {
@@ -180,12 +219,9 @@ fn mutants_and_notes_are_narrowed_as_goals_are() {
         vec![note("false_flows", true), note("false_flows", true), note("false_flows", false), note("other", false)];
     let counts = |scope: &Scope| {
         let coverage = Coverage::new(&run, scope);
-        [coverage.mutants().count(), coverage.notes(true).count(), coverage.notes(false).count()]
+        [coverage.mutants().count(), coverage.partly_measured().count(), coverage.unmeasured().count()]
     };
-    let excluded = Scope {
-        excluded_paths: globset::GlobSet::new([crate::gates::path_glob("src").unwrap()]).unwrap(),
-        changes: None,
-    };
+    let excluded = excluding("src");
     let scopes = [Scope::default(), changed("src/lib.rs", &[8], &[]), changed("other.rs", &[8], &[]), excluded];
     assert_eq!(scopes.each_ref().map(counts), [[46, 2, 1], [3, 2, 1], [0, 0, 0], [0, 0, 0]]);
 }
@@ -197,12 +233,12 @@ fn scores_leave_out_the_mutants_that_do_not_count() {
         mutant.operator = match mutant.verdict.status {
             status if !status.is_scored() => "none that counts",
             _ if mutant.function == "never_run" => "rare",
-            _ => "usual",
+            _ => "common",
         }
         .to_owned();
     }
     let scores = scores_by_operator(&run.mutants().iter().collect_vec());
-    assert_eq!(scores, [("usual", Figure { covered: 38, total: 42 }), ("rare", Figure { covered: 0, total: 3 })]);
+    assert_eq!(scores, [("common", Figure { covered: 38, total: 42 }), ("rare", Figure { covered: 0, total: 3 })]);
     assert_eq!(
         scores.iter().map(|(_, score)| (score.share(), score.is_full())).collect_vec(),
         [(38.0 / 42.0, false), (0.0, false)]
@@ -213,7 +249,8 @@ fn scores_leave_out_the_mutants_that_do_not_count() {
 #[test]
 fn one_full_implementor_is_enough_for_once_full() {
     let mut run = saved();
-    let (describe, square) = (FunctionId(0), run.functions[0].pairings[0].context);
+    let describe = FunctionId(0);
+    let square = run[describe].pairings[0].context;
     let sites = run.site_ids().filter(|site| run[*site].function == describe).collect();
     run.tests[0].hits.push(Hits { contexts: vec![square], sites });
     assert!(figures(&run, &Scope::default()).contains("implementor.once_full 2/2"));
@@ -232,9 +269,12 @@ fn a_removal_before_the_last_line_touches_a_function() {
 
 /// The criteria and contexts of the goals of `Shape::describe`, once it has run in contexts `c`, `b` and `a`.
 fn goals_after_seeing(kind: ContextKind, status_of_a: Option<Status>) -> String {
-    let (mut run, scope) = (Run { count_seen: true, ..saved() }, Scope::default());
+    let mut run = Run { count_seen: true, ..saved() };
+    let scope = Scope::default();
     run.functions[0].pairings.clear();
-    run.tests.iter_mut().for_each(|test| test.hits.clear());
+    for test in &mut run.tests {
+        test.hits.clear();
+    }
     for name in ["c", "b", "a"] {
         let context = ContextId(run.contexts.len() as u32);
         run.contexts.push(Context { kind, name: name.into(), path: name.into(), owner: None, place: None });
@@ -244,9 +284,10 @@ fn goals_after_seeing(kind: ContextKind, status_of_a: Option<Status>) -> String 
     }
     let coverage = Coverage::new(&run, &scope);
     let own = coverage.goals.iter().filter(|goal| coverage.function_of(goal) == FunctionId(0));
-    let (criteria, contexts): (Vec<_>, Vec<_>) =
-        own.filter_map(|goal| Some((goal.criterion, &run[goal.context?].name))).unzip();
-    format!("{}: {}", criteria.iter().unique().join(" "), contexts.iter().dedup().join(" "))
+    let in_contexts = own.filter(|goal| goal.context.is_some()).collect_vec();
+    let criteria = in_contexts.iter().map(|goal| goal.criterion).unique().join(" ");
+    let contexts = in_contexts.iter().map(|goal| &run[goal.context.unwrap()].name).dedup().join(" ");
+    format!("{criteria}: {contexts}")
 }
 
 #[test]
@@ -260,7 +301,8 @@ fn seen_contexts_have_goals_unless_they_are_skipped_or_some_are_declared() {
 
 #[test]
 fn goals_follow_the_source_whatever_was_compiled_first() {
-    let (mut run, scope) = (saved(), Scope::default());
+    let mut run = saved();
+    let scope = Scope::default();
     run.files[0].path = "z.rs".to_owned();
     run.sites[1].place.line += 1;
     let coverage = Coverage::new(&run, &scope);

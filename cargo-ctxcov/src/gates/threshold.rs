@@ -1,20 +1,21 @@
-//! A least percentage, held exactly.
+//! The minimum percentage of a gate. It is a fixed-point number, so rounding never decides a verdict.
 
 use crate::criteria::Figure;
 use std::fmt;
 use std::str::FromStr;
 
-const MOST_DECIMALS: usize = 9;
-const WHOLE: u128 = 100 * 10_u128.pow(MOST_DECIMALS as u32);
+const MAX_DECIMALS: usize = 9;
+const ONE_PERCENT: u128 = 10_u128.pow(MAX_DECIMALS as u32);
+const HUNDRED_PERCENT: u128 = 100 * ONE_PERCENT;
 
 /// In billionths of a percent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Threshold(u128);
 
 impl Threshold {
-    /// How many more goals must be covered. Rounding plays no part.
+    /// How many more goals must be covered, or mutants detected, to reach the threshold.
     pub fn shortfall(self, figure: Figure) -> usize {
-        let needed = (self.0 * figure.total as u128).div_ceil(WHOLE) as usize;
+        let needed = (self.0 * figure.total as u128).div_ceil(HUNDRED_PERCENT) as usize;
         needed.saturating_sub(figure.covered)
     }
 }
@@ -25,20 +26,21 @@ impl FromStr for Threshold {
     fn from_str(text: &str) -> Result<Self, String> {
         let number = text.trim().trim_end_matches('%');
         let (whole, decimals) = number.split_once('.').unwrap_or((number, ""));
-        let digits = format!("{whole}{decimals:0<MOST_DECIMALS$}");
+        let digits = format!("{whole}{decimals:0<MAX_DECIMALS$}");
         let is_number =
-            !whole.is_empty() && decimals.len() <= MOST_DECIMALS && digits.bytes().all(|byte| byte.is_ascii_digit());
-        let value = digits.parse().ok().filter(|value| is_number && *value <= WHOLE);
+            !whole.is_empty() && decimals.len() <= MAX_DECIMALS && digits.bytes().all(|byte| byte.is_ascii_digit());
+        let value = digits.parse().ok().filter(|value| is_number && *value <= HUNDRED_PERCENT);
         value.map(Self).ok_or_else(|| {
-            format!("`{text}` is no percentage; write a number from 0 to 100, with at most {MOST_DECIMALS} decimals")
+            format!("`{text}` is no percentage; write a number from 0 to 100, with at most {MAX_DECIMALS} decimals")
         })
     }
 }
 
 impl fmt::Display for Threshold {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (unit, whole) = (WHOLE / 100, self.0 * 100 / WHOLE);
-        let number = format!("{whole}.{:0MOST_DECIMALS$}", self.0 % unit);
+        let whole = self.0 / ONE_PERCENT;
+        let decimals = self.0 % ONE_PERCENT;
+        let number = format!("{whole}.{decimals:0MAX_DECIMALS$}");
         write!(formatter, "{}%", number.trim_end_matches('0').trim_end_matches('.'))
     }
 }
@@ -70,9 +72,14 @@ mod tests {
     proptest! {
         #![proptest_config(crate::seeded())]
         #[test]
-        fn the_shortfall_is_the_least_that_passes(tenths in 0..=1000_usize, total in 1..500_usize, share in 0..=100_usize) {
+        fn the_shortfall_is_the_least_that_passes(
+            tenths in 0..=1000_usize,
+            total in 1..500_usize,
+            share in 0..=100_usize,
+        ) {
             let covered = total * share / 100;
-            let shortfall = format!("{}.{}", tenths / 10, tenths % 10).parse::<Threshold>().unwrap().shortfall(Figure { covered, total });
+            let threshold: Threshold = format!("{}.{}", tenths / 10, tenths % 10).parse().unwrap();
+            let shortfall = threshold.shortfall(Figure { covered, total });
             prop_assert_eq!(Some(shortfall), (0..=total).find(|more| (covered + more) * 1000 >= tenths * total));
         }
     }

@@ -146,7 +146,7 @@ mod tests {
     fn built_alone(body: &str) -> Vec<String> {
         let (sources, found) = search("statement", &format!("fn f(a: A, b: B) {{ {body} }}"));
         assert!(!found.mutants.is_empty());
-        let alone = found.mutants.iter().filter(|mutant| mutant.carrier == SwitchSite::None);
+        let alone = found.mutants.iter().filter(|mutant| mutant.switch_site == SwitchSite::None);
         alone.map(|mutant| mutant.original(&sources).to_owned()).collect()
     }
 

@@ -83,7 +83,7 @@ impl<'a> Finder<'a> {
 
     /// Tells the user that the code at `offset` lacks mutants.
     pub fn note(&mut self, offset: usize, extent: Extent, reason: String) {
-        self.found.typed_notes.push(Note { spot: Spot { file: self.piece.file, offset }, extent, reason });
+        self.found.notes.push(Note { spot: Spot { file: self.piece.file, offset }, extent, reason });
     }
 
     fn applies(&self, operator: &Operator) -> bool {
@@ -101,7 +101,7 @@ impl<'a> Finder<'a> {
         };
         let mut mutant = Mutant {
             id: ids::digest(self.sources, self.piece, operator, &patch),
-            carrier: self.site(&patch),
+            switch_site: self.site(&patch),
             file: self.piece.file,
             bytes: patch.bytes,
             anchor,
@@ -113,7 +113,7 @@ impl<'a> Finder<'a> {
         };
         // One syntax error would hide all other errors in its file, and so cost a round of the build.
         if self.has_unparsable_copy(&mutant) {
-            mutant.carrier = SwitchSite::Unparsable;
+            mutant.switch_site = SwitchSite::Unparsable;
         }
         mutant
     }
@@ -136,7 +136,7 @@ impl<'a> Finder<'a> {
 
     /// Whether the switch would hold a patched copy that is not an expression.
     fn has_unparsable_copy(&self, mutant: &Mutant) -> bool {
-        let (SwitchSite::Expression { start, end, .. } | SwitchSite::Constant { start, end, .. }) = mutant.carrier
+        let (SwitchSite::Expression { start, end, .. } | SwitchSite::Constant { start, end, .. }) = mutant.switch_site
         else {
             return false;
         };

@@ -25,7 +25,7 @@ pub mod testing;
 mod walk;
 
 pub use compile_time::evaluated_functions;
-pub use mutant::{Found, Mutant, Turn};
+pub use mutant::{Extent, Found, Mutant, Turn};
 pub use search::find;
 pub use selection::Selection;
-pub use switch_site::{SwitchSite, SwitchSite as Carrier, Wrapping};
+pub use switch_site::{SwitchSite, Wrapping};

@@ -23,7 +23,7 @@ pub struct Mutant {
     /// The function that the mutant is in.
     pub function: Option<DeclarationId>,
     /// Where the mutant's switch goes.
-    pub carrier: SwitchSite,
+    pub switch_site: SwitchSite,
     /// Whether the compiler may evaluate the code. No switch is on while it does.
     pub acts_at_compile_time: bool,
 }
@@ -41,7 +41,6 @@ pub enum Turn {
 #[derive(Clone, Debug)]
 pub struct Note {
     pub spot: Spot,
-    #[cfg_attr(not(test), expect(dead_code, reason = "the record of a run does not read it yet"))]
     pub extent: Extent,
     pub reason: String,
 }
@@ -74,9 +73,7 @@ pub struct Found {
     /// The `const fn`s that the compiler seems to evaluate.
     pub evaluated: BTreeSet<DeclarationId>,
     /// Code that lacks mutants, and why.
-    pub typed_notes: Vec<Note>,
-    /// The spot and reason of each of `typed_notes`.
-    pub notes: Vec<(Spot, String)>,
+    pub notes: Vec<Note>,
 }
 
 impl Mutant {

@@ -152,7 +152,7 @@ mod tests {
         let (_, found) = search("unary", source);
         assert_eq!(found.mutants.iter().map(|mutant| &mutant.item).collect_vec(), ["bad_signature"]);
         // The words in parentheses are syn's.
-        let notes = found.typed_notes.iter().map(|note| (note.extent, note.reason.split(" (").next().unwrap()));
+        let notes = found.notes.iter().map(|note| (note.extent, note.reason.split(" (").next().unwrap()));
         insta::assert_snapshot!(notes.map(|(extent, reason)| format!("{extent:?}: {reason}")).join("\n"), @"
         Whole: `bare` has no mutants: it is naked
         Whole: `exported` has no mutants: it is in an exported macro

@@ -27,10 +27,9 @@ pub fn find(sources: &Sources, selection: &Selection, is_chosen: impl Fn(SourceI
         all.mutants.extend(found.mutants);
         all.turns.entry(piece.file).or_default().extend(found.turns.into_values().flatten());
         all.entries.extend(found.entries);
-        all.typed_notes.extend(found.typed_notes);
+        all.notes.extend(found.notes);
         all.initialisers.extend(found.initialisers);
     }
-    all.notes = all.typed_notes.iter().map(|note| (note.spot, note.reason.clone())).collect();
     for in_file in all.mutants.chunk_by_mut(|one, other| one.file == other.file) {
         in_file.sort_by_key(|mutant| mutant.bytes.start);
     }

@@ -34,7 +34,7 @@ pub fn check(operator: &Operator, code: &str) -> String {
 pub fn switched(operators: &str, body: &str) -> Vec<String> {
     let source = format!("fn f() {{ {body} }}");
     let (_, found) = search(operators, &source);
-    let enclosed = found.mutants.iter().map(|mutant| match (&mutant.carrier, mutant.carrier.enclosed()) {
+    let enclosed = found.mutants.iter().map(|mutant| match (&mutant.switch_site, mutant.switch_site.enclosed()) {
         (_, Some(bytes)) => source[bytes].to_owned(),
         (SwitchSite::None, _) => "no switch".to_owned(),
         (other, _) => format!("{other:?}"),

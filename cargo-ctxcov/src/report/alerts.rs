@@ -2,18 +2,17 @@
 
 use super::detail::Detail;
 use super::{root_gaps, suggestions, wording};
-use crate::criteria::{Coverage, Criterion, Goal};
-use crate::gates::{MUTATION, Verdict};
+use crate::criteria::{Coverage, Goal, Subject};
+use crate::gates::Verdict;
 use crate::run::{ContextKind, Mutant, MutantStatus, Place};
 use itertools::Itertools;
 use std::collections::HashSet;
-use std::fmt;
 
 /// One gap or undetected mutant, in words.
 #[derive(Clone)]
 pub struct Alert {
     pub id: String,
-    pub rule: Rule,
+    pub rule: Subject,
     /// Whether it counts against a gate that was missed.
     pub fails_gate: bool,
     /// Whether line coverage would not show it.
@@ -22,22 +21,6 @@ pub struct Alert {
     /// Where to show it. A context gap has two places, its code and its context; this is the more useful one.
     pub place: Place,
     pub other_place: Option<Place>,
-}
-
-/// What an alert is about. It is written as the name that a gate on it has.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Rule {
-    Criterion(Criterion),
-    Mutation,
-}
-
-impl fmt::Display for Rule {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Criterion(criterion) => criterion.fmt(formatter),
-            Self::Mutation => formatter.pad(MUTATION),
-        }
-    }
 }
 
 /// What counts against a missed gate.
@@ -93,7 +76,7 @@ pub fn of_gap(coverage: &Coverage, gap: &Goal) -> Alert {
     };
     Alert {
         id: coverage.id(gap),
-        rule: Rule::Criterion(gap.criterion),
+        rule: Subject::Criterion(gap.criterion),
         fails_gate: false,
         is_hidden: gap.context.is_some(),
         message: wording::gap(run, gap),
@@ -105,7 +88,7 @@ pub fn of_gap(coverage: &Coverage, gap: &Goal) -> Alert {
 fn of_mutant(mutant: &Mutant) -> Alert {
     Alert {
         id: mutant.id.clone(),
-        rule: Rule::Mutation,
+        rule: Subject::Mutation,
         fails_gate: false,
         is_hidden: mutant.verdict.status == MutantStatus::Survived,
         message: wording::undetected_mutant(mutant),

@@ -20,9 +20,3 @@ impl Detail {
         }
     }
 }
-
-impl From<bool> for Detail {
-    fn from(all_gaps: bool) -> Self {
-        if all_gaps { Self::Full } else { Self::Short }
-    }
-}

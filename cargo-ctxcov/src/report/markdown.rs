@@ -41,7 +41,7 @@ pub fn write(coverage: &Coverage, alerts: &[Alert], verdicts: &[Verdict]) -> Str
     add_table(&mut page, Some("What to test next"), [noun, "Where"], others);
 
     let unmeasured =
-        coverage.notes(false).map(|note| [sentence(&note.reason), escape(&format!("{}:{}", note.file, note.line))]);
+        coverage.unmeasured().map(|note| [sentence(&note.reason), escape(&format!("{}:{}", note.file, note.line))]);
     add_table(&mut page, Some("Not measured"), ["Reason", "Where"], unmeasured);
     page
 }

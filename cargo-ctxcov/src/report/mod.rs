@@ -29,5 +29,3 @@ pub mod terminal;
 mod tests;
 pub mod wording;
 mod xml;
-
-pub use alerts as findings;

@@ -1,7 +1,7 @@
 //! `--sarif`: the alerts as SARIF 2.1.0, for code scanning.
 
-use super::alerts::{Alert, Rule};
-use crate::criteria::Coverage;
+use super::alerts::Alert;
+use crate::criteria::{Coverage, Subject};
 use crate::files::normalised;
 use crate::run::{Place, Run};
 use camino::Utf8Path;
@@ -18,7 +18,7 @@ pub fn write(coverage: &Coverage, alerts: &[Alert], prefix: &Utf8Path) -> anyhow
     let run = coverage.run;
     let (shown, left_out) = alerts.split_at(alerts.len().min(MAX_RESULTS));
     let results = shown.iter().map(|alert| result(run, alert, prefix)).collect_vec();
-    let rules = shown.iter().map(|alert| alert.rule).unique().sorted_by_key(Rule::to_string);
+    let rules = shown.iter().map(|alert| alert.rule).unique().sorted_by_key(Subject::to_string);
     let rules = rules.map(describe_rule).collect_vec();
     let mut notifications = Vec::new();
     if !left_out.is_empty() {
@@ -67,14 +67,14 @@ fn location(run: &Run, place: Place, prefix: &Utf8Path) -> Value {
     }})
 }
 
-fn describe_rule(rule: Rule) -> Value {
+fn describe_rule(rule: Subject) -> Value {
     let description = match rule {
-        Rule::Mutation => "A change to the code that no test notices".to_owned(),
-        Rule::Criterion(criterion) => format!("A goal of the criterion {criterion} that no test covers"),
+        Subject::Mutation => "A change to the code that no test notices".to_owned(),
+        Subject::Criterion(criterion) => format!("A goal of the criterion {criterion} that no test covers"),
     };
     let help = match rule {
-        Rule::Mutation => "Add a test, or an assertion, that fails with this change.",
-        Rule::Criterion(_) => "Add a test that runs this code in this context.",
+        Subject::Mutation => "Add a test, or an assertion, that fails with this change.",
+        Subject::Criterion(_) => "Add a test that runs this code in this context.",
     };
     json!({
         "id": rule.to_string(),

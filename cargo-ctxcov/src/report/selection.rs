@@ -3,12 +3,12 @@
 use super::wording;
 use crate::analysis::Pool;
 use crate::console::count;
-use crate::criteria::{Coverage, Criterion};
+use crate::criteria::{Coverage, Subject};
 use crate::run::{MutantStatus, Run, Test};
 use itertools::Itertools;
 
-/// Says what the `chosen` tests keep. They are sorted positions in the pool. In `kept`, `None` stands for the kills.
-pub fn promise(pool: &Pool, chosen: &[usize], kept: &[Option<Criterion>]) -> String {
+/// Says what the `chosen` tests keep. They are sorted positions in the pool.
+pub fn promise(pool: &Pool, chosen: &[usize], kept: &[Subject]) -> String {
     let mut chosen_run = pool.coverage.run.clone();
     chosen_run.tests = chosen.iter().map(|index| pool.tests[*index].clone()).collect();
     let mut lines = vec![format!(
@@ -19,7 +19,7 @@ pub fn promise(pool: &Pool, chosen: &[usize], kept: &[Option<Criterion>]) -> Str
         total_seconds(pool.tests.iter().copied())
     )];
     for (criterion, figure) in Coverage::new(&chosen_run, pool.coverage.scope).figures() {
-        if kept.contains(&Some(criterion)) {
+        if kept.contains(&Subject::Criterion(criterion)) {
             lines.push(format!("  {criterion}: {}", wording::covered(criterion, figure)));
         }
     }
@@ -54,21 +54,15 @@ pub enum TestRunner {
     Nextest,
 }
 
-impl From<bool> for TestRunner {
-    fn from(for_nextest: bool) -> Self {
-        if for_nextest { Self::Nextest } else { Self::Cargo }
-    }
-}
-
 /// Shell commands that run `tests`, one to a line.
 ///
 /// nextest runs no doctests, and no binary that cannot list its tests, so those always go to `cargo test`.
-pub fn commands(run: &Run, tests: &[&Test], runner: impl Into<TestRunner>) -> String {
+pub fn commands(run: &Run, tests: &[&Test], runner: TestRunner) -> String {
     let (doctests, others): (Vec<&Test>, Vec<&Test>) = tests.iter().partition(|test| test.is_doctest());
     let (whole_binaries, named): (Vec<&Test>, Vec<&Test>) = others.iter().partition(|test| test.whole_binary);
     let mut commands = Vec::new();
     if !named.is_empty() {
-        commands.push(match runner.into() {
+        commands.push(match runner {
             TestRunner::Nextest => nextest_run(run, &named),
             TestRunner::Cargo => {
                 let names = named.iter().map(|test| test.name.as_str());

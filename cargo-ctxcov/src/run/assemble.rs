@@ -1,19 +1,37 @@
-//! Builds a run in which each thing stands once, however many builds or runs bring it.
+//! Builds a run in which each file, function, site and context appears once, however many builds or runs report it.
 
-use super::model::*;
+use super::ids::{ContextId, FileId, FunctionId, Place, SiteId};
+use super::model::{Context, ContextKind, File, Function, Pairing, Run, Site, SiteKind, Status};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+/// Each method that gives an id adds its item to `run`, unless the same item is already there.
 #[derive(Default)]
 pub struct Assembler {
     pub run: Run,
     files: HashMap<String, FileId>,
     functions: HashMap<Place, FunctionId>,
-    /// A table for each file stays in the processor's cache, however many files there are.
-    sites: HashMap<FileId, HashMap<(Place, SiteKind, u32), SiteId>>,
+    /// Split by file for speed: the table of one file fits in the processor's cache, and one for all files may not.
+    sites: HashMap<FileId, HashMap<SiteKey, SiteId>>,
+    /// By kind and path.
     contexts: HashMap<(ContextKind, String), ContextId>,
-    pairings: BTreeMap<(FunctionId, ContextId), (Status, BTreeSet<SiteId>)>,
+    pairings: BTreeMap<(FunctionId, ContextId), PendingPairing>,
 }
 
+#[derive(PartialEq, Eq, Hash)]
+struct SiteKey {
+    place: Place,
+    kind: SiteKind,
+    repetition: u32,
+}
+
+/// What the copies of a function have said about one pairing so far.
+struct PendingPairing {
+    status: Status,
+    /// The sites of the copies that require the pairing.
+    sites: BTreeSet<SiteId>,
+}
+
+/// Gives the index of the new item.
 fn push<T>(list: &mut Vec<T>, item: T) -> u32 {
     list.push(item);
     list.len() as u32 - 1
@@ -30,24 +48,21 @@ impl Assembler {
 
     pub fn site(&mut self, site: Site) -> SiteId {
         let in_file = self.sites.entry(site.place.file).or_default();
-        *in_file
-            .entry((site.place, site.kind, site.repetition))
-            .or_insert_with(|| SiteId(push(&mut self.run.sites, site)))
+        let key = SiteKey { place: site.place, kind: site.kind, repetition: site.repetition };
+        *in_file.entry(key).or_insert_with(|| SiteId(push(&mut self.run.sites, site)))
     }
 
     pub fn context(&mut self, context: Context) -> ContextId {
-        *self
-            .contexts
-            .entry((context.kind, context.path.clone()))
-            .or_insert_with(|| ContextId(push(&mut self.run.contexts, context)))
+        let key = (context.kind, context.path.clone());
+        *self.contexts.entry(key).or_insert_with(|| ContextId(push(&mut self.run.contexts, context)))
     }
 
-    /// A context that is no more than its name.
+    /// A context that has only a name, such as a thread's role.
     pub fn named_context(&mut self, kind: ContextKind, name: &str) -> ContextId {
         self.context(Context { kind, name: name.to_owned(), path: name.to_owned(), owner: None, place: None })
     }
 
-    /// `sites` are those of the copy of the function that has the pairing.
+    /// Records that a context applies to one compiled copy of a function. `sites` are the sites of that copy.
     pub fn pair(
         &mut self,
         function: FunctionId,
@@ -55,20 +70,24 @@ impl Assembler {
         status: Status,
         sites: impl IntoIterator<Item = SiteId>,
     ) {
-        let (known_status, known_sites) = self.pairings.entry((function, context)).or_insert((status, BTreeSet::new()));
-        *known_status = status.max(*known_status);
+        let pending =
+            self.pairings.entry((function, context)).or_insert(PendingPairing { status, sites: BTreeSet::new() });
+        pending.status = pending.status.max(status);
         if status == Status::Required {
-            known_sites.extend(sites);
+            pending.sites.extend(sites);
         }
     }
 
     pub fn finish(mut self) -> Run {
         let mut site_counts = vec![0; self.run.functions.len()];
-        self.run.sites.iter().for_each(|site| site_counts[site.function.index()] += 1);
-        for ((function, context), (status, mut sites)) in self.pairings {
+        for site in &self.run.sites {
+            site_counts[site.function.index()] += 1;
+        }
+        for ((function, context), PendingPairing { status, mut sites }) in self.pairings {
             sites.retain(|site| self.run[*site].function == function);
-            let sites = (status == Status::Required && sites.len() < site_counts[function.index()]).then_some(sites);
-            self.run.functions[function.index()].pairings.push(Pairing { context, status, sites });
+            let has_only_some_sites = status == Status::Required && sites.len() < site_counts[function.index()];
+            let pairing = Pairing { context, status, sites: has_only_some_sites.then_some(sites) };
+            self.run.functions[function.index()].pairings.push(pairing);
         }
         self.run.notes.sort();
         self.run.notes.dedup();

@@ -1,39 +1,46 @@
-//! Joins a run of coverage with a run of mutation of the same source.
+//! Joins a run of coverage with a run of mutation of the same source, which makes a run of `analyze`.
 
-use super::{FileId, Outcome, Run};
+use super::ids::FileId;
+use super::model::{File, Run};
+use super::outcome::Outcome;
+use super::test_list;
 use itertools::Itertools;
 use std::collections::HashMap;
 
-/// A test counts as passed only if it passed in both.
+/// Adds the mutants of `mutated` to `run`. A test counts as passed only if it passed in both.
 pub fn join(mut run: Run, mutated: Run) -> Run {
-    let paths: HashMap<_, _> = run.files.iter().map(|file| file.path.clone()).zip(0..).collect();
-    let files = mutated.files.into_iter().map(|file| match paths.get(&file.path) {
-        // This copy keeps its line ends, so that patches apply.
-        Some(&index) => (FileId(index), run.files[index as usize] = file).0,
-        None => (FileId(run.files.len() as u32), run.files.push(file)).0,
-    });
-    let files = files.collect_vec();
-
-    let names: HashMap<_, _> = run.tests.iter().map(|test| (test.suite.clone(), test.name.clone())).zip(0..).collect();
-    let tests = mutated.tests.into_iter().map(|test| match names.get(&(test.suite.clone(), test.name.clone())) {
-        Some(&index) => {
-            let known = &mut run.tests[index as usize];
-            if known.outcome == Outcome::Passed && test.outcome != Outcome::Passed {
-                (known.outcome, known.output) = (test.outcome, test.output);
-            }
-            index
+    let file_ids = add_files(&mut run.files, mutated.files);
+    let test_indices = test_list::extend(&mut run.tests, mutated.tests, |known, other| {
+        if known.outcome == Outcome::Passed && other.outcome != Outcome::Passed {
+            known.outcome = other.outcome;
+            known.output = other.output;
         }
-        None => (run.tests.len() as u32, run.tests.push(test)).0,
     });
-    let tests = tests.collect_vec();
 
     run.mutation = mutated.mutation;
     for mutant in run.mutation.iter_mut().flat_map(|mutation| &mut mutation.mutants) {
-        mutant.place.file = files[mutant.place.file.index()];
-        mutant.verdict.renumber(&tests);
+        mutant.place.file = file_ids[mutant.place.file.index()];
+        mutant.verdict.renumber(&test_indices);
     }
     run.notes = run.notes.into_iter().merge(mutated.notes).dedup().collect();
     run.interrupted |= mutated.interrupted;
     run.warnings.extend(mutated.warnings);
     run
+}
+
+/// Gives the id in `files` of each of `mutated_files`.
+fn add_files(files: &mut Vec<File>, mutated_files: Vec<File>) -> Vec<FileId> {
+    let known_ids: HashMap<_, _> = files.iter().map(|file| file.path.clone()).zip((0..).map(FileId)).collect();
+    let mut ids = Vec::new();
+    for file in mutated_files {
+        if let Some(&id) = known_ids.get(&file.path) {
+            // Only the run of mutation keeps `\r\n`, without which its patches would not apply.
+            files[id.index()] = file;
+            ids.push(id);
+        } else {
+            ids.push(FileId(files.len() as u32));
+            files.push(file);
+        }
+    }
+    ids
 }

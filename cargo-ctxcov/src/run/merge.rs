@@ -1,128 +1,186 @@
-//! Joins runs of the same source: other features, other platforms, other tests.
+//! Merges runs of the same source that differ in features, platforms or tests.
 
 use super::assemble::Assembler;
-use super::model::*;
+use super::ids::{ContextId, FileId, FunctionId, Place, SiteId};
+use super::merge_shards;
+use super::model::{Context, Function, Hits, Run, Site, Test};
+use super::test_list::TestKey;
 use anyhow::{Result, bail};
 use itertools::Itertools;
 use std::collections::{BTreeMap, HashMap};
 
-/// Each run comes with a name for messages.
+/// Merges runs of coverage, or the shards of a run of mutation. Each run comes with a name for messages.
 pub fn merge(runs: Vec<(String, Run)>) -> Result<Run> {
     for ((one_name, one), (other_name, other)) in runs.iter().tuple_combinations() {
-        if let Some(difference) = difference(one, other) {
-            bail!("cannot merge {one_name} with {other_name}: {difference}");
+        if let Some(reason) = why_incompatible(one, other) {
+            bail!("cannot merge {one_name} with {other_name}: {reason}");
         }
     }
     if runs.iter().any(|(_, run)| run.mutation.is_some()) {
-        return super::merge_shards::merge(runs);
+        return merge_shards::merge(runs);
     }
-    let (mut assembler, mut tests) = (Assembler::default(), HashMap::new());
+    let mut merger = Merger::default();
     for (_, run) in runs {
-        add(&mut assembler, &mut tests, run);
+        merger.add(run);
     }
-    Ok(assembler.finish())
+    Ok(merger.assembler.finish())
 }
 
-fn difference(one: &Run, other: &Run) -> Option<String> {
+fn why_incompatible(one: &Run, other: &Run) -> Option<String> {
     if let Some(difference) = one.source_difference(other) {
         return Some(format!("they are runs of different source ({difference}); measure one commit in both"));
     }
     // One run's tests would seem to miss the contexts that only the other recorded.
-    let options = [
-        ("--auto-states", one.auto_states, other.auto_states),
-        ("--count-seen", one.count_seen, other.count_seen),
-        ("--dataflow", one.dataflow, other.dataflow),
-        ("--skip-failing", one.skip_failing, other.skip_failing),
+    let flags = [
+        ("--auto-states", one.auto_states != other.auto_states),
+        ("--count-seen", one.count_seen != other.count_seen),
+        ("--dataflow", one.dataflow != other.dataflow),
+        ("--skip-failing", one.skip_failing != other.skip_failing),
     ];
-    options
-        .iter()
-        .find(|(_, one, other)| one != other)
-        .map(|(flag, ..)| format!("only one was made with {flag}; give it to both"))
+    let (flag, _) = flags.into_iter().find(|(_, differs)| *differs)?;
+    Some(format!("only one was made with {flag}; give it to both"))
 }
 
-fn add(assembler: &mut Assembler, tests: &mut HashMap<(String, String), usize>, run: Run) {
-    let files = run.files.into_iter().map(|file| assembler.file(&file.path.clone(), || file)).collect_vec();
-    let moved = |place: Place| Place { file: files[place.file.index()], ..place };
-    let contexts = run.contexts.into_iter().map(|context| {
-        let id = assembler.context(Context { place: context.place.map(moved), ..context.clone() });
-        keep_longer(&mut assembler.run.contexts[id.index()].name, &context.name);
-        id
-    });
-    let contexts = contexts.collect_vec();
-    let functions = run.functions.iter().map(|function| {
-        let place = moved(function.place);
-        let id = assembler.function(place, || Function { place, pairings: Vec::new(), ..function.clone() });
-        keep_longer(&mut assembler.run.functions[id.index()].name, &function.name);
-        id
-    });
-    let functions = functions.collect_vec();
-    let (mut sites, mut sites_of) = (Vec::<SiteId>::new(), vec![Vec::new(); functions.len()]);
-    for site in &run.sites {
-        let dominator = site.dominator.map(|before| sites[before.index()]);
-        sites.push(assembler.site(Site {
-            function: functions[site.function.index()],
-            place: moved(site.place),
-            dominator,
-            ..site.clone()
-        }));
-        sites_of[site.function.index()].extend(sites.last());
+#[derive(Default)]
+struct Merger {
+    assembler: Assembler,
+    test_indices: HashMap<TestKey, usize>,
+}
+
+/// For each id of one run, the id of the same item in the merged run.
+#[derive(Default)]
+struct NewIds {
+    files: Vec<FileId>,
+    contexts: Vec<ContextId>,
+    functions: Vec<FunctionId>,
+    sites: Vec<SiteId>,
+}
+
+impl NewIds {
+    fn place(&self, place: Place) -> Place {
+        Place { file: self.files[place.file.index()], ..place }
     }
-    for ((function, id), own_sites) in run.functions.iter().zip(&functions).zip(&sites_of) {
-        for pairing in &function.pairings {
-            let listed =
-                pairing.sites.as_ref().map(|listed| listed.iter().map(|site| sites[site.index()]).collect_vec());
-            assembler.pair(
-                *id,
-                contexts[pairing.context.index()],
-                pairing.status,
-                listed.unwrap_or_else(|| own_sites.clone()),
-            );
+}
+
+impl Merger {
+    fn add(&mut self, run: Run) {
+        let mut ids = NewIds::default();
+        for file in run.files {
+            let path = file.path.clone();
+            ids.files.push(self.assembler.file(&path, || file));
+        }
+        self.add_contexts(&run.contexts, &mut ids);
+        self.add_functions(&run.functions, &mut ids);
+        self.add_sites(&run.sites, &mut ids);
+        self.add_pairings(&run.functions, &run.sites, &ids);
+        for test in run.tests {
+            self.add_test(test, &ids);
+        }
+
+        let merged = &mut self.assembler.run;
+        merged.file_digests.extend(run.file_digests);
+        merged.members.extend(run.members);
+        merged.packages.extend(run.packages);
+        merged.notes.extend(run.notes);
+        merged.warnings.extend(run.warnings);
+        merged.interrupted |= run.interrupted;
+        merged.runs_ignored |= run.runs_ignored;
+        merged.build_flags = merged.build_flags.drain(..).chain(run.build_flags).unique().collect();
+        // `why_incompatible` has checked that these are the same in every run.
+        merged.source_digest = run.source_digest;
+        merged.auto_states = run.auto_states;
+        merged.count_seen = run.count_seen;
+        merged.dataflow = run.dataflow;
+        merged.skip_failing = run.skip_failing;
+    }
+
+    fn add_contexts(&mut self, contexts: &[Context], ids: &mut NewIds) {
+        for context in contexts {
+            let place = context.place.map(|place| ids.place(place));
+            let id = self.assembler.context(Context { place, ..context.clone() });
+            keep_longer_name(&mut self.assembler.run.contexts[id.index()].name, &context.name);
+            ids.contexts.push(id);
         }
     }
 
-    let merged = &mut assembler.run;
-    for mut test in run.tests {
+    fn add_functions(&mut self, functions: &[Function], ids: &mut NewIds) {
+        for function in functions {
+            let place = ids.place(function.place);
+            let id = self.assembler.function(place, || Function { place, pairings: Vec::new(), ..function.clone() });
+            keep_longer_name(&mut self.assembler.run.functions[id.index()].name, &function.name);
+            ids.functions.push(id);
+        }
+    }
+
+    fn add_sites(&mut self, sites: &[Site], ids: &mut NewIds) {
+        for site in sites {
+            let id = self.assembler.site(Site {
+                function: ids.functions[site.function.index()],
+                place: ids.place(site.place),
+                // A dominator comes before its site in the list, so it already has its new id.
+                dominator: site.dominator.map(|dominator| ids.sites[dominator.index()]),
+                ..site.clone()
+            });
+            ids.sites.push(id);
+        }
+    }
+
+    /// A pairing that lists no sites has all that its function has in this run. Other runs may compile more.
+    fn add_pairings(&mut self, functions: &[Function], sites: &[Site], ids: &NewIds) {
+        let mut sites_by_function = vec![Vec::new(); functions.len()];
+        for (site, id) in sites.iter().zip(&ids.sites) {
+            sites_by_function[site.function.index()].push(*id);
+        }
+        for (index, function) in functions.iter().enumerate() {
+            for pairing in &function.pairings {
+                let sites = match &pairing.sites {
+                    Some(listed) => listed.iter().map(|site| ids.sites[site.index()]).collect(),
+                    None => sites_by_function[index].clone(),
+                };
+                self.assembler.pair(ids.functions[index], ids.contexts[pairing.context.index()], pairing.status, sites);
+            }
+        }
+    }
+
+    fn add_test(&mut self, mut test: Test, ids: &NewIds) {
         for hits in &mut test.hits {
-            hits.contexts.iter_mut().for_each(|context| *context = contexts[context.index()]);
-            hits.sites.iter_mut().for_each(|site| *site = sites[site.index()]);
+            for context in &mut hits.contexts {
+                *context = ids.contexts[context.index()];
+            }
+            for site in &mut hits.sites {
+                *site = ids.sites[site.index()];
+            }
         }
-        let index = *tests.entry((test.suite.clone(), test.name.clone())).or_insert(merged.tests.len());
-        match merged.tests.get_mut(index) {
-            Some(known) => join(known, test),
-            None => merged.tests.push(test),
+        let tests = &mut self.assembler.run.tests;
+        let index = *self.test_indices.entry(TestKey::of(&test)).or_insert(tests.len());
+        match tests.get_mut(index) {
+            Some(known) => combine_tests(known, test),
+            None => tests.push(test),
         }
     }
-    merged.source_digest = run.source_digest;
-    merged.file_digests.extend(run.file_digests);
-    merged.members.extend(run.members);
-    merged.packages.extend(run.packages);
-    merged.notes.extend(run.notes);
-    merged.warnings.extend(run.warnings);
-    merged.interrupted |= run.interrupted;
-    merged.runs_ignored |= run.runs_ignored;
-    merged.build_flags = merged.build_flags.drain(..).chain(run.build_flags).unique().collect();
-    merged.dataflow = run.dataflow;
-    (merged.auto_states, merged.count_seen, merged.skip_failing) = (run.auto_states, run.count_seen, run.skip_failing);
 }
 
-/// The run that knew more namesakes gave the longer name.
-fn keep_longer(known: &mut String, other: &str) {
+/// A name has as much of its path as makes it unique in its run, so the longer one is the safer in the merged run.
+fn keep_longer_name(known: &mut String, other: &str) {
     if other.len() > known.len() {
         other.clone_into(known);
     }
 }
 
 /// A test that is in several runs has all their hits, and fails if it fails in any.
-fn join(known: &mut Test, mut other: Test) {
-    let mut by_contexts: BTreeMap<_, Vec<_>> = BTreeMap::new();
+fn combine_tests(known: &mut Test, mut other: Test) {
+    let mut sites_by_contexts: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for hits in known.hits.drain(..).chain(other.hits.drain(..)) {
-        by_contexts.entry(hits.contexts).or_default().extend(hits.sites);
+        sites_by_contexts.entry(hits.contexts).or_default().extend(hits.sites);
     }
-    if (!other.outcome.is_failure(), other.outcome) < (!known.outcome.is_failure(), known.outcome) {
+    // Failures rank first. Otherwise the order of `Outcome` decides, in which having run comes before being left out.
+    let rank = |test: &Test| (!test.outcome.is_failure(), test.outcome);
+    if rank(&other) < rank(known) {
         *known = other;
     }
-    known.hits = by_contexts
-        .into_iter()
-        .map(|(contexts, sites)| Hits { contexts, sites: sites.into_iter().sorted_unstable().dedup().collect() })
-        .collect();
+    for (contexts, mut sites) in sites_by_contexts {
+        sites.sort_unstable();
+        sites.dedup();
+        known.hits.push(Hits { contexts, sites });
+    }
 }

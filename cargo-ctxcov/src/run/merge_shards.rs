@@ -1,100 +1,119 @@
-//! Joins the shards of a mutation run.
+//! Merges the shards of a run of mutation.
 
 use super::model::Run;
-use super::mutation::Mutation;
+use super::mutation::{Mutation, Shard};
+use super::test_list;
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
-use std::collections::HashMap;
 
-/// The runs are of the same source. Each comes with a name for messages.
-pub fn merge(runs: Vec<(String, Run)>) -> Result<Run> {
-    let mut shards = Vec::new();
-    for (name, mut run) in runs {
-        let mutation = run.mutation.take().with_context(|| {
-            format!("{name} is a run of coverage, and the others are of mutation; merge each kind by itself")
-        })?;
-        let shard =
-            mutation.shard.with_context(|| format!("{name} is no shard; only runs made with --shard K/N merge"))?;
-        shards.push((shard, name, run, mutation));
-    }
-    shards.sort_by_key(|(shard, ..)| shard.index);
-    let is_alike = |one: &Mutation, other: &Mutation| {
-        one.mutants
-            .iter()
-            .map(|mutant| (&mutant.id, mutant.shard))
-            .eq(other.mutants.iter().map(|mutant| (&mutant.id, mutant.shard)))
-    };
-    for ((one, one_name, one_run, ones), (other, other_name, other_run, others)) in shards.iter().tuple_windows() {
-        ensure!(
-            one.count == other.count,
-            "{one_name} is one of {} shards, and {other_name} one of {}; give every job the same N",
-            one.count,
-            other.count
-        );
-        ensure!(
-            one.index != other.index,
-            "{one_name} and {other_name} are both shard {}/{}; give each shard once",
-            one.index,
-            one.count
-        );
-        ensure!(
-            ones.analysis_seed.is_some() == others.analysis_seed.is_some(),
-            "of {one_name} and {other_name}, only one is a run of `analyze`; give every shard the same command"
-        );
-        ensure!(
-            ones.analysis_seed.is_none() || test_names(one_run) == test_names(other_run),
-            "{one_name} and {other_name} ran different tests, so they make no matrix; give every shard the same flags"
-        );
-        ensure!(
-            is_alike(ones, others),
-            "{one_name} and {other_name} were made from different mutants; give every shard the same flags"
-        );
-    }
-    let count = shards.first().map_or(0, |(shard, ..)| shard.count);
-    let missing =
-        (1..=count).filter(|index| !shards.iter().any(|(shard, ..)| shard.index == *index)).take(20).join(", ");
-    if !missing.is_empty() {
-        bail!("of {count} shards, these are missing: {missing}; a score without them would be wrong");
-    }
+const MAX_MISSING_SHARDS_LISTED: usize = 20;
 
-    let mut shards = shards.into_iter();
-    let (_, _, mut merged, mut whole) = shards.next().context("there is no run to merge")?;
-    for (shard, _, run, mutation) in shards {
-        let known: HashMap<_, _> =
-            merged.tests.iter().map(|test| (test.suite.clone(), test.name.clone())).zip(0..).collect();
-        let indices = run.tests.into_iter().map(|test| match known.get(&(test.suite.clone(), test.name.clone())) {
-            Some(&index) => {
-                if test.outcome.is_failure() {
-                    let known = &mut merged.tests[index as usize];
-                    (known.outcome, known.output) = (test.outcome, test.output);
-                }
-                index
-            }
-            None => {
-                merged.tests.push(test);
-                merged.tests.len() as u32 - 1
-            }
-        });
-        let indices = indices.collect_vec();
-        for (kept, mut mutant) in
-            whole.mutants.iter_mut().zip(mutation.mutants).filter(|(_, mutant)| mutant.shard == Some(shard.index))
-        {
-            mutant.verdict.renumber(&indices);
-            kept.verdict = mutant.verdict;
-            kept.context_gaps = mutant.context_gaps;
-            kept.verification = mutant.verification;
-        }
-        merged.interrupted |= run.interrupted;
-        merged.warnings.extend(run.warnings);
-        whole.is_sample |= mutation.is_sample;
-        whole.reused += mutation.reused;
-        whole.seconds.building += mutation.seconds.building;
-        whole.seconds.weeding += mutation.seconds.weeding;
-        whole.seconds.running += mutation.seconds.running;
-    }
-    Ok(Run { mutation: Some(Mutation { shard: None, ..whole }), ..merged })
+/// The run of one shard, with its `mutation` taken out.
+struct ShardRun {
+    /// For messages.
+    name: String,
+    shard: Shard,
+    run: Run,
+    mutation: Mutation,
 }
 
-fn test_names(run: &Run) -> Vec<(&String, &String)> {
-    run.tests.iter().map(|test| (&test.suite, &test.name)).sorted().collect()
+/// The runs must be of the same source. Each comes with a name for messages.
+pub fn merge(runs: Vec<(String, Run)>) -> Result<Run> {
+    let mut shards: Vec<_> = runs.into_iter().map(|(name, run)| ShardRun::new(name, run)).try_collect()?;
+    shards.sort_by_key(|each| each.shard.index);
+    for (one, next) in shards.iter().tuple_windows() {
+        check_compatible(one, next)?;
+    }
+    check_none_missing(&shards)?;
+
+    let mut shards = shards.into_iter();
+    let mut merged = shards.next().context("there is no run to merge")?;
+    for shard in shards {
+        merged.add(shard);
+    }
+    Ok(Run { mutation: Some(Mutation { shard: None, ..merged.mutation }), ..merged.run })
+}
+
+impl ShardRun {
+    fn new(name: String, mut run: Run) -> Result<Self> {
+        let Some(mutation) = run.mutation.take() else {
+            bail!("{name} is a run of coverage, and the others are of mutation; merge each kind by itself");
+        };
+        let Some(shard) = mutation.shard else {
+            bail!("{name} is no shard; only runs made with --shard K/N merge");
+        };
+        Ok(Self { name, shard, run, mutation })
+    }
+
+    fn is_analysis(&self) -> bool {
+        self.mutation.analysis_seed.is_some()
+    }
+
+    fn sorted_test_names(&self) -> Vec<(&String, &String)> {
+        self.run.tests.iter().map(|test| (&test.suite, &test.name)).sorted().collect()
+    }
+
+    /// The id of each mutant, and the shard that it belongs to.
+    fn mutant_assignments(&self) -> impl Iterator<Item = (&String, Option<usize>)> {
+        self.mutation.mutants.iter().map(|mutant| (&mutant.id, mutant.shard))
+    }
+
+    /// Every shard lists all mutants in the same order, but has verdicts only for its own.
+    fn add(&mut self, other: Self) {
+        let test_indices = test_list::extend(&mut self.run.tests, other.run.tests, |known, other| {
+            if other.outcome.is_failure() {
+                known.outcome = other.outcome;
+                known.output = other.output;
+            }
+        });
+        for (merged, mut mutant) in self.mutation.mutants.iter_mut().zip(other.mutation.mutants) {
+            if mutant.shard == Some(other.shard.index) {
+                mutant.verdict.renumber(&test_indices);
+                merged.verdict = mutant.verdict;
+                merged.context_gaps = mutant.context_gaps;
+                merged.verification = mutant.verification;
+            }
+        }
+        self.run.interrupted |= other.run.interrupted;
+        self.run.warnings.extend(other.run.warnings);
+        self.mutation.is_sample |= other.mutation.is_sample;
+        self.mutation.reused += other.mutation.reused;
+        self.mutation.seconds.building += other.mutation.seconds.building;
+        self.mutation.seconds.removing_unviable += other.mutation.seconds.removing_unviable;
+        self.mutation.seconds.running += other.mutation.seconds.running;
+    }
+}
+
+fn check_compatible(one: &ShardRun, other: &ShardRun) -> Result<()> {
+    let Shard { index, count } = one.shard;
+    let both = format!("{} and {}", one.name, other.name);
+    ensure!(
+        count == other.shard.count,
+        "{} is one of {count} shards, and {} one of {}; give every job the same N",
+        one.name,
+        other.name,
+        other.shard.count
+    );
+    ensure!(index != other.shard.index, "{both} are both shard {index}/{count}; give each shard once");
+    ensure!(
+        one.is_analysis() == other.is_analysis(),
+        "of {both}, only one is a run of `analyze`; give every shard the same command"
+    );
+    ensure!(
+        !one.is_analysis() || one.sorted_test_names() == other.sorted_test_names(),
+        "{both} ran different tests, so they make no matrix; give every shard the same flags"
+    );
+    ensure!(
+        one.mutant_assignments().eq(other.mutant_assignments()),
+        "{both} were made from different mutants; give every shard the same flags"
+    );
+    Ok(())
+}
+
+fn check_none_missing(shards: &[ShardRun]) -> Result<()> {
+    let count = shards.first().map_or(0, |first| first.shard.count);
+    let is_missing = |index: &usize| !shards.iter().any(|each| each.shard.index == *index);
+    let missing = (1..=count).filter(is_missing).take(MAX_MISSING_SHARDS_LISTED).join(", ");
+    ensure!(missing.is_empty(), "of {count} shards, these are missing: {missing}; a score without them would be wrong");
+    Ok(())
 }

@@ -1,6 +1,9 @@
 //! The saved run: what was compiled and what each test did. Later stages know nothing else.
+//!
+//! The types in `ids`, `model`, `mutation` and `outcome` are the saved format, which `store` reads and writes.
 
 mod assemble;
+mod ids;
 mod join;
 mod merge;
 mod merge_shards;
@@ -9,10 +12,12 @@ mod mutation;
 mod outcome;
 mod queries;
 pub mod store;
+mod test_list;
 #[cfg(test)]
 pub mod tests;
 
 pub use assemble::Assembler;
+pub use ids::*;
 pub use join::join;
 pub use merge::merge;
 pub use model::*;

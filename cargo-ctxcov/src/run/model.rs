@@ -1,22 +1,16 @@
-//! A run as it is saved: what was compiled, and what each test ran. It needs no other file.
+//! A run as it is saved: what was compiled, and what each test ran. Reports need no other file.
 //!
-//! These types are the saved format. A change that an older run would not fit needs a new version in `store`.
+//! These types are the saved format. A change to what they serialize needs a new `FORMAT_VERSION` in `store`.
 
+use super::ids::{ContextId, FileId, FunctionId, Place, SiteId};
+use super::mutation::Mutation;
 use super::outcome::{Exploration, Outcome, Remark};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
+/// Makes `run[id]` give the item of the list that the id is for.
 macro_rules! index_into {
     ($($id:ident: $field:ident: $item:ty),*) => {$(
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-        pub struct $id(pub u32);
-
-        impl $id {
-            pub fn index(self) -> usize {
-                self.0 as usize
-            }
-        }
-
         impl std::ops::Index<$id> for Run {
             type Output = $item;
 
@@ -30,9 +24,9 @@ index_into!(FileId: files: File, FunctionId: functions: Function, SiteId: sites:
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Run {
-    /// Of every source file of the workspace, whether or not this build compiled it.
+    /// A digest of every source file of the workspace, whether or not this build compiled it.
     pub source_digest: String,
-    /// The same for each of those files, by its path.
+    /// The digest of each source file, by its path. Empty in runs that were saved before this field existed.
     #[serde(default)]
     pub file_digests: BTreeMap<String, String>,
     /// The packages of the workspace.
@@ -41,9 +35,9 @@ pub struct Run {
     pub packages: BTreeSet<String>,
     /// Whether every enum has its variants as states.
     pub auto_states: bool,
-    /// Whether contexts that were only seen make goals.
+    /// Whether contexts that were seen at run time, and not declared, make goals.
     pub count_seen: bool,
-    /// Whether the run goes on without the tests that failed.
+    /// Whether the run went on without the tests that failed. Their hits then do not count.
     pub skip_failing: bool,
     pub interrupted: bool,
     /// Whether data flow and expressions have goals.
@@ -62,13 +56,14 @@ pub struct Run {
     pub tests: Vec<Test>,
     pub notes: Vec<Note>,
     pub warnings: BTreeSet<String>,
+    /// `None` in a run of coverage alone.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub mutation: Option<super::Mutation>,
+    pub mutation: Option<Mutation>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct File {
-    /// From the workspace's root.
+    /// Relative to the workspace's root.
     pub path: String,
     pub package: String,
     /// Without a byte-order mark. Only a run of mutation, whose patches must apply, keeps `\r\n`.
@@ -77,30 +72,21 @@ pub struct File {
     pub has_byte_order_mark: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Place {
-    pub file: FileId,
-    pub line: u32,
-    pub column: u32,
-    /// The last line on which a change is a change to the thing.
-    pub end_line: u32,
-}
-
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Function {
-    /// With as much of its path as tells it from the others.
+    /// The name in reports, with as much of its path as makes it unique in the run.
     pub name: String,
-    /// For one that a macro writes under several names, each of those.
+    /// If a macro writes the function under several names, each of those names.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub expansions: Vec<String>,
-    /// Ids come from this.
+    /// The full path. The ids of goals are made from it.
     pub path: String,
     /// The type or trait that it is a method of.
     pub owner: Option<String>,
-    /// Of its `fn`.
+    /// The place starts at its `fn`.
     pub place: Place,
     pub pairings: Vec<Pairing>,
-    /// Whether its closures can tell its type arguments.
+    /// Whether the sites in its closures record the function's type arguments.
     pub closures_know_instance: bool,
 }
 
@@ -109,16 +95,19 @@ pub struct Function {
 pub struct Pairing {
     pub context: ContextId,
     pub status: Status,
-    /// The sites that the pairing has, if a macro's expansions differ in that.
+    /// `None` if the context applies to all the function's sites. It applies to only some if, for example, a macro
+    /// expands to different code for each implementor.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sites: Option<BTreeSet<SiteId>>,
 }
 
-/// Where copies of a function disagree, the later of these wins.
+/// Whether a pairing makes goals. Where compiled copies of a function disagree, the greater variant wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
+    /// The implementor has its own version of the method.
     Overridden,
+    /// Only this status makes goals.
     Required,
     Skipped,
 }
@@ -129,13 +118,14 @@ pub struct Site {
     pub function: FunctionId,
     pub kind: SiteKind,
     pub place: Place,
-    /// Whether it is in a closure or `async` block.
+    /// Whether the site is in a closure or `async` block, and so may run after its function has returned.
     pub deferred: bool,
-    /// A site that always runs before this one.
+    /// A site that always runs before this one. It also comes earlier in `Run::sites`.
     pub dominator: Option<SiteId>,
-    /// Of its first tokens, so that its id survives reformatting.
+    /// A digest of the site's first tokens. Ids use it in place of a line number, so they survive reformatting.
     pub digest: u32,
-    /// Above 0 if its place is that of a macro's argument. It tells apart the repetitions that use the same one.
+    /// Above 0 if the site's place is that of a macro's argument. A macro may repeat code around one argument, which
+    /// gives several sites the same place; this number tells them apart.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub repetition: u32,
 }
@@ -144,6 +134,7 @@ fn is_zero(number: &u32) -> bool {
     *number == 0
 }
 
+/// What has happened when a site is hit. Sites at one place are listed in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum SiteKind {
@@ -162,25 +153,30 @@ pub enum SiteKind {
     LetElse,
     TryOk,
     TryReturn,
+    /// A condition was true.
     True,
+    /// A condition was false.
     False,
     /// A provided method's call of another method of its trait.
     Call,
-    /// It may be skipped while its statement runs.
+    /// An expression that may be skipped while its statement runs.
     Expression,
+    /// Data flow: an expression that makes a value.
     Constructor,
-    /// A `match`, `if let`, `let else` or `?`.
+    /// Data flow: a `match`, `if let`, `let else` or `?` that takes a value apart.
     Receiver,
+    /// Data flow: an expression that makes a closure.
     Closure,
-    /// A call that may apply a closure.
+    /// Data flow: a call that may apply a closure.
     Application,
 }
 
+/// A circumstance in which code runs, such as one implementor of a trait or one state of an object.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Context {
     pub kind: ContextKind,
     pub name: String,
-    /// Tells it from all others of its kind. Ids come from this.
+    /// Unique among the contexts of its kind. The ids of goals are made from it.
     pub path: String,
     /// The trait that it implements, or the type that it is a state of.
     pub owner: Option<String>,
@@ -195,9 +191,11 @@ pub enum ContextKind {
     State,
     Thread,
     User,
+    /// The type arguments of a generic function.
     Instance,
-    /// The two ends where a value is made. Each applies to the sites that use the value, and not to a whole function.
+    /// Where a value was made. It applies to the sites that use the value, and not to a whole function.
     Constructor,
+    /// Where a closure was made. It applies to the sites that call the closure, and not to a whole function.
     Closure,
 }
 
@@ -210,13 +208,14 @@ pub struct Test {
     /// The binary that it is in, as nextest names it.
     pub suite: String,
     pub outcome: Outcome,
+    /// Whether this stands for all the tests of a binary that cannot list them.
     pub whole_binary: bool,
     pub remark: Option<Remark>,
     pub seconds: f64,
-    /// What it wrote, if it failed.
+    /// The test's output, if it failed.
     pub output: String,
     pub hits: Vec<Hits>,
-    /// A number for each assertion that it came to, if they were counted.
+    /// An id for each distinct assertion that the test reached. `None` if assertions were not counted.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub assertions: Option<Vec<u32>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -236,6 +235,7 @@ pub struct Note {
     pub file: String,
     pub line: u32,
     pub package: String,
+    /// Whether the code has some of its goals, as opposed to none.
     pub partly: bool,
     pub reason: String,
 }

@@ -1,6 +1,6 @@
 //! What a run of `mutate` adds to a saved run. These types are part of the saved format.
 
-use super::model::Place;
+use super::ids::Place;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
@@ -9,14 +9,14 @@ pub struct Mutation {
     /// In the order of the source. Every shard lists them all.
     pub mutants: Vec<Mutant>,
     pub shard: Option<Shard>,
-    /// Whether a sample or a time budget left some out at random.
+    /// Whether a sample or a time budget left some mutants out at random.
     pub is_sample: bool,
     /// Whether only the mutants in a diff are listed.
     pub is_narrowed: bool,
     /// How many verdicts came from an earlier run.
     pub reused: usize,
     pub seconds: Seconds,
-    /// Only a run of `analyze` has one. It also has coverage, and every killer of each mutant.
+    /// Only a run of `analyze` has one. Such a run also has coverage, and every killer of each mutant.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub analysis_seed: Option<u64>,
 }
@@ -28,10 +28,12 @@ pub struct Shard {
     pub count: usize,
 }
 
+/// How long each phase took.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Seconds {
     pub building: f64,
-    pub weeding: f64,
+    #[serde(rename = "weeding")]
+    pub removing_unviable: f64,
     pub running: f64,
 }
 
@@ -47,54 +49,64 @@ pub struct Mutant {
     /// The shard that it belongs to, if there are shards.
     pub shard: Option<usize>,
     pub verdict: MutantVerdict,
-    /// For one that is undetected, the contexts that its function never ran in.
+    /// If the mutant is undetected, the contexts that its function never ran in.
     pub context_gaps: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub verification: Option<Verification>,
 }
 
+/// Reports list mutants in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum MutantStatus {
     Killed,
     Timeout,
     OutOfMemory,
+    /// Tests reached the mutant, and all passed.
     Survived,
+    /// No test reached the mutant.
     Uncovered,
+    /// The mutant does not compile.
     Unviable,
+    /// The build did not compile the code that the mutant is in.
     NotBuilt,
+    /// The only tests that fail also fail without the mutant.
     Flaky,
+    /// An attribute, a sample, a shard or the time budget left the mutant out.
     Skipped,
 }
 
 impl MutantStatus {
     pub fn is_detected(self) -> bool {
-        self <= Self::OutOfMemory
+        matches!(self, Self::Killed | Self::Timeout | Self::OutOfMemory)
     }
 
     pub fn is_undetected(self) -> bool {
         matches!(self, Self::Survived | Self::Uncovered)
     }
 
+    /// Whether the mutant counts in the mutation score.
     pub fn is_scored(self) -> bool {
-        self <= Self::Uncovered
+        self.is_detected() || self.is_undetected()
     }
 }
 
-/// Tests are named by their indices in the run.
+/// What came of one mutant. Each test is given by its index in `Run::tests`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MutantVerdict {
     pub status: MutantStatus,
-    /// Why it is left out of the score.
+    /// Why the mutant is left out of the score.
     pub reason: Option<String>,
     pub killed_by: Vec<u32>,
     pub reached_by: Vec<u32>,
 }
 
 impl MutantVerdict {
-    /// Moves to another run, in which each test has the index given.
-    pub fn renumber(&mut self, indices: &[u32]) {
-        self.killed_by.iter_mut().chain(&mut self.reached_by).for_each(|test| *test = indices[*test as usize]);
+    /// Adapts the verdict to another run, in which test `i` has the index `new_indices[i]`.
+    pub fn renumber(&mut self, new_indices: &[u32]) {
+        for test in self.killed_by.iter_mut().chain(&mut self.reached_by) {
+            *test = new_indices[*test as usize];
+        }
     }
 
     pub fn untried(status: MutantStatus, reason: impl Into<String>) -> Self {
@@ -102,11 +114,11 @@ impl MutantVerdict {
     }
 }
 
-/// What came of holding a verdict against plain `cargo test` on the real patch.
+/// The result of `--verify`, which checks a verdict against plain `cargo test` on the real patch.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Verification {
     pub result: VerificationResult,
-    /// Why the two differ.
+    /// Why the verdict and `cargo test` differ.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
 }
@@ -115,9 +127,9 @@ pub struct Verification {
 #[serde(rename_all = "snake_case")]
 pub enum VerificationResult {
     Agrees,
-    /// The two differ by a rule of the manual.
+    /// The verdict and `cargo test` differ in a way that the manual allows.
     Allowed,
-    /// `cargo test` does not give the same each time.
+    /// `cargo test` does not give the same result each time.
     Inconclusive,
     /// The verdict was wrong, and is now that of `cargo test`.
     Corrected,
@@ -150,10 +162,10 @@ impl std::str::FromStr for Shard {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let numbers = text.split_once('/').and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
-        numbers
-            .filter(|(index, count)| (1..=*count).contains(index))
-            .map(|(index, count)| Self { index, count })
-            .ok_or("write K/N, with K from 1 to N, such as 1/4")
+        const ADVICE: &str = "write K/N, with K from 1 to N, such as 1/4";
+        let (index, count) = text.split_once('/').ok_or(ADVICE)?;
+        let index = index.parse().map_err(|_| ADVICE)?;
+        let count = count.parse().map_err(|_| ADVICE)?;
+        if (1..=count).contains(&index) { Ok(Self { index, count }) } else { Err(ADVICE) }
     }
 }

@@ -2,18 +2,19 @@
 
 use serde::{Deserialize, Serialize};
 
+/// `merge` relies on the order of the variants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
     Passed,
     Failed,
     TimedOut,
-    /// It ended its process, with success, before its harness could say that it passed.
+    /// The test exited its process with status 0, before its harness could report that it passed.
     Exited,
     Ignored,
-    /// The user's settings leave it out.
+    /// The user's settings leave the test out.
     Excluded,
-    /// The run was interrupted first.
+    /// The run was interrupted before the test's turn.
     NotRun,
 }
 
@@ -23,7 +24,7 @@ impl Outcome {
     }
 
     pub fn has_run(self) -> bool {
-        self <= Self::Exited
+        matches!(self, Self::Passed | Self::Failed | Self::TimedOut | Self::Exited)
     }
 }
 
@@ -31,11 +32,11 @@ impl Outcome {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Remark {
-    /// It failed, and passed on a retry.
+    /// The test failed, and passed on a retry.
     Flaky,
-    /// It passes only when no other test is running.
+    /// The test passes only when no other test is running.
     RunsAlone,
-    /// It passes only in one process with the rest of its binary, and has the hits of them all.
+    /// The test passes only in one process with the rest of its binary, and has the hits of them all.
     SharesProcess,
 }
 
@@ -54,6 +55,7 @@ pub struct Exploration {
 #[serde(rename_all = "snake_case")]
 pub enum ExplorationEnding {
     NoNewGoal,
+    /// The search reached its limit on runs.
     MostRuns,
     Exhausted,
     Depth,

@@ -1,8 +1,9 @@
-//! What can be read off a run.
+//! Questions about a run that need no criteria.
 
-use super::model::*;
+use super::ids::{ContextId, FunctionId, Place, SiteId};
+use super::model::{ContextKind, File, Function, Run, SiteKind, Test};
+use super::mutation::Mutant;
 use itertools::Itertools;
-use serde::Deserialize;
 use std::collections::BTreeSet;
 
 /// The target that a test is in, as cargo names it.
@@ -13,7 +14,7 @@ pub struct Target<'a> {
 }
 
 /// The command that a run is from.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Coverage,
     Mutation,
@@ -21,9 +22,15 @@ pub enum Kind {
 }
 
 impl ContextKind {
-    /// Those that a function runs in.
-    pub const ALL: [Self; 5] = [Self::Implementor, Self::State, Self::Thread, Self::User, Self::Instance];
+    /// The kinds that a whole function runs in: all but [`Self::FLOWS`].
+    pub const PER_FUNCTION: [Self; 5] = [Self::Implementor, Self::State, Self::Thread, Self::User, Self::Instance];
+    /// The kinds of data flow.
     pub const FLOWS: [Self; 2] = [Self::Constructor, Self::Closure];
+
+    /// Whether `--count-seen` makes goals of the contexts of this kind that tests happened to run in.
+    pub fn counts_when_seen(self) -> bool {
+        matches!(self, Self::Thread | Self::User | Self::Instance)
+    }
 
     pub fn name(self) -> &'static str {
         match self {
@@ -39,12 +46,9 @@ impl ContextKind {
 }
 
 impl SiteKind {
+    /// The name in the saved format, such as `if_true`.
     pub fn name(self) -> String {
         serde_json::to_value(self).ok().and_then(|name| name.as_str().map(str::to_owned)).unwrap_or_default()
-    }
-
-    pub fn parse(name: &str) -> Option<Self> {
-        Self::deserialize(serde::de::value::StrDeserializer::<serde::de::value::Error>::new(name)).ok()
     }
 }
 
@@ -56,6 +60,8 @@ impl Function {
 }
 
 impl Test {
+    /// Reads `suite`, which is `PACKAGE` for a library, `PACKAGE::NAME` for an integration test, and otherwise
+    /// `PACKAGE::KIND/NAME`.
     pub fn target(&self) -> Target<'_> {
         let Some((_, rest)) = self.suite.split_once("::") else {
             return Target { kind: "lib", name: &self.suite };
@@ -68,10 +74,11 @@ impl Test {
         self.target().kind == "doc"
     }
 
-    /// Each site that it ran, by itself and with each of its contexts. A pair may come more than once.
+    /// Each site that the test ran, by itself and with each of its contexts. A pair may come more than once.
     pub fn pairs(&self) -> impl Iterator<Item = (SiteId, Option<ContextId>)> {
         self.hits.iter().flat_map(|hits| {
-            hits.sites.iter().copied().cartesian_product(hits.contexts.iter().copied().map(Some).chain([None]))
+            let contexts = hits.contexts.iter().copied().map(Some).chain([None]);
+            hits.sites.iter().copied().cartesian_product(contexts)
         })
     }
 }
@@ -85,30 +92,46 @@ impl Run {
         }
     }
 
-    /// Nothing if both are runs of the same source. Otherwise it names a file, where the runs' formats allow.
+    /// `None` if both are runs of the same source. Otherwise a phrase such as "src/lib.rs differs".
     pub fn source_difference(&self, other: &Self) -> Option<String> {
         if self.source_digest == other.source_digest {
             return None;
         }
-        let [ours, theirs] = [self, other].map(|run| &run.file_digests);
-        let by_digest = ours.keys().chain(theirs.keys()).find(|path| ours.get(*path) != theirs.get(*path));
-        let by_text = || {
-            let differs =
-                |file: &&File| other.files.iter().any(|theirs| theirs.path == file.path && theirs.text != file.text);
-            self.files.iter().find(differs).map(|file| &file.path)
-        };
-        let path = by_digest.filter(|_| !ours.is_empty() && !theirs.is_empty()).or_else(by_text);
-        Some(format!("{} differs", path.map_or("a file without goals", String::as_str)))
+        let path = self.path_whose_digest_differs(other).or_else(|| self.path_whose_text_differs(other));
+        Some(format!("{} differs", path.unwrap_or("a file without goals")))
+    }
+
+    fn path_whose_digest_differs<'a>(&'a self, other: &'a Self) -> Option<&'a str> {
+        // A run in an old format has no digests, and would seem to differ in every file.
+        if self.file_digests.is_empty() || other.file_digests.is_empty() {
+            return None;
+        }
+        let mut paths = self.file_digests.keys().chain(other.file_digests.keys());
+        paths.find(|path| self.file_digests.get(*path) != other.file_digests.get(*path)).map(String::as_str)
+    }
+
+    fn path_whose_text_differs(&self, other: &Self) -> Option<&str> {
+        let differs =
+            |ours: &&File| other.files.iter().any(|theirs| theirs.path == ours.path && theirs.text != ours.text);
+        self.files.iter().find(differs).map(|file| file.path.as_str())
     }
 
     /// Whether both ran the same tests on the same build, so that only chance sets their coverage apart.
     pub fn repeats(&self, other: &Self) -> bool {
-        fn setup(run: &Run) -> impl PartialEq {
-            let tests = run.tests.iter().map(|test| (&test.suite, &test.name, test.outcome)).collect_vec();
-            let options = [run.auto_states, run.count_seen, run.dataflow, run.interrupted];
-            (&run.source_digest, &run.build_flags, &run.packages, run.kind(), run.sites.len(), options, tests)
-        }
-        setup(self) == setup(other)
+        let is_same_test = |(ours, theirs): (&Test, &Test)| {
+            ours.suite == theirs.suite && ours.name == theirs.name && ours.outcome == theirs.outcome
+        };
+        self.source_digest == other.source_digest
+            && self.build_flags == other.build_flags
+            && self.packages == other.packages
+            && self.kind() == other.kind()
+            && self.sites.len() == other.sites.len()
+            && self.auto_states == other.auto_states
+            && self.count_seen == other.count_seen
+            && self.dataflow == other.dataflow
+            && self.interrupted == other.interrupted
+            && self.tests.len() == other.tests.len()
+            && self.tests.iter().zip(&other.tests).all(is_same_test)
     }
 
     pub fn has_coverage(&self) -> bool {
@@ -130,26 +153,36 @@ impl Run {
     /// A function that a macro writes for many traits or types is named for the one that `context` belongs to.
     pub fn function_name(&self, function: FunctionId, context: Option<ContextId>) -> String {
         let function = &self[function];
-        let owner = context.and_then(|context| self[context].owner.as_ref()).filter(|_| function.path.contains("!::"));
-        owner.map_or_else(|| function.name.clone(), |owner| format!("{owner}::{}", function.own_name()))
-    }
-
-    /// No fewer than its goals, and quick to count.
-    pub fn most_goals(&self) -> usize {
-        let mut seen = vec![BTreeSet::<ContextId>::new(); self.functions.len()];
-        for hits in self.tests.iter().flat_map(|test| &test.hits).filter(|_| self.count_seen) {
-            let functions = hits.sites.iter().map(|site| self[*site].function).dedup();
-            functions.for_each(|function| seen[function.index()].extend(&hits.contexts));
+        let is_from_macro = function.path.contains("!::");
+        match context.and_then(|context| self[context].owner.as_ref()) {
+            Some(owner) if is_from_macro => format!("{owner}::{}", function.own_name()),
+            _ => function.name.clone(),
         }
-        let sites = self.sites.iter().counts_by(|site| site.function);
-        let of_function = |(id, sites): (FunctionId, usize)| {
-            let paired = self[id].pairings.iter().map(|pairing| pairing.sites.as_ref().map_or(sites, BTreeSet::len));
-            sites * (1 + seen[id.index()].len()) + paired.sum::<usize>()
-        };
-        sites.into_iter().map(of_function).sum()
     }
 
-    pub fn mutants(&self) -> &[super::Mutant] {
+    /// An upper estimate of the number of goals, which is much quicker to count than the goals are to make.
+    pub fn max_goal_count(&self) -> usize {
+        let mut seen_contexts = vec![BTreeSet::<ContextId>::new(); self.functions.len()];
+        if self.count_seen {
+            for hits in self.tests.iter().flat_map(|test| &test.hits) {
+                for function in hits.sites.iter().map(|site| self[*site].function).dedup() {
+                    seen_contexts[function.index()].extend(&hits.contexts);
+                }
+            }
+        }
+        let mut total = 0;
+        for (function, site_count) in self.sites.iter().counts_by(|site| site.function) {
+            // Each site counts once by itself, once for each seen context, and once for each pairing that has it.
+            total += site_count * (1 + seen_contexts[function.index()].len());
+            for pairing in &self[function].pairings {
+                total += pairing.sites.as_ref().map_or(site_count, BTreeSet::len);
+            }
+        }
+        total
+    }
+
+    /// Empty in a run of coverage alone.
+    pub fn mutants(&self) -> &[Mutant] {
         self.mutation.as_ref().map_or(&[], |mutation| &mutation.mutants)
     }
 
@@ -158,30 +191,30 @@ impl Run {
         self.tests.iter().filter(|test| self.counts(test))
     }
 
+    /// Whether a test's hits count. Under `--skip-failing`, those of a failed test do not.
     pub fn counts(&self, test: &Test) -> bool {
         !(self.skip_failing && test.outcome.is_failure())
     }
 
-    /// `src/lib.rs:12`.
+    /// Such as `src/lib.rs:12`.
     pub fn location(&self, place: Place) -> String {
         format!("{}:{}", self[place.file].path, place.line)
+    }
+
+    pub fn functions_by_place(&self) -> FunctionsByPlace {
+        FunctionsByPlace(self.function_ids().map(|id| (self[id].place, id)).sorted().collect())
     }
 }
 
 /// The functions of a run, in the order of their places.
 pub struct FunctionsByPlace(Vec<(Place, FunctionId)>);
 
-impl Run {
-    pub fn functions_by_place(&self) -> FunctionsByPlace {
-        FunctionsByPlace(self.function_ids().map(|id| (self[id].place, id)).sorted().collect())
-    }
-}
-
 impl FunctionsByPlace {
-    /// The innermost.
+    /// The innermost function that contains `place`.
     pub fn around(&self, place: Place) -> Option<FunctionId> {
-        let before = self.0[..self.0.partition_point(|(start, _)| *start <= place)].iter().rev();
-        let mut in_file = before.take_while(|(start, _)| start.file == place.file);
-        in_file.find(|(function, _)| function.end_line >= place.end_line).map(|(_, id)| *id)
+        let earlier_count = self.0.partition_point(|(function, _)| *function <= place);
+        let nearest_first = self.0[..earlier_count].iter().rev();
+        let mut in_same_file = nearest_first.take_while(|(function, _)| function.file == place.file);
+        in_same_file.find(|(function, _)| function.end_line >= place.end_line).map(|(_, id)| *id)
     }
 }

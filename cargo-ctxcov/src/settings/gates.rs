@@ -47,8 +47,8 @@ fn add_gates(gates: &mut Vec<Gate>, area: &Area, prefix: &str, entry: &Entry) ->
         }
         return Ok(());
     }
-    let criterion = gateable(&name).map_err(|message| entry.error(message))?;
+    let subject = gateable(&name).map_err(|message| entry.error(message))?;
     let threshold = entry.number("a number from 0 to 100", |text| text.parse().ok())?;
-    gates.push(Gate { area: area.clone(), criterion, threshold });
+    gates.push(Gate { area: area.clone(), subject, threshold });
     Ok(())
 }

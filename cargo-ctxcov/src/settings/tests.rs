@@ -34,7 +34,7 @@ pub fn matched_tests(filter: &TestFilter) -> String {
 #[test]
 fn settings_of_the_first_release_open_whole() {
     let settings = parse(include_str!("../../testdata/settings-format-1.toml")).unwrap();
-    let gates = settings.gates.iter().map(|gate| format!("{} {}{}", gate.name(), gate.threshold, gate.area.label()));
+    let gates = settings.gates.iter().map(|gate| format!("{} {}{}", gate.subject, gate.threshold, gate.area.label()));
     assert_eq!(
         gates.collect_vec(),
         [

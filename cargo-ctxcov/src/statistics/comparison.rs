@@ -1,123 +1,139 @@
-//! Sets that are adequate for a criterion against as many other tests, and whether the difference could be chance.
+//! Compares a criterion's adequate sets with as many other tests, and tests whether the difference could be chance.
 
-use super::{Matrix, Purpose, baseline, mean, permutation, selection};
+use super::matrix::Matrix;
+use super::random::{Purpose, permutation};
+use super::random_baseline;
+use super::selection::Goals;
+use super::summary::{mean, middle_95_percent};
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 use rayon::prelude::*;
 use serde::Serialize;
 
+/// How many adequate sets are selected, each from another order of the tests.
 pub const TRIALS: usize = 1000;
+/// How many times the permutation test shuffles the goals among the tests.
 pub const SHUFFLES: usize = 199;
-/// A criterion helps if no more shuffles than this gain as much, which chance does once in twenty.
-const MOST_SHUFFLES_AS_GOOD: usize = 9;
+/// A criterion helps if at most this many shuffles gain as much as it does. That is p ≤ (9 + 1) / (199 + 1) = 0.05.
+const MAX_SHUFFLES_AS_GOOD: usize = 9;
+/// With fewer tests, the verdict is [`Evidence::TooFew`].
 pub const FEWEST_TESTS: usize = 10;
+/// With fewer mutants, the verdict is [`Evidence::TooFew`].
 pub const FEWEST_MUTANTS: usize = 20;
-/// Gains that differ by less differ only in rounding.
-const NEGLIGIBLE: f64 = 1e-9;
+/// Gains that differ by less than this differ only in rounding.
+const EPSILON: f64 = 1e-9;
 
-/// The goals of a criterion.
-#[derive(Clone, Copy)]
-pub struct Goals<'a> {
-    pub own: &'a Matrix,
-    /// For a context criterion, those of the plain one that it refines.
-    pub plain: Option<&'a Matrix>,
-}
-
-/// Some of the killable mutants, at least one, to give a score over.
-pub struct Share {
+/// The killable mutants, or some of them, over which a score is taken. It is never empty.
+pub struct MutantSet {
     mutants: FixedBitSet,
     count: usize,
-    /// By their number, the score of tests picked at random.
-    random: Vec<f64>,
+    /// For each n, the expected score of n random tests.
+    random_scores: Vec<f64>,
 }
 
+/// The verdict on a criterion. The variants go from the most informative to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Evidence {
     Helps,
+    /// There is no gain, or chance could explain it.
     Unproven,
+    /// There are too few tests or mutants to tell.
     TooFew,
 }
 
-/// Means over the trials. A range holds the middle 95% of them.
+/// Means over the trials. A range holds the middle 95% of the trials.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Comparison {
+    /// How many mutants the scores are over.
     pub mutants: usize,
+    /// The number of tests in an adequate set.
     pub size: f64,
     pub size_range: [f64; 2],
     pub score: f64,
     pub score_range: [f64; 2],
+    /// The expected score of as many random tests.
     pub random_score: f64,
-    /// That of the plain criterion, stacked to the same size.
+    /// For a context criterion, the score of its plain criterion, stacked to the same size.
     pub stacked_score: Option<f64>,
-    /// Over the stacked score if there is one, and otherwise over the random one.
+    /// `score` less `stacked_score` if there is one, and otherwise less `random_score`.
     pub gain: f64,
+    /// How many shuffles gain as much. `None` if there are too few tests or mutants.
     pub shuffles_as_good: Option<usize>,
     pub verdict: Evidence,
 }
 
-impl Share {
+/// One adequate set. Each list has a score for each [`MutantSet`].
+struct Trial {
+    size: usize,
+    scores: Vec<f64>,
+    stacked_scores: Option<Vec<f64>>,
+}
+
+/// The part of a trial that is the same for every shuffle.
+struct ShuffleTrial {
+    order: Vec<usize>,
+    plain_positions: Vec<usize>,
+    /// For each [`MutantSet`] and each size, the score to beat: the stacked one, or else the random one.
+    baselines: Vec<Vec<f64>>,
+}
+
+impl MutantSet {
+    /// `mutants` are columns of `kills`. `None` if there are none.
     pub fn new(kills: &Matrix, mutants: impl IntoIterator<Item = usize>) -> Option<Self> {
         let mutants: FixedBitSet = mutants.into_iter().collect();
-        let killers = mutants.ones().map(|mutant| kills.columns[mutant].count_ones(..)).collect_vec();
-        let random = baseline::scores(kills.rows.len(), &killers);
-        (!killers.is_empty()).then_some(Self { mutants, count: killers.len(), random })
+        let killer_counts = mutants.ones().map(|mutant| kills.columns[mutant].count_ones(..)).collect_vec();
+        let random_scores = random_baseline::scores(kills.rows.len(), &killer_counts);
+        (!killer_counts.is_empty()).then_some(Self { mutants, count: killer_counts.len(), random_scores })
     }
 
     fn score(&self, killed: &FixedBitSet) -> f64 {
         killed.intersection_count(&self.mutants) as f64 / self.count as f64
     }
-}
 
-impl Goals<'_> {
-    /// The tests that are kept when they come in this `order`, and each has the own goals of the test that `donor` gives.
-    pub(super) fn select(self, order: &[usize], plainly: &[usize], donor: impl Fn(usize) -> usize) -> Vec<usize> {
-        // A test is kept if it is the first to cover some goal, whichever others are kept.
-        let own = selection::adequate(order.iter().map(|test| &self.own.rows[donor(*test)]));
-        own.iter().merge(plainly).dedup().map(|position| order[*position]).collect()
-    }
-
-    /// The positions in `order` that the plain goals keep.
-    pub(super) fn select_plainly(self, order: &[usize]) -> Vec<usize> {
-        self.plain.map_or_else(Vec::new, |plain| selection::adequate(order.iter().map(|test| &plain.rows[*test])))
-    }
-
-    fn stack(self, order: &[usize]) -> Option<Vec<usize>> {
-        let plain = self.plain?;
-        let positions = selection::stacked(order.iter().map(|test| &plain.rows[*test]));
-        Some(positions.into_iter().map(|position| order[position]).collect())
+    /// For each n, the score of the first n of `tests`.
+    fn prefix_scores(&self, kills: &Matrix, tests: &[usize]) -> Vec<f64> {
+        let mut killed = kills.empty_row();
+        let mut scores = vec![0.0];
+        for test in tests {
+            killed.union_with(&kills.rows[*test]);
+            scores.push(self.score(&killed));
+        }
+        scores
     }
 }
 
-/// One comparison for each of `shares`.
-pub fn compare(goals: Goals, kills: &Matrix, shares: &[&Share], seed: u64) -> Vec<Comparison> {
-    let tests = kills.rows.len();
-    let scores = |chosen: &[usize]| {
-        let killed = kills.union(chosen.iter().copied());
-        shares.iter().map(|share| share.score(&killed)).collect_vec()
-    };
-    let trial = |index| {
-        let order = permutation(tests, seed, Purpose::Order, index);
-        let chosen = goals.select(&order, &goals.select_plainly(&order), |test| test);
-        (chosen.len(), scores(&chosen), goals.stack(&order).map(|stack| scores(&stack[..chosen.len()])))
-    };
-    let trials: Vec<_> = (0..TRIALS).into_par_iter().map(trial).collect();
-    let sizes = trials.iter().map(|(size, ..)| *size as f64).collect_vec();
-    let as_good = (tests >= FEWEST_TESTS).then(|| shuffles_as_good(goals, kills, shares, seed));
+impl Evidence {
+    pub(super) fn of(gain: f64, shuffles_as_good: Option<usize>) -> Self {
+        match shuffles_as_good {
+            None => Self::TooFew,
+            Some(..=MAX_SHUFFLES_AS_GOOD) if gain > EPSILON => Self::Helps,
+            Some(_) => Self::Unproven,
+        }
+    }
+}
 
-    let summary = |(index, share): (usize, &&Share)| {
-        let scores = trials.iter().map(|(_, scores, _)| scores[index]).collect_vec();
-        let (score, random_score) = (mean(scores.clone()), mean(trials.iter().map(|(size, ..)| share.random[*size])));
-        let stacked_score =
-            goals.plain.map(|_| mean(trials.iter().flat_map(|(.., stacked)| stacked).map(|stacked| stacked[index])));
+/// One comparison for each of `sets`. All use the same trials.
+pub fn compare(goals: Goals, kills: &Matrix, sets: &[&MutantSet], seed: u64) -> Vec<Comparison> {
+    let trials = run_trials(goals, kills, sets, seed);
+    let sizes = trials.iter().map(|trial| trial.size as f64).collect_vec();
+    let shuffle_counts = (kills.rows.len() >= FEWEST_TESTS).then(|| count_shuffles_as_good(goals, kills, sets, seed));
+
+    let summarize = |(index, set): (usize, &&MutantSet)| {
+        let scores = trials.iter().map(|trial| trial.scores[index]).collect_vec();
+        let score = mean(scores.iter().copied());
+        let random_score = mean(trials.iter().map(|trial| set.random_scores[trial.size]));
+        let stacked_scores = trials.iter().flat_map(|trial| &trial.stacked_scores).map(|scores| scores[index]);
+        let stacked_score = goals.plain.is_some().then(|| mean(stacked_scores));
         let gain = score - stacked_score.unwrap_or(random_score);
-        let shuffles_as_good = as_good.as_ref().filter(|_| share.count >= FEWEST_MUTANTS).map(|counts| counts[index]);
+        let has_enough_mutants = set.count >= FEWEST_MUTANTS;
+        let shuffles_as_good = shuffle_counts.as_ref().filter(|_| has_enough_mutants).map(|counts| counts[index]);
         Comparison {
-            mutants: share.count,
-            size: mean(sizes.clone()),
-            size_range: middle(sizes.clone()),
+            mutants: set.count,
+            size: mean(sizes.iter().copied()),
+            size_range: middle_95_percent(sizes.clone()),
             score,
-            score_range: middle(scores),
+            score_range: middle_95_percent(scores),
             random_score,
             stacked_score,
             gain,
@@ -125,68 +141,67 @@ pub fn compare(goals: Goals, kills: &Matrix, shares: &[&Share], seed: u64) -> Ve
             verdict: Evidence::of(gain, shuffles_as_good),
         }
     };
-    shares.iter().enumerate().map(summary).collect()
+    sets.iter().enumerate().map(summarize).collect()
 }
 
-impl Evidence {
-    pub(super) fn of(gain: f64, shuffles_as_good: Option<usize>) -> Self {
-        match shuffles_as_good {
-            None => Self::TooFew,
-            Some(..=MOST_SHUFFLES_AS_GOOD) if gain > NEGLIGIBLE => Self::Helps,
-            Some(_) => Self::Unproven,
-        }
-    }
-}
-
-pub(super) fn middle(mut values: Vec<f64>) -> [f64; 2] {
-    values.sort_by(f64::total_cmp);
-    let tail = values.len() / 40;
-    [values[tail], values[values.len() - 1 - tail]]
-}
-
-/// The permutation test is exact with any number of trials, so a large matrix gets few.
-pub(super) fn trials_for_a_shuffle(tests: usize, columns: usize) -> usize {
-    (128_000_000 / (tests * columns)).clamp(10, 100)
-}
-
-/// For each share, how many shuffles of the criterion's own goals among the tests gain as much as it does.
-fn shuffles_as_good(goals: Goals, kills: &Matrix, shares: &[&Share], seed: u64) -> Vec<usize> {
-    let tests = kills.rows.len();
-    let prepare = |index| {
-        let order = permutation(tests, seed, Purpose::Order, index);
-        let stack = goals.stack(&order);
-        let baseline = |share: &&Share| match &stack {
-            Some(stack) => scores_by_size(kills, share, stack),
-            None => share.random.clone(),
-        };
-        (goals.select_plainly(&order), shares.iter().map(baseline).collect_vec(), order)
+fn run_trials(goals: Goals, kills: &Matrix, sets: &[&MutantSet], seed: u64) -> Vec<Trial> {
+    let scores_of = |tests: &[usize]| {
+        let killed = kills.union(tests.iter().copied());
+        sets.iter().map(|set| set.score(&killed)).collect_vec()
     };
-    let count = trials_for_a_shuffle(tests, goals.own.columns.len() + kills.columns.len());
-    let trials: Vec<_> = (0..count).into_par_iter().map(prepare).collect();
-    let gains = |donors: &[usize]| {
-        let mut gains = vec![0.0; shares.len()];
-        for (plainly, baselines, order) in &trials {
-            let chosen = goals.select(order, plainly, |test| donors[test]);
-            let killed = kills.union(chosen.iter().copied());
-            for ((gain, share), baseline) in gains.iter_mut().zip(shares).zip(baselines) {
-                *gain += share.score(&killed) - baseline[chosen.len()];
+    let run_trial = |index| {
+        let order = permutation(kills.rows.len(), seed, Purpose::Order, index);
+        let adequate_set = goals.adequate_set(&order);
+        let size = adequate_set.len();
+        let stacked_scores = goals.plain_stack(&order).map(|stack| scores_of(&stack[..size]));
+        Trial { size, scores: scores_of(&adequate_set), stacked_scores }
+    };
+    (0..TRIALS).into_par_iter().map(run_trial).collect()
+}
+
+/// The permutation test is exact with any number of trials, so a large matrix gets few of them to save time.
+pub(super) fn trials_per_shuffle(test_count: usize, column_count: usize) -> usize {
+    const CELLS_PER_SHUFFLE: usize = 128_000_000;
+    (CELLS_PER_SHUFFLE / (test_count * column_count)).clamp(10, 100)
+}
+
+/// The permutation test. For each set, counts the shuffles of the criterion's own goals among the tests that gain as
+/// much as the real goals do.
+fn count_shuffles_as_good(goals: Goals, kills: &Matrix, sets: &[&MutantSet], seed: u64) -> Vec<usize> {
+    let test_count = kills.rows.len();
+    let trials = prepare_shuffle_trials(goals, kills, sets, seed);
+    // For each set, the sum of the gains of all trials, if each test has the own goals of `donors[test]`.
+    let total_gains = |donors: &[usize]| {
+        let mut gains = vec![0.0; sets.len()];
+        for trial in &trials {
+            let adequate_set = goals.shuffled_adequate_set(&trial.order, &trial.plain_positions, |test| donors[test]);
+            let killed = kills.union(adequate_set.iter().copied());
+            for ((gain, set), baseline) in gains.iter_mut().zip(sets).zip(&trial.baselines) {
+                *gain += set.score(&killed) - baseline[adequate_set.len()];
             }
         }
         gains
     };
-    let real = gains(&(0..tests).collect_vec());
-    let shuffled: Vec<_> =
-        (0..SHUFFLES).into_par_iter().map(|index| gains(&permutation(tests, seed, Purpose::Shuffle, index))).collect();
-    let as_good =
-        |(index, real): (usize, f64)| shuffled.iter().filter(|gains| gains[index] + NEGLIGIBLE >= real).count();
-    real.into_iter().enumerate().map(as_good).collect()
+    let real_gains = total_gains(&(0..test_count).collect_vec());
+    let shuffles = (0..SHUFFLES).into_par_iter().map(|index| permutation(test_count, seed, Purpose::Shuffle, index));
+    let shuffled_gains: Vec<_> = shuffles.map(|donors| total_gains(&donors)).collect();
+    let count_as_good =
+        |set: usize| shuffled_gains.iter().filter(|gains| gains[set] + EPSILON >= real_gains[set]).count();
+    (0..sets.len()).map(count_as_good).collect()
 }
 
-/// For each n, the score of the first n of `tests`.
-fn scores_by_size(kills: &Matrix, share: &Share, tests: &[usize]) -> Vec<f64> {
-    let scores = tests.iter().scan(kills.no_columns(), |killed, test| {
-        killed.union_with(&kills.rows[*test]);
-        Some(share.score(killed))
-    });
-    std::iter::once(0.0).chain(scores).collect()
+fn prepare_shuffle_trials(goals: Goals, kills: &Matrix, sets: &[&MutantSet], seed: u64) -> Vec<ShuffleTrial> {
+    let test_count = kills.rows.len();
+    let prepare = |index| {
+        let order = permutation(test_count, seed, Purpose::Order, index);
+        let stack = goals.plain_stack(&order);
+        let baseline = |set: &&MutantSet| match &stack {
+            Some(stack) => set.prefix_scores(kills, stack),
+            None => set.random_scores.clone(),
+        };
+        let baselines = sets.iter().map(baseline).collect();
+        ShuffleTrial { plain_positions: goals.plain_positions(&order), baselines, order }
+    };
+    let trial_count = trials_per_shuffle(test_count, goals.own.columns.len() + kills.columns.len());
+    (0..trial_count).into_par_iter().map(prepare).collect()
 }

@@ -1,120 +1,162 @@
-//! How a measure of random suites goes with their kills.
+//! How a measure of random suites, such as their coverage, correlates with the mutants that they kill.
 
-use super::{Matrix, Purpose, mean, normal, permutation};
+use super::matrix::Matrix;
+use super::normal;
+use super::random::{Purpose, permutation};
+use super::summary::mean;
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 use rayon::prelude::*;
 use serde::Serialize;
 
-const SIZES: [usize; 5] = [3, 10, 30, 100, 300];
-const SUITES_OF_A_SIZE: usize = 100;
+const SUITE_SIZES: [usize; 5] = [3, 10, 30, 100, 300];
+const SUITES_PER_SIZE: usize = 100;
 
+/// Tests that were drawn at random.
 pub struct Suite {
     pub tests: Vec<usize>,
     killed: FixedBitSet,
-    /// The share of all mutants that it kills.
-    pub raw: f64,
-    /// The share of those that it reaches, if it reaches any.
-    normalized: Option<f64>,
+    /// The share of all mutants that the suite kills.
+    pub raw_score: f64,
+    /// The share of the mutants that it reaches. `None` if it reaches none.
+    normalized_score: Option<f64>,
 }
 
-/// Kendall's τ-b. It is undefined where either side is constant.
+/// The correlations of one measure, over the suites of one size.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Correlation {
-    /// Nothing for all sizes pooled.
+    /// `None` for all sizes pooled.
     pub size: Option<usize>,
+    /// Kendall's τ-b with the raw score. `None` if either side is constant.
     pub raw: Option<f64>,
+    /// Kendall's τ-b with the normalized score. `None` if either side is constant.
     pub normalized: Option<f64>,
+    /// The mean over the mutants that some suites kill and some do not. `None` for all sizes pooled.
     pub point_biserial: Option<PointBiserial>,
 }
 
-/// Between the measure and the detection of one mutant: means over those that some suites detect and some do not.
+/// The correlation between the measure and whether a suite kills one mutant.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct PointBiserial {
     pub value: f64,
+    /// See [`ceiling`].
     pub ceiling: f64,
 }
 
-/// Suites of each size that is below the number of tests in the `pool`. There is at least one mutant.
+/// A suite, and its value of the measure.
+struct Observation<'a> {
+    measure: f64,
+    suite: &'a Suite,
+}
+
+/// Draws suites of each size that is below the number of tests in `pool`. `kills` must have at least one mutant.
 pub fn suites(pool: &[usize], kills: &Matrix, reaches: &Matrix, seed: u64) -> Vec<Suite> {
-    let sizes = SIZES.into_iter().filter(|size| *size < pool.len()).flat_map(|size| [size; SUITES_OF_A_SIZE]);
+    let possible_sizes = SUITE_SIZES.into_iter().filter(|size| *size < pool.len());
+    let sizes = possible_sizes.flat_map(|size| [size; SUITES_PER_SIZE]).collect_vec();
     let draw = |(index, size): (usize, usize)| {
         let order = permutation(pool.len(), seed, Purpose::Suite, index);
         let tests = order[..size].iter().map(|position| pool[*position]).collect_vec();
         let killed = kills.union(tests.iter().copied());
-        let (count, reached) =
-            (killed.count_ones(..) as f64, reaches.union(tests.iter().copied()).union_count(&killed));
-        let normalized = (reached > 0).then(|| count / reached as f64);
-        Suite { tests, killed, raw: count / kills.columns.len() as f64, normalized }
-    };
-    sizes.collect_vec().into_par_iter().enumerate().map(draw).collect()
-}
-
-/// For each suite, how many of the things in all `matrices` it has.
-pub fn measures(suites: &[Suite], matrices: &[&Matrix]) -> Vec<f64> {
-    let measure = |suite: &Suite| {
-        matrices.iter().map(|matrix| matrix.weight(matrix.union(suite.tests.iter().copied()).ones())).sum::<usize>()
-    };
-    suites.par_iter().map(|suite| measure(suite) as f64).collect()
-}
-
-/// For each size, and then pooled. The point-biserial figure is over `mutants`.
-pub fn correlate(suites: &[Suite], measures: &[f64], mutants: &[usize]) -> Vec<Correlation> {
-    let all = measures.iter().copied().zip(suites).collect_vec();
-    let of = |size: Option<usize>, suites: &[(f64, &Suite)]| {
-        let tau = |effect: fn(&Suite) -> Option<f64>| {
-            tau_b(&suites.iter().filter_map(|(measure, suite)| Some((*measure, effect(suite)?))).collect_vec())
-        };
-        let for_mutant = |mutant: &usize| {
-            point_biserial(
-                &suites.iter().map(|(measure, suite)| (*measure, suite.killed.contains(*mutant))).collect_vec(),
-            )
-        };
-        let each = mutants.iter().filter(|_| size.is_some()).filter_map(for_mutant).collect_vec();
-        let point_biserial = each.first().map(|_| PointBiserial {
-            value: mean(each.iter().map(|one| one.value)),
-            ceiling: mean(each.iter().map(|one| one.ceiling)),
-        });
-        Correlation {
-            size,
-            raw: tau(|suite| Some(suite.raw)),
-            normalized: tau(|suite| suite.normalized),
-            point_biserial,
+        let killed_count = killed.count_ones(..) as f64;
+        let reached_count = reaches.union(tests.iter().copied()).union_count(&killed);
+        Suite {
+            tests,
+            killed,
+            raw_score: killed_count / kills.columns.len() as f64,
+            normalized_score: (reached_count > 0).then(|| killed_count / reached_count as f64),
         }
     };
-    let by_size = all.chunks(SUITES_OF_A_SIZE).map(|suites| of(Some(suites[0].1.tests.len()), suites));
-    by_size.chain((all.len() > SUITES_OF_A_SIZE).then(|| of(None, &all))).collect()
+    sizes.into_par_iter().enumerate().map(draw).collect()
 }
 
-pub(super) fn tau_b(points: &[(f64, f64)]) -> Option<f64> {
-    let sign = |one: f64, other: f64| one.total_cmp(&other) as i64;
-    let (mut agreement, mut untied_x, mut untied_y) = (0, 0, 0);
-    for (one, other) in points.iter().tuple_combinations() {
-        let (x, y) = (sign(one.0, other.0), sign(one.1, other.1));
-        agreement += x * y;
-        untied_x += x.abs();
-        untied_y += y.abs();
+/// For each suite, how many items of all `matrices` it has.
+pub fn measures(suites: &[Suite], matrices: &[&Matrix]) -> Vec<f64> {
+    let measure = |suite: &Suite| {
+        let counts = matrices.iter().map(|matrix| matrix.weight(matrix.union(suite.tests.iter().copied()).ones()));
+        counts.sum::<usize>() as f64
+    };
+    suites.par_iter().map(measure).collect()
+}
+
+/// One correlation for each size, and then a pooled one if there are several sizes.
+///
+/// The point-biserial figure is over `mutants`.
+pub fn correlate(suites: &[Suite], measures: &[f64], mutants: &[usize]) -> Vec<Correlation> {
+    let all = suites.iter().zip(measures).map(|(suite, &measure)| Observation { measure, suite }).collect_vec();
+    let of_one_size = |observations: &[Observation]| Correlation {
+        size: Some(observations[0].suite.tests.len()),
+        point_biserial: mean_point_biserial(observations, mutants),
+        ..rank_correlations(observations)
+    };
+    let mut correlations = all.chunks(SUITES_PER_SIZE).map(of_one_size).collect_vec();
+    if correlations.len() > 1 {
+        correlations.push(rank_correlations(&all));
     }
-    let scale = ((untied_x * untied_y) as f64).sqrt();
-    (scale > 0.0).then(|| agreement as f64 / scale)
+    correlations
 }
 
+/// A correlation that has only the two values of τ-b.
+fn rank_correlations(observations: &[Observation]) -> Correlation {
+    let tau_with = |score: fn(&Suite) -> Option<f64>| {
+        let points = observations.iter().filter_map(|each| Some((each.measure, score(each.suite)?)));
+        tau_b(&points.collect_vec())
+    };
+    Correlation {
+        size: None,
+        raw: tau_with(|suite| Some(suite.raw_score)),
+        normalized: tau_with(|suite| suite.normalized_score),
+        point_biserial: None,
+    }
+}
+
+fn mean_point_biserial(observations: &[Observation], mutants: &[usize]) -> Option<PointBiserial> {
+    let of_mutant = |mutant: &usize| {
+        let points = observations.iter().map(|each| (each.measure, each.suite.killed.contains(*mutant)));
+        point_biserial(&points.collect_vec())
+    };
+    let by_mutant = mutants.iter().filter_map(of_mutant).collect_vec();
+    (!by_mutant.is_empty()).then(|| PointBiserial {
+        value: mean(by_mutant.iter().map(|each| each.value)),
+        ceiling: mean(by_mutant.iter().map(|each| each.ceiling)),
+    })
+}
+
+/// Kendall's τ-b of points `(x, y)`. `None` if x or y is constant.
+pub(super) fn tau_b(points: &[(f64, f64)]) -> Option<f64> {
+    let mut concordant_less_discordant = 0;
+    let mut untied_in_x = 0;
+    let mut untied_in_y = 0;
+    for ((x1, y1), (x2, y2)) in points.iter().tuple_combinations() {
+        let x_sign = x1.total_cmp(x2) as i64;
+        let y_sign = y1.total_cmp(y2) as i64;
+        concordant_less_discordant += x_sign * y_sign;
+        untied_in_x += x_sign.abs();
+        untied_in_y += y_sign.abs();
+    }
+    let scale = ((untied_in_x * untied_in_y) as f64).sqrt();
+    (scale > 0.0).then(|| concordant_less_discordant as f64 / scale)
+}
+
+/// Pearson's correlation of points `(x, y)`, with y as 0 or 1. `None` if x or y is constant.
 pub(super) fn point_biserial(points: &[(f64, bool)]) -> Option<PointBiserial> {
     if points.iter().map(|(x, _)| x).all_equal() || points.iter().map(|(_, y)| y).all_equal() {
         return None;
     }
-    let (centre, share) = (mean(points.iter().map(|(x, _)| *x)), mean(points.iter().map(|(_, y)| f64::from(*y))));
-    let variance = mean(points.iter().map(|(x, _)| (x - centre).powi(2)));
-    let covariance = mean(points.iter().map(|(x, y)| (x - centre) * f64::from(*y)));
-    Some(PointBiserial { value: covariance / (variance * share * (1.0 - share)).sqrt(), ceiling: ceiling(share) })
+    let mean_x = mean(points.iter().map(|(x, _)| *x));
+    let mean_y = mean(points.iter().map(|(_, y)| f64::from(*y)));
+    let variance_x = mean(points.iter().map(|(x, _)| (x - mean_x).powi(2)));
+    let covariance = mean(points.iter().map(|(x, y)| (x - mean_x) * f64::from(*y)));
+    let value = covariance / (variance_x * mean_y * (1.0 - mean_y)).sqrt();
+    Some(PointBiserial { value, ceiling: ceiling(mean_y) })
 }
 
-/// The largest point-biserial correlation that a normal variable can have with an event of this chance.
-pub(super) fn ceiling(chance: f64) -> f64 {
-    let threshold = normal::absolute_quantile(chance);
-    normal::density(threshold) / (chance * (1.0 - chance)).sqrt()
+/// The largest point-biserial correlation that a normal variable can have with an event of this probability.
+pub(super) fn ceiling(probability: f64) -> f64 {
+    let threshold = normal::absolute_quantile(probability);
+    normal::density(threshold) / (probability * (1.0 - probability)).sqrt()
 }
 
+/// The word that reports put beside a value of τ-b.
 pub fn strength(tau: f64) -> &'static str {
     match tau.abs() {
         ..0.3 => "very weak",

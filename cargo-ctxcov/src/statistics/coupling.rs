@@ -1,35 +1,43 @@
 //! How mutants relate to goals, and to each other.
 
-use super::Matrix;
+use super::matrix::Matrix;
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 use rayon::prelude::*;
 
 /// For each mutant, the largest share of one goal's tests that kill it.
+///
+/// If three tests cover a goal and two of them kill the mutant, covering that goal kills it with probability 2/3.
 pub fn couplings(goals: &Matrix, kills: &Matrix) -> Vec<f64> {
-    let sizes = goals.columns.iter().map(|tests| tests.count_ones(..) as f64).collect_vec();
-    let smallest_first = (0..sizes.len()).sorted_by(|one, other| sizes[*one].total_cmp(&sizes[*other])).collect_vec();
+    let test_counts = goals.columns.iter().map(|tests| tests.count_ones(..) as f64).collect_vec();
+    let mut fewest_tests_first = (0..test_counts.len()).collect_vec();
+    fewest_tests_first.sort_by(|one, other| test_counts[*one].total_cmp(&test_counts[*other]));
     let coupling = |killers: &FixedBitSet| {
-        let (touched, count, mut best) = (goals.union(killers.ones()), killers.count_ones(..) as f64, 0.0_f64);
-        for &goal in smallest_first.iter().filter(|goal| touched.contains(**goal)) {
-            // No later goal can do better, even if all the killers cover it.
-            if best >= (count / sizes[goal]).min(1.0) {
+        let covered_by_killers = goals.union(killers.ones());
+        let killer_count = killers.count_ones(..) as f64;
+        let mut best = 0.0_f64;
+        for &goal in fewest_tests_first.iter().filter(|goal| covered_by_killers.contains(**goal)) {
+            // This is the share if all the killers cover the goal. Later goals have more tests, so theirs is lower.
+            let upper_bound = (killer_count / test_counts[goal]).min(1.0);
+            if best >= upper_bound {
                 break;
             }
-            best = best.max(goals.columns[goal].intersection_count(killers) as f64 / sizes[goal]);
+            best = best.max(goals.columns[goal].intersection_count(killers) as f64 / test_counts[goal]);
         }
         best
     };
     kills.columns.par_iter().map(coupling).collect()
 }
 
-/// One mutant for each distinct set of killers that contains no other.
+/// One mutant for each distinct set of killers that contains no other. Tests that kill these kill all the mutants.
 pub fn dominators(kills: &Matrix) -> Vec<usize> {
-    let mut found: Vec<usize> = Vec::new();
-    for mutant in (0..kills.columns.len()).sorted_by_cached_key(|mutant| kills.columns[*mutant].count_ones(..)) {
-        if !found.iter().any(|smaller| kills.columns[*smaller].is_subset(&kills.columns[mutant])) {
-            found.push(mutant);
+    let killers = &kills.columns;
+    let mut dominators: Vec<usize> = Vec::new();
+    for mutant in (0..killers.len()).sorted_by_cached_key(|mutant| killers[*mutant].count_ones(..)) {
+        let is_subsumed = dominators.iter().any(|dominator| killers[*dominator].is_subset(&killers[mutant]));
+        if !is_subsumed {
+            dominators.push(mutant);
         }
     }
-    found
+    dominators
 }

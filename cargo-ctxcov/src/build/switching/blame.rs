@@ -62,7 +62,7 @@ pub fn in_copy(error: &CompileError, mutants: &[Mutant]) -> Option<Blame> {
     let (Tag::Copy(mutant) | Tag::Comparison(mutant)) = error.primary_tag.or(error.any_tag)?;
     let fate = match error.primary_tag {
         Some(Tag::Comparison(_)) => tags::changed_bits(&error.rendered).map_or(Fate::Patched, Fate::Changes),
-        Some(Tag::Copy(_)) if is_fault_of_patch(error, &mutants[mutant].carrier) => {
+        Some(Tag::Copy(_)) if is_fault_of_patch(error, &mutants[mutant].switch_site) => {
             Fate::Unviable(error.message.clone())
         }
         _ => Fate::Patched,
@@ -93,9 +93,9 @@ pub fn nearest_switches(error: &CompileError, switched: &[usize], mutants: &[Mut
     let around = select(switched, &|mutant| error.spots.iter().any(|spot| switch_encloses(mutant, *spot)));
     let in_function =
         select(switched, &|mutant| error.spots.first().is_some_and(|spot| is_in_function_of(mutant, *spot, sources)));
-    let enclosed_length = |index: &usize| mutants[*index].carrier.enclosed().map(|bytes| bytes.len());
+    let enclosed_length = |index: &usize| mutants[*index].switch_site.enclosed().map(|bytes| bytes.len());
     let candidates = [
-        select(&around, &|mutant| matches!(mutant.carrier, SwitchSite::Statement { .. })),
+        select(&around, &|mutant| matches!(mutant.switch_site, SwitchSite::Statement { .. })),
         select(&in_function, &|mutant| deletion_may_cause(error, mutant, sources)),
         around.iter().copied().min_set_by_key(enclosed_length),
         in_function,
@@ -105,7 +105,7 @@ pub fn nearest_switches(error: &CompileError, switched: &[usize], mutants: &[Mut
 
 /// Whether the error could come of a statement that no longer always runs, or an arm that no longer always matches.
 fn deletion_may_cause(error: &CompileError, mutant: &Mutant, sources: &Sources) -> bool {
-    match (&mutant.carrier, error.code.as_deref()) {
+    match (&mutant.switch_site, error.code.as_deref()) {
         // The `match` is no longer exhaustive.
         (SwitchSite::Arm { .. }, Some("E0004")) => true,
         // A variable may now be uninitialised, or still moved.
@@ -134,7 +134,7 @@ pub fn in_patched_function(
 /// The end counts as inside, since the text that closes a switch is inserted there.
 fn switch_encloses(mutant: &Mutant, spot: Spot) -> bool {
     mutant.file == spot.file
-        && mutant.carrier.enclosed().is_some_and(|bytes| (bytes.start..=bytes.end).contains(&spot.offset))
+        && mutant.switch_site.enclosed().is_some_and(|bytes| (bytes.start..=bytes.end).contains(&spot.offset))
 }
 
 fn is_in_function_of(mutant: &Mutant, spot: Spot, sources: &Sources) -> bool {

@@ -62,7 +62,7 @@ impl Fates {
     /// The fates before the first round. Mutants are numbered first, then entries, then initialisers.
     pub(super) fn new(found: &Found, is_wanted: &[bool]) -> Self {
         let mutants = &found.mutants;
-        let fates = mutants.iter().zip(is_wanted).map(|(mutant, is_wanted)| match mutant.carrier {
+        let fates = mutants.iter().zip(is_wanted).map(|(mutant, is_wanted)| match mutant.switch_site {
             _ if !is_wanted => Fate::LeftOut,
             SwitchSite::Unparsable => Fate::Unviable("the patched text is not Rust".to_owned()),
             SwitchSite::None => Fate::Patched,
@@ -70,7 +70,7 @@ impl Fates {
         });
         let of = fates.collect_vec();
 
-        let switch_of = |index: &usize| (mutants[*index].file, mutants[*index].function, &mutants[*index].carrier);
+        let switch_of = |index: &usize| (mutants[*index].file, mutants[*index].function, &mutants[*index].switch_site);
         let switched = of.iter().positions(|fate| *fate == Fate::Switched).sorted_by_key(switch_of).collect_vec();
         let mut groups = Vec::new();
         let mut next_number = 0;
@@ -116,7 +116,7 @@ impl Fates {
     pub(super) fn patch_constants(&mut self, found: &Found) -> Vec<usize> {
         let mut patched = Vec::new();
         for (index, mutant) in found.mutants.iter().enumerate() {
-            if self.of[index] == Fate::Switched && matches!(mutant.carrier, SwitchSite::Constant { .. }) {
+            if self.of[index] == Fate::Switched && matches!(mutant.switch_site, SwitchSite::Constant { .. }) {
                 self.of[index] = Fate::Patched;
                 patched.push(index);
             }

@@ -24,7 +24,7 @@ pub struct Switched<'a> {
     pub built: Built,
     pub fates: Fates,
     /// How long the rounds that failed took.
-    pub weeding: Duration,
+    pub removing_unviable: Duration,
     sources: &'a Sources,
     found: &'a Found,
     memory: Memory,
@@ -55,7 +55,7 @@ pub fn build<'a>(
         builder,
         built: Built::default(),
         fates: fates.clone(),
-        weeding: Duration::ZERO,
+        removing_unviable: Duration::ZERO,
         sources,
         found,
         memory,
@@ -107,7 +107,7 @@ impl<'a> Switched<'a> {
                 Ok(Err(rejected)) => self.correct_for_errors(&overlay, &rejected)?,
                 Err(exceeded) => self.correct_for_limit(exceeded)?,
             };
-            self.weeding += start.elapsed();
+            self.removing_unviable += start.elapsed();
             let count = console::count(corrections.len(), "mutant");
             console::status("Weeding", format_args!("out {count} that cannot be switched"));
             self.explain_next_round(&corrections);

@@ -52,7 +52,7 @@ pub fn settle(fates: &mut Fates, compiled: &Compiled, found: &Found, sources: &S
         let is_built = compiled.passes_cfgs(mutant, sources)
             && number_to_report(mutant, fates, found, sources).is_none_or(|number| compiled.reported.contains(&number));
         // If such a mutant still has its switch, the build has shown that it leaves the constant's value as it is.
-        let was_compared = matches!(mutant.carrier, SwitchSite::Constant { is_comparable: true, .. });
+        let was_compared = matches!(mutant.switch_site, SwitchSite::Constant { is_comparable: true, .. });
         let acts_during_build = fates.acts_at_compile_time(mutant) || compiled.runs_at_build_time(mutant.file, sources);
         match fates.of[index] {
             Fate::LeftOut => {}

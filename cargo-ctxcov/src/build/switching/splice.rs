@@ -170,7 +170,7 @@ impl Splicer<'_> {
         let first = choices.first()?.mutant;
         let text = self.sources[first.file].tokens.text.as_str();
         let call = format!("{}::switch({}, {})", self.probes(first.file), group.first, group.members.len());
-        Some(match &first.carrier {
+        Some(match &first.switch_site {
             SwitchSite::Expression { start, end, wrapping } => {
                 expression_switch(&call, &choices, text, *start..*end, *wrapping)
             }

@@ -6,7 +6,7 @@ use super::switched_build::SwitchedBuild;
 use crate::build::switching::{Fate, Numbers, Patcher};
 use crate::build::{Built, Project};
 use crate::console::{self, count};
-use crate::mutants::{Carrier, Mutant};
+use crate::mutants::{Mutant, SwitchSite};
 use crate::process::Exceeded;
 use crate::source::Sources;
 use crate::testing::{self, Policy, Test, doctests};
@@ -102,11 +102,11 @@ fn fill_known_verdicts(
 
 /// The verdict of a mutant that needs no test.
 fn verdict_of_build(mutant: &Mutant, fate: &Fate) -> Option<MutantVerdict> {
-    match (fate, &mutant.carrier) {
+    match (fate, &mutant.switch_site) {
         (Fate::Unviable(complaint), _) => Some(MutantVerdict::untried(MutantStatus::Unviable, complaint)),
         (Fate::NotBuilt, _) => Some(MutantVerdict::untried(MutantStatus::NotBuilt, "this build leaves the code out")),
         // A patch that does change the value needs a build of its own, and so has another fate.
-        (Fate::Switched, Carrier::Constant { .. }) => {
+        (Fate::Switched, SwitchSite::Constant { .. }) => {
             Some(MutantVerdict::untried(MutantStatus::Survived, "the constant keeps its value"))
         }
         _ => None,
@@ -135,7 +135,7 @@ fn have_same_effect(mutants: &[Mutant], fates: &[Fate], one: usize, other: usize
     matches!(fates[one], Fate::Changes(_))
         && fates[one] == fates[other]
         && mutants[one].file == mutants[other].file
-        && mutants[one].carrier == mutants[other].carrier
+        && mutants[one].switch_site == mutants[other].switch_site
 }
 
 /// What the threads share during one pass over the mutants that have no verdict.

@@ -120,10 +120,10 @@ impl<'a> Plan<'a> {
         }
         stages::end("trying mutants");
 
-        let removing_unviable = build.switched.weeding;
+        let removing_unviable = build.switched.removing_unviable;
         results.mutation.seconds = Seconds {
             building: (build_time - removing_unviable).as_secs_f64(),
-            weeding: removing_unviable.as_secs_f64(),
+            removing_unviable: removing_unviable.as_secs_f64(),
             running: (start.elapsed() - build_time).as_secs_f64(),
         };
         Ok(())

@@ -2,6 +2,7 @@
 
 use super::choice::Choice;
 use super::results::{Results, SkipReason};
+use crate::mutants::Extent;
 use crate::run::{self, File, FileId, MutantStatus, MutantVerdict, Note, Place, Run};
 use crate::source::{SourceId, Sources};
 use itertools::Itertools;
@@ -56,14 +57,14 @@ fn saved_file(id: SourceId, choice: &Choice, sources: &Sources) -> File {
 
 /// The notes on code that has no mutants, or only some.
 fn saved_notes(choice: &Choice, sources: &Sources) -> Vec<Note> {
-    let notes = choice.found.notes.iter().map(|(spot, reason)| {
-        let file = &sources[spot.file];
+    let notes = choice.found.notes.iter().map(|note| {
+        let file = &sources[note.spot.file];
         Note {
-            file: choice.paths[spot.file.0].to_string(),
-            line: file.tokens.text.line_of(spot.offset),
+            file: choice.paths[note.spot.file.0].to_string(),
+            line: file.tokens.text.line_of(note.spot.offset),
             package: file.package().to_owned(),
-            partly: !reason.contains("` has no mutants:"),
-            reason: reason.clone(),
+            partly: note.extent == Extent::Partial,
+            reason: note.reason.clone(),
         }
     });
     notes.sorted().collect()
@@ -98,6 +99,14 @@ mod tests {
         other.rs:1 c Skipped Some("the time budget ran out")
         other.rs:3 d Skipped Some("an attribute or comment skips it")
         "#);
+    }
+
+    #[test]
+    fn a_note_says_partly_only_of_code_that_has_some_mutants() {
+        let source = "fn bad_body() { let }\nfn bad_signature(a b c) { !a }";
+        let sources = crate::source::tests::sources(&[("lib.rs", source)]);
+        let notes = saved_notes(&choose(&sources, ""), &sources);
+        assert_eq!(notes.iter().map(|note| (note.line, note.partly)).collect_vec(), [(1, false), (2, true)]);
     }
 
     #[test]

@@ -7,8 +7,9 @@ use crate::console;
 use crate::criteria::Coverage;
 use crate::exit::Exit;
 use crate::gates::{Verdict, baseline};
+use crate::report::detail::Detail;
 use crate::report::{
-    annotations, cobertura, findings, html, json, junit, lcov, markdown, matrix, sarif, stryker, terminal,
+    alerts, annotations, cobertura, html, json, junit, lcov, markdown, matrix, sarif, stryker, terminal,
 };
 use crate::run::store;
 use anyhow::{Context, Result};
@@ -34,13 +35,15 @@ pub struct Reports<'a> {
 impl Reports<'_> {
     pub fn terminal_text(&self) -> String {
         let flags = self.request.flags;
+        let detail = if flags.all_gaps { Detail::Full } else { Detail::Short };
+        let tables = if flags.tables { Detail::Full } else { Detail::Short };
         let mut text = terminal::failures(self.coverage.run);
         if self.exit != Exit::NoTestRan {
             text += &match self.analysis {
-                Some(analysis) => terminal::analysis(analysis, flags.all_gaps, flags.tables),
-                None => terminal::report(self.coverage, flags.all_gaps),
+                Some(analysis) => terminal::analysis(analysis, detail, tables),
+                None => terminal::report(self.coverage, detail),
             };
-            text += &terminal::gates(self.coverage, self.verdicts, flags.all_gaps);
+            text += &terminal::gates(self.coverage, self.verdicts, detail);
         }
         text
     }
@@ -52,7 +55,7 @@ impl Reports<'_> {
         let run = coverage.run;
         let root = request.root.as_deref().unwrap_or(".".into());
         let prefix = path_in_repository(root);
-        let findings = std::cell::LazyCell::new(|| findings::all(coverage, verdicts));
+        let alerts = std::cell::LazyCell::new(|| alerts::all(coverage, verdicts));
 
         let baseline_path = flags.write_baseline.as_ref().filter(|_| self.can_be_a_baseline());
         if flags.write_baseline.is_some() && baseline_path.is_none() {
@@ -61,12 +64,12 @@ impl Reports<'_> {
             );
         }
         if flags.github_annotations {
-            // Findings that fail a gate come first. With a baseline, the others are known and are left out.
+            // Alerts that fail a gate come first. With a baseline, the others are known and are left out.
             let shown = match request.baseline {
-                Some(_) => findings.iter().take_while(|finding| finding.fails_gate).count(),
-                None => findings.len(),
+                Some(_) => alerts.iter().take_while(|alert| alert.fails_gate).count(),
+                None => alerts.len(),
             };
-            console::results(&annotations::write(run, &findings[..shown], verdicts, prefix))?;
+            console::results(&annotations::write(run, &alerts[..shown], verdicts, prefix))?;
         }
 
         let formats: [(_, &Render); 9] = [
@@ -79,8 +82,8 @@ impl Reports<'_> {
             }),
             (&flags.stryker, &|| stryker::write(coverage)),
             (&flags.junit, &|| junit::write(run)),
-            (&flags.sarif, &|| sarif::write(coverage, &findings, prefix)),
-            (&flags.markdown, &|| Ok(markdown::write(coverage, &findings, verdicts))),
+            (&flags.sarif, &|| sarif::write(coverage, &alerts, prefix)),
+            (&flags.markdown, &|| Ok(markdown::write(coverage, &alerts, verdicts))),
         ];
         let mut results = Vec::new();
         for (path, render) in formats {
@@ -104,7 +107,7 @@ impl Reports<'_> {
     }
 
     fn write_baseline(&self, path: &Utf8Path) -> Result<()> {
-        let latest_runs = self.request.saved_runs.iter().flat_map(store::Shelf::runs).take(MAX_RUNS_COMPARED);
+        let latest_runs = self.request.saved_runs.iter().flat_map(store::RunStore::runs).take(MAX_RUNS_COMPARED);
         let repeats = latest_runs.filter(|other| other.repeats(self.coverage.run)).collect_vec();
         let old_text = if path.is_file() { user_files::read(path).unwrap_or_default() } else { String::new() };
         let text = baseline::write(self.coverage, &repeats, &self.request.baseline_criteria, &old_text);

@@ -21,7 +21,7 @@ pub struct ReportRequest<'a> {
     /// The workspace's root, if the command runs in a project.
     pub(super) root: Option<Utf8PathBuf>,
     /// The project's saved runs, if the command runs in one.
-    pub(super) saved_runs: Option<store::Shelf>,
+    pub(super) saved_runs: Option<store::RunStore>,
     pub(super) html_folder: Option<Utf8PathBuf>,
     pub scope: Scope,
     gates: Vec<RequestedGate>,
@@ -55,7 +55,7 @@ impl<'a> ReportRequest<'a> {
         let request = Self {
             flags,
             root: workspace.map(|workspace| workspace.root.clone()),
-            saved_runs: own_folder.as_deref().map(store::Shelf::in_folder),
+            saved_runs: own_folder.as_deref().map(store::RunStore::in_folder),
             html_folder: html_folder(flags, own_folder.as_deref())?,
             scope: read_scope(flags, settings, workspace, saved)?,
             gates: merge_gates(flags, settings),
@@ -156,15 +156,13 @@ fn read_scope(
     Ok(Scope { excluded_paths, changes })
 }
 
-/// Of two gates on the same criterion and area, a flag wins over a setting, and a later flag over an earlier one.
+/// Of two gates on the same subject and area, a flag wins over a setting, and a later flag over an earlier one.
 fn merge_gates(flags: &ReportFlags, settings: &Settings) -> Vec<RequestedGate> {
     let of_settings = settings.gates.iter().map(|gate| (gate, Origin::Setting));
     let of_flags = flags.gates().map(|gate| (gate, Origin::Flag));
     let mut merged: Vec<RequestedGate> = Vec::new();
     for (gate, origin) in of_settings.chain(of_flags) {
-        merged.retain(|earlier| {
-            earlier.gate.criterion != gate.criterion || earlier.gate.area.label() != gate.area.label()
-        });
+        merged.retain(|earlier| !earlier.gate.has_same_target(gate));
         merged.push(RequestedGate { gate: gate.clone(), origin });
     }
     merged

@@ -3,9 +3,9 @@
 use super::grids::{self, Grid, GridKey};
 use crate::analysis::Analysis;
 use crate::console::count;
-use crate::criteria::{Coverage, Criterion, Figure, Goal, Plain, mutation_score, scores_by_operator};
+use crate::criteria::{Coverage, Criterion, Figure, Goal, Plain, Subject, mutation_score, scores_by_operator};
 use crate::gates::Verdict;
-use crate::report::alerts::{self, Rule};
+use crate::report::alerts;
 use crate::report::suggestions::Suggestion;
 use crate::report::{headings, wording};
 use crate::run::{ContextId, File, Mutation, Outcome, Run};
@@ -42,7 +42,7 @@ pub fn data(
         "files": files(coverage),
         "contexts": contexts(run),
         "tests": test_names(run),
-        "notes": coverage.notes(false).chain(coverage.notes(true)).collect_vec(),
+        "notes": coverage.unmeasured().chain(coverage.partly_measured()).collect_vec(),
         "mutation": run.mutation.as_ref().map(|mutation| mutation_data(coverage, mutation)),
         "analysis": analysis.map(analysis_data),
     })
@@ -128,16 +128,16 @@ fn explorations(run: &Run) -> Vec<Value> {
 /// Each file's figures. A goal counts in the file of its code and not of its context, so the files add up to the whole.
 fn files(coverage: &Coverage) -> Vec<Value> {
     let run = coverage.run;
-    let mut figures_by_file = vec![HashMap::<Rule, Figure>::new(); run.files.len()];
+    let mut figures_by_file = vec![HashMap::<Subject, Figure>::new(); run.files.len()];
     for goal in coverage.goals.iter().filter(|goal| !goal.criterion.is_count()) {
         let figures = &mut figures_by_file[run[goal.site].place.file.index()];
-        figures.entry(Rule::Criterion(goal.criterion)).or_default().add(goal.covered);
+        figures.entry(Subject::Criterion(goal.criterion)).or_default().add(goal.covered);
     }
     for mutant in coverage.mutants().filter(|mutant| mutant.verdict.status.is_scored()) {
         let figures = &mut figures_by_file[mutant.place.file.index()];
-        figures.entry(Rule::Mutation).or_default().add(mutant.verdict.status.is_detected());
+        figures.entry(Subject::Mutation).or_default().add(mutant.verdict.status.is_detected());
     }
-    let file_data = |(file, figures): (&File, HashMap<Rule, Figure>)| {
+    let file_data = |(file, figures): (&File, HashMap<Subject, Figure>)| {
         let by_name: BTreeMap<_, _> = figures.into_iter().map(|(rule, figure)| (rule.to_string(), figure)).collect();
         json!({"path": file.path, "package": file.package, "figures": by_name})
     };
@@ -191,21 +191,22 @@ fn mutation_data(coverage: &Coverage, mutation: &Mutation) -> Value {
 fn analysis_data(analysis: &Analysis) -> Value {
     // Three places are enough for a plot, and keep the file small.
     let round = |share: f64| (share * 1000.0).round() / 1000.0;
-    let criteria = analysis.criteria.iter().map(|(criterion, worth)| {
-        let suites = worth.suites.iter().map(|(size, coverage, score)| json!([size, round(*coverage), round(*score)]));
+    let criteria = analysis.criteria.iter().map(|(criterion, evaluation)| {
+        let suites =
+            evaluation.suites.iter().map(|(size, coverage, score)| json!([size, round(*coverage), round(*score)]));
         json!({
             "name": criterion.to_string(),
-            "verdict": wording::evidence(worth.best().verdict),
-            "helps": worth.best().verdict == Evidence::Helps,
+            "verdict": wording::evidence(evaluation.best().verdict),
+            "helps": evaluation.best().verdict == Evidence::Helps,
             "gain": wording::gain(analysis, *criterion),
-            "adequate": worth.adequate,
+            "adequate": evaluation.adequate,
             "suites": suites.collect_vec(),
-            "correlation": worth.correlation,
+            "correlation": evaluation.correlation,
         })
     });
     json!({
         "basis": format!("From {}.", wording::basis(analysis)),
-        "gate": analysis.gate(),
+        "gate": analysis.suggested_settings(),
         "criteria": criteria.collect_vec(),
     })
 }

@@ -19,7 +19,7 @@ pub fn of(analysis: &Analysis) -> Value {
     });
     let survivors =
         analysis.survivors_in_gaps.iter().map(|(mutant, gap)| json!({"mutant": mutant.id, "gap": coverage.id(gap)}));
-    let criteria = analysis.criteria.iter().map(|(criterion, worth)| (criterion.to_string(), json!(worth)));
+    let criteria = analysis.criteria.iter().map(|(criterion, evaluation)| (criterion.to_string(), json!(evaluation)));
     json!({
         "seed": analysis.seed,
         "pool": analysis.pool.tests.len(),
@@ -32,7 +32,7 @@ pub fn of(analysis: &Analysis) -> Value {
         "statements": removals(run, oracles.statements.required.len(), &oracles.statements.pseudo_tested),
         "oracle_gaps": oracle_gaps.collect_vec(),
         "survivors_in_gaps": survivors.collect_vec(),
-        "gate": analysis.gate(),
+        "gate": analysis.suggested_settings(),
     })
 }
 

@@ -195,8 +195,8 @@ pub fn write(coverage: &Coverage, analysis: Option<&Analysis>, verdicts: &[Verdi
         mutation: run.mutation.as_ref().map(|mutation| Mutation::of(coverage, mutation)),
         mutants: run.mutation.is_some().then(|| mutants.collect()),
         analysis: analysis.map(analysis::of),
-        unmeasured: coverage.notes(false).map(Note::of).collect(),
-        partly_measured: coverage.notes(true).map(Note::of).collect(),
+        unmeasured: coverage.unmeasured().map(Note::of).collect(),
+        partly_measured: coverage.partly_measured().map(Note::of).collect(),
         warnings: &run.warnings,
         gates: verdicts.iter().map(|verdict| Gate { passed: verdict.passed, message: &verdict.message }).collect(),
     };

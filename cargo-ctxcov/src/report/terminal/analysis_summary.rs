@@ -52,9 +52,9 @@ fn evidence_by_criterion(analysis: &Analysis) -> Section {
     let is_crowded = analysis.criteria.len() > MAX_CRITERION_ROWS;
     let mut rows = Vec::new();
     let mut names_by_evidence = BTreeMap::<_, Vec<_>>::new();
-    for (criterion, worth) in &analysis.criteria {
-        let evidence = worth.best().verdict;
-        if is_crowded && criterion.refines().is_some() && !worth.helps() {
+    for (criterion, evaluation) in &analysis.criteria {
+        let evidence = evaluation.best().verdict;
+        if is_crowded && criterion.refines().is_some() && !evaluation.helps() {
             names_by_evidence.entry(evidence).or_default().push(criterion.to_string());
         } else {
             rows.push(vec![
@@ -74,7 +74,7 @@ fn evidence_by_criterion(analysis: &Analysis) -> Section {
 }
 
 fn suggested_gate(analysis: &Analysis) -> Section {
-    let settings = analysis.gate();
+    let settings = analysis.suggested_settings();
     if settings.is_empty() {
         return vec!["The evidence supports no gate on coverage.".to_owned()];
     }

@@ -1,7 +1,7 @@
 //! `--tables`: every figure of an analysis. `docs/analysis.md` says what each means.
 
 use super::layout::{self, Cell, Section};
-use crate::analysis::{Analysis, Worth};
+use crate::analysis::{Analysis, Evaluation};
 use crate::console::{BOLD, count};
 use crate::report::wording::{self, percent, points};
 use crate::statistics::comparison::{Comparison, SHUFFLES, TRIALS};
@@ -22,10 +22,11 @@ pub fn sections(analysis: &Analysis) -> Vec<Section> {
         "Adequate sets: means of {TRIALS} trials, with their middle 95%. \
          `shuffles` counts those of {SHUFFLES} that gain as much"
     );
-    let adequate = criterion_rows(analysis, |worth| Some(comparison_cells(&worth.adequate)));
-    let over_dominators = criterion_rows(analysis, |worth| Some(comparison_cells(&worth.over_dominators)));
-    let where_it_applies = criterion_rows(analysis, |worth| worth.where_it_applies.as_ref().map(comparison_cells));
-    let coupling = criterion_rows(analysis, |worth| Some(vec![format!("{:.3}", worth.coupling)]));
+    let adequate = criterion_rows(analysis, |evaluation| Some(comparison_cells(&evaluation.adequate)));
+    let over_dominators = criterion_rows(analysis, |evaluation| Some(comparison_cells(&evaluation.over_dominators)));
+    let where_it_applies =
+        criterion_rows(analysis, |evaluation| evaluation.where_it_applies.as_ref().map(comparison_cells));
+    let coupling = criterion_rows(analysis, |evaluation| Some(vec![format!("{:.3}", evaluation.coupling)]));
     let mut sections = vec![
         table(&adequate_title, COMPARISON_HEADER, adequate),
         table("Over the dominators", COMPARISON_HEADER, over_dominators),
@@ -47,10 +48,10 @@ pub fn sections(analysis: &Analysis) -> Vec<Section> {
 }
 
 /// A row for each criterion that has cells.
-fn criterion_rows(analysis: &Analysis, cells_of: impl Fn(&Worth) -> Option<Vec<String>>) -> Vec<Row> {
+fn criterion_rows(analysis: &Analysis, cells_of: impl Fn(&Evaluation) -> Option<Vec<String>>) -> Vec<Row> {
     let criteria = analysis.criteria.iter();
     criteria
-        .filter_map(|(criterion, worth)| Some(Row { name: criterion.to_string(), cells: cells_of(worth)? }))
+        .filter_map(|(criterion, evaluation)| Some(Row { name: criterion.to_string(), cells: cells_of(evaluation)? }))
         .collect()
 }
 
@@ -81,14 +82,14 @@ fn comparison_cells(comparison: &Comparison) -> Vec<String> {
     ]
 }
 
-fn then_mutation_cells(worth: &Worth) -> Option<Vec<String>> {
-    let result = worth.then_mutation.as_ref()?;
+fn then_mutation_cells(evaluation: &Evaluation) -> Option<Vec<String>> {
+    let result = evaluation.then_mutation.as_ref()?;
     let size = format!("{:.1}", result.size);
     Some(vec![percent(result.score_before), size, percent(result.score), percent(result.random_score)])
 }
 
-fn survival_cells(worth: &Worth) -> Option<Vec<String>> {
-    let survival = worth.survival.as_ref()?;
+fn survival_cells(evaluation: &Evaluation) -> Option<Vec<String>> {
+    let survival = evaluation.survival.as_ref()?;
     let groups = [&survival.with_gap, &survival.without_gap];
     Some(groups.iter().map(|group| format!("{} of {}", group.undetected, group.mutants)).collect())
 }
@@ -96,8 +97,11 @@ fn survival_cells(worth: &Worth) -> Option<Vec<String>> {
 /// Three tables with a row for each measure of a suite and a column for each size of suite, and their footnotes.
 fn correlation_tables(analysis: &Analysis) -> Vec<Section> {
     let oracles = &analysis.oracles;
-    let mut measures =
-        analysis.criteria.iter().map(|(criterion, worth)| (criterion.to_string(), &worth.correlation)).collect_vec();
+    let mut measures = analysis
+        .criteria
+        .iter()
+        .map(|(criterion, evaluation)| (criterion.to_string(), &evaluation.correlation))
+        .collect_vec();
     measures.push(("assertions".to_owned(), &oracles.assertions.correlation));
     measures.push(("required".to_owned(), &oracles.required.correlation));
     measures.retain(|(_, correlations)| !correlations.is_empty());

@@ -12,10 +12,10 @@ pub fn section(coverage: &Coverage, detail: Detail) -> Section {
     let warning_line = |warning: &String| format!("{} {}", paint("Warning:", CAUTION), escape(warning));
     let mut lines = shorten(coverage.run.warnings.iter().map(warning_line).collect(), detail, "more warning");
 
-    let unmeasured = coverage.notes(false).map(|note| note_line("Not measured:", BAD, note, detail));
+    let unmeasured = coverage.unmeasured().map(|note| note_line("Not measured:", BAD, note, detail));
     lines.extend(shorten(unmeasured.collect(), detail, "more unmeasured place"));
 
-    let partly_measured = coverage.notes(true).collect_vec();
+    let partly_measured = coverage.partly_measured().collect_vec();
     if partly_measured.len() > detail.limit(1) {
         let places = count(partly_measured.len(), "place");
         lines.push(paint(&format!("{places} only partly measured; --all-gaps lists them."), DIM));

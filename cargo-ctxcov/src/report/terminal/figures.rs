@@ -17,7 +17,7 @@ pub fn section(coverage: &Coverage, detail: Detail) -> Section {
     }
     let digits = figures.values().map(|figure| figure.total.to_string().len()).max().unwrap_or(0);
     let absent_kinds = coverage.absent_kinds();
-    let context_kinds = ContextKind::ALL.into_iter().chain(ContextKind::FLOWS);
+    let context_kinds = ContextKind::PER_FUNCTION.into_iter().chain(ContextKind::FLOWS);
     let mut rows = Vec::new();
     // `None` stands for the plain criteria.
     for kind in std::iter::once(None).chain(context_kinds.map(Some)) {

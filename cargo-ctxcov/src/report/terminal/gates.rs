@@ -10,8 +10,7 @@ use crate::report::detail::Detail;
 const MAX_ALERTS: usize = 10;
 
 /// The text starts with a blank line, since it follows a report. It is empty if there are no gates.
-pub fn gates<'a>(coverage: &'a Coverage, verdicts: &[Verdict<'a>], detail: impl Into<Detail>) -> String {
-    let detail = detail.into();
+pub fn gates<'a>(coverage: &'a Coverage, verdicts: &[Verdict<'a>], detail: Detail) -> String {
     if verdicts.is_empty() {
         return String::new();
     }

@@ -133,7 +133,7 @@ fn score(mutation: &Mutation, mutants: &[&Mutant]) -> Section {
     let seconds = mutation.seconds;
     let mut times = format!(
         "{:.1} s building, {:.1} s weeding, {:.1} s running",
-        seconds.building, seconds.weeding, seconds.running
+        seconds.building, seconds.removing_unviable, seconds.running
     );
     if mutation.reused > 0 {
         times += &format!("; {} reused", count(mutation.reused, "verdict"));

@@ -11,10 +11,10 @@ use crate::run::Mutation;
 const SCREEN_HEIGHT: usize = 37;
 
 /// The report of a run of coverage or of mutation.
-pub fn report(coverage: &Coverage, detail: impl Into<Detail>) -> String {
+pub fn report(coverage: &Coverage, detail: Detail) -> String {
     match &coverage.run.mutation {
-        Some(mutation) if !coverage.run.has_coverage() => mutation_report(coverage, mutation, detail.into()),
-        _ => coverage_report(coverage, detail.into()),
+        Some(mutation) if !coverage.run.has_coverage() => mutation_report(coverage, mutation, detail),
+        _ => coverage_report(coverage, detail),
     }
 }
 
@@ -45,8 +45,7 @@ fn coverage_report(coverage: &Coverage, detail: Detail) -> String {
 /// The report of `analyze`. `Detail::Full` puts the reports of coverage and mutation first, and implies `tables`.
 ///
 /// The summary is always last, so that it stays on the screen.
-pub fn analysis(analysis: &Analysis, detail: impl Into<Detail>, tables: impl Into<Detail>) -> String {
-    let detail = detail.into();
+pub fn analysis(analysis: &Analysis, detail: Detail, tables: Detail) -> String {
     let coverage = analysis.pool.coverage;
     let start = match detail {
         Detail::Full => {
@@ -61,7 +60,7 @@ pub fn analysis(analysis: &Analysis, detail: impl Into<Detail>, tables: impl Int
         }
     };
     let mut sections = Vec::new();
-    if detail == Detail::Full || tables.into() == Detail::Full {
+    if detail == Detail::Full || tables == Detail::Full {
         sections.extend(analysis_tables::sections(analysis));
     }
     sections.extend(analysis_summary::sections(analysis, detail));

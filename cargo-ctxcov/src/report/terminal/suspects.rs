@@ -12,7 +12,7 @@ const MAX_SUSPECTS: usize = 10;
 const CODE_WIDTH: usize = 40;
 
 /// `suspects` has the highest score first.
-pub fn suspects(run: &Run, suspects: &[Suspect], detail: impl Into<Detail>) -> String {
+pub fn suspects(run: &Run, suspects: &[Suspect], detail: Detail) -> String {
     let failed = run.tests.iter().filter(|test| test.outcome.is_failure()).count();
     if failed == 0 {
         return "No test failed in this run, so there is no fault to locate.\n".to_owned();
@@ -20,7 +20,7 @@ pub fn suspects(run: &Run, suspects: &[Suspect], detail: impl Into<Detail>) -> S
     if suspects.is_empty() {
         return format!("{} failed without running any measured code.\n", count(failed, "test"));
     }
-    let max_shown = detail.into().limit(MAX_SUSPECTS);
+    let max_shown = detail.limit(MAX_SUSPECTS);
     let rows = suspects.iter().take(max_shown).map(|suspect| {
         // Suspects with the same score share a rank.
         let rank = 1 + suspects.partition_point(|other| other.score > suspect.score);

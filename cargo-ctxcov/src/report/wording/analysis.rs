@@ -32,8 +32,8 @@ pub fn basis(analysis: &Analysis) -> String {
 /// How many more mutants the tests picked for `criterion` kill: than random tests do, or than those picked for the
 /// plain criterion that it refines.
 pub fn gain(analysis: &Analysis, criterion: Criterion) -> String {
-    let worth = &analysis.criteria[&criterion];
-    let overall = &worth.adequate;
+    let evaluation = &analysis.criteria[&criterion];
+    let overall = &evaluation.adequate;
     if analysis.pool.tests.len() < FEWEST_TESTS {
         return format!("too few tests to tell; it takes {FEWEST_TESTS}");
     }
@@ -47,7 +47,7 @@ pub fn gain(analysis: &Analysis, criterion: Criterion) -> String {
         let random_score = percent(overall.random_score);
         return format!("{overall_gain} points: {score} with {tests}, against {random_score} at random");
     };
-    match &worth.where_it_applies {
+    match &evaluation.where_it_applies {
         Some(local) if local.verdict != Evidence::TooFew => format!(
             "{} points over `{plain}` on the {} mutants where it applies; {overall_gain} on all",
             points(local.gain),

@@ -14,8 +14,7 @@ use grid::GridWriter;
 use itertools::Itertools;
 
 /// `subject` is a `FILE:LINE`, or names a function, type, trait or test.
-pub fn explain(coverage: &Coverage, subject: &str, detail: impl Into<Detail>) -> Result<String, BadUsage> {
-    let detail = detail.into();
+pub fn explain(coverage: &Coverage, subject: &str, detail: Detail) -> Result<String, BadUsage> {
     let file_and_line = subject.rsplit_once(':').and_then(|(file, line)| Some((file, line.parse().ok()?)));
     let sections = match file_and_line {
         Some((file, line)) => explain_line(coverage, file, line, detail)?,

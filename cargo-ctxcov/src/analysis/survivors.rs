@@ -1,0 +1,77 @@
+//! Relates undetected mutants to context gaps.
+
+use super::pool::{Pool, PoolMutant};
+use crate::criteria::{Criterion, Goal};
+use crate::run::{Mutant, MutantStatus, Run, SiteKind};
+use itertools::Itertools;
+use serde::Serialize;
+use std::collections::HashSet;
+
+/// Whether more mutants survive in the functions that have a gap of one context criterion than in the others.
+///
+/// Only functions whose statements and branches all ran are counted, so that plain gaps explain no survivor.
+#[derive(Default, Serialize)]
+pub struct Survival {
+    pub with_gap: SurvivorCount,
+    pub without_gap: SurvivorCount,
+}
+
+#[derive(Default, Serialize)]
+pub struct SurvivorCount {
+    pub undetected: usize,
+    pub mutants: usize,
+}
+
+impl Survival {
+    pub fn of(pool: &Pool, criterion: Criterion) -> Self {
+        let coverage = pool.coverage;
+        let gaps = pool.goals_of(criterion).filter(|goal| !goal.covered);
+        let functions_with_gap: HashSet<_> = gaps.map(|goal| coverage.function_of(goal)).collect();
+        let mut survival = Self::default();
+        for PoolMutant { mutant, function, .. } in &pool.mutants {
+            let Some(function) = function.filter(|function| coverage.is_plainly_full(*function)) else {
+                continue;
+            };
+            let has_gap = functions_with_gap.contains(&function);
+            let count = if has_gap { &mut survival.with_gap } else { &mut survival.without_gap };
+            count.undetected += usize::from(mutant.verdict.status.is_undetected());
+            count.mutants += 1;
+        }
+        survival
+    }
+}
+
+/// Each survivor in a function that has a context gap, with the nearest such gap. The nearest pairs come first.
+///
+/// A context gap is a site that ran, but not in some context that it should run in.
+pub fn in_context_gaps<'a>(pool: &Pool<'a>) -> Vec<(&'a Mutant, &'a Goal)> {
+    let coverage = pool.coverage;
+    let run = coverage.run;
+    let context_gaps = coverage.gaps().filter(|goal| goal.context.is_some() && coverage.reach.has(goal.site, None));
+    let gaps_by_function = context_gaps.into_group_map_by(|goal| coverage.function_of(goal));
+    let with_nearest_gap = |survivor: &PoolMutant<'a>| {
+        let gaps = gaps_by_function.get(&survivor.function?)?;
+        let nearest = gaps.iter().min_by_key(|gap| Distance::between(run, survivor.mutant, gap))?;
+        Some((survivor.mutant, *nearest))
+    };
+    let survivors = pool.mutants.iter().filter(|each| each.mutant.verdict.status == MutantStatus::Survived);
+    survivors.filter_map(with_nearest_gap).sorted_by_key(|(mutant, gap)| Distance::between(run, mutant, gap)).collect()
+}
+
+/// How far a gap is from a mutant in the same function. The nearest sorts first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Distance {
+    /// The whole function missed the context, the mutant's line included.
+    WholeFunction,
+    Lines(u32),
+}
+
+impl Distance {
+    fn between(run: &Run, mutant: &Mutant, gap: &Goal) -> Self {
+        let site = &run[gap.site];
+        match site.kind {
+            SiteKind::Function => Self::WholeFunction,
+            _ => Self::Lines(site.place.line.abs_diff(mutant.place.line)),
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! The coverage of a run within a scope: its goals, and the questions that gates and reports ask about them.
+
+use super::criterion::{Criterion, Plain};
+use super::figure::{self, Figure};
+use super::goals::{self, FunctionGoals, Goal};
+use super::ids::{self, SiteName};
+use super::reach::Reach;
+use super::scope::Scope;
+use crate::run::{ContextId, ContextKind, FunctionId, Mutant, Note, Place, Run, SiteId, TEST_ROLE};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
+
+pub struct Coverage<'a> {
+    pub run: &'a Run,
+    pub scope: &'a Scope,
+    /// What all counted tests ran.
+    pub reach: Reach,
+    /// The sites of each function, in the order of the source.
+    sites_by_function: Vec<Vec<SiteId>>,
+    /// The goals in the scope, function by function in the order of the source.
+    pub goals: Vec<Goal>,
+    /// The figures as they are before the goals are narrowed to a diff.
+    pub unnarrowed: BTreeMap<Criterion, Figure>,
+    /// Made when the first id is asked for, since many reports show none.
+    site_names: OnceLock<Vec<SiteName>>,
+}
+
+impl<'a> Coverage<'a> {
+    pub fn new(run: &'a Run, scope: &'a Scope) -> Self {
+        let sites_by_function = sites_by_function(run);
+        let reach = Reach::of(run, run.counted_tests());
+        let mut goals = Vec::new();
+        for function in functions_in_source_order(run) {
+            let sites = &sites_by_function[function.index()];
+            goals.extend(FunctionGoals { run, reach: &reach, function, sites }.all());
+        }
+
+        let selection = scope.selection(run);
+        goals.retain(|goal| selection.includes(goal.places(run)));
+        let unnarrowed = figure::by_criterion(&goals);
+        goals.retain(|goal| goal.places(run).any(|place| scope.is_in_diff(run, place)));
+        Self { run, scope, reach, sites_by_function, goals, unnarrowed, site_names: OnceLock::new() }
+    }
+
+    /// All functions of the run, in the order of the source.
+    pub fn functions(&self) -> Vec<FunctionId> {
+        functions_in_source_order(self.run)
+    }
+
+    /// In the order of the source.
+    pub fn sites_of(&self, function: FunctionId) -> &[SiteId] {
+        &self.sites_by_function[function.index()]
+    }
+
+    /// Whether all of a function's statements and branches ran, in any context.
+    pub fn is_plainly_full(&self, function: FunctionId) -> bool {
+        let mut needed = self.sites_of(function).iter().filter(|site| goals::is_needed_for_full(self.run, **site));
+        needed.all(|site| self.reach.has(*site, None))
+    }
+
+    /// The contexts that a function is paired with or ran in.
+    ///
+    /// The test's own thread is left out, unless the function also ran on another.
+    pub fn contexts_of(&self, function: FunctionId) -> BTreeSet<ContextId> {
+        let run = self.run;
+        let is_thread = |context: ContextId| run[context].kind == ContextKind::Thread;
+        let ran_on_other_thread =
+            self.reach.seen(function).any(|context| is_thread(context) && run[context].name != TEST_ROLE);
+        let seen = self.reach.seen(function).filter(|context| ran_on_other_thread || !is_thread(*context));
+        run[function].pairings.iter().map(|pairing| pairing.context).chain(seen).collect()
+    }
+
+    /// Whether a site records this context of its function.
+    pub fn applies(&self, site: SiteId, context: ContextId) -> bool {
+        goals::applies(self.run, site, self.run[context].kind)
+    }
+
+    /// The kinds of context that have no goals in the whole run, each with advice on how to get some.
+    pub fn absent_kinds(&self) -> Vec<(ContextKind, &'static str)> {
+        if !self.run.has_coverage() {
+            return Vec::new();
+        }
+        let has_goals = |kind| self.unnarrowed.keys().any(|criterion| criterion.context_kind() == Some(kind));
+        let advice = |kind| match kind {
+            ContextKind::Instance if self.run.count_seen => "no generic function ran with two sets of types",
+            _ => Criterion::Context(kind, Plain::Function).when_it_applies(),
+        };
+        ContextKind::PER_FUNCTION
+            .into_iter()
+            .filter(|kind| !has_goals(*kind))
+            .map(|kind| (kind, advice(kind)))
+            .collect()
+    }
+
+    pub fn function_of(&self, goal: &Goal) -> FunctionId {
+        self.run[goal.site].function
+    }
+
+    /// The place of a goal's code, and that of its context if it has one.
+    pub fn places(&self, goal: &Goal) -> impl Iterator<Item = Place> + Clone + use<> {
+        goal.places(self.run)
+    }
+
+    pub fn gaps(&self) -> impl Iterator<Item = &Goal> {
+        self.goals.iter().filter(|goal| !goal.covered)
+    }
+
+    /// The figure of each criterion that has goals.
+    pub fn figures(&self) -> BTreeMap<Criterion, Figure> {
+        figure::by_criterion(&self.goals)
+    }
+
+    /// A name for a goal that stays the same after reformatting, and after edits elsewhere.
+    pub fn id(&self, goal: &Goal) -> String {
+        let names =
+            self.site_names.get_or_init(|| ids::site_names(self.run, &self.functions(), &self.sites_by_function));
+        ids::goal_id(self.run, goal, &names[goal.site.index()])
+    }
+
+    /// The mutants in the scope.
+    pub fn mutants(&self) -> impl Iterator<Item = &'a Mutant> {
+        let selection = self.scope.selection(self.run);
+        let selected = self.run.mutants().iter().filter(move |mutant| selection.includes([mutant.place]));
+        selected.filter(|mutant| self.scope.is_in_diff(self.run, mutant.place))
+    }
+
+    /// The notes on code in the scope that has no goals or mutants.
+    pub fn unmeasured(&self) -> impl Iterator<Item = &Note> {
+        self.notes().filter(|note| !note.partly)
+    }
+
+    /// The notes on code in the scope that has only some of its goals or mutants.
+    pub fn partly_measured(&self) -> impl Iterator<Item = &Note> {
+        self.notes().filter(|note| note.partly)
+    }
+
+    fn notes(&self) -> impl Iterator<Item = &Note> {
+        self.run.notes.iter().filter(|note| self.scope.includes_note(self.run, note))
+    }
+}
+
+/// Ids follow the order of compilation, which varies, so files are ordered by their paths.
+fn functions_in_source_order(run: &Run) -> Vec<FunctionId> {
+    let mut functions: Vec<_> = run.function_ids().collect();
+    functions.sort_by_key(|function| {
+        let place = run[*function].place;
+        (&run[place.file].path, place)
+    });
+    functions
+}
+
+fn sites_by_function(run: &Run) -> Vec<Vec<SiteId>> {
+    let mut by_function = vec![Vec::new(); run.functions.len()];
+    for site in run.site_ids() {
+        by_function[run[site].function.index()].push(site);
+    }
+    for sites in &mut by_function {
+        sites.sort_by_key(|id| {
+            let site = &run[*id];
+            (&run[site.place.file].path, site.place.line, site.place.column, site.kind)
+        });
+    }
+    by_function
+}

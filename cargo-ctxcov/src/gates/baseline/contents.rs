@@ -1,0 +1,20 @@
+//! The gaps and survivors of a run that a baseline is about.
+
+use crate::criteria::{Coverage, Criterion, Goal};
+use crate::run::{Mutant, Mutation};
+
+/// The gaps of `criteria`, or of all criteria if that is empty.
+pub fn gaps<'a>(coverage: &'a Coverage, criteria: &[Criterion]) -> Vec<&'a Goal> {
+    coverage.gaps().filter(|goal| criteria.is_empty() || criteria.contains(&goal.criterion)).collect()
+}
+
+/// The undetected mutants, whether or not a test reached them.
+pub fn survivors<'a>(coverage: &Coverage<'a>) -> Vec<&'a Mutant> {
+    coverage.mutants().filter(|mutant| mutant.verdict.status.is_undetected()).collect()
+}
+
+/// Whether a run saw all that a baseline should list: no diff, sample or shard left any out.
+pub fn is_whole(coverage: &Coverage) -> bool {
+    let is_partial = |mutation: &Mutation| mutation.is_sample || mutation.is_narrowed || mutation.shard.is_some();
+    coverage.scope.changes.is_none() && !coverage.run.mutation.as_ref().is_some_and(is_partial)
+}

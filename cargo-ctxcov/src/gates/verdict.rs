@@ -1,0 +1,24 @@
+//! The result of judging a run by one gate, or by the baseline.
+
+use crate::criteria::Goal;
+use crate::run::Mutant;
+
+pub struct Verdict<'a> {
+    pub passed: bool,
+    /// Such as "branch at 80%: 3 of 4 is 75.0%, 1 goal short".
+    pub message: String,
+    /// The gaps that count against a missed gate.
+    pub gaps: Vec<&'a Goal>,
+    /// The undetected mutants that count against a missed gate.
+    pub survivors: Vec<&'a Mutant>,
+}
+
+impl Verdict<'_> {
+    /// Turns a pass into a miss, for this reason. A gate that is already missed keeps its message.
+    pub fn overrule(&mut self, reason: &str) {
+        if self.passed {
+            self.passed = false;
+            self.message = format!("{}, but {reason}", self.message);
+        }
+    }
+}

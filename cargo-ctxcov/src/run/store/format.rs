@@ -1,0 +1,109 @@
+//! The text of a saved run: its JSON, in an envelope that has the format's version and a digest.
+
+use crate::files;
+use crate::run::ids::{ContextId, Place, SiteId};
+use crate::run::model::{Function, Hits, Pairing, Run, Site};
+use crate::run::mutation::Mutant;
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+const FORMAT: &str = "ctxcov run";
+/// Each version so far only adds to the one before, so all are read alike.
+const FORMAT_VERSION: u32 = 3;
+const DAMAGED: &str = "it is damaged, or is no saved run; run `cargo ctxcov` again";
+
+#[derive(Serialize, Deserialize)]
+struct Envelope<'a> {
+    format: &'a str,
+    format_version: u32,
+    /// The digest of the text of `run`.
+    digest: &'a str,
+    #[serde(borrow)]
+    run: &'a RawValue,
+}
+
+/// The fields that every version has. They are read first, so that a newer run is not reported as damaged.
+#[derive(Deserialize)]
+struct Header {
+    format: Option<String>,
+    format_version: u32,
+}
+
+fn digest(run: &RawValue) -> String {
+    format!("{:016x}", files::digest(run.get()))
+}
+
+pub fn encode(run: &Run) -> Result<String> {
+    let run = serde_json::value::to_raw_value(run)?;
+    let envelope = Envelope { format: FORMAT, format_version: FORMAT_VERSION, digest: &digest(&run), run: &run };
+    Ok(serde_json::to_string(&envelope)? + "\n")
+}
+
+pub fn decode(text: &str) -> Result<Run> {
+    let text = text.trim_start_matches('\u{feff}');
+    let Header { format, format_version } = serde_json::from_str(text).context(DAMAGED)?;
+    ensure!(
+        format.as_deref() == Some(FORMAT),
+        "it is no saved run; `--save-run PATH` writes one, and `--json` does not"
+    );
+    ensure!(
+        (1..=FORMAT_VERSION).contains(&format_version),
+        "it has format {format_version}, and this release reads up to format {FORMAT_VERSION}; update cargo-ctxcov"
+    );
+    let envelope: Envelope = serde_json::from_str(text).context(DAMAGED)?;
+    ensure!(digest(envelope.run) == envelope.digest, "it was changed after it was saved; run `cargo ctxcov` again");
+    let run = serde_json::from_str(envelope.run.get()).context(DAMAGED)?;
+    ensure!(Validator(&run).is_valid_run(), DAMAGED);
+    Ok(run)
+}
+
+/// Checks that every id and place of a run is in range. Later stages index with them, and would panic otherwise.
+struct Validator<'a>(&'a Run);
+
+impl Validator<'_> {
+    fn is_valid_run(&self) -> bool {
+        let run = self.0;
+        run.functions.iter().all(|function| self.is_valid_function(function))
+            && run.mutants().iter().all(|mutant| self.is_valid_mutant(mutant))
+            && run.contexts.iter().filter_map(|context| context.place).all(|place| self.is_valid_place(place))
+            && run.site_ids().zip(&run.sites).all(|(id, site)| self.is_valid_site(id, site))
+            && run.tests.iter().flat_map(|test| &test.hits).all(|hits| self.are_valid_hits(hits))
+    }
+
+    fn is_valid_function(&self, function: &Function) -> bool {
+        let is_valid_pairing = |pairing: &Pairing| {
+            self.has_context(pairing.context) && pairing.sites.iter().flatten().all(|site| self.has_site(*site))
+        };
+        self.is_valid_place(function.place) && function.pairings.iter().all(is_valid_pairing)
+    }
+
+    fn is_valid_mutant(&self, mutant: &Mutant) -> bool {
+        let mut tests = mutant.verdict.killed_by.iter().chain(&mutant.verdict.reached_by);
+        self.is_valid_place(mutant.place) && tests.all(|test| (*test as usize) < self.0.tests.len())
+    }
+
+    fn is_valid_site(&self, id: SiteId, site: &Site) -> bool {
+        self.is_valid_place(site.place)
+            && site.function.index() < self.0.functions.len()
+            && site.dominator.is_none_or(|dominator| dominator < id)
+    }
+
+    fn are_valid_hits(&self, hits: &Hits) -> bool {
+        hits.contexts.iter().all(|context| self.has_context(*context))
+            && hits.sites.iter().all(|site| self.has_site(*site))
+    }
+
+    /// Later stages add 1 to a line, so the greatest number is refused too.
+    fn is_valid_place(&self, place: Place) -> bool {
+        place.file.index() < self.0.files.len() && (1..u32::MAX).contains(&place.line) && place.column > 0
+    }
+
+    fn has_site(&self, site: SiteId) -> bool {
+        site.index() < self.0.sites.len()
+    }
+
+    fn has_context(&self, context: ContextId) -> bool {
+        context.index() < self.0.contexts.len()
+    }
+}

@@ -1,0 +1,78 @@
+//! Runs for the tests of every stage, and the tests of this one.
+
+mod combining;
+mod queries;
+mod saved_format;
+
+use super::{Outcome, Run, Test, store};
+use crate::criteria::{Coverage, Scope};
+
+/// The fixture `two_members`, as the first release saved it. Never write it anew.
+pub const FORMAT_1: &str = include_str!("../../../testdata/run-format-1.json");
+
+/// A run of coverage on the packages `api` and `shapes`, with the tests `painter` and `square`.
+pub fn saved() -> Run {
+    store::decode(FORMAT_1).unwrap()
+}
+
+/// A run of `mutate` in format 1, with 13 killed mutants, 9 undetected ones and 12 that do not count.
+/// Never write it anew.
+pub fn saved_mutation() -> Run {
+    store::decode(include_str!("../../../testdata/mutation-format-1.json")).unwrap()
+}
+
+/// A run of `analyze --dataflow` on the fixture `false_flows`, with a trait and a generic function added.
+/// Never write it anew.
+pub fn saved_with_flows() -> Run {
+    store::decode(include_str!("../../../testdata/run-format-2.json")).unwrap()
+}
+
+/// A test that passed in one second, and hit nothing.
+pub fn passed_test(suite: &str, name: &str) -> Test {
+    Test {
+        name: name.to_owned(),
+        suite: suite.to_owned(),
+        outcome: Outcome::Passed,
+        whole_binary: false,
+        remark: None,
+        seconds: 1.0,
+        output: String::new(),
+        hits: Vec::new(),
+        assertions: None,
+        explorations: Vec::new(),
+    }
+}
+
+fn json_report(run: &Run) -> String {
+    let scope = Scope::default();
+    crate::report::json::write(&Coverage::new(run, &scope), None, &[]).unwrap()
+}
+
+#[test]
+fn format_1_opens_whole() {
+    insta::assert_snapshot!(json_report(&saved()));
+}
+
+#[test]
+fn a_run_of_mutation_in_format_1_opens_whole() {
+    insta::assert_snapshot!(json_report(&saved_mutation()));
+}
+
+#[test]
+fn format_2_opens_whole() {
+    let run = saved_with_flows();
+    let scope = Scope::default();
+    let coverage = Coverage::new(&run, &scope);
+    let gap_line =
+        |goal| format!("{} {} {}\n", coverage.id(goal), goal.criterion, crate::report::wording::gap(&run, goal));
+    let gaps: String = coverage.gaps().map(gap_line).collect();
+    let matrix = crate::report::matrix::write(&crate::analysis::Pool::of(&coverage)).unwrap();
+    insta::assert_snapshot!(gaps + matrix.lines().last().unwrap());
+}
+
+/// A run of `analyze --verify 4` on a small crate whose macro writes one method for two types. Never write it anew.
+#[test]
+fn format_3_opens_whole() {
+    let run = store::decode(include_str!("../../../testdata/run-format-3.json")).unwrap();
+    insta::assert_snapshot!(json_report(&run));
+}

@@ -1,0 +1,163 @@
+//! Pins the saved format.
+//!
+//! **A change to the snapshot of this file's first test needs a new `FORMAT_VERSION`** in `store/format.rs`, and a run
+//! of the new version in `testdata/`. Users keep runs, and one release opens what another saved.
+
+use crate::run::*;
+
+/// Lists the variants of an enum. It fails to compile if one is missing, so a new variant cannot escape the snapshot.
+macro_rules! every_variant {
+    ($name:ident: $($variant:ident),*) => {{
+        let _is_exhaustive = |value: $name| match value { $($name::$variant)|* => () };
+        [$($name::$variant),*]
+    }};
+}
+
+const PLACE: Place = Place { file: FileId(0), line: 1, column: 2, end_line: 3 };
+
+/// Every field is written out, with no `..Default::default()`, so that a new field fails to compile until it is here.
+/// None has a value that serde skips.
+fn run_with_every_field_and_variant() -> Run {
+    Run {
+        source_digest: "source".into(),
+        file_digests: [("src/lib.rs".into(), "file".into())].into(),
+        members: ["member".into()].into(),
+        packages: ["package".into()].into(),
+        auto_states: true,
+        count_seen: true,
+        skip_failing: true,
+        interrupted: true,
+        dataflow: true,
+        build_flags: vec!["--release".into()],
+        runs_ignored: true,
+        files: vec![File {
+            path: "src/lib.rs".into(),
+            package: "package".into(),
+            text: "text".into(),
+            has_byte_order_mark: true,
+        }],
+        functions: vec![function()],
+        sites: sites(),
+        contexts: contexts(),
+        tests: tests(),
+        notes: vec![Note {
+            file: "src/lib.rs".into(),
+            line: 4,
+            package: "package".into(),
+            partly: true,
+            reason: "reason".into(),
+        }],
+        warnings: ["warning".into()].into(),
+        mutation: Some(Mutation {
+            mutants: mutants(),
+            shard: Some(Shard { index: 1, count: 2 }),
+            is_sample: true,
+            is_narrowed: true,
+            reused: 5,
+            seconds: Seconds { building: 0.5, removing_unviable: 1.5, running: 2.5 },
+            analysis_seed: Some(6),
+        }),
+    }
+}
+
+fn function() -> Function {
+    let statuses = every_variant!(Status: Overridden, Required, Skipped);
+    let pairing = |status| Pairing { context: ContextId(0), status, sites: Some([SiteId(0)].into()) };
+    Function {
+        name: "name".into(),
+        expansions: vec!["expansion".into()],
+        path: "path".into(),
+        owner: Some("owner".into()),
+        place: PLACE,
+        pairings: statuses.map(pairing).into(),
+        closures_know_instance: true,
+    }
+}
+
+fn sites() -> Vec<Site> {
+    let kinds = every_variant!(SiteKind:
+        Function, Statement, Arm, IfTrue, IfFalse, WhileTrue, WhileFalse, ForItem, ForEnd, GuardTrue, GuardFalse,
+        LetMatched, LetElse, TryOk, TryReturn, True, False, Call, Expression, Constructor, Receiver, Closure,
+        Application
+    );
+    let site = |kind| Site {
+        function: FunctionId(0),
+        kind,
+        place: PLACE,
+        deferred: true,
+        dominator: (kind != SiteKind::Function).then_some(SiteId(0)),
+        digest: 7,
+        repetition: 8,
+    };
+    kinds.map(site).into()
+}
+
+fn contexts() -> Vec<Context> {
+    let kinds = every_variant!(ContextKind: Implementor, State, Thread, User, Instance, Constructor, Closure);
+    let context = |kind| Context {
+        kind,
+        name: "name".into(),
+        path: "path".into(),
+        owner: Some("owner".into()),
+        place: Some(PLACE),
+    };
+    kinds.map(context).into()
+}
+
+fn tests() -> Vec<Test> {
+    let outcomes = every_variant!(Outcome: Passed, Failed, TimedOut, Exited, Ignored, Excluded, NotRun);
+    let mut remarks = every_variant!(Remark: Flaky, RunsAlone, SharesProcess).into_iter();
+    let mut endings = every_variant!(ExplorationEnding: NoNewGoal, MostRuns, Exhausted, Depth, Failure).into_iter();
+    let exploration = |ending| Exploration { ending, runs: 9, depth: 10, inputs: vec!["input".into()] };
+    let tests = outcomes.map(|outcome| Test {
+        name: "name".into(),
+        suite: "suite".into(),
+        outcome,
+        whole_binary: true,
+        remark: remarks.next(),
+        seconds: 3.5,
+        output: "output".into(),
+        hits: vec![Hits { contexts: vec![ContextId(1)], sites: vec![SiteId(2)] }],
+        assertions: Some(vec![11]),
+        explorations: endings.next().map(exploration).into_iter().collect(),
+    });
+    assert!(remarks.next().is_none() && endings.next().is_none(), "each variant needs a test to be in");
+    tests.into()
+}
+
+fn mutants() -> Vec<Mutant> {
+    let statuses = every_variant!(MutantStatus:
+        Killed, Timeout, OutOfMemory, Survived, Uncovered, Unviable, NotBuilt, Flaky, Skipped
+    );
+    let mut results = every_variant!(VerificationResult: Agrees, Allowed, Inconclusive, Corrected).into_iter();
+    let mutants = statuses.map(|status| Mutant {
+        id: "id".into(),
+        place: PLACE,
+        function: "function".into(),
+        operator: "operator".into(),
+        original: "original".into(),
+        replacement: "replacement".into(),
+        shard: Some(1),
+        verdict: MutantVerdict { status, reason: Some("reason".into()), killed_by: vec![0], reached_by: vec![0, 1] },
+        context_gaps: vec!["gap".into()],
+        verification: results.next().map(|result| Verification { result, note: Some("note".into()) }),
+    });
+    assert!(results.next().is_none(), "each variant needs a mutant to be in");
+    mutants.into()
+}
+
+#[test]
+fn the_saved_format_is_unchanged() {
+    let text = store::encode(&run_with_every_field_and_variant()).unwrap();
+    // One item of a list to a line, so that a change is easy to see.
+    let lines = text.replace("[{", "[\n{").replace("},{", "},\n{").replace("}],", "}],\n");
+    let description = "A change to this snapshot needs a new FORMAT_VERSION in run/store/format.rs.";
+    insta::with_settings!({ description => description }, { insta::assert_snapshot!(lines) });
+}
+
+#[test]
+fn every_field_and_variant_is_read_back() {
+    let run = run_with_every_field_and_variant();
+    let read_back = store::decode(&store::encode(&run).unwrap()).unwrap();
+    assert_eq!(format!("{read_back:?}"), format!("{run:?}"));
+}
