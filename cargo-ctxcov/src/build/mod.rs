@@ -15,7 +15,7 @@ mod diagnostics;
 pub mod environment;
 pub mod expansion;
 #[cfg(test)]
-mod fixtures;
+pub mod fixtures;
 mod folders;
 pub mod launches;
 mod memory;

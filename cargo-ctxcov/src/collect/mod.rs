@@ -10,6 +10,8 @@ mod names;
 mod naming;
 mod notes;
 mod stored;
+#[cfg(test)]
+mod tests;
 
 use crate::build::weaving::{Corrections, Woven};
 use crate::build::{Unit, weaving};
