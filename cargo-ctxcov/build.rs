@@ -5,6 +5,12 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
+    // Stopping here spares the user the hundreds of errors that rustc would give.
+    if env::var_os("CARGO_CFG_UNIX").is_none() {
+        println!("cargo::error=cargo-ctxcov needs a Unix system, such as Linux; on Windows, install it inside WSL");
+        return Ok(());
+    }
+
     let toolkit = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("toolkit");
     let mut table = String::from("&[");
     for folder in ["macros", "protocol", "runtime"] {
