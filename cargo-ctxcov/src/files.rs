@@ -30,24 +30,33 @@ pub fn write_if_changed(path: &Utf8Path, content: &[u8]) -> Result<()> {
     write_atomically(path, content)
 }
 
-/// Saves a value in a cache file, for [`recall`] to read in a later run.
-pub fn note(path: &Utf8Path, value: &impl serde::Serialize) -> Result<()> {
-    write_if_changed(path, sealed(value)?.as_bytes())
+/// Whether a run may start from what earlier runs cached.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum CacheUse {
+    #[default]
+    Reuse,
+    /// The user passed `--fresh`.
+    Ignore,
 }
 
-/// Reads a cache file that [`note`] wrote. `None` if the file is missing or damaged.
-pub fn recall<T: serde::de::DeserializeOwned>(path: &Utf8Path) -> Option<T> {
-    unsealed(&fs::read_to_string(path).ok()?)
+/// Saves a value in a cache file, for [`read_cache`] to read in a later run.
+pub fn write_cache(path: &Utf8Path, value: &impl serde::Serialize) -> Result<()> {
+    write_if_changed(path, checksummed(value)?.as_bytes())
+}
+
+/// Reads a cache file that [`write_cache`] wrote. `None` if the file is missing or damaged.
+pub fn read_cache<T: serde::de::DeserializeOwned>(path: &Utf8Path) -> Option<T> {
+    parse_checksummed(&fs::read_to_string(path).ok()?)
 }
 
 /// A value as one line: a checksum, a space, and the JSON that the checksum is of.
-pub fn sealed(value: &impl serde::Serialize) -> Result<String> {
+pub fn checksummed(value: &impl serde::Serialize) -> Result<String> {
     let json = serde_json::to_string(value)?;
     Ok(format!("{} {json}", checksum(&json)))
 }
 
-/// The value in a line that [`sealed`] made. `None` if the line was cut short or changed.
-pub fn unsealed<T: serde::de::DeserializeOwned>(line: &str) -> Option<T> {
+/// The value in a line that [`checksummed`] made. `None` if the line was cut short or changed.
+pub fn parse_checksummed<T: serde::de::DeserializeOwned>(line: &str) -> Option<T> {
     let (saved_checksum, json) = line.split_once(' ')?;
     if saved_checksum != checksum(json) {
         return None;
@@ -177,11 +186,11 @@ pub mod tests {
     fn a_cache_file_is_read_back_unless_it_is_missing_or_changed() {
         let folder = Folder::with(&[]);
         let path = folder.join("cache");
-        assert_eq!(recall::<Vec<u8>>(&path), None);
-        note(&path, &[1, 2]).unwrap();
-        assert_eq!(recall::<Vec<u8>>(&path), Some(vec![1, 2]));
+        assert_eq!(read_cache::<Vec<u8>>(&path), None);
+        write_cache(&path, &[1, 2]).unwrap();
+        assert_eq!(read_cache::<Vec<u8>>(&path), Some(vec![1, 2]));
         let changed = fs::read_to_string(&path).unwrap().replace("[1,2]", "[1,3]");
-        assert_eq!(unsealed::<Vec<u8>>(&changed), None);
+        assert_eq!(parse_checksummed::<Vec<u8>>(&changed), None);
     }
 
     #[test]

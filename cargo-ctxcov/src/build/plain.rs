@@ -5,8 +5,10 @@ use super::environment;
 use super::outcome::Rejected;
 use super::project::Project;
 use super::scratch::Scratch;
+use super::switching;
 use super::wrapper::Purpose;
 use crate::process::{self, Exceeded, Finished, Limit, guardian};
+use crate::source::Sources;
 use crate::workspace::CargoFlags;
 use anyhow::Result;
 use camino::Utf8PathBuf;
@@ -21,12 +23,12 @@ pub struct PlainCargo<'a> {
 }
 
 impl<'a> PlainCargo<'a> {
-    pub fn new(project: &'a Project, scratch: &Scratch, stops_endless_constants: bool) -> Result<Self> {
+    pub fn new(project: &'a Project, sources: &Sources, scratch: &Scratch) -> Result<Self> {
         let recipe = Recipe {
             purpose: Purpose::Plain,
             macro_options: Vec::new(),
             stand_in_root: Some(&scratch.root),
-            stops_endless_constants,
+            stops_endless_constants: !switching::allows_long_constants(project, sources),
         };
         // cargo is not started in the copy, where it would read the configuration of both the copy and the original.
         let mut flags = project.flags.clone();

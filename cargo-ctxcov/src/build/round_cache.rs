@@ -13,11 +13,11 @@ use serde::{Deserialize, Serialize};
 use std::hash::Hash;
 
 /// The cache for one value, in one file.
-pub struct Memory {
+pub struct RoundCache {
     path: Utf8PathBuf,
-    /// A hash of the source and the flags. A value that was kept under another key is not worth trying.
+    /// A hash of the source and the flags. A value that was stored under another key is not worth trying.
     key: u64,
-    /// The [`Built::stamp`] that the next build must have, while a recalled value is still to be checked.
+    /// The [`Built::stamp`] that the next build must have, while a loaded value is still to be checked.
     expected_stamp: Option<u64>,
 }
 
@@ -29,19 +29,19 @@ struct Cached<T> {
     value: T,
 }
 
-impl Memory {
+impl RoundCache {
     pub fn new(path: Utf8PathBuf, key: impl Hash) -> Self {
         Self { path, key: files::fingerprint(key), expected_stamp: None }
     }
 
-    /// The value that an earlier run kept. The caller must then ask [`Self::is_refuted_by`] about its next build.
-    pub fn recall<T: DeserializeOwned>(&mut self) -> Option<T> {
-        let cached: Cached<T> = files::recall(&self.path)?;
+    /// The value that an earlier run stored. The caller must then ask [`Self::is_refuted_by`] about its next build.
+    pub fn load<T: DeserializeOwned>(&mut self) -> Option<T> {
+        let cached: Cached<T> = files::read_cache(&self.path)?;
         self.expected_stamp = (cached.key == self.key).then_some(cached.stamp);
         self.expected_stamp.map(|_| cached.value)
     }
 
-    /// Whether the recalled value must be discarded. `built` is the build made with it, or `None` if that failed.
+    /// Whether the loaded value must be discarded. `built` is the build made with it, or `None` if that failed.
     pub fn is_refuted_by(&mut self, built: Option<&Built>) -> bool {
         let Some(reason) = self.reason_to_discard(built) else { return false };
         if console::verbosity() >= Verbosity::Verbose {
@@ -50,7 +50,7 @@ impl Memory {
         true
     }
 
-    /// Only the first build after [`Self::recall`] is checked.
+    /// Only the first build after [`Self::load`] is checked.
     fn reason_to_discard(&mut self, built: Option<&Built>) -> Option<&'static str> {
         let expected_stamp = self.expected_stamp.take()?;
         match built {
@@ -61,8 +61,8 @@ impl Memory {
     }
 
     /// Caches `value` for as long as cargo finds `built` fresh.
-    pub fn keep(&self, value: &impl Serialize, built: &Built) -> Result<()> {
-        files::note(&self.path, &Cached { key: self.key, stamp: built.stamp(), value })
+    pub fn store(&self, value: &impl Serialize, built: &Built) -> Result<()> {
+        files::write_cache(&self.path, &Cached { key: self.key, stamp: built.stamp(), value })
     }
 }
 
@@ -83,10 +83,10 @@ mod tests {
     }
 
     /// The cache as a later run with this key opens it.
-    fn reopened(sandbox: &Sandbox, key: &str) -> Memory {
+    fn reopened(sandbox: &Sandbox, key: &str) -> RoundCache {
         let path = sandbox.path.join("cache.json");
-        Memory::new(path.clone(), "source").keep(&7, &built(&[1, 2])).unwrap();
-        Memory::new(path, key)
+        RoundCache::new(path.clone(), "source").store(&7, &built(&[1, 2])).unwrap();
+        RoundCache::new(path, key)
     }
 
     #[test]
@@ -98,26 +98,26 @@ mod tests {
             (None, Some("the build with it failed")),
         ];
         for (next_build, expected) in cases {
-            let mut memory = reopened(&sandbox, "source");
-            assert_eq!(memory.recall(), Some(7));
-            assert_eq!(memory.reason_to_discard(next_build.as_ref()), expected);
+            let mut cache = reopened(&sandbox, "source");
+            assert_eq!(cache.load(), Some(7));
+            assert_eq!(cache.reason_to_discard(next_build.as_ref()), expected);
         }
     }
 
     #[test]
     fn only_the_first_build_can_refute_a_value() {
         let sandbox = Sandbox::new();
-        let mut memory = reopened(&sandbox, "source");
-        assert_eq!(memory.recall(), Some(7));
-        assert!(memory.is_refuted_by(None));
-        assert!(!memory.is_refuted_by(None));
+        let mut cache = reopened(&sandbox, "source");
+        assert_eq!(cache.load(), Some(7));
+        assert!(cache.is_refuted_by(None));
+        assert!(!cache.is_refuted_by(None));
     }
 
     #[test]
-    fn a_value_for_other_source_is_not_recalled() {
+    fn a_value_for_other_source_is_not_loaded() {
         let sandbox = Sandbox::new();
-        let mut memory = reopened(&sandbox, "edited source");
-        assert_eq!(memory.recall::<u8>(), None);
-        assert!(!memory.is_refuted_by(None));
+        let mut cache = reopened(&sandbox, "edited source");
+        assert_eq!(cache.load::<u8>(), None);
+        assert!(!cache.is_refuted_by(None));
     }
 }

@@ -4,8 +4,10 @@ use super::examples;
 use super::measuring::MeasureFlags;
 use super::mutating::MutationFlags;
 use super::reporting::ReportFlags;
+use super::reporting::full_detail_if_set;
 use crate::console::Verbosity;
 use crate::criteria::Subject;
+use crate::report::detail::Detail;
 use crate::workspace::CargoFlags;
 use camino::Utf8PathBuf;
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
@@ -34,7 +36,7 @@ pub struct Cli {
     /// Say nothing about progress
     #[arg(short, long, global = true, conflicts_with = "verbose")]
     quiet: bool,
-    /// Print each command that is run; twice, also each test's
+    /// Print each command that is run, and why a build takes another round; twice, also each test's command
     #[arg(short, long, global = true, action = clap::ArgAction::Count)]
     verbose: u8,
 }
@@ -127,8 +129,8 @@ pub struct ExplainArguments {
     /// FILE:LINE, a mutant's id, or the name of a function, type, trait or test
     pub subject: String,
     /// Cut no list short
-    #[arg(long)]
-    pub all_gaps: bool,
+    #[arg(long, action = clap::ArgAction::SetTrue, value_parser = full_detail_if_set())]
+    pub all_gaps: Detail,
     #[command(flatten)]
     pub saved: RunLocation,
 }
@@ -136,8 +138,8 @@ pub struct ExplainArguments {
 #[derive(Args)]
 pub struct LocateArguments {
     /// Cut no list short
-    #[arg(long)]
-    pub all_gaps: bool,
+    #[arg(long, action = clap::ArgAction::SetTrue, value_parser = full_detail_if_set())]
+    pub all_gaps: Detail,
     #[command(flatten)]
     pub saved: RunLocation,
 }

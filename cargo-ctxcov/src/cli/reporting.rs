@@ -2,17 +2,19 @@
 
 use crate::criteria::Criterion;
 use crate::gates::{self, Area, Gate};
+use crate::report::detail::Detail;
 use crate::run::Kind;
 use camino::Utf8PathBuf;
+use clap::builder::{BoolValueParser, TypedValueParser};
 
 #[derive(clap::Args, Default)]
 pub struct ReportFlags {
     /// Show every criterion, gap and note, not one screen of them
-    #[arg(long, help_heading = "Reports")]
-    pub all_gaps: bool,
+    #[arg(long, action = clap::ArgAction::SetTrue, value_parser = full_detail_if_set(), help_heading = "Reports")]
+    pub all_gaps: Detail,
     /// Show every table of an analysis
-    #[arg(long, help_heading = "Reports")]
-    pub tables: bool,
+    #[arg(long, action = clap::ArgAction::SetTrue, value_parser = full_detail_if_set(), help_heading = "Reports")]
+    pub tables: Detail,
     /// Write a report for a browser into this folder
     #[arg(long, value_name = "DIR", help_heading = "Reports")]
     pub html: Option<Utf8PathBuf>,
@@ -84,6 +86,11 @@ pub struct ReportFlags {
     pub baseline_criteria: Vec<Criterion>,
 }
 
+/// Parses a flag that takes no value, such as `--all-gaps`.
+pub fn full_detail_if_set() -> impl TypedValueParser<Value = Detail> {
+    BoolValueParser::new().map(|is_set| if is_set { Detail::Full } else { Detail::Short })
+}
+
 /// Parses `GLOB:NAME=PERCENT`. `area_of` says whether the glob is of packages or of paths.
 fn gate_in(area_of: fn(&str) -> Result<Area, String>, text: &str) -> Result<Gate, String> {
     let (pattern, gate) = text.rsplit_once(':').ok_or("write GLOB:NAME=PERCENT, such as `core:branch=80`")?;
@@ -94,7 +101,7 @@ impl ReportFlags {
     /// The error for a flag whose output a run of this kind has no data for, if there is such a flag.
     pub fn unsupported_by(&self, kind: Kind) -> Option<&'static str> {
         match kind {
-            Kind::Coverage | Kind::Mutation if self.matrix.is_some() || self.tables => {
+            Kind::Coverage | Kind::Mutation if self.matrix.is_some() || self.tables == Detail::Full => {
                 Some("--matrix and --tables need the full kill matrix, which `cargo ctxcov analyze` makes")
             }
             Kind::Coverage if self.stryker.is_some() => {

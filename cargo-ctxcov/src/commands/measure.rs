@@ -2,7 +2,7 @@
 
 use super::session::Session;
 use super::{hints, reporting, saved};
-use crate::build::weaving::{self, Weaver};
+use crate::build::weaving::Weaver;
 use crate::cli::{CoverageArguments, SettingsFiles};
 use crate::collect::Collector;
 use crate::console::{self, count};
@@ -12,6 +12,7 @@ use crate::source::Sources;
 use crate::stages;
 use crate::testing::{self, doctests};
 use anyhow::{Result, ensure};
+use ctxcov_protocol::environment::Features;
 
 /// This many goals take about a gigabyte of memory.
 const MAX_GOALS: usize = 20_000_000;
@@ -33,28 +34,28 @@ pub fn measure(session: &Session, sources: &Sources) -> Result<Run> {
     let workspace = &project.workspace;
     stages::end("reading the source");
 
-    let options = weaving::Options {
+    let features = Features {
         auto_states: measuring.auto_states,
         instances: measuring.count_seen,
         assertions: measuring.count_assertions,
         dataflow: measuring.dataflow,
     };
-    let mut weaver = Weaver::new(project, sources, options, measuring.fresh)?;
+    let mut weaver = Weaver::new(project, sources, features, policy.cache_use)?;
     let mut woven = weaver.build()?;
-    weaver.keep_lessons(&woven.built)?;
+    weaver.cache_corrections(&woven.built)?;
     let mut doctests = doctests::compile(&woven.built.doctests, &weaver.builder, sources, policy)?;
     // Probes in an exported macro may break a doctest that calls it. If so, build again without them.
     if doctests.fail_inside_a_macro() && weaver.unmark_exported_macros(&woven.plan) {
         woven = weaver.build()?;
         doctests = doctests::compile(&woven.built.doctests, &weaver.builder, sources, policy)?;
         if !doctests.fail_inside_a_macro() {
-            weaver.keep_lessons(&woven.built)?;
+            weaver.cache_corrections(&woven.built)?;
         }
     }
     stages::end("building");
 
     let (collector, tests) = rayon::join(
-        || Collector::new(workspace, &woven, &weaver.lessons, &doctests.manifest),
+        || Collector::new(workspace, &woven, &weaver.corrections, &doctests.manifest),
         || testing::list(&woven.built.binaries, &policy.arguments),
     );
     let collector = collector?;

@@ -2,6 +2,7 @@
 
 use crate::cli::MeasureFlags;
 use crate::exit::BadUsage;
+use crate::files::CacheUse;
 use crate::process;
 use crate::settings::nextest::Nextest;
 use crate::settings::{Settings, or_setting};
@@ -25,13 +26,13 @@ impl Host {
         Self {
             test_threads: std::env::var("RUST_TEST_THREADS").ok(),
             cores: std::thread::available_parallelism().map_or(1, usize::from),
-            max_open_files: process::os::most_open_files() as usize,
+            max_open_files: process::os::max_open_files() as usize,
         }
     }
 
     fn max_jobs(&self) -> usize {
         let within_open_files = self.max_open_files.saturating_sub(RESERVED_DESCRIPTORS) / DESCRIPTORS_PER_JOB;
-        within_open_files.clamp(1, testing::MOST_JOBS)
+        within_open_files.clamp(1, testing::MAX_JOBS)
     }
 }
 
@@ -53,7 +54,7 @@ pub fn resolve(flags: &MeasureFlags, settings: &Settings, nextest: Nextest, host
 
     Ok(Policy {
         jobs: requested_jobs.unwrap_or(host.cores).min(host.max_jobs()),
-        fresh: flags.fresh,
+        cache_use: if flags.fresh { CacheUse::Ignore } else { CacheUse::Reuse },
         retries,
         serial_groups,
         excluded,

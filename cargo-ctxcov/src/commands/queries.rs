@@ -5,7 +5,6 @@ use crate::analysis::{Pool, locate, minimize};
 use crate::cli::{ExplainArguments, LocateArguments, MinimizeArguments, RunLocation, SetFormat};
 use crate::criteria::{Coverage, Scope, Subject};
 use crate::exit::{BadUsage, Exit};
-use crate::report::detail::Detail;
 use crate::report::selection::TestRunner;
 use crate::report::{patch, selection, terminal};
 use crate::run::{Kind, Run};
@@ -30,8 +29,7 @@ pub fn explain(arguments: ExplainArguments) -> Result<Exit> {
         explain_mutant(&subject, saved)?;
     } else {
         let run = open_with_coverage(saved, Run::has_coverage)?;
-        let detail = if all_gaps { Detail::Full } else { Detail::Short };
-        let text = terminal::explain(&Coverage::new(&run, &Scope::default()), &subject, detail)?;
+        let text = terminal::explain(&Coverage::new(&run, &Scope::default()), &subject, all_gaps)?;
         console::results(&text)?;
     }
     Ok(Exit::Done)
@@ -84,8 +82,7 @@ pub fn locate(arguments: LocateArguments) -> Result<Exit> {
     // If a test failed in a later run of `mutate`, refuse that run rather than answer from an older one.
     let is_wanted = |run: &Run| run.has_coverage() || run.tests.iter().any(|test| test.outcome.is_failure());
     let run = open_with_coverage(arguments.saved, is_wanted)?;
-    let detail = if arguments.all_gaps { Detail::Full } else { Detail::Short };
-    console::results(&terminal::suspects(&run, &locate::suspects(&run), detail))?;
+    console::results(&terminal::suspects(&run, &locate::suspects(&run), arguments.all_gaps))?;
     Ok(Exit::Done)
 }
 

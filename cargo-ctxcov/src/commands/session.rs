@@ -5,12 +5,13 @@ use super::reporting::ReportRequest;
 use crate::build::Project;
 use crate::cli::{MeasureFlags, ReportFlags, SettingsFiles};
 use crate::exit::BadUsage;
+use crate::files::CacheUse;
 use crate::run::{Run, store};
 use crate::settings::Settings;
 use crate::settings::nextest::{self, Nextest};
 use crate::source::Sources;
 use crate::testing::{History, Policy};
-use crate::workspace::{CargoFlags, Toolchain, Workspace};
+use crate::workspace::{CargoFlags, FeatureChoice, Toolchain, Workspace};
 use crate::{console, process};
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
@@ -42,7 +43,11 @@ impl<'a> Session<'a> {
         for warning in &nextest.passed_over {
             console::warning(warning);
         }
-        flags.default_to(&settings.features, settings.all_features, settings.no_default_features);
+        flags.default_to(FeatureChoice {
+            features: settings.features.clone(),
+            all_features: settings.all_features,
+            no_default_features: settings.no_default_features,
+        });
         turn_on_from_settings(&mut measuring, &settings);
         process::os::enlarge_main_stacks(crate::build::environment::STACK_FACTOR);
 
@@ -59,7 +64,7 @@ impl<'a> Session<'a> {
         let workspace = &self.project.workspace;
         let lock = workspace.lock()?;
         store::RunStore::in_folder(&workspace.own_folder()).start_run()?;
-        if self.policy.fresh {
+        if self.policy.cache_use == CacheUse::Ignore {
             std::fs::remove_file(self.history_file()).ok();
         }
         Ok(lock)

@@ -45,7 +45,7 @@ pub struct Note {
     pub reason: String,
 }
 
-/// How many of its mutants the code that a [`Note`] names is without.
+/// Whether the code that a [`Note`] names lacks all its mutants, or some.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Extent {
     /// The item, or the input of the macro call, has no mutants at all.

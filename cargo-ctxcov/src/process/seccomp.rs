@@ -215,7 +215,7 @@ mod linux {
 
         #[test]
         fn the_program_fits_in_the_header() {
-            assert!(program().len() <= ctxcov_runtime::map::LONGEST_FILTER);
+            assert!(program().len() <= ctxcov_runtime::map::MAX_FILTER_LENGTH);
         }
     }
 }

@@ -1,8 +1,9 @@
 //! How much a report shows.
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Detail {
     /// About one screen: long lists and lines are cut.
+    #[default]
     Short,
     /// `--all-gaps`: nothing is cut.
     Full,

@@ -6,7 +6,7 @@ use crate::criteria::Criterion;
 use crate::exit::BadUsage;
 use crate::gates::{Gate, criterion_named, path_glob, subject_named};
 use crate::mutants::operators;
-use crate::testing::MOST_JOBS;
+use crate::testing::MAX_JOBS;
 use camino::{Utf8Path, Utf8PathBuf};
 use globset::Glob;
 use std::num::NonZeroU32;
@@ -130,7 +130,7 @@ impl Settings {
 }
 
 fn job_count(entry: &Entry) -> Result<usize, BadUsage> {
-    entry.number(&format!("a whole number from 1 to {MOST_JOBS}"), |text| values::jobs(text).ok())
+    entry.number(&format!("a whole number from 1 to {MAX_JOBS}"), |text| values::jobs(text).ok())
 }
 
 fn duration(entry: &Entry) -> Result<Duration, BadUsage> {

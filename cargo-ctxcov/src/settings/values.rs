@@ -1,12 +1,12 @@
 //! Values that can be given either as a flag or as a setting.
 
-use crate::testing::MOST_JOBS;
+use crate::testing::MAX_JOBS;
 use std::time::Duration;
 
 /// Parses a number of jobs.
 pub fn jobs(text: &str) -> Result<usize, String> {
-    let jobs = text.parse().ok().filter(|jobs| (1..=MOST_JOBS).contains(jobs));
-    jobs.ok_or_else(|| format!("write a whole number from 1 to {MOST_JOBS}"))
+    let jobs = text.parse().ok().filter(|jobs| (1..=MAX_JOBS).contains(jobs));
+    jobs.ok_or_else(|| format!("write a whole number from 1 to {MAX_JOBS}"))
 }
 
 /// Parses a number of seconds above 0, which may have a fraction.

@@ -34,11 +34,3 @@ pub use shared_state::SharedState;
 pub use sources::{DeclarationId, SourceId, Sources, Spot};
 pub use text::{Position, Text};
 pub use tokens::Tokens;
-
-#[allow(unused_imports, reason = "these types appear in the fields and signatures of the ones above")]
-pub use {
-    condition::Condition,
-    lexer::Unreadable,
-    modules::Root,
-    outline::{Declaration, Outline, Region, RegionKind},
-};

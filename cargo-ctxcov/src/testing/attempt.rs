@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 /// How often a running process has its time and memory checked.
 const POLL_INTERVAL: Duration = Duration::from_millis(40);
 /// A state or context function that has not returned between two checks this far apart is blocked.
-const READER_CHECK_INTERVAL: Duration = Duration::from_secs(5);
+const BLOCK_CHECK_INTERVAL: Duration = Duration::from_secs(5);
 /// A test that runs for this long gets a warning.
 const SLOW_TEST: Duration = Duration::from_secs(60);
 
@@ -35,8 +35,8 @@ pub enum Ending {
     /// The process passed its limit on calls and loop turns.
     RanAway,
     OutOfMemory,
-    /// The *reader* with this id, which is a state or context function of the user's, never returned.
-    ReaderBlocked(u64),
+    /// The user's state or context function with this id never returned.
+    ContextFunctionBlocked(u64),
 }
 
 impl Attempt {
@@ -59,11 +59,11 @@ impl Attempt {
             if let Some(ending) = watchdog.exceeded_limit(child.resident_memory(), start.elapsed()) {
                 break ending;
             }
-            if !watchdog.is_reader_check_due(start.elapsed()) {
+            if !watchdog.is_block_check_due(start.elapsed()) {
                 continue;
             }
-            if let Some(reader) = watchdog.blocked_reader(read_hits()?, start.elapsed()) {
-                break Ending::ReaderBlocked(reader);
+            if let Some(function) = watchdog.blocked_context_function(read_hits()?, start.elapsed()) {
+                break Ending::ContextFunctionBlocked(function);
             }
             if watchdog.has_just_become_slow(start.elapsed()) {
                 let seconds = SLOW_TEST.as_secs();
@@ -112,7 +112,7 @@ impl Attempt {
 struct Watchdog<'a> {
     bounds: &'a Bounds,
     peak_memory_bytes: u64,
-    last_reader_check: Duration,
+    last_block_check: Duration,
     hits_at_last_check: Hits,
     is_slow: bool,
 }
@@ -122,7 +122,7 @@ impl<'a> Watchdog<'a> {
         Self {
             bounds,
             peak_memory_bytes: 0,
-            last_reader_check: Duration::ZERO,
+            last_block_check: Duration::ZERO,
             hits_at_last_check: Hits::default(),
             is_slow: false,
         }
@@ -143,16 +143,18 @@ impl<'a> Watchdog<'a> {
         }
     }
 
-    fn is_reader_check_due(&self, elapsed: Duration) -> bool {
-        elapsed >= self.last_reader_check + READER_CHECK_INTERVAL
+    fn is_block_check_due(&self, elapsed: Duration) -> bool {
+        elapsed >= self.last_block_check + BLOCK_CHECK_INTERVAL
     }
 
-    /// The id of a reader that is still in the call that it was in at the last check.
-    fn blocked_reader(&mut self, hits: Hits, elapsed: Duration) -> Option<u64> {
-        let earlier = &self.hits_at_last_check.unfinished_readers;
-        let blocked = hits.unfinished_readers.iter().find(|reader| earlier.contains(reader)).map(|(id, _)| *id);
-        self.hits_at_last_check = Hits { unfinished_readers: hits.unfinished_readers, ..Hits::default() };
-        self.last_reader_check = elapsed;
+    /// The id of a state or context function that is still in the call that it was in at the last check.
+    fn blocked_context_function(&mut self, hits: Hits, elapsed: Duration) -> Option<u64> {
+        let earlier = &self.hits_at_last_check.unfinished_context_functions;
+        let blocked =
+            hits.unfinished_context_functions.iter().find(|function| earlier.contains(function)).map(|(id, _)| *id);
+        self.hits_at_last_check =
+            Hits { unfinished_context_functions: hits.unfinished_context_functions, ..Hits::default() };
+        self.last_block_check = elapsed;
         blocked
     }
 
@@ -195,15 +197,15 @@ mod tests {
     }
 
     #[test]
-    fn a_reader_is_blocked_if_it_has_not_returned_between_two_checks() {
-        let after_returns = |returns| Hits { unfinished_readers: vec![(7, returns)], ..Hits::default() };
+    fn a_context_function_is_blocked_if_it_has_not_returned_between_two_checks() {
+        let after_returns = |returns| Hits { unfinished_context_functions: vec![(7, returns)], ..Hits::default() };
         let bounds = Bounds::default();
         let mut watchdog = Watchdog::new(&bounds);
-        assert_eq!(watchdog.blocked_reader(after_returns(1), 5 * SECOND), None);
-        assert!(!watchdog.is_reader_check_due(9 * SECOND));
-        assert!(watchdog.is_reader_check_due(10 * SECOND));
-        assert_eq!(watchdog.blocked_reader(after_returns(2), 10 * SECOND), None);
-        assert_eq!(watchdog.blocked_reader(after_returns(2), 15 * SECOND), Some(7));
+        assert_eq!(watchdog.blocked_context_function(after_returns(1), 5 * SECOND), None);
+        assert!(!watchdog.is_block_check_due(9 * SECOND));
+        assert!(watchdog.is_block_check_due(10 * SECOND));
+        assert_eq!(watchdog.blocked_context_function(after_returns(2), 10 * SECOND), None);
+        assert_eq!(watchdog.blocked_context_function(after_returns(2), 15 * SECOND), Some(7));
     }
 
     #[test]

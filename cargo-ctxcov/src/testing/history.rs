@@ -27,11 +27,11 @@ pub struct History {
 impl History {
     /// A missing or damaged file gives an empty history, which costs only time.
     pub fn load(path: &Utf8Path) -> Self {
-        files::recall(path).unwrap_or_default()
+        files::read_cache(path).unwrap_or_default()
     }
 
     pub fn save(&self, path: &Utf8Path) -> Result<()> {
-        files::note(path, self)
+        files::write_cache(path, self)
     }
 
     pub(super) fn must_run_alone(&self, test: &Test) -> bool {

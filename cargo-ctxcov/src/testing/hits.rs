@@ -20,9 +20,9 @@ pub struct Hits {
     /// By id: the id of the text before it in a list, and the text.
     pub texts: HashMap<u64, (u64, String)>,
     /// The state and context functions that panicked.
-    pub panicked_readers: Vec<u64>,
+    pub panicked_context_functions: Vec<u64>,
     /// Those that were in a call when the map was read, each with the number of its calls that had ended.
-    pub unfinished_readers: Vec<(u64, u64)>,
+    pub unfinished_context_functions: Vec<(u64, u64)>,
 }
 
 /// One search for inputs that a test made.
@@ -65,9 +65,9 @@ impl Hits {
                 Record::Fact { fact, ids } => {
                     hits.facts.insert((fact, ids));
                 }
-                Record::ContextCalls { id, panicked: true, .. } => hits.panicked_readers.push(id),
+                Record::ContextCalls { id, panicked: true, .. } => hits.panicked_context_functions.push(id),
                 Record::ContextCalls { id, started, ended, .. } if started > ended => {
-                    hits.unfinished_readers.push((id, ended));
+                    hits.unfinished_context_functions.push((id, ended));
                 }
                 Record::ContextCalls { .. } => {}
             }
@@ -152,8 +152,8 @@ mod tests {
             Record::ContextCalls { id: 2, started: 5, ended: 4, panicked: false },
             Record::ContextCalls { id: 3, started: 5, ended: 4, panicked: true },
         ]);
-        assert_eq!(hits.unfinished_readers, [(2, 4)]);
-        assert_eq!(hits.panicked_readers, [3]);
+        assert_eq!(hits.unfinished_context_functions, [(2, 4)]);
+        assert_eq!(hits.panicked_context_functions, [3]);
     }
 
     #[test]

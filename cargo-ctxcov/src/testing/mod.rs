@@ -26,5 +26,5 @@ pub use history::History;
 pub use hits::{Exploration, Hits, Row};
 pub use list::list;
 pub use model::{Method, Outcome, Remark, Suite, Test, TestResult};
-pub use policy::{MOST_JOBS, Policy};
+pub use policy::{MAX_JOBS, Policy};
 pub use schedule::{run_again, run_all};

@@ -3,10 +3,11 @@
 use super::arguments::HarnessArguments;
 use super::filter::TestFilter;
 use super::model::Test;
+use crate::files::CacheUse;
 use std::time::Duration;
 
 /// The upper limit on test processes at once.
-pub const MOST_JOBS: usize = 4096;
+pub const MAX_JOBS: usize = 4096;
 
 #[derive(Clone, Default)]
 pub struct Policy {
@@ -21,8 +22,7 @@ pub struct Policy {
     pub time_limit: Option<Duration>,
     /// Whether coverage decides when an exploration ends.
     pub guides_exploration: bool,
-    /// Whether to ignore all that earlier runs have cached.
-    pub fresh: bool,
+    pub cache_use: CacheUse,
 }
 
 impl Policy {

@@ -84,7 +84,7 @@ fn read_result(batch: &[Member], attempt: &Attempt, bounds: &Bounds) -> BatchRes
         Ending::TimedOut => Cause::Blocked,
         Ending::RanAway => Cause::RanAway,
         Ending::OutOfMemory => Cause::OutOfMemory,
-        Ending::Exited(_) | Ending::ReaderBlocked(_) => Cause::Failed,
+        Ending::Exited(_) | Ending::ContextFunctionBlocked(_) => Cause::Failed,
     };
     BatchResult::Failed(read_failure(batch, output, cause))
 }

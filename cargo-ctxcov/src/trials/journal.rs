@@ -3,7 +3,7 @@
 //! The file has a [`Header`], and then a line for each verdict. Each line carries a checksum.
 
 use super::decision::MutantVerdict;
-use crate::files;
+use crate::files::{self, CacheUse};
 use anyhow::{Context, Result};
 use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
@@ -37,10 +37,10 @@ pub struct Journal {
 }
 
 impl Journal {
-    /// `tests` has the key of each test. With `fresh`, nothing of an earlier run is used.
-    pub fn open(path: &Utf8Path, fingerprint: u64, tests: Vec<String>, fresh: bool) -> Result<Self> {
+    /// `tests` has the key of each test.
+    pub fn open(path: &Utf8Path, fingerprint: u64, tests: Vec<String>, cache_use: CacheUse) -> Result<Self> {
         let header = Header { fingerprint, tests };
-        let earlier = if fresh { None } else { EarlierRun::read(path) };
+        let earlier = if cache_use == CacheUse::Ignore { None } else { EarlierRun::read(path) };
         let mut reusable = HashMap::new();
         let mut old_killers = HashMap::new();
         match earlier {
@@ -63,7 +63,7 @@ impl Journal {
 
 /// The line break comes first, so that a line which a crash cut short does not spoil the next.
 fn line(value: &impl Serialize) -> Result<String> {
-    Ok(format!("\n{}", files::sealed(value)?))
+    Ok(format!("\n{}", files::checksummed(value)?))
 }
 
 impl EarlierRun {
@@ -72,8 +72,8 @@ impl EarlierRun {
         let text = fs::read_to_string(path).ok()?;
         // The file starts with a line break, as every line does.
         let mut lines = text.lines().skip(1);
-        let header = files::unsealed(lines.next()?)?;
-        Some(Self { header, verdicts: lines.filter_map(files::unsealed).collect() })
+        let header = files::parse_checksummed(lines.next()?)?;
+        Some(Self { header, verdicts: lines.filter_map(files::parse_checksummed).collect() })
     }
 
     /// By mutant id, the index that the mutant's first killer has among `current_tests`.
@@ -105,7 +105,7 @@ mod tests {
     /// Writes a journal with fingerprint 1, in which test `a` kills the mutant `first`, and test `b` kills `second`.
     fn written_in(folder: &tempfile::TempDir) -> Utf8PathBuf {
         let path = Utf8PathBuf::try_from(folder.path().join("journal")).unwrap();
-        let journal = Journal::open(&path, 1, keys(&["a", "b"]), false).unwrap();
+        let journal = Journal::open(&path, 1, keys(&["a", "b"]), CacheUse::Reuse).unwrap();
         journal.add("first", &killed_by(0)).unwrap();
         journal.add("second", &killed_by(1)).unwrap();
         path
@@ -118,7 +118,7 @@ mod tests {
         let text = fs::read_to_string(&path).unwrap();
         fs::write(&path, &text[..text.len() - 3]).unwrap();
 
-        let open = || Journal::open(&path, 1, keys(&["a", "b"]), false).unwrap();
+        let open = || Journal::open(&path, 1, keys(&["a", "b"]), CacheUse::Reuse).unwrap();
         open().add("third", &killed_by(1)).unwrap();
         assert_eq!(open().reusable, HashMap::from([("first".into(), killed_by(0)), ("third".into(), killed_by(1))]));
     }
@@ -128,7 +128,7 @@ mod tests {
         let table = [(2, ["a", "b"], vec![("first", 0), ("second", 1)]), (1, ["b", "c"], vec![("second", 0)])];
         for (fingerprint, tests, killers) in table {
             let folder = tempfile::tempdir().unwrap();
-            let journal = Journal::open(&written_in(&folder), fingerprint, keys(&tests), false).unwrap();
+            let journal = Journal::open(&written_in(&folder), fingerprint, keys(&tests), CacheUse::Reuse).unwrap();
             assert!(journal.reusable.is_empty());
             assert_eq!(journal.old_killers, killers.into_iter().map(|(id, test)| (id.to_owned(), test)).collect());
         }
@@ -137,7 +137,7 @@ mod tests {
     #[test]
     fn a_fresh_run_keeps_nothing() {
         let folder = tempfile::tempdir().unwrap();
-        let journal = Journal::open(&written_in(&folder), 1, keys(&["a", "b"]), true).unwrap();
+        let journal = Journal::open(&written_in(&folder), 1, keys(&["a", "b"]), CacheUse::Ignore).unwrap();
         assert!(journal.reusable.is_empty() && journal.old_killers.is_empty());
     }
 }

@@ -4,6 +4,7 @@ use super::decision::MutantStatus;
 use crate::testing::doctests::stable_name;
 use itertools::Itertools;
 use std::collections::BTreeSet;
+use std::process::ExitStatus;
 
 /// rustc's errors for a type that it cannot infer.
 const TYPE_INFERENCE_ERRORS: &[&str] = &["E0282", "E0283", "E0284", "E0689", "E0790"];
@@ -44,14 +45,14 @@ pub struct Transcript {
 }
 
 impl Transcript {
-    pub fn read(stdout: &str, succeeded: bool) -> Self {
+    pub fn read(stdout: &str, status: ExitStatus) -> Self {
         // A test's own output can break up its `test NAME ... FAILED` line, so the names are taken from the list
         // of failures just before each summary.
         let sections = stdout.split("\nfailures:\n").skip(1);
         let lists = sections.filter_map(|section| section.split_once("\ntest result: FAILED"));
         let failed = lists.flat_map(|(list, _)| list.lines()).filter_map(|line| line.strip_prefix("    "));
         let summaries = stdout.lines().filter(|line| line.starts_with("test result: ")).count();
-        Self { summaries, failed: failed.map(stable_name).collect(), succeeded }
+        Self { summaries, failed: failed.map(stable_name).collect(), succeeded: status.success() }
     }
 
     /// `summaries` is how many summaries the unpatched code prints. Failures of the `uncounted` tests are ignored.
@@ -127,6 +128,7 @@ pub fn spread(mutants: impl Iterator<Item = (usize, MutantStatus)>, count: usize
 mod tests {
     use super::MutantStatus::*;
     use super::*;
+    use std::os::unix::process::ExitStatusExt;
 
     #[test]
     fn verdicts_agree_if_both_are_detected_undetected_or_unviable() {
@@ -162,11 +164,11 @@ mod tests {
     fn an_early_exit_fails_and_a_test_that_is_left_out_does_not() {
         let stdout = "\nfailures:\n\n---- a.rs - f (line 9) stdout ----\n    noise\n\n\
                       failures:\n    a.rs - f (line 9)\n\ntest result: FAILED.\n";
-        let transcript = Transcript::read(stdout, false);
+        let transcript = Transcript::read(stdout, ExitStatus::from_raw(101 << 8));
         assert_eq!(transcript.result(1, &BTreeSet::new()), PlainResult::Fails(vec!["a.rs - f (line 9)".to_owned()]));
         assert_eq!(transcript.result(1, &BTreeSet::from(["a.rs - f (line 12)"])), PlainResult::Passes);
         assert_eq!(
-            Transcript::read("running 1 test\n", true).result(1, &BTreeSet::new()),
+            Transcript::read("running 1 test\n", ExitStatus::default()).result(1, &BTreeSet::new()),
             PlainResult::Fails(Vec::new())
         );
     }

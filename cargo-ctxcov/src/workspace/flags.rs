@@ -112,6 +112,13 @@ fn value_flags<'a, const N: usize>(flags: [(&'a str, &'a [String]); N]) -> impl 
     flags.into_iter().flat_map(|(name, values)| values.iter().map(move |value| format!("--{name}={value}")))
 }
 
+/// The same choice as cargo's three flags about features make.
+pub struct FeatureChoice {
+    pub features: Vec<String>,
+    pub all_features: bool,
+    pub no_default_features: bool,
+}
+
 impl CargoFlags {
     /// Flags that only say where the project and its target folder are.
     pub fn of_project(manifest_path: Option<Utf8PathBuf>, target_dir: Option<Utf8PathBuf>) -> Self {
@@ -119,11 +126,11 @@ impl CargoFlags {
     }
 
     /// Takes the choice of features from the settings, unless the command line has any flag about features.
-    pub fn default_to(&mut self, features: &[String], all_features: bool, no_default_features: bool) {
+    pub fn default_to(&mut self, settings: FeatureChoice) {
         if self.features.is_empty() && !self.all_features && !self.no_default_features {
-            self.features = features.to_vec();
-            self.all_features = all_features;
-            self.no_default_features = no_default_features;
+            self.features = settings.features;
+            self.all_features = settings.all_features;
+            self.no_default_features = settings.no_default_features;
         }
     }
 
@@ -228,7 +235,8 @@ mod tests {
             ("--no-default-features", "--no-default-features"),
         ] {
             let mut flags = flags(arguments);
-            flags.default_to(&["setting".to_owned()], false, true);
+            let features = vec!["setting".to_owned()];
+            flags.default_to(FeatureChoice { features, all_features: false, no_default_features: true });
             assert_eq!(flags.for_testing().join(" "), expected);
         }
     }

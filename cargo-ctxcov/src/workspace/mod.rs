@@ -10,7 +10,7 @@ mod rustc_version;
 pub mod tests;
 mod toolchain;
 
-pub use flags::CargoFlags;
+pub use flags::{CargoFlags, FeatureChoice};
 pub use metadata::Workspace;
 pub use programs::cargo;
 pub use toolchain::Toolchain;

@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicU64;
 /// The map's first bytes. They change with its layout, since a test may link another release of this crate.
 pub(crate) const MAGIC: [u8; 8] = *b"ctxcov\0\x03";
 /// The most instructions that a seccomp program in the header may have.
-pub const LONGEST_FILTER: usize = 64;
+pub const MAX_FILTER_LENGTH: usize = 64;
 pub const HEADER_SIZE: usize = size_of::<Header>();
 
 /// Every field is a multiple of 8 bytes, so no platform adds padding.
@@ -31,10 +31,10 @@ pub(crate) struct Header {
     /// How many instructions of `filter` are in use.
     pub filter_length: u64,
     /// A seccomp program for the test to install as it starts.
-    pub filter: [u64; LONGEST_FILTER],
+    pub filter: [u64; MAX_FILTER_LENGTH],
 }
 
-const _: () = assert!(HEADER_SIZE == 8 * (9 + LONGEST_FILTER));
+const _: () = assert!(HEADER_SIZE == 8 * (9 + MAX_FILTER_LENGTH));
 
 /// What a test is told through the header of its map.
 #[derive(Default)]

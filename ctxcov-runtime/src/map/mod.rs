@@ -9,7 +9,7 @@ mod read;
 mod record;
 mod role;
 
-pub use header::{HEADER_SIZE, Instructions, LONGEST_FILTER, Overflow, Totals, new_header};
+pub use header::{HEADER_SIZE, Instructions, MAX_FILTER_LENGTH, Overflow, Totals, new_header};
 pub(crate) use header::{Header, MAGIC};
 pub use read::{Record, UnknownValue, records};
 pub use record::{Contexts, Ending, Fact};

@@ -40,11 +40,11 @@ impl Contents {
 
     /// Trusts the files that an earlier run copied, as far as they and their originals have not changed since.
     pub fn load_record(&mut self, path: &Utf8Path) {
-        self.copied = RwLock::new(files::recall(path).unwrap_or_default());
+        self.copied = RwLock::new(files::read_cache(path).unwrap_or_default());
     }
 
     pub fn save_record(&self, path: &Utf8Path) -> Result<()> {
-        files::note(path, &*self.copied.read().unwrap_or_else(PoisonError::into_inner))
+        files::write_cache(path, &*self.copied.read().unwrap_or_else(PoisonError::into_inner))
     }
 
     /// What the copy holds now. The `skipped` folders are listed as if they were empty.

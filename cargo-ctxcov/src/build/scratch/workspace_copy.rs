@@ -9,7 +9,7 @@ use crate::build::builder::Builder;
 use crate::build::environment;
 use crate::build::folders::Folders;
 use crate::build::outcome::Built;
-use crate::files;
+use crate::files::{self, CacheUse};
 use crate::process::Launch;
 use crate::source::Sources;
 use crate::workspace::Workspace;
@@ -46,11 +46,10 @@ pub struct Scratch<'a> {
 }
 
 impl<'a> Scratch<'a> {
-    /// With `fresh`, no file of an earlier copy is kept.
-    pub fn plan(workspace: &'a Workspace, sources: &Sources, excluded: GlobSet, fresh: bool) -> Self {
+    pub fn plan(workspace: &'a Workspace, sources: &Sources, excluded: GlobSet, cache_use: CacheUse) -> Self {
         let crate_names = nested_cargo::crate_names(workspace.targets());
         let mut scratch = Self::new(Folders::of(workspace), workspace.repository(), crate_names, sources, excluded);
-        if !fresh {
+        if cache_use == CacheUse::Reuse {
             scratch.reuse_earlier_copy();
         }
         scratch

@@ -7,10 +7,11 @@ use super::recipe::recipe;
 use super::settle::{Compiled, settle};
 use super::splice::Splicer;
 use super::tags::Tag;
-use crate::build::memory::Memory;
+use crate::build::round_cache::RoundCache;
 use crate::build::scratch::Scratch;
 use crate::build::{Builder, Built, Overlay, Project, Purpose, Rejected};
 use crate::console::{self, Verbosity};
+use crate::files::CacheUse;
 use crate::mutants::Found;
 use crate::process::{Exceeded, Limit};
 use crate::source::Sources;
@@ -27,7 +28,7 @@ pub struct Switched<'a> {
     pub removing_unviable: Duration,
     sources: &'a Sources,
     found: &'a Found,
-    memory: Memory,
+    cache: RoundCache,
     /// The fates as rustc left them, before [`settle`]. The overlay is written from these.
     unsettled: Fates,
 }
@@ -39,7 +40,7 @@ pub fn build<'a>(
     found: &'a Found,
     is_wanted: &[bool],
     scratch: &mut Scratch,
-    fresh: bool,
+    cache_use: CacheUse,
 ) -> Result<Switched<'a>> {
     let mut builder = Builder::new(project, recipe(Purpose::Switched, project, sources, scratch))?;
     builder.limit = Some(Limit::generous());
@@ -50,7 +51,7 @@ pub fn build<'a>(
         fates.patch_constants(found);
     }
     let ids = found.mutants.iter().map(|mutant| &mutant.id).collect_vec();
-    let memory = Memory::new(builder.folder.join("fates.json"), (sources.texts(), ids, is_wanted, &project.flags));
+    let cache = RoundCache::new(builder.folder.join("fates.json"), (sources.texts(), ids, is_wanted, &project.flags));
     let mut switched = Switched {
         builder,
         built: Built::default(),
@@ -58,10 +59,11 @@ pub fn build<'a>(
         removing_unviable: Duration::ZERO,
         sources,
         found,
-        memory,
+        cache,
         unsettled: fates,
     };
-    if fresh || !switched.build_as_remembered()? {
+    let is_built = cache_use == CacheUse::Reuse && switched.build_with_cached_fates()?;
+    if !is_built {
         switched.build_in_rounds()?;
     }
     // The first build may have written Cargo.lock, which the copy needs too.
@@ -83,12 +85,12 @@ impl<'a> Switched<'a> {
     }
 
     /// Builds with the fates that an earlier run ended with. Returns false if there are none, or they no longer hold.
-    fn build_as_remembered(&mut self) -> Result<bool> {
-        let Some((of, evaluated)) = self.memory.recall() else { return Ok(false) };
+    fn build_with_cached_fates(&mut self) -> Result<bool> {
+        let Some((of, evaluated)) = self.cache.load() else { return Ok(false) };
         let fates = Fates { of, evaluated, ..self.unsettled.clone() };
         self.write_overlay(&fates)?;
         let built = self.builder.attempt()?.ok();
-        let is_refuted = self.memory.is_refuted_by(built.as_ref());
+        let is_refuted = self.cache.is_refuted_by(built.as_ref());
         let Some(built) = built.filter(|_| !is_refuted) else {
             say_why_rebuilding(|| "with every switch, since the last run's build is out of date".to_owned());
             return Ok(false);
@@ -151,9 +153,9 @@ impl<'a> Switched<'a> {
         say_why_rebuilding(|| format!("after ctxcov {}", corrections.explain(self.found, self.sources, root)));
     }
 
-    /// Takes a build that succeeded as the result, and remembers its fates for the next run.
+    /// Takes a build that succeeded as the result, and caches its fates for the next run.
     fn accept(&mut self, built: Built) -> Result<()> {
-        self.memory.keep(&(&self.unsettled.of, &self.unsettled.evaluated), &built)?;
+        self.cache.store(&(&self.unsettled.of, &self.unsettled.evaluated), &built)?;
         self.fates = self.unsettled.clone();
         let compiled = Compiled::new(&built, &self.builder.project.workspace.packages, self.sources);
         settle(&mut self.fates, &compiled, self.found, self.sources);

@@ -91,7 +91,7 @@ impl<'a> Guesses<'a> {
         for (&declaration, &id) in &guesses.ids {
             let Some(name) = sources[declaration].name.known() else { continue };
             let candidate = Candidate { id, name: name.to_owned(), declaration: Some(declaration) };
-            let annotated = |method, has_values| AnnotatedType { name: name.to_owned(), method, has_values };
+            let by_own_variants = || AnnotatedType { name: name.to_owned(), method: None, has_values: false };
             match &sources[declaration].item {
                 Item::Trait { .. } => guesses.traits.push(candidate),
                 Item::Type { state: Some(state), .. } => {
@@ -99,11 +99,12 @@ impl<'a> Guesses<'a> {
                     // In `#[ctxcov::state($method)]`, only a build can show the name.
                     if method != Some(None) {
                         let method = method.flatten().map(str::to_owned);
-                        annotated_types.push((candidate, annotated(method, state.has_values)));
+                        let annotated = AnnotatedType { name: name.to_owned(), method, has_values: state.has_values };
+                        annotated_types.push((candidate, annotated));
                     }
                 }
                 Item::Type { is_enum: true, state: None } if features.auto_states => {
-                    annotated_types.push((candidate, annotated(None, false)));
+                    annotated_types.push((candidate, by_own_variants()));
                 }
                 _ => {}
             }
@@ -229,7 +230,10 @@ impl<'a> Guesses<'a> {
         let state_functions =
             own_methods.iter().chain(&methods.of_any_type).copied().filter(is_state_function).collect_vec();
 
-        let is_public = |id: &DeclarationId| matches!(&sources[*id].item, Item::Function(function) if function.has_receiver && function.has_visibility);
+        let is_public = |id: &DeclarationId| match &sources[*id].item {
+            Item::Function(function) => function.has_receiver && function.has_visibility,
+            _ => false,
+        };
         let has_public_methods = own_methods.iter().any(|id| is_public(id) && !is_state_function(id))
             && !corrections.discovered.without_public_methods.contains(&candidate.id);
 

@@ -23,7 +23,6 @@ mod weaver;
 mod woven;
 
 pub use corrections::Corrections;
-pub use ctxcov_protocol::environment::Features as Options;
-pub use plan::state_and_context_functions as reader_functions;
+pub use plan::state_and_context_functions;
 pub use weaver::Weaver;
 pub use woven::{Woven, read_manifest};

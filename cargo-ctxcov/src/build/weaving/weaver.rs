@@ -4,9 +4,10 @@ use super::blame::{self, Decision, FailedRound, Failure, Misuse, Original};
 use super::corrections::Corrections;
 use super::plan::Plan;
 use super::woven::Woven;
-use crate::build::memory::Memory;
+use crate::build::round_cache::RoundCache;
 use crate::build::{Builder, Built, Overlay, Project, Purpose, Recipe, Rejected, diagnostics};
 use crate::console::{self, Verbosity};
+use crate::files::CacheUse;
 use crate::source::Sources;
 use anyhow::{Result, anyhow};
 use ctxcov_protocol::environment::Features;
@@ -16,14 +17,13 @@ pub struct Weaver<'a> {
     pub builder: Builder<'a>,
     sources: &'a Sources,
     features: Features,
-    pub lessons: Corrections,
-    cache: Memory,
+    pub corrections: Corrections,
+    cache: RoundCache,
     original: Original,
 }
 
 impl<'a> Weaver<'a> {
-    /// With `fresh`, the corrections of earlier runs are not used.
-    pub fn new(project: &'a Project, sources: &'a Sources, features: Features, fresh: bool) -> Result<Self> {
+    pub fn new(project: &'a Project, sources: &'a Sources, features: Features, cache_use: CacheUse) -> Result<Self> {
         let words = [
             ("auto-states", features.auto_states),
             ("instances", features.instances),
@@ -37,13 +37,13 @@ impl<'a> Weaver<'a> {
             stops_endless_constants: false,
         };
         let builder = Builder::new(project, recipe)?;
-        let mut cache = Memory::new(builder.folder.join("corrections.json"), (sources.texts(), &project.flags));
-        let cached = if fresh { None } else { cache.recall() };
+        let mut cache = RoundCache::new(builder.folder.join("corrections.json"), (sources.texts(), &project.flags));
+        let cached = if cache_use == CacheUse::Ignore { None } else { cache.load() };
         Ok(Self {
             builder,
             sources,
             features,
-            lessons: cached.unwrap_or_default(),
+            corrections: cached.unwrap_or_default(),
             cache,
             original: Original::NotChecked,
         })
@@ -52,13 +52,13 @@ impl<'a> Weaver<'a> {
     pub fn build(&mut self) -> Result<Woven<'a>> {
         let workspace = &self.builder.project.workspace;
         loop {
-            let plan = Plan::new(self.sources, &self.lessons, self.features);
+            let plan = Plan::new(self.sources, &self.corrections, self.features);
             let overlay = Overlay::new(self.sources, &workspace.root, |file| plan.edits(file));
             overlay.write(&self.builder.settings.overlay_root, workspace)?;
             let attempt = self.builder.attempt()?;
-            if self.cache.is_refuted_by(attempt.as_ref().ok()) && self.lessons != Corrections::default() {
+            if self.cache.is_refuted_by(attempt.as_ref().ok()) && self.corrections != Corrections::default() {
                 say_why_rebuilding("from the start: the corrections of the last run may be out of date");
-                self.lessons = Corrections::default();
+                self.corrections = Corrections::default();
                 continue;
             }
             let woven = match attempt {
@@ -68,9 +68,9 @@ impl<'a> Weaver<'a> {
                     continue;
                 }
             };
-            let known = self.lessons.discovered.clone();
-            woven.discover(&mut self.lessons.discovered);
-            if self.lessons.discovered != known {
+            let known = self.corrections.discovered.clone();
+            woven.discover(&mut self.corrections.discovered);
+            if self.corrections.discovered != known {
                 say_why_rebuilding("with the traits, types and methods that only the build showed");
                 continue;
             }
@@ -79,8 +79,8 @@ impl<'a> Weaver<'a> {
         }
     }
 
-    pub fn keep_lessons(&self, built: &Built) -> Result<()> {
-        self.cache.keep(&self.lessons, built)
+    pub fn cache_corrections(&self, built: &Built) -> Result<()> {
+        self.cache.store(&self.corrections, built)
     }
 
     /// Takes the attributes out of all exported macros, and tells whether there were any.
@@ -93,7 +93,8 @@ impl<'a> Weaver<'a> {
         }
         say_why_rebuilding("without probes in exported macros: a doctest that calls one failed");
         for id in exported {
-            self.lessons.fallback_mut(self.sources, *id, "a doctest that calls the macro failed").is_unmarked = true;
+            self.corrections.fallback_mut(self.sources, *id, "a doctest that calls the macro failed").is_unmarked =
+                true;
         }
         true
     }
@@ -101,7 +102,7 @@ impl<'a> Weaver<'a> {
     /// Changes the corrections so that the next round differs, or fails.
     fn correct(&mut self, round: &FailedRound) -> Result<()> {
         loop {
-            match blame::decide(round, self.original, &mut self.lessons) {
+            match blame::decide(round, self.original, &mut self.corrections) {
                 Decision::CheckOriginal => {
                     self.builder.check_original()?;
                     self.original = Original::Compiles;

@@ -119,7 +119,7 @@ fn expand(
     let lock = fs::File::create(folder.join("lock"))?;
     lock.lock()?;
     let cache = folder.join("crate");
-    if let Some(cached) = files::recall(&cache) {
+    if let Some(cached) = files::read_cache(&cache) {
         return Ok(Some(cached));
     }
 
@@ -131,7 +131,7 @@ fn expand(
     }
     let Ok(tokens) = Tokens::lex(&String::from_utf8_lossy(&output.stdout)) else { return Ok(None) };
     let expanded = ExpandedCrate::read(&tokens);
-    files::note(&cache, &expanded)?;
+    files::write_cache(&cache, &expanded)?;
     Ok(Some(expanded))
 }
 
@@ -142,14 +142,14 @@ fn cfg_options(compiler: &Compiler, arguments: &Arguments) -> Result<BTreeSet<St
     let cache = compiler.settings.folder.join(format!("cfg/{:016x}", cfg_cache_key(arguments)));
     // A wrapper of the user's may add options that the arguments do not show.
     if !compiler.has_user_wrapper()
-        && let Some(cached) = files::recall(&cache)
+        && let Some(cached) = files::read_cache(&cache)
     {
         return Ok(cached);
     }
     let output = compiler.command(arguments)?.arg("--print=cfg").output().context("cannot start rustc")?;
     let options = String::from_utf8_lossy(&output.stdout).lines().map(str::to_owned).collect();
     if output.status.success() {
-        files::note(&cache, &options)?;
+        files::write_cache(&cache, &options)?;
     }
     Ok(options)
 }

@@ -127,7 +127,7 @@ fn forget_kills_by(verdicts: &mut [Option<MutantVerdict>], is_flaky: impl Fn(usi
 
 /// How many threads to start beside the main one, which takes one of the jobs.
 fn worker_count(jobs: usize, switched_mutants: usize) -> usize {
-    ((jobs - 1) * WORKERS_PER_JOB).min(switched_mutants).min(testing::MOST_JOBS)
+    ((jobs - 1) * WORKERS_PER_JOB).min(switched_mutants).min(testing::MAX_JOBS)
 }
 
 /// Whether the mutants with these indices give the same constant the same new value, and so can share a verdict.

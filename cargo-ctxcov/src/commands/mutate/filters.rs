@@ -41,7 +41,7 @@ pub struct Filters<'a> {
     /// `exclude_globs` in `.cargo/mutants.toml`.
     cargo_mutants_excluded_files: GlobSet,
     /// The functions that tell ctxcov a value's state or the current context.
-    context_readers: BTreeSet<DeclarationId>,
+    state_and_context_functions: BTreeSet<DeclarationId>,
 }
 
 fn name_patterns(patterns: &[String]) -> Result<Vec<Regex>, BadUsage> {
@@ -72,7 +72,7 @@ impl<'a> Filters<'a> {
             excluded_functions: name_patterns(or_setting(&flags.exclude_function, &settings.exclude_functions))?,
             cargo_mutants_files: GlobSet::new(&cargo_mutants.examined_files)?,
             cargo_mutants_excluded_files: GlobSet::new(&cargo_mutants.excluded_files)?,
-            context_readers: weaving::reader_functions(sources),
+            state_and_context_functions: weaving::state_and_context_functions(sources),
         })
     }
 
@@ -119,7 +119,7 @@ impl<'a> Filters<'a> {
             Some(".cargo/mutants.toml leaves it out")
         } else if self.request.sources[mutant.file].skips_mutants(mutant.bytes.start) {
             Some("an attribute or comment skips it")
-        } else if mutant.function.is_some_and(|function| self.context_readers.contains(&function)) {
+        } else if mutant.function.is_some_and(|function| self.state_and_context_functions.contains(&function)) {
             Some("it is in a state or context function")
         } else {
             None

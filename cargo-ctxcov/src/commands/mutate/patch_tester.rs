@@ -2,7 +2,7 @@
 
 use super::switched_build::SwitchedBuild;
 use crate::build::plain::PlainCargo;
-use crate::build::{Project, Rejected, switching};
+use crate::build::{Project, Rejected};
 use crate::files;
 use crate::mutants::Mutant;
 use crate::process::{Exceeded, Limit};
@@ -91,7 +91,7 @@ impl<'a> PatchTester<'a> {
         let patched = sources.files.iter().filter_map(|file| build.scratch.own_copy_of(&file.path)).collect();
         let mut tester = Self {
             setup,
-            cargo: PlainCargo::new(project, &build.scratch, !switching::allows_long_constants(project, sources))?,
+            cargo: PlainCargo::new(project, sources, &build.scratch)?,
             arguments: test_arguments(&policy.arguments, &build.tests, &uncounted_tests),
             uncounted_tests,
             unpatched_summaries: 0,
@@ -108,7 +108,7 @@ impl<'a> PatchTester<'a> {
         }
         let start = Instant::now();
         let transcript = match tester.cargo.test(&tester.arguments, Limit::generous())? {
-            Ok(finished) => Transcript::read(&finished.stdout, finished.status.success()),
+            Ok(finished) => Transcript::read(&finished.stdout, finished.status),
             Err(exceeded) => return Ok(Err(format!("`cargo test` was stopped: {exceeded}"))),
         };
         tester.unpatched_time = start.elapsed();
@@ -142,7 +142,7 @@ impl<'a> PatchTester<'a> {
         };
         Ok(match self.cargo.test(&self.arguments, limit)? {
             Ok(finished) => {
-                let transcript = Transcript::read(&finished.stdout, finished.status.success());
+                let transcript = Transcript::read(&finished.stdout, finished.status);
                 transcript.result(self.unpatched_summaries, &self.uncounted_tests)
             }
             Err(Exceeded::Time(_)) => PlainResult::DoesNotEnd,

@@ -178,7 +178,7 @@ impl<'a> Plan<'a> {
         };
         let name = if self.depth == Depth::EveryKiller { "kill-matrix" } else { "verdicts" };
         let test_keys = build.tests.iter().map(Test::key).collect();
-        Journal::open(&project.workspace.own_folder().join(name), inputs.fingerprint(), test_keys, policy.fresh)
+        Journal::open(&project.workspace.own_folder().join(name), inputs.fingerprint(), test_keys, policy.cache_use)
     }
 }
 

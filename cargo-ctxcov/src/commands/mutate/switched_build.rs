@@ -25,14 +25,14 @@ impl<'a> SwitchedBuild<'a> {
     pub fn new(session: &'a Session, sources: &'a Sources, found: &'a Found, is_wanted: &[bool]) -> Result<Self> {
         let Session { project, policy, settings, .. } = session;
         let excluded = GlobSet::new(&settings.exclude_from_copy)?;
-        let mut scratch = Scratch::plan(&project.workspace, sources, excluded, policy.fresh);
+        let mut scratch = Scratch::plan(&project.workspace, sources, excluded, policy.cache_use);
         for folder in &scratch.unneeded {
             console::status(
                 "Leaving",
                 format_args!("{folder} out of the scratch copy: it is large, and git ignores it"),
             );
         }
-        let mut switched = switching::build(project, sources, found, is_wanted, &mut scratch, policy.fresh)?;
+        let mut switched = switching::build(project, sources, found, is_wanted, &mut scratch, policy.cache_use)?;
         // A switch may break a doctest, though the library compiles. Each round takes such switches away.
         let doctests = loop {
             for target in &mut switched.built.doctests {

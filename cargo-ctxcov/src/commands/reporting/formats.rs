@@ -7,7 +7,6 @@ use crate::console;
 use crate::criteria::Coverage;
 use crate::exit::Exit;
 use crate::gates::{Verdict, baseline};
-use crate::report::detail::Detail;
 use crate::report::{
     alerts, annotations, cobertura, html, json, junit, lcov, markdown, matrix, sarif, stryker, terminal,
 };
@@ -35,15 +34,13 @@ pub struct Reports<'a> {
 impl Reports<'_> {
     pub fn terminal_text(&self) -> String {
         let flags = self.request.flags;
-        let detail = if flags.all_gaps { Detail::Full } else { Detail::Short };
-        let tables = if flags.tables { Detail::Full } else { Detail::Short };
         let mut text = terminal::failures(self.coverage.run);
         if self.exit != Exit::NoTestRan {
             text += &match self.analysis {
-                Some(analysis) => terminal::analysis(analysis, detail, tables),
-                None => terminal::report(self.coverage, detail),
+                Some(analysis) => terminal::analysis(analysis, flags.all_gaps, flags.tables),
+                None => terminal::report(self.coverage, flags.all_gaps),
             };
-            text += &terminal::gates(self.coverage, self.verdicts, detail);
+            text += &terminal::gates(self.coverage, self.verdicts, flags.all_gaps);
         }
         text
     }

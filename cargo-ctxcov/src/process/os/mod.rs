@@ -12,7 +12,7 @@ pub(super) use processes::{
     kill_group, marked_processes, name_process, on_termination, reserve_hit_map_descriptor, spawn_group,
     wait_without_reaping,
 };
-pub use resources::{enlarge_main_stacks, most_open_files, own_usage, peak_memory_of_children};
+pub use resources::{enlarge_main_stacks, max_open_files, own_usage, peak_memory_of_children};
 pub(super) use resources::{physical_memory, resident_memories};
 
 pub use std::os::unix::fs::FileExt;

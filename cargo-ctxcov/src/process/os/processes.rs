@@ -1,6 +1,6 @@
 //! Starts, awaits, finds and kills processes. Processes are named by their ids, as std gives them.
 
-use super::resources::most_open_files;
+use super::resources::max_open_files;
 use rustix::io::{Errno, FdFlags, dup2, fcntl_dupfd_cloexec, fcntl_setfd, retry_on_intr};
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, kill_process_group, waitid};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
@@ -30,7 +30,7 @@ pub fn become_program(command: &mut Command) -> io::Error {
 }
 
 fn hit_map_number() -> RawFd {
-    ctxcov_runtime::map::descriptor(most_open_files())
+    ctxcov_runtime::map::descriptor(max_open_files())
 }
 
 /// Occupies the descriptor at which tests look for their hit map, so that no file that we open gets its number.

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 /// What `ulimit -n` says, or `i32::MAX` if that is more.
-pub fn most_open_files() -> i32 {
+pub fn max_open_files() -> i32 {
     static LIMIT: LazyLock<i32> = LazyLock::new(|| {
         let limit = getrlimit(Resource::Nofile).current;
         limit.and_then(|limit| limit.try_into().ok()).unwrap_or(i32::MAX)
@@ -132,7 +132,7 @@ mod tests {
     fn the_limit_on_open_files_is_the_shells() {
         let output = std::process::Command::new("sh").args(["-c", "ulimit -n"]).output().unwrap();
         let limit = String::from_utf8(output.stdout).unwrap().trim().parse().unwrap_or(i32::MAX);
-        assert_eq!(most_open_files(), limit);
+        assert_eq!(max_open_files(), limit);
     }
 
     /// Any process takes more than 256 KiB, so a figure in kibibytes or pages would fall below the range.

@@ -36,7 +36,7 @@ pub fn data(
         "criteria": criteria.collect_vec(),
         "absent": coverage.absent_kinds().into_iter().map(|(kind, advice)| (kind.name(), advice)).collect_vec(),
         "gates": gates.collect_vec(),
-        "leads": suggestions.iter().map(|suggestion| suggestion_data(coverage, suggestion, &grids)).collect_vec(),
+        "suggestions": suggestions.iter().map(|suggestion| suggestion_data(coverage, suggestion, &grids)).collect_vec(),
         "grids": grids,
         "explorations": explorations(run),
         "files": files(coverage),

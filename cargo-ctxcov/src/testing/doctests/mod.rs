@@ -17,6 +17,7 @@ pub use stand_in::hand_over;
 
 use super::{Method, Outcome, Policy, Suite, Test};
 use crate::build::{Builder, DoctestTarget};
+use crate::files::CacheUse;
 use crate::source::Sources;
 use crate::{console, files};
 use anyhow::Result;
@@ -51,8 +52,8 @@ fn cached_or_compiled(
     let folder = builder.folder.join("doctests").join(format!("{}-{}", target.package, target.name));
     let index = folder.join("index.json");
     let fingerprint = cache::inputs_fingerprint(target, &builder.project.workspace, sources, &policy.arguments);
-    if !policy.fresh
-        && let Some(entry) = files::recall::<CacheEntry>(&index)
+    if policy.cache_use == CacheUse::Reuse
+        && let Some(entry) = files::read_cache::<CacheEntry>(&index)
         && entry.is_valid(fingerprint)
     {
         return Ok(entry);
@@ -64,7 +65,7 @@ fn cached_or_compiled(
     let start = Instant::now();
     let captured = capture::run_rustdoc(target, policy, builder, &folder)?;
     let entry = CacheEntry::new(fingerprint, captured.doctests, captured.manifest, start.elapsed());
-    files::note(&index, &entry)?;
+    files::write_cache(&index, &entry)?;
     Ok(entry)
 }
 

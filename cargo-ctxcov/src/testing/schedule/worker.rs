@@ -18,17 +18,17 @@ use std::time::Duration;
 
 /// Returns a result for each test, even if the run is interrupted.
 ///
-/// `reader_names` describes, by its id, each of the user's state and context functions.
+/// `context_function_names` describes, by its id, each of the user's state and context functions.
 pub fn run_all(
     tests: &[Test],
     policy: &Policy,
-    reader_names: &HashMap<u64, String>,
+    context_function_names: &HashMap<u64, String>,
     history: &mut History,
 ) -> Result<Vec<TestResult>> {
     let mut results = tests.iter().map(|test| plan::initial_result(test, policy)).collect_vec();
     let plan = Plan::new(tests, &results, policy, history);
     let progress = console::progress_bar("Testing", plan.test_count(), " {wide_msg}")?;
-    let workers = Workers { tests, policy, reader_names, progress };
+    let workers = Workers { tests, policy, context_function_names, progress };
 
     let finished = workers.follow(&plan, &mut results);
     workers.progress.finish_and_clear();
@@ -45,7 +45,8 @@ pub fn run_again(tests: &[Test], first: &[TestResult], policy: &Policy, history:
     policy.arguments.shows_output = false;
     let chosen = first.iter().positions(plan::is_worth_repeating).collect_vec();
     let mut results = tests.iter().map(|_| TestResult::without_running(Outcome::NotRun)).collect_vec();
-    let workers = Workers { tests, policy: &policy, reader_names: &HashMap::new(), progress: ProgressBar::hidden() };
+    let workers =
+        Workers { tests, policy: &policy, context_function_names: &HashMap::new(), progress: ProgressBar::hidden() };
     workers.run_concurrently(plan::lanes(&chosen, tests, &policy, history), &mut results)?;
     Ok(results)
 }
@@ -53,7 +54,7 @@ pub fn run_again(tests: &[Test], first: &[TestResult], policy: &Policy, history:
 struct Workers<'a> {
     tests: &'a [Test],
     policy: &'a Policy,
-    reader_names: &'a HashMap<u64, String>,
+    context_function_names: &'a HashMap<u64, String>,
     progress: ProgressBar,
 }
 
@@ -176,30 +177,35 @@ impl Workers<'_> {
         let bounds = Bounds { time: time_limit, guides_exploration, ..Bounds::default() };
         let attempt = Attempt::run(launch, name, &bounds)?;
         process::fail_if_interrupted()?;
-        check_readers(&attempt, launch, name, self.reader_names)?;
+        check_context_functions(&attempt, launch, name, self.context_function_names)?;
         Ok(attempt)
     }
 }
 
 /// Fails if one of the user's state or context functions panicked or blocked, since that is not the test's fault.
-fn check_readers(attempt: &Attempt, launch: &Launch, name: &str, reader_names: &HashMap<u64, String>) -> Result<()> {
-    let describe = |id: u64| reader_names.get(&id).map_or("a state or context function", String::as_str);
-    if let Some(&reader) = attempt.hits.panicked_readers.first() {
+fn check_context_functions(
+    attempt: &Attempt,
+    launch: &Launch,
+    name: &str,
+    context_function_names: &HashMap<u64, String>,
+) -> Result<()> {
+    let describe = |id: u64| context_function_names.get(&id).map_or("a state or context function", String::as_str);
+    if let Some(&function) = attempt.hits.panicked_context_functions.first() {
         bail!(
             "{} panicked in `{name}`; make it return for every value, with `None` where there is no state:\n{}",
-            describe(reader),
+            describe(function),
             attempt.failure_report(launch)
         );
     }
-    let blocked_reader = match attempt.ending {
-        Ending::ReaderBlocked(reader) => Some(reader),
-        Ending::TimedOut => attempt.hits.unfinished_readers.first().map(|(reader, _)| *reader),
+    let blocked_context_function = match attempt.ending {
+        Ending::ContextFunctionBlocked(function) => Some(function),
+        Ending::TimedOut => attempt.hits.unfinished_context_functions.first().map(|(function, _)| *function),
         _ => None,
     };
-    if let Some(reader) = blocked_reader {
+    if let Some(function) = blocked_context_function {
         bail!(
             "{} blocked in `{name}`; if it takes a lock, use `try_lock` and return `None` when the lock is held",
-            describe(reader)
+            describe(function)
         );
     }
     Ok(())
@@ -261,19 +267,19 @@ mod tests {
     }
 
     #[test]
-    fn a_reader_that_panics_or_blocks_is_named() {
-        let panicked = Hits { panicked_readers: vec![7], ..Hits::default() };
-        let unfinished = || Hits { unfinished_readers: vec![(7, 0)], ..Hits::default() };
+    fn a_context_function_that_panics_or_blocks_is_named() {
+        let panicked = Hits { panicked_context_functions: vec![7], ..Hits::default() };
+        let unfinished = || Hits { unfinished_context_functions: vec![(7, 0)], ..Hits::default() };
         let table = [
             (exit_code(101), panicked, Some("`state` panicked in `a`")),
             (Ending::TimedOut, unfinished(), Some("`state` blocked in `a`")),
-            (Ending::ReaderBlocked(8), unfinished(), Some("a state or context function blocked in `a`")),
+            (Ending::ContextFunctionBlocked(8), unfinished(), Some("a state or context function blocked in `a`")),
             (exit_code(0), unfinished(), None),
             (Ending::TimedOut, Hits::default(), None),
         ];
         let names = HashMap::from([(7, "`state`".to_owned())]);
         for (ending, hits, expected) in table {
-            let result = check_readers(&Attempt { hits, ..attempt(ending, "") }, &shell(""), "a", &names);
+            let result = check_context_functions(&Attempt { hits, ..attempt(ending, "") }, &shell(""), "a", &names);
             let message = result.err().map(|error| error.to_string());
             assert_eq!(message.as_deref().and_then(|message| message.split(';').next()), expected);
         }

@@ -4,8 +4,8 @@
 function overview() {
   const undetected = REPORT.mutation?.undetected ?? [];
   const advice = [
-    REPORT.leads.length > 0 &&
-      section("What to test next", expandableList("ol", "suggestions card", REPORT.leads, 4, suggestionItem)),
+    REPORT.suggestions.length > 0 &&
+      section("What to test next", expandableList("ol", "suggestions card", REPORT.suggestions, 4, suggestionItem)),
     undetected.length > 0 && section("Changes that no test notices", undetectedList(undetected, 5)),
   ];
   const figures = section(

@@ -15,7 +15,7 @@ interface Report {
   absent: [kind: string, advice: string][];
   gates: Gate[];
   /** "What to test next", the most useful first. */
-  leads: Suggestion[];
+  suggestions: Suggestion[];
   grids: Grid[];
   explorations: [sentence: string, inputs: string[]][];
   files: SourceFile[];
