@@ -2,6 +2,7 @@
 //! `examples/`, or one that the test writes. `common` has what they share.
 
 mod analysis;
+mod architecture;
 mod cargo_setups;
 mod common;
 mod contexts;
