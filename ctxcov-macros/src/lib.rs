@@ -4,15 +4,18 @@
 //! no code that runs. A crate without this dependency writes them as
 //! `#[cfg_attr(ctxcov, ctxcov::state(fill))]`.
 
+// Each module imports only those before it: `syntax` (parse), `environment`, `annotation` (validate), `weave` and
+// `keep_alive` (emit), `expand`.
 mod annotation;
-mod attribute;
-mod cfg;
-mod item;
-mod place;
-mod spelling;
+mod environment;
+mod expand;
+mod keep_alive;
+mod syntax;
+#[cfg(test)]
+mod test_support;
 mod weave;
 
-use ctxcov_protocol::annotation::AnnotationName as Name;
+use ctxcov_protocol::annotation::AnnotationName;
 use proc_macro::TokenStream;
 
 /// Gives a type states. Each of its methods then has goals in each state.
@@ -36,7 +39,7 @@ use proc_macro::TokenStream;
 /// `&'static str`. On an enum, `state` alone takes the enum's own variants.
 #[proc_macro_attribute]
 pub fn state(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    annotation::expand(Name::State, arguments.into(), item.into()).into()
+    expand::annotation(AnnotationName::State, arguments.into(), item.into()).into()
 }
 
 /// Declares the thread roles that must run a function, or each one in an impl or inline module.
@@ -49,7 +52,7 @@ pub fn state(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// ```
 #[proc_macro_attribute]
 pub fn threads(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    annotation::expand(Name::Threads, arguments.into(), item.into()).into()
+    expand::annotation(AnnotationName::Threads, arguments.into(), item.into()).into()
 }
 
 /// Lets a function of yours name the context of a function, or of each one in an impl or inline module.
@@ -62,7 +65,7 @@ pub fn threads(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// ```
 #[proc_macro_attribute]
 pub fn context(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    annotation::expand(Name::Context, arguments.into(), item.into()).into()
+    expand::annotation(AnnotationName::Context, arguments.into(), item.into()).into()
 }
 
 /// Takes an item's goals and mutants away, or only one pairing that cannot occur.
@@ -78,17 +81,18 @@ pub fn context(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// The other kinds of pairing are `state`, `implementor` and `user`.
 #[proc_macro_attribute]
 pub fn skip(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    annotation::expand(Name::Skip, arguments.into(), item.into()).into()
+    expand::annotation(AnnotationName::Skip, arguments.into(), item.into()).into()
 }
 
 /// Weaves probes into an item. The subcommand writes this attribute into its overlay.
 #[doc(hidden)]
 #[proc_macro_attribute]
 pub fn weave(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    weave::expand(arguments.into(), item.into()).into()
+    expand::weave(arguments.into(), item.into()).into()
 }
 
-/// The same as `weave`. mockall copies a trait's attributes to where no macro may stand, but not those of this name.
+/// Another name for `weave`. mockall copies a trait's attributes to places where no macro may stand, but it leaves
+/// out those named `instrument`.
 #[doc(hidden)]
 #[proc_macro_attribute]
 pub fn instrument(arguments: TokenStream, item: TokenStream) -> TokenStream {
@@ -99,7 +103,7 @@ pub fn instrument(arguments: TokenStream, item: TokenStream) -> TokenStream {
 #[doc(hidden)]
 #[proc_macro]
 pub fn scope(arguments: TokenStream) -> TokenStream {
-    weave::scope::mark(&arguments.to_string());
+    weave::scope::apply_marker(&arguments.to_string());
     TokenStream::new()
 }
 
@@ -107,5 +111,5 @@ pub fn scope(arguments: TokenStream) -> TokenStream {
 #[doc(hidden)]
 #[proc_macro]
 pub fn compiled(number: TokenStream) -> TokenStream {
-    weave::write_down(&format!("{number}\n"), proc_macro2::TokenStream::new()).into()
+    expand::compiled(number.into()).into()
 }

@@ -1,7 +1,8 @@
 //! The grammar of the attributes' arguments.
 
-use ctxcov_protocol::annotation::{AnnotationName as Name, PairingKind, SkippedPairing};
+use ctxcov_protocol::annotation::{AnnotationName, PairingKind, SkippedPairing};
 use proc_macro2::{Ident, Span, TokenStream};
+use quote::ToTokens;
 use syn::parse::{ParseStream, Parser};
 use syn::{Error, LitStr, Result, Token};
 
@@ -9,19 +10,21 @@ use syn::{Error, LitStr, Result, Token};
 pub enum Annotation {
     /// Without a function, an enum's own variants are its states.
     State(Option<StateFunction>),
+    /// The roles of the threads that must run the code.
     Threads(Vec<String>),
     Context(ContextFunction),
     Skip,
-    /// Each is a kind of context and a value of it.
     SkipPairings(Vec<SkippedPairing>),
 }
 
+/// The arguments of `state(method, values = [...])`.
 #[derive(Clone)]
 pub struct StateFunction {
     pub method: Ident,
     pub values: Option<Vec<String>>,
 }
 
+/// The arguments of `context(path, values = [...])`.
 #[derive(Clone)]
 pub struct ContextFunction {
     pub path: TokenStream,
@@ -29,60 +32,70 @@ pub struct ContextFunction {
 }
 
 impl Annotation {
-    pub fn parse(name: Name, arguments: TokenStream, span: Span) -> Result<Self> {
-        let usage = match name {
-            Name::State => r#"`ctxcov::state(method)` or `ctxcov::state(method, values = ["idle", "busy"])`"#,
-            Name::Threads => r#"`ctxcov::threads("reader", "writer-N")`"#,
-            Name::Context => r#"`ctxcov::context(function)` or `ctxcov::context(function, values = ["a", "b"])`"#,
-            Name::Skip => r#"`ctxcov::skip` or `ctxcov::skip(state = "Full")`"#,
+    /// Missing arguments are reported at `span`. Each error ends with an example of right use.
+    pub fn parse(name: AnnotationName, arguments: TokenStream, span: Span) -> Result<Self> {
+        let parsed = match name {
+            AnnotationName::State if arguments.is_empty() => Ok(Self::State(None)),
+            AnnotationName::Skip if arguments.is_empty() => Ok(Self::Skip),
+            AnnotationName::Threads if arguments.is_empty() => Err(Error::new(span, "no role is given")),
+            AnnotationName::Context if arguments.is_empty() => Err(Error::new(span, "no function is named")),
+            AnnotationName::State => parse_state.parse2(arguments),
+            AnnotationName::Threads => parse_threads.parse2(arguments),
+            AnnotationName::Context => parse_context.parse2(arguments),
+            AnnotationName::Skip => parse_pairings.parse2(arguments),
         };
-        let parsed = match (name, arguments.is_empty()) {
-            (Name::State, true) => Ok(Self::State(None)),
-            (Name::Skip, true) => Ok(Self::Skip),
-            (Name::Threads, true) => Err(Error::new(span, "no role is given")),
-            (Name::Context, true) => Err(Error::new(span, "no function is named")),
-            (Name::State, false) => state.parse2(arguments),
-            (Name::Threads, false) => threads.parse2(arguments),
-            (Name::Context, false) => context.parse2(arguments),
-            (Name::Skip, false) => pairings.parse2(arguments),
-        };
-        parsed.map_err(|error| Error::new(error.span(), format!("{error}; write {usage}")))
+        parsed.map_err(|error| Error::new(error.span(), format!("{error}; write {}", usage(name))))
     }
 }
 
-fn state(input: ParseStream) -> Result<Annotation> {
+fn usage(name: AnnotationName) -> &'static str {
+    match name {
+        AnnotationName::State => r#"`ctxcov::state(method)` or `ctxcov::state(method, values = ["idle", "busy"])`"#,
+        AnnotationName::Threads => r#"`ctxcov::threads("reader", "writer-N")`"#,
+        AnnotationName::Context => r#"`ctxcov::context(function)` or `ctxcov::context(function, values = ["a", "b"])`"#,
+        AnnotationName::Skip => r#"`ctxcov::skip` or `ctxcov::skip(state = "Full")`"#,
+    }
+}
+
+fn parse_state(input: ParseStream) -> Result<Annotation> {
     let method = input.parse().map_err(|error| Error::new(error.span(), "expected the name of a method"))?;
-    Ok(Annotation::State(Some(StateFunction { method, values: values(input)? })))
+    let values = parse_values(input)?;
+    Ok(Annotation::State(Some(StateFunction { method, values })))
 }
 
-fn context(input: ParseStream) -> Result<Annotation> {
+fn parse_context(input: ParseStream) -> Result<Annotation> {
     let path: syn::Path = input.parse().map_err(|error| Error::new(error.span(), "expected the path of a function"))?;
-    Ok(Annotation::Context(ContextFunction { path: quote::quote!(#path), values: values(input)? }))
+    let values = parse_values(input)?;
+    Ok(Annotation::Context(ContextFunction { path: path.into_token_stream(), values }))
 }
 
-fn threads(input: ParseStream) -> Result<Annotation> {
-    let roles = distinct_strings(input)?;
+fn parse_threads(input: ParseStream) -> Result<Annotation> {
+    let roles = parse_distinct_strings(input)?;
     if let Some(role) = roles.iter().find(|role| role.value().contains(|character: char| character.is_ascii_digit())) {
         return Err(Error::new(role.span(), "a role has `N` for each run of digits in the thread's name"));
     }
     Ok(Annotation::Threads(roles.iter().map(LitStr::value).collect()))
 }
 
-fn pairings(input: ParseStream) -> Result<Annotation> {
-    let pairing = |input: ParseStream| {
-        let span = input.span();
-        let kind = input.parse::<Ident>().map(|kind| kind.to_string()).unwrap_or_default();
-        let Some(kind) = PairingKind::from_name(&kind) else {
-            return Err(Error::new(span, "expected `state`, `implementor`, `thread` or `user`"));
-        };
-        input.parse::<Token![=]>()?;
-        Ok(SkippedPairing { kind, name: input.parse::<LitStr>()?.value() })
+fn parse_pairings(input: ParseStream) -> Result<Annotation> {
+    let pairings = input.parse_terminated(parse_pairing, Token![,])?;
+    Ok(Annotation::SkipPairings(pairings.into_iter().collect()))
+}
+
+/// `state = "Full"`.
+fn parse_pairing(input: ParseStream) -> Result<SkippedPairing> {
+    let span = input.span();
+    let key = input.parse::<Ident>().map(|key| key.to_string()).unwrap_or_default();
+    let Some(kind) = PairingKind::from_name(&key) else {
+        return Err(Error::new(span, "expected `state`, `implementor`, `thread` or `user`"));
     };
-    Ok(Annotation::SkipPairings(input.parse_terminated(pairing, Token![,])?.into_iter().collect()))
+    input.parse::<Token![=]>()?;
+    let name = input.parse::<LitStr>()?.value();
+    Ok(SkippedPairing { kind, name })
 }
 
 /// The optional `, values = [...]`.
-fn values(input: ParseStream) -> Result<Option<Vec<String>>> {
+fn parse_values(input: ParseStream) -> Result<Option<Vec<String>>> {
     if !input.is_empty() {
         input.parse::<Token![,]>()?;
     }
@@ -96,7 +109,7 @@ fn values(input: ParseStream) -> Result<Option<Vec<String>>> {
     input.parse::<Token![=]>()?;
     let list;
     let brackets = syn::bracketed!(list in input);
-    let values = distinct_strings(&list)?;
+    let values = parse_distinct_strings(&list)?;
     if values.is_empty() {
         return Err(Error::new(brackets.span.join(), "the list of values is empty"));
     }
@@ -104,7 +117,7 @@ fn values(input: ParseStream) -> Result<Option<Vec<String>>> {
     Ok(Some(values.iter().map(LitStr::value).collect()))
 }
 
-fn distinct_strings(input: ParseStream) -> Result<Vec<LitStr>> {
+fn parse_distinct_strings(input: ParseStream) -> Result<Vec<LitStr>> {
     let strings: Vec<LitStr> = input.parse_terminated(|input| input.parse(), Token![,])?.into_iter().collect();
     for (index, string) in strings.iter().enumerate() {
         if strings[..index].iter().any(|earlier| earlier.value() == string.value()) {
@@ -112,4 +125,29 @@ fn distinct_strings(input: ParseStream) -> Result<Vec<LitStr>> {
         }
     }
     Ok(strings)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::test_support::tokens;
+    use AnnotationName::{Context, Skip, State, Threads};
+
+    #[test]
+    fn each_error_says_what_is_wrong_and_what_to_write() {
+        for (name, arguments, problem) in [
+            (State, "1", "expected the name of a method"),
+            (State, "phase, names = []", "expected `values`"),
+            (State, "phase, values = []", "the list of values is empty"),
+            (Threads, "", "no role is given"),
+            (Threads, r#""a", "a""#, r#""a" is listed twice"#),
+            (Threads, r#""worker-1""#, "a role has `N` for each run of digits in the thread's name"),
+            (Context, "", "no function is named"),
+            (Context, r#""mode""#, "expected the path of a function"),
+            (Skip, r#"role = "a""#, "expected `state`, `implementor`, `thread` or `user`"),
+        ] {
+            let error = Annotation::parse(name, tokens(arguments), Span::call_site()).err().unwrap();
+            assert_eq!(error.to_string(), format!("{problem}; write {}", usage(name)));
+        }
+    }
 }

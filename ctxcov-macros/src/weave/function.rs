@@ -1,280 +1,236 @@
 //! Weaves one function: reads its contexts at entry, probes its body, and records its sites.
 
-use super::body::{Entry, Weaver};
-use super::directive::WeaveArguments;
-use super::grouping::{Parenthesise, parse_body};
-use super::scope::{Provider, Scope};
-use super::settings::{Annotations, Settings};
-use super::signature::Signature;
-use super::sites::{Sites, Slot};
-use super::{Expansion, MARK, flow, hidden, runtime};
-use crate::item::Item;
-use crate::place::place_of;
-use crate::spelling::spelling;
+use super::arguments::WeaveArguments;
+use super::contexts::{ContextSources, Contexts, Implementor};
+use super::control::{self, SiblingMethods};
+use super::emit::{IdLiteral, hygienic, runtime};
+use super::expansion::Expansion;
+use super::flow::{self, ResultOrigin};
+use super::scope::{Container, Scope};
+use super::sites::{SiteTable, Sites};
+use crate::annotation::{Annotations, ItemAttributes};
+use crate::environment::Build;
+use crate::syntax::grouping::{Body, parse_body};
+use crate::syntax::item::Item;
+use crate::syntax::place::place_of;
+use crate::syntax::signature::Signature;
+use crate::syntax::spelling::unraw;
 use ctxcov_protocol::directive::Directive;
-use ctxcov_protocol::ids::{ContextFunctionId, FunctionKey};
-use ctxcov_protocol::manifest::Measured;
-use ctxcov_protocol::manifest::{self, Record};
-use ctxcov_protocol::names;
-use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
-use syn::visit_mut::VisitMut;
+use ctxcov_protocol::ids::FunctionKey;
+use ctxcov_protocol::manifest::{self, Flows, Measured, Record};
+use ctxcov_protocol::names::MARK;
+use proc_macro2::{Group, Ident, Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::Stmt;
 
-pub fn weave(expansion: &mut Expansion, arguments: &WeaveArguments, scope: &Scope, mut function: Item) -> TokenStream {
-    let directive = &arguments.directive;
-    let settings = Settings::read(expansion.build, directive, &function);
-    let (Some(name), Some(body)) = (function.name(), function.body()) else { return function.into_token_stream() };
-    if expansion.build.only_marks {
-        let mut rest = body.stream().into_iter().collect();
-        let inner_attributes = crate::item::take_inner_attributes(&mut rest);
-        let rest = rest.iter();
-        function.set_body(quote!(#inner_attributes #MARK; #(#rest)*));
-        return function.into_token_stream();
-    }
-    let keyword = function.keyword().span();
-    let is_state_function = scope.facts.state.as_ref().is_some_and(|state| state.is_state_function(&name));
-    if !settings.is_measured() || scope.facts.skipped || settings.has_any(&["test", "bench"]) || is_state_function {
-        expansion.records.push(Record::NotWoven(place_of(body.span())));
-        return function.into_token_stream();
-    }
-    let parsed = match obstacle(expansion, directive, &settings, &function) {
-        Some(reason) => Err(reason.to_owned()),
-        None => {
-            parse_body(body.stream()).map_err(|error| format!("its body has syntax that ctxcov cannot read ({error})"))
-        }
-    };
-    let (inner_attributes, mut statements) = match parsed {
-        Ok(parsed) => parsed,
-        Err(reason) => {
-            expansion.note(keyword, Measured::NotAtAll, &format!("`{name}`: {reason}"));
-            expansion.records.push(Record::NotWoven(place_of(body.span())));
-            return function.into_token_stream();
-        }
-    };
-    let in_macro = directive.is_in_macro;
-    if in_macro {
-        statements.iter_mut().for_each(|statement| Parenthesise.visit_stmt_mut(statement));
-    }
-
-    let span = hidden(keyword);
-    let annotations =
-        Annotations::handed_down(&arguments.handed_down).with(&scope.annotations).with(&settings.annotations);
-    let contexts = Contexts::new(expansion, directive, scope, &function, &annotations, span);
-    if contexts.instance.is_some() && contexts.signature.has_unnamed_opaque_parameter {
-        expansion.note(
-            keyword,
-            Measured::Partly,
-            &format!("`{name}`: its instances are not told apart by an `impl Trait` parameter that has no name"),
-        );
-    }
-    let own_name = name.to_string();
-    let (build, mut sites) = (expansion.build, Sites::new(keyword, in_macro.then_some(&body)));
-    // These probes have destructors, which a `const fn` cannot run.
-    let is_left_out = directive.for_function.disabled.dataflow || function.has_qualifier("const");
-    let hands_over = contexts.signature.has_result && !is_left_out;
-    let flows = build.dataflow.then(|| {
-        let woven = flow::Function {
-            name: own_name.trim_start_matches("r#"),
-            is_method: scope.facts.owner.is_some(),
-            has_result: hands_over,
-            is_in_macro: in_macro,
-            parameters: &contexts.signature.names,
-        };
-        let mut nothing = Vec::new();
-        flow::weave(build, &woven, &mut sites, span, if is_left_out { &mut nothing } else { &mut statements })
-    });
-    let mut weaver = Weaver {
-        expansion,
-        sites,
-        span,
-        runtime: runtime(span),
-        frame: Ident::new("__ctxcov", span),
-        cautious: directive.for_function.disabled.expressions,
-        quoting_macros: directive.for_function.quoting_macros.iter().map(String::as_str).collect(),
-        trait_methods: contexts.provider.zip(scope.facts.owner.as_deref()).map(|(provider, trait_name)| {
-            (
-                trait_name,
-                provider
-                    .methods
-                    .iter()
-                    .map(String::as_str)
-                    .filter(|method| *method != own_name.trim_start_matches("r#"))
-                    .collect(),
-            )
-        }),
-        lasting_contexts: contexts.lasting(),
-        has_closures: false,
-        last_question: None,
-        variables: Vec::new(),
-    };
-    weaver.statements(&mut statements, Entry::After(Slot::ENTRY));
-    let declarations = weaver.declarations();
-    let Weaver { sites, frame, has_closures, .. } = weaver;
-
-    let (slots, files, sites) = sites.finish();
-    let context = annotations.context.as_ref().filter(|_| contexts.user.is_some()).map(|function| {
-        let path = spelling(&function.path);
-        manifest::ContextFunction {
-            id: ContextFunctionId::of(&path),
-            name: names::context_function_as_written(&path).to_owned(),
-            values: function.values.clone(),
-        }
-    });
-    let mut record = manifest::Function {
-        key: FunctionKey(0),
-        name: own_name.trim_start_matches("r#").to_owned(),
-        name_place: place_of(name.span()),
-        body_place: place_of(body.span()),
-        owner: scope.facts.owner.clone(),
-        owner_place: scope.facts.owner_place.clone(),
-        implemented_trait: scope.facts.implemented_trait.clone(),
-        has_receiver: contexts.signature.receiver.is_some(),
-        has_visibility: function.has_visibility(),
-        provided_by: scope.facts.provider.as_ref().map(|provider| provider.id),
-        records_implementor: contexts.provider.is_some(),
-        state_type: scope.facts.state.as_ref().filter(|_| contexts.claim.is_some()).map(|state| state.id),
-        records_state: contexts.state.is_some(),
-        roles: annotations.roles.clone(),
-        context,
-        skipped_pairings: annotations.skipped_pairings.clone(),
-        closures_know_instance: contexts.signature.opaque_parameters.is_empty(),
-        flows,
-        files,
-        sites,
-    };
-    // Copies that are woven alike share a key, and no others do.
-    record.key = FunctionKey::of(&record);
-    let key = record.key.0;
-    expansion.records.push(Record::Function(Box::new(record)));
-
-    let entry = contexts.entry(key, slots, has_closures);
-    let constant = (has_closures || build.dataflow).then(|| {
-        let runtime = runtime(span);
-        quote_spanned!(span=> const __CTXCOV_FUNCTION: (#runtime::u64, #runtime::u32) = (#key, #slots);)
-    });
-    let (claim, interposition) = (&contexts.claim, flow::entry(build, &function, hands_over));
-    function.set_body(quote_spanned!(span=> #(#inner_attributes)* #constant #claim #interposition let #frame = #entry; #declarations #(#statements)*));
-    function.into_token_stream()
-}
-
-/// Why the function can hold no probe.
-fn obstacle(
-    expansion: &Expansion,
-    directive: &Directive,
-    settings: &Settings,
-    function: &Item,
-) -> Option<&'static str> {
-    if directive.for_function.disabled.all {
-        Some("it does not compile with probes")
-    } else if settings.has_any(&["naked"]) {
-        Some("a naked function can hold no probe")
-    } else if settings.has_any(&["proc_macro", "proc_macro_attribute", "proc_macro_derive"]) {
-        Some("a macro's entry point runs in the compiler, not in a test")
-    } else if function.has_qualifier("const") && !expansion.build.const_probes {
-        Some("this toolchain cannot run probes in a `const fn`")
-    } else {
-        None
-    }
-}
-
-/// The expressions that read a function's contexts.
-struct Contexts<'a> {
-    span: Span,
+/// A function that is to get probes.
+struct Function<'a> {
+    item: &'a Item,
+    name: &'a Ident,
+    braces: &'a Group,
     signature: Signature,
-    provider: Option<&'a Provider>,
-    claim: Option<TokenStream>,
-    state: Option<TokenStream>,
-    user: Option<TokenStream>,
-    /// The named type parameters, if instances are recorded.
-    instance: Option<Vec<Ident>>,
+    directive: &'a Directive,
+    container: &'a Container,
+    /// Its own, and those that it inherits.
+    annotations: Annotations,
+    /// The span of the tokens that are woven in.
+    span: Span,
 }
 
-impl<'a> Contexts<'a> {
-    fn new(
-        expansion: &Expansion,
-        directive: &Directive,
-        scope: &'a Scope,
-        function: &Item,
-        annotations: &Annotations,
-        span: Span,
-    ) -> Self {
-        let (runtime, signature) = (runtime(span), Signature::of(function));
-        let mut contexts =
-            Self { span, signature, provider: None, claim: None, state: None, user: None, instance: None };
-        if directive.for_function.disabled.contexts {
-            return contexts;
+pub fn weave(expansion: &mut Expansion, arguments: &WeaveArguments, scope: &Scope, mut item: Item) -> TokenStream {
+    let build = expansion.build;
+    let directive = &arguments.directive;
+    let Some(name) = item.name() else { return item.into_token_stream() };
+    let Some(braces) = item.body() else { return item.into_token_stream() };
+    if build.only_marks {
+        item.prepend_to_body(quote!(#MARK;));
+        return item.into_token_stream();
+    }
+
+    let attributes = ItemAttributes::read(&build.config, &directive.imports, &item);
+    if has_goals(&attributes, &scope.container, &name) {
+        match body_to_weave(build, directive, &attributes, &item, &braces) {
+            Ok(body) => {
+                let inherited = arguments.inherited_annotations().overridden_by(&scope.annotations);
+                let function = Function {
+                    item: &item,
+                    name: &name,
+                    braces: &braces,
+                    signature: Signature::of(&item),
+                    directive,
+                    container: &scope.container,
+                    annotations: inherited.overridden_by(&attributes.annotations),
+                    span: hygienic(item.keyword().span()),
+                };
+                let woven = function.weave_body(expansion, body);
+                item.set_body(woven);
+                return item.into_token_stream();
+            }
+            Err(reason) => expansion.note(item.keyword().span(), Measured::NotAtAll, &format!("`{name}`: {reason}")),
         }
-        contexts.provider = scope.facts.provider.as_ref();
-        if let (Some(state), Some(receiver)) = (&scope.facts.state, &contexts.signature.receiver) {
-            let (id, claim) = (state.id.0, state.claim.0);
-            contexts.claim = Some(quote_spanned!(span=> #runtime::claim::<#id, #claim, Self>();));
-            // A private method may be called halfway through a change, when the state means nothing.
-            let counts =
-                scope.facts.implemented_trait.is_some() || function.has_visibility() || state.counts_private_methods;
-            contexts.state = (counts && !directive.for_function.disabled.state)
-                .then(|| quote_spanned!(span=> #runtime::state::<#id, Self>(&#receiver)));
+    }
+    expansion.records.push(Record::NotWoven(place_of(braces.span())));
+    item.into_token_stream()
+}
+
+/// False for tests, skipped code, and a state function, which the probes themselves call.
+fn has_goals(attributes: &ItemAttributes, container: &Container, name: &Ident) -> bool {
+    let is_state_function =
+        container.annotated_type.as_ref().is_some_and(|annotated| annotated.is_state_function(name));
+    attributes.is_measured && !container.is_skipped && !attributes.has_any(&["test", "bench"]) && !is_state_function
+}
+
+/// The error tells the user why the function can hold no probe.
+fn body_to_weave(
+    build: &Build,
+    directive: &Directive,
+    attributes: &ItemAttributes,
+    item: &Item,
+    braces: &Group,
+) -> Result<Body, String> {
+    if directive.for_function.disabled.all {
+        Err("it does not compile with probes".into())
+    } else if attributes.has_any(&["naked"]) {
+        Err("a naked function can hold no probe".into())
+    } else if attributes.has_any(&["proc_macro", "proc_macro_attribute", "proc_macro_derive"]) {
+        Err("a macro's entry point runs in the compiler, not in a test".into())
+    } else if item.has_qualifier("const") && !build.has_const_probes {
+        Err("this toolchain cannot run probes in a `const fn`".into())
+    } else {
+        parse_body(braces.stream()).map_err(|error| format!("its body has syntax that ctxcov cannot read ({error})"))
+    }
+}
+
+impl Function<'_> {
+    /// Returns what goes between the function's braces, and adds the function's record.
+    fn weave_body(&self, expansion: &mut Expansion, mut body: Body) -> TokenStream {
+        let build = expansion.build;
+        let keyword = self.item.keyword().span();
+        if self.directive.is_in_macro {
+            body.parenthesise();
         }
-        contexts.user = annotations.context.as_ref().map(|function| {
-            let (id, path) = (ContextFunctionId::of(spelling(&function.path)).0, &function.path);
-            quote_spanned!(span=> #runtime::user(#id, #path))
-        });
-        contexts.instance = expansion.build.instances.then(|| {
-            let of_impl = scope.facts.type_parameters.iter().map(|name| format_ident!("{name}", span = span));
-            of_impl.chain(contexts.signature.type_parameters.iter().cloned()).collect()
-        });
-        contexts
-    }
-
-    fn entry(&self, key: u64, slots: u32, has_closures: bool) -> TokenStream {
-        let (span, runtime) = (self.span, runtime(self.span));
-        let implementor = self.hidden_method().map(|method| {
-            let receiver = self.signature.receiver.as_ref().map(|receiver| quote_spanned!(span=> &#receiver));
-            let id = quote_spanned!(span=> #runtime::implementor::<Self>(#method(#receiver)));
-            if has_closures { quote_spanned!(span=> #runtime::store_implementor(#method, #id)) } else { id }
-        });
-        let opaque = self.signature.opaque_parameters.iter().filter(|_| self.instance.is_some());
-        let instance = opaque.fold(self.named_instance(), |previous, parameter| {
-            let previous = or_zero(previous);
-            Some(quote_spanned!(span=> #runtime::instance_of(#previous, &#parameter)))
-        });
-        let contexts = [implementor, self.state.clone(), self.user.clone(), instance];
-        if contexts.iter().all(Option::is_none) {
-            return quote_spanned!(span=> #runtime::enter(#key, #slots));
+        let contexts = self.contexts(build);
+        if contexts.records_instance() && self.signature.has_unnamed_opaque_parameter {
+            let reason = "its instances are not told apart by an `impl Trait` parameter that has no name";
+            expansion.note(keyword, Measured::Partly, &format!("`{}`: {reason}", self.name));
         }
-        let contexts = contexts.map(or_zero);
-        quote_spanned!(span=> #runtime::enter_in(#key, #slots, #(#contexts),*))
+
+        let Body { inner_attributes, mut statements } = body;
+        let mut sites = Sites::new(keyword, self.directive.is_in_macro.then_some(self.braces));
+        let flows = build.features.dataflow.then(|| self.weave_flows(build, &mut sites, &mut statements));
+        let options = control::Options {
+            span: self.span,
+            wraps_expressions: !self.directive.for_function.disabled.expressions,
+            quoting_macros: &self.directive.for_function.quoting_macros,
+            sibling_methods: self.sibling_methods(&contexts),
+            closure_contexts: contexts.for_closures(),
+        };
+        let control::Woven { frame, declarations, has_closures } =
+            control::weave(expansion, options, &mut sites, &mut statements);
+
+        let sites = sites.finish();
+        let slot_count = sites.slot_count;
+        let record = self.record(&contexts, sites, flows);
+        let key = record.key;
+        expansion.records.push(Record::Function(Box::new(record)));
+
+        let constant = (has_closures || build.features.dataflow).then(|| self.key_constant(key, slot_count));
+        let claim = contexts.state.as_ref().map(|state| &state.claim);
+        let flow_prologue = flow::prologue(build, self.item, self.result_origin());
+        let implementor = if has_closures { Implementor::StoredForClosures } else { Implementor::NotStored };
+        let enter = contexts.enter(key, slot_count, implementor);
+        quote_spanned! {self.span=>
+            #(#inner_attributes)*
+            #constant
+            #claim
+            #flow_prologue
+            let #frame = #enter;
+            #declarations
+            #(#statements)*
+        }
     }
 
-    /// The implementor and the instance, found from types alone.
-    fn lasting(&self) -> TokenStream {
-        let runtime = runtime(self.span);
-        let implementor = or_zero(
-            self.hidden_method().map(|method| quote_spanned!(self.span=> #runtime::stored_implementor(#method))),
-        );
-        let instance = or_zero(self.named_instance().filter(|_| self.signature.opaque_parameters.is_empty()));
-        quote!(#implementor, #instance)
+    fn contexts(&self, build: &Build) -> Contexts<'_> {
+        let sources = ContextSources {
+            function: self.item,
+            signature: &self.signature,
+            container: self.container,
+            user: self.annotations.context.as_ref(),
+            disabled: self.directive.for_function.disabled,
+        };
+        Contexts::new(build, &sources, self.span)
     }
 
-    fn hidden_method(&self) -> Option<TokenStream> {
-        let provider = self.provider?;
-        let [with_receiver, without] = super::containers::hidden_methods(provider.id, self.span);
-        let method = if self.signature.receiver.is_some() { with_receiver } else { without };
-        let path = provider.path.parse::<TokenStream>().ok()?.into_iter().map(|mut token| {
-            token.set_span(self.span);
-            token
-        });
-        Some(quote_spanned!(self.span=> <Self as #(#path)*>::#method))
+    /// The probes of data flow have destructors, which a `const fn` cannot run.
+    fn can_hold_flow_probes(&self) -> bool {
+        !self.directive.for_function.disabled.dataflow && !self.item.has_qualifier("const")
     }
 
-    fn named_instance(&self) -> Option<TokenStream> {
-        let runtime = runtime(self.span);
-        self.instance.iter().flatten().fold(None, |previous, parameter| {
-            let previous = or_zero(previous);
-            Some(quote_spanned!(self.span=> #runtime::instance::<#parameter>(#previous)))
+    fn result_origin(&self) -> ResultOrigin {
+        if self.signature.has_return_type && self.can_hold_flow_probes() {
+            ResultOrigin::Reported
+        } else {
+            ResultOrigin::Unknown
+        }
+    }
+
+    fn weave_flows(&self, build: &Build, sites: &mut Sites, statements: &mut Vec<Stmt>) -> Flows {
+        if !self.can_hold_flow_probes() {
+            return Flows { results: Vec::new(), receivers: Vec::new() };
+        }
+        let function = flow::Function {
+            name: &unraw(self.name),
+            is_method: self.container.owner.is_some(),
+            has_return_type: self.signature.has_return_type,
+            is_in_macro: self.directive.is_in_macro,
+            parameters: &self.signature.bound_names,
+            span: self.span,
+        };
+        flow::weave(&build.config, &function, sites, statements)
+    }
+
+    /// `None` unless this is a provided method that records its implementor.
+    fn sibling_methods<'a>(&'a self, contexts: &Contexts<'a>) -> Option<SiblingMethods<'a>> {
+        let methods = contexts.providing_trait?.methods.iter().map(String::as_str);
+        let own_name = unraw(self.name);
+        Some(SiblingMethods {
+            trait_name: self.container.owner.as_deref()?,
+            names: methods.filter(|method| *method != own_name).collect(),
         })
     }
-}
 
-fn or_zero(context: Option<TokenStream>) -> TokenStream {
-    context.unwrap_or_else(|| quote!(0))
+    fn record(&self, contexts: &Contexts, sites: SiteTable, flows: Option<Flows>) -> manifest::Function {
+        let mut record = manifest::Function {
+            key: FunctionKey(0),
+            name: unraw(self.name),
+            name_place: place_of(self.name.span()),
+            body_place: place_of(self.braces.span()),
+            owner: self.container.owner.clone(),
+            owner_place: self.container.owner_place.clone(),
+            implemented_trait: self.container.implemented_trait.clone(),
+            has_receiver: self.signature.receiver.is_some(),
+            has_visibility: self.item.has_visibility(),
+            provided_by: self.container.providing_trait.as_ref().map(|providing_trait| providing_trait.id),
+            records_implementor: contexts.providing_trait.is_some(),
+            state_type: contexts.state.as_ref().map(|state| state.type_id),
+            records_state: contexts.state.as_ref().is_some_and(|state| state.value.is_some()),
+            roles: self.annotations.roles.clone(),
+            context: contexts.describe_user_context(),
+            skipped_pairings: self.annotations.skipped_pairings.clone(),
+            closures_know_instance: contexts.closures_know_instance(),
+            flows,
+            files: sites.files,
+            sites: sites.sites,
+        };
+        // The key hashes all the rest, so copies that are woven alike share a key, and no others do.
+        record.key = FunctionKey::of(&record);
+        record
+    }
+
+    /// Closures and data-flow probes read the key from this constant, since they are written before it is known.
+    fn key_constant(&self, key: FunctionKey, slot_count: u32) -> TokenStream {
+        let runtime = runtime(self.span);
+        let key = key.literal();
+        quote_spanned!(self.span=> const __CTXCOV_FUNCTION: (#runtime::u64, #runtime::u32) = (#key, #slot_count);)
+    }
 }

@@ -1,97 +1,109 @@
-//! Hands an inline module's annotation down to the `weave` attributes inside it.
+//! Copies an inline module's annotation into the arguments of each `weave` attribute inside it.
 
-use crate::annotation::Annotation;
-use crate::attribute::Meta;
-use crate::item::{Item, Kind, flattened, group, is_word, refilled};
-use crate::spelling::spelling;
-use ctxcov_protocol::ids::ContextFunctionId;
-use ctxcov_protocol::names;
-use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
+use super::arguments::is_weave_attribute;
+use crate::annotation::{Annotation, forwarder};
+use crate::syntax::attribute::Meta;
+use crate::syntax::item::Item;
+use crate::syntax::tokens::{as_group, is_word, with_contents};
+use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 
-pub fn hand_down(annotation: &Annotation, arguments: TokenStream, mut module: Item) -> TokenStream {
+/// What each `weave` attribute gains.
+enum Argument {
+    /// The path of the forwarder depends on how deep in nested modules the attribute is.
+    Context {
+        forwarder: Ident,
+        values: Option<TokenStream>,
+    },
+    Fixed(TokenStream),
+}
+
+/// `arguments` are those of the annotation, as the user wrote them.
+pub fn propagate(annotation: &Annotation, arguments: TokenStream, mut module: Item) -> TokenStream {
     let Some(body) = module.body() else { return module.into_token_stream() };
-    let at_depth: Box<dyn Fn(usize) -> TokenStream> = match annotation {
-        Annotation::Context(function) => {
-            let name = context_function_name(&function.path);
-            let values = function.values.as_ref().map(|values| quote!(values = [#(#values),*]));
-            Box::new(move |depth| {
-                let parents = std::iter::repeat_n(quote!(super::), depth);
-                quote!(context(#(#parents)* #name, #values))
-            })
-        }
-        Annotation::Threads(_) => Box::new(move |_| quote!(threads(#arguments))),
-        _ => Box::new(move |_| quote!(skip(#arguments))),
+    let argument = match annotation {
+        Annotation::Context(function) => Argument::Context {
+            forwarder: forwarder::name(&function.path),
+            values: function.values.as_ref().map(|values| quote!(values = [#(#values),*])),
+        },
+        Annotation::Threads(_) => Argument::Fixed(quote!(threads(#arguments))),
+        _ => Argument::Fixed(quote!(skip(#arguments))),
     };
-    if let Some(changed) = with_argument(body.stream(), 0, &at_depth) {
+    if let Some(changed) = add_argument(body.stream(), 0, &argument) {
         module.set_body(changed);
     }
     if let Annotation::Context(function) = annotation {
-        add_context_function(&mut module, &function.path);
+        forwarder::add_to(&mut module, &function.path);
     }
     module.into_token_stream()
 }
 
-/// Gives the module a function that calls `path`, which may be in the module or beside it.
-pub fn add_context_function(module: &mut Item, path: &TokenStream) {
-    let Some(body) = module.body().map(|body| body.stream()) else { return };
-    let first = flattened(path.clone()).first().map(ToString::to_string).unwrap_or_default();
-    let is_inside = Item::parse_all(body.clone()).1.iter().any(|item| match item.kind() {
-        Kind::Other => mentions(item.tokens.iter().cloned().collect(), &first),
-        _ => item.name().is_some_and(|name| name == first),
-    });
-    let import = (!is_inside).then(|| {
-        quote!(
-            #[allow(unused_imports, clippy::wildcard_imports)]
-            use super::*;
-        )
-    });
-    let name = context_function_name(path);
-    module.set_body(quote! {
-        #body
-        #[allow(dead_code)]
-        fn #name() -> &'static ::core::primitive::str { #import #path() }
-    });
-}
-
-fn context_function_name(path: &TokenStream) -> Ident {
-    let path = spelling(path);
-    let last = path
-        .rsplit("::")
-        .next()
-        .unwrap_or_default()
-        .replace(|character: char| !character.is_alphanumeric() && character != '_', "");
-    Ident::new(&names::context_forwarder(ContextFunctionId::of(&path), &last), Span::call_site())
-}
-
-fn mentions(tokens: TokenStream, word: &str) -> bool {
-    tokens.into_iter().any(|token| match token {
-        TokenTree::Group(group) => mentions(group.stream(), word),
-        token => is_word(&token, word),
-    })
-}
-
-/// Gives nothing where there is no `weave` attribute, so that such tokens stay as they are.
-fn with_argument(tokens: TokenStream, depth: usize, argument: &dyn Fn(usize) -> TokenStream) -> Option<TokenStream> {
-    let mut tokens: Vec<_> = tokens.into_iter().collect();
-    let mut changed = false;
-    for index in 0..tokens.len() {
-        let TokenTree::Group(original) = &tokens[index] else { continue };
-        let mut inner: Vec<_> = original.stream().into_iter().collect();
-        let replacement = if original.delimiter() == Delimiter::Bracket
-            && super::directive::is_weave_attribute(&Meta::parse(&inner))
-        {
-            let old = inner.pop().and_then(|last| group(&last, Delimiter::Parenthesis).map(proc_macro2::Group::stream));
-            let new = argument(depth);
-            Some(quote!(#(#inner)* (#old, #new)))
-        } else {
-            let is_module = index >= 2 && is_word(&tokens[index - 2], "mod");
-            with_argument(original.stream(), depth + usize::from(is_module), argument)
-        };
-        if let Some(replacement) = replacement {
-            tokens[index] = refilled(original, replacement).into();
-            changed = true;
+impl Argument {
+    fn at_depth(&self, module_depth: usize) -> TokenStream {
+        match self {
+            Self::Context { forwarder, values } => {
+                let parents = std::iter::repeat_n(quote!(super::), module_depth);
+                quote!(context(#(#parents)* #forwarder, #values))
+            }
+            Self::Fixed(tokens) => tokens.clone(),
         }
     }
-    changed.then(|| tokens.into_iter().collect())
+}
+
+/// `None` if the tokens hold no `weave` attribute. They are then not rebuilt, and so keep their grouping.
+fn add_argument(tokens: TokenStream, module_depth: usize, argument: &Argument) -> Option<TokenStream> {
+    let mut tokens: Vec<_> = tokens.into_iter().collect();
+    let mut is_changed = false;
+    for index in 0..tokens.len() {
+        let TokenTree::Group(group) = &tokens[index] else { continue };
+        let mut contents: Vec<_> = group.stream().into_iter().collect();
+        let replacement = if group.delimiter() == Delimiter::Bracket && is_weave_attribute(&Meta::parse(&contents)) {
+            let old = contents.pop().and_then(|last| as_group(&last, Delimiter::Parenthesis).map(Group::stream));
+            let new = argument.at_depth(module_depth);
+            Some(quote!(#(#contents)* (#old, #new)))
+        } else {
+            let is_module_body = index >= 2 && is_word(&tokens[index - 2], "mod");
+            add_argument(group.stream(), module_depth + usize::from(is_module_body), argument)
+        };
+        if let Some(replacement) = replacement {
+            tokens[index] = with_contents(group, replacement).into();
+            is_changed = true;
+        }
+    }
+    is_changed.then(|| tokens.into_iter().collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::test_support::{annotation, build, item, pretty, tokens};
+    use crate::weave::tests::{WEAVE, functions};
+    use crate::weave::{self, Expansion};
+    use ctxcov_protocol::annotation::AnnotationName;
+
+    #[test]
+    fn a_nested_module_reaches_the_forwarder_through_super() {
+        let module = item(&format!("mod m {{ {WEAVE} fn f() {{}} mod n {{ {WEAVE} fn g() {{}} }} }}"));
+        let context = annotation(AnnotationName::Context, "mode");
+        insta::assert_snapshot!(pretty(propagate(&context, tokens("mode"), module)), @r#"
+        mod m {
+          #[__ctxcov::weave("()", context(__ctxcov_HASH__mode,))] fn f() {}
+          mod n {
+            #[__ctxcov::weave("()", context(super::__ctxcov_HASH__mode,))] fn g() {}
+          }
+          #[allow(dead_code)] fn __ctxcov_HASH__mode() -> &'static::core::primitive::str {
+            #[allow(unused_imports, clippy::wildcard_imports)] use super::*;
+            mode()
+          }
+        }
+        "#);
+    }
+
+    #[test]
+    fn a_function_takes_the_roles_of_its_innermost_module() {
+        let build = build();
+        let mut expansion = Expansion::new(&build);
+        weave::item(&mut expansion, quote!("()", threads("outer"), threads("inner")), tokens("fn f() {}"));
+        assert_eq!(functions(&expansion.records)[0].roles, Some(vec!["inner".to_owned()]));
+    }
 }

@@ -1,95 +1,131 @@
 //! What a method needs to know about the impl or trait that it is in.
 //!
-//! A method that a macro call writes is woven after its impl was. rustc expands
-//! depth first, so markers around the call hand the scope to it.
+//! A method that a macro call writes is woven in a later expansion than its impl. rustc expands depth first, so
+//! markers around the call can tell that expansion which scope it is in:
+//!
+//! ```text
+//! impl Stack { scope! { 3 } getters!(); scope! {} }
+//! ```
 
-use super::settings::Annotations;
-use crate::annotation::ContextFunction;
+use super::emit::{IdLiteral, macro_crate, runtime};
+use crate::annotation::{Annotations, ContextFunction};
 use ctxcov_protocol::annotation::SkippedPairing;
 use ctxcov_protocol::ids::{ClaimId, ItemId};
 use ctxcov_protocol::manifest::Place;
-use proc_macro2::TokenStream;
-use quote::quote;
+use proc_macro2::{Ident, Literal, Span, TokenStream};
+use quote::{quote, quote_spanned};
 use std::cell::RefCell;
 
+/// The default is the scope of a free function.
 #[derive(Clone, Default)]
 pub struct Scope {
-    pub facts: Facts,
+    pub container: Container,
     pub annotations: Annotations,
 }
 
-/// The part of a scope that holds no tokens, which do not outlive their expansion.
+/// An impl or trait. It holds no tokens, so it can be kept for a later expansion.
 #[derive(Clone, Default)]
-pub struct Facts {
+pub struct Container {
     /// The impl's type, or the trait's name.
     pub owner: Option<String>,
-    /// Where that is written, which for a macro's impl is at the call.
+    /// Where the owner is written. For an impl that a macro writes for a `$type`, that is at the call.
     pub owner_place: Option<Place>,
     pub implemented_trait: Option<String>,
     pub type_parameters: Vec<String>,
-    pub provider: Option<Provider>,
-    pub state: Option<StateType>,
-    pub skipped: bool,
+    /// Set for a trait whose provided methods record their implementor.
+    pub providing_trait: Option<ProvidingTrait>,
+    pub annotated_type: Option<AnnotatedType>,
+    pub is_skipped: bool,
 }
 
 /// The trait whose provided methods are being woven.
 #[derive(Clone)]
-pub struct Provider {
+pub struct ProvidingTrait {
     pub id: ItemId,
-    /// The trait with its own parameters as arguments.
+    /// The trait with its own parameters as arguments, such as `Convert<'a,T>`.
     pub path: String,
+    /// Both required and provided.
     pub methods: Vec<String>,
 }
 
-/// The annotated type that an impl seems to be for.
+/// The type with states that an impl seems to be for.
 #[derive(Clone)]
-pub struct StateType {
+pub struct AnnotatedType {
     pub id: ItemId,
     pub claim: ClaimId,
     /// The state function's name. An enum that is its own state has none.
-    pub method: Option<String>,
-    /// The id of the enum that the method returns, if the impl that holds it is to read the state.
-    pub reads_enum: Option<ItemId>,
+    pub state_function: Option<String>,
+    /// The enum that the state function returns, if the impl that holds the function is to call it.
+    pub returned_enum: Option<ItemId>,
     pub counts_private_methods: bool,
 }
 
-impl StateType {
-    pub fn is_state_function(&self, name: &proc_macro2::Ident) -> bool {
-        self.method.as_ref().is_some_and(|method| name == method)
+impl AnnotatedType {
+    pub fn is_state_function(&self, name: &Ident) -> bool {
+        self.state_function.as_ref().is_some_and(|function| name == function)
+    }
+
+    /// A statement that compiles only if `Self` is this type.
+    pub fn claim_statement(&self, span: Span) -> TokenStream {
+        let runtime = runtime(span);
+        let id = self.id.literal();
+        let claim = self.claim.literal();
+        quote_spanned!(span=> #runtime::claim::<#id, #claim, Self>();)
     }
 }
 
+/// A [`Scope`] with its tokens as text, since tokens do not outlive their expansion.
 #[derive(Clone)]
-struct Stored {
-    facts: Facts,
+struct StoredScope {
+    container: Container,
     roles: Option<Vec<String>>,
-    context: Option<(String, Option<Vec<String>>)>,
+    context_path: Option<String>,
+    context_values: Option<Vec<String>>,
     skipped_pairings: Vec<SkippedPairing>,
 }
 
 thread_local! {
-    static STORED: RefCell<Vec<Stored>> = const { RefCell::new(Vec::new()) };
-    /// Indices of stored scopes, innermost last. Inside a method's body there is none.
+    static STORED: RefCell<Vec<StoredScope>> = const { RefCell::new(Vec::new()) };
+    /// The scopes whose markers are open, as indices into `STORED`, innermost last. `None` stands for the body of a
+    /// method, in which functions have no scope.
     static OPEN: RefCell<Vec<Option<usize>>> = const { RefCell::new(Vec::new()) };
+}
+
+impl StoredScope {
+    fn new(scope: &Scope) -> Self {
+        let Annotations { roles, context, skipped_pairings } = &scope.annotations;
+        Self {
+            container: scope.container.clone(),
+            roles: roles.clone(),
+            context_path: context.as_ref().map(|function| function.path.to_string().replace("$crate", "crate")),
+            context_values: context.as_ref().and_then(|function| function.values.clone()),
+            skipped_pairings: skipped_pairings.clone(),
+        }
+    }
+
+    fn restore(self) -> Scope {
+        let Self { container, roles, context_path, context_values, skipped_pairings } = self;
+        let path = context_path.and_then(|path| path.parse().ok());
+        let context = path.map(|path| ContextFunction { path, values: context_values });
+        Scope { container, annotations: Annotations { roles, context, skipped_pairings } }
+    }
 }
 
 impl Scope {
     /// Puts a macro call between markers that give this scope to the methods that it writes.
-    pub fn around(&self, call: TokenStream) -> TokenStream {
-        let Annotations { roles, context, skipped_pairings } = self.annotations.clone();
-        let context = context.map(|function| (function.path.to_string().replace("$crate", "crate"), function.values));
+    pub fn with_markers(&self, call: TokenStream) -> TokenStream {
         let index = STORED.with_borrow_mut(|stored| {
-            stored.push(Stored { facts: self.facts.clone(), roles, context, skipped_pairings });
-            proc_macro2::Literal::usize_unsuffixed(stored.len() - 1)
+            stored.push(StoredScope::new(self));
+            Literal::usize_unsuffixed(stored.len() - 1)
         });
-        let ctxcov = super::macro_crate();
+        let ctxcov = macro_crate();
         quote!(::#ctxcov::scope! { #index } #call ::#ctxcov::scope! {})
     }
 }
 
-/// Opens the stored scope that `index` names, or without one closes the innermost.
-pub fn mark(index: &str) {
-    OPEN.with_borrow_mut(|open| match index.trim().parse() {
+/// Carries out `scope! { index }`, which opens a stored scope, or `scope! {}`, which closes the innermost.
+pub fn apply_marker(input: &str) {
+    OPEN.with_borrow_mut(|open| match input.trim().parse() {
         Ok(index) => open.push(Some(index)),
         Err(_) => drop(open.pop()),
     });
@@ -101,10 +137,46 @@ pub fn within_current(weave: impl FnOnce(&Scope) -> TokenStream) -> TokenStream 
     let Some(stored) = index.and_then(|index| STORED.with_borrow(|stored| stored.get(index).cloned())) else {
         return weave(&Scope::default());
     };
-    let context = stored.context.and_then(|(path, values)| Some(ContextFunction { path: path.parse().ok()?, values }));
-    let annotations = Annotations { roles: stored.roles, context, skipped_pairings: stored.skipped_pairings };
-    let function = weave(&Scope { facts: stored.facts, annotations });
+    let function = weave(&stored.restore());
     OPEN.with_borrow_mut(|open| open.push(None));
-    let ctxcov = super::macro_crate();
+    let ctxcov = macro_crate();
     quote!(#function ::#ctxcov::scope! {})
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::test_support::{pretty, tokens};
+
+    /// The owner that a function would get if it were woven at this point.
+    fn current_owner() -> Option<String> {
+        let mut owner = None;
+        within_current(|scope| {
+            owner = scope.container.owner.clone();
+            TokenStream::new()
+        });
+        owner
+    }
+
+    #[test]
+    fn a_scope_reaches_the_methods_between_its_markers_and_not_the_functions_in_those() {
+        let container = Container { owner: Some("Stack".to_owned()), ..Container::default() };
+        let marked = Scope { container, ..Scope::default() }.with_markers(tokens("getters!();"));
+        insta::assert_snapshot!(pretty(marked), @r"
+        :: __ctxcov::scope ! {
+          0
+        }
+        getters ! ();
+        :: __ctxcov::scope ! {}
+        ");
+
+        apply_marker("0");
+        assert_eq!(current_owner().as_deref(), Some("Stack"));
+        assert_eq!(current_owner(), None, "inside the method");
+        apply_marker("");
+        assert_eq!(current_owner().as_deref(), Some("Stack"), "the next method");
+        apply_marker("");
+        apply_marker("");
+        assert_eq!(current_owner(), None, "after the call");
+    }
 }

@@ -1,34 +1,32 @@
-use super::{Build, Expansion};
-use crate::cfg::Config;
+//! Tests of whole functions, and the helpers that the other tests of weaving share.
+
+use super::Expansion;
+use crate::environment::Build;
+use crate::test_support::{annotation, build, build_with, item, pretty, tokens};
+use ctxcov_protocol::annotation::AnnotationName;
 use ctxcov_protocol::directive::Directive;
-use ctxcov_protocol::manifest::{Record, Site};
+use ctxcov_protocol::environment::Features;
+use ctxcov_protocol::manifest::{Function, Record, Site};
 use ctxcov_protocol::wire::Wire;
 
-fn build() -> Build {
-    Build {
-        config: Config::new("unix\ntest\ndebug_assertions\nfeature=\"on\""),
-        instances: false,
-        dataflow: false,
-        const_probes: true,
-        only_marks: false,
-    }
-}
+/// The attribute that the subcommand puts on a method.
+pub const WEAVE: &str = "#[__ctxcov::weave(\"()\")]";
 
 /// Weaves one item with an encoded [`Directive`], and gives the output and the records.
-fn weave(build: &Build, directive: &str, source: &str) -> (String, Vec<Record>) {
+pub fn weave(build: &Build, directive: &str, source: &str) -> (String, Vec<Record>) {
     Directive::decode(directive).unwrap();
-    let mut expansion = Expansion { build, records: Vec::new() };
-    let output = expansion.item(format!("{directive:?}").parse().unwrap(), source.parse().unwrap());
+    let mut expansion = Expansion::new(build);
+    let output = super::item(&mut expansion, tokens(&format!("{directive:?}")), tokens(source));
     syn::parse2::<syn::File>(output.clone()).expect("woven code parses");
     (output.to_string(), expansion.records)
 }
 
-fn sites(directive: &str, source: &str) -> String {
+pub fn sites(directive: &str, source: &str) -> String {
     sites_in(&build(), directive, source)
 }
 
 /// Each site as its kind and the first characters at its place. A site in a closure ends in `~`.
-fn sites_in(build: &Build, directive: &str, source: &str) -> String {
+pub fn sites_in(build: &Build, directive: &str, source: &str) -> String {
     let lines: Vec<_> = source.lines().collect();
     let describe = |site: &Site| {
         let from_site = lines[site.line as usize - 1].chars().skip(site.column as usize - 1);
@@ -44,93 +42,17 @@ fn sites_in(build: &Build, directive: &str, source: &str) -> String {
     all.collect::<Vec<_>>().join(" ")
 }
 
-#[track_caller]
-fn check(body: &str, expected: &str) {
-    assert_eq!(sites("()", &format!("fn f() {{ {body} }}")), format!("function@fn {expected}").trim_end());
+/// The woven item, laid out for a snapshot.
+pub fn woven(build: &Build, directive: &str, source: &str) -> String {
+    pretty(tokens(&weave(build, directive, source).0))
 }
 
-#[test]
-fn statements_are_all_but_items_and_what_the_compiler_evaluates() {
-    check("let a = 1; struct S; ; const N: u8 = if x { 1 } else { 2 }; b", "statement@let statement@b");
-    check("[a; if x { 1 } else { 2 }]; const { if x { y } }", "statement@[a statement@const");
-}
-
-#[test]
-fn an_else_if_is_no_statement() {
-    check(
-        "if a { b } else if c { d }",
-        "statement@if if_true@if if_false@if statement@b if_true@if if_false@if statement@d",
-    );
-}
-
-#[test]
-fn an_arm_is_a_branch_and_a_statement_unless_it_is_a_block() {
-    check("match a { | B if c => d, _ => {} }", "statement@match arm@B guard_true@if guard_false@if statement@d arm@_");
-    check("match a { B if let C = c => {} _ => {} }", "statement@match arm@B guard_true@if guard_false@if arm@_");
-}
-
-#[test]
-fn only_leaves_are_conditions() {
-    check("!(a && b) || (c)", "statement@! true@a false@a true@b false@b true@ false@");
-    check(
-        "while let A = a && b {}",
-        "statement@while while_true@while while_false@while true@let false@let true@b false@b",
-    );
-}
-
-#[test]
-fn early_exits_have_two_outcomes() {
-    check(
-        "let A = a? else { return };",
-        "statement@let try_ok@? try_return@? let_matched@else let_else@else statement@return",
-    );
-}
-
-#[test]
-fn closures_and_async_blocks_are_deferred() {
-    check("g(|| a, async { b }); c", "statement@g statement@a~ statement@b~ statement@c");
-}
-
-#[test]
-fn what_cfg_removes_or_only_tests_have_has_no_site() {
-    check("#[cfg(windows)] a(); #[cfg(test)] b(); #[cfg(all(unix, feature = \"on\"))] c = 1;", "statement@c");
-    check("match a { #[cfg_attr(unix, cfg(false))] B => {} C => {} }", "statement@match arm@C");
-    check("S { #[cfg(not(unix))] a: b?, c: [#[cfg(windows)] d?] }", "statement@S");
-}
-
-#[test]
-fn known_macros_are_entered_and_others_are_listed() {
-    check(
-        "println!(\"{}\", a?); matches!(b, C if d)",
-        "statement@println! try_ok@? try_return@? statement@matches! guard_true@if guard_false@if",
-    );
-    check("select! { biased; A = a, if b => c, else => { d } }", "statement@select! statement@c statement@d");
-    assert_eq!(
-        sites("()", "fn f() { odd!(a, || { b }); odd!(c) }"),
-        "note: the code inside `odd!` counts as one statement function@fn statement@odd! statement@odd!"
-    );
-}
-
-#[test]
-fn an_included_expression_is_listed() {
-    assert!(sites("()", "fn f() { include!(\"body.rs\") }").starts_with("note: the expression that `include!`"));
-}
-
-#[test]
-fn a_provided_methods_calls_are_those_of_its_own_trait_on_itself() {
-    let source = "trait T { fn a(&self); fn b(); #[__ctxcov::weave(\"()\")] fn c(&self) { self.a(); Self::b(); T::a(self); other.a(); self.c(); self.d(); self.r#type(); } fn r#type(); }";
-    assert_eq!(
-        sites("(declaration=(id=2))", source).split(' ').filter(|site| site.starts_with("call")).collect::<Vec<_>>(),
-        ["call@a", "call@b", "call@a", "call@r#type"]
-    );
-}
-
-#[test]
-fn a_cautious_weave_wraps_no_expression() {
-    assert_eq!(
-        sites("(for_function=(disabled=(expressions=true)))", "fn f() { if a && b? { c } }"),
-        "function@fn statement@if if_true@if if_false@if statement@c"
-    );
+pub fn functions(records: &[Record]) -> Vec<&Function> {
+    let functions = records.iter().filter_map(|record| match record {
+        Record::Function(function) => Some(&**function),
+        _ => None,
+    });
+    functions.collect()
 }
 
 #[test]
@@ -142,70 +64,176 @@ fn tests_and_skipped_functions_are_left_as_they_are() {
 }
 
 #[test]
-fn an_impl_lists_the_overrides_that_cfg_leaves() {
-    let source = "impl<const N: usize> a::Figure<{ N }> for B { const C: u8 = { 1 }; fn one() -> D<{ 1 }> {} #[cfg(windows)] fn two() {} }";
-    let guesses = "trait_guesses=[(written_name='Figure' id=7) (written_name='Figure' id=9)]";
-    let directive = format!("(for_impl=({guesses} rejected_traits=[(id=7 path='a::Figure')]))");
-    let (_, records) = weave(&build(), &directive, source);
-    let [Record::Impl(record)] = records.as_slice() else { panic!("{records:?}") };
-    assert_eq!(record.trait_id.0, 9);
-    assert_eq!(record.methods, ["one"]);
-}
-
-#[track_caller]
-fn check_flow(body: &str, kinds: &[&str], expected: &str) {
-    let source = format!("fn f(p: P) -> R {{ {body} }}");
-    let (with, without) = (sites_in(&Build { dataflow: true, ..build() }, "()", &source), sites("()", &source));
-    let is_of = |site: &str, kinds: &[&str]| kinds.contains(&site.split('@').next().unwrap());
-    let others = with
-        .split(' ')
-        .filter(|site| !is_of(site, &["application", "closure", "constructor", "expression", "receiver"]));
-    assert_eq!(others.collect::<Vec<_>>().join(" "), without);
-    assert_eq!(with.split(' ').filter(|site| is_of(site, kinds)).collect::<Vec<_>>().join(" "), expected);
-}
-
-#[test]
-fn expressions_are_what_a_statement_may_skip() {
-    let body = "let a = g()?; h(a?, b && !(c || d), || { e }, || i(p())); match a { A => {} B => j }";
-    check_flow(body, &["expression"], "expression@? expression@d expression@! expression@{~ expression@{}");
-}
-
-#[test]
-fn only_a_local_or_a_value_may_be_a_closure() {
-    check_flow(
-        "let g = g(1); g(p(2)); (s.f)(); { let h = 1; } h(); move || 3",
-        &["application", "closure"],
-        "application@p application@g application@ closure@move~",
-    );
-}
-
-#[test]
-fn a_local_is_followed_unless_it_may_change_unseen() {
-    let check = |between: &str, expected| {
-        check_flow(
-            &format!("let mut a = None; {between}; if let A = a {{}} g()"),
-            &["constructor", "receiver"],
-            expected,
-        )
-    };
-    check("a.is_some(); a = Some(1)", "constructor@None constructor@Some receiver@if");
-    for between in [
-        "a.take()",
-        "g(&mut a)",
-        "let ref mut b = a",
-        "|| a = g()",
-        "odd!(a)",
-        "(a, b) = g()",
-        "#[cfg(test)] { a = b }",
-        "let a = 1",
+fn a_function_that_can_hold_no_probe_says_why() {
+    let build = Build { has_const_probes: false, ..build() };
+    for (directive, source, reason) in [
+        ("(for_function=(disabled=(all=true)))", "fn f() {}", "it does not compile with probes"),
+        ("()", "#[unsafe(naked)] fn f() {}", "a naked function can hold no probe"),
+        ("()", "#[proc_macro] fn f() {}", "a macro's entry point runs in the compiler, not in a test"),
+        ("()", "const fn f() {}", "this toolchain cannot run probes in a `const fn`"),
     ] {
-        check(between, "");
+        let (_, records) = weave(&build, directive, source);
+        let [Record::Note(note), Record::NotWoven(_)] = records.as_slice() else { panic!("{records:?}") };
+        assert_eq!(note.reason, format!("`f`: {reason}"));
     }
 }
 
 #[test]
-fn results_are_made_in_the_functions_own_tail_or_return() {
-    let body =
-        "|| { return None; }; if a { return E::A; } match g() { _ => E::B { b }, _ => { E::MAX } _ => Ok(Some(1)) }";
-    check_flow(body, &["constructor", "receiver"], "constructor@A receiver@match constructor@B constructor@Ok");
+fn an_unreadable_directive_is_an_error_that_keeps_the_item() {
+    let output = super::item(&mut Expansion::new(&build()), tokens("\"(colour=1)\""), tokens("fn f() {}"));
+    insta::assert_snapshot!(pretty(output), @r#"
+    :: core::compile_error ! {
+      "ctxcov cannot read its directive: expected `)`, found `colour=1)`"
+    }
+    fn f() {}
+    "#);
+}
+
+#[test]
+fn the_pass_that_only_marks_adds_no_probe() {
+    let build = Build { only_marks: true, ..build() };
+    insta::assert_snapshot!(woven(&build, "()", &format!("impl A {{ {WEAVE} fn f() {{ a }} }}")), @r#"
+    #[doc = "__ctxcov_marked"] impl A {
+      fn f() {
+        "__ctxcov_marked";
+        a
+      }
+    }
+    "#);
+}
+
+#[test]
+fn only_copies_that_are_woven_alike_share_a_key() {
+    let key = |source| functions(&weave(&build(), "()", source).1)[0].key;
+    assert_eq!(key("fn f() { a }"), key("fn f() { b }"));
+    assert_ne!(key("fn f() { a }"), key("fn f() { a; b }"));
+}
+
+#[test]
+fn a_function_reads_its_user_context_as_it_is_entered() {
+    let source = r#"#[ctxcov::context(config::mode, values = ["a"])] fn f() {}"#;
+    insta::assert_snapshot!(woven(&build(), "()", source), @r#"
+    #[ctxcov::context(config::mode, values = ["a"])] fn f() {
+      let __ctxcov = enter_in(HASH, 1u32, 0, 0, user(HASH, config::mode), 0);
+    }
+    "#);
+    let (_, records) = weave(&build(), "()", source);
+    assert_eq!(functions(&records)[0].context.as_ref().unwrap().name, "config::mode");
+    assert!(!woven(&build(), "(for_function=(disabled=(contexts=true)))", source).contains("enter_in"));
+}
+
+#[test]
+fn an_instance_is_made_of_type_parameters_and_named_opaque_parameters() {
+    let build = build_with(Features { instances: true, ..Features::default() });
+    let source = format!("impl<A> S<A> {{ {WEAVE} fn f<B>(c: impl C) {{}} }}");
+    insta::assert_snapshot!(woven(&build, "()", &source), @r"
+    impl<A> S<A> {
+      fn f<B>(c: impl C) {
+        let __ctxcov = enter_in(HASH, 1u32, 0, 0, 0, instance_of(instance::<B>(instance::<A>(0)), &c));
+      }
+    }
+    ");
+    assert!(sites_in(&build, "()", "fn f(_: impl C) {}").starts_with("note: `f`: its instances are not told apart"));
+}
+
+const STATE_GUESS: &str = "(for_impl=(state_guesses=[(written_name='S' id=6 method='fill' returned_enum=7)]))";
+
+#[test]
+fn a_public_method_records_its_state_and_a_private_one_only_claims_its_type() {
+    let source = format!("impl S {{ {WEAVE} pub fn a(&self) {{}} {WEAVE} fn b(&self) {{}} }}");
+    insta::assert_snapshot!(woven(&build(), STATE_GUESS, &source), @r"
+    impl S {
+      pub fn a(&self) {
+        claim::<6u64, HASH, Self>();
+        let __ctxcov = enter_in(HASH, 1u32, 0, state::<6u64, Self>(&self), 0, 0);
+      }
+      fn b(&self) {
+        claim::<6u64, HASH, Self>();
+        let __ctxcov = enter(HASH, 1u32);
+      }
+    }
+    ");
+}
+
+#[test]
+fn the_state_function_has_no_goals_and_is_called_beside_its_impl() {
+    let source = format!("impl S {{ {WEAVE} fn fill(&self) -> Fill {{ a }} }}");
+    insta::assert_snapshot!(woven(&build(), STATE_GUESS, &source), @r"
+    impl S {
+      fn fill(&self) -> Fill {
+        a
+      }
+    }
+    impl ReadState<6u64> for S {
+      fn ctxcov_state(&self) -> Option<&'static str> {
+        state_name::<6u64, 7u64, _>(&{
+          claim::<6u64, HASH, Self>();
+          Self::fill(self)
+        })
+      }
+    }
+    ");
+    assert!(woven(&build(), STATE_GUESS, &source.replace("&self", "&mut self")).contains("NotBorrowingSelf"));
+}
+
+#[test]
+fn an_enum_names_the_variants_that_cfg_leaves() {
+    let source = "#[ctxcov::state] enum E { A, B(u8), #[cfg(windows)] C }";
+    insta::assert_snapshot!(woven(&build(), "(declaration=(id=6))", source), @r#"
+    enum E {
+      A, B(u8), #[cfg(windows)] C
+    }
+    impl<const __CTXCOV: u64> StateName<__CTXCOV, 6u64> for E {
+      fn ctxcov_name(&self) -> Option<&'static str> {
+        if false {
+          use {
+            any_value as __ctxcov_any, Subject as __CtxcovSubject
+          };
+          __ctxcov_any::<(__CtxcovSubject<6u64, 1usize>, u8)>();
+          (0u8,);
+        }
+        match * self {
+          Self::A {
+            ..
+          }
+          => Some("A"), Self::B {
+            ..
+          }
+          => Some("B"), _ => None,
+        }
+      }
+    }
+    impl<const __CTXCOV: u64> Annotated<6u64, __CTXCOV> for E {}
+    impl ReadState<6u64> for E {
+      fn ctxcov_state(&self) -> Option<&'static str> {
+        state_name::<6u64, 6u64, _>(&* self)
+      }
+    }
+    "#);
+}
+
+#[test]
+fn a_struct_calls_its_own_state_function_if_no_impl_does() {
+    let directive = "(declaration=(id=6) for_type=(returned_enum=7))";
+    insta::assert_snapshot!(woven(&build(), directive, "#[ctxcov::state(fill)] struct S<T>(T);"), @r"
+    struct S<T>(T);
+    impl<T, const __CTXCOV: u64> Annotated<6u64, __CTXCOV> for S<T> {}
+    impl<T> ReadState<6u64> for S<T> {
+      fn ctxcov_state(&self) -> Option<&'static str> {
+        state_name::<6u64, 7u64, _>(&self.fill())
+      }
+    }
+    ");
+}
+
+#[test]
+fn a_type_without_a_weave_attribute_gets_its_states_from_its_annotation() {
+    let build = build();
+    let mut expansion = Expansion::new(&build);
+    let state = annotation(AnnotationName::State, "");
+    super::annotation(&mut expansion, &state, tokens(""), item("enum E { A }"), tokens("enum E { A }"));
+    let [Record::Enum(variants), Record::StateType(states), Record::StateFunction(id)] = &expansion.records[..] else {
+        panic!("{:?}", expansion.records)
+    };
+    assert_eq!([variants.id, states.id], [*id; 2]);
 }

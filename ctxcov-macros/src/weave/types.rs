@@ -1,208 +1,246 @@
-//! The hidden impls that give a type its states, and an enum's variants their names.
+//! The hidden impls that give a type its states. Each is of a trait in the runtime:
+//!
+//! - `Annotated` confirms an impl's claim to be for this type.
+//! - `ReadState` calls the state function.
+//! - `StateName` gives the name of an enum's variant.
 
-use super::scope::StateType;
-use super::settings::annotation_name;
-use super::signature::Signature;
-use super::{Expansion, hidden, runtime};
-use crate::annotation::{self, Annotation, StateFunction};
-use crate::cfg::Presence;
-use crate::item::Item;
-use crate::place::place_of;
-use ctxcov_protocol::annotation::AnnotationName as Name;
-use ctxcov_protocol::directive::Directive;
+use super::emit::{IdLiteral, hygienic, runtime};
+use super::expansion::Expansion;
+use super::scope::AnnotatedType;
+use crate::annotation::{Annotation, StateFunction, annotation_name, parse_and_validate};
+use crate::syntax::cfg::Config;
+use crate::syntax::item::Item;
+use crate::syntax::place::place_of;
+use crate::syntax::signature::Signature;
+use crate::syntax::spelling::unraw;
+use ctxcov_protocol::annotation::AnnotationName;
+use ctxcov_protocol::directive::{Directive, TypeDirective};
 use ctxcov_protocol::ids::ItemId;
-use ctxcov_protocol::manifest::Measured;
-use ctxcov_protocol::manifest::{self, Record};
+use ctxcov_protocol::manifest::{self, Measured, Record};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::{Data, DeriveInput, Generics, ItemImpl};
+use syn::{Data, DeriveInput, Generics, ItemImpl, Variant};
+
+/// A struct, enum or union.
+struct Definition {
+    id: ItemId,
+    syntax: DeriveInput,
+}
+
+/// The parts of an `impl ReadState`.
+struct ReadState<'a> {
+    type_id: ItemId,
+    enum_id: ItemId,
+    generics: &'a Generics,
+    self_type: &'a dyn ToTokens,
+    /// An expression for the state, in terms of `self`.
+    state: TokenStream,
+}
 
 /// Weaves a type that may have a `state` attribute, or is an enum whose variants may be states.
 pub fn weave(expansion: &mut Expansion, directive: &Directive, mut item: Item, tokens: TokenStream) -> TokenStream {
-    let Ok(definition) = syn::parse2::<DeriveInput>(tokens.clone()) else {
-        expansion.note(
-            item.keyword().span(),
-            Measured::Partly,
-            "this type has no states: ctxcov cannot read its definition",
-        );
-        return tokens;
+    let Some(syntax) = parse_or_note(expansion, &item, tokens.clone()) else { return tokens };
+    let Some(id) = directive.declared_id(&syntax.ident.to_string()) else { return tokens };
+    // A wrong attribute stays on the item, and reports its error when rustc expands it.
+    let Ok(annotation) = take_state_attribute(directive, &mut item) else { return tokens };
+
+    let definition = Definition { id, syntax };
+    let for_type = &directive.for_type;
+    let state_name = definition.state_name_impl(expansion, for_type);
+    let states = match annotation {
+        Some(Annotation::State(function)) => Some(definition.state_impls(expansion, function.as_ref(), for_type)),
+        _ => for_type.variants_are_states.then(|| definition.state_impls(expansion, None, for_type)),
     };
-    let Some(id) = directive.declared_id(&definition.ident.to_string()) else { return tokens };
-    let found = item.attributes.iter().enumerate().find_map(|(index, attribute)| {
-        let meta = attribute.meta();
-        (annotation_name(directive, &meta) == Some(Name::State)).then_some((index, meta))
-    });
-    let state =
-        match found.map(|(index, meta)| (index, annotation::checked(Name::State, meta.arguments, meta.span, &item))) {
-            Some((index, Ok(Annotation::State(function)))) => {
-                item.attributes.remove(index);
-                Some(function)
-            }
-            Some(_) => return tokens,
-            None => directive.for_type.variants_are_states.then_some(None),
-        };
-    let variants = variant_names(expansion, id, &definition, directive);
-    let states =
-        state.map(|function| states(expansion, id, &definition, function.as_ref(), directive.for_type.returned_enum));
-    quote!(#item #variants #states)
+    quote!(#item #state_name #states)
 }
 
-/// Expands a `state` attribute on a type that the subcommand could not mark. It learns the id from the manifest.
-pub fn annotate_unmarked(
+/// Expands a `state` attribute on a type that the subcommand could not mark with `weave`. The id is made up here, and
+/// the subcommand learns it from the manifest.
+pub fn weave_unmarked(
     expansion: &mut Expansion,
     function: Option<&StateFunction>,
     item: &Item,
     tokens: TokenStream,
 ) -> TokenStream {
-    let Ok(definition) = syn::parse2::<DeriveInput>(tokens.clone()) else {
-        expansion.note(
-            item.keyword().span(),
-            Measured::Partly,
-            "this type has no states: ctxcov cannot read its definition",
-        );
-        return tokens;
-    };
-    // Not the column: the overlay's changes from one round to the next.
-    let place = place_of(definition.ident.span());
-    let id = ItemId::of((place.file, place.line, definition.ident.to_string()));
-    let variants = function.is_none().then(|| variant_names(expansion, id, &definition, &Directive::default()));
-    let states = states(expansion, id, &definition, function, None);
-    quote!(#tokens #variants #states)
+    let Some(syntax) = parse_or_note(expansion, item, tokens.clone()) else { return tokens };
+    // The id leaves out the column, which changes in the overlay from one build round to the next.
+    let place = place_of(syntax.ident.span());
+    let definition = Definition { id: ItemId::of((place.file, place.line, syntax.ident.to_string())), syntax };
+    let directive = TypeDirective::default();
+    let state_name = if function.is_none() { definition.state_name_impl(expansion, &directive) } else { None };
+    let states = definition.state_impls(expansion, function, &directive);
+    quote!(#tokens #state_name #states)
 }
 
-/// Reads the state next to the state function, where it is visible and its bounds hold.
-pub fn reader_beside_method(
+/// If the state function is among `methods`, writes the `impl ReadState` to go beside their impl. There the function
+/// is visible, and its bounds hold.
+pub fn read_state_beside_impl<'a>(
     expansion: &mut Expansion,
     header: &ItemImpl,
-    state: &StateType,
-    method: &Item,
+    annotated: &AnnotatedType,
+    mut methods: impl Iterator<Item = &'a Item>,
 ) -> Option<TokenStream> {
+    let enum_id = annotated.returned_enum?;
+    let method = methods.find(|method| method.name().is_some_and(|name| annotated.is_state_function(&name)))?;
     let name = method.name()?;
-    let span = hidden(name.span());
-    let id = state.id.0;
-    let claim = state.claim.0;
+    let span = hygienic(name.span());
     let runtime = runtime(span);
-    let (enum_id, claim) = (state.reads_enum?, quote_spanned!(span=> #runtime::claim::<#id, #claim, Self>();));
-    let value = match &header.trait_ {
+    let claim = annotated.claim_statement(span);
+    let state = match &header.trait_ {
         _ if !Signature::of(method).only_borrows_self => quote_spanned!(span=> #runtime::NotBorrowingSelf),
         Some((path, _)) => quote_spanned!(span=> { #claim <Self as #path>::#name(self) }),
         None => quote_spanned!(span=> { #claim Self::#name(self) }),
     };
-    expansion.records.push(Record::StateFunction(state.id));
-    Some(reader(state.id, enum_id, &header.generics, &header.self_ty, value, span))
+    let parts =
+        ReadState { type_id: annotated.id, enum_id, generics: &header.generics, self_type: &header.self_ty, state };
+    Some(parts.emit(expansion, span))
 }
 
-fn states(
-    expansion: &mut Expansion,
-    id: ItemId,
-    definition: &DeriveInput,
-    function: Option<&StateFunction>,
-    reads_enum: Option<ItemId>,
-) -> TokenStream {
-    let name = &definition.ident;
-    expansion.records.push(Record::StateType(manifest::StateType {
-        id,
-        name: name.to_string(),
-        place: place_of(name.span()),
-        method: function.map(|function| function.method.to_string()),
-        method_place: function.map(|function| place_of(function.method.span())),
-        values: function.and_then(|function| function.values.clone()),
-    }));
-    let span = hidden(function.map_or(name.span(), |function| function.method.span()));
-    let (runtime, self_type) = (runtime(span), self_type(definition));
-    let reader = match function {
-        None => Some(reader(id, id, &definition.generics, &self_type, quote_spanned!(span=> *self), span)),
-        Some(StateFunction { method, .. }) => reads_enum.map(|enum_id| {
-            reader(id, enum_id, &definition.generics, &self_type, quote_spanned!(span=> self.#method()), span)
-        }),
-    };
-    expansion.records.extend(reader.as_ref().map(|_| Record::StateFunction(id)));
-    let id = id.0;
-    let (generics, claim) = with_constant(&definition.generics, span);
-    let (parameters, _, bounds) = generics.split_for_impl();
-    quote_spanned!(span=> impl #parameters #runtime::Annotated<#id, #claim> for #self_type #bounds {} #reader)
+fn parse_or_note(expansion: &mut Expansion, item: &Item, tokens: TokenStream) -> Option<DeriveInput> {
+    let definition = syn::parse2(tokens).ok();
+    if definition.is_none() {
+        let reason = "this type has no states: ctxcov cannot read its definition";
+        expansion.note(item.keyword().span(), Measured::Partly, reason);
+    }
+    definition
 }
 
-fn reader(
-    ItemId(id): ItemId,
-    ItemId(enum_id): ItemId,
-    generics: &Generics,
-    self_type: &impl ToTokens,
-    value: TokenStream,
-    span: Span,
-) -> TokenStream {
-    let (runtime, (parameters, _, bounds)) = (runtime(span), generics.split_for_impl());
-    quote_spanned! {span=>
-        impl #parameters #runtime::ReadState<#id> for #self_type #bounds {
-            fn ctxcov_state(&self) -> #runtime::Option<&'static #runtime::str> {
-                #runtime::state_name::<#id, #enum_id, _>(&#value)
-            }
+/// Removes the item's first `state` attribute, so that rustc does not expand it as well.
+fn take_state_attribute(directive: &Directive, item: &mut Item) -> syn::Result<Option<Annotation>> {
+    let mut attributes = item.attributes.iter().map(|attribute| attribute.meta()).enumerate();
+    let found = attributes.find(|(_, meta)| annotation_name(&directive.imports, meta) == Some(AnnotationName::State));
+    let Some((index, meta)) = found else { return Ok(None) };
+    let annotation = parse_and_validate(AnnotationName::State, meta.arguments, meta.span, item)?;
+    item.attributes.remove(index);
+    Ok(Some(annotation))
+}
+
+impl Definition {
+    /// Implements `Annotated`, and `ReadState` unless that goes beside the state function's impl.
+    fn state_impls(
+        &self,
+        expansion: &mut Expansion,
+        function: Option<&StateFunction>,
+        directive: &TypeDirective,
+    ) -> TokenStream {
+        let name = &self.syntax.ident;
+        expansion.records.push(Record::StateType(manifest::StateType {
+            id: self.id,
+            name: name.to_string(),
+            place: place_of(name.span()),
+            method: function.map(|function| function.method.to_string()),
+            method_place: function.map(|function| place_of(function.method.span())),
+            values: function.and_then(|function| function.values.clone()),
+        }));
+        let span = hygienic(function.map_or(name.span(), |function| function.method.span()));
+        let self_type = self.self_type();
+        let (enum_id, state) = match function {
+            None => (Some(self.id), quote_spanned!(span=> *self)),
+            Some(StateFunction { method, .. }) => (directive.returned_enum, quote_spanned!(span=> self.#method())),
+        };
+        let read_state = enum_id.map(|enum_id| {
+            ReadState { type_id: self.id, enum_id, generics: &self.syntax.generics, self_type: &self_type, state }
+                .emit(expansion, span)
+        });
+
+        let runtime = runtime(span);
+        let id = self.id.literal();
+        let any_claim = const_parameter(span);
+        let generics = self.generics_with(&any_claim);
+        let (parameters, _, bounds) = generics.split_for_impl();
+        quote_spanned! {span=>
+            impl #parameters #runtime::Annotated<#id, #any_claim> for #self_type #bounds {}
+            #read_state
         }
+    }
+
+    /// Implements `StateName`. `None` unless the type is an enum.
+    fn state_name_impl(&self, expansion: &mut Expansion, directive: &TypeDirective) -> Option<TokenStream> {
+        let Data::Enum(data) = &self.syntax.data else { return None };
+        let config = &expansion.build.config;
+        let variants: Vec<_> = data.variants.iter().filter(|variant| config.is_present(&variant.attrs)).collect();
+        let listed = variants
+            .iter()
+            .map(|variant| manifest::Variant { name: unraw(&variant.ident), place: place_of(variant.ident.span()) });
+        expansion.records.push(Record::Enum(manifest::Enum { id: self.id, variants: listed.collect() }));
+
+        let span = hygienic(self.syntax.ident.span());
+        let checks = (!directive.skips_variant_checks).then(|| self.uninhabited_checks(config, &variants, span));
+        let identifiers = variants.iter().map(|variant| &variant.ident);
+        let names = identifiers.clone().map(unraw);
+        let runtime = runtime(span);
+        let id = self.id.literal();
+        let self_type = self.self_type();
+        let any_type = const_parameter(span);
+        let generics = self.generics_with(&any_type);
+        let (parameters, _, bounds) = generics.split_for_impl();
+        Some(quote_spanned! {span=>
+            impl #parameters #runtime::StateName<#any_type, #id> for #self_type #bounds {
+                fn ctxcov_name(&self) -> #runtime::Option<&'static #runtime::str> {
+                    #checks
+                    match *self {
+                        #(Self::#identifiers { .. } => #runtime::Some(#names),)*
+                        _ => #runtime::None,
+                    }
+                }
+            }
+        })
+    }
+
+    /// Code in which rustc warns of an unreachable statement for each variant that has an uninhabited field.
+    fn uninhabited_checks(&self, config: &Config, variants: &[&Variant], span: Span) -> TokenStream {
+        let runtime = runtime(span);
+        let id = self.id.literal();
+        let import = quote_spanned!(span=> use #runtime::{any_value as __ctxcov_any, Subject as __CtxcovSubject};);
+        let with_fields = variants.iter().enumerate().filter(|(_, variant)| !variant.fields.is_empty());
+        let checks = with_fields.map(|(index, variant)| {
+            let types = variant.fields.iter().filter(|field| config.is_present(&field.attrs)).map(|field| &field.ty);
+            // The span is the user's own, because rustc does not warn of a call that has a macro's span.
+            quote_spanned! {variant.ident.span()=> if false {
+                #import
+                __ctxcov_any::<(__CtxcovSubject<#id, #index>, #(#types),*)>();
+                (0u8,);
+            }}
+        });
+        checks.collect()
+    }
+
+    /// The type with its own parameters as arguments.
+    fn self_type(&self) -> TokenStream {
+        let name = &self.syntax.ident;
+        let (_, arguments, _) = self.syntax.generics.split_for_impl();
+        quote!(#name #arguments)
+    }
+
+    fn generics_with(&self, const_parameter: &Ident) -> Generics {
+        let span = const_parameter.span();
+        let runtime = runtime(span);
+        let mut generics = self.syntax.generics.clone();
+        generics.params.push(syn::parse_quote_spanned!(span=> const #const_parameter: #runtime::u64));
+        generics
     }
 }
 
-fn variant_names(
-    expansion: &mut Expansion,
-    id: ItemId,
-    definition: &DeriveInput,
-    directive: &Directive,
-) -> Option<TokenStream> {
-    let Data::Enum(data) = &definition.data else { return None };
-    let id = id.0;
-    let config = &expansion.build.config;
-    let variants = data.variants.iter().filter(|variant| config.presence_of(&variant.attrs) == Presence::Present);
-    let span = hidden(definition.ident.span());
-    let runtime = runtime(span);
-    // rustc warns where a variant has a field that can have no value.
-    let with_fields = variants
-        .clone()
-        .enumerate()
-        .filter(|(_, variant)| !variant.fields.is_empty() && !directive.for_type.skips_variant_checks);
-    let checks = with_fields.map(|(index, variant)| {
-        let fields = variant.fields.iter().filter(|field| config.presence_of(&field.attrs) == Presence::Present);
-        let types = fields.map(|field| &field.ty);
-        let import = quote_spanned!(span=> use #runtime::{any_value as __ctxcov_any, Subject as __CtxcovSubject};);
-        // It does not warn of a call that has a macro's span.
-        quote_spanned! {variant.ident.span()=> if false {
-            #import
-            __ctxcov_any::<(__CtxcovSubject<#id, #index>, #(#types),*)>();
-            (0u8,);
-        }}
-    });
-    let checks: Vec<_> = checks.collect();
-    let variants: Vec<_> = variants.map(|variant| &variant.ident).collect();
-    let names: Vec<_> =
-        variants.iter().map(|variant| variant.to_string().trim_start_matches("r#").to_owned()).collect();
-    let listed = variants
-        .iter()
-        .zip(&names)
-        .map(|(variant, name)| manifest::Variant { name: name.clone(), place: place_of(variant.span()) });
-    expansion.records.push(Record::Enum(manifest::Enum { id: ItemId(id), variants: listed.collect() }));
+/// The name of the parameter by which an impl holds for every id.
+fn const_parameter(span: Span) -> Ident {
+    Ident::new("__CTXCOV", span)
+}
 
-    let self_type = self_type(definition);
-    let (generics, any_type) = with_constant(&definition.generics, span);
-    let (parameters, _, bounds) = generics.split_for_impl();
-    Some(quote_spanned! {span=>
-        impl #parameters #runtime::StateName<#any_type, #id> for #self_type #bounds {
-            fn ctxcov_name(&self) -> #runtime::Option<&'static #runtime::str> {
-                #(#checks)*
-                match *self {
-                    #(Self::#variants { .. } => #runtime::Some(#names),)*
-                    _ => #runtime::None,
+impl ReadState<'_> {
+    /// Writes the impl, and records that the type's state can be read.
+    fn emit(self, expansion: &mut Expansion, span: Span) -> TokenStream {
+        let Self { type_id, enum_id, generics, self_type, state } = self;
+        expansion.records.push(Record::StateFunction(type_id));
+        let runtime = runtime(span);
+        let type_id = type_id.literal();
+        let enum_id = enum_id.literal();
+        let (parameters, _, bounds) = generics.split_for_impl();
+        quote_spanned! {span=>
+            impl #parameters #runtime::ReadState<#type_id> for #self_type #bounds {
+                fn ctxcov_state(&self) -> #runtime::Option<&'static #runtime::str> {
+                    #runtime::state_name::<#type_id, #enum_id, _>(&#state)
                 }
             }
         }
-    })
-}
-
-fn self_type(definition: &DeriveInput) -> TokenStream {
-    let (name, (_, arguments, _)) = (&definition.ident, definition.generics.split_for_impl());
-    quote!(#name #arguments)
-}
-
-/// `generics` with one more const parameter, and that parameter's name.
-fn with_constant(generics: &Generics, span: Span) -> (Generics, Ident) {
-    let (mut generics, name, runtime) = (generics.clone(), Ident::new("__CTXCOV", span), runtime(span));
-    generics.params.push(syn::parse_quote_spanned!(span=> const #name: #runtime::u64));
-    (generics, name)
+    }
 }

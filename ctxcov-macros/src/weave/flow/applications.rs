@@ -1,55 +1,67 @@
-//! `dataflow.closure`: the calls that may apply a closure.
+//! Probes for `dataflow.closure`: the calls that may apply a closure.
+//!
+//! Such a call tells the runtime its id just before it is made, and the closure takes that id as it starts.
 
-use super::Flow;
-use super::values::local_named;
-use crate::weave::body::take;
-use crate::weave::grouping::ungrouped;
-use crate::weave::{runtime, starts};
+use super::weaver::{FlowWeaver, Probe};
+use crate::syntax::ast::{as_name, ungrouped};
+use crate::syntax::starts;
+use crate::weave::emit::runtime;
 use ctxcov_protocol::manifest::SiteKind;
 use quote::quote_spanned;
-use syn::Expr;
 use syn::visit_mut::{self, VisitMut};
+use syn::{Expr, ExprField, ExprParen, ExprReference, ExprUnary};
 
-/// Whether evaluating it calls nothing, and cannot wait or leave.
-fn is_inert(expression: &Expr) -> bool {
-    match expression {
-        Expr::Path(_) | Expr::Lit(_) | Expr::Closure(_) => true,
-        Expr::Field(syn::ExprField { base: inner, .. })
-        | Expr::Paren(syn::ExprParen { expr: inner, .. })
-        | Expr::Reference(syn::ExprReference { expr: inner, .. })
-        | Expr::Unary(syn::ExprUnary { expr: inner, .. }) => is_inert(inner),
-        Expr::Index(index) => is_inert(&index.expr) && is_inert(&index.index),
-        _ => false,
-    }
-}
-
-impl Flow<'_> {
-    pub(super) fn call(&mut self, expression: &mut Expr) {
-        let (start, span, runtime) = (starts::of_expression(expression), self.span, runtime(self.span));
+impl FlowWeaver<'_> {
+    pub fn weave_call(&mut self, expression: &mut Expr) {
+        let start = starts::of_expression(expression);
         let Expr::Call(call) = expression else { return };
-        let is_local = local_named(&mut call.func).is_some_and(|name| self.locals.find(&name).is_some());
+        let is_local = as_name(&mut call.func).is_some_and(|name| self.locals.is_in_scope(&name));
         let callee = ungrouped(&mut call.func);
-        // A closure that is called where it is written goes nowhere else.
+        // These are a function, a closure that is called where it is written and goes nowhere else, and a probe.
         if matches!(callee, Expr::Path(_) | Expr::Closure(_) | Expr::Verbatim(_)) && !is_local {
             self.visit_expr_mut(&mut call.func);
-            return call.args.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
+            for argument in &mut call.args {
+                self.visit_expr_mut(argument);
+            }
+            return;
         }
-        let (callee_is_inert, callee_type) = (is_inert(callee), self.type_of(callee));
-        let last_busy = call.args.iter().rposition(|argument| !is_inert(argument));
+        let callee_is_inert = is_inert(callee);
+        let callee_type = self.type_name_of(callee);
+        let last_active_argument = call.args.iter().rposition(|argument| !is_inert(argument));
         visit_mut::visit_expr_call_mut(self, call);
 
-        let (slot, type_name) = (self.sites.add_new(SiteKind::Application, start), self.variable(""));
-        let id = self.id(slot);
-        let announce = quote_spanned!(span=> #runtime::about_to_call(#id, #type_name));
-        let last = match last_busy {
+        let slot = self.sites.add_with_new_slot(SiteKind::Application, start);
+        let id = self.site_id(slot);
+        let type_name = self.new_variable("");
+        let runtime = runtime(self.span);
+        let announcement = quote_spanned!(self.span=> #runtime::about_to_call(#id, #type_name));
+        // Any woven code that ran after the announcement would clear it. So it follows the last operand that runs code.
+        let last_active_operand = match last_active_argument {
             Some(index) => Some(&mut call.args[index]),
             None => (!callee_is_inert).then_some(&mut *call.func),
         };
-        let at_once = last.is_none().then_some(&announce);
-        if let Some(last) = last {
-            *last = self.probe(starts::of_expression(last), "after", None, take(last), std::slice::from_ref(&announce));
+        let mut early_announcement = None;
+        match last_active_operand {
+            Some(operand) => {
+                let operand_start = starts::of_expression(operand);
+                Probe { name: "after", before: None, after: vec![announcement] }.wrap(operand, operand_start);
+            }
+            None => early_announcement = Some(announcement),
         }
-        let calling = quote_spanned!(span=> { #type_name = #callee_type; #at_once; #runtime::CallGuard });
-        *expression = self.probe(start, "called", Some(calling), take(expression), &[]);
+        let guard = quote_spanned!(self.span=> { #type_name = #callee_type; #early_announcement; #runtime::CallGuard });
+        Probe { name: "called", before: Some(guard), after: Vec::new() }.wrap(expression, start);
+    }
+}
+
+/// Whether evaluating the expression calls nothing, and cannot await or exit early.
+fn is_inert(expression: &Expr) -> bool {
+    match expression {
+        Expr::Path(_) | Expr::Lit(_) | Expr::Closure(_) => true,
+        Expr::Field(ExprField { base: inner, .. })
+        | Expr::Paren(ExprParen { expr: inner, .. })
+        | Expr::Reference(ExprReference { expr: inner, .. })
+        | Expr::Unary(ExprUnary { expr: inner, .. }) => is_inert(inner),
+        Expr::Index(index) => is_inert(&index.expr) && is_inert(&index.index),
+        _ => false,
     }
 }

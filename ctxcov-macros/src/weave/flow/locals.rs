@@ -1,138 +1,212 @@
-//! Which local a name means, and which locals keep the variant that they were given.
+//! Which local a name means, and where the values of each local come from.
+//!
+//! A local is *followed* if its value can change only by assignments that are woven. It then has a *tag*: a hidden
+//! variable that holds the id of the constructor that made its value, or 0.
 
-use super::{Moment, Source};
+use super::points::ProgramPoint;
+use crate::weave::sites::Slot;
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use syn::Pat;
 use syn::visit_mut::{self, VisitMut};
 
+/// Locals are numbered in the order of their bindings.
+#[derive(Clone, Copy)]
+pub struct LocalId(usize);
+
+/// Where a value may come from.
+#[derive(Clone)]
+pub enum Source {
+    Constructor(Slot),
+    /// A function, by the path that names it. A method of `self` has the path `Self::method`.
+    Call(String),
+    /// A local, as it is at some point.
+    Local(LocalId, ProgramPoint),
+}
+
+#[derive(Clone)]
+pub struct FollowedLocal {
+    pub id: LocalId,
+    pub tag: Ident,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mutability {
+    Mutable,
+    Immutable,
+}
+
 #[derive(Default)]
 pub struct Locals {
-    /// In the order of their bindings.
     all: Vec<Local>,
     /// Innermost last.
-    pub in_scope: Vec<usize>,
-    /// How many closures and `async` blocks are around.
-    pub nesting: usize,
-    pub now: Moment,
-    /// For each, whether it is followed. Until that is known, all that may be are.
-    followed: Option<Vec<bool>>,
+    pub in_scope: Vec<LocalId>,
+    /// How many closures and `async` blocks are around the point of the walk.
+    pub closure_depth: usize,
+    pub point: ProgramPoint,
+    /// For each local, whether to follow it. `None` in the trial pass, which follows all that it can.
+    to_follow: Option<Vec<bool>>,
 }
 
 struct Local {
     name: String,
-    nesting: usize,
-    is_mutable: bool,
-    /// Holds the origin of its value.
+    closure_depth: usize,
+    mutability: Mutability,
     tag: Option<Ident>,
-    /// Those of the assignment that is being walked.
+    /// The sources found so far for the assignment that is being walked.
+    pending_sources: Vec<Source>,
+    /// The first is its `let`.
+    assignments: Vec<Assignment>,
+    /// Whether its value goes to a receiver, or is returned.
+    is_read: bool,
+    may_change_unseen: bool,
+}
+
+struct Assignment {
+    point: ProgramPoint,
     sources: Vec<Source>,
-    /// Its `let` is the first.
-    assignments: Vec<(Moment, Vec<Source>)>,
-    is_received: bool,
-    is_lost: bool,
+}
+
+impl Local {
+    fn is_worth_following(&self) -> bool {
+        let has_source = self.assignments.iter().any(|assignment| !assignment.sources.is_empty());
+        self.is_read && has_source && !self.may_change_unseen
+    }
 }
 
 impl Locals {
-    /// Starts again, knowing which are worth following.
-    pub fn settled(self) -> Self {
-        let has_source = |local: &Local| local.assignments.iter().any(|(_, sources)| !sources.is_empty());
-        let followed = self.all.iter().map(|local| local.is_received && !local.is_lost && has_source(local));
-        Self { followed: Some(followed.collect()), ..Self::default() }
+    /// After the trial pass, starts again, to follow only the locals that are worth it.
+    pub fn for_final_pass(self) -> Self {
+        Self { to_follow: Some(self.all.iter().map(Local::is_worth_following).collect()), ..Self::default() }
     }
 
-    pub fn is_next_followed(&self) -> bool {
-        self.followed.as_ref().is_none_or(|followed| followed.get(self.all.len()) == Some(&true))
+    /// Whether to follow the local that is declared next.
+    pub fn should_follow_next(&self) -> bool {
+        self.to_follow.as_ref().is_none_or(|to_follow| to_follow.get(self.all.len()) == Some(&true))
     }
 
-    /// Gives a local its number. It comes into scope when that is put in `in_scope`.
-    pub fn declare(&mut self, name: &Ident, is_mutable: bool, tag: Option<Ident>) -> usize {
-        let (name, nesting) = (name.to_string(), self.nesting);
+    /// Numbers a local. The caller adds it to `in_scope` after its initialiser, which may name an older namesake.
+    pub fn declare(&mut self, name: &Ident, mutability: Mutability, tag: Option<Ident>) -> LocalId {
         self.all.push(Local {
-            name,
-            nesting,
-            is_mutable,
+            name: name.to_string(),
+            closure_depth: self.closure_depth,
+            mutability,
             tag,
-            sources: Vec::new(),
+            pending_sources: Vec::new(),
             assignments: Vec::new(),
-            is_received: false,
-            is_lost: false,
+            is_read: false,
+            may_change_unseen: false,
         });
-        self.all.len() - 1
+        LocalId(self.all.len() - 1)
     }
 
-    /// Brings in the names of a pattern, which are not followed.
-    pub fn bind(&mut self, pattern: &mut Pat) {
-        Bindings(self).visit_pat_mut(pattern);
+    /// Brings the names of a pattern into scope. They are not followed.
+    pub fn bind_pattern(&mut self, pattern: &mut Pat) {
+        PatternBinder(self).visit_pat_mut(pattern);
     }
 
+    /// Brings a name into scope. It is not followed.
     pub fn bind_name(&mut self, name: &Ident) {
-        let local = self.declare(name, false, None);
+        let local = self.declare(name, Mutability::Immutable, None);
         self.in_scope.push(local);
     }
 
-    pub fn find(&self, name: &Ident) -> Option<usize> {
-        self.in_scope.iter().rev().copied().find(|local| *name == self.all[*local].name)
+    pub fn is_in_scope(&self, name: &Ident) -> bool {
+        self.find(name).is_some()
     }
 
-    /// A closure that named the tag of a local around it would capture one thing more.
-    pub fn followed(&self, name: &Ident) -> Option<(usize, Ident)> {
-        let local = self.find(name).filter(|local| self.all[*local].nesting == self.nesting)?;
-        Some((local, self.all[local].tag.clone()?))
+    /// `None` also for a local outside the current closure, since naming its tag would add a capture.
+    pub fn followed(&self, name: &Ident) -> Option<FollowedLocal> {
+        let id = self.find(name)?;
+        let local = self.get(id);
+        let tag = local.tag.clone().filter(|_| local.closure_depth == self.closure_depth)?;
+        Some(FollowedLocal { id, tag })
     }
 
-    /// Where the value that a local has at some moment may have come from.
-    pub fn sources_at(&self, local: usize, moment: &Moment) -> Vec<Source> {
-        let assignments = &self.all[local].assignments;
-        let barrier = assignments.iter().map(|(made, _)| made).rfind(|made| made.always_precedes(moment));
-        let seen =
-            assignments.iter().filter(|(made, _)| barrier.is_none_or(|barrier| made.may_lead_to(moment, barrier)));
-        seen.flat_map(|(_, sources)| sources).cloned().collect()
+    /// The constructors and calls that `source` stands for. For a local, those of each assignment that may reach it.
+    pub fn resolve(&self, source: &Source) -> Vec<Source> {
+        let Source::Local(id, read) = source else { return vec![source.clone()] };
+        let assignments = &self.get(*id).assignments;
+        // The last assignment that always runs first replaces all before it.
+        let barrier = assignments.iter().map(|assignment| &assignment.point).rfind(|point| point.dominates(read));
+        let may_reach = |point: &ProgramPoint| barrier.is_none_or(|barrier| point.may_reach(read, barrier));
+        let reaching = assignments.iter().filter(|assignment| may_reach(&assignment.point));
+        reaching.flat_map(|assignment| &assignment.sources).cloned().collect()
     }
 
-    pub fn add_source(&mut self, local: usize, source: Source) {
-        self.all[local].sources.push(source);
+    pub fn add_source(&mut self, id: LocalId, source: Source) {
+        self.get_mut(id).pending_sources.push(source);
     }
 
-    /// Ends an assignment, which has the sources added since the last one.
-    pub fn note_assignment(&mut self, local: usize) {
-        let Local { sources, assignments, .. } = &mut self.all[local];
-        assignments.push((self.now.advance(), std::mem::take(sources)));
+    /// Records an assignment, with the sources added since the last one.
+    pub fn finish_assignment(&mut self, id: LocalId) {
+        let point = self.point.advance();
+        let local = self.get_mut(id);
+        let sources = std::mem::take(&mut local.pending_sources);
+        local.assignments.push(Assignment { point, sources });
     }
 
-    pub fn received(&mut self, local: usize) -> Source {
-        self.all[local].is_received = true;
-        Source::Local(local, self.now.advance())
+    /// Records that the local's value is used here, and returns that value as a source.
+    pub fn read(&mut self, id: LocalId) -> Source {
+        self.get_mut(id).is_read = true;
+        Source::Local(id, self.point.advance())
     }
 
-    /// Gives up on a local that something may have borrowed mutably.
-    pub fn lose_if_mutable(&mut self, name: &Ident) {
-        self.find(name).into_iter().for_each(|local| self.all[local].is_lost |= self.all[local].is_mutable);
+    /// For a local that may have been borrowed mutably.
+    pub fn stop_following_if_mutable(&mut self, name: &Ident) {
+        if let Some(id) = self.find(name) {
+            let local = self.get_mut(id);
+            local.may_change_unseen |= local.mutability == Mutability::Mutable;
+        }
     }
 
-    /// Gives up on the locals in code that is not read. Where it `may_bind`, also on those that cannot change.
-    pub fn lose_all_in(&mut self, tokens: TokenStream, may_bind: bool) {
-        for token in tokens {
-            match token {
-                TokenTree::Group(inner) => self.lose_all_in(inner.stream(), may_bind),
-                TokenTree::Ident(name) if may_bind => {
-                    self.find(&name).into_iter().for_each(|local| self.all[local].is_lost = true)
-                }
-                TokenTree::Ident(name) => self.lose_if_mutable(&name),
-                _ => {}
+    /// For code that is not walked, and that may change the locals that it names.
+    pub fn stop_following_mutable_in(&mut self, tokens: TokenStream) {
+        visit_names(tokens, &mut |name| self.stop_following_if_mutable(name));
+    }
+
+    /// For code that is not walked, and that may also shadow or initialise the locals that it names.
+    pub fn stop_following_all_in(&mut self, tokens: TokenStream) {
+        visit_names(tokens, &mut |name| {
+            if let Some(id) = self.find(name) {
+                self.get_mut(id).may_change_unseen = true;
             }
+        });
+    }
+
+    fn find(&self, name: &Ident) -> Option<LocalId> {
+        self.in_scope.iter().rev().copied().find(|id| *name == self.get(*id).name)
+    }
+
+    fn get(&self, LocalId(index): LocalId) -> &Local {
+        &self.all[index]
+    }
+
+    fn get_mut(&mut self, LocalId(index): LocalId) -> &mut Local {
+        &mut self.all[index]
+    }
+}
+
+fn visit_names(tokens: TokenStream, visit: &mut dyn FnMut(&Ident)) {
+    for token in tokens {
+        match token {
+            TokenTree::Group(group) => visit_names(group.stream(), visit),
+            TokenTree::Ident(name) => visit(&name),
+            _ => {}
         }
     }
 }
 
-struct Bindings<'a>(&'a mut Locals);
+struct PatternBinder<'a>(&'a mut Locals);
 
-impl VisitMut for Bindings<'_> {
+impl VisitMut for PatternBinder<'_> {
     fn visit_pat_ident_mut(&mut self, pattern: &mut syn::PatIdent) {
+        // A capitalised name is taken for a variant or constant, such as `None`.
         if !pattern.ident.to_string().starts_with(char::is_uppercase) {
             self.0.bind_name(&pattern.ident);
         }
         visit_mut::visit_pat_ident_mut(self, pattern);
     }
 
+    // A guard is walked on its own.
     fn visit_expr_mut(&mut self, _: &mut syn::Expr) {}
 }

@@ -1,175 +1,250 @@
-//! `dataflow.constructor`: where an enum's value is made, and where it is received.
+//! Probes for `dataflow.constructor`: where an enum's value is made, and where it is received.
 
-use super::{Flow, Source};
-use crate::weave::body::take;
-use crate::weave::grouping::ungrouped;
-use crate::weave::{runtime, starts};
+use super::locals::{FollowedLocal, Source};
+use super::weaver::{Destination, FlowWeaver, Probe};
+use crate::syntax::ast::as_name;
+use crate::syntax::starts;
+use crate::weave::emit::runtime;
+use crate::weave::sites::Slot;
 use ctxcov_protocol::manifest::SiteKind;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote_spanned};
 use syn::ext::IdentExt;
 use syn::visit_mut::VisitMut;
-use syn::{Expr, Path};
+use syn::{Expr, ExprAwait, ExprCall, ExprMethodCall, ExprParen, ExprPath, ExprReference, Path};
 
-/// Where a value goes.
-pub enum Target {
-    Result,
-    /// The tag of one that `is_new` is zero until it is set.
-    Local {
-        local: usize,
-        tag: Ident,
-        is_new: bool,
-    },
-}
-
-/// What a call calls.
+/// The function or method that a call calls.
 struct Callee {
+    /// As the manifest names it. See [`Source::Call`].
     path: String,
-    /// To evaluate before the call.
-    before: TokenStream,
+    /// A block to evaluate before the call.
+    preparation: TokenStream,
+    /// An expression for the runtime's `Callee`.
     description: TokenStream,
 }
 
-pub fn local_named(expression: &mut Expr) -> Option<Ident> {
-    match ungrouped(expression) {
-        Expr::Path(path) if path.qself.is_none() => path.path.get_ident().cloned(),
-        _ => None,
+/// What makes the value of an expression that has no branches.
+enum Origin {
+    Constructor(Slot),
+    Call(Callee),
+    Local(FollowedLocal),
+    /// `return`, `break` or `continue`, which have no value.
+    Diverges,
+    Unknown,
+}
+
+impl FlowWeaver<'_> {
+    /// Weaves an expression that has no branches of its own.
+    pub fn weave_leaf(&mut self, expression: &mut Expr, destination: &Destination) {
+        let start = starts::of_expression(expression);
+        let origin = self.weave_origin(expression, destination);
+        let probe = match (destination, origin) {
+            (Destination::Result, origin) => self.result_probe(origin),
+            (Destination::NewLocal(_), Origin::Local(_) | Origin::Unknown) => None,
+            (Destination::NewLocal(local) | Destination::ExistingLocal(local), origin) => {
+                self.store_probe(local, origin)
+            }
+        };
+        if let Some(probe) = probe {
+            probe.wrap(expression, start);
+        }
     }
-}
 
-/// The path of what is written as a variant is. The subcommand knows which of these are structs.
-fn variant(expression: &Expr) -> Option<&Path> {
-    let (path, is_bare) = match expression {
-        Expr::Path(path) => (&path.path, true),
-        Expr::Struct(literal) => (&literal.path, false),
-        Expr::Call(call) => (if let Expr::Path(path) = &*call.func { &path.path } else { None? }, false),
-        _ => return None,
-    };
-    let name = path.segments.last()?.ident.to_string();
-    let is_constant = is_bare && name.len() > 1 && !name.contains(char::is_lowercase);
-    (name.starts_with(char::is_uppercase) && name != "Self" && !is_constant).then_some(path)
-}
-
-/// Whether it is a call of a function or method with this name.
-fn calls(expression: &Expr, name: &str) -> bool {
-    let called = match expression {
-        Expr::MethodCall(call) => Some(&call.method),
-        Expr::Call(call) => match &*call.func {
-            Expr::Path(function) => function.path.segments.last().map(|last| &last.ident),
-            _ => None,
-        },
-        _ => None,
-    };
-    called.is_some_and(|called| called.unraw() == name)
-}
-
-impl Flow<'_> {
-    /// Weaves an expression that has no branches of its own, and whose value goes to `target`.
-    pub(super) fn leaf(&mut self, expression: &mut Expr, target: &Target) {
-        let (span, start) = (self.span, starts::of_expression(expression));
-        let made = variant(expression).and_then(|path| path.segments.last()).map(|last| last.ident.span());
-        let follows_call = !matches!(target, Target::Result) || calls(expression, self.function.name);
-        let callee = if follows_call { self.callee(expression) } else { None };
-        let held = local_named(expression).and_then(|name| self.locals.followed(&name));
+    /// Weaves the inside of a leaf, and says what makes its value.
+    fn weave_origin(&mut self, expression: &mut Expr, destination: &Destination) -> Origin {
+        // Weaving changes the expression, so it is looked at first.
+        let variant = variant_name(expression).map(Ident::span);
+        // A result keeps its origin through a recursive call alone.
+        let follows_calls = !matches!(destination, Destination::Result) || is_call_of(expression, self.function.name);
+        let callee = if follows_calls { self.callee(expression) } else { None };
+        let local = as_name(expression).and_then(|name| self.locals.followed(&name));
         let diverges = matches!(expression, Expr::Return(_) | Expr::Break(_) | Expr::Continue(_));
         self.visit_expr_mut(expression);
-        let made = made.map(|name| self.sites.add_new(SiteKind::Constructor, name));
 
-        let (name, before, after) = match (target, made, callee) {
-            (Target::Result, _, Some(Callee { before, description, .. })) => {
-                ("returned_again", Some(before), vec![description, quote_spanned!(span=> &mut __ctxcov_result)])
-            }
-            (Target::Result, _, None) => {
-                let (source, origin) = match (made, held) {
-                    (Some(slot), _) => (Source::Constructor(slot), self.id(slot)),
-                    (None, Some((local, tag))) => (self.locals.received(local), tag.into_token_stream()),
-                    (None, None) => return,
-                };
-                self.results.push(source);
-                ("returned", None, vec![quote_spanned!(span=> &mut __ctxcov_result), origin])
-            }
-            (Target::Local { local, tag, .. }, Some(slot), _) => {
-                self.locals.add_source(*local, Source::Constructor(slot));
-                ("stored", None, vec![quote_spanned!(span=> &mut #tag), self.id(slot)])
-            }
-            (Target::Local { local, tag, is_new }, None, callee) => match callee {
-                Some(Callee { path, before, description }) => {
-                    self.locals.add_source(*local, Source::Call(path));
-                    ("stored_result", Some(before), vec![description, quote_spanned!(span=> &mut #tag)])
-                }
-                None if *is_new || diverges => return,
-                None => ("stored", None, vec![quote_spanned!(span=> &mut #tag), quote_spanned!(span=> 0)]),
-            },
-        };
-        *expression = self.probe(start, name, before, take(expression), &after);
+        if let Some(variant) = variant {
+            Origin::Constructor(self.sites.add_with_new_slot(SiteKind::Constructor, variant))
+        } else if let Some(callee) = callee {
+            Origin::Call(callee)
+        } else if let Some(local) = local {
+            Origin::Local(local)
+        } else if diverges {
+            Origin::Diverges
+        } else {
+            Origin::Unknown
+        }
     }
 
-    /// Weaves what the receiver at `place` is given. A local must stay a place, so its probe is left to the caller.
-    pub(super) fn receive(&mut self, given: &mut Expr, place: Span) -> Option<TokenStream> {
-        let (callee, start) = (self.callee(given), starts::of_expression(given));
-        let name = match &mut *given {
-            Expr::Reference(syn::ExprReference { mutability: None, expr, .. }) => local_named(expr),
-            other => local_named(other),
+    /// The probe that tells the function's `ResultGuard` where its result was made.
+    fn result_probe(&mut self, origin: Origin) -> Option<Probe> {
+        let guard = quote_spanned!(self.span=> &mut __ctxcov_result);
+        let origin_id = match origin {
+            Origin::Call(Callee { preparation, description, .. }) => {
+                return Some(Probe {
+                    name: "returned_again",
+                    before: Some(preparation),
+                    after: vec![description, guard],
+                });
+            }
+            Origin::Constructor(slot) => {
+                self.results.push(Source::Constructor(slot));
+                self.site_id(slot)
+            }
+            Origin::Local(local) => {
+                self.results.push(self.locals.read(local.id));
+                local.tag.into_token_stream()
+            }
+            Origin::Diverges | Origin::Unknown => return None,
         };
-        self.visit_expr_mut(given);
-        if let Some(Callee { path, before, description }) = callee {
-            let slot = self.sites.add_new(SiteKind::Receiver, place);
-            self.receivers.push((slot, Source::Call(path)));
-            *given = self.probe(start, "received_result", Some(before), take(given), &[description, self.id(slot)]);
+        Some(Probe { name: "returned", before: None, after: vec![guard, origin_id] })
+    }
+
+    /// The probe that sets the tag of a local as it is assigned.
+    fn store_probe(&mut self, local: &FollowedLocal, origin: Origin) -> Option<Probe> {
+        let tag = &local.tag;
+        let tag = quote_spanned!(self.span=> &mut #tag);
+        let origin_id = match origin {
+            Origin::Call(Callee { path, preparation, description }) => {
+                self.locals.add_source(local.id, Source::Call(path));
+                return Some(Probe { name: "stored_result", before: Some(preparation), after: vec![description, tag] });
+            }
+            Origin::Constructor(slot) => {
+                self.locals.add_source(local.id, Source::Constructor(slot));
+                self.site_id(slot)
+            }
+            // A value is not followed through a second local.
+            Origin::Local(_) | Origin::Unknown => quote_spanned!(self.span=> 0),
+            Origin::Diverges => return None,
+        };
+        Some(Probe { name: "stored", before: None, after: vec![tag, origin_id] })
+    }
+
+    /// Weaves the value that the `match`, `if let`, `let else` or `?` at `keyword` receives.
+    ///
+    /// Passing a local through a probe would move it. So for a local this returns a probe, for the caller to run first.
+    pub fn weave_received(&mut self, value: &mut Expr, keyword: Span) -> Option<TokenStream> {
+        let callee = self.callee(value);
+        let start = starts::of_expression(value);
+        let name = match &mut *value {
+            Expr::Reference(ExprReference { mutability: None, expr, .. }) => as_name(expr),
+            other => as_name(other),
+        };
+        self.visit_expr_mut(value);
+        if let Some(Callee { path, preparation, description }) = callee {
+            let receiver = self.add_receiver(keyword, Source::Call(path));
+            let probe =
+                Probe { name: "received_result", before: Some(preparation), after: vec![description, receiver] };
+            probe.wrap(value, start);
             return None;
         }
-        let (local, tag) = self.locals.followed(&name?)?;
-        let slot = self.sites.add_new(SiteKind::Receiver, place);
-        self.receivers.push((slot, self.locals.received(local)));
-        let (runtime, id) = (runtime(self.span), self.id(slot));
-        Some(quote_spanned!(self.span=> #runtime::received(#tag, #id)))
+        let FollowedLocal { id, tag } = self.locals.followed(&name?)?;
+        let source = self.locals.read(id);
+        let receiver = self.add_receiver(keyword, source);
+        let runtime = runtime(self.span);
+        Some(quote_spanned!(self.span=> #runtime::received(#tag, #receiver)))
     }
 
-    /// Nothing unless it is a call of a function or method, awaited or not.
+    /// Returns the code for the new site's id.
+    fn add_receiver(&mut self, keyword: Span, source: Source) -> TokenStream {
+        let slot = self.sites.add_with_new_slot(SiteKind::Receiver, keyword);
+        self.receivers.push((slot, source));
+        self.site_id(slot)
+    }
+
+    /// `None` unless the expression is a call of a function or method, awaited or not.
     fn callee(&mut self, expression: &mut Expr) -> Option<Callee> {
-        let (span, runtime, is_variant) = (self.span, runtime(self.span), variant(expression).is_some());
-        let (path, preparation, description) = match expression {
-            Expr::Await(syn::ExprAwait { base: inner, .. }) | Expr::Paren(syn::ExprParen { expr: inner, .. }) => {
-                return self.callee(inner);
+        if variant_name(expression).is_some() {
+            return None;
+        }
+        match expression {
+            Expr::Await(ExprAwait { base: inner, .. }) | Expr::Paren(ExprParen { expr: inner, .. }) => {
+                self.callee(inner)
             }
-            Expr::MethodCall(call) => {
-                let is_own = matches!(&*call.receiver, Expr::Path(path) if path.path.is_ident("self"));
-                let (name, type_name) = (call.method.unraw().to_string(), self.variable(""));
-                let path = if is_own { format!("Self::{name}") } else { String::new() };
-                (path, self.note_type(&mut call.receiver, &type_name), quote_spanned!(span=> Method(#name, #type_name)))
-            }
-            Expr::Call(call) if !is_variant => {
-                let Expr::Path(syn::ExprPath { qself: None, path, .. }) = &*call.func else { return None };
-                if path.get_ident().is_some_and(|name| self.locals.find(name).is_some()) {
-                    return None;
-                }
-                let segments: Vec<_> = path.segments.iter().map(|segment| segment.ident.unraw().to_string()).collect();
-                let (name, qualifiers) = segments.split_last()?;
-                let description = match qualifiers.last().map_or("", String::as_str) {
-                    "Self" => quote_spanned!(span=> Method(#name, ::core::any::type_name::<Self>())),
-                    "crate" | "$crate" | "self" | "super" => quote_spanned!(span=> Path(#name, "")),
-                    qualifier => quote_spanned!(span=> Path(#name, #qualifier)),
-                };
-                (segments.join("::"), None, description)
-            }
-            _ => return None,
-        };
-        let before = quote_spanned!(span=> { #preparation #runtime::clear_pending() });
-        Some(Callee { path, before, description: quote_spanned!(span=> #runtime::Callee::#description) })
+            Expr::MethodCall(call) => Some(self.method_callee(call)),
+            Expr::Call(call) => self.function_callee(call),
+            _ => None,
+        }
     }
 
-    /// Has `variable` name the type of a method's receiver: as it is evaluated or, for a place, by the statement given.
-    fn note_type(&self, receiver: &mut Expr, variable: &Ident) -> Option<TokenStream> {
-        let is_value = match &*receiver {
-            // A call on a pinned `self` must still be known as one.
+    fn method_callee(&mut self, call: &mut ExprMethodCall) -> Callee {
+        let name = call.method.unraw().to_string();
+        let is_on_self = matches!(&*call.receiver, Expr::Path(path) if path.path.is_ident("self"));
+        let type_name = self.new_variable("");
+        let set_type_name = self.record_type_name(&mut call.receiver, &type_name);
+        let runtime = runtime(self.span);
+        Callee {
+            path: if is_on_self { format!("Self::{name}") } else { String::new() },
+            preparation: quote_spanned!(self.span=> { #set_type_name #runtime::clear_pending() }),
+            description: quote_spanned!(self.span=> #runtime::Callee::Method(#name, #type_name)),
+        }
+    }
+
+    /// `None` unless the function is named by a plain path that is not a local.
+    fn function_callee(&self, call: &ExprCall) -> Option<Callee> {
+        let Expr::Path(ExprPath { qself: None, path, .. }) = &*call.func else { return None };
+        if path.get_ident().is_some_and(|name| self.locals.is_in_scope(name)) {
+            return None;
+        }
+        let segments: Vec<_> = path.segments.iter().map(|segment| segment.ident.unraw().to_string()).collect();
+        let (name, qualifiers) = segments.split_last()?;
+        let variant = match qualifiers.last().map_or("", String::as_str) {
+            "Self" => quote_spanned!(self.span=> Method(#name, ::core::any::type_name::<Self>())),
+            "crate" | "$crate" | "self" | "super" => quote_spanned!(self.span=> Path(#name, "")),
+            qualifier => quote_spanned!(self.span=> Path(#name, #qualifier)),
+        };
+        let runtime = runtime(self.span);
+        Some(Callee {
+            path: segments.join("::"),
+            preparation: quote_spanned!(self.span=> { #runtime::clear_pending() }),
+            description: quote_spanned!(self.span=> #runtime::Callee::#variant),
+        })
+    }
+
+    /// Has `variable` take the name of the type of a method's receiver.
+    ///
+    /// A temporary is wrapped in a probe. Anything else might be moved by that, so this returns a statement for it.
+    fn record_type_name(&self, receiver: &mut Expr, variable: &Ident) -> Option<TokenStream> {
+        let is_temporary = match &*receiver {
+            // The probes of `implementor.call` must still see `self.as_mut()` as `self`.
             Expr::MethodCall(call) => call.method != "as_mut",
             other => matches!(other, Expr::Call(_) | Expr::Try(_) | Expr::Await(_)),
         };
-        if is_value {
-            let name = [quote_spanned!(self.span=> &mut #variable)];
-            *receiver = self.probe(starts::of_expression(receiver), "typed", None, take(receiver), &name);
+        if is_temporary {
+            let start = starts::of_expression(receiver);
+            let probe = Probe { name: "typed", before: None, after: vec![quote_spanned!(self.span=> &mut #variable)] };
+            probe.wrap(receiver, start);
+            return None;
         }
-        let type_name = (!is_value).then(|| self.type_of(receiver))?;
+        let type_name = self.type_name_of(receiver);
         Some(quote_spanned!(self.span=> #variable = #type_name;))
     }
+}
+
+/// The name in an expression that is written like a variant: `A`, `A(..)` or `A { .. }`. The subcommand knows which of
+/// these are structs.
+fn variant_name(expression: &Expr) -> Option<&Ident> {
+    let path = match expression {
+        Expr::Path(path) => &path.path,
+        Expr::Struct(literal) => &literal.path,
+        Expr::Call(call) => function_path(call)?,
+        _ => return None,
+    };
+    let name = &path.segments.last()?.ident;
+    let text = name.to_string();
+    let is_constant = matches!(expression, Expr::Path(_)) && text.len() > 1 && !text.contains(char::is_lowercase);
+    (text.starts_with(char::is_uppercase) && text != "Self" && !is_constant).then_some(name)
+}
+
+fn function_path(call: &ExprCall) -> Option<&Path> {
+    let Expr::Path(function) = &*call.func else { return None };
+    Some(&function.path)
+}
+
+/// Whether the expression calls a function or method with this name.
+fn is_call_of(expression: &Expr, name: &str) -> bool {
+    let called = match expression {
+        Expr::MethodCall(call) => Some(&call.method),
+        Expr::Call(call) => function_path(call).and_then(|path| path.segments.last()).map(|last| &last.ident),
+        _ => None,
+    };
+    called.is_some_and(|called| called.unraw() == name)
 }

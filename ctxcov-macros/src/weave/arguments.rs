@@ -1,18 +1,19 @@
-//! Reads the arguments of a `weave` attribute: `#[weave("<directive>", threads("a"), ...)]`.
+//! The arguments of a `weave` attribute: `#[weave("<directive>", threads("a"), ...)]`.
 
-use crate::attribute::{Meta, split_at_commas};
-use crate::item::Item;
+use crate::annotation::Annotations;
+use crate::syntax::attribute::Meta;
+use crate::syntax::item::Item;
+use crate::syntax::tokens::split_at_commas;
 use ctxcov_protocol::directive::Directive;
 use ctxcov_protocol::names::{MACRO_CRATE, WEAVE_ATTRIBUTE};
 use ctxcov_protocol::wire::Wire;
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Span, TokenStream, TokenTree};
 
-#[derive(Clone, Default)]
 pub struct WeaveArguments {
     /// From the subcommand.
     pub directive: Directive,
-    /// The annotations of the modules around the item, outermost first.
-    pub handed_down: Vec<Meta>,
+    /// The tokens of each annotation that a module around the item added, outermost first.
+    pub inherited: Vec<Vec<TokenTree>>,
 }
 
 impl WeaveArguments {
@@ -22,15 +23,15 @@ impl WeaveArguments {
         let directive = Directive::decode(literal.trim_matches('"')).map_err(|error| {
             syn::Error::new(Span::call_site(), format!("ctxcov cannot read its directive: {error}"))
         })?;
-        Ok(Self { directive, handed_down: parts.map(|tokens| Meta::parse(&tokens)).collect() })
+        Ok(Self { directive, inherited: parts.collect() })
     }
 
-    /// Takes the `weave` attributes off a method, and gives the arguments of the first.
+    /// Takes the `weave` attributes off a method, and returns the arguments of the first.
     ///
-    /// One that cannot be read stays, so that rustc expands it and it reports its error.
-    pub fn take_from(item: &mut Item) -> Option<Self> {
+    /// An attribute that cannot be read stays, so that rustc expands it and it reports its error.
+    pub fn take_from(method: &mut Item) -> Option<Self> {
         let mut first = None;
-        item.attributes.retain(|attribute| {
+        method.attributes.retain(|attribute| {
             let meta = attribute.meta();
             if !is_weave_attribute(&meta) {
                 return true;
@@ -41,8 +42,13 @@ impl WeaveArguments {
         });
         first
     }
+
+    pub fn inherited_annotations(&self) -> Annotations {
+        let attributes: Vec<_> = self.inherited.iter().map(|tokens| Meta::parse(tokens)).collect();
+        Annotations::of_modules(&attributes)
+    }
 }
 
 pub fn is_weave_attribute(meta: &Meta) -> bool {
-    meta.is(&[MACRO_CRATE, WEAVE_ATTRIBUTE])
+    meta.has_path(&[MACRO_CRATE, WEAVE_ATTRIBUTE])
 }

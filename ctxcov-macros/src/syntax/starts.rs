@@ -1,10 +1,12 @@
-//! Where a statement or expression starts, attributes aside, and what those attributes are.
+//! The span of the first token of a statement, pattern or expression.
 //!
-//! syn's `Spanned` prints a whole node to find its first token, which is quadratic in the depth.
+//! Its attributes do not count, except on the few kinds that are left to syn, such as a closure or a literal.
+//!
+//! syn's `Spanned` prints a whole node to find its first token, which takes time quadratic in the depth of nesting.
 
 use proc_macro2::Span;
 use syn::spanned::Spanned;
-use syn::{Attribute, Expr, Label, Pat, Path, Stmt};
+use syn::{Expr, Label, Pat, Path, Stmt};
 
 pub fn of_statement(statement: &Stmt) -> Span {
     match statement {
@@ -15,6 +17,7 @@ pub fn of_statement(statement: &Stmt) -> Span {
     }
 }
 
+/// A leading `|` does not count.
 pub fn of_pattern(pattern: &Pat) -> Span {
     match pattern {
         Pat::Guard(guarded) => of_pattern(&guarded.pat),
@@ -71,28 +74,17 @@ pub fn of_expression(expression: &Expr) -> Span {
     }
 }
 
-pub fn attributes_of_statement(statement: &Stmt) -> &[Attribute] {
-    match statement {
-        Stmt::Local(local) => &local.attrs,
-        Stmt::Expr(expression, _) => attributes_of(expression),
-        Stmt::Macro(call) => &call.attrs,
-        Stmt::Item(_) => &[],
-    }
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::syntax::grouping::parse_body;
+    use crate::test_support::tokens;
 
-/// syn gives the attributes before `a = b` to `a`.
-pub fn attributes_of(expression: &Expr) -> &[Attribute] {
-    macro_rules! own {
-        ($($variant:ident)*) => {
-            match expression {
-                Expr::Assign(inner) => attributes_of(&inner.left),
-                Expr::Binary(inner) => attributes_of(&inner.left),
-                Expr::Cast(inner) => attributes_of(&inner.expr),
-                $(Expr::$variant(inner) => &inner.attrs,)*
-                _ => &[],
-            }
-        };
+    #[test]
+    fn a_statement_starts_after_its_attributes() {
+        for source in ["let a = 1;", "a.b()?[0] = c;", "'a: loop {}", "::a::b!();", "-a as u8..b", "S { a }"] {
+            let body = parse_body(tokens(&format!("#[a] {source}"))).unwrap();
+            assert_eq!(of_statement(&body.statements[0]).start().column, "#[a] ".len(), "{source}");
+        }
     }
-    own!(Array Async Await Block Break Call Closure Const Continue Field ForLoop Group If Index Lit Loop Macro Match
-        MethodCall Paren Path Range RawAddr Reference Repeat Return Struct Try Tuple Unary Unsafe While)
 }

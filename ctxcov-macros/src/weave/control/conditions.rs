@@ -1,0 +1,93 @@
+//! Probes for conditions: the operands of `&&` and `||`.
+//!
+//! A `let` in a chain has no value for a probe to test. So it puts its failure's slot in a variable as it starts, and
+//! clears that if it matches. The code that runs when the chain fails hits any slot left in the variable.
+
+use super::expressions::RightOperand;
+use super::weaver::Weaver;
+use crate::syntax::ast::{contains_let, short_circuits, take, ungrouped};
+use crate::syntax::starts;
+use crate::weave::sites::Outcomes;
+use ctxcov_protocol::manifest::SiteKind;
+use proc_macro2::{Ident, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::visit_mut::VisitMut;
+use syn::{BinOp, Expr, ExprUnary, Stmt, UnOp};
+
+impl Weaver<'_, '_> {
+    /// Weaves the condition of an `if`, `while` or guard. For a chain with a `let` in it, returns the statement to
+    /// run when the chain fails.
+    pub fn weave_condition(&mut self, condition: &mut Expr) -> Option<Stmt> {
+        let is_let_chain = contains_let(condition) && !matches!(condition, Expr::Let(_));
+        if !is_let_chain || !self.options.wraps_expressions {
+            self.visit_expr_mut(condition);
+            return None;
+        }
+        let failed_let = self.new_slot_variable();
+        self.weave_operands(condition, Some(&failed_let));
+        let runtime = &self.runtime;
+        let chain = take(condition);
+        *condition = Expr::Verbatim(quote_spanned!(self.span=> ({ #failed_let = #runtime::NO_SLOT; true }) && #chain));
+        Some(self.hit_statement(failed_let))
+    }
+
+    /// Gives each leaf operand of an `&&` or `||` its two outcomes. A `let` gets them only if there is a variable
+    /// `failed_let` for it.
+    pub fn weave_operands(&mut self, operation: &mut Expr, failed_let: Option<&Ident>) {
+        let Expr::Binary(binary) = operation else { return };
+        let right = RightOperand::before_weaving(&binary.right);
+        for operand in [&mut *binary.left, &mut *binary.right] {
+            match nested_operation(operand) {
+                Some(nested) => self.weave_operands(nested, failed_let),
+                None => self.weave_leaf_operand(operand, binary.op, failed_let),
+            }
+        }
+        self.probe_right_operand(&mut binary.right, right);
+    }
+
+    fn weave_leaf_operand(&mut self, operand: &mut Expr, operator: BinOp, failed_let: Option<&Ident>) {
+        let start = starts::of_expression(operand);
+        // In `$a && $b`, only the operator has a place in the function's own text.
+        let tokens = if self.sites.is_in_macro() { quote!(#operand #operator) } else { TokenStream::new() };
+        self.visit_expr_mut(operand);
+        let is_let = matches!(operand, Expr::Let(_));
+        if !self.options.wraps_expressions || (is_let && failed_let.is_none()) {
+            return;
+        }
+        let outcomes = self.sites.new_outcome_slots();
+        self.sites.add_with_tokens(SiteKind::True, start, outcomes.success, || tokens.clone());
+        self.sites.add_with_tokens(SiteKind::False, start, outcomes.failure, || tokens);
+        match failed_let {
+            Some(failed_let) if is_let => self.probe_let(operand, outcomes, failed_let),
+            _ => self.probe_outcome(operand, outcomes),
+        }
+    }
+
+    fn probe_let(&self, operand: &mut Expr, outcomes: Outcomes, failed_let: &Ident) {
+        let runtime = &self.runtime;
+        let failure = outcomes.failure;
+        let hit_success = self.hit(outcomes.success);
+        let binding = take(operand);
+        *operand = Expr::Verbatim(quote_spanned! {self.span=>
+            ({ #failed_let = #failure; true }) && #binding && ({ #failed_let = #runtime::NO_SLOT; #hit_success; true })
+        });
+    }
+
+    /// Wraps a `bool` in the probe that hits one of its outcomes.
+    pub fn probe_outcome(&self, condition: &mut Expr, outcomes: Outcomes) {
+        let Self { runtime, frame, .. } = self;
+        let slot = outcomes.success;
+        let value = take(condition);
+        *condition = Expr::Verbatim(quote_spanned!(self.span=> #runtime::hit_outcome(#value, #frame, #slot)));
+    }
+}
+
+/// The `&&` or `||` that an operand consists of, under any parentheses and `!`.
+fn nested_operation(operand: &mut Expr) -> Option<&mut Expr> {
+    let operand = ungrouped(operand);
+    match operand {
+        Expr::Binary(binary) if short_circuits(binary) => Some(operand),
+        Expr::Unary(ExprUnary { op: UnOp::Not(_), expr, .. }) => nested_operation(expr),
+        _ => None,
+    }
+}
