@@ -1,184 +1,115 @@
-//! Turns the macro's manifests and the tests' hits into a run.
+//! Turns the macro's manifests and the tests' hit maps into a run.
+//!
+//! `compiled` is the input and `builder` the output. Between them, each part uses only those before it:
+//!
+//! 1. `functions` adds the functions and their sites, and maps the slots of each compiled copy to those sites.
+//! 2. `contexts` adds the implementors and states, and pairs each function with the contexts that it must run in.
+//! 3. `flows` pairs the sites that make a value with the sites that use it.
+//! 4. `notes` lists the code that should have goals and lacks them.
+//! 5. `hits` turns the rows that a test recorded into its hits.
+//!
+//! Ids are given in the order in which things are added, so the order of these steps shows in the saved run.
+//! Only this file touches the file system.
 
-mod callees;
+mod builder;
+mod compiled;
 mod contexts;
 mod flows;
 mod functions;
 mod hits;
-mod missed;
 mod names;
-mod naming;
 mod notes;
+mod source_digest;
 mod stored;
 #[cfg(test)]
 mod tests;
 
-use crate::build::weaving::{Corrections, Woven};
-use crate::build::{Unit, weaving};
-use crate::files;
-use crate::run::Assembler;
-use crate::run::{ContextId, File, FileId, FunctionId, Place, Run, SiteId};
-use crate::source::{self, DeclarationId, Sources, Spot};
+use crate::build::weaving::{self, Corrections, Woven};
+use crate::run::{self, Assembler, Run};
 use crate::testing::{Test, TestResult};
 use crate::workspace::Workspace;
 use anyhow::Result;
-use ctxcov_protocol::ids::{FunctionKey, ImplId, ItemId};
+use builder::RunBuilder;
+use compiled::Compiled;
+use contexts::KnownContexts;
 use ctxcov_protocol::manifest::Record;
-use itertools::Itertools;
-use std::collections::{HashMap, HashSet};
+use flows::DataFlow;
+use functions::{Copies, Functions};
+use hits::{AssertionNumbers, RowReader};
+use std::collections::HashMap;
 
-pub struct Collector<'a> {
-    workspace: &'a Workspace,
-    woven: &'a Woven<'a>,
-    sources: &'a Sources,
+/// A run that has its goals, and waits for the results of its tests.
+pub struct Collector {
     assembler: Assembler,
-    file_ids: HashMap<source::SourceId, FileId>,
-    /// By the key that a function's probes name.
-    copies: HashMap<FunctionKey, Expansion>,
-    /// For each source file, the sites by offset, kind and repetition, for finding those of a copy that gave no goals itself.
-    sites: Vec<HashMap<(usize, crate::run::SiteKind, u32), SiteId>>,
-    /// The declarations that some copy measures or rightly leaves out.
-    accounted_for: HashSet<DeclarationId>,
-    /// By impl id.
-    implementors: HashMap<ImplId, ContextId>,
-    states: HashMap<ItemId, contexts::States>,
-    declared_roles: HashSet<String>,
-    ends: flows::Ends,
-    /// Describes each state and context function, by the id that the runtime reports.
-    pub reader_names: HashMap<u64, String>,
+    copies: Copies,
+    contexts: KnownContexts,
+    data_flow: DataFlow,
+    counts_assertions: bool,
 }
 
-/// One expansion of a function.
-struct Expansion {
-    function: FunctionId,
-    /// The sites that each slot stands for.
-    slots: Vec<Vec<SiteId>>,
-    state_type: Option<ItemId>,
-    /// The context function's name, and its values if they are listed.
-    user: Option<(String, Option<Vec<String>>)>,
-}
-
-/// A record, and the build that it is from.
-#[derive(Clone, Copy)]
-struct Sighted<'a> {
-    unit: &'a Unit,
-    record: &'a Record,
-    /// Whether the unit compiles a library or binary and not only what `cfg(test)` adds to one.
-    is_product: bool,
-}
-
-impl<'a> Collector<'a> {
-    /// Reads what was compiled.
+impl Collector {
+    /// Adds all that follows from the build alone.
     pub fn new(
-        workspace: &'a Workspace,
-        woven: &'a Woven<'a>,
+        workspace: &Workspace,
+        woven: &Woven,
         corrections: &Corrections,
         doctest_manifest: &str,
     ) -> Result<Self> {
-        let mut collector = Self {
-            workspace,
-            woven,
-            sources: woven.overlay.sources,
-            assembler: Assembler::default(),
-            file_ids: HashMap::new(),
-            copies: HashMap::new(),
-            sites: vec![HashMap::new(); woven.overlay.sources.files.len()],
-            accounted_for: HashSet::new(),
-            implementors: HashMap::new(),
-            states: HashMap::new(),
-            declared_roles: HashSet::new(),
-            ends: Default::default(),
-            reader_names: HashMap::new(),
-        };
-        let units = &woven.built.units;
-        let all = units.iter().zip(&woven.records).flat_map(|(unit, records)| {
-            // Where the same crate was also compiled without `cfg(test)`, that build shows exactly what is product.
-            let is_twin = |other: &Unit| {
-                other.package == unit.package
-                    && other.target == unit.target
-                    && unit.report.options.symmetric_difference(&other.report.options).eq(["test"])
-            };
-            let is_product =
-                source::is_product(&unit.target) && !(unit.report.is_for_tests() && units.iter().any(is_twin));
-            records.iter().map(move |record| Sighted { unit, record, is_product })
-        });
-        let all = all.collect_vec();
+        let compiled = Compiled::new(woven);
+        let doctest_records = weaving::read_manifest(doctest_manifest)?;
+        let mut builder = RunBuilder::new(workspace, compiled.sources);
+        let functions = Functions::add(&compiled, &mut builder);
+        let contexts = KnownContexts::add(&compiled, &functions.measured, &mut builder);
 
-        let measured = collector.add_functions(&all);
-        let in_doctests = weaving::read_manifest(doctest_manifest)?;
-        all.iter().map(|sighted| sighted.record).chain(&in_doctests).for_each(|record| collector.add_copy(record));
-        collector.add_contexts(&all, &measured);
-        collector.add_notes(&all, &measured, corrections);
-        collector.note_missed();
-        Ok(collector)
-    }
-
-    /// Adds what the tests ran.
-    pub fn finish(mut self, tests: &[Test], results: Vec<TestResult>) -> Run {
-        self.add_tests(tests, results);
-        self.assembler.finish()
-    }
-
-    /// From a spot to the end of the token before `end`.
-    fn place(&mut self, spot: Spot, end_offset: usize) -> Place {
-        let source = &self.sources[spot.file];
-        let file = *self.file_ids.entry(spot.file).or_insert_with(|| {
-            let path = self.workspace.relative(&source.path).into_string();
-            let text = with_plain_line_ends(source.tokens.text.as_str());
-            self.assembler.file(&path.clone(), || File {
-                path,
-                package: source.package().to_owned(),
-                text,
-                has_byte_order_mark: false,
-            })
-        });
-        let start = source.tokens.text.position(spot.offset);
-        Place {
-            file,
-            line: start.line,
-            column: start.column,
-            end_line: source.tokens.text.last_line_of(&(spot.offset..end_offset)),
+        let mut copies = Copies::default();
+        let mut data_flow = DataFlow::new(&functions.measured);
+        for record in woven.records.iter().flatten().chain(&doctest_records) {
+            if let Record::Function(record) = record
+                && let Some(copy) = copies.add(record, &compiled, &functions.sites, &builder.assembler.run)
+            {
+                data_flow.add_ends(&copy, compiled.sources);
+            }
         }
-    }
 
-    fn has_goals(&self, spot: Spot, unit: &Unit) -> bool {
-        self.sources[spot.file].has_goals(spot.offset, Some(&unit.report.options))
-    }
-
-    /// The innermost declaration around a spot.
-    fn declaration_at(&self, spot: Spot) -> Option<DeclarationId> {
-        self.sources[spot.file]
-            .outline
-            .declarations_at(spot.offset)
-            .next()
-            .map(|index| DeclarationId { file: spot.file, index })
-    }
-
-    fn module_at(&self, spot: Spot) -> Vec<String> {
-        self.sources.module_at(spot).into_iter().map(str::to_owned).collect()
-    }
-}
-
-fn with_plain_line_ends(text: &str) -> String {
-    text.replace("\r\n", "\n")
-}
-
-impl Run {
-    /// Notes the digests of every source file of the workspace, line ends aside.
-    pub fn of_source(workspace: &Workspace, sources: &Sources) -> Self {
-        let digests = sources
-            .texts()
-            .into_iter()
-            .map(|(path, text)| (workspace.relative(path), files::digest(&with_plain_line_ends(text))));
-        let digests = digests.sorted().collect_vec();
-        let list = digests.iter().map(|(path, digest)| format!("{path} {digest}\n")).join("");
-        Self {
-            source_digest: format!("{:016x}", files::digest(&list)),
-            file_digests: digests
-                .into_iter()
-                .map(|(path, digest)| (path.into_string(), format!("{digest:016x}")))
-                .collect(),
-            ..Self::default()
+        notes::add(&compiled, corrections, &functions, &contexts.implementors, &mut builder);
+        for file in notes::unknown_files(&compiled, workspace) {
+            if let Ok(text) = std::fs::read_to_string(file.path) {
+                file.note_if_it_has_functions(&text, &mut builder);
+            }
         }
+        let counts_assertions = woven.plan.features.assertions;
+        Ok(Self { assembler: builder.assembler, copies, contexts, data_flow, counts_assertions })
+    }
+
+    /// What a message calls each of the user's state and context functions, by the id that the runtime reports.
+    pub fn context_function_names(&self) -> HashMap<u64, String> {
+        let mut names = HashMap::new();
+        for function in self.copies.context_functions() {
+            names.insert(function.id.0, format!("the context function `{}`", function.name));
+        }
+        for (id, states) in &self.contexts.states {
+            names.insert(id.0, format!("the state function `{}`", states.function_path()));
+        }
+        names
+    }
+
+    /// Adds what the tests ran. `results` has one entry for each of `tests`.
+    pub fn finish(self, tests: &[Test], results: Vec<TestResult>) -> Run {
+        let Self { mut assembler, copies, contexts, mut data_flow, counts_assertions } = self;
+        let row_reader = RowReader { copies: &copies, contexts: &contexts };
+        let mut assertion_numbers = AssertionNumbers::default();
+        for (test, result) in tests.iter().zip(results) {
+            let test_threads = hits::test_thread_names(test, &result, tests);
+            let mut test_hits = row_reader.hits(&result.hits, &test_threads, &mut assembler);
+            test_hits.extend(data_flow.hits(&result.hits, &mut assembler));
+            let mut saved = run::Test::of(test, &result, test_hits);
+            let assertions = assertion_numbers.reached_in(&result.hits);
+            // A doctest's assertions have no probes, because rustdoc compiles it from the user's own text.
+            saved.assertions = (counts_assertions && !saved.is_doctest()).then_some(assertions);
+            assembler.run.tests.push(saved);
+        }
+        data_flow.add_possible_pairs(&mut assembler);
+        hits::shorten_type_names(&mut assembler.run.contexts);
+        assembler.finish()
     }
 }

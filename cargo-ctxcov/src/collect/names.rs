@@ -1,20 +1,22 @@
-//! Gives each thing the shortest name that no other has.
+//! Names for functions, types and traits that are short, and still tell them apart.
 
 use itertools::Itertools;
 use regex::Regex;
+use std::collections::HashMap;
 use std::sync::LazyLock;
 
-/// The names that a thing can go by.
+/// The parts from which an item's name is chosen.
 pub struct Naming {
     /// Its crate, then its modules.
     pub module: Vec<String>,
     /// Such as `Door::fmt`.
     pub plain: String,
-    /// Such as `<Door as Debug>::fmt`, for namesakes in one module.
+    /// Such as `<Door as Debug>::fmt`. It is used where two items of one module have the same plain name.
     pub qualified: String,
 }
 
 impl Naming {
+    /// For an item whose name cannot be qualified by a trait.
     pub fn simple(module: Vec<String>, name: &str) -> Self {
         Self { module, plain: name.to_owned(), qualified: name.to_owned() }
     }
@@ -31,48 +33,58 @@ impl Naming {
         }
     }
 
+    /// The longest name. Other items have no effect on it, so ids can come from it.
     pub fn path(&self) -> String {
         self.module.iter().chain([&self.qualified]).join("::")
     }
 }
 
+/// The shortest name for each of `namings` that no other has, such as `Tile`, `flat::Tile` or `<Door as Debug>::fmt`.
 pub fn shortest(namings: &[Naming]) -> Vec<String> {
     let mut names = vec![String::new(); namings.len()];
-    for namesakes in (0..namings.len()).into_group_map_by(|index| &namings[*index].plain).into_values() {
-        let in_module = namesakes
-            .iter()
-            .map(|index| (&namings[*index].module, &namings[*index].qualified))
-            .unique()
-            .counts_by(|(module, _)| module);
-        let deepest = in_module.keys().map(|module| module.len()).max().unwrap_or(0);
-        let tail = |module: &[String], length: usize| module[module.len().saturating_sub(length)..].to_vec();
-        let tails = (0..=deepest).map(|length| in_module.keys().counts_by(|module| tail(module, length))).collect_vec();
+    let by_plain_name = (0..namings.len()).into_group_map_by(|index| &namings[*index].plain);
+    for namesakes in by_plain_name.into_values() {
+        let distinct = namesakes.iter().map(|index| (&namings[*index].module, &namings[*index].qualified)).unique();
+        let count_in_module = distinct.counts_by(|(module, _)| module.as_slice());
+        let suffixes = unique_suffixes(&count_in_module.keys().copied().collect_vec());
         for index in namesakes {
             let Naming { module, plain, qualified } = &namings[index];
-            let unique_tail = (0..=deepest)
-                .map(|length| (length, tail(module, length)))
-                .find(|(length, tail)| tails[*length][tail] == 1);
-            let own = if in_module[module] > 1 { qualified } else { plain };
-            names[index] = unique_tail.map_or(module.clone(), |(_, tail)| tail).iter().chain([own]).join("::");
+            let name = if count_in_module[module.as_slice()] > 1 { qualified } else { plain };
+            names[index] = suffixes[module.as_slice()].iter().chain([name]).join("::");
         }
     }
     names
 }
 
-/// One name for all that a macro supplies in a place: `A`, `{A, B}` or `{A, B, C, …}`.
-pub fn one_of<'a>(names: impl Iterator<Item = &'a str>) -> Option<String> {
-    const MOST_SHOWN: usize = 3;
+/// For each of these distinct modules, as few of its last segments as tell it from the others.
+fn unique_suffixes<'a>(modules: &[&'a [String]]) -> HashMap<&'a [String], &'a [String]> {
+    let longest = modules.iter().map(|module| module.len()).max().unwrap_or(0);
+    let mut suffixes = HashMap::new();
+    for length in 0..=longest {
+        let suffix_of = |module: &'a [String]| &module[module.len().saturating_sub(length)..];
+        let counts = modules.iter().counts_by(|module| suffix_of(module));
+        for module in modules.iter().filter(|module| counts[suffix_of(module)] == 1) {
+            suffixes.entry(*module).or_insert(suffix_of(module));
+        }
+    }
+    suffixes
+}
+
+/// One name for the several that a macro's calls give an item: `A`, `{A, B}` or `{A, B, C, …}`.
+pub fn combined<'a>(names: impl Iterator<Item = &'a str>) -> Option<String> {
+    const MAX_SHOWN: usize = 3;
     let names = names.unique().collect_vec();
-    let rest = if names.len() > MOST_SHOWN { ", …" } else { "" };
+    let rest = if names.len() > MAX_SHOWN { ", …" } else { "" };
     match names.as_slice() {
         [] => None,
         [only] => Some((*only).to_owned()),
-        _ => Some(format!("{{{}{rest}}}", names.iter().take(MOST_SHOWN).join(", "))),
+        _ => Some(format!("{{{}{rest}}}", names.iter().take(MAX_SHOWN).join(", "))),
     }
 }
 
 /// `Vec<String>` for `alloc::vec::Vec<alloc::string::String>`.
 pub fn without_paths(type_name: &str) -> String {
+    // A segment may be in any script, so it is matched as a run of anything but the punctuation of types.
     static PREFIX: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"[^\x00-\x2f\x3a-\x40\[\]{}]+::").expect("the pattern is valid"));
     PREFIX.replace_all(type_name, "").into_owned()
@@ -108,6 +120,15 @@ mod tests {
                 "Door::drop"
             ]
         );
+    }
+
+    #[test]
+    fn a_combined_name_shows_the_first_three() {
+        let combine = |names: &str| combined(names.split_whitespace());
+        assert_eq!(combine(""), None);
+        assert_eq!(combine("A A").unwrap(), "A");
+        assert_eq!(combine("A B C").unwrap(), "{A, B, C}");
+        assert_eq!(combine("A B C D").unwrap(), "{A, B, C, …}");
     }
 
     #[test]

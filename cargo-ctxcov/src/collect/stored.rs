@@ -7,6 +7,23 @@ use ctxcov_protocol::annotation::PairingKind;
 use ctxcov_protocol::manifest;
 use ctxcov_runtime::map;
 
+impl run::Test {
+    pub fn of(test: &testing::Test, result: &testing::TestResult, hits: Vec<run::Hits>) -> Self {
+        Self {
+            name: test.name.clone(),
+            suite: test.suite.label(),
+            outcome: result.outcome.into(),
+            whole_binary: matches!(test.method, testing::Method::WholeBinary(_)),
+            remark: result.remark.map(Into::into),
+            seconds: result.seconds,
+            output: result.output.clone(),
+            hits,
+            assertions: None,
+            explorations: result.hits.explorations.iter().cloned().map(Into::into).collect(),
+        }
+    }
+}
+
 impl From<testing::Outcome> for run::Outcome {
     fn from(value: testing::Outcome) -> Self {
         match value {

@@ -68,7 +68,7 @@ pub fn measure(session: &Session, sources: &Sources) -> Result<Run> {
     // Under `analyze` an exploration must try the same inputs as it does on the mutants, where no coverage guides it.
     let policy = testing::Policy { guides_exploration: !measuring.count_assertions, ..policy.clone() };
     let mut history = session.load_history();
-    let results = testing::run_all(&tests, &policy, &collector.reader_names, &mut history)?;
+    let results = testing::run_all(&tests, &policy, &collector.context_function_names(), &mut history)?;
     let build_fingerprint = crate::files::fingerprint((woven.built.stamp(), &policy.arguments));
     let varying_tests = history.compare_hits(build_fingerprint, &tests, &results);
     let varying_hint = hints::varying_tests(&varying_tests, "figures");

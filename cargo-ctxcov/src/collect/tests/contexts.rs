@@ -185,7 +185,7 @@ fn a_listed_state_is_placed_at_its_literal() {
     Stack::pop: state empty Required
     Stack::pop: state full Required
     ");
-    assert_eq!(project.collector().reader_names[&stack.id.0], "the state function `Stack::mode`");
+    assert_eq!(project.collector().context_function_names()[&stack.id.0], "the state function `Stack::mode`");
 }
 
 #[test]
@@ -209,7 +209,7 @@ fn declared_roles_and_values_are_required_unless_skipped() {
     log: thread timer Skipped
     lib.rs:1: `skip(user = "medium")` names no user of this function
     "#);
-    assert_eq!(project.collector().reader_names[&7], "the context function `level`");
+    assert_eq!(project.collector().context_function_names()[&7], "the context function `level`");
 }
 
 #[test]

@@ -182,7 +182,7 @@ impl Project {
         &mut self.woven.built.units.last_mut().unwrap().report
     }
 
-    pub fn collector(&self) -> Collector<'_> {
+    pub fn collector(&self) -> Collector {
         Collector::new(&self.workspace, &self.woven, &self.corrections, &self.doctest_manifest).unwrap()
     }
 

@@ -1,0 +1,105 @@
+//! Turns the rows of a hit map into hits. A row has the slots that one copy of a function ran in one set of contexts.
+//!
+//! This runs for every row of every test, so keep its look-ups and allocations few.
+
+use super::threads::TestThreads;
+use super::type_names;
+use crate::collect::contexts::KnownContexts;
+use crate::collect::functions::{Copies, FunctionCopy};
+use crate::run::{Assembler, ContextId, ContextKind, Hits, SiteId};
+use crate::testing::{self, Row};
+use ctxcov_protocol::ids::{FunctionKey, ImplId};
+use ctxcov_protocol::manifest::ContextFunction;
+use itertools::Itertools;
+use std::collections::BTreeMap;
+
+pub struct RowReader<'a> {
+    pub copies: &'a Copies,
+    pub contexts: &'a KnownContexts,
+}
+
+impl RowReader<'_> {
+    /// One test's hits. This adds to the run each context that the source does not declare, such as a mock.
+    pub fn hits(&self, recorded: &testing::Hits, test_threads: &[String], assembler: &mut Assembler) -> Vec<Hits> {
+        let mut threads = TestThreads::new(test_threads, &self.contexts.declared_roles, self.copies);
+        let mut by_contexts: BTreeMap<Vec<ContextId>, Vec<SiteId>> = BTreeMap::new();
+        for row in in_stable_order(recorded) {
+            let Some(copy) = self.copies.get(FunctionKey(row.function)) else { continue };
+            let contexts = self.contexts_of(row, copy, recorded, &mut threads, assembler);
+            let sites = by_contexts.entry(contexts).or_default();
+            sites.extend(row.slots.iter().flat_map(|slot| copy.sites_in(*slot)));
+        }
+        let hits = by_contexts.into_iter().map(|(contexts, mut sites)| {
+            sites.sort_unstable();
+            sites.dedup();
+            Hits { contexts, sites }
+        });
+        hits.collect()
+    }
+
+    fn contexts_of(
+        &self,
+        row: &Row,
+        copy: &FunctionCopy,
+        recorded: &testing::Hits,
+        threads: &mut TestThreads,
+        assembler: &mut Assembler,
+    ) -> Vec<ContextId> {
+        let ids = &row.contexts;
+        let mut contexts = Vec::new();
+        contexts.extend(self.implementor(ids.implementor, recorded, assembler));
+        if let Some(value) = text(recorded, ids.state) {
+            contexts.extend(self.state(value, copy, assembler));
+        }
+        if let Some(role) = text(recorded, ids.thread) {
+            contexts.push(threads.context(ids.thread, role, assembler));
+        }
+        if let Some(value) = text(recorded, ids.user) {
+            contexts.push(user_context(value, copy, assembler));
+        }
+        if let Some(arguments) = type_names::type_arguments(recorded, ids.instance) {
+            contexts.push(assembler.named_context(ContextKind::Instance, &arguments));
+        }
+        contexts
+    }
+
+    /// `id` is that of an impl. For an impl that has no goals, such as a mock, it is that of the type's name.
+    fn implementor(&self, id: u64, recorded: &testing::Hits, assembler: &mut Assembler) -> Option<ContextId> {
+        let known = self.contexts.implementors.context_of(ImplId(id));
+        known.or_else(|| Some(assembler.named_context(ContextKind::Implementor, text(recorded, id)?)))
+    }
+
+    fn state(&self, value: &str, copy: &FunctionCopy, assembler: &mut Assembler) -> Option<ContextId> {
+        let states = self.contexts.states.get(&copy.state_type?)?;
+        let context = states.context_of(value);
+        // Without a state function, an unknown value is a variant without goals, such as a skipped one.
+        if context.is_none() && states.has_state_function() {
+            let name = states.function_path();
+            let warning = format!("the state function `{name}` returned {value:?}, which is not among its values");
+            assembler.run.warnings.insert(warning);
+        }
+        context
+    }
+}
+
+fn user_context(value: &str, copy: &FunctionCopy, assembler: &mut Assembler) -> ContextId {
+    if let Some(ContextFunction { name, values: Some(values), .. }) = &copy.context_function
+        && !values.iter().any(|listed| listed == value)
+    {
+        let warning = format!("the context function `{name}` returned {value:?}, which is not among its values");
+        assembler.run.warnings.insert(warning);
+    }
+    assembler.named_context(ContextKind::User, value)
+}
+
+/// Threads append their rows in any order, and new contexts get their ids in the order in which rows are read.
+fn in_stable_order(recorded: &testing::Hits) -> impl Iterator<Item = &Row> {
+    recorded.rows.iter().sorted_by_cached_key(|row| {
+        (row.function, text(recorded, row.contexts.thread), text(recorded, row.contexts.user), row.contexts.instance)
+    })
+}
+
+/// `None` if the row has no context of that kind.
+fn text(recorded: &testing::Hits, id: u64) -> Option<&str> {
+    recorded.texts.get(&id).map(|(_, text)| text.as_str())
+}

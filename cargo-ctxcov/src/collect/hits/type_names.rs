@@ -1,0 +1,32 @@
+//! Names the contexts that the runtime knows only by `std::any::type_name`: instances, and implementors without goals.
+
+use crate::collect::names;
+use crate::run::{Context, ContextKind};
+use crate::testing;
+use itertools::Itertools;
+
+/// The type arguments of an instance, such as `u8, alloc::string::String`. `None` if the function is not generic.
+///
+/// The runtime records them as a list in which each text points to the one before it. `last` is the id of the last.
+pub fn type_arguments(recorded: &testing::Hits, last: u64) -> Option<String> {
+    let texts = &recorded.texts;
+    let backwards = std::iter::successors(Some(texts.get(&last)?), |(previous, _)| texts.get(previous));
+    // The limit ends a list that a damaged map has made circular.
+    let backwards = backwards.take(texts.len()).collect_vec();
+    // Every closure has a type of its own, so telling them apart would make each call an instance.
+    let mut arguments = backwards.iter().rev().map(|(_, name)| if name.contains("{{closure}}") { "_" } else { name });
+    Some(arguments.join(", "))
+}
+
+/// Takes the paths out of those names, except where that would make two contexts of one kind look the same.
+pub fn shorten_type_names(contexts: &mut [Context]) {
+    let short_names = contexts.iter().map(|context| names::without_paths(&context.name)).collect_vec();
+    let counts = contexts.iter().zip(&short_names).counts_by(|(context, short_name)| (context.kind, short_name));
+    for (context, short_name) in contexts.iter_mut().zip(&short_names) {
+        let is_type_name =
+            context.place.is_none() && matches!(context.kind, ContextKind::Implementor | ContextKind::Instance);
+        if is_type_name && counts[&(context.kind, short_name)] == 1 {
+            context.name.clone_from(short_name);
+        }
+    }
+}

@@ -1,0 +1,30 @@
+//! The digests by which a saved run is known to be of the present source.
+
+use crate::files;
+use crate::run::Run;
+use crate::source::Sources;
+use crate::workspace::Workspace;
+use itertools::Itertools;
+
+impl Run {
+    /// A run that has only the digests of the workspace's source files.
+    pub fn of_source(workspace: &Workspace, sources: &Sources) -> Self {
+        let mut digests = Vec::new();
+        for (path, text) in sources.texts() {
+            digests.push((workspace.relative(path), files::digest(&with_unix_line_ends(text))));
+        }
+        digests.sort();
+        let listing = digests.iter().map(|(path, digest)| format!("{path} {digest}\n")).join("");
+        let file_digests = digests.into_iter().map(|(path, digest)| (path.into_string(), format!("{digest:016x}")));
+        Self {
+            source_digest: format!("{:016x}", files::digest(&listing)),
+            file_digests: file_digests.collect(),
+            ..Self::default()
+        }
+    }
+}
+
+/// Checkouts that differ only in their line ends must give the same run.
+pub fn with_unix_line_ends(text: &str) -> String {
+    text.replace("\r\n", "\n")
+}
