@@ -1,7 +1,9 @@
 //! The rustc process that the macro runs in: how it was told to weave, and the file that takes its manifest.
 
 use crate::syntax::cfg::Config;
-use ctxcov_protocol::environment::{Compilation, Features, MANIFEST_VARIABLE};
+use ctxcov_protocol::environment::{COMPILATION_VARIABLE, Compilation, Features, MANIFEST_VARIABLE};
+use ctxcov_protocol::manifest::{self, Record};
+use ctxcov_protocol::wire::{DecodeError, Wire};
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
@@ -26,30 +28,21 @@ impl From<Compilation> for Build {
 
 impl Build {
     /// `None` in a plain build, which is one that `cargo ctxcov` did not start.
-    pub fn current() -> Option<&'static Self> {
-        static CURRENT: LazyLock<Option<Build>> = LazyLock::new(|| read_compilation().map(Build::from));
+    pub fn current() -> Option<&'static Result<Self, DecodeError>> {
+        static CURRENT: LazyLock<Option<Result<Build, DecodeError>>> =
+            LazyLock::new(|| std::env::var_os(COMPILATION_VARIABLE).map(|text| Build::decode(&text.to_string_lossy())));
         CURRENT.as_ref()
+    }
+
+    pub fn decode(text: &str) -> Result<Self, DecodeError> {
+        Compilation::decode(text).map(Self::from)
     }
 }
 
-fn read_compilation() -> Option<Compilation> {
-    let options = std::env::var("CTXCOV_WEAVE").ok()?;
-    Some(Compilation {
-        features: Features {
-            instances: options.contains("instances"),
-            dataflow: options.contains("dataflow"),
-            ..Features::default()
-        },
-        cfg_options: std::env::var("CTXCOV_CFG").ok()?.lines().map(str::to_owned).collect(),
-        has_const_probes: options.contains("const-probes"),
-        only_marks: std::env::var_os("CTXCOV_ONLY_MARK").is_some(),
-    })
-}
-
 /// Does nothing if the subcommand asked for no manifest.
-pub fn append_to_manifest(lines: &str) -> io::Result<()> {
+pub fn append_to_manifest(records: &[Record]) -> io::Result<()> {
     match std::env::var_os(MANIFEST_VARIABLE) {
-        Some(path) => append(Path::new(&path), lines),
+        Some(path) => append(Path::new(&path), &manifest::encode(records)),
         None => Ok(()),
     }
 }
@@ -65,6 +58,17 @@ fn append(path: &Path, lines: &str) -> io::Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_build_has_what_the_subcommand_encoded() {
+        let features = Features { dataflow: true, ..Features::default() };
+        let cfg_options = vec![r#"feature="a b""#.to_owned()];
+        let sent = Compilation { features, cfg_options, has_const_probes: false, only_marks: true };
+        let build = Build::decode(&sent.encode()).unwrap();
+        assert_eq!(build.features, features);
+        assert!(build.config.has(r#"feature="a b""#));
+        assert!(build.only_marks && !build.has_const_probes);
+    }
 
     #[test]
     fn a_missing_manifest_is_an_error_only_if_there_is_something_to_write() {

@@ -6,8 +6,10 @@ use crate::keep_alive::keep_alive;
 use crate::syntax::item::Item;
 use crate::weave::{self, Expansion};
 use ctxcov_protocol::annotation::AnnotationName;
-use ctxcov_protocol::manifest;
+use ctxcov_protocol::environment::COMPILATION_VARIABLE;
+use ctxcov_protocol::manifest::Record;
 use ctxcov_protocol::names::CANNOT_WRITE;
+use ctxcov_protocol::wire::DecodeError;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use std::io;
@@ -24,9 +26,10 @@ pub fn annotation(name: AnnotationName, arguments: TokenStream, tokens: TokenStr
         }
     };
     match Build::current() {
-        Some(build) => {
+        Some(Ok(build)) => {
             with_manifest(build, |expansion| weave::annotation(expansion, &annotation, arguments, item, tokens))
         }
+        Some(Err(error)) => unreadable_build(error, tokens),
         None => keep_alive(&annotation, item, tokens),
     }
 }
@@ -34,32 +37,44 @@ pub fn annotation(name: AnnotationName, arguments: TokenStream, tokens: TokenStr
 /// Expands the `weave` attribute that the subcommand wrote.
 pub fn weave(arguments: TokenStream, tokens: TokenStream) -> TokenStream {
     match Build::current() {
-        Some(build) => with_manifest(build, |expansion| weave::item(expansion, arguments, tokens)),
+        Some(Ok(build)) => with_manifest(build, |expansion| weave::item(expansion, arguments, tokens)),
+        Some(Err(error)) => unreadable_build(error, tokens),
         None => tokens,
     }
 }
 
 /// Expands `compiled!(number)`.
 pub fn compiled(number: TokenStream) -> TokenStream {
-    match environment::append_to_manifest(&compiled_line(&number)) {
+    let record = match compiled_record(number) {
+        Ok(record) => record,
+        Err(error) => return error.into_compile_error(),
+    };
+    match environment::append_to_manifest(&[record]) {
         Ok(()) => TokenStream::new(),
         Err(error) => cannot_write(&error),
     }
 }
 
-/// What `compiled!(number)` adds to the manifest.
-fn compiled_line(number: &TokenStream) -> String {
-    format!("{number}\n")
+fn compiled_record(number: TokenStream) -> syn::Result<Record> {
+    let number: syn::LitInt = syn::parse2(number)?;
+    Ok(Record::Compiled(number.base10_parse()?))
 }
 
 /// Runs `expand`, and appends the records that it makes to the manifest.
 fn with_manifest(build: &Build, expand: impl FnOnce(&mut Expansion) -> TokenStream) -> TokenStream {
     let mut expansion = Expansion::new(build);
     let output = expand(&mut expansion);
-    match environment::append_to_manifest(&manifest::encode(&expansion.records)) {
+    match environment::append_to_manifest(&expansion.records) {
         Ok(()) => output,
         Err(error) => cannot_write(&error),
     }
+}
+
+/// Keeps the item, and adds an error.
+fn unreadable_build(error: &DecodeError, item: TokenStream) -> TokenStream {
+    let message = format!("ctxcov cannot read the variable {COMPILATION_VARIABLE}: {error}");
+    let error = syn::Error::new(Span::call_site(), message).into_compile_error();
+    quote!(#item #error)
 }
 
 fn cannot_write(error: &io::Error) -> TokenStream {
@@ -94,7 +109,19 @@ mod tests {
     }
 
     #[test]
-    fn compiled_writes_its_number_on_a_line() {
-        assert_eq!(compiled_line(&tokens("12")), "12\n");
+    fn an_unknown_option_is_an_error_that_keeps_the_item() {
+        let error = Build::decode("(fast=true)").err().unwrap();
+        insta::assert_snapshot!(pretty(unreadable_build(&error, tokens("fn f() {}"))), @r#"
+        fn f() {}
+        :: core::compile_error ! {
+          "ctxcov cannot read the variable CTXCOV_WEAVE: expected `)`, found `fast=true)`"
+        }
+        "#);
+    }
+
+    #[test]
+    fn compiled_takes_a_number() {
+        assert_eq!(compiled_record(tokens("12")).unwrap(), Record::Compiled(12));
+        assert!(compiled(tokens("twelve")).to_string().contains("compile_error"));
     }
 }

@@ -19,7 +19,7 @@ message_enum! {
         /// The body of a function that the macro saw and did not weave.
         NotWoven(Place),
         /// In a mutation build, the code with this number, which is inside a macro, was compiled.
-        Compiled(usize),
+        Compiled(u32),
     }
 }
 

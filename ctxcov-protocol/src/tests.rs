@@ -169,6 +169,7 @@ fn anything_unknown_is_an_error() {
         (decode_error::<Site>("(slot=3)"), "expected the field `kind`, found `slot=3)`"),
         (decode_error::<Site>("(kind=arm slot=-1)"), "expected a `u32`, found `-1)`"),
         (decode_error::<Site>("(kind=arm) more"), "expected the end of the message, found `more`"),
+        (decode_error::<Compilation>("(features=(branches=true))"), "expected `)`, found `branches=true))`"),
         (decode_error::<Record>("Macro:3"), "expected a variant of `Record`, found `Macro:3`"),
         (decode_error::<String>("'open"), "expected a closing `'`, found `open`"),
         (decode_error::<String>("'100%'"), "expected two hex digits after each `%`, found `100%`"),

@@ -12,6 +12,7 @@ use crate::process::{self, Limit};
 use crate::{console, files, workspace};
 use anyhow::{Context, Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
+use ctxcov_protocol::environment::Features;
 use std::process::Command;
 use tempfile::TempDir;
 
@@ -31,7 +32,8 @@ pub struct Builder<'a> {
 /// All that tells one kind of build from another.
 pub struct Recipe<'a> {
     pub purpose: Purpose,
-    pub macro_options: Vec<&'a str>,
+    /// The optional kinds of measurement that the macro weaves.
+    pub features: Features,
     /// See [`Settings::stand_in_root`].
     pub stand_in_root: Option<&'a Utf8Path>,
     /// See [`Settings::stops_endless_constants`].
@@ -51,10 +53,6 @@ impl<'a> Builder<'a> {
             .context("cargo cannot use a runner in this temporary folder; set TMPDIR to a path without spaces")?;
         process::guardian::remove_at_end(temporary_path);
 
-        let mut macro_options = recipe.macro_options;
-        if toolkit.has_const_probes {
-            macro_options.push("const-probes");
-        }
         let settings = Settings {
             purpose: recipe.purpose,
             workspace_root: workspace.root.clone(),
@@ -63,7 +61,7 @@ impl<'a> Builder<'a> {
             stand_in_root: recipe.stand_in_root.map(Utf8Path::to_owned),
             temporary_folder: temporary_path.join("wrapper"),
             roots: Roots::of(workspace.targets()),
-            weaving: macro_options.join(" "),
+            features: recipe.features,
             extra_cfgs: extra_cfgs.clone(),
             stops_endless_constants: recipe.stops_endless_constants,
             outer_wrapper: toolchain.wrapper.clone(),
@@ -193,7 +191,7 @@ fn builder_folder(project: &Project, recipe: &Recipe, toolkit: &Toolkit) -> Resu
     let program = std::env::current_exe()?.metadata()?;
     let hash = files::fingerprint((
         (program.len(), program.modified()?, toolkit),
-        (&recipe.macro_options, extra_cfgs, recipe.stand_in_root, recipe.stops_endless_constants),
+        (recipe.features, extra_cfgs, recipe.stand_in_root, recipe.stops_endless_constants),
         (&workspace.root, &toolchain.wrapper, &toolchain.workspace_wrapper),
     ));
     Ok(workspace.own_folder().join(format!("{}-{hash:016x}", recipe.purpose.folder_name())))

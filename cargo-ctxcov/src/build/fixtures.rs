@@ -8,6 +8,7 @@ use crate::process::Launch;
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::diagnostic::Diagnostic;
 use cargo_metadata::{Artifact, Target};
+use ctxcov_protocol::environment::Features;
 use itertools::Itertools;
 use serde_json::json;
 use std::fs;
@@ -83,7 +84,7 @@ pub fn settings(purpose: Purpose) -> Settings {
             runtimes: [(String::new(), "/kit/host.rlib".into()), ("wasm".to_owned(), "/kit/wasm.rlib".into())].into(),
             has_const_probes: true,
         },
-        weaving: String::new(),
+        features: Features::default(),
         extra_cfgs: Vec::new(),
         stops_endless_constants: false,
         outer_wrapper: None,

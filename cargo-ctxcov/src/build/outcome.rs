@@ -6,6 +6,7 @@ use crate::process::Launch;
 use camino::Utf8PathBuf;
 use cargo_metadata::diagnostic::Diagnostic;
 use cargo_metadata::{Artifact, Target};
+use ctxcov_protocol::environment::Compilation;
 use itertools::Itertools;
 use std::ffi::OsString;
 
@@ -52,8 +53,8 @@ pub struct DoctestTarget {
     pub libraries: Vec<Utf8PathBuf>,
     /// The user's runner and its arguments. Empty if there is no runner.
     pub runner: Vec<OsString>,
-    /// The variables that ctxcov's macro needs when a doctest calls a woven macro that the crate exports.
-    pub macro_variables: Vec<(&'static str, String)>,
+    /// What ctxcov's macro is told when a doctest calls a woven macro that the crate exports.
+    pub compilation: Compilation,
 }
 
 /// A build that failed.

@@ -12,6 +12,7 @@ use crate::source::Sources;
 use crate::workspace::CargoFlags;
 use anyhow::Result;
 use camino::Utf8PathBuf;
+use ctxcov_protocol::environment::Features;
 
 /// Builds and tests whatever the scratch copy holds at the time.
 pub struct PlainCargo<'a> {
@@ -26,7 +27,7 @@ impl<'a> PlainCargo<'a> {
     pub fn new(project: &'a Project, sources: &Sources, scratch: &Scratch) -> Result<Self> {
         let recipe = Recipe {
             purpose: Purpose::Plain,
-            macro_options: Vec::new(),
+            features: Features::default(),
             stand_in_root: Some(&scratch.root),
             stops_endless_constants: !switching::allows_long_constants(project, sources),
         };

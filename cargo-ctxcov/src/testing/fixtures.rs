@@ -94,6 +94,6 @@ pub fn doctest_target(script: &str) -> DoctestTarget {
         rustdoc: shell(script),
         libraries: Vec::new(),
         runner: Vec::new(),
-        macro_variables: Vec::new(),
+        compilation: Default::default(),
     }
 }

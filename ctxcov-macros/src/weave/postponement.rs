@@ -9,9 +9,10 @@ use crate::syntax::item::{Item, ItemKind, ItemList};
 use crate::syntax::spelling::spelling;
 use ctxcov_protocol::directive::{Directive, Postponed, PostponedMethod};
 use ctxcov_protocol::ids::ItemId;
+use ctxcov_protocol::names::WEAVE_ATTRIBUTE;
 use ctxcov_protocol::wire::Wire;
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::{ToTokens, format_ident, quote};
 
 pub fn postpone(arguments: &WeaveArguments, mut item: Item) -> TokenStream {
     let Some(body) = item.body() else { return item.into_token_stream() };
@@ -26,7 +27,7 @@ pub fn postpone(arguments: &WeaveArguments, mut item: Item) -> TokenStream {
     }
     item.set_body(members.into_token_stream());
     let directive = Directive { weave_last: false, postponed: Some(postponed), ..arguments.directive.clone() };
-    let last_attribute = attribute(quote!(instrument), &directive, arguments);
+    let last_attribute = attribute("instrument", &directive, arguments);
     let Item { attributes, tokens } = item;
     quote!(#(#attributes)* #last_attribute #(#tokens)*)
 }
@@ -41,7 +42,7 @@ pub fn resume(arguments: &WeaveArguments, mut item: Item) -> Option<Item> {
     }
     let ItemList { inner_attributes, items } = ItemList::parse(item.body()?.stream());
     let members = items.into_iter().map(|member| {
-        let restored = directive_for(postponed, &member).map(|taken| attribute(quote!(weave), taken, arguments));
+        let restored = directive_for(postponed, &member).map(|taken| attribute(WEAVE_ATTRIBUTE, taken, arguments));
         quote!(#restored #member)
     });
     item.set_body(quote!(#inner_attributes #(#members)*));
@@ -54,9 +55,10 @@ fn directive_for<'a>(postponed: &'a Postponed, member: &Item) -> Option<&'a Dire
 }
 
 /// An attribute with a new directive, and with the annotations that `original` inherited from modules.
-fn attribute(name: TokenStream, directive: &Directive, original: &WeaveArguments) -> TokenStream {
+fn attribute(name: &str, directive: &Directive, original: &WeaveArguments) -> TokenStream {
     let inherited = original.inherited.iter().map(|tokens| quote!(#(#tokens)*));
     let ctxcov = macro_crate();
+    let name = format_ident!("{name}");
     let directive = directive.encode();
     quote!(#[::#ctxcov::#name(#directive #(, #inherited)*)])
 }

@@ -118,9 +118,9 @@ impl Resolver<'_> {
 
         let is_library = |unit: &&Unit| unit.package == package && unit.target.doctest && !unit.report.is_for_tests();
         let options = built.units.iter().find(is_library).map(|unit| unit.report.options.clone()).unwrap_or_default();
-        let macro_variables = self.settings.macro_variables(&options).into();
+        let compilation = self.settings.compilation(&options);
         let runner = (self.runner)(platform.as_deref(), &options);
-        Ok(DoctestTarget { package, name, rustdoc, libraries, runner, macro_variables })
+        Ok(DoctestTarget { package, name, rustdoc, libraries, runner, compilation })
     }
 }
 
@@ -242,6 +242,6 @@ mod tests {
         );
         assert_eq!(doctests.libraries, ["/liba.rlib", "/kit/macros.so", "/kit/wasm.rlib"].map(Utf8PathBuf::from));
         assert_eq!(doctests.runner, ["wasm"]);
-        assert_eq!(doctests.macro_variables, settings(Purpose::Coverage).macro_variables(&["unix".into()].into()));
+        assert_eq!(doctests.compilation.cfg_options, ["unix"]);
     }
 }

@@ -4,6 +4,7 @@ use crate::build::scratch::Scratch;
 use crate::build::{Project, Purpose, Recipe};
 use crate::source::Sources;
 use camino::Utf8PathBuf;
+use ctxcov_protocol::environment::Features;
 
 /// The lint by which rustc stops the evaluation of a constant that seems never to end.
 const LONG_CONSTANT_LINT: &str = "long_running_const_eval";
@@ -12,7 +13,7 @@ const LONG_CONSTANT_LINT: &str = "long_running_const_eval";
 pub fn recipe<'a>(purpose: Purpose, project: &Project, sources: &Sources, scratch: &'a Scratch) -> Recipe<'a> {
     Recipe {
         purpose,
-        macro_options: Vec::new(),
+        features: Features::default(),
         stand_in_root: Some(&scratch.root),
         stops_endless_constants: !allows_long_constants(project, sources),
     }

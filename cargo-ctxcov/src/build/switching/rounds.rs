@@ -157,7 +157,7 @@ impl<'a> Switched<'a> {
     fn accept(&mut self, built: Built) -> Result<()> {
         self.cache.store(&(&self.unsettled.of, &self.unsettled.evaluated), &built)?;
         self.fates = self.unsettled.clone();
-        let compiled = Compiled::new(&built, &self.builder.project.workspace.packages, self.sources);
+        let compiled = Compiled::new(&built, &self.builder.project.workspace.packages, self.sources)?;
         settle(&mut self.fates, &compiled, self.found, self.sources);
         self.built = built;
         Ok(())

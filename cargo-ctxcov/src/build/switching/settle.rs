@@ -2,9 +2,12 @@
 
 use super::fates::{Fate, Fates};
 use crate::build::Built;
+use crate::build::weaving::read_manifest;
 use crate::mutants::{Found, Mutant, SwitchSite};
 use crate::source::{self, SourceId, Sources};
+use anyhow::Result;
 use cargo_metadata::{DependencyKind, Package, Target};
+use ctxcov_protocol::manifest::Record;
 use itertools::Itertools;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -20,16 +23,18 @@ pub struct Compiled<'a> {
 }
 
 impl<'a> Compiled<'a> {
-    pub fn new(built: &'a Built, packages: &'a [Package], sources: &Sources) -> Self {
+    pub fn new(built: &'a Built, packages: &'a [Package], sources: &Sources) -> Result<Self> {
         let mut options: HashMap<_, Vec<_>> = HashMap::new();
         for unit in built.units.iter().filter(|unit| source::is_product(&unit.target)) {
             for file in unit.report.inputs.iter().filter_map(|path| sources.find(path)) {
                 options.entry(file).or_default().push(&unit.report.options);
             }
         }
-        let manifest_lines = built.units.iter().flat_map(|unit| unit.report.manifest.lines());
-        let reported = manifest_lines.filter_map(|line| line.parse().ok()).collect();
-        Self { options, reported, build_time_packages: build_time_packages(packages) }
+        let mut reported = HashSet::new();
+        for unit in &built.units {
+            reported.extend(reported_numbers(&unit.report.manifest)?);
+        }
+        Ok(Self { options, reported, build_time_packages: build_time_packages(packages) })
     }
 
     /// Whether the `cfg`s around a mutant let it into some library or binary, other than as test code.
@@ -44,6 +49,15 @@ impl<'a> Compiled<'a> {
     fn runs_at_build_time(&self, file: SourceId, sources: &Sources) -> bool {
         self.build_time_packages.contains(sources[file].package())
     }
+}
+
+/// The manifest may also have records from the user's own annotations.
+fn reported_numbers(manifest: &str) -> Result<Vec<u32>> {
+    let numbers = read_manifest(manifest)?.into_iter().filter_map(|record| match record {
+        Record::Compiled(number) => Some(number),
+        _ => None,
+    });
+    Ok(numbers.collect())
 }
 
 /// Marks the mutants that were not built, and gives real patches to those that act while no switch is on.
@@ -103,6 +117,8 @@ fn dependencies(package: &Package, kind: DependencyKind) -> impl Iterator<Item =
 mod tests {
     use super::*;
     use crate::build::switching::testing::Subject;
+    use ctxcov_protocol::ids::ItemId;
+    use ctxcov_protocol::manifest;
     use serde_json::json;
 
     /// The fate of each `!` in a library that was built with `--cfg unix`.
@@ -130,6 +146,13 @@ mod tests {
             compiled.reported.extend([*fates.entries.values().next().unwrap(), fates.initialisers[0]]);
         });
         assert_eq!(fates, [Fate::Switched, Fate::NotBuilt, Fate::Patched, Fate::NotBuilt]);
+    }
+
+    #[test]
+    fn numbers_are_picked_from_among_other_records_and_an_unknown_line_is_an_error() {
+        let records = [Record::Compiled(3), Record::StateFunction(ItemId(6)), Record::Compiled(0)];
+        assert_eq!(reported_numbers(&manifest::encode(&records)).unwrap(), [3, 0]);
+        assert!(reported_numbers("3\n").is_err());
     }
 
     #[test]

@@ -24,18 +24,8 @@ pub struct Weaver<'a> {
 
 impl<'a> Weaver<'a> {
     pub fn new(project: &'a Project, sources: &'a Sources, features: Features, cache_use: CacheUse) -> Result<Self> {
-        let words = [
-            ("auto-states", features.auto_states),
-            ("instances", features.instances),
-            ("assertions", features.assertions),
-            ("dataflow", features.dataflow),
-        ];
-        let recipe = Recipe {
-            purpose: Purpose::Coverage,
-            macro_options: words.iter().filter(|(_, is_on)| *is_on).map(|(word, _)| *word).collect(),
-            stand_in_root: None,
-            stops_endless_constants: false,
-        };
+        let recipe =
+            Recipe { purpose: Purpose::Coverage, features, stand_in_root: None, stops_endless_constants: false };
         let builder = Builder::new(project, recipe)?;
         let mut cache = RoundCache::new(builder.folder.join("corrections.json"), (sources.texts(), &project.flags));
         let cached = if cache_use == CacheUse::Ignore { None } else { cache.load() };

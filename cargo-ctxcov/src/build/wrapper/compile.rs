@@ -15,6 +15,8 @@ use crate::source::Tokens;
 use crate::{console, files};
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
+use ctxcov_protocol::environment::{COMPILATION_VARIABLE, Compilation, MANIFEST_VARIABLE};
+use ctxcov_protocol::wire::Wire;
 use std::collections::BTreeSet;
 use std::fs;
 use std::process::{Command, ExitCode};
@@ -30,8 +32,8 @@ pub fn overlay(compiler: &Compiler, arguments: &Arguments, root: &Utf8Path) -> R
     link_toolkit(settings, arguments)?;
     let options = cfg_options(compiler, arguments)?;
     let manifest = os::SharedFile::new()?;
-    let mut rustc = command_with_macro(compiler, arguments, &options)?;
-    rustc.env("CTXCOV_MANIFEST", &manifest.path);
+    let mut rustc = command_with_macro(compiler, arguments, &settings.compilation(&options))?;
+    rustc.env(MANIFEST_VARIABLE, &manifest.path);
 
     let mut impossible = BTreeSet::new();
     let on_message = |line: &str| {
@@ -87,10 +89,10 @@ fn link_toolkit(settings: &Settings, arguments: &Arguments) -> Result<()> {
 }
 
 /// rustc, with the environment in which ctxcov's macro does its work.
-fn command_with_macro(compiler: &Compiler, arguments: &Arguments, options: &BTreeSet<String>) -> Result<Command> {
+fn command_with_macro(compiler: &Compiler, arguments: &Arguments, compilation: &Compilation) -> Result<Command> {
     let settings = compiler.settings;
     let mut rustc = compiler.command(arguments)?;
-    rustc.envs(settings.macro_variables(options));
+    rustc.env(COMPILATION_VARIABLE, compilation.encode());
     let stack_bytes = std::env::var_os("RUST_MIN_STACK").unwrap_or_else(|| RUSTC_STACK_BYTES.to_string().into());
     rustc.env("RUST_MIN_STACK", stack_bytes);
     for name in ["CARGO_MANIFEST_DIR", "CARGO_MANIFEST_PATH"] {
@@ -123,8 +125,9 @@ fn expand(
         return Ok(Some(cached));
     }
 
-    let mut rustc = command_with_macro(compiler, &rewrite::for_expansion(arguments.clone()), &options)?;
-    rustc.env("RUSTC_BOOTSTRAP", "1").env("CTXCOV_ONLY_MARK", "1");
+    let compilation = Compilation { only_marks: true, ..compiler.settings.compilation(&options) };
+    let mut rustc = command_with_macro(compiler, &rewrite::for_expansion(arguments.clone()), &compilation)?;
+    rustc.env("RUSTC_BOOTSTRAP", "1");
     let output = rustc.output().context("cannot start rustc")?;
     if !output.status.success() {
         return Ok(None);
@@ -168,17 +171,20 @@ fn cfg_cache_key(arguments: &Arguments) -> u64 {
 mod tests {
     use super::*;
     use crate::build::fixtures::{Sandbox, arguments, settings, tree};
+    use ctxcov_protocol::environment::Features;
+
+    const FEATURES: Features = Features { auto_states: false, instances: true, assertions: false, dataflow: true };
 
     /// Run in the sandbox, as `sh SCRIPT ARGUMENTS`.
     const FAKE_RUSTC: &str = r#"
         cd "$(dirname "$0")"
         case "$*" in
             *--print=cfg) echo unix ;;
-            *-Zunpretty=expanded) echo >> expansions; echo 'fn unmarked() {}' ;;
+            *-Zunpretty=expanded) echo "$CTXCOV_WEAVE" >> expansions; echo 'fn unmarked() {}' ;;
             *--fail*) exit 1 ;;
             *)
                 echo '"code":"unreachable_code" this expression has type `(Subject<77, 2>, Never)`' >&2
-                echo "$CTXCOV_CFG" > "$CTXCOV_MANIFEST"
+                echo "$CTXCOV_WEAVE" > compilation; echo records > "$CTXCOV_MANIFEST"
                 echo library > out/liba.rlib
                 printf '%s\n' "$PWD/out/liba.rlib: src/lib.rs" src/lib.rs: > out/a.d ;;
         esac
@@ -188,8 +194,12 @@ mod tests {
         let script = sandbox.write("rustc.sh", FAKE_RUSTC);
         let out_dir = sandbox.root.join("out");
         fs::create_dir_all(&out_dir).unwrap();
-        let settings =
-            Settings { folder: sandbox.path.clone(), temporary_folder: sandbox.path.clone(), ..settings(purpose) };
+        let settings = Settings {
+            folder: sandbox.path.clone(),
+            temporary_folder: sandbox.path.clone(),
+            features: FEATURES,
+            ..settings(purpose)
+        };
         let mut all = Arguments(vec![script.into(), "--crate-name=a".to_owned(), format!("--out-dir={out_dir}")]);
         all.extend(arguments(more_arguments).0);
         overlay(&Compiler::new(&settings, Some("sh".into())), &all, "/project/src/lib.rs".into()).unwrap()
@@ -201,12 +211,23 @@ mod tests {
         let report = compile(&sandbox, Purpose::Coverage, "--target wasm").unwrap();
         assert_eq!(report.options, ["unix".to_owned()].into());
         assert_eq!(report.target.as_deref(), Some("wasm"));
-        assert_eq!(report.manifest, "unix\n");
+        assert_eq!(report.manifest, "records\n");
         assert_eq!(report.inputs, [Utf8Path::new("/project/src/lib.rs")]);
         assert_eq!(report.outputs, [artifact_digest(&sandbox.root.join("out/liba.rlib")).unwrap()]);
         assert_eq!(report.impossible, [(77, 2)].into());
         assert_eq!(report.expanded.unwrap().unmarked.len(), 1);
         assert_eq!(tree(&sandbox.root.join("out")), "a.d liba.rlib macros.so@ wasm.rlib@");
+    }
+
+    #[test]
+    fn the_macro_is_told_the_features_and_options_and_only_marks_in_the_expanding_pass() {
+        let sandbox = Sandbox::new();
+        compile(&sandbox, Purpose::Coverage, "").unwrap();
+        let told = |file| Compilation::decode(fs::read_to_string(sandbox.root.join(file)).unwrap().trim()).unwrap();
+        let cfg_options = vec!["unix".to_owned()];
+        let expected = Compilation { features: FEATURES, cfg_options, has_const_probes: true, only_marks: false };
+        assert_eq!(told("compilation"), expected);
+        assert_eq!(told("expansions"), Compilation { only_marks: true, ..expected });
     }
 
     #[test]

@@ -6,6 +6,7 @@ use super::settings::{Purpose, Settings};
 use crate::build::arguments::Arguments;
 use crate::build::mirror::mirrored;
 use anyhow::Result;
+use ctxcov_protocol::annotation::LIBRARY;
 
 /// `package` is the name of the package that the crate belongs to.
 pub fn for_action(settings: &Settings, action: &Action, package: &str, mut arguments: Arguments) -> Result<Arguments> {
@@ -45,10 +46,11 @@ fn adapt_to_overlay(settings: &Settings, package: &str, arguments: &mut Argument
     arguments.remove("--cap-lints");
 
     // `#[ctxcov::skip]` and the like resolve to the toolkit's macro, unless the macro's own package is under test.
-    let tests_the_macro = package == "ctxcov-macros" && arguments.has_prefixed("--extern", "ctxcov=");
+    let library = format!("{LIBRARY}=");
+    let tests_the_macro = package == "ctxcov-macros" && arguments.has_prefixed("--extern", &library);
     if !tests_the_macro {
-        arguments.remove_prefixed("--extern", "ctxcov=");
-        arguments.push(format!("--extern=ctxcov={}", settings.toolkit.macros));
+        arguments.remove_prefixed("--extern", &library);
+        arguments.push(format!("--extern={LIBRARY}={}", settings.toolkit.macros));
     }
     arguments.extend(settings.extern_arguments(platform.as_deref())?);
     arguments.extend(settings.cfg_arguments());

@@ -6,6 +6,7 @@ use crate::{files, source};
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::Target;
+use ctxcov_protocol::environment::{Compilation, Features};
 use ctxcov_protocol::names::{MACRO_CRATE, RUNTIME_CRATE};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -28,8 +29,8 @@ pub struct Settings {
     pub temporary_folder: Utf8PathBuf,
     pub roots: Roots,
     pub toolkit: Toolkit,
-    /// The macro's options.
-    pub weaving: String,
+    /// The optional kinds of measurement that the macro weaves.
+    pub features: Features,
     /// `cfg` options to set besides `ctxcov`.
     pub extra_cfgs: Vec<String>,
     /// Whether a constant whose evaluation does not end fails the build, though lints are capped.
@@ -131,9 +132,14 @@ impl Settings {
         ])
     }
 
-    /// The variables that turn the macro on, for a crate with these `cfg` options.
-    pub fn macro_variables(&self, options: &BTreeSet<String>) -> [(&'static str, String); 2] {
-        [("CTXCOV_WEAVE", self.weaving.clone()), ("CTXCOV_CFG", itertools::join(options, "\n"))]
+    /// What the macro is told about a crate with these `cfg` options.
+    pub fn compilation(&self, options: &BTreeSet<String>) -> Compilation {
+        Compilation {
+            features: self.features,
+            cfg_options: options.iter().cloned().collect(),
+            has_const_probes: self.toolkit.has_const_probes,
+            only_marks: false,
+        }
     }
 }
 
@@ -150,6 +156,7 @@ mod tests {
                 folder: sandbox.path.join(purpose.folder_name()),
                 stand_in_root: Some("/copy".into()),
                 extra_cfgs: vec![r#"mode="a b""#.to_owned()],
+                features: Features { dataflow: true, ..Features::default() },
                 outer_wrapper: Some("sccache".into()),
                 ..settings(purpose)
             };

@@ -10,6 +10,8 @@ use crate::process::{self, Child, Limit, Role};
 use crate::testing::policy::Policy;
 use anyhow::{Context, Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
+use ctxcov_protocol::environment::{COMPILATION_VARIABLE, MANIFEST_VARIABLE};
+use ctxcov_protocol::wire::Wire;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Command, ExitStatus};
@@ -69,7 +71,7 @@ fn rustdoc_command(target: &DoctestTarget, policy: &Policy, stand_in: &Utf8Path,
     for argument in policy.arguments.selection.iter().chain(&policy.arguments.ignored).chain(&options) {
         command.arg(format!("--test-args={argument}"));
     }
-    command.envs(target.macro_variables.iter().cloned()).env("CTXCOV_MANIFEST", manifest);
+    command.env(COMPILATION_VARIABLE, target.compilation.encode()).env(MANIFEST_VARIABLE, manifest);
     command.env(RUNNER_VARIABLE, serde_json::to_string(&target.runner)?).env_remove("RUST_TEST_NOCAPTURE");
     Ok(command)
 }
