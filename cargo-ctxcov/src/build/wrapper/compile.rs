@@ -18,9 +18,9 @@ use camino::{Utf8Path, Utf8PathBuf};
 use ctxcov_protocol::environment::{COMPILATION_VARIABLE, Compilation, MANIFEST_VARIABLE};
 use ctxcov_protocol::wire::Wire;
 use std::collections::BTreeSet;
-use std::fs;
 use std::process::{Command, ExitCode};
 use std::time::SystemTime;
+use std::{fs, io};
 
 /// Probes and switches nest code more deeply, and rustc parses by recursion.
 const RUSTC_STACK_BYTES: u32 = 256 << 20;
@@ -82,10 +82,22 @@ fn link_toolkit(settings: &Settings, arguments: &Arguments) -> Result<()> {
     for library in [settings.toolkit.macros.as_path(), runtime] {
         let name = library.file_name().unwrap_or_default();
         ArtifactPattern::new(out_dir, name).record(&settings.folder)?;
-        // This fails if another run of the wrapper is making the same link.
-        os::replace_link(library.as_std_path(), out_dir.join(name).as_std_path()).ok();
+        let link = out_dir.join(name);
+        link_atomically(library, &link).with_context(|| format!("cannot make {link}"))?;
     }
     Ok(())
+}
+
+/// Replaces any file at `link`, such as a damaged copy of `original`.
+///
+/// Other runs of the wrapper make the same link at the same time, so it is made under another name and then renamed.
+fn link_atomically(original: &Utf8Path, link: &Utf8Path) -> io::Result<()> {
+    if link.read_link().is_ok_and(|old| old == original) {
+        return Ok(());
+    }
+    let temporary = link.with_file_name(format!(".ctxcov-link-{}", std::process::id()));
+    os::replace_link(original.as_std_path(), temporary.as_std_path())?;
+    fs::rename(&temporary, link).inspect_err(|_| drop(fs::remove_file(&temporary)))
 }
 
 /// rustc, with the environment in which ctxcov's macro does its work.
@@ -237,6 +249,26 @@ mod tests {
         assert!(compile(&sandbox, Purpose::Coverage, "").unwrap().expanded.is_some());
         assert!(compile(&sandbox, Purpose::Coverage, "--test").unwrap().expanded.is_some());
         assert_eq!(fs::read_to_string(sandbox.root.join("expansions")).unwrap().lines().count(), 1);
+    }
+
+    #[test]
+    fn a_damaged_copy_of_the_runtime_is_replaced_by_the_link() {
+        let sandbox = Sandbox::new();
+        let runtime = sandbox.write("out/host.rlib", "damaged");
+        compile(&sandbox, Purpose::Switched, "").unwrap();
+        assert_eq!(runtime.read_link_utf8().unwrap(), "/kit/host.rlib");
+        assert_eq!(tree(&sandbox.root.join("out")), "a.d host.rlib@ liba.rlib macros.so@");
+    }
+
+    #[test]
+    fn a_link_that_cannot_be_made_is_an_error() {
+        let sandbox = Sandbox::new();
+        sandbox.write("out/host.rlib/file", "");
+        let settings = Settings { folder: sandbox.path.clone(), ..settings(Purpose::Switched) };
+        let out_dir = sandbox.root.join("out");
+        let error = link_toolkit(&settings, &Arguments(vec![format!("--out-dir={out_dir}")])).unwrap_err();
+        assert_eq!(error.to_string(), format!("cannot make {out_dir}/host.rlib"));
+        assert!(!tree(&out_dir).contains("ctxcov-link"));
     }
 
     #[test]
