@@ -129,3 +129,18 @@ impl From<trials::MutantVerdict> for run::MutantVerdict {
         Self { status: status.into(), reason, killed_by, reached_by }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_verdict_is_saved_with_its_status_and_its_tests() {
+        let status = trials::MutantStatus::Timeout;
+        let verdict = trials::MutantVerdict { status, reason: None, killed_by: vec![2], reached_by: vec![1, 2] };
+        let saved = run::MutantVerdict::from(verdict);
+        assert_eq!(saved.status, run::MutantStatus::Timeout);
+        assert_eq!(saved.killed_by, [2]);
+        assert_eq!(saved.reached_by, [1, 2]);
+    }
+}
