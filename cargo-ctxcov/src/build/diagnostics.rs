@@ -1,7 +1,7 @@
 //! Reads rustc's errors about the overlay in terms of the user's source.
 
 use super::overlay::Overlay;
-use crate::source::{Position, Sources, Spot};
+use crate::source::{Location, Position, Sources};
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use camino::Utf8Path;
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
@@ -9,8 +9,8 @@ use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
 /// Where a span of an error starts in the user's source.
 #[derive(Clone, Copy)]
 pub struct Mark<Tag = ()> {
-    pub spot: Spot,
-    /// Whether the span starts in text that the overlay added at that spot.
+    pub location: Location,
+    /// Whether the span starts in text that the overlay added at that location.
     pub is_inserted: bool,
     /// The tag of the edit that added the text.
     pub tag: Option<Tag>,
@@ -45,13 +45,17 @@ pub fn mark<Tag: Copy>(overlay: &Overlay<Tag>, span: &DiagnosticSpan) -> Option<
     let file = overlay.file(&span.file_name)?;
     let position = Position { line: span.line_start as u32, column: span.column_start as u32 };
     let edit = overlay.edit_at(file, position);
-    Some(Mark { spot: overlay.spot(file, position), is_inserted: edit.is_some(), tag: edit.and_then(|edit| edit.tag) })
+    Some(Mark {
+        location: overlay.location(file, position),
+        is_inserted: edit.is_some(),
+        tag: edit.and_then(|edit| edit.tag),
+    })
 }
 
 /// An error at a token of the user's, laid out as rustc's are, without the leading `error: `.
-pub fn render(sources: &Sources, root: &Utf8Path, spot: Spot, message: &str) -> String {
-    let file = &sources[spot.file];
-    let token = file.tokens.index_at(spot.offset);
+pub fn render(sources: &Sources, root: &Utf8Path, location: Location, message: &str) -> String {
+    let file = &sources[location.file];
+    let token = file.tokens.index_at(location.offset);
     let bytes = file.tokens.start(token)..file.tokens.end(token);
     let path = pathdiff::diff_utf8_paths(&file.path, root).unwrap_or_else(|| file.path.clone());
     let snippet =
@@ -81,8 +85,8 @@ mod tests {
 
     fn describe(marks: Vec<Mark<char>>) -> String {
         let describe = |mark: Mark<char>| match mark.tag {
-            Some(tag) if mark.is_inserted => format!("{tag}@{}", mark.spot.offset),
-            _ => mark.spot.offset.to_string(),
+            Some(tag) if mark.is_inserted => format!("{tag}@{}", mark.location.offset),
+            _ => mark.location.offset.to_string(),
         };
         marks.into_iter().map(describe).join(" ")
     }
@@ -110,8 +114,8 @@ mod tests {
     #[test]
     fn an_error_is_laid_out_as_rustcs_are() {
         let sources = sources(&[("src/lib.rs", "fn wrong() {}")]);
-        let spot = Spot { file: SourceId(0), offset: 3 };
-        insta::assert_snapshot!(render(&sources, "/project".into(), spot, "not here"), @r"
+        let location = Location { file: SourceId(0), offset: 3 };
+        insta::assert_snapshot!(render(&sources, "/project".into(), location, "not here"), @r"
         not here
          --> src/lib.rs:1:4
           |

@@ -2,7 +2,7 @@
 
 use super::folders::Folders;
 use super::mirror;
-use crate::source::{Position, SourceFile, SourceId, Sources, Spot, Text};
+use crate::source::{Location, Position, SourceFile, SourceId, Sources, Text};
 use crate::workspace::Workspace;
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
@@ -82,7 +82,7 @@ impl<'a, Tag: Copy> Overlay<'a, Tag> {
     }
 
     /// The user's byte for a position that rustc gave. Inside an edit, that is where the edit starts.
-    pub fn spot(&self, file: SourceId, position: Position) -> Spot {
+    pub fn location(&self, file: SourceId, position: Position) -> Location {
         let edited = &self.files[file.0];
         let offset = edited.text.offset(position);
         let original_offset = match edited.last_edit_up_to(offset) {
@@ -90,7 +90,7 @@ impl<'a, Tag: Copy> Overlay<'a, Tag> {
             Some(edit) => edit.original_bytes.end + (offset - edit.overlay_bytes.end),
             None => offset,
         };
-        Spot { file, offset: original_offset }
+        Location { file, offset: original_offset }
     }
 
     /// The edit whose text holds a position that rustc gave.
@@ -182,7 +182,7 @@ mod tests {
         // The overlay reads `fn long() {}`.
         for (column, offset, is_in_edit) in [(3, 2, false), (4, 3, true), (7, 3, true), (8, 4, false), (11, 7, false)] {
             let position = Position { line: 1, column };
-            assert_eq!(overlay.spot(ROOT, position).offset, offset, "column {column}");
+            assert_eq!(overlay.location(ROOT, position).offset, offset, "column {column}");
             assert_eq!(overlay.edit_at(ROOT, position).is_some(), is_in_edit, "column {column}");
         }
     }

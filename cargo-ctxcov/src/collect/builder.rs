@@ -2,7 +2,7 @@
 
 use super::source_digest::with_unix_line_ends;
 use crate::run::{Assembler, File, FileId, Note, Place};
-use crate::source::{SourceId, Sources, Spot};
+use crate::source::{Location, SourceId, Sources};
 use crate::workspace::Workspace;
 use camino::Utf8Path;
 use ctxcov_protocol::manifest::Measured;
@@ -21,7 +21,7 @@ impl<'a> RunBuilder<'a> {
     }
 
     /// The place of the bytes from `start` up to `end_offset`. This adds their file to the run.
-    pub fn place(&mut self, start: Spot, end_offset: usize) -> Place {
+    pub fn place(&mut self, start: Location, end_offset: usize) -> Place {
         let file = self.add_file(start.file);
         let text = &self.sources[start.file].tokens.text;
         let position = text.position(start.offset);
@@ -30,7 +30,7 @@ impl<'a> RunBuilder<'a> {
     }
 
     /// A place that ends on the line where it starts.
-    pub fn one_line_place(&mut self, start: Spot) -> Place {
+    pub fn one_line_place(&mut self, start: Location) -> Place {
         self.place(start, start.offset)
     }
 
@@ -52,10 +52,10 @@ impl<'a> RunBuilder<'a> {
         })
     }
 
-    /// Tells the user that the code at `spot` lacks some or all of its goals.
-    pub fn note(&mut self, spot: Spot, measured: Measured, reason: String) {
-        let file = &self.sources[spot.file];
-        self.note_line(&file.path, file.tokens.text.line_of(spot.offset), file.package(), measured, reason);
+    /// Tells the user that the code at `location` lacks some or all of its goals.
+    pub fn note(&mut self, location: Location, measured: Measured, reason: String) {
+        let file = &self.sources[location.file];
+        self.note_line(&file.path, file.tokens.text.line_of(location.offset), file.package(), measured, reason);
     }
 
     /// As [`Self::note`], for a file that has no tokens to point at.

@@ -2,7 +2,7 @@
 
 use crate::build::Unit;
 use crate::build::weaving::Woven;
-use crate::source::{self, DeclarationId, Item, Sources, Spot};
+use crate::source::{self, DeclarationId, Item, Location, Sources};
 use ctxcov_protocol::manifest::{Place, Record};
 
 pub struct Compiled<'a> {
@@ -42,20 +42,20 @@ impl<'a> Compiled<'a> {
     }
 
     /// Where a record's place is in the user's source. `None` if it is outside the workspace.
-    pub fn spot(&self, place: &Place) -> Option<Spot> {
-        self.woven.spot(place)
+    pub fn location(&self, place: &Place) -> Option<Location> {
+        self.woven.location(place)
     }
 
-    pub fn has_goals(&self, spot: Spot, unit: &Unit) -> bool {
-        self.sources[spot.file].has_goals(spot.offset, Some(&unit.report.options))
+    pub fn has_goals(&self, location: Location, unit: &Unit) -> bool {
+        self.sources[location.file].has_goals(location.offset, Some(&unit.report.options))
     }
 
-    pub fn is_test_code(&self, spot: Spot, unit: &Unit) -> bool {
-        self.sources[spot.file].is_test_code(spot.offset, Some(&unit.report.options))
+    pub fn is_test_code(&self, location: Location, unit: &Unit) -> bool {
+        self.sources[location.file].is_test_code(location.offset, Some(&unit.report.options))
     }
 
-    pub fn may_be_compiled(&self, spot: Spot, unit: &Unit) -> bool {
-        self.sources[spot.file].may_be_compiled(spot.offset, &unit.report.options)
+    pub fn may_be_compiled(&self, location: Location, unit: &Unit) -> bool {
+        self.sources[location.file].may_be_compiled(location.offset, &unit.report.options)
     }
 
     /// Whether the overlay gives a declaration the `weave` attribute.
@@ -63,23 +63,23 @@ impl<'a> Compiled<'a> {
         self.woven.plan.directives.contains_key(&id)
     }
 
-    /// The innermost declaration around a spot.
-    pub fn declaration_at(&self, spot: Spot) -> Option<DeclarationId> {
-        let index = self.sources[spot.file].outline.declarations_at(spot.offset).next()?;
-        Some(DeclarationId { file: spot.file, index })
+    /// The innermost declaration around a location.
+    pub fn declaration_at(&self, location: Location) -> Option<DeclarationId> {
+        let index = self.sources[location.file].outline.declarations_at(location.offset).next()?;
+        Some(DeclarationId { file: location.file, index })
     }
 
     /// The function whose name or body starts at `place`.
     pub fn function_with_name_or_body_at(&self, place: &Place) -> Option<DeclarationId> {
-        let spot = self.spot(place)?;
-        let id = self.declaration_at(spot)?;
+        let location = self.location(place)?;
+        let id = self.declaration_at(location)?;
         let Item::Function(function) = &self.sources[id].item else { return None };
-        function.landmarks.contains(&spot.offset).then_some(id)
+        function.landmarks.contains(&location.offset).then_some(id)
     }
 
-    /// The crate and the modules that a spot is in, outermost first.
-    pub fn module_at(&self, spot: Spot) -> Vec<String> {
-        self.sources.module_at(spot).into_iter().map(str::to_owned).collect()
+    /// The crate and the modules that a location is in, outermost first.
+    pub fn module_at(&self, location: Location) -> Vec<String> {
+        self.sources.module_at(location).into_iter().map(str::to_owned).collect()
     }
 }
 

@@ -9,7 +9,7 @@ use super::placement::{Ancestry, Step};
 use super::selection::Selection;
 use super::switch_site::SwitchSite;
 use super::syntax::{Code, mask_metavariables};
-use crate::source::{Macros, Sources, Spot};
+use crate::source::{Location, Macros, Sources};
 
 /// Collects the mutants of one piece. The walk keeps the fields after `found` true of the code that it is in.
 pub struct Finder<'a> {
@@ -83,7 +83,7 @@ impl<'a> Finder<'a> {
 
     /// Tells the user that the code at `offset` lacks mutants.
     pub fn note(&mut self, offset: usize, extent: Extent, reason: String) {
-        self.found.notes.push(Note { spot: Spot { file: self.piece.file, offset }, extent, reason });
+        self.found.notes.push(Note { location: Location { file: self.piece.file, offset }, extent, reason });
     }
 
     fn applies(&self, operator: &Operator) -> bool {

@@ -7,7 +7,7 @@ use super::mutant::Mutant;
 use super::operator::{Operator, Patch};
 use super::pieces::Piece;
 use super::switch_site::SwitchSite;
-use crate::source::{Item, Sources, Spot, Tokens};
+use crate::source::{Item, Location, Sources, Tokens};
 use std::collections::HashMap;
 use std::ops::Range;
 
@@ -15,7 +15,7 @@ const MAX_REPLACEMENT_CHARS: usize = 60;
 
 /// The id of a patch, before [`number_duplicates`] tells equal ones apart.
 pub fn digest(sources: &Sources, piece: &Piece, operator: &Operator, patch: &Patch) -> String {
-    let module = sources.module_at(Spot { file: piece.file, offset: piece.bytes.start }).join("::");
+    let module = sources.module_at(Location { file: piece.file, offset: piece.bytes.start }).join("::");
     let implemented = implemented_trait(sources, piece).unwrap_or_default();
     let words = if patch.site == SwitchSite::Body {
         String::new()

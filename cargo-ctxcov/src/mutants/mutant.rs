@@ -2,7 +2,7 @@
 
 use super::operator::Operator;
 use super::switch_site::SwitchSite;
-use crate::source::{DeclarationId, SourceId, Sources, Spot};
+use crate::source::{DeclarationId, Location, SourceId, Sources};
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
@@ -40,7 +40,7 @@ pub enum Turn {
 /// Tells the user about code that lacks mutants.
 #[derive(Clone, Debug)]
 pub struct Note {
-    pub spot: Spot,
+    pub location: Location,
     pub extent: Extent,
     pub reason: String,
 }

@@ -31,6 +31,6 @@ pub use modules::is_product;
 pub use outline::{Item, Name};
 pub use scan::outline as outline_of;
 pub use shared_state::SharedState;
-pub use sources::{DeclarationId, SourceId, Sources, Spot};
+pub use sources::{DeclarationId, Location, SourceId, Sources};
 pub use text::{Position, Text};
 pub use tokens::Tokens;

@@ -21,7 +21,7 @@ pub struct DeclarationId {
 
 /// A byte of a source file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Spot {
+pub struct Location {
     pub file: SourceId,
     pub offset: usize,
 }
@@ -119,15 +119,15 @@ impl Sources {
     }
 
     /// Where a declaration's keyword is.
-    pub fn keyword(&self, id: DeclarationId) -> Spot {
-        Spot { file: id.file, offset: self[id.file].tokens.start(self[id].keyword) }
+    pub fn keyword(&self, id: DeclarationId) -> Location {
+        Location { file: id.file, offset: self[id.file].tokens.start(self[id].keyword) }
     }
 
-    /// The crate and the modules that a spot is in, outermost first.
-    pub fn module_at(&self, spot: Spot) -> Vec<&str> {
-        let file = &self[spot.file];
+    /// The crate and the modules that a location is in, outermost first.
+    pub fn module_at(&self, location: Location) -> Vec<&str> {
+        let file = &self[location.file];
         let of_file = file.routes[0].module.iter().map(String::as_str);
-        let inline = file.outline.inline_modules_at(spot.offset).map(|module| module.name.as_str());
+        let inline = file.outline.inline_modules_at(location.offset).map(|module| module.name.as_str());
         of_file.chain(inline).collect()
     }
 

@@ -4,7 +4,7 @@ use super::compile_error::CompileError;
 use super::fates::Fate;
 use super::tags::{self, Tag};
 use crate::mutants::{Mutant, SwitchSite};
-use crate::source::{Sources, Spot};
+use crate::source::{Location, Sources};
 use itertools::Itertools;
 
 #[cfg(test)]
@@ -90,9 +90,10 @@ pub fn nearest_switches(error: &CompileError, switched: &[usize], mutants: &[Mut
     let select = |among: &[usize], keeps: &dyn Fn(&Mutant) -> bool| {
         among.iter().copied().filter(|index| keeps(&mutants[*index])).collect_vec()
     };
-    let around = select(switched, &|mutant| error.spots.iter().any(|spot| switch_encloses(mutant, *spot)));
-    let in_function =
-        select(switched, &|mutant| error.spots.first().is_some_and(|spot| is_in_function_of(mutant, *spot, sources)));
+    let around = select(switched, &|mutant| error.locations.iter().any(|location| switch_encloses(mutant, *location)));
+    let in_function = select(switched, &|mutant| {
+        error.locations.first().is_some_and(|location| is_in_function_of(mutant, *location, sources))
+    });
     let enclosed_length = |index: &usize| mutants[*index].switch_site.enclosed().map(|bytes| bytes.len());
     let candidates = [
         select(&around, &|mutant| matches!(mutant.switch_site, SwitchSite::Statement { .. })),
@@ -126,17 +127,19 @@ pub fn in_patched_function(
     mutants: &[Mutant],
     sources: &Sources,
 ) -> Option<usize> {
-    let patched_at = |spot| patched.iter().copied().find(|index| is_in_function_of(&mutants[*index], spot, sources));
-    // The other spots may be in a function that is only called.
-    error.primary_spots.iter().copied().find_map(patched_at)
+    let patched_at =
+        |location| patched.iter().copied().find(|index| is_in_function_of(&mutants[*index], location, sources));
+    // The other locations may be in a function that is only called.
+    error.primary_locations.iter().copied().find_map(patched_at)
 }
 
 /// The end counts as inside, since the text that closes a switch is inserted there.
-fn switch_encloses(mutant: &Mutant, spot: Spot) -> bool {
-    mutant.file == spot.file
-        && mutant.switch_site.enclosed().is_some_and(|bytes| (bytes.start..=bytes.end).contains(&spot.offset))
+fn switch_encloses(mutant: &Mutant, location: Location) -> bool {
+    mutant.file == location.file
+        && mutant.switch_site.enclosed().is_some_and(|bytes| (bytes.start..=bytes.end).contains(&location.offset))
 }
 
-fn is_in_function_of(mutant: &Mutant, spot: Spot, sources: &Sources) -> bool {
-    mutant.file == spot.file && mutant.function.is_some_and(|function| sources[function].bytes.contains(&spot.offset))
+fn is_in_function_of(mutant: &Mutant, location: Location, sources: &Sources) -> bool {
+    mutant.file == location.file
+        && mutant.function.is_some_and(|function| sources[function].bytes.contains(&location.offset))
 }

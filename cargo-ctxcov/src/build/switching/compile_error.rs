@@ -2,7 +2,7 @@
 
 use super::tags::Tag;
 use crate::build::{Overlay, Rejected, diagnostics};
-use crate::source::Spot;
+use crate::source::Location;
 use cargo_metadata::diagnostic::Diagnostic;
 use itertools::Itertools;
 use std::fmt;
@@ -15,12 +15,12 @@ pub struct CompileError {
     /// The whole error as rustc prints it.
     pub rendered: String,
     /// Where the error itself is, and the macro calls that it came through.
-    pub primary_spots: Vec<Spot>,
+    pub primary_locations: Vec<Location>,
     /// Every place that the error names, the likeliest cause first.
-    pub spots: Vec<Spot>,
-    /// The first tag at any of `primary_spots`.
+    pub locations: Vec<Location>,
+    /// The first tag at any of `primary_locations`.
     pub primary_tag: Option<Tag>,
-    /// The first tag at any of `spots`.
+    /// The first tag at any of `locations`.
     pub any_tag: Option<Tag>,
 }
 
@@ -37,8 +37,8 @@ impl CompileError {
             code: diagnostic.code.as_ref().map(|code| code.code.clone()),
             message: diagnostic.message.clone(),
             rendered: diagnostic.rendered.clone().unwrap_or_default(),
-            primary_spots: primary_marks.iter().map(|mark| mark.spot).collect(),
-            spots: marks.iter().map(|mark| mark.spot).collect(),
+            primary_locations: primary_marks.iter().map(|mark| mark.location).collect(),
+            locations: marks.iter().map(|mark| mark.location).collect(),
             primary_tag: primary_marks.iter().find_map(|mark| mark.tag),
             any_tag: marks.iter().find_map(|mark| mark.tag),
         }
@@ -61,7 +61,7 @@ mod tests {
     use serde_json::json;
 
     #[test]
-    fn spans_in_the_overlay_become_spots_and_tags() {
+    fn spans_in_the_overlay_become_locations_and_tags() {
         let source = "fn f() { g(!a, b) }";
         let subject = Subject::new("unary", source);
         let overlay = subject.overlay();
@@ -78,9 +78,10 @@ mod tests {
         });
 
         let error = CompileError::new(&serde_json::from_value(diagnostic).unwrap(), &overlay);
-        let text_at = |spots: &[Spot]| spots.iter().map(|spot| &source[spot.offset..]).collect_vec();
-        assert_eq!(text_at(&error.primary_spots), ["b) }"]);
-        assert_eq!(text_at(&error.spots), ["b) }", ", b) }"]);
+        let text_at =
+            |locations: &[Location]| locations.iter().map(|location| &source[location.offset..]).collect_vec();
+        assert_eq!(text_at(&error.primary_locations), ["b) }"]);
+        assert_eq!(text_at(&error.locations), ["b) }", ", b) }"]);
         assert_eq!(error.primary_tag, None);
         assert_eq!(error.any_tag, Some(Tag::Copy(0)));
         assert_eq!(error.to_string(), "error[E0308]: mismatched types");

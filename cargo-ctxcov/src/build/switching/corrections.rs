@@ -5,7 +5,7 @@ use super::compile_error::CompileError;
 use super::fates::{Fate, Fates};
 use crate::mutants::Found;
 use crate::process::Exceeded;
-use crate::source::{DeclarationId, Sources, Spot};
+use crate::source::{DeclarationId, Location, Sources};
 use camino::Utf8Path;
 use itertools::Itertools;
 use std::collections::BTreeMap;
@@ -83,16 +83,17 @@ impl Corrections {
 
     /// One line that names each changed mutant, grouped by cause. Paths are given from `root`.
     pub fn explain(&self, found: &Found, sources: &Sources, root: &Utf8Path) -> String {
-        let place = |spot: Spot| {
-            let file = &sources[spot.file];
+        let place = |location: Location| {
+            let file = &sources[location.file];
             let path = file.path.strip_prefix(root).unwrap_or(&file.path);
-            format!("{path}:{}", file.tokens.text.line_of(spot.offset))
+            format!("{path}:{}", file.tokens.text.line_of(location.offset))
         };
         let mut by_cause: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for (index, correction) in &self.mutants {
             let mutant = &found.mutants[*index];
             let action = if correction.is_removed { "removed" } else { "took the switch from" };
-            let named = format!("{} ({})", mutant.id, place(Spot { file: mutant.file, offset: mutant.bytes.start }));
+            let named =
+                format!("{} ({})", mutant.id, place(Location { file: mutant.file, offset: mutant.bytes.start }));
             by_cause.entry((action, &correction.cause)).or_default().push(named);
         }
         let mut clauses = Vec::new();

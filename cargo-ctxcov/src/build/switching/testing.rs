@@ -7,7 +7,7 @@ use super::tags::Tag;
 use crate::build::Overlay;
 use crate::mutants::Found;
 use crate::mutants::testing::search;
-use crate::source::{SourceId, Sources, Spot};
+use crate::source::{Location, SourceId, Sources};
 
 /// A library of one file, with all its mutants wanted.
 pub struct Subject {
@@ -32,14 +32,18 @@ impl Subject {
     }
 
     /// Where `text` first occurs in the source.
-    pub fn spot(&self, text: &str) -> Spot {
+    pub fn location(&self, text: &str) -> Location {
         let file = SourceId(0);
-        Spot { file, offset: self.sources[file].tokens.text.as_str().find(text).unwrap() }
+        Location { file, offset: self.sources[file].tokens.text.as_str().find(text).unwrap() }
     }
 
     /// An error in the user's own code, where `text` first occurs.
     pub fn error_at(&self, code: &str, text: &str) -> CompileError {
-        CompileError { primary_spots: vec![self.spot(text)], spots: vec![self.spot(text)], ..error(code) }
+        CompileError {
+            primary_locations: vec![self.location(text)],
+            locations: vec![self.location(text)],
+            ..error(code)
+        }
     }
 }
 

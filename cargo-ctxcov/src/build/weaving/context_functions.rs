@@ -1,6 +1,6 @@
 //! Finds the functions that `#[ctxcov::context(..)]` attributes name. They get no goals and no mutants.
 
-use crate::source::{DeclarationId, Item, Sources, Spot};
+use crate::source::{DeclarationId, Item, Location, Sources};
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
@@ -8,14 +8,14 @@ pub fn context_functions(sources: &Sources) -> BTreeSet<DeclarationId> {
     let mut functions = BTreeSet::new();
     for file in sources.ids() {
         for (offset, path) in &sources[file].outline.context_functions {
-            functions.extend(resolve(sources, path, Spot { file, offset: *offset }));
+            functions.extend(resolve(sources, path, Location { file, offset: *offset }));
         }
     }
     functions
 }
 
 /// Of the functions without parameters that have the last name of `path`, the one that it most likely means.
-fn resolve(sources: &Sources, path: &[String], attribute: Spot) -> Option<DeclarationId> {
+fn resolve(sources: &Sources, path: &[String], attribute: Location) -> Option<DeclarationId> {
     let (name, qualifiers) = path.split_last()?;
     let attribute_module = sources.module_at(attribute);
     let namesakes = sources.product_declarations().filter(|(_, declaration)| {

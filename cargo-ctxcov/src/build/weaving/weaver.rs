@@ -128,7 +128,7 @@ impl<'a> Weaver<'a> {
 
     fn misuse_error(&self, misuses: &[Misuse]) -> anyhow::Error {
         let root = &self.builder.project.workspace.root;
-        let render = |misuse: &Misuse| diagnostics::render(self.sources, root, misuse.spot, &misuse.message);
+        let render = |misuse: &Misuse| diagnostics::render(self.sources, root, misuse.location, &misuse.message);
         anyhow!("{}", misuses.iter().map(render).join("\n\nerror: "))
     }
 }

@@ -5,7 +5,7 @@ use super::corrections::{AnnotatedType, Discovered};
 use super::guesses::Guesses;
 use super::plan::Plan;
 use crate::build::{Built, Overlay};
-use crate::source::{self, Position, Spot};
+use crate::source::{self, Location, Position};
 use anyhow::{Context, Result};
 use ctxcov_protocol::manifest::{self, Place, Record, StateType};
 use itertools::Itertools;
@@ -30,9 +30,9 @@ impl<'a> Woven<'a> {
     }
 
     /// Where a place of the overlay is in the user's source. `None` for one outside the workspace.
-    pub fn spot(&self, place: &Place) -> Option<Spot> {
+    pub fn location(&self, place: &Place) -> Option<Location> {
         let file = self.overlay.file(&place.file)?;
-        Some(self.overlay.spot(file, Position { line: place.line, column: place.column }))
+        Some(self.overlay.location(file, Position { line: place.line, column: place.column }))
     }
 
     /// Adds what the manifests show and the guesses lack. The build then needs another round.
@@ -50,7 +50,7 @@ impl<'a> Woven<'a> {
                 state_type.method.as_ref()?,
                 state_type.name
             );
-            Some(Misuse { spot: self.spot(state_type.method_place.as_ref()?)?, message })
+            Some(Misuse { location: self.location(state_type.method_place.as_ref()?)?, message })
         };
         self.product_manifests().flat_map(types_without_state_function).filter_map(misuse).unique().collect()
     }

@@ -33,12 +33,12 @@ struct NamedTrait {
 impl Implementors {
     pub(super) fn add(compiled: &Compiled, builder: &mut RunBuilder) -> Self {
         let impls = Impls::find(compiled);
-        for UnexpandedImpl { record, spot } in impls.unexpanded {
+        for UnexpandedImpl { record, location } in impls.unexpanded {
             let reason = format!(
                 "`{}` is no implementor of `{}` here: rustc did not show which methods its macro calls override",
                 record.owner, record.implemented_trait
             );
-            builder.note(spot, Measured::NotAtAll, reason);
+            builder.note(location, Measured::NotAtAll, reason);
         }
         let mut impls_by_trait = impls.compiled.into_iter().into_group_map_by(|found| found.record.trait_id);
         let mut implementors = Self::default();
@@ -113,11 +113,11 @@ fn traits(compiled: &Compiled) -> Vec<NamedTrait> {
     let mut namings = Vec::new();
     for unit_record in &compiled.records {
         if let Record::Trait(declared) = unit_record.record
-            && let Some(spot) = compiled.spot(&declared.place)
+            && let Some(location) = compiled.location(&declared.place)
             && seen.insert(declared.id)
         {
             ids.push(declared.id);
-            namings.push(Naming::simple(compiled.module_at(spot), &declared.name));
+            namings.push(Naming::simple(compiled.module_at(location), &declared.name));
         }
     }
     let shortest_names = names::shortest(&namings).into_iter().enumerate();
@@ -126,7 +126,7 @@ fn traits(compiled: &Compiled) -> Vec<NamedTrait> {
 
 fn naming_of(found: &CompiledImpl, compiled: &Compiled) -> Naming {
     Naming {
-        module: compiled.module_at(found.type_spot),
+        module: compiled.module_at(found.type_location),
         plain: found.record.owner.clone(),
         qualified: format!("{} as {}", found.record.owner, found.record.implemented_trait),
     }
@@ -134,10 +134,10 @@ fn naming_of(found: &CompiledImpl, compiled: &Compiled) -> Naming {
 
 /// The whole impl or, if a macro writes it, the type in the macro's call.
 fn place_of(found: &CompiledImpl, compiled: &Compiled, builder: &mut RunBuilder) -> Place {
-    match compiled.declaration_at(found.spot) {
-        Some(id) if compiled.declaration_at(found.type_spot) == Some(id) => {
-            builder.place(found.spot, compiled.sources[id].bytes.end)
+    match compiled.declaration_at(found.location) {
+        Some(id) if compiled.declaration_at(found.type_location) == Some(id) => {
+            builder.place(found.location, compiled.sources[id].bytes.end)
         }
-        _ => builder.one_line_place(found.type_spot),
+        _ => builder.one_line_place(found.type_location),
     }
 }

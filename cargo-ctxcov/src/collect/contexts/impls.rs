@@ -2,7 +2,7 @@
 
 use crate::build::Unit;
 use crate::collect::compiled::{Compiled, UnitRecord};
-use crate::source::Spot;
+use crate::source::Location;
 use ctxcov_protocol::ids::{ImplId, ItemId};
 use ctxcov_protocol::manifest::{self, Record};
 use std::collections::hash_map::Entry;
@@ -10,9 +10,9 @@ use std::collections::{BTreeSet, HashMap};
 
 pub struct CompiledImpl<'a> {
     pub record: &'a manifest::Impl,
-    pub spot: Spot,
+    pub location: Location,
     /// Where the impl's type is written. For an impl that a macro writes, this may be in the macro's call.
-    pub type_spot: Spot,
+    pub type_location: Location,
     /// The methods that it overrides in every unit.
     pub overridden_methods: BTreeSet<String>,
     /// The provided methods whose bounds, such as `where Self: Clone`, it meets in no unit.
@@ -22,7 +22,7 @@ pub struct CompiledImpl<'a> {
 /// An impl whose methods are unknown in some unit: it calls macros, and rustc did not show their output.
 pub struct UnexpandedImpl<'a> {
     pub record: &'a manifest::Impl,
-    pub spot: Spot,
+    pub location: Location,
 }
 
 /// The impls that are neither skipped nor in test code.
@@ -39,20 +39,26 @@ impl<'a> Impls<'a> {
         let mut unexpanded = Vec::new();
         for &UnitRecord { unit, record, .. } in compiled.product_records() {
             let Record::Impl(record) = record else { continue };
-            let Some(spot) = compiled.spot(&record.place) else { continue };
-            let type_spot = compiled.spot(&record.owner_place).unwrap_or(spot);
-            if !compiled.has_goals(spot, unit) || !compiled.has_goals(type_spot, unit) {
+            let Some(location) = compiled.location(&record.place) else { continue };
+            let type_location = compiled.location(&record.owner_place).unwrap_or(location);
+            if !compiled.has_goals(location, unit) || !compiled.has_goals(type_location, unit) {
                 continue;
             }
             let Some(overridden_methods) = overridden_methods(record, unit) else {
-                unexpanded.push(UnexpandedImpl { record, spot });
+                unexpanded.push(UnexpandedImpl { record, location });
                 continue;
             };
             let bounded = bounded_methods.get(&record.trait_id).copied().unwrap_or_default();
             let uncallable_methods = uncallable_methods(record, unit, bounded);
             match by_id.entry(record.id) {
                 Entry::Vacant(entry) => {
-                    entry.insert(CompiledImpl { record, spot, type_spot, overridden_methods, uncallable_methods });
+                    entry.insert(CompiledImpl {
+                        record,
+                        location,
+                        type_location,
+                        overridden_methods,
+                        uncallable_methods,
+                    });
                 }
                 Entry::Occupied(entry) => {
                     let known = entry.into_mut();
@@ -62,7 +68,7 @@ impl<'a> Impls<'a> {
             }
         }
         let mut impls: Vec<_> = by_id.into_values().collect();
-        impls.sort_by_key(|found| (found.type_spot, found.spot, found.record.id));
+        impls.sort_by_key(|found| (found.type_location, found.location, found.record.id));
         Self { compiled: impls, unexpanded }
     }
 }

@@ -5,7 +5,7 @@ use crate::collect::compiled::{Compiled, UnitRecord};
 use crate::collect::functions::MeasuredCopy;
 use crate::collect::names::{self, Naming};
 use crate::run::{Context, ContextId, ContextKind};
-use crate::source::Spot;
+use crate::source::Location;
 use ctxcov_protocol::ids::ItemId;
 use ctxcov_protocol::manifest::{self, Record, StateType, Variant};
 use itertools::Itertools;
@@ -52,12 +52,12 @@ impl States {
 /// A state as the source has it: a variant, or a string in the annotation's `values`.
 struct DeclaredState<'a> {
     name: &'a str,
-    spot: Spot,
+    location: Location,
 }
 
 struct AnnotatedType<'a> {
     record: &'a StateType,
-    spot: Spot,
+    location: Location,
 }
 
 type VariantsByEnum<'a> = HashMap<ItemId, Vec<&'a Variant>>;
@@ -68,17 +68,17 @@ pub fn add(compiled: &Compiled, measured: &[MeasuredCopy], builder: &mut RunBuil
     let types_with_public_methods: HashSet<_> = public_methods.filter_map(|copy| copy.record.state_type).collect();
     let variants = possible_variants(compiled);
     let types = annotated_types(compiled);
-    let namings = types.iter().map(|found| Naming::simple(compiled.module_at(found.spot), &found.record.name));
+    let namings = types.iter().map(|found| Naming::simple(compiled.module_at(found.location), &found.record.name));
     let namings = namings.collect_vec();
 
     let mut by_type = HashMap::new();
     for (index, type_name) in names::shortest(&namings).into_iter().enumerate() {
         let mut states = Vec::new();
-        for DeclaredState { name, spot } in declared_states(&types[index], &variants, compiled) {
-            if !compiled.sources[spot.file].has_goals(spot.offset, None) {
+        for DeclaredState { name, location } in declared_states(&types[index], &variants, compiled) {
+            if !compiled.sources[location.file].has_goals(location.offset, None) {
                 continue;
             }
-            let place = builder.one_line_place(spot);
+            let place = builder.one_line_place(location);
             let context = builder.assembler.context(Context {
                 kind: ContextKind::State,
                 name: name.to_owned(),
@@ -97,7 +97,7 @@ pub fn add(compiled: &Compiled, measured: &[MeasuredCopy], builder: &mut RunBuil
 
 fn annotated_types<'a>(compiled: &Compiled<'a>) -> Vec<AnnotatedType<'a>> {
     let types = compiled.product_records().filter_map(|unit_record| match unit_record.record {
-        Record::StateType(record) => Some(AnnotatedType { record, spot: compiled.spot(&record.place)? }),
+        Record::StateType(record) => Some(AnnotatedType { record, location: compiled.location(&record.place)? }),
         _ => None,
     });
     types.unique_by(|found| found.record.id).collect()
@@ -123,23 +123,24 @@ fn declared_states<'a>(
     compiled: &Compiled,
 ) -> Vec<DeclaredState<'a>> {
     let record = annotated.record;
-    let spot_or_type = |place: &manifest::Place| compiled.spot(place).unwrap_or(annotated.spot);
+    let location_or_type = |place: &manifest::Place| compiled.location(place).unwrap_or(annotated.location);
     if let Some(values) = &record.values {
-        let annotation = record.method_place.as_ref().map_or(annotated.spot, spot_or_type);
-        let state_of = |name: &'a String| DeclaredState { name, spot: spot_of_value(name, annotation, compiled) };
+        let annotation = record.method_place.as_ref().map_or(annotated.location, location_or_type);
+        let state_of =
+            |name: &'a String| DeclaredState { name, location: location_of_value(name, annotation, compiled) };
         return values.iter().map(state_of).collect();
     }
     let guess = compiled.woven.plan.guesses.state_type(record.id);
     let variants = guess.and_then(|guess| variants.get(&guess.state_enum)).into_iter().flatten().copied();
     let variants = variants.unique_by(|variant| &variant.name);
-    variants.map(|variant| DeclaredState { name: &variant.name, spot: spot_or_type(&variant.place) }).collect()
+    variants.map(|variant| DeclaredState { name: &variant.name, location: location_or_type(&variant.place) }).collect()
 }
 
 /// The literal in `values = [..]`. Each value has its own place so that a diff which adds one selects only its goals.
-fn spot_of_value(value: &str, annotation: Spot, compiled: &Compiled) -> Spot {
+fn location_of_value(value: &str, annotation: Location, compiled: &Compiled) -> Location {
     let tokens = &compiled.sources[annotation.file].tokens;
     let arguments = tokens.siblings(tokens.index_at(annotation.offset));
     let mut in_brackets = arguments.filter_map(|index| tokens.inside(index)).flatten();
     let literal = in_brackets.find(|index| tokens.string(*index).is_some_and(|string| string == value));
-    literal.map_or(annotation, |index| Spot { offset: tokens.start(index), ..annotation })
+    literal.map_or(annotation, |index| Location { offset: tokens.start(index), ..annotation })
 }

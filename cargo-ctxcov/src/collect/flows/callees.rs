@@ -4,7 +4,7 @@
 
 use crate::collect::functions::{self, MeasuredCopy};
 use crate::run::{FunctionId, Run};
-use crate::source::{Item, Sources, Spot};
+use crate::source::{Item, Location, Sources};
 use itertools::Itertools;
 use std::collections::HashMap;
 
@@ -19,7 +19,7 @@ pub struct Call {
 
 impl Call {
     /// `keyword` is the `fn` of the caller.
-    pub fn new(path: &str, keyword: Spot, sources: &Sources) -> Self {
+    pub fn new(path: &str, keyword: Location, sources: &Sources) -> Self {
         let outline = &sources[keyword.file].outline;
         let tokens = &sources[keyword.file].tokens;
         let enclosing = outline.declarations_at(keyword.offset).map(|index| &outline.declarations[index]);

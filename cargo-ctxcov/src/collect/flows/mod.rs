@@ -64,7 +64,7 @@ impl DataFlow {
             match site.record.kind {
                 Constructor => {
                     let names = self.variant_names.get_or_insert_with(|| VariantNames::new(sources));
-                    let Some(variant) = names.variant_at(site.spot, sources) else { continue };
+                    let Some(variant) = names.variant_at(site.location, sources) else { continue };
                     self.origins.add_constructor(site.id, variant);
                 }
                 Application | Closure | Function | Receiver => {}

@@ -1,7 +1,7 @@
 //! Tells an enum's variant from a struct or a constant. The macro sees one function, where `Left(1)` and `Point(1)`
 //! look alike, so it records both as constructors.
 
-use crate::source::{Item, Sources, Spot};
+use crate::source::{Item, Location, Sources};
 use std::collections::HashSet;
 
 pub struct VariantNames {
@@ -35,13 +35,13 @@ impl VariantNames {
         }
     }
 
-    /// The name at `spot`, if it is a variant's.
+    /// The name at `location`, if it is a variant's.
     ///
     /// `Side::Left` is taken for a variant unless `Side` is a struct, so that other crates' enums count. A bare `Left`
     /// must be a known variant.
-    pub fn variant_at<'a>(&self, spot: Spot, sources: &'a Sources) -> Option<&'a str> {
-        let tokens = &sources[spot.file].tokens;
-        let index = tokens.index_at(spot.offset);
+    pub fn variant_at<'a>(&self, location: Location, sources: &'a Sources) -> Option<&'a str> {
+        let tokens = &sources[location.file].tokens;
+        let index = tokens.index_at(location.offset);
         let name = tokens.at(index);
         // `::` is two tokens.
         let qualifier = (index > 2 && tokens.spells(index - 2, "::")).then(|| tokens.at(index - 3));

@@ -6,7 +6,7 @@ use super::locate;
 use super::sites::Sites;
 use crate::collect::compiled::Compiled;
 use crate::run::{FunctionId, Run, SiteId};
-use crate::source::Spot;
+use crate::source::Location;
 use ctxcov_protocol::ids::{FunctionKey, ItemId};
 use ctxcov_protocol::manifest::{self, ContextFunction};
 use std::collections::HashMap;
@@ -32,14 +32,14 @@ pub struct LocatedCopy<'a> {
     pub record: &'a manifest::Function,
     pub function: FunctionId,
     /// The function's `fn`.
-    pub keyword: Spot,
+    pub keyword: Location,
     /// Only those that have goals.
     pub sites: Vec<LocatedSite<'a>>,
 }
 
 pub struct LocatedSite<'a> {
     pub record: &'a manifest::Site,
-    pub spot: Spot,
+    pub location: Location,
     pub id: SiteId,
 }
 
@@ -61,10 +61,10 @@ impl Copies {
         let mut sites_by_slot = vec![Vec::new(); slot_count];
         let mut located = Vec::new();
         for site in &record.sites {
-            let Some(spot) = locate::site(site, record, keyword, compiled) else { continue };
-            let Some(id) = sites.find(site, spot, &run[function]) else { continue };
+            let Some(location) = locate::site(site, record, keyword, compiled) else { continue };
+            let Some(id) = sites.find(site, location, &run[function]) else { continue };
             sites_by_slot[site.slot as usize].push(id);
-            located.push(LocatedSite { record: site, spot, id });
+            located.push(LocatedSite { record: site, location, id });
         }
         self.context_functions.extend(record.context.clone());
         let context_function = record.context.clone();

@@ -1,7 +1,7 @@
 //! Finds a function's record, and each of its sites, in the user's source.
 
 use crate::collect::compiled::Compiled;
-use crate::source::{DeclarationId, Position, Spot, Tokens};
+use crate::source::{DeclarationId, Location, Position, Tokens};
 use ctxcov_protocol::manifest::{self, SiteKind};
 
 /// The declaration that a record is a copy of.
@@ -14,33 +14,42 @@ pub fn declaration(record: &manifest::Function, compiled: &Compiled) -> Option<D
     let in_macro_call = candidates.find(|id| !compiled.is_marked(*id));
     in_macro_call.or_else(|| {
         let own_site = record.sites.first()?;
-        compiled.declaration_at(recorded_spot(own_site, record, compiled)?)
+        compiled.declaration_at(recorded_location(own_site, record, compiled)?)
     })
 }
 
 /// Where a site starts. `keyword` is the `fn` of the record's declaration.
-pub fn site(site: &manifest::Site, record: &manifest::Function, keyword: Spot, compiled: &Compiled) -> Option<Spot> {
+pub fn site(
+    site: &manifest::Site,
+    record: &manifest::Function,
+    keyword: Location,
+    compiled: &Compiled,
+) -> Option<Location> {
     match site.kind {
         SiteKind::Function => Some(keyword),
         SiteKind::Statement | SiteKind::Arm | SiteKind::True | SiteKind::False => {
-            let spot = recorded_spot(site, record, compiled)?;
-            Some(include_leading_metavariable(spot, &compiled.sources[spot.file].tokens))
+            let location = recorded_location(site, record, compiled)?;
+            Some(include_leading_metavariable(location, &compiled.sources[location.file].tokens))
         }
-        _ => recorded_spot(site, record, compiled),
+        _ => recorded_location(site, record, compiled),
     }
 }
 
-fn recorded_spot(site: &manifest::Site, record: &manifest::Function, compiled: &Compiled) -> Option<Spot> {
+fn recorded_location(site: &manifest::Site, record: &manifest::Function, compiled: &Compiled) -> Option<Location> {
     let overlay = &compiled.woven.overlay;
     let file = overlay.file(record.files.get(site.file)?)?;
-    Some(overlay.spot(file, Position { line: site.line, column: site.column }))
+    Some(overlay.location(file, Position { line: site.line, column: site.column }))
 }
 
 /// Moves the start of `$kind::Left` from `::` back to `$`. The record points at `::` because rustc places the token
 /// that replaces `$kind` in the macro's call.
-fn include_leading_metavariable(spot: Spot, tokens: &Tokens) -> Spot {
-    let index = tokens.index_at(spot.offset);
+fn include_leading_metavariable(location: Location, tokens: &Tokens) -> Location {
+    let index = tokens.index_at(location.offset);
     let follows_metavariable = index >= 2 && tokens.at(index - 2) == "$" && tokens.word(index - 1).is_some();
     let can_start_a_site = tokens.at(index) == "$" || tokens.word(index).is_some_and(|word| word != "as");
-    if follows_metavariable && !can_start_a_site { Spot { offset: tokens.start(index - 2), ..spot } } else { spot }
+    if follows_metavariable && !can_start_a_site {
+        Location { offset: tokens.start(index - 2), ..location }
+    } else {
+        location
+    }
 }

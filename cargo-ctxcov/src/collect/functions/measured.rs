@@ -45,10 +45,10 @@ impl CopyKind {
         let mut is_product = unit_record.is_product;
         // For a macro's function, the names come from the call. So they show whether the call is skipped or in a test.
         let name_places = [&record.name_place].into_iter().chain(&record.owner_place);
-        for spot in name_places.filter_map(|place| compiled.spot(place)) {
-            if compiled.is_test_code(spot, unit) {
+        for location in name_places.filter_map(|place| compiled.location(place)) {
+            if compiled.is_test_code(location, unit) {
                 is_product = false;
-            } else if !compiled.has_goals(spot, unit) {
+            } else if !compiled.has_goals(location, unit) {
                 return None;
             }
         }

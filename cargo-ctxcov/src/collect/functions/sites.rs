@@ -6,7 +6,7 @@ use crate::collect::builder::RunBuilder;
 use crate::collect::compiled::Compiled;
 use crate::files;
 use crate::run::{Function, FunctionId, Site, SiteId, SiteKind};
-use crate::source::{Sources, Spot};
+use crate::source::{Location, Sources};
 use ctxcov_protocol::manifest;
 use std::collections::HashMap;
 
@@ -34,24 +34,24 @@ impl Sites {
         record: &manifest::Function,
         unit: &Unit,
         function: FunctionId,
-        keyword: Spot,
+        keyword: Location,
         compiled: &Compiled,
         builder: &mut RunBuilder,
     ) -> Vec<SiteId> {
         // This has an entry for each site of the record, because a site names its dominator by index.
         let mut ids: Vec<Option<SiteId>> = Vec::new();
         for recorded in &record.sites {
-            let spot = locate::site(recorded, record, keyword, compiled);
-            let Some(spot) = spot.filter(|spot| compiled.has_goals(*spot, unit)) else {
+            let location = locate::site(recorded, record, keyword, compiled);
+            let Some(location) = location.filter(|location| compiled.has_goals(*location, unit)) else {
                 ids.push(None);
                 continue;
             };
             let kind = SiteKind::from(recorded.kind);
-            let tokens = &compiled.sources[spot.file].tokens;
-            let head = site_head::head(tokens, tokens.index_at(spot.offset), kind);
+            let tokens = &compiled.sources[location.file].tokens;
+            let head = site_head::head(tokens, tokens.index_at(location.offset), kind);
             let place = match kind {
                 SiteKind::Function => builder.assembler.run[function].place,
-                _ => builder.place(spot, tokens.end(head.end - 1)),
+                _ => builder.place(location, tokens.end(head.end - 1)),
             };
             let repetition = repetition(recorded, &builder.assembler.run[function]);
             let id = builder.assembler.site(Site {
@@ -63,23 +63,23 @@ impl Sites {
                 digest: site_head::digest(tokens, head),
                 repetition,
             });
-            let key = SiteKey { offset: spot.offset, kind, repetition };
-            ids.push(Some(*self.by_file[spot.file.0].entry(key).or_insert(id)));
+            let key = SiteKey { offset: location.offset, kind, repetition };
+            ids.push(Some(*self.by_file[location.file.0].entry(key).or_insert(id)));
         }
         ids.into_iter().flatten().collect()
     }
 
     /// The own site of the function whose `fn` is at `keyword`. `None` if that function has no goals.
-    pub fn of_function(&self, keyword: Spot) -> Option<SiteId> {
+    pub fn of_function(&self, keyword: Location) -> Option<SiteId> {
         let key = SiteKey { offset: keyword.offset, kind: SiteKind::Function, repetition: 0 };
         self.by_file[keyword.file.0].get(&key).copied()
     }
 
-    /// The run's site for one that a copy of `function` has at `spot`. `None` if it has no goals.
-    pub fn find(&self, recorded: &manifest::Site, spot: Spot, function: &Function) -> Option<SiteId> {
+    /// The run's site for one that a copy of `function` has at `location`. `None` if it has no goals.
+    pub fn find(&self, recorded: &manifest::Site, location: Location, function: &Function) -> Option<SiteId> {
         let repetition = repetition(recorded, function);
-        let key = SiteKey { offset: spot.offset, kind: recorded.kind.into(), repetition };
-        self.by_file[spot.file.0].get(&key).copied()
+        let key = SiteKey { offset: location.offset, kind: recorded.kind.into(), repetition };
+        self.by_file[location.file.0].get(&key).copied()
     }
 }
 

@@ -12,13 +12,16 @@ use ctxcov_protocol::manifest::{self, Measured, Record};
 pub fn add_macro_notes(compiled: &Compiled, corrections: &Corrections, builder: &mut RunBuilder) {
     for &UnitRecord { unit, record, .. } in compiled.product_records() {
         let Record::Note(note) = record else { continue };
-        let Some(spot) = compiled.spot(&note.place).filter(|spot| compiled.has_goals(*spot, unit)) else { continue };
-        let fallback = compiled.declaration_at(spot).and_then(|id| corrections.fallback(compiled.sources, id));
+        let Some(location) = compiled.location(&note.place).filter(|location| compiled.has_goals(*location, unit))
+        else {
+            continue;
+        };
+        let fallback = compiled.declaration_at(location).and_then(|id| corrections.fallback(compiled.sources, id));
         let reason = match fallback {
             Some(fallback) if fallback.disabled.all => format!("{} ({})", note.reason, fallback.cause),
             _ => note.reason.clone(),
         };
-        builder.note(spot, note.measured, reason);
+        builder.note(location, note.measured, reason);
     }
 }
 

@@ -1,7 +1,7 @@
 //! Where one crate's source mentions each name: in a declaration, or in a macro call that may write one.
 
 use crate::build::Unit;
-use crate::source::{DeclarationId, MacroCall, SourceFile, SourceId, Sources, Spot, Tokens};
+use crate::source::{DeclarationId, Location, MacroCall, SourceFile, SourceId, Sources, Tokens};
 use itertools::Itertools;
 use std::collections::HashMap;
 use std::ops::Range;
@@ -17,7 +17,7 @@ pub struct Mentions<'a> {
 pub struct ItemCall<'a> {
     pub call: &'a MacroCall,
     /// The bracket that opens its arguments.
-    pub spot: Spot,
+    pub location: Location,
 }
 
 impl<'a> Mentions<'a> {
@@ -27,10 +27,10 @@ impl<'a> Mentions<'a> {
         for file in unit.report.inputs.iter().filter_map(|path| sources.find(path)).unique() {
             mentions.add_declarations(file, &sources[file]);
             for call in sources[file].outline.macro_calls.iter().filter(|call| call.is_item) {
-                let spot = Spot { file, offset: sources[file].tokens.start(call.arguments.start - 1) };
+                let location = Location { file, offset: sources[file].tokens.start(call.arguments.start - 1) };
                 let in_definition = names_by_macro.get(call.name.as_str()).into_iter().flatten().copied();
                 for name in names_in_arguments(call, &sources[file]).chain(in_definition).unique() {
-                    mentions.calls.entry(name).or_default().push(ItemCall { call, spot });
+                    mentions.calls.entry(name).or_default().push(ItemCall { call, location });
                 }
             }
         }

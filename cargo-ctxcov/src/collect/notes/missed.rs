@@ -9,7 +9,7 @@ use crate::build::Unit;
 use crate::build::expansion::{Unmarked, UnmarkedItem};
 use crate::collect::builder::RunBuilder;
 use crate::collect::compiled::Compiled;
-use crate::source::{DeclarationId, Item, MacroCall, Spot};
+use crate::source::{DeclarationId, Item, Location, MacroCall};
 use ctxcov_protocol::manifest::Measured;
 use itertools::Itertools;
 use std::collections::HashSet;
@@ -26,8 +26,8 @@ pub fn note_items(compiled: &Compiled, seen_by_macro: &HashSet<DeclarationId>, b
         }
         let search = Search { compiled, unit, seen_by_macro, mentions: Mentions::new(unit, compiled.sources) };
         for missed in &expanded.unmarked {
-            if let Some(spot) = search.find(missed) {
-                note_item(&missed.item, spot, builder);
+            if let Some(location) = search.find(missed) {
+                note_item(&missed.item, location, builder);
             }
         }
     }
@@ -36,20 +36,20 @@ pub fn note_items(compiled: &Compiled, seen_by_macro: &HashSet<DeclarationId>, b
 fn note_unexpanded_crate(unit: &Unit, compiled: &Compiled, builder: &mut RunBuilder) {
     if let Some(file) = compiled.sources.find(&unit.target.src_path) {
         let reason = "rustc did not show this crate expanded, so what its macros hide may be missing here";
-        builder.note(Spot { file, offset: 0 }, Measured::Partly, reason.to_owned());
+        builder.note(Location { file, offset: 0 }, Measured::Partly, reason.to_owned());
     }
 }
 
-fn note_item(item: &UnmarkedItem, spot: Spot, builder: &mut RunBuilder) {
+fn note_item(item: &UnmarkedItem, location: Location, builder: &mut RunBuilder) {
     match item {
         UnmarkedItem::Function { name } => {
             let reason = format!("`{name}`: a macro writes it in a way that leaves no place for probes");
-            builder.note(spot, Measured::NotAtAll, reason);
+            builder.note(location, Measured::NotAtAll, reason);
         }
         UnmarkedItem::Impl { trait_name, type_name } => {
             let subject = type_name.as_ref().map_or("a type".to_owned(), |name| format!("`{name}`"));
             let reason = format!("{subject} has no goals as an implementor of `{trait_name}`: a macro writes its impl");
-            builder.note(spot, Measured::Partly, reason);
+            builder.note(location, Measured::Partly, reason);
         }
     }
 }
@@ -64,7 +64,7 @@ struct Search<'a> {
 
 impl Search<'_> {
     /// Where to list an item. `None` if it is not the crate's own, needs no goals, or is listed already.
-    fn find(&self, missed: &Unmarked) -> Option<Spot> {
+    fn find(&self, missed: &Unmarked) -> Option<Location> {
         let sources = self.compiled.sources;
         if let UnmarkedItem::Impl { trait_name, .. } = &missed.item
             && !self.compiled.woven.plan.guesses.traits.iter().any(|known| known.name == *trait_name)
@@ -107,11 +107,11 @@ impl Search<'_> {
         !was_seen && sources[id].macro_definition.is_none() && self.compiled.has_goals(sources.keyword(id), self.unit)
     }
 
-    fn call_that_writes(&self, missed: &Unmarked) -> Option<Spot> {
+    fn call_that_writes(&self, missed: &Unmarked) -> Option<Location> {
         let may_write_it = |call: &&ItemCall| {
             !self.macro_has_unmarked_declaration(call.call)
-                && self.is_in_or_above_module(call.spot, missed)
-                && self.compiled.has_goals(call.spot, self.unit)
+                && self.is_in_or_above_module(call.location, missed)
+                && self.compiled.has_goals(call.location, self.unit)
         };
         let call = match &missed.item {
             UnmarkedItem::Function { name } => {
@@ -121,15 +121,15 @@ impl Search<'_> {
                 // Of several calls that name the trait, prefer one that names the type too.
                 let with_type = type_name.as_ref().map(|name| self.mentions.calls(name)).unwrap_or_default();
                 let with_trait = self.mentions.calls(trait_name).iter().filter(may_write_it);
-                with_trait.find_or_first(|call| with_type.iter().any(|other| other.spot == call.spot))
+                with_trait.find_or_first(|call| with_type.iter().any(|other| other.location == call.location))
             }
         };
-        call.map(|call| call.spot)
+        call.map(|call| call.location)
     }
 
-    /// Whether `spot` is in the item's module or in one around it. A macro may put its output in a module of its own.
-    fn is_in_or_above_module(&self, spot: Spot, missed: &Unmarked) -> bool {
-        let module = self.compiled.sources.module_at(spot);
+    /// Whether `location` is in the item's module or in one around it. A macro may put its output in a module of its own.
+    fn is_in_or_above_module(&self, location: Location, missed: &Unmarked) -> bool {
+        let module = self.compiled.sources.module_at(location);
         let without_crate = &module[1..];
         without_crate.len() <= missed.module.len()
             && without_crate.iter().zip(&missed.module).all(|(one, other)| one == other)
@@ -137,9 +137,9 @@ impl Search<'_> {
 
     /// Whether the body of the function is the user's code. It is not in `wrapper!(pub wait();)`, where another crate's
     /// macro is given only a name.
-    fn may_supply_a_body(&self, ItemCall { call, spot }: &ItemCall) -> bool {
+    fn may_supply_a_body(&self, ItemCall { call, location }: &ItemCall) -> bool {
         let sources = self.compiled.sources;
-        let tokens = &sources[spot.file].tokens;
+        let tokens = &sources[location.file].tokens;
         let has_block_or_closure = call.arguments.clone().any(|index| matches!(tokens.at(index), "{" | "|"));
         let mut own_macros = sources.files.iter().flat_map(|file| &file.outline.macro_definitions);
         has_block_or_closure || own_macros.any(|definition| definition.name == call.name)

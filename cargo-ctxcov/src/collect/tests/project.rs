@@ -67,9 +67,9 @@ impl Project {
 
     /// The innermost declaration around `pattern`.
     pub fn declaration(&self, pattern: &str) -> DeclarationId {
-        let spot = self.woven.spot(&self.place(pattern)).unwrap();
-        let index = self.sources[spot.file].outline.declarations_at(spot.offset).next().unwrap();
-        DeclarationId { file: spot.file, index }
+        let location = self.woven.location(&self.place(pattern)).unwrap();
+        let index = self.sources[location.file].outline.declarations_at(location.offset).next().unwrap();
+        DeclarationId { file: location.file, index }
     }
 
     fn item_id(&self, pattern: &str) -> ItemId {

@@ -41,7 +41,7 @@ impl Choice {
         let mut warnings = cargo_mutants.passed_over.clone();
         warnings.extend(filters.unmatched_functions(&found.mutants));
         found.mutants.retain(|mutant| filters.includes(mutant));
-        found.notes.retain(|note| !sources[note.spot.file].skips_mutants(note.spot.offset));
+        found.notes.retain(|note| !sources[note.location.file].skips_mutants(note.location.offset));
 
         let mut choice = Self {
             paths: paths.to_vec(),

@@ -58,10 +58,10 @@ fn saved_file(id: SourceId, choice: &Choice, sources: &Sources) -> File {
 /// The notes on code that has no mutants, or only some.
 fn saved_notes(choice: &Choice, sources: &Sources) -> Vec<Note> {
     let notes = choice.found.notes.iter().map(|note| {
-        let file = &sources[note.spot.file];
+        let file = &sources[note.location.file];
         Note {
-            file: choice.paths[note.spot.file.0].to_string(),
-            line: file.tokens.text.line_of(note.spot.offset),
+            file: choice.paths[note.location.file.0].to_string(),
+            line: file.tokens.text.line_of(note.location.offset),
             package: file.package().to_owned(),
             partly: note.extent == Extent::Partial,
             reason: note.reason.clone(),

@@ -77,5 +77,5 @@ fn a_real_patch_is_blamed_only_for_an_error_in_its_own_function() {
     let blamed = |error| in_patched_function(&error, &[0, 1], &subject.found.mutants, &subject.sources);
     assert_eq!(blamed(subject.error_at("E0308", "g()")), Some(1));
     assert_eq!(blamed(subject.error_at("E0308", "h()")), None);
-    assert_eq!(blamed(CompileError { spots: vec![subject.spot("g()")], ..error("E0308") }), None);
+    assert_eq!(blamed(CompileError { locations: vec![subject.location("g()")], ..error("E0308") }), None);
 }

@@ -8,7 +8,7 @@ mod tests;
 use super::corrections::{Corrections, RejectedEnum};
 use super::error_messages::WeavingError;
 use crate::build::diagnostics;
-use crate::source::{Item, Spot};
+use crate::source::{Item, Location};
 use cargo_metadata::diagnostic::Diagnostic;
 use ctxcov_protocol::ids::ItemId;
 use itertools::Itertools;
@@ -48,7 +48,7 @@ pub enum Failure {
 /// A mistake in one of the user's annotations.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Misuse {
-    pub spot: Spot,
+    pub location: Location,
     pub message: String,
 }
 
@@ -130,14 +130,14 @@ fn type_name(printed: &str) -> &str {
 /// What to tell the user, if the error lies with an annotation.
 fn misuse(round: &FailedRound, error: &Diagnostic) -> Option<Misuse> {
     let primary_span = error.spans.iter().find(|span| span.is_primary)?;
-    let spot = diagnostics::mark(round.overlay, primary_span)?.spot;
+    let location = diagnostics::mark(round.overlay, primary_span)?.location;
     if let Some(WeavingError::WrongStates { guessed, returned, .. }) = WeavingError::parse(&error.message) {
-        return Some(Misuse { spot, message: wrong_state_function(guessed, returned)? });
+        return Some(Misuse { location, message: wrong_state_function(guessed, returned)? });
     }
-    let annotations = &round.sources()[spot.file].outline.annotations;
-    let is_in_annotation = annotations.iter().any(|bytes| bytes.contains(&spot.offset));
+    let annotations = &round.sources()[location.file].outline.annotations;
+    let is_in_annotation = annotations.iter().any(|bytes| bytes.contains(&location.offset));
     let names_an_annotation = error.message.contains("`ctxcov::");
-    (is_in_annotation || names_an_annotation).then(|| Misuse { spot, message: error.message.clone() })
+    (is_in_annotation || names_an_annotation).then(|| Misuse { location, message: error.message.clone() })
 }
 
 /// `None` if the guess was wrong, and not the state function.

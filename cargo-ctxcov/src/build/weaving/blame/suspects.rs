@@ -3,7 +3,7 @@
 use crate::build::diagnostics::{self, Mark};
 use crate::build::weaving::plan::Plan;
 use crate::build::{Overlay, Rejected};
-use crate::source::{DeclarationId, MacroCall, Sources, Spot};
+use crate::source::{DeclarationId, Location, MacroCall, Sources};
 use cargo_metadata::diagnostic::Diagnostic;
 use ctxcov_protocol::names;
 
@@ -27,11 +27,12 @@ impl FailedRound<'_> {
 
     /// The marked declarations that an error is in, likeliest first.
     pub fn suspects(&self, error: &Diagnostic) -> Vec<DeclarationId> {
-        let declarations_around = |Mark { spot, is_inserted, .. }: Mark| {
-            let file = &self.sources()[spot.file];
+        let declarations_around = |Mark { location, is_inserted, .. }: Mark| {
+            let file = &self.sources()[location.file];
             // An attribute is inserted right after the token before its declaration, which is outside the declaration.
-            let offset = if is_inserted { file.tokens.start(file.tokens.index_at(spot.offset)) } else { spot.offset };
-            file.outline.declarations_at(offset).map(move |index| DeclarationId { file: spot.file, index })
+            let offset =
+                if is_inserted { file.tokens.start(file.tokens.index_at(location.offset)) } else { location.offset };
+            file.outline.declarations_at(offset).map(move |index| DeclarationId { file: location.file, index })
         };
         let declarations = diagnostics::marks(self.overlay, error).into_iter().flat_map(declarations_around);
         declarations.filter(|id| self.plan.is_marked(*id)).collect()
@@ -49,7 +50,7 @@ impl FailedRound<'_> {
         // for each of the others.
         let may_be_about_macro_input = is_macro_parse_error(error) || suspect.is_none() || self.is_in_attribute(error);
         if may_be_about_macro_input && let Some(mark) = diagnostics::marks(self.overlay, error).first() {
-            let in_call = self.marked_in_call_at(mark.spot);
+            let in_call = self.marked_in_call_at(mark.location);
             if !in_call.is_empty() {
                 return in_call;
             }
@@ -64,17 +65,17 @@ impl FailedRound<'_> {
         Some(*declaration)
     }
 
-    /// The outermost marked declarations in the innermost macro call around a spot.
-    fn marked_in_call_at(&self, spot: Spot) -> Vec<DeclarationId> {
-        let file = &self.sources()[spot.file];
-        let contains_spot = |call: &MacroCall| {
+    /// The outermost marked declarations in the innermost macro call around a location.
+    fn marked_in_call_at(&self, location: Location) -> Vec<DeclarationId> {
+        let file = &self.sources()[location.file];
+        let contains_location = |call: &MacroCall| {
             // The name, the `!` and the opening bracket come before the arguments, and the closing one after them.
             let whole_call = call.arguments.start - 3..call.arguments.end + 1;
-            file.tokens.bytes(&whole_call).contains(&spot.offset)
+            file.tokens.bytes(&whole_call).contains(&location.offset)
         };
-        let Some(call) = file.outline.macro_calls.iter().rposition(contains_spot) else { return Vec::new() };
+        let Some(call) = file.outline.macro_calls.iter().rposition(contains_location) else { return Vec::new() };
         let is_marked_in_call = |id: &DeclarationId| {
-            id.file == spot.file && self.sources()[*id].macro_calls.contains(&call) && self.plan.is_marked(*id)
+            id.file == location.file && self.sources()[*id].macro_calls.contains(&call) && self.plan.is_marked(*id)
         };
         let is_outermost = |id: &DeclarationId| {
             !self.sources()[*id].parent.is_some_and(|index| is_marked_in_call(&DeclarationId { index, ..*id }))

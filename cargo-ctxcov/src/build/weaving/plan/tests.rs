@@ -119,5 +119,5 @@ fn positions_in_the_overlay_lead_back_to_the_users() {
     let (_, overlay) = plan_and_overlay(&sources, &Corrections::default(), Features::default());
     let text = overlay.text(SourceId(0));
     let column = text[..text.rfind("x }").unwrap()].chars().count() as u32 + 1;
-    assert_eq!(overlay.spot(SourceId(0), Position { line: 1, column }).offset, source.rfind('x').unwrap());
+    assert_eq!(overlay.location(SourceId(0), Position { line: 1, column }).offset, source.rfind('x').unwrap());
 }
