@@ -60,10 +60,27 @@ pub fn names(skipped_name: &str, context: &Context) -> bool {
     let wanted = skipped_name.replace(' ', "");
     let is_wanted =
         |name: &str| name == wanted || name.ends_with(&format!("::{wanted}")) || wanted.ends_with(&format!("::{name}"));
-    let without_trait = context.name.split(" as ").next().unwrap_or_default().replace(' ', "");
+    let shown = context.name.replace(' ', "");
     match context.kind {
-        ContextKind::Implementor => is_wanted(&without_trait) || without_trait.split('<').next().is_some_and(is_wanted),
-        ContextKind::State => is_wanted(&without_trait),
-        _ => context.name.replace(' ', "") == wanted,
+        ContextKind::Implementor => {
+            let without_trait = context.name.split(" as ").next().unwrap_or_default().replace(' ', "");
+            is_wanted(&without_trait) || without_trait.split('<').next().is_some_and(is_wanted)
+        }
+        ContextKind::State => is_wanted(&shown),
+        _ => shown == wanted,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_an_implementors_name_ends_at_as() {
+        let named =
+            |kind, name: &str| Context { kind, name: name.into(), path: String::new(), owner: None, place: None };
+        assert!(names("Grid", &named(ContextKind::Implementor, "Grid<u8> as Shape<i8>")));
+        assert!(names("ready as ever", &named(ContextKind::State, "ready as ever")));
+        assert!(!names("ready", &named(ContextKind::State, "ready as ever")));
     }
 }
