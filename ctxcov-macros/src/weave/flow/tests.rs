@@ -79,6 +79,24 @@ fn a_receiver_sees_the_assignments_that_may_reach_it() {
 }
 
 #[test]
+fn a_known_macro_can_change_only_a_mutable_local() {
+    assert_eq!(sources("let a: E = A; println!(\"{}\", a); let B = a else { return };"), ["A"]);
+    check_flow("let mut a = A; println!(\"{}\", a); match a {};", &["receiver"], "");
+}
+
+#[test]
+fn a_name_in_an_arms_pattern_hides_a_local_from_its_guard() {
+    check_flow("let a = A; match p { a if a? => {} };", &["receiver"], "");
+    check_flow("let a = A; match p { b if a? => {} };", &["receiver"], "receiver@?");
+}
+
+#[test]
+fn a_constant_in_a_type_or_an_attribute_has_no_site() {
+    let source = "fn f() { #[a = b()?] g.h::<{ b()? }>(c as [u8; b()?]); }";
+    assert_eq!(sites_in(&dataflow_build(), "()", source), "function@fn statement@g.h::<{");
+}
+
+#[test]
 fn a_method_has_a_path_only_if_it_is_called_on_self() {
     assert_eq!(sources("self.g()?;"), ["Self::g"]);
     assert_eq!(sources("let A = a().g().await else { return };"), [""]);
