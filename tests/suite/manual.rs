@@ -1,6 +1,6 @@
-//! Every command in the manual runs as it is written.
+//! Every command in the manual runs as it is written, and the manual lists every operator.
 
-use crate::common::{GIT_COMMIT, Project, TOOL, repository_path, text_at};
+use crate::common::{GIT_COMMIT, Project, TOOL, operator_names, repository_path, text_at};
 
 /// The lines that call the tool, in the `sh` blocks of the pages in `docs/`.
 fn documented_commands() -> Vec<String> {
@@ -71,4 +71,12 @@ fn the_jobs_of_the_ci_matrix_run_and_merge_though_one_has_no_test() {
         project.shell("bash -e ../step.sh");
     }
     project.run("merge all-features.run no-default-features.run --fail-under function=100");
+}
+
+#[test]
+fn the_table_of_operators_has_each_one() {
+    let page = std::fs::read_to_string(repository_path("docs/mutation.md")).unwrap();
+    for name in operator_names() {
+        assert!(page.contains(&format!("| `{name}` |")), "add `{name}` to the table in docs/mutation.md");
+    }
 }

@@ -2,7 +2,7 @@
 
 use super::pool::Pool;
 use crate::criteria::{Criterion, Plain, Subject};
-use crate::run::{ContextKind, Remark, Test};
+use crate::run::{ContextKind, PassCondition, Test};
 use crate::statistics::{Matrix, set_cover};
 use itertools::Itertools;
 
@@ -50,7 +50,10 @@ fn cost_seconds(test: &Test) -> f64 {
 
 /// A chosen test that passes only in one process with the rest of its binary brings all that binary's tests along.
 fn add_process_sharers(tests: &[&Test], chosen: &[usize]) -> Vec<usize> {
-    let sharers = chosen.iter().map(|index| tests[*index]).filter(|test| test.remark == Some(Remark::SharesProcess));
+    let sharers = chosen
+        .iter()
+        .map(|index| tests[*index])
+        .filter(|test| test.pass_condition == Some(PassCondition::SharesProcess));
     let whole_suites = sharers.map(|test| &test.suite).collect_vec();
     let is_kept = |index: &usize| chosen.binary_search(index).is_ok() || whole_suites.contains(&&tests[*index].suite);
     (0..tests.len()).filter(is_kept).collect()
@@ -71,7 +74,7 @@ mod tests {
 
     #[test]
     fn a_test_that_needs_its_binary_brings_that_binarys_tests() {
-        let sharer = Test { remark: Some(Remark::SharesProcess), ..passed_test("app", "second") };
+        let sharer = Test { pass_condition: Some(PassCondition::SharesProcess), ..passed_test("app", "second") };
         let tests = [&passed_test("app", "first"), &sharer, &passed_test("other", "third")];
         assert_eq!(add_process_sharers(&tests, &[1]), [0, 1]);
         assert_eq!(add_process_sharers(&tests, &[0, 2]), [0, 2]);

@@ -132,7 +132,7 @@ pub struct ExplainArguments {
     #[arg(long, action = clap::ArgAction::SetTrue, value_parser = full_detail_if_set())]
     pub all_gaps: Detail,
     #[command(flatten)]
-    pub saved: RunLocation,
+    pub saved: SavedRunFlags,
 }
 
 #[derive(Args)]
@@ -141,7 +141,7 @@ pub struct LocateArguments {
     #[arg(long, action = clap::ArgAction::SetTrue, value_parser = full_detail_if_set())]
     pub all_gaps: Detail,
     #[command(flatten)]
-    pub saved: RunLocation,
+    pub saved: SavedRunFlags,
 }
 
 #[derive(Args)]
@@ -173,7 +173,7 @@ pub struct MinimizeArguments {
     #[arg(long = "as", value_name = "FORM", default_value = "cargo")]
     pub selector: SetFormat,
     #[command(flatten)]
-    pub saved: RunLocation,
+    pub saved: SavedRunFlags,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -188,7 +188,7 @@ pub enum SetFormat {
 
 /// The run that a question is about.
 #[derive(Args)]
-pub struct RunLocation {
+pub struct SavedRunFlags {
     /// The saved run [default: the project's latest]
     #[arg(long, value_name = "PATH")]
     pub run: Option<Utf8PathBuf>,

@@ -14,7 +14,7 @@ impl run::Test {
             suite: test.suite.label(),
             outcome: result.outcome.into(),
             whole_binary: matches!(test.method, testing::Method::WholeBinary(_)),
-            remark: result.remark.map(Into::into),
+            pass_condition: result.pass_condition.map(Into::into),
             seconds: result.seconds,
             output: result.output.clone(),
             hits,
@@ -38,12 +38,12 @@ impl From<testing::Outcome> for run::Outcome {
     }
 }
 
-impl From<testing::Remark> for run::Remark {
-    fn from(value: testing::Remark) -> Self {
+impl From<testing::PassCondition> for run::PassCondition {
+    fn from(value: testing::PassCondition) -> Self {
         match value {
-            testing::Remark::Flaky => Self::Flaky,
-            testing::Remark::RunsAlone => Self::RunsAlone,
-            testing::Remark::SharesProcess => Self::SharesProcess,
+            testing::PassCondition::Flaky => Self::Flaky,
+            testing::PassCondition::RunsAlone => Self::RunsAlone,
+            testing::PassCondition::SharesProcess => Self::SharesProcess,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::saved;
 use crate::analysis::{Pool, locate, minimize};
-use crate::cli::{ExplainArguments, LocateArguments, MinimizeArguments, RunLocation, SetFormat};
+use crate::cli::{ExplainArguments, LocateArguments, MinimizeArguments, SavedRunFlags, SetFormat};
 use crate::criteria::{Coverage, Scope, Subject};
 use crate::exit::{BadUsage, Exit};
 use crate::report::selection::TestRunner;
@@ -14,7 +14,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use itertools::Itertools;
 
 /// As [`saved::open`], but refuses a run without coverage.
-fn open_with_coverage(location: RunLocation, is_wanted: impl Fn(&Run) -> bool) -> Result<Run> {
+fn open_with_coverage(location: SavedRunFlags, is_wanted: impl Fn(&Run) -> bool) -> Result<Run> {
     let (run, _) = saved::open(location.run.as_deref(), location.project, is_wanted)?;
     ensure!(
         run.has_coverage(),
@@ -42,7 +42,7 @@ fn is_mutant_id(subject: &str) -> bool {
 }
 
 /// Prints what became of a mutant, and then its patch.
-fn explain_mutant(id: &str, location: RunLocation) -> Result<()> {
+fn explain_mutant(id: &str, location: SavedRunFlags) -> Result<()> {
     let has_mutant = |run: &Run| run.mutants().iter().any(|mutant| mutant.id == id);
     let (run, workspace) = saved::open(location.run.as_deref(), location.project, has_mutant)?;
     let Some(mutant) = run.mutants().iter().find(|mutant| mutant.id == id) else {

@@ -27,7 +27,14 @@ pub fn test(name: &str) -> Test {
 }
 
 pub fn result(outcome: Outcome) -> TestResult {
-    TestResult { outcome, seconds: 0.0, output: String::new(), hits: Arc::default(), peak_memory: 0, remark: None }
+    TestResult {
+        outcome,
+        seconds: 0.0,
+        output: String::new(),
+        hits: Arc::default(),
+        peak_memory: 0,
+        pass_condition: None,
+    }
 }
 
 /// Tests as a run saves them, one for each outcome.

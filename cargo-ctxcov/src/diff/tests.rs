@@ -81,7 +81,7 @@ new mode 100755
 }
 
 #[test]
-fn diff_writes_dates_and_remarks_between_files() {
+fn diff_writes_dates_and_pass_conditions_between_files() {
     let diff = "\
 Only in new: notes
 diff -ru old/src/lib.rs new/src/lib.rs

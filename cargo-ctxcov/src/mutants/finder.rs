@@ -3,7 +3,7 @@
 use super::captures::Captures;
 use super::ids;
 use super::mutant::{Extent, Found, Mutant, Note, Turn};
-use super::operator::{Input, Node, Operator, Patch, Tier};
+use super::operator::{Input, Node, Operator, Patch, Preset};
 use super::pieces::Piece;
 use super::placement::{Ancestry, Step};
 use super::selection::Selection;
@@ -88,7 +88,7 @@ impl<'a> Finder<'a> {
 
     fn applies(&self, operator: &Operator) -> bool {
         if self.is_in_capacity_hint {
-            return operator.tier == Tier::CargoMutants && !self.is_skipped_by_cargo_mutants;
+            return operator.preset == Preset::CargoMutants && !self.is_skipped_by_cargo_mutants;
         }
         !self.is_skipped_by_cargo_mutants || self.selection.goes_beyond_cargo_mutants
     }

@@ -9,28 +9,29 @@ pub struct Operator {
     /// The word for `--operators`. Mutants' ids depend on it.
     pub name: &'static str,
     /// The description that `--list-operators` prints.
-    pub meaning: &'static str,
-    pub tier: Tier,
+    pub description: &'static str,
+    pub preset: Preset,
     /// Is called for every node, and returns no patches for most.
     pub find: fn(&Input) -> Vec<Patch>,
 }
 
 /// The smallest preset that holds an operator. Each preset also holds those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Tier {
+pub enum Preset {
     /// cargo-mutants makes these mutants too.
     CargoMutants,
     /// These mutants nearly always change what the code does.
     Default,
-    /// These mutants often change nothing, so their survivors waste the reader's time.
+    /// These mutants often change nothing, so their survivors waste the reader's time. Every new operator goes here
+    /// too, because in another preset it would change the scores that users gate on.
     All,
 }
 
-impl Tier {
+impl Preset {
     pub const EACH: [Self; 3] = [Self::CargoMutants, Self::Default, Self::All];
 
     /// The preset's word for `--operators`.
-    pub fn preset(self) -> &'static str {
+    pub fn name(self) -> &'static str {
         match self {
             Self::CargoMutants => "cargo-mutants",
             Self::Default => "default",
@@ -83,6 +84,6 @@ impl Patch {
 impl Input<'_> {
     /// The common patch: it replaces a `part` of the expression, and the switch goes around the expression.
     pub fn replace(&self, part: &impl syn::spanned::Spanned, replacement: impl Into<String>) -> Patch {
-        Patch::new(self.code.bytes(part), replacement, self.ancestry.around())
+        Patch::new(self.code.bytes(part), replacement, self.ancestry.default_site())
     }
 }

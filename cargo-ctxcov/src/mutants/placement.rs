@@ -49,7 +49,7 @@ const MAX_WIDENED_BYTES: usize = 1000;
 #[derive(Clone, Copy)]
 pub struct Step<'ast> {
     pub expression: &'ast Expr,
-    pub position: Position,
+    pub role: Role,
     /// Set if the expression is the tail of a block that holds a guard. Before edition 2024 the tail's temporaries
     /// outlive the guard, so a switch that keeps them must enclose the block.
     pub guarded_block: Option<&'ast Block>,
@@ -57,7 +57,7 @@ pub struct Step<'ast> {
 
 /// How an expression stands in its parent, which decides when its temporaries are dropped.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Position {
+pub enum Role {
     /// A whole statement, or the body of an arm. Its temporaries are dropped at its end.
     Statement,
     /// A condition, an initialiser or the like. Its temporaries are dropped at its end too.
@@ -97,16 +97,16 @@ impl<'a> Ancestry<'a> {
     }
 
     /// The site to use unless there is a reason for another: at the expression, or as far out as keeps its meaning.
-    pub fn around(self) -> SwitchSite {
+    pub fn default_site(self) -> SwitchSite {
         self.up_to_reference().up_to_cast().keeping_temporaries()
     }
 
     /// The site at exactly this expression.
-    pub fn exactly(self) -> SwitchSite {
+    pub fn exact_site(self) -> SwitchSite {
         let Some(step) = self.steps.last() else { return SwitchSite::None };
-        let wrapping = match step.position {
-            Position::Statement => Wrapping::Nothing,
-            Position::Else => Wrapping::Braces,
+        let wrapping = match step.role {
+            Role::Statement => Wrapping::Nothing,
+            Role::Else => Wrapping::Braces,
             _ => Wrapping::Parentheses,
         };
         SwitchSite::expression(self.code.bytes_without_attributes(step.expression), wrapping)
@@ -114,7 +114,7 @@ impl<'a> Ancestry<'a> {
 
     /// The site at this expression or, if it has temporaries, around all in which they live.
     pub fn keeping_temporaries(self) -> SwitchSite {
-        let exact = self.exactly();
+        let exact = self.exact_site();
         if !self.expression().is_some_and(has_temporary) {
             return exact;
         }
@@ -132,7 +132,7 @@ impl<'a> Ancestry<'a> {
         let mut steps = self.steps;
         while let [outer @ .., step] = steps
             && let Some(parent) = outer.last()
-            && (matches!(step.position, Position::Inner | Position::Scrutinee) || has_let(step.expression))
+            && (matches!(step.role, Role::Inner | Role::Scrutinee) || has_let(step.expression))
         {
             steps = outer;
             if matches!(parent.expression, Expr::ForLoop(_) | Expr::While(_)) {
@@ -140,7 +140,7 @@ impl<'a> Ancestry<'a> {
             }
         }
         let scope = steps.last()?;
-        if scope.position == Position::MacroArgument {
+        if scope.role == Role::MacroArgument {
             return self.macro_scope.cloned();
         }
         if may_hold_closure(scope.expression) {
@@ -148,16 +148,16 @@ impl<'a> Ancestry<'a> {
         }
         Some(match scope.guarded_block {
             Some(block) => SwitchSite::expression(self.code.bytes(&block.brace_token.span.join()), Wrapping::Braces),
-            None => Self { steps, ..self }.exactly(),
+            None => Self { steps, ..self }.exact_site(),
         })
     }
 
     /// The site for a patch that changes this expression's type: around all that the new type passes through.
     /// `0..n` and `0..=n` differ in type, so in `for i in 0..n {}` the switch encloses the loop.
-    pub fn around_its_use(self) -> SwitchSite {
-        let mut outermost = self.steps.iter().rposition(|step| step.position != Position::Inner).unwrap_or(0);
+    pub fn site_around_its_use(self) -> SwitchSite {
+        let mut outermost = self.steps.iter().rposition(|step| step.role != Role::Inner).unwrap_or(0);
         let is_iterated = outermost > 0
-            && self.steps[outermost].position == Position::Scrutinee
+            && self.steps[outermost].role == Role::Scrutinee
             && matches!(self.steps[outermost - 1].expression, Expr::ForLoop(_));
         if is_iterated {
             outermost -= 1;
@@ -167,7 +167,7 @@ impl<'a> Ancestry<'a> {
 
     /// The parents that this expression is an inner part of, from the inside out.
     fn inner_parents(self) -> impl Iterator<Item = &'a Expr> {
-        let levels = self.steps.iter().rev().take_while(|step| step.position == Position::Inner).count();
+        let levels = self.steps.iter().rev().take_while(|step| step.role == Role::Inner).count();
         self.parents().take(levels)
     }
 

@@ -1,6 +1,6 @@
 //! Which mutants to make, from the names of presets and operators that the user gave.
 
-use super::operator::{Operator, Tier};
+use super::operator::{Operator, Preset};
 use super::operators;
 
 /// Which mutants to make.
@@ -17,16 +17,16 @@ impl Selection {
     pub fn new(names: &[String], errors: Vec<String>) -> Self {
         let is_named = |name: &str| names.iter().any(|given| given == name);
         let widest_preset = if names.is_empty() {
-            Some(Tier::Default)
+            Some(Preset::Default)
         } else {
-            Tier::EACH.into_iter().filter(|tier| is_named(tier.preset())).max()
+            Preset::EACH.into_iter().filter(|preset| is_named(preset.name())).max()
         };
         let is_chosen = |operator: &&Operator| {
-            is_named(operator.name) || widest_preset.is_some_and(|preset| operator.tier <= preset)
+            is_named(operator.name) || widest_preset.is_some_and(|preset| operator.preset <= preset)
         };
         Self {
             operators: operators::all().filter(is_chosen).collect(),
-            goes_beyond_cargo_mutants: names != [Tier::CargoMutants.preset()],
+            goes_beyond_cargo_mutants: names != [Preset::CargoMutants.name()],
             errors,
         }
     }

@@ -5,7 +5,7 @@ use super::finder::Finder;
 use super::macro_calls::{self, Arguments};
 use super::mutant::{Extent, Turn};
 use super::operator::Node;
-use super::placement::{Position, Step};
+use super::placement::{Role, Step};
 use super::switch_site::{SwitchSite, Wrapping};
 use super::syntax::{called_name, is_capacity_hint, takes_guard};
 use std::mem;
@@ -47,7 +47,7 @@ pub fn function(signature: Option<&syn::Signature>, body: &Block, finder: &mut F
         walker.visit_signature(signature);
         walker.offer(Node::Body(&signature.output, body));
     }
-    walker.block(body, Position::Statement);
+    walker.block(body, Role::Statement);
 }
 
 impl<'ast, 'finder, 'a> Walker<'ast, 'finder, 'a> {
@@ -59,8 +59,8 @@ impl<'ast, 'finder, 'a> Walker<'ast, 'finder, 'a> {
         self.finder.offer(node, &self.steps);
     }
 
-    fn expression(&mut self, expression: &'ast Expr, position: Position) {
-        self.step(Step { expression, position, guarded_block: None });
+    fn expression(&mut self, expression: &'ast Expr, role: Role) {
+        self.step(Step { expression, role, guarded_block: None });
     }
 
     fn step(&mut self, step: Step<'ast>) {
@@ -78,49 +78,49 @@ impl<'ast, 'finder, 'a> Walker<'ast, 'finder, 'a> {
         self.finder.is_in_capacity_hint = was_in_hint;
     }
 
-    /// Walks the parts of an expression, each with its [`Position`].
+    /// Walks the parts of an expression, each with its [`Role`].
     fn children(&mut self, expression: &'ast Expr) {
         match expression {
             Expr::Binary(binary) if matches!(binary.op, BinOp::And(_) | BinOp::Or(_)) => {
-                self.expression(&binary.left, Position::Scope);
-                self.expression(&binary.right, Position::Scope);
+                self.expression(&binary.left, Role::Scope);
+                self.expression(&binary.right, Role::Scope);
             }
             Expr::If(decision) => {
-                self.expression(&decision.cond, Position::Scope);
-                self.block(&decision.then_branch, Position::Statement);
+                self.expression(&decision.cond, Role::Scope);
+                self.block(&decision.then_branch, Role::Statement);
                 match decision.else_branch.as_ref().map(|(_, otherwise)| &**otherwise) {
-                    Some(Expr::Block(otherwise)) => self.block(&otherwise.block, Position::Statement),
-                    Some(chained) => self.expression(chained, Position::Else),
+                    Some(Expr::Block(otherwise)) => self.block(&otherwise.block, Role::Statement),
+                    Some(chained) => self.expression(chained, Role::Else),
                     None => {}
                 }
             }
-            Expr::Let(binding) => self.expression(&binding.expr, Position::Scrutinee),
+            Expr::Let(binding) => self.expression(&binding.expr, Role::Scrutinee),
             Expr::Match(decision) => {
-                self.expression(&decision.expr, Position::Scrutinee);
+                self.expression(&decision.expr, Role::Scrutinee);
                 for arm in &decision.arms {
                     if let syn::Pat::Guard(guarded) = &arm.pat {
                         self.guard(&guarded.guard);
                     }
-                    self.expression(&arm.body, Position::Statement);
+                    self.expression(&arm.body, Role::Statement);
                 }
             }
             Expr::While(while_loop) => {
-                self.expression(&while_loop.cond, Position::Scope);
+                self.expression(&while_loop.cond, Role::Scope);
                 self.counted_block(&while_loop.body);
             }
             Expr::ForLoop(for_loop) => {
-                self.expression(&for_loop.expr, Position::Scrutinee);
+                self.expression(&for_loop.expr, Role::Scrutinee);
                 self.counted_block(&for_loop.body);
             }
             Expr::Loop(plain_loop) => self.counted_block(&plain_loop.body),
             Expr::Async(future) => {
-                self.capturing(expression, |walker| walker.block(&future.block, Position::Statement));
+                self.capturing(expression, |walker| walker.block(&future.block, Role::Statement));
             }
             Expr::Closure(closure) => self.capturing(expression, |walker| walker.closure_body(&closure.body)),
-            Expr::Const(constant) => self.constant(None, |walker| walker.block(&constant.block, Position::Statement)),
+            Expr::Const(constant) => self.constant(None, |walker| walker.block(&constant.block, Role::Statement)),
             Expr::Repeat(array) => {
-                self.expression(&array.expr, Position::Inner);
-                self.constant(None, |walker| walker.expression(&array.len, Position::Scope));
+                self.expression(&array.expr, Role::Inner);
+                self.constant(None, |walker| walker.expression(&array.len, Role::Scope));
             }
             Expr::Macro(call) => {
                 let ancestry = self.finder.ancestry(&self.steps);
@@ -134,7 +134,7 @@ impl<'ast, 'finder, 'a> Walker<'ast, 'finder, 'a> {
 
     fn guard(&mut self, guard: &'ast Expr) {
         self.offer(Node::Guard(guard));
-        self.expression(guard, Position::Scope);
+        self.expression(guard, Role::Scope);
     }
 
     /// Runs `walk` inside a closure or an `async` block.
@@ -155,7 +155,7 @@ impl<'ast, 'finder, 'a> Walker<'ast, 'finder, 'a> {
             Expr::Block(body) if body.label.is_none() => self.counted_block(&body.block),
             _ => {
                 self.finder.count_turns_at(Turn::Closure(self.finder.code.bytes(body)));
-                self.expression(body, Position::Scope);
+                self.expression(body, Role::Scope);
             }
         }
         self.finder.is_constant = was_constant;
@@ -167,18 +167,18 @@ impl<'ast, 'finder, 'a> Walker<'ast, 'finder, 'a> {
     /// Walks the body of a loop or closure, each run of which counts as a turn.
     fn counted_block(&mut self, block: &'ast Block) {
         self.finder.count_turns_at(Turn::Block(self.finder.code.statements_start(block)));
-        self.block(block, Position::Statement);
+        self.block(block, Role::Statement);
     }
 
-    fn block(&mut self, block: &'ast Block, tail_position: Position) {
+    fn block(&mut self, block: &'ast Block, tail_role: Role) {
         for (index, statement) in block.stmts.iter().enumerate() {
             self.offer(Node::Statement(statement));
             match statement {
                 Stmt::Expr(tail, None) if index + 1 == block.stmts.len() => {
                     let guarded_block = self.holds_guard(block).then_some(block);
-                    self.step(Step { expression: tail, position: tail_position, guarded_block });
+                    self.step(Step { expression: tail, role: tail_role, guarded_block });
                 }
-                Stmt::Expr(expression, _) => self.expression(expression, Position::Statement),
+                Stmt::Expr(expression, _) => self.expression(expression, Role::Statement),
                 Stmt::Local(local) => self.local(local),
                 Stmt::Macro(call) => {
                     let whole_call = SwitchSite::expression(self.finder.code.bytes(&call.mac), Wrapping::Nothing);
@@ -192,9 +192,9 @@ impl<'ast, 'finder, 'a> Walker<'ast, 'finder, 'a> {
     fn local(&mut self, local: &'ast syn::Local) {
         self.visit_pat(&local.pat);
         let Some(initialiser) = &local.init else { return };
-        self.expression(&initialiser.expr, Position::Scope);
+        self.expression(&initialiser.expr, Role::Scope);
         if let Some((_, otherwise)) = &initialiser.diverge {
-            self.expression(otherwise, Position::Else);
+            self.expression(otherwise, Role::Else);
         }
     }
 
@@ -269,9 +269,9 @@ impl<'ast, 'finder, 'a> Walker<'ast, 'finder, 'a> {
                 Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(_), .. }) => {}
                 // `width = 2` is a named argument, not an assignment.
                 Expr::Assign(named) if !macro_calls::has_arms(name) => {
-                    self.expression(&named.right, Position::MacroArgument);
+                    self.expression(&named.right, Role::MacroArgument);
                 }
-                _ => self.expression(argument, Position::MacroArgument),
+                _ => self.expression(argument, Role::MacroArgument),
             }
         }
         if let Some(pattern) = &arguments.pattern {
@@ -285,11 +285,11 @@ impl<'ast, 'finder, 'a> Walker<'ast, 'finder, 'a> {
 
 impl<'ast> Visit<'ast> for Walker<'ast, '_, '_> {
     fn visit_expr(&mut self, expression: &'ast Expr) {
-        self.expression(expression, Position::Inner);
+        self.expression(expression, Role::Inner);
     }
 
     fn visit_block(&mut self, block: &'ast Block) {
-        self.block(block, Position::Inner);
+        self.block(block, Role::Inner);
     }
 
     fn visit_item(&mut self, item: &'ast syn::Item) {

@@ -4,7 +4,7 @@
 
 use super::ids::{ContextId, FileId, FunctionId, Place, SiteId};
 use super::mutation::Mutation;
-use super::outcome::{Exploration, Outcome, Remark};
+use super::outcome::{Exploration, Outcome, PassCondition};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -210,7 +210,8 @@ pub struct Test {
     pub outcome: Outcome,
     /// Whether this stands for all the tests of a binary that cannot list them.
     pub whole_binary: bool,
-    pub remark: Option<Remark>,
+    #[serde(rename = "remark")]
+    pub pass_condition: Option<PassCondition>,
     pub seconds: f64,
     /// The test's output, if it failed.
     pub output: String,

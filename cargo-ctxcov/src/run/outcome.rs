@@ -28,10 +28,10 @@ impl Outcome {
     }
 }
 
-/// What it took to make a test pass.
+/// How a test that failed at first came to pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Remark {
+pub enum PassCondition {
     /// The test failed, and passed on a retry.
     Flaky,
     /// The test passes only when no other test is running.

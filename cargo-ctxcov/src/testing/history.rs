@@ -1,6 +1,6 @@
 //! What earlier runs showed about each test. Tests are named by [`Test::key`].
 
-use super::model::{Outcome, Remark, Test, TestResult};
+use super::model::{Outcome, PassCondition, Test, TestResult};
 use crate::files;
 use anyhow::Result;
 use camino::Utf8Path;
@@ -45,7 +45,7 @@ impl History {
     /// Records how long the tests took, and which had to run alone.
     pub(super) fn add_results(&mut self, tests: &[Test], results: &[TestResult]) {
         for (test, result) in tests.iter().zip(results).filter(|(_, result)| result.outcome.has_run()) {
-            if result.remark == Some(Remark::RunsAlone) {
+            if result.pass_condition == Some(PassCondition::RunsAlone) {
                 self.colliding.insert(test.key());
             }
             let milliseconds = (result.seconds * 1000.0) as u64;
@@ -87,7 +87,7 @@ mod tests {
         let tests = tests_in("one", &["slow", "colliding"]);
         let mut history = History::load(&path);
         history.add_results(&tests, &[passed_in(1.0), passed_in(1.0)]);
-        let colliding = TestResult { remark: Some(Remark::RunsAlone), ..passed_in(0.01) };
+        let colliding = TestResult { pass_condition: Some(PassCondition::RunsAlone), ..passed_in(0.01) };
         history.add_results(&tests, &[TestResult::without_running(Outcome::NotRun), colliding]);
         history.save(&path).unwrap();
 

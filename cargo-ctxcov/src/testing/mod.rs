@@ -25,6 +25,6 @@ pub use filter::{TestFilter, name_pattern};
 pub use history::History;
 pub use hits::{Exploration, Hits, Row};
 pub use list::list;
-pub use model::{Method, Outcome, Remark, Suite, Test, TestResult};
+pub use model::{Method, Outcome, PassCondition, Suite, Test, TestResult};
 pub use policy::{MAX_JOBS, Policy};
 pub use schedule::{run_again, run_all};

@@ -75,12 +75,12 @@ pub struct TestResult {
     pub hits: Arc<Hits>,
     /// Resident memory in bytes. Zero for a test that ended before its memory was first sampled.
     pub peak_memory: u64,
-    pub remark: Option<Remark>,
+    pub pass_condition: Option<PassCondition>,
 }
 
-/// What it took to make a test pass.
+/// How a test that failed at first came to pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Remark {
+pub enum PassCondition {
     /// The test failed, and passed on a retry.
     Flaky,
     /// The test passes only when no other is running.
@@ -113,7 +113,14 @@ impl Test {
 
 impl TestResult {
     pub(super) fn without_running(outcome: Outcome) -> Self {
-        Self { outcome, seconds: 0.0, output: String::new(), hits: Arc::default(), peak_memory: 0, remark: None }
+        Self {
+            outcome,
+            seconds: 0.0,
+            output: String::new(),
+            hits: Arc::default(),
+            peak_memory: 0,
+            pass_condition: None,
+        }
     }
 }
 

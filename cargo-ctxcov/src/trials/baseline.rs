@@ -1,6 +1,6 @@
 //! The tests of a mutation run, and what they showed when they ran with no mutant.
 
-use crate::testing::{Outcome, Remark, Test, TestResult};
+use crate::testing::{Outcome, PassCondition, Test, TestResult};
 use ctxcov_runtime::map::SWITCHES_IN_A_ROW;
 use itertools::Itertools;
 use std::collections::HashMap;
@@ -8,11 +8,11 @@ use std::collections::HashMap;
 /// However slow the median test is, no more of its time than this is put down to starting a process.
 const MAX_STARTUP_SECONDS: f64 = 0.003;
 
-/// `tests`, `results` and `remarks` have the same indices.
+/// `tests`, `results` and `pass_conditions` have the same indices.
 pub struct Baseline<'a> {
     pub tests: &'a [Test],
     pub results: &'a [TestResult],
-    pub remarks: Vec<Option<Remark>>,
+    pub pass_conditions: Vec<Option<PassCondition>>,
     tests_by_switch: HashMap<u32, Vec<usize>>,
     /// What a process costs before any test runs in it.
     startup_seconds: f64,
@@ -35,7 +35,7 @@ impl<'a> Baseline<'a> {
         Self {
             tests,
             results,
-            remarks: results.iter().map(|result| result.remark).collect(),
+            pass_conditions: results.iter().map(|result| result.pass_condition).collect(),
             tests_by_switch,
             startup_seconds: median_seconds.min(MAX_STARTUP_SECONDS),
         }
@@ -55,7 +55,7 @@ impl<'a> Baseline<'a> {
 
     /// Whether the test passes only in one process with the rest of its binary.
     pub fn needs_whole_binary(&self, test: usize) -> bool {
-        self.remarks[test] == Some(Remark::SharesProcess)
+        self.pass_conditions[test] == Some(PassCondition::SharesProcess)
     }
 
     /// All tests in the same binary as `test`, and `test` itself.

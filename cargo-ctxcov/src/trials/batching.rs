@@ -90,7 +90,7 @@ impl Batcher<'_> {
 mod tests {
     use super::*;
     use crate::testing::fixtures::{passed_in, tests_in};
-    use crate::testing::{Outcome, Remark};
+    use crate::testing::{Outcome, PassCondition};
 
     fn batcher<'a>(baseline: &'a Baseline) -> Batcher<'a> {
         Batcher { baseline, kills: HashMap::new(), old_killer: None, shared_state: None }
@@ -130,8 +130,8 @@ mod tests {
         let mut tests = tests_in("one", &["a", "b", "c", "failed"]);
         tests.extend(tests_in("two", &["d"]));
         let mut results = [0.001; 5].map(passed_in);
-        results[1].remark = Some(Remark::SharesProcess);
-        results[2].remark = Some(Remark::SharesProcess);
+        results[1].pass_condition = Some(PassCondition::SharesProcess);
+        results[2].pass_condition = Some(PassCondition::SharesProcess);
         results[3].outcome = Outcome::Failed;
         let baseline = Baseline::new(&tests, &results);
         assert_eq!(batcher(&baseline).batches(&[1, 2]), [[0, 1, 2]]);

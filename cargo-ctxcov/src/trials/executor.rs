@@ -160,20 +160,20 @@ pub fn selection(baseline: &Baseline, batch: &[usize]) -> Selection {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testing::Remark;
+    use crate::testing::PassCondition;
     use crate::testing::fixtures::{passed_in, tests_in};
 
     #[test]
     fn a_binary_runs_whole_only_if_that_is_needed_and_runs_no_other_test() {
         let tests = tests_in("one", &["a", "b", "c"]);
         let table = [
-            (Some(Remark::SharesProcess), Outcome::Ignored, Selection::WholeBinary),
-            (Some(Remark::SharesProcess), Outcome::Failed, Selection::ByName),
+            (Some(PassCondition::SharesProcess), Outcome::Ignored, Selection::WholeBinary),
+            (Some(PassCondition::SharesProcess), Outcome::Failed, Selection::ByName),
             (None, Outcome::Ignored, Selection::ByName),
         ];
-        for (remark, outcome_of_third, expected) in table {
+        for (pass_condition, outcome_of_third, expected) in table {
             let mut results = [0.0; 3].map(passed_in);
-            results[1].remark = remark;
+            results[1].pass_condition = pass_condition;
             results[2].outcome = outcome_of_third;
             assert_eq!(selection(&Baseline::new(&tests, &results), &[0, 1]), expected);
         }

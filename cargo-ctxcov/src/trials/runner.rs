@@ -111,7 +111,7 @@ impl<'a> TrialRunner<'a> {
         let kills = self.records().kills_in(trial.item);
         let shared_state = self.shared_state.as_ref();
         let batcher = Batcher { baseline: &self.baseline, kills, old_killer: trial.old_killer, shared_state };
-        Search::new(self.depth, &self.baseline.remarks, reaching, batcher.batches(reaching))
+        Search::new(self.depth, &self.baseline.pass_conditions, reaching, batcher.batches(reaching))
     }
 
     fn run(&self, request: &Request, mutant: Option<u32>, tests: MutatedTests) -> Result<Event> {

@@ -8,4 +8,4 @@ mod project;
 pub use line_marks::check_line_marks;
 pub use outcome::{COMPILING, Exit, Outcome, RETRYING, array_at, number_at, text_at, value_at};
 pub use process::{send_signal, wait_until};
-pub use project::{GIT_COMMIT, Project, TOOL, manifest, repository_path};
+pub use project::{GIT_COMMIT, Project, TOOL, manifest, operator_names, repository_path};

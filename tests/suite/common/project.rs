@@ -34,6 +34,15 @@ pub fn repository_path(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap().join(path)
 }
 
+/// The name of each mutation operator, as `--list-operators` has it.
+pub fn operator_names() -> Vec<String> {
+    let listing = Command::new(TOOL).args(["mutate", "--list-operators"]).output().unwrap();
+    let listing = String::from_utf8(listing.stdout).unwrap();
+    let names: Vec<_> = listing.lines().filter_map(|line| line.split(' ').next()).map(str::to_owned).collect();
+    assert!(names.len() > 20, "{listing}");
+    names
+}
+
 /// The smallest `Cargo.toml` for a package.
 pub fn manifest(name: &str) -> String {
     format!("[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2021\"\n")

@@ -6,10 +6,11 @@
 mod batch;
 mod programs;
 
-use crate::common::text_at;
+use crate::common::{operator_names, text_at};
 use batch::batches;
 
-const OPERATORS: &str = "default,operand,arm-order,return,jump";
+/// These only swap one literal for another, so they would add many mutants and no new kind of switch.
+const UNTRIED_OPERATORS: [&str; 2] = ["integer", "string"];
 
 #[test]
 fn probes_change_nothing() {
@@ -29,6 +30,10 @@ fn probes_change_nothing() {
 
 #[test]
 fn a_switched_mutant_is_its_patch() {
+    let mut operators = operator_names();
+    operators.retain(|name| !UNTRIED_OPERATORS.contains(&name.as_str()));
+    let operators = operators.join(",");
+
     let mut faults = Vec::new();
     for batch in batches(0..12) {
         // `mutate` also runs each program without any mutant, so only traces that a mutant changed are compared.
@@ -38,7 +43,7 @@ fn a_switched_mutant_is_its_patch() {
             traces
         };
 
-        let outcome = batch.project.run(&format!("mutate --lib --operators {OPERATORS}"));
+        let outcome = batch.project.run(&format!("mutate --lib --operators {operators}"));
         let switched_traces = only_changed(batch.take_traces());
         let was_tried = |mutant: &&_| !["skipped", "not_built"].contains(&text_at(mutant, "/status"));
         let mutants: Vec<_> = outcome.mutant_records().iter().filter(was_tried).collect();

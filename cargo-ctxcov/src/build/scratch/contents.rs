@@ -1,7 +1,7 @@
 //! Keeps the files of the scratch copy equal to the user's, copying only those that a test or an edit has changed.
 
 use super::listing::{Entry, Listing, Visit, list};
-use super::location::Location;
+use super::location::CopyLocation;
 use crate::files;
 use crate::process::os;
 use anyhow::{Context, Result};
@@ -29,7 +29,7 @@ fn pair_hash(path: &Path, wanted: &Entry, present: &Entry) -> u64 {
 }
 
 impl Contents {
-    pub fn new(location: &Location) -> Self {
+    pub fn new(location: &CopyLocation) -> Self {
         Self {
             original: location.original.clone().into(),
             copy: location.copy.clone().into(),

@@ -11,7 +11,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-pub struct Location {
+pub struct CopyLocation {
     /// What is copied: the workspace or, for tests that use git, the repository around it.
     pub original: Utf8PathBuf,
     /// The folder that stands for `/`.
@@ -21,7 +21,7 @@ pub struct Location {
     pub visible_copy: Utf8PathBuf,
 }
 
-impl Location {
+impl CopyLocation {
     pub fn new(original: &Utf8Path, mirror_root: Utf8PathBuf) -> Self {
         let copy = mirrored(&mirror_root, original);
         Self { original: original.to_owned(), mirror_root, visible_copy: copy.clone(), copy }
@@ -101,7 +101,7 @@ mod tests {
 
     #[test]
     fn only_a_path_inside_the_original_is_moved() {
-        let location = Location::new("/home/project".into(), "/scratch".into());
+        let location = CopyLocation::new("/home/project".into(), "/scratch".into());
         let moved = |path: &str| location.moved(Path::new(path)).into_os_string();
         assert_eq!(moved("/home/project"), "/scratch/home/project");
         assert_eq!(moved("/home/project/src"), "/scratch/home/project/src");
@@ -111,7 +111,7 @@ mod tests {
     #[test]
     fn a_short_path_keeps_the_folders_name_and_differs_between_copies() {
         let short_path = |mirror_root: &str| {
-            let mut location = Location::new("/a/long/way/to/project".into(), mirror_root.into());
+            let mut location = CopyLocation::new("/a/long/way/to/project".into(), mirror_root.into());
             location.shorten();
             location.visible_copy
         };

@@ -2,7 +2,7 @@
 
 use super::contents::{Contents, GIT_OBJECTS};
 use super::listing::{self, Entry, Listing, Visit};
-use super::location::Location;
+use super::location::CopyLocation;
 use super::nested_cargo::{self, FolderVariable};
 use super::{needs, programs};
 use crate::build::builder::Builder;
@@ -33,7 +33,7 @@ pub struct Scratch<'a> {
     workspace: Folders<'a>,
     /// The crate names of the workspace's libraries and binaries.
     crate_names: Vec<String>,
-    location: Location,
+    location: CopyLocation,
     contents: Contents,
     /// What the user wants left out, by paths from the workspace's root.
     excluded: GlobSet,
@@ -64,7 +64,7 @@ impl<'a> Scratch<'a> {
         excluded: GlobSet,
     ) -> Self {
         let original = repository.filter(|_| needs::uses_git(sources)).unwrap_or(workspace.root);
-        let mut location = Location::new(original, workspace.own.join("scratch"));
+        let mut location = CopyLocation::new(original, workspace.own.join("scratch"));
         if needs::uses_socket_paths(sources) {
             location.shorten();
         }
@@ -103,7 +103,7 @@ impl<'a> Scratch<'a> {
 
     /// What the copy should hold, given what the workspace holds now.
     fn list_wanted(&self) -> Listing {
-        let Location { original, copy, .. } = &self.location;
+        let CopyLocation { original, copy, .. } = &self.location;
         let mut wanted = listing::list(original.as_std_path(), |path| self.how_to_copy(path));
         // A link into the workspace must lead to the copy.
         for entry in wanted.values_mut() {

@@ -3,8 +3,8 @@
 use super::compile_error::CompileError;
 use super::corrections::Corrections;
 use super::fates::Fates;
+use super::finalize::{Compiled, finalize};
 use super::recipe::recipe;
-use super::settle::{Compiled, settle};
 use super::splice::Splicer;
 use super::tags::Tag;
 use crate::build::round_cache::RoundCache;
@@ -29,8 +29,8 @@ pub struct Switched<'a> {
     sources: &'a Sources,
     found: &'a Found,
     cache: RoundCache,
-    /// The fates as rustc left them, before [`settle`]. The overlay is written from these.
-    unsettled: Fates,
+    /// The fates as rustc left them, before [`finalize`]. The overlay is written from these.
+    provisional: Fates,
 }
 
 /// Builds with a switch for each wanted mutant. Also makes the scratch copy, whose path is compiled in.
@@ -60,7 +60,7 @@ pub fn build<'a>(
         sources,
         found,
         cache,
-        unsettled: fates,
+        provisional: fates,
     };
     let is_built = cache_use == CacheUse::Reuse && switched.build_with_cached_fates()?;
     if !is_built {
@@ -75,7 +75,7 @@ impl<'a> Switched<'a> {
     /// Builds again if rustdoc's `complaints` say that a doctest's constant called a function that has switches.
     /// Returns whether it built again.
     pub fn mend_for_doctests<'m>(&mut self, complaints: impl Iterator<Item = &'m str>) -> Result<bool> {
-        let corrections = Corrections::for_evaluation(complaints, &mut self.unsettled, self.sources);
+        let corrections = Corrections::for_evaluation(complaints, &mut self.provisional, self.sources);
         if corrections.is_empty() {
             return Ok(false);
         }
@@ -87,7 +87,7 @@ impl<'a> Switched<'a> {
     /// Builds with the fates that an earlier run ended with. Returns false if there are none, or they no longer hold.
     fn build_with_cached_fates(&mut self) -> Result<bool> {
         let Some((of, evaluated)) = self.cache.load() else { return Ok(false) };
-        let fates = Fates { of, evaluated, ..self.unsettled.clone() };
+        let fates = Fates { of, evaluated, ..self.provisional.clone() };
         self.write_overlay(&fates)?;
         let built = self.builder.attempt()?.ok();
         let is_refuted = self.cache.is_refuted_by(built.as_ref());
@@ -95,7 +95,7 @@ impl<'a> Switched<'a> {
             say_why_rebuilding(|| "with every switch, since the last run's build is out of date".to_owned());
             return Ok(false);
         };
-        self.unsettled = fates;
+        self.provisional = fates;
         self.accept(built)?;
         Ok(true)
     }
@@ -103,7 +103,7 @@ impl<'a> Switched<'a> {
     fn build_in_rounds(&mut self) -> Result<()> {
         loop {
             let start = Instant::now();
-            let overlay = self.write_overlay(&self.unsettled)?;
+            let overlay = self.write_overlay(&self.provisional)?;
             let corrections = match Exceeded::caught(self.builder.attempt())? {
                 Ok(Ok(built)) => return self.accept(built),
                 Ok(Err(rejected)) => self.correct_for_errors(&overlay, &rejected)?,
@@ -130,7 +130,7 @@ impl<'a> Switched<'a> {
             bail!("{}", rejected.complaint.trim().trim_start_matches("error: "));
         }
         let errors = CompileError::all_of(rejected, overlay);
-        let corrections = Corrections::for_errors(&errors, &mut self.unsettled, self.found, self.sources);
+        let corrections = Corrections::for_errors(&errors, &mut self.provisional, self.found, self.sources);
         if corrections.is_empty() {
             self.builder.check_original()?;
             let advice = "--exclude-file leaves a file out";
@@ -141,7 +141,7 @@ impl<'a> Switched<'a> {
 
     /// Changes the fates so that the next round does less. Fails if it cannot.
     fn correct_for_limit(&mut self, exceeded: Exceeded) -> Result<Corrections> {
-        let corrections = Corrections::for_limit(exceeded, &mut self.unsettled, self.found);
+        let corrections = Corrections::for_limit(exceeded, &mut self.provisional, self.found);
         if corrections.is_empty() {
             bail!("cannot build with the mutants: {exceeded}; --file or --sample takes fewer at once");
         }
@@ -155,10 +155,10 @@ impl<'a> Switched<'a> {
 
     /// Takes a build that succeeded as the result, and caches its fates for the next run.
     fn accept(&mut self, built: Built) -> Result<()> {
-        self.cache.store(&(&self.unsettled.of, &self.unsettled.evaluated), &built)?;
-        self.fates = self.unsettled.clone();
+        self.cache.store(&(&self.provisional.of, &self.provisional.evaluated), &built)?;
+        self.fates = self.provisional.clone();
         let compiled = Compiled::new(&built, &self.builder.project.workspace.packages, self.sources)?;
-        settle(&mut self.fates, &compiled, self.found, self.sources);
+        finalize(&mut self.fates, &compiled, self.found, self.sources);
         self.built = built;
         Ok(())
     }

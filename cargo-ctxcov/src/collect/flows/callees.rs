@@ -37,7 +37,7 @@ pub struct Callees(HashMap<String, Vec<FunctionId>>);
 
 impl Callees {
     pub fn new(measured: &[MeasuredCopy]) -> Self {
-        let copies = functions::copies_that_name(measured).into_iter().flatten();
+        let copies = functions::name_giving_copies(measured).into_iter().flatten();
         let names = copies.map(|copy| (&copy.record.name, copy.function)).unique();
         Self(names.map(|(name, function)| (name.clone(), function)).into_group_map())
     }

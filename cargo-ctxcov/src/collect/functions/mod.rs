@@ -12,7 +12,7 @@ mod sites;
 
 pub use copies::{Copies, FunctionCopy, LocatedCopy};
 pub use measured::MeasuredCopy;
-pub use naming::copies_that_name;
+pub use naming::name_giving_copies;
 
 use super::builder::RunBuilder;
 use super::compiled::{Compiled, UnitRecord};

@@ -25,7 +25,7 @@ pub fn path(record: &manifest::Function, id: DeclarationId, compiled: &Compiled)
 
 /// For each of the run's functions in order, the copies that its name comes from. There is at least one. Copies in
 /// test code count only if there are no others.
-pub fn copies_that_name<'m, 'a>(measured: &'m [MeasuredCopy<'a>]) -> Vec<Vec<&'m MeasuredCopy<'a>>> {
+pub fn name_giving_copies<'m, 'a>(measured: &'m [MeasuredCopy<'a>]) -> Vec<Vec<&'m MeasuredCopy<'a>>> {
     let function_count = measured.iter().map(|copy| copy.function.index() + 1).max().unwrap_or(0);
     let mut by_function = vec![Vec::new(); function_count];
     for copy in measured {
@@ -41,7 +41,7 @@ pub fn copies_that_name<'m, 'a>(measured: &'m [MeasuredCopy<'a>]) -> Vec<Vec<&'m
 
 /// Fills in the `name`, `owner` and `expansions` of every function.
 pub fn name_functions(measured: &[MeasuredCopy], compiled: &Compiled, run: &mut Run) {
-    let copies_by_function = copies_that_name(measured);
+    let copies_by_function = name_giving_copies(measured);
     let namings = copies_by_function.iter().map(|copies| naming_of_function(copies, compiled)).collect_vec();
     let shortest_names = names::shortest(&namings);
     let owner_prefixes = owner_prefixes(&copies_by_function, compiled);

@@ -2,7 +2,7 @@
 
 use crate::collect::functions::{Copies, FunctionCopy};
 use crate::run::{Assembler, Context, ContextId, ContextKind, Run, TEST_ROLE};
-use crate::testing::{Remark, Test, TestResult};
+use crate::testing::{PassCondition, Test, TestResult};
 use ctxcov_protocol::ids::FunctionKey;
 use ctxcov_runtime::map::{self, Role, StartOrder};
 use itertools::Itertools;
@@ -19,7 +19,7 @@ pub fn test_thread_names(test: &Test, result: &TestResult, all_tests: &[Test]) -
         let bytes = map::without_numbers(&test.name).collect_vec();
         String::from_utf8_lossy(&bytes).into_owned()
     };
-    if result.remark == Some(Remark::SharesProcess) {
+    if result.pass_condition == Some(PassCondition::SharesProcess) {
         all_tests.iter().filter(|other| Arc::ptr_eq(&other.suite, &test.suite)).map(thread_name).collect()
     } else {
         vec![thread_name(test)]

@@ -4,7 +4,7 @@ use super::project::{Project, add_text, add_text_after, passed_with, records, ro
 use super::summary;
 use crate::run;
 use crate::testing::fixtures::tests_in;
-use crate::testing::{Exploration, Hits, Remark, TestResult};
+use crate::testing::{Exploration, Hits, PassCondition, TestResult};
 use ctxcov_protocol::environment::Features;
 use ctxcov_protocol::ids::{ContextFunctionId, FunctionKey};
 use ctxcov_protocol::manifest::SiteKind::Statement;
@@ -152,14 +152,15 @@ fn a_test_that_shares_its_process_owns_the_threads_of_all_its_binarys_tests() {
     let (mut project, work) = project_with_work();
     project.compile(records([&work]));
     let result = || passed_with(on_threads(&work, &["case_N".into()]));
-    let results = vec![TestResult { remark: Some(Remark::SharesProcess), ..result() }, result(), result()];
+    let results =
+        vec![TestResult { pass_condition: Some(PassCondition::SharesProcess), ..result() }, result(), result()];
     let run = project.collector().finish(&tests_in("api", &["sharing", "alone", "case_12"]), results);
     assert_snapshot!(summary::hits(&run), @r"
     sharing: #0 [thread test]
     alone: #0 [thread case_N]
     case_12: #0 [thread test]
     ");
-    assert_eq!(run.tests[0].remark, Some(run::Remark::SharesProcess));
+    assert_eq!(run.tests[0].pass_condition, Some(run::PassCondition::SharesProcess));
 }
 
 #[test]

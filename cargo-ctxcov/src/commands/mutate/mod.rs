@@ -81,7 +81,7 @@ pub fn mutate(arguments: MutateArguments, settings_files: SettingsFiles) -> Resu
 /// The output of `--list-operators`.
 fn operator_table() -> String {
     operators::all()
-        .map(|operator| format!("{:<12} {:<14} {}\n", operator.name, operator.tier.preset(), operator.meaning))
+        .map(|operator| format!("{:<12} {:<14} {}\n", operator.name, operator.preset.name(), operator.description))
         .join("")
 }
 

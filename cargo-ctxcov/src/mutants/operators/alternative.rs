@@ -7,13 +7,13 @@
 //! ```
 
 use super::common::pattern_without_guard;
-use crate::mutants::operator::{Input, Node, Operator, Patch, Tier};
+use crate::mutants::operator::{Input, Node, Operator, Patch, Preset};
 use itertools::Itertools;
 use syn::visit::{self, Visit};
 use syn::{Expr, PatOr};
 
 pub const OPERATOR: Operator =
-    Operator { name: "alternative", meaning: "an alternative leaves an or-pattern", tier: Tier::Default, find };
+    Operator { name: "alternative", description: "an alternative leaves an or-pattern", preset: Preset::Default, find };
 
 fn find(input: &Input) -> Vec<Patch> {
     let mut or_patterns = OrPatterns(Vec::new());

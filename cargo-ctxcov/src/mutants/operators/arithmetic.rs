@@ -7,10 +7,14 @@
 //! ```
 
 use super::common::{Swaps, swap_binary_operator};
-use crate::mutants::operator::{Input, Operator, Patch, Tier};
+use crate::mutants::operator::{Input, Operator, Patch, Preset};
 
-pub const OPERATOR: Operator =
-    Operator { name: "arithmetic", meaning: "an arithmetic operator becomes another", tier: Tier::CargoMutants, find };
+pub const OPERATOR: Operator = Operator {
+    name: "arithmetic",
+    description: "an arithmetic operator becomes another",
+    preset: Preset::CargoMutants,
+    find,
+};
 
 const SWAPS: Swaps = &[
     ("+", &["-", "*"]),

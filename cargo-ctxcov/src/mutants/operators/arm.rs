@@ -6,14 +6,14 @@
 //! ```
 
 use super::common::pattern_without_guard;
-use crate::mutants::operator::{Input, Node, Operator, Patch, Tier};
+use crate::mutants::operator::{Input, Node, Operator, Patch, Preset};
 use crate::mutants::switch_site::SwitchSite;
 use syn::{Expr, Pat};
 
 pub const OPERATOR: Operator = Operator {
     name: "arm",
-    meaning: "an arm is deleted from a `match` that has a `_` arm",
-    tier: Tier::CargoMutants,
+    description: "an arm is deleted from a `match` that has a `_` arm",
+    preset: Preset::CargoMutants,
     find,
 };
 

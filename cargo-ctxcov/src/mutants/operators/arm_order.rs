@@ -5,12 +5,12 @@
 //! after:  match n { _ => b, 0 => a, }
 //! ```
 
-use crate::mutants::operator::{Input, Node, Operator, Patch, Tier};
+use crate::mutants::operator::{Input, Node, Operator, Patch, Preset};
 use itertools::Itertools;
 use syn::Expr;
 
 pub const OPERATOR: Operator =
-    Operator { name: "arm-order", meaning: "two neighbouring arms change places", tier: Tier::All, find };
+    Operator { name: "arm-order", description: "two neighbouring arms change places", preset: Preset::All, find };
 
 fn find(input: &Input) -> Vec<Patch> {
     let Node::Expression(Expr::Match(decision)) = input.node else { return Vec::new() };

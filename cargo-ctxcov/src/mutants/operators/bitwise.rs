@@ -7,10 +7,14 @@
 //! ```
 
 use super::common::{Swaps, swap_binary_operator};
-use crate::mutants::operator::{Input, Operator, Patch, Tier};
+use crate::mutants::operator::{Input, Operator, Patch, Preset};
 
-pub const OPERATOR: Operator =
-    Operator { name: "bitwise", meaning: "a bit operator or shift becomes another", tier: Tier::CargoMutants, find };
+pub const OPERATOR: Operator = Operator {
+    name: "bitwise",
+    description: "a bit operator or shift becomes another",
+    preset: Preset::CargoMutants,
+    find,
+};
 
 const SWAPS: Swaps = &[
     ("<<", &[">>"]),

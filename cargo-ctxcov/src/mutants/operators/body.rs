@@ -9,15 +9,15 @@
 //!
 //! The values are spelt as cargo-mutants spells them, so that results can be compared.
 
-use crate::mutants::operator::{Input, Node, Operator, Patch, Tier};
+use crate::mutants::operator::{Input, Node, Operator, Patch, Preset};
 use crate::mutants::switch_site::SwitchSite;
 use itertools::Itertools;
 use syn::{GenericArgument, PathArguments, PathSegment, ReturnType, Type, TypeParamBound};
 
 pub const OPERATOR: Operator = Operator {
     name: "body",
-    meaning: "a function only returns a plain value of its type",
-    tier: Tier::CargoMutants,
+    description: "a function only returns a plain value of its type",
+    preset: Preset::CargoMutants,
     find,
 };
 

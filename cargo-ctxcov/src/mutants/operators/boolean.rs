@@ -6,10 +6,11 @@
 //! ```
 
 use super::common::replace_literal;
-use crate::mutants::operator::{Input, Operator, Patch, Tier};
+use crate::mutants::operator::{Input, Operator, Patch, Preset};
 use syn::Lit;
 
-pub const OPERATOR: Operator = Operator { name: "bool", meaning: "`true` and `false` swap", tier: Tier::Default, find };
+pub const OPERATOR: Operator =
+    Operator { name: "bool", description: "`true` and `false` swap", preset: Preset::Default, find };
 
 fn find(input: &Input) -> Vec<Patch> {
     replace_literal(input, |literal| match literal {

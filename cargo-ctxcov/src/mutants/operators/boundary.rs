@@ -8,10 +8,10 @@
 //! The opposite change, from `<` to `<=`, belongs to `comparison`, since cargo-mutants makes it.
 
 use super::common::{Swaps, swap_binary_operator};
-use crate::mutants::operator::{Input, Operator, Patch, Tier};
+use crate::mutants::operator::{Input, Operator, Patch, Preset};
 
 pub const OPERATOR: Operator =
-    Operator { name: "boundary", meaning: "`<=` becomes `<`, and `>=` becomes `>`", tier: Tier::Default, find };
+    Operator { name: "boundary", description: "`<=` becomes `<`, and `>=` becomes `>`", preset: Preset::Default, find };
 
 const SWAPS: Swaps = &[("<=", &["<"]), (">=", &[">"])];
 

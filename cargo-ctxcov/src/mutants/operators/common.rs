@@ -29,7 +29,7 @@ pub fn swap_binary_operator(input: &Input, swaps: Swaps) -> Vec<Patch> {
     let patches = replacements.iter().map(|replacement| {
         let chain = input.ancestry.up(regrouped_parents(input, original, replacement));
         // Only `&&` may join a `let` to other conditions.
-        let site = if chain.expression().is_some_and(has_let) { SwitchSite::Unparsable } else { chain.around() };
+        let site = if chain.expression().is_some_and(has_let) { SwitchSite::Unparsable } else { chain.default_site() };
         Patch::new(bytes.clone(), *replacement, site)
     });
     patches.collect()

@@ -8,10 +8,10 @@
 //! ```
 
 use super::common::{Swaps, swap_binary_operator};
-use crate::mutants::operator::{Input, Operator, Patch, Tier};
+use crate::mutants::operator::{Input, Operator, Patch, Preset};
 
 pub const OPERATOR: Operator =
-    Operator { name: "comparison", meaning: "a comparison becomes another", tier: Tier::CargoMutants, find };
+    Operator { name: "comparison", description: "a comparison becomes another", preset: Preset::CargoMutants, find };
 
 const SWAPS: Swaps = &[
     ("==", &["!="]),

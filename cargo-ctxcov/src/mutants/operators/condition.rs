@@ -7,14 +7,14 @@
 //! ```
 
 use super::common::force_condition;
-use crate::mutants::operator::{Input, Node, Operator, Patch, Tier};
+use crate::mutants::operator::{Input, Node, Operator, Patch, Preset};
 use crate::mutants::syntax::has_let;
 use syn::Expr;
 
 pub const OPERATOR: Operator = Operator {
     name: "condition",
-    meaning: "the condition of an `if` or `while` becomes `true` or `false`",
-    tier: Tier::Default,
+    description: "the condition of an `if` or `while` becomes `true` or `false`",
+    preset: Preset::Default,
     find,
 };
 

@@ -6,11 +6,11 @@
 //! ```
 
 use super::common::delete_statement;
-use crate::mutants::operator::{Input, Operator, Patch, Tier};
+use crate::mutants::operator::{Input, Operator, Patch, Preset};
 use syn::Expr;
 
 pub const OPERATOR: Operator =
-    Operator { name: "return", meaning: "an early `return` is deleted", tier: Tier::All, find };
+    Operator { name: "return", description: "an early `return` is deleted", preset: Preset::All, find };
 
 fn find(input: &Input) -> Vec<Patch> {
     delete_statement(input, |expression| matches!(expression, Expr::Return(_)))

@@ -5,13 +5,13 @@
 //! after:  Options { ..base }
 //! ```
 
-use crate::mutants::operator::{Input, Node, Operator, Patch, Tier};
+use crate::mutants::operator::{Input, Node, Operator, Patch, Preset};
 use syn::{Expr, Member};
 
 pub const OPERATOR: Operator = Operator {
     name: "field",
-    meaning: "a field is deleted from a literal that has `..base`",
-    tier: Tier::CargoMutants,
+    description: "a field is deleted from a literal that has `..base`",
+    preset: Preset::CargoMutants,
     find,
 };
 

@@ -7,10 +7,10 @@
 //! ```
 
 use super::common::force_condition;
-use crate::mutants::operator::{Input, Node, Operator, Patch, Tier};
+use crate::mutants::operator::{Input, Node, Operator, Patch, Preset};
 
 pub const OPERATOR: Operator =
-    Operator { name: "guard", meaning: "a guard becomes `true` or `false`", tier: Tier::CargoMutants, find };
+    Operator { name: "guard", description: "a guard becomes `true` or `false`", preset: Preset::CargoMutants, find };
 
 fn find(input: &Input) -> Vec<Patch> {
     let Node::Guard(guard) = input.node else { return Vec::new() };

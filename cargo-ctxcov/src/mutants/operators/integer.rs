@@ -7,10 +7,11 @@
 //! ```
 
 use super::common::replace_literal;
-use crate::mutants::operator::{Input, Operator, Patch, Tier};
+use crate::mutants::operator::{Input, Operator, Patch, Preset};
 use syn::Lit;
 
-pub const OPERATOR: Operator = Operator { name: "integer", meaning: "an integer moves by one", tier: Tier::All, find };
+pub const OPERATOR: Operator =
+    Operator { name: "integer", description: "an integer moves by one", preset: Preset::All, find };
 
 fn find(input: &Input) -> Vec<Patch> {
     replace_literal(input, neighbours)

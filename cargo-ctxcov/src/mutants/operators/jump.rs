@@ -5,10 +5,11 @@
 //! after:  if done { continue; }
 //! ```
 
-use crate::mutants::operator::{Input, Node, Operator, Patch, Tier};
+use crate::mutants::operator::{Input, Node, Operator, Patch, Preset};
 use syn::Expr;
 
-pub const OPERATOR: Operator = Operator { name: "jump", meaning: "`break` and `continue` swap", tier: Tier::All, find };
+pub const OPERATOR: Operator =
+    Operator { name: "jump", description: "`break` and `continue` swap", preset: Preset::All, find };
 
 fn find(input: &Input) -> Vec<Patch> {
     let (keyword, replacement) = match input.node {
@@ -16,7 +17,7 @@ fn find(input: &Input) -> Vec<Patch> {
         Node::Expression(Expr::Continue(jump)) => (jump.continue_token.span, "break"),
         _ => return Vec::new(),
     };
-    vec![Patch::new(input.code.bytes(&keyword), replacement, input.ancestry.exactly())]
+    vec![Patch::new(input.code.bytes(&keyword), replacement, input.ancestry.exact_site())]
 }
 
 #[cfg(test)]

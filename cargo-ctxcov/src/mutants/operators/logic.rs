@@ -6,10 +6,10 @@
 //! ```
 
 use super::common::{Swaps, swap_binary_operator};
-use crate::mutants::operator::{Input, Operator, Patch, Tier};
+use crate::mutants::operator::{Input, Operator, Patch, Preset};
 
 pub const OPERATOR: Operator =
-    Operator { name: "logic", meaning: "`&&` and `||` swap", tier: Tier::CargoMutants, find };
+    Operator { name: "logic", description: "`&&` and `||` swap", preset: Preset::CargoMutants, find };
 
 const SWAPS: Swaps = &[("&&", &["||"]), ("||", &["&&"])];
 

@@ -5,14 +5,14 @@
 //! after:  a.max(b)
 //! ```
 
-use crate::mutants::operator::{Input, Node, Operator, Patch, Tier};
+use crate::mutants::operator::{Input, Node, Operator, Patch, Preset};
 use crate::mutants::syntax::called_name;
 
 pub const OPERATOR: Operator = Operator {
     name: "method",
-    meaning: "`min` and `max` swap, as do `any` and `all`, `is_some` and `is_none`, `is_ok` and `is_err`, \
+    description: "`min` and `max` swap, as do `any` and `all`, `is_some` and `is_none`, `is_ok` and `is_err`, \
               `first` and `last`",
-    tier: Tier::Default,
+    preset: Preset::Default,
     find,
 };
 

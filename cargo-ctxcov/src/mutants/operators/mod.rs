@@ -1,6 +1,6 @@
 //! The mutation operators, one in each file. `common.rs` holds what several of them share.
 //!
-//! To add one, copy `unary.rs`, then add a `mod` line and an entry in [`ALL`] here.
+//! `docs/changing.md` says how to add one.
 
 mod alternative;
 mod arithmetic;
@@ -28,7 +28,7 @@ mod string;
 mod tests;
 mod unary;
 
-use super::operator::{Operator, Tier};
+use super::operator::{Operator, Preset};
 use crate::console;
 
 /// Every operator, in the order of `--list-operators`. Mutants of one node that start together have this order too.
@@ -63,7 +63,7 @@ pub fn all() -> impl Iterator<Item = &'static Operator> {
 
 /// Checks the name of a preset or an operator.
 pub fn known_name(name: &str) -> Result<String, String> {
-    let names = Tier::EACH.map(Tier::preset).into_iter().chain(all().map(|operator| operator.name));
+    let names = Preset::EACH.map(Preset::name).into_iter().chain(all().map(|operator| operator.name));
     match console::nearest(name, names) {
         Some(nearest) if nearest == name => Ok(name.to_owned()),
         nearest => Err(format!(

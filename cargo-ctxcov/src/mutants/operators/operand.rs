@@ -6,12 +6,12 @@
 //! after:  b
 //! ```
 
-use crate::mutants::operator::{Input, Node, Operator, Patch, Tier};
+use crate::mutants::operator::{Input, Node, Operator, Patch, Preset};
 use crate::mutants::syntax::has_let;
 use syn::{BinOp, Expr};
 
 pub const OPERATOR: Operator =
-    Operator { name: "operand", meaning: "an operand of `&&` or `||` is dropped", tier: Tier::All, find };
+    Operator { name: "operand", description: "an operand of `&&` or `||` is dropped", preset: Preset::All, find };
 
 fn find(input: &Input) -> Vec<Patch> {
     let Node::Expression(whole @ Expr::Binary(binary)) = input.node else { return Vec::new() };

@@ -5,10 +5,11 @@
 //! after:  0..=n
 //! ```
 
-use crate::mutants::operator::{Input, Node, Operator, Patch, Tier};
+use crate::mutants::operator::{Input, Node, Operator, Patch, Preset};
 use syn::{Expr, RangeLimits};
 
-pub const OPERATOR: Operator = Operator { name: "range", meaning: "`..` and `..=` swap", tier: Tier::Default, find };
+pub const OPERATOR: Operator =
+    Operator { name: "range", description: "`..` and `..=` swap", preset: Preset::Default, find };
 
 fn find(input: &Input) -> Vec<Patch> {
     let Node::Expression(Expr::Range(range)) = input.node else { return Vec::new() };
@@ -20,7 +21,7 @@ fn find(input: &Input) -> Vec<Patch> {
         RangeLimits::Closed(_) => "..",
     };
     // The two kinds of range have different types.
-    vec![Patch::new(input.code.bytes(&range.limits), replacement, input.ancestry.around_its_use())]
+    vec![Patch::new(input.code.bytes(&range.limits), replacement, input.ancestry.site_around_its_use())]
 }
 
 #[cfg(test)]

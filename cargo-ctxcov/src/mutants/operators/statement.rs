@@ -6,12 +6,12 @@
 //! ```
 
 use super::common::delete_statement;
-use crate::mutants::operator::{Input, Operator, Patch, Tier};
+use crate::mutants::operator::{Input, Operator, Patch, Preset};
 use crate::mutants::syntax::{Code, is_capacity_hint};
 use syn::Expr;
 
 pub const OPERATOR: Operator =
-    Operator { name: "statement", meaning: "a call or an assignment is deleted", tier: Tier::Default, find };
+    Operator { name: "statement", description: "a call or an assignment is deleted", preset: Preset::Default, find };
 
 fn find(input: &Input) -> Vec<Patch> {
     delete_statement(input, |expression| has_effect(expression, input.code))

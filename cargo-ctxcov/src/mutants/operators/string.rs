@@ -6,10 +6,11 @@
 //! ```
 
 use super::common::replace_literal;
-use crate::mutants::operator::{Input, Operator, Patch, Tier};
+use crate::mutants::operator::{Input, Operator, Patch, Preset};
 use syn::Lit;
 
-pub const OPERATOR: Operator = Operator { name: "string", meaning: "a string is emptied", tier: Tier::All, find };
+pub const OPERATOR: Operator =
+    Operator { name: "string", description: "a string is emptied", preset: Preset::All, find };
 
 fn find(input: &Input) -> Vec<Patch> {
     replace_literal(input, |literal| match literal {

@@ -1,6 +1,6 @@
 //! What must hold for every operator. Each operator's own tests are in its file.
 
-use super::{Tier, all, expression, known_name};
+use super::{Preset, all, expression, known_name};
 use itertools::Itertools;
 
 struct OperatorFile {
@@ -34,14 +34,14 @@ fn every_file_is_registered() {
 fn every_file_has_an_example_a_test_and_a_negative_control() {
     for OperatorFile { module, text } in operator_files() {
         for wanted in ["//! before: ", "//! after: ", "check(&OPERATOR, ", "@\"no mutants\""] {
-            assert!(text.contains(wanted), "{module}.rs lacks `{wanted}`; unary.rs shows the form");
+            assert!(text.contains(wanted), "{module}.rs lacks `{wanted}`; jump.rs shows the form");
         }
     }
 }
 
 #[test]
 fn operators_and_presets_have_distinct_names() {
-    let names = all().map(|operator| operator.name).chain(Tier::EACH.map(Tier::preset));
+    let names = all().map(|operator| operator.name).chain(Preset::EACH.map(Preset::name));
     assert_eq!(names.duplicates().collect_vec(), [""; 0]);
 }
 

@@ -5,11 +5,11 @@
 //! after:  done
 //! ```
 
-use crate::mutants::operator::{Input, Node, Operator, Patch, Tier};
+use crate::mutants::operator::{Input, Node, Operator, Patch, Preset};
 use syn::{Expr, UnOp};
 
 pub const OPERATOR: Operator =
-    Operator { name: "unary", meaning: "a `!` or `-` is deleted", tier: Tier::CargoMutants, find };
+    Operator { name: "unary", description: "a `!` or `-` is deleted", preset: Preset::CargoMutants, find };
 
 fn find(input: &Input) -> Vec<Patch> {
     match input.node {

@@ -5,7 +5,7 @@ mod analysis;
 use crate::analysis::Analysis;
 use crate::criteria::{Coverage, Figure, Goal, mutation_score};
 use crate::gates::Verdict;
-use crate::run::{self, Exploration, MutantStatus, Outcome, Remark, Run, Seconds, SiteKind, Verification};
+use crate::run::{self, Exploration, MutantStatus, Outcome, PassCondition, Run, Seconds, SiteKind, Verification};
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -114,8 +114,8 @@ struct Test<'a> {
     outcome: Outcome,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     whole_binary: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    remark: Option<Remark>,
+    #[serde(rename = "remark", skip_serializing_if = "Option::is_none")]
+    pass_condition: Option<PassCondition>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     explorations: &'a [Exploration],
 }
@@ -127,7 +127,7 @@ impl<'a> Test<'a> {
             suite: &test.suite,
             outcome: test.outcome,
             whole_binary: test.whole_binary,
-            remark: test.remark,
+            pass_condition: test.pass_condition,
             explorations: &test.explorations,
         }
     }

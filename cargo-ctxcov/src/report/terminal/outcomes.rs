@@ -3,7 +3,7 @@
 use super::layout::{Section, WIDTH, escape, name_list, paint};
 use crate::console::{BAD, BOLD, CAUTION, count};
 use crate::report::detail::Detail;
-use crate::run::{Outcome, Remark, Run, Test};
+use crate::run::{Outcome, PassCondition, Run, Test};
 use itertools::Itertools;
 
 /// The count of each outcome, then the names of the tests that failed or needed special treatment.
@@ -17,12 +17,12 @@ pub fn section(run: &Run, detail: Detail) -> Section {
     lines.extend(test_list(run, failed_label, Detail::Full, |test| test.outcome.is_failure()));
     let exited_label = "Ended their process before passing:";
     lines.extend(test_list(run, exited_label, detail, |test| test.outcome == Outcome::Exited));
-    for (remark, label) in [
-        (Remark::Flaky, "Passed on a retry:"),
-        (Remark::RunsAlone, "Run alone, having failed beside others:"),
-        (Remark::SharesProcess, "Pass only when their whole binary runs, and share its coverage:"),
+    for (pass_condition, label) in [
+        (PassCondition::Flaky, "Passed on a retry:"),
+        (PassCondition::RunsAlone, "Run alone, having failed beside others:"),
+        (PassCondition::SharesProcess, "Pass only when their whole binary runs, and share its coverage:"),
     ] {
-        lines.extend(test_list(run, label, detail, |test| test.remark == Some(remark)));
+        lines.extend(test_list(run, label, detail, |test| test.pass_condition == Some(pass_condition)));
     }
     lines
 }

@@ -6,8 +6,8 @@ use crate::report::detail::Detail;
 use crate::report::samples::{self, render, without_colours};
 use crate::run::tests::saved;
 use crate::run::{
-    Context, ContextId, ContextKind, Exploration, ExplorationEnding, Note, Outcome, Remark, Run, Test, Verification,
-    VerificationResult,
+    Context, ContextId, ContextKind, Exploration, ExplorationEnding, Note, Outcome, PassCondition, Run, Test,
+    Verification, VerificationResult,
 };
 use insta::assert_snapshot;
 
@@ -43,7 +43,7 @@ fn failed_and_flaky_tests_are_named() {
     assert_eq!(failures(&run), "");
     run.tests[0].outcome = Outcome::TimedOut;
     run.tests[0].output = "still going".into();
-    run.tests[1].remark = Some(Remark::Flaky);
+    run.tests[1].pass_condition = Some(PassCondition::Flaky);
     run.tests.push(Test { outcome: Outcome::Ignored, ..saved().tests.remove(0) });
     assert_eq!(failures(&run), "failures:\n\n---- painter stdout ----\nstill going\n\n");
     assert_snapshot!(text(outcomes::section(&run, Detail::Short)), @r"

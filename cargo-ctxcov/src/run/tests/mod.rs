@@ -34,7 +34,7 @@ pub fn passed_test(suite: &str, name: &str) -> Test {
         suite: suite.to_owned(),
         outcome: Outcome::Passed,
         whole_binary: false,
-        remark: None,
+        pass_condition: None,
         seconds: 1.0,
         output: String::new(),
         hits: Vec::new(),

@@ -106,7 +106,7 @@ fn contexts() -> Vec<Context> {
 
 fn tests() -> Vec<Test> {
     let outcomes = every_variant!(Outcome: Passed, Failed, TimedOut, Exited, Ignored, Excluded, NotRun);
-    let mut remarks = every_variant!(Remark: Flaky, RunsAlone, SharesProcess).into_iter();
+    let mut pass_conditions = every_variant!(PassCondition: Flaky, RunsAlone, SharesProcess).into_iter();
     let mut endings = every_variant!(ExplorationEnding: NoNewGoal, MostRuns, Exhausted, Depth, Failure).into_iter();
     let exploration = |ending| Exploration { ending, runs: 9, depth: 10, inputs: vec!["input".into()] };
     let tests = outcomes.map(|outcome| Test {
@@ -114,14 +114,14 @@ fn tests() -> Vec<Test> {
         suite: "suite".into(),
         outcome,
         whole_binary: true,
-        remark: remarks.next(),
+        pass_condition: pass_conditions.next(),
         seconds: 3.5,
         output: "output".into(),
         hits: vec![Hits { contexts: vec![ContextId(1)], sites: vec![SiteId(2)] }],
         assertions: Some(vec![11]),
         explorations: endings.next().map(exploration).into_iter().collect(),
     });
-    assert!(remarks.next().is_none() && endings.next().is_none(), "each variant needs a test to be in");
+    assert!(pass_conditions.next().is_none() && endings.next().is_none(), "each variant needs a test to be in");
     tests.into()
 }
 

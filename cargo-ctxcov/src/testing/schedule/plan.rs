@@ -3,7 +3,7 @@
 //! A run goes through each [`Phase`] in order. Tests are named by their indices.
 
 use crate::testing::history::History;
-use crate::testing::model::{Method, Outcome, Remark, Test, TestResult};
+use crate::testing::model::{Method, Outcome, PassCondition, Test, TestResult};
 use crate::testing::policy::Policy;
 use itertools::Itertools;
 use std::cmp::Reverse;
@@ -48,13 +48,13 @@ pub enum Step {
 #[derive(Debug, PartialEq)]
 pub enum AfterAttempt {
     Retry,
-    /// Keep this attempt's result, with this remark.
-    Keep(Option<Remark>),
+    /// Keep this attempt's result, with this pass condition.
+    Keep(Option<PassCondition>),
 }
 
 pub fn after_attempt(outcome: Outcome, retries_used: u32, retries_allowed: u32) -> AfterAttempt {
     if !outcome.is_failure() {
-        AfterAttempt::Keep((retries_used > 0).then_some(Remark::Flaky))
+        AfterAttempt::Keep((retries_used > 0).then_some(PassCondition::Flaky))
     } else if retries_used < retries_allowed {
         AfterAttempt::Retry
     } else {
@@ -75,9 +75,9 @@ pub fn initial_result(test: &Test, policy: &Policy) -> TestResult {
     }
 }
 
-/// Whether a second run could show that the test's hits vary: it passed with no remark, and hit a probe.
+/// Whether a second run could show that the test's hits vary: it passed with no pass condition, and hit a probe.
 pub fn is_worth_repeating(result: &TestResult) -> bool {
-    result.outcome == Outcome::Passed && result.remark.is_none() && !result.hits.rows.is_empty()
+    result.outcome == Outcome::Passed && result.pass_condition.is_none() && !result.hits.rows.is_empty()
 }
 
 pub struct Plan<'a> {
@@ -194,7 +194,7 @@ mod tests {
             (Failed, 0, 2, AfterAttempt::Retry),
             (TimedOut, 1, 2, AfterAttempt::Retry),
             (Failed, 2, 2, AfterAttempt::Keep(None)),
-            (Passed, 1, 2, AfterAttempt::Keep(Some(Remark::Flaky))),
+            (Passed, 1, 2, AfterAttempt::Keep(Some(PassCondition::Flaky))),
         ];
         for (outcome, used, allowed, expected) in table {
             assert_eq!(after_attempt(outcome, used, allowed), expected, "{outcome:?}, {used} of {allowed}");
@@ -230,7 +230,7 @@ mod tests {
         tests.push(fixtures::test("ignored", Method::Settled { outcome: Ignored, output: String::new() }));
         let policy = Policy { excluded: vec![named("excluded")], ..with_jobs(2) };
         let mut history = History::default();
-        history.add_results(&tests, &[TestResult { remark: Some(Remark::RunsAlone), ..passed_in(0.0) }]);
+        history.add_results(&tests, &[TestResult { pass_condition: Some(PassCondition::RunsAlone), ..passed_in(0.0) }]);
         let mut results = tests.iter().map(|test| initial_result(test, &policy)).collect_vec();
         assert_eq!(results.iter().map(|result| result.outcome).collect_vec(), [NotRun, NotRun, Excluded, Ignored]);
 
@@ -263,7 +263,7 @@ mod tests {
     #[test]
     fn only_a_plain_pass_with_hits_is_worth_repeating() {
         let hit = || with_hits(0, &[0]);
-        let flaky = TestResult { remark: Some(Remark::Flaky), ..hit() };
+        let flaky = TestResult { pass_condition: Some(PassCondition::Flaky), ..hit() };
         let results = [hit(), passed_in(0.0), flaky, TestResult { outcome: Failed, ..hit() }];
         assert_eq!(results.each_ref().map(is_worth_repeating), [true, false, false, false]);
     }

@@ -7,7 +7,7 @@ use crate::testing::attempt::{Attempt, Ending};
 use crate::testing::bounds::Bounds;
 use crate::testing::history::History;
 use crate::testing::libtest;
-use crate::testing::model::{Outcome, Remark, Test, TestResult};
+use crate::testing::model::{Outcome, PassCondition, Test, TestResult};
 use crate::testing::policy::Policy;
 use anyhow::{Result, bail};
 use indicatif::ProgressBar;
@@ -39,7 +39,7 @@ pub fn run_all(
     Ok(results)
 }
 
-/// Runs once more each test that passed with no remark and hit a probe. The others are [`Outcome::NotRun`].
+/// Runs once more each test that passed with no pass condition and hit a probe. The others are [`Outcome::NotRun`].
 pub fn run_again(tests: &[Test], first: &[TestResult], policy: &Policy, history: &History) -> Result<Vec<TestResult>> {
     let mut policy = policy.clone();
     policy.arguments.shows_output = false;
@@ -73,12 +73,12 @@ impl Workers<'_> {
             Step::Concurrently(lanes) => self.run_concurrently(lanes, results)?,
             Step::Alone(test) => {
                 results[test] = self.run_with_retries(&self.tests[test])?;
-                results[test].remark.get_or_insert(Remark::RunsAlone);
+                results[test].pass_condition.get_or_insert(PassCondition::RunsAlone);
             }
             Step::RerunAlone(test) => {
                 let result = self.run_once(&self.tests[test])?;
                 if !result.outcome.is_failure() {
-                    results[test] = TestResult { remark: Some(Remark::RunsAlone), ..result };
+                    results[test] = TestResult { pass_condition: Some(PassCondition::RunsAlone), ..result };
                 }
             }
             Step::WholeBinary { failed, time_limit } => self.run_whole_binary(&failed, time_limit, results)?,
@@ -123,7 +123,7 @@ impl Workers<'_> {
                     output: String::new(),
                     hits: hits.clone(),
                     peak_memory: attempt.peak_memory_bytes,
-                    remark: Some(Remark::SharesProcess),
+                    pass_condition: Some(PassCondition::SharesProcess),
                 };
             }
         }
@@ -138,9 +138,9 @@ impl Workers<'_> {
             let result = self.run_once(test)?;
             match plan::after_attempt(result.outcome, retries_used, retries_allowed) {
                 AfterAttempt::Retry => retries_used += 1,
-                AfterAttempt::Keep(remark) => {
+                AfterAttempt::Keep(pass_condition) => {
                     self.progress.inc(1);
-                    return Ok(TestResult { remark, ..result });
+                    return Ok(TestResult { pass_condition, ..result });
                 }
             }
         }
@@ -168,7 +168,7 @@ impl Workers<'_> {
             output: if outcome.is_failure() { attempt.failure_report(&launch) } else { String::new() },
             hits: Arc::new(attempt.hits),
             peak_memory: attempt.peak_memory_bytes,
-            remark: None,
+            pass_condition: None,
         })
     }
 
@@ -223,20 +223,20 @@ mod tests {
         script(name, &format!("[ -e {marker} ] || {{ touch {marker}; exit 1; }}"))
     }
 
-    fn summary(results: &[TestResult]) -> Vec<(Outcome, Option<Remark>)> {
-        results.iter().map(|result| (result.outcome, result.remark)).collect()
+    fn summary(results: &[TestResult]) -> Vec<(Outcome, Option<PassCondition>)> {
+        results.iter().map(|result| (result.outcome, result.pass_condition)).collect()
     }
 
     #[test]
-    fn a_test_that_passes_only_on_a_second_try_is_remarked_on() {
+    fn a_test_that_passes_only_on_a_second_try_has_that_condition() {
         let folder = tempfile::tempdir().unwrap();
         let tests = [failing_once("retried", &folder), failing_once("rerun", &folder), script("broken", "exit 1")];
         let policy = Policy { jobs: 2, retries: vec![(named("retried"), 1)], ..Policy::default() };
         let mut history = History::default();
         let mut run = || summary(&run_all(&tests, &policy, &HashMap::new(), &mut history).unwrap());
 
-        let runs_alone = (Outcome::Passed, Some(Remark::RunsAlone));
-        assert_eq!(run(), [(Outcome::Passed, Some(Remark::Flaky)), runs_alone, (Outcome::Failed, None)]);
+        let runs_alone = (Outcome::Passed, Some(PassCondition::RunsAlone));
+        assert_eq!(run(), [(Outcome::Passed, Some(PassCondition::Flaky)), runs_alone, (Outcome::Failed, None)]);
         assert_eq!(run(), [(Outcome::Passed, None), runs_alone, (Outcome::Failed, None)]);
     }
 
@@ -246,7 +246,7 @@ mod tests {
         let tests = fixtures::tests_of(&fixtures::suite("one"), shell(harness), &["a", "b"]);
         let policy = Policy { jobs: 1, ..Policy::default() };
         let results = run_all(&tests, &policy, &HashMap::new(), &mut History::default()).unwrap();
-        assert_eq!(summary(&results), [(Outcome::Passed, Some(Remark::SharesProcess)), (Outcome::Failed, None)]);
+        assert_eq!(summary(&results), [(Outcome::Passed, Some(PassCondition::SharesProcess)), (Outcome::Failed, None)]);
     }
 
     #[test]

@@ -6,7 +6,7 @@ use super::limits::{TimeBudget, TurnBudget};
 use super::records::TestRecords;
 use super::search::{Batch, Counted, Search};
 use super::verdict::MutantVerdict;
-use crate::testing::Remark;
+use crate::testing::PassCondition;
 
 /// What the caller is to do next.
 #[derive(Debug, PartialEq)]
@@ -146,7 +146,7 @@ impl<'a> Judge<'a> {
                 turns: TurnBudget::QuickRun,
             });
         }
-        let must_run_alone = self.search.any_has(&self.batch, Remark::RunsAlone);
+        let must_run_alone = self.search.any_has(&self.batch, PassCondition::RunsAlone);
         self.confirmation = Confirmation::new(if must_run_alone { Isolation::Alone } else { Isolation::Concurrent });
         self.run(Purpose::FullRun, self.batch.clone())
     }
@@ -159,7 +159,7 @@ impl<'a> Judge<'a> {
     /// The failing test by itself, or its whole batch if the test cannot pass without the others.
     fn control_tests(&self) -> Batch {
         match &self.failure {
-            Some(Failure { test, .. }) if !self.search.any_has(&[*test], Remark::SharesProcess) => vec![*test],
+            Some(Failure { test, .. }) if !self.search.any_has(&[*test], PassCondition::SharesProcess) => vec![*test],
             _ => self.batch.clone(),
         }
     }
@@ -171,7 +171,7 @@ impl<'a> Judge<'a> {
         confirmation::Event::Failed(Evidence {
             cause: failure.cause,
             was_disturbed: observation.was_disturbed,
-            is_known_flaky: self.search.any_has(&[failure.test], Remark::Flaky),
+            is_known_flaky: self.search.any_has(&[failure.test], PassCondition::Flaky),
             is_control_due: records.is_control_due(failure.test, self.search.depth),
             has_timed_out_before: self.search.has_timed_out(),
         })

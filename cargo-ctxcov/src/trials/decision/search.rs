@@ -5,7 +5,7 @@
 
 use super::failure::{Cause, Failure};
 use super::verdict::{MutantStatus, MutantVerdict};
-use crate::testing::Remark;
+use crate::testing::PassCondition;
 use std::collections::BTreeMap;
 
 /// Each test that runs away costs a process, and in a large suite thousands may.
@@ -33,7 +33,7 @@ pub enum Counted {
 pub struct Search<'a> {
     pub(super) depth: Depth,
     /// For each test of the run, what it took to pass its baseline.
-    remarks: &'a [Option<Remark>],
+    pass_conditions: &'a [Option<PassCondition>],
     /// The tests that reach the mutant.
     reaching: &'a [usize],
     pub(super) pending: Vec<Batch>,
@@ -45,10 +45,15 @@ pub struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(depth: Depth, remarks: &'a [Option<Remark>], reaching: &'a [usize], pending: Vec<Batch>) -> Self {
+    pub fn new(
+        depth: Depth,
+        pass_conditions: &'a [Option<PassCondition>],
+        reaching: &'a [usize],
+        pending: Vec<Batch>,
+    ) -> Self {
         Self {
             depth,
-            remarks,
+            pass_conditions,
             reaching,
             pending,
             kills: BTreeMap::new(),
@@ -69,14 +74,14 @@ impl<'a> Search<'a> {
         self.kills.values().any(|status| *status == MutantStatus::Timeout)
     }
 
-    /// Whether any of `tests` has the remark.
-    pub(super) fn any_has(&self, tests: &[usize], remark: Remark) -> bool {
-        tests.iter().any(|test| self.remarks[*test] == Some(remark))
+    /// Whether any of `tests` has the pass condition.
+    pub(super) fn any_has(&self, tests: &[usize], pass_condition: PassCondition) -> bool {
+        tests.iter().any(|test| self.pass_conditions[*test] == Some(pass_condition))
     }
 
     /// Whether the batch has several tests that could also run one by one.
     pub(super) fn is_splittable(&self, batch: &[usize]) -> bool {
-        batch.len() > 1 && !self.any_has(batch, Remark::SharesProcess)
+        batch.len() > 1 && !self.any_has(batch, PassCondition::SharesProcess)
     }
 
     /// A flaky test kills nothing. The rest of its batch is tried without it.
@@ -106,7 +111,7 @@ impl<'a> Search<'a> {
     fn start_quick_runs(&mut self) {
         // Quick runs are concurrent, so a test that must run alone gets none.
         let mut pending = std::mem::take(&mut self.pending);
-        pending.retain(|batch| !self.any_has(batch, Remark::RunsAlone));
+        pending.retain(|batch| !self.any_has(batch, PassCondition::RunsAlone));
         self.pending = pending;
         self.quick_runs_left = Some(MAX_QUICK_RUNS);
     }
@@ -122,7 +127,7 @@ impl<'a> Search<'a> {
         let mut unfinished = failure.unfinished;
         unfinished.retain(|test| self.reaching.contains(test));
         // A test that needs its whole binary cannot run again without the test that ended the process.
-        unfinished.retain(|test| !self.any_has(&[*test], Remark::SharesProcess));
+        unfinished.retain(|test| !self.any_has(&[*test], PassCondition::SharesProcess));
         self.add_pending(unfinished);
     }
 
@@ -171,8 +176,8 @@ mod tests {
     const RUNS_ALONE: usize = 4;
     const SHARES_PROCESS: usize = 5;
     const DOES_NOT_REACH: usize = 6;
-    const REMARKS: &[Option<Remark>] =
-        &[None, None, None, None, Some(Remark::RunsAlone), Some(Remark::SharesProcess), None];
+    const REMARKS: &[Option<PassCondition>] =
+        &[None, None, None, None, Some(PassCondition::RunsAlone), Some(PassCondition::SharesProcess), None];
 
     fn search(depth: Depth, pending: &[&[usize]]) -> Search<'static> {
         Search::new(depth, REMARKS, &[0, 1, 2, 3, 4, 5], pending.iter().map(|batch| batch.to_vec()).collect())

@@ -2,14 +2,14 @@
 
 use super::Cause::{Blocked, Failed, OutOfMemory, RanAway};
 use super::*;
-use crate::testing::Remark;
+use crate::testing::PassCondition;
 use itertools::Itertools;
 use std::collections::HashMap;
 use std::time::Duration;
 
 /// Tests 0 to 2 are ordinary. Test 3 needed a retry, test 4 must run alone, and test 5 needs its whole binary.
-const REMARKS: &[Option<Remark>] =
-    &[None, None, None, Some(Remark::Flaky), Some(Remark::RunsAlone), Some(Remark::SharesProcess)];
+const REMARKS: &[Option<PassCondition>] =
+    &[None, None, None, Some(PassCondition::Flaky), Some(PassCondition::RunsAlone), Some(PassCondition::SharesProcess)];
 
 #[derive(Clone)]
 enum Reply {

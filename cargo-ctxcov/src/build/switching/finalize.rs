@@ -61,7 +61,7 @@ fn reported_numbers(manifest: &str) -> Result<Vec<u32>> {
 }
 
 /// Marks the mutants that were not built, and gives real patches to those that act while no switch is on.
-pub fn settle(fates: &mut Fates, compiled: &Compiled, found: &Found, sources: &Sources) {
+pub fn finalize(fates: &mut Fates, compiled: &Compiled, found: &Found, sources: &Sources) {
     for (index, mutant) in found.mutants.iter().enumerate() {
         let is_built = compiled.passes_cfgs(mutant, sources)
             && number_to_report(mutant, fates, found, sources).is_none_or(|number| compiled.reported.contains(&number));
@@ -122,27 +122,27 @@ mod tests {
     use serde_json::json;
 
     /// The fate of each `!` in a library that was built with `--cfg unix`.
-    fn settled(source: &str, adjust: impl FnOnce(&mut Compiled, &mut Fates)) -> Vec<Fate> {
+    fn finalized(source: &str, adjust: impl FnOnce(&mut Compiled, &mut Fates)) -> Vec<Fate> {
         let Subject { sources, found, mut fates } = Subject::new("unary", source);
         let options = BTreeSet::from(["unix".to_owned()]);
         let mut compiled = Compiled { options: [(SourceId(0), vec![&options])].into(), ..Compiled::default() };
         adjust(&mut compiled, &mut fates);
-        settle(&mut fates, &compiled, &found, &sources);
+        finalize(&mut fates, &compiled, &found, &sources);
         fates.of
     }
 
     #[test]
     fn code_that_the_build_leaves_out_is_not_built() {
         let source = "#[cfg(unix)] fn f() { !a } #[cfg(windows)] fn g() { !b }";
-        assert_eq!(settled(source, |_, _| {}), [Fate::Switched, Fate::NotBuilt]);
-        assert_eq!(settled(source, |compiled, _| compiled.options.clear()), [Fate::NotBuilt, Fate::NotBuilt]);
-        assert_eq!(settled(source, |_, fates| fates.of[1] = Fate::LeftOut), [Fate::Switched, Fate::LeftOut]);
+        assert_eq!(finalized(source, |_, _| {}), [Fate::Switched, Fate::NotBuilt]);
+        assert_eq!(finalized(source, |compiled, _| compiled.options.clear()), [Fate::NotBuilt, Fate::NotBuilt]);
+        assert_eq!(finalized(source, |_, fates| fates.of[1] = Fate::LeftOut), [Fate::Switched, Fate::LeftOut]);
     }
 
     #[test]
     fn code_in_a_macro_is_built_only_if_the_build_reports_it() {
         let source = "wrap! { fn f() { !a } fn g() { !b } static A: u8 = !1; static B: u8 = !2; }";
-        let fates = settled(source, |compiled, fates| {
+        let fates = finalized(source, |compiled, fates| {
             compiled.reported.extend([*fates.entries.values().next().unwrap(), fates.initialisers[0]]);
         });
         assert_eq!(fates, [Fate::Switched, Fate::NotBuilt, Fate::Patched, Fate::NotBuilt]);
@@ -158,8 +158,8 @@ mod tests {
     #[test]
     fn what_acts_during_the_build_needs_its_patch_unless_its_value_was_compared() {
         let source = "const A: u8 = !f(); const B: Own = !1; const fn f() { !a } fn g() { !b }";
-        assert_eq!(settled(source, |_, _| {}), [Fate::Switched, Fate::Patched, Fate::Patched, Fate::Switched]);
-        let in_proc_macro = settled(source, |compiled, _| compiled.build_time_packages.extend(["subject"]));
+        assert_eq!(finalized(source, |_, _| {}), [Fate::Switched, Fate::Patched, Fate::Patched, Fate::Switched]);
+        let in_proc_macro = finalized(source, |compiled, _| compiled.build_time_packages.extend(["subject"]));
         assert_eq!(in_proc_macro, [Fate::Switched, Fate::Patched, Fate::Patched, Fate::Patched]);
     }
 
