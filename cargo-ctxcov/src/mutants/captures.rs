@@ -1,7 +1,7 @@
 //! Whether a patch changes what a closure or `async` block captures.
 //!
-//! A switch keeps the original beside the patched copy, so the closure captures as it always did. The real patch may
-//! leave a variable outside, where it is dropped later:
+//! A switch keeps the original beside the patched copy, so the closure's captures do not change. With the real patch,
+//! the closure may stop capturing a variable, which is then dropped later:
 //!
 //! ```text
 //! spawn(move || { sender.send(1); });  // without the statement, `sender` outlives the thread
@@ -64,7 +64,7 @@ struct Mention<'a> {
 }
 
 impl Captures {
-    /// `None` if the closure at `bytes` cannot own what it captures. `function_start` is an offset too.
+    /// `None` if the closure at `bytes` cannot own what it captures. `function_start` is a byte offset.
     pub fn of(tokens: &Tokens, function_start: usize, bytes: &Range<usize>) -> Option<Self> {
         let own_tokens = tokens.index_at(bytes.start)..tokens.index_at(bytes.end);
         // `move` comes first, or after `async`.
@@ -76,7 +76,7 @@ impl Captures {
         Some(Self { tokens_before: tokens.index_at(function_start)..own_tokens.start, own_tokens, is_move })
     }
 
-    /// Whether the closure may no longer own some variable once `replacement` stands for the bytes `removed`.
+    /// Whether replacing the bytes `removed` with `replacement` may stop the closure from owning some variable.
     pub fn loses_one(&self, tokens: &Tokens, removed: &Range<usize>, replacement: &str) -> bool {
         let removed = tokens.index_at(removed.start)..tokens.index_at(removed.end);
         let is_from_outside = |mention: &Mention| {

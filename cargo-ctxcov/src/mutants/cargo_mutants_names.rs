@@ -1,4 +1,4 @@
-//! A mutant's name as cargo-mutants writes it, which the patterns in its settings are matched against.
+//! A mutant's name as cargo-mutants writes it. The patterns in cargo-mutants' settings are matched against this name.
 //!
 //! ```text
 //! src/lib.rs:9:5: replace <impl Debug for Door>::fmt -> fmt::Result with Ok(Default::default())
@@ -65,7 +65,7 @@ fn ends_header(tokens: &Tokens, index: usize) -> bool {
     matches!(tokens.at(index), "where" | "{")
 }
 
-/// A function's name after those of the inline modules, impls and functions around it.
+/// A function's path through the inline modules, impls and functions around it, such as `m::Door::width`.
 fn function_name(sources: &Sources, function: DeclarationId) -> String {
     let outline = &sources[function.file].outline;
     let offset = sources.keyword(function).offset;

@@ -1,7 +1,7 @@
-//! Which `const fn`s the compiler may evaluate. No switch is on while it does, so their mutants need their own builds.
+//! Finds the `const fn`s that may run at compile time. No switch is on then, so their mutants need their own builds.
 //!
-//! Calls are matched to functions by name alone. A function that is wrongly included costs only time. One that is
-//! wrongly left out fails the mutation build, which then adds it.
+//! Calls are matched to functions by name alone. Including a function wrongly costs only time. Leaving one out wrongly
+//! makes the mutation build fail, and the next round adds that function.
 
 use super::syntax::words;
 use crate::source::{self, DeclarationId, Name, SourceId, Sources, Tokens};
@@ -136,14 +136,14 @@ fn constant_contexts(tokens: &Tokens) -> impl Iterator<Item = Range<usize>> {
         "const" | "static" if declares_constant(tokens, index) => Some(index..semicolon_from(index).unwrap_or(index)),
         // The discriminants are constants.
         "enum" => Some(index..source::end_of(tokens, index)),
-        // The length of an array is a constant, but that in `vec![x; n]` is not.
+        // The `n` in `[x; n]` is a constant, but the `n` in `vec![x; n]` is not.
         "[" if tokens.at(index.wrapping_sub(2)) != "vec" => Some(semicolon_from(index + 1)?..tokens.after(index)),
         "{" if is_const_argument(tokens, index) => tokens.inside(index),
         _ => None,
     })
 }
 
-/// Whether a `const` or `static` starts `const NAME:` or `static mut NAME:`, unlike those of `*const T` and `'static`.
+/// Whether the keyword starts `const NAME:` or `static mut NAME:`, and is not part of `*const T` or `'static`.
 fn declares_constant(tokens: &Tokens, keyword: usize) -> bool {
     !["'", "*"].contains(&tokens.before(keyword))
         && (2..=3).any(|ahead| tokens.at(keyword + ahead) == ":")

@@ -11,7 +11,7 @@ use super::switch_site::SwitchSite;
 use super::syntax::{Code, mask_metavariables};
 use crate::source::{Location, Macros, Sources};
 
-/// Collects the mutants of one piece. The walk keeps the fields after `found` true of the code that it is in.
+/// Collects the mutants of one piece. The fields after `found` describe the code being walked; the walk updates them.
 pub struct Finder<'a> {
     pub sources: &'a Sources,
     pub macros: &'a Macros<'a>,
@@ -20,7 +20,7 @@ pub struct Finder<'a> {
     pub code: Code<'a>,
     pub found: Found,
     pub is_skipped_by_cargo_mutants: bool,
-    /// A capacity hint gets only the mutants that cargo-mutants makes.
+    /// Whether the code is in a call such as `reserve(n)`, which gets only the mutants that cargo-mutants makes.
     pub is_in_capacity_hint: bool,
     /// Whether the compiler evaluates this code.
     pub is_constant: bool,
@@ -111,7 +111,7 @@ impl<'a> Finder<'a> {
             function: self.piece.function,
             acts_at_compile_time: self.is_constant,
         };
-        // One syntax error would hide all other errors in its file, and so cost a round of the build.
+        // Catch a syntax error now: in the build it would hide all other errors in its file, and so cost a round.
         if self.has_unparsable_copy(&mutant) {
             mutant.switch_site = SwitchSite::Unparsable;
         }

@@ -1,6 +1,6 @@
 //! A mutant's id, which stays the same when its file is reformatted or edited elsewhere.
 //!
-//! An id is a digest of names and nearby words, and of no position. Users keep ids in baseline files, so any change to
+//! An id is a digest of names and nearby words, never of a position. Users keep ids in baseline files, so any change to
 //! what goes into the digest breaks those files.
 
 use super::mutant::Mutant;
@@ -22,7 +22,7 @@ pub fn digest(sources: &Sources, piece: &Piece, operator: &Operator, patch: &Pat
     } else {
         nearby_words(&sources[piece.file].tokens, piece, &patch.bytes).join(" ")
     };
-    // rustfmt adds and removes whitespace, commas and braces.
+    // Leave out whitespace, commas and braces, which rustfmt adds and removes.
     let stable =
         patch.replacement.chars().filter(|character| !character.is_whitespace() && !",{}".contains(*character));
     let replacement: String = stable.take(MAX_REPLACEMENT_CHARS).collect();
@@ -51,8 +51,8 @@ fn implemented_trait<'a>(sources: &'a Sources, piece: &Piece) -> Option<&'a str>
     })
 }
 
-/// The word before a patch and the first words from its start on, which tell one `+` from the next.
-/// rustfmt changes no word. Numbers and strings count as words.
+/// The words that tell a patch from others like it: the word before it, and the first one or three from its start on.
+/// For the `+` in `a + b`, they are `a` and `b`. Numbers and strings count as words. rustfmt changes no word.
 fn nearby_words<'a>(tokens: &'a Tokens, piece: &Piece, patched: &Range<usize>) -> Vec<&'a str> {
     let first = tokens.index_at(patched.start);
     let token_count = tokens.index_at(patched.end) - first;

@@ -22,7 +22,7 @@ pub fn has_mutants(name: &str) -> bool {
     KnownMacro::named(name).mutation != Mutation::Never
 }
 
-/// Whether a switch can stand among the arguments.
+/// Whether a switch can go inside the macro's arguments, rather than around the whole call.
 pub fn is_transparent(name: &str) -> bool {
     KnownMacro::named(name).mutation == Mutation::InArguments
 }
@@ -32,7 +32,7 @@ pub fn has_arms(name: &str) -> bool {
     name.starts_with("select")
 }
 
-/// Parses the input of a call. That of an unknown macro is tried as a list of expressions.
+/// Parses the input of a call. An unknown macro's input is tried as a list of expressions.
 pub fn arguments(name: &str, call: &Macro) -> syn::Result<Arguments> {
     let parser = match KnownMacro::named(name).input {
         Input::Matches => matches_arguments,
@@ -73,7 +73,7 @@ fn select_arms(input: ParseStream) -> syn::Result<Arguments> {
             input.parse::<TokenTree>()?;
         }
         input.parse::<Token![=>]>()?;
-        // A block needs no comma after it, so parsing an expression could run on into the next arm.
+        // Parse a block as just a block. It needs no comma, so parsing an expression could run on into the next arm.
         let handler = if input.peek(syn::token::Brace) { Expr::Block(input.parse()?) } else { input.parse()? };
         arguments.expressions.push(handler);
         input.parse::<Option<Token![,]>>()?;

@@ -13,8 +13,8 @@ pub struct Mutant {
     pub file: SourceId,
     /// What the patch replaces.
     pub bytes: Range<usize>,
-    /// The offset whose `cfg` attributes and skips apply to the mutant. For a whole body this is the opening brace, so
-    /// that an attribute on the first statement does not count.
+    /// The offset at which to look up the mutant's `cfg` attributes and skips. For a mutant of a whole body this is the
+    /// opening brace, so that an attribute on the first statement does not count.
     pub anchor: usize,
     pub replacement: String,
     pub operator: &'static Operator,
@@ -24,7 +24,7 @@ pub struct Mutant {
     pub function: Option<DeclarationId>,
     /// Where the mutant's switch goes.
     pub switch_site: SwitchSite,
-    /// Whether the compiler may evaluate the code. No switch is on while it does.
+    /// Whether the code may run at compile time, when no switch is on.
     pub acts_at_compile_time: bool,
 }
 
@@ -68,7 +68,7 @@ pub struct Found {
     pub turns: HashMap<SourceId, Vec<Turn>>,
     /// For each function, the offset at which a first statement can be inserted.
     pub entries: HashMap<DeclarationId, usize>,
-    /// Only those that have mutants.
+    /// The values of constants and statics inside macros, if they have mutants.
     pub initialisers: Vec<Initialiser>,
     /// The `const fn`s that the compiler seems to evaluate.
     pub evaluated: BTreeSet<DeclarationId>,

@@ -11,7 +11,7 @@ pub struct Operator {
     /// The description that `--list-operators` prints.
     pub description: &'static str,
     pub preset: Preset,
-    /// Is called for every node, and returns no patches for most.
+    /// Gives the patches for one node. It is called for every node, and gives none for most.
     pub find: fn(&Input) -> Vec<Patch>,
 }
 

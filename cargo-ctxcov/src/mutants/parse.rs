@@ -38,7 +38,8 @@ pub fn examine(piece: &Piece, sources: &Sources, macros: &Macros, selection: &Se
     };
     match outcome {
         Ok(Some(item)) if is_in_macro => record_initialiser(&item, &mut finder),
-        // Other items mostly hold no expression, and what looks like one in a macro's pattern is not an item at all.
+        // Note only a function, or an item with a value outside macros. Other items seldom hold an expression, and what
+        // looks like an item in a macro may be only a pattern.
         Err(reason) if piece.function.is_some() || !is_in_macro && has_value(tokens, piece) => {
             finder.note(piece.bytes.start, Extent::Whole, format!("`{}` has no mutants: {reason}", piece.name));
         }
@@ -49,7 +50,7 @@ pub fn examine(piece: &Piece, sources: &Sources, macros: &Macros, selection: &Se
     finder.found
 }
 
-/// Returns the piece's syntax, or `None` for a function.
+/// Parses and walks the piece. Returns its syntax, or `None` for a function.
 fn parse_and_walk(finder: &mut Finder) -> syn::Result<Option<syn::Item>> {
     let piece = finder.piece;
     let text = mask_metavariables(finder.code.text(piece.bytes.clone()));
@@ -58,7 +59,7 @@ fn parse_and_walk(finder: &mut Finder) -> syn::Result<Option<syn::Item>> {
         walk::item(&item, finder);
         return Ok(Some(item));
     };
-    // The two are parsed apart, so that a signature that syn rejects does not cost the mutants in the body.
+    // Parse the signature and the body apart, so that the body keeps its mutants if syn rejects the signature.
     let (signature, body) = text.split_at(function.landmarks[1] - piece.bytes.start);
     // Blanks in place of the signature keep the body's offsets.
     let body = syn::parse_str::<syn::ExprBlock>(&(" ".repeat(signature.len()) + body))?;
@@ -78,7 +79,7 @@ fn record_initialiser(item: &syn::Item, finder: &mut Finder) {
         syn::Item::Static(item) => &*item.expr,
         _ => return,
     };
-    // `thread_local!` matches on the `const` before a block, so nothing may be put around that.
+    // `thread_local!` matches the literal tokens `const { .. }`, so such a value must not be wrapped.
     let is_const_block = matches!(value, syn::Expr::Const(_));
     if finder.may_edit && !finder.found.mutants.is_empty() && !is_const_block {
         finder.found.initialisers.push(Initialiser { file: finder.piece.file, bytes: finder.code.bytes(value) });

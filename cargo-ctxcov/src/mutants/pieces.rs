@@ -36,7 +36,7 @@ fn is_item_keyword(tokens: &Tokens, index: usize) -> bool {
     }
 }
 
-/// The index of an item's name, which in `static mut X` does not follow the keyword at once.
+/// The index of an item's name: right after the keyword, or after the `mut` of `static mut X`.
 fn name_index(tokens: &Tokens, keyword: usize) -> usize {
     keyword + 1 + usize::from(tokens.at(keyword + 1) == "mut")
 }
@@ -54,7 +54,7 @@ fn piece_at(sources: &Sources, file: SourceId, keyword: usize) -> Option<Piece> 
     let enclosing = declarations.collect_vec();
     let end = match function {
         Some(id) => sources[id].bytes.end,
-        // This `fn` has no body or is a type. Any other item in a function is walked with that function.
+        // Not a piece: a `fn` without a body, a `fn` type, or an item that is walked with its enclosing function.
         None if tokens.at(keyword) == "fn" || enclosing.iter().any(is_function) => return None,
         None => tokens.end(source::end_of(tokens, keyword) - 1),
     };

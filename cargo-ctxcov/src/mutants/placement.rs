@@ -11,7 +11,7 @@ use syn::{Block, Expr, Stmt};
 #[cfg(test)]
 mod tests;
 
-/// Methods that are done with a closure when they return, so that the type of their result does not hold it.
+/// Methods whose result type holds no closure from their arguments or receiver: `any` is one, and `map` is not.
 const CLOSURE_CONSUMERS: &[&str] = &[
     "all",
     "and_then",
@@ -39,19 +39,19 @@ const CLOSURE_CONSUMERS: &[&str] = &[
     "unwrap_or_else",
 ];
 
-/// How wide a switch may grow to keep temporaries alive, unless one of them is a lock or a borrow.
+/// How wide a switch may grow to keep temporaries alive. There is no limit for a lock guard or a `RefCell` borrow.
 ///
-/// Each mutant has a copy of all that its switch encloses, so the build of a table would grow with the square of the
-/// table's length.
+/// Each mutant copies all the code in its switch.
+/// Without a limit, the code built for a large table would grow with the square of the table's length.
 const MAX_WIDENED_BYTES: usize = 1000;
 
-/// An expression, and how it stands in the one around it.
+/// An expression, and its role in its parent.
 #[derive(Clone, Copy)]
 pub struct Step<'ast> {
     pub expression: &'ast Expr,
     pub role: Role,
-    /// Set if the expression is the tail of a block that holds a guard. Before edition 2024 the tail's temporaries
-    /// outlive the guard, so a switch that keeps them must enclose the block.
+    /// The block whose tail this expression is, if that block holds a guard such as a lock. Before edition 2024 the
+    /// tail's temporaries outlive the guard, so a switch must enclose the whole block to keep that order.
     pub guarded_block: Option<&'ast Block>,
 }
 
@@ -71,13 +71,13 @@ pub enum Role {
     Inner,
 }
 
-/// An expression with those around it. Its methods give the sites at which that expression can be switched.
+/// An expression and its ancestors. The methods give the sites where a switch for that expression can go.
 #[derive(Clone, Copy)]
 pub struct Ancestry<'a> {
     /// From the outermost expression to the one in question.
     pub steps: &'a [Step<'a>],
     pub code: Code<'a>,
-    /// In the arguments of a macro call: the site around all in which the call's temporaries live.
+    /// Inside a macro call's arguments, the [`Self::temporary_scope`] of the call.
     pub macro_scope: Option<&'a SwitchSite>,
 }
 
@@ -91,12 +91,12 @@ impl<'a> Ancestry<'a> {
         self.steps.iter().rev().skip(1).map(|step| step.expression)
     }
 
-    /// The ancestry of the expression that is so many levels further out.
+    /// The ancestry of the expression `levels` further out: `up(1)` is that of the parent.
     pub fn up(self, levels: usize) -> Self {
         Self { steps: &self.steps[..self.steps.len() - levels], ..self }
     }
 
-    /// The site to use unless there is a reason for another: at the expression, or as far out as keeps its meaning.
+    /// The usual site: at this expression, or further out where a switch here would change the code's meaning.
     pub fn default_site(self) -> SwitchSite {
         self.up_to_reference().up_to_cast().keeping_temporaries()
     }
@@ -112,7 +112,7 @@ impl<'a> Ancestry<'a> {
         SwitchSite::expression(self.code.bytes_without_attributes(step.expression), wrapping)
     }
 
-    /// The site at this expression or, if it has temporaries, around all in which they live.
+    /// The site at this expression or, if it has temporaries, around the code that they live through.
     pub fn keeping_temporaries(self) -> SwitchSite {
         let exact = self.exact_site();
         if !self.expression().is_some_and(has_temporary) {
@@ -126,8 +126,8 @@ impl<'a> Ancestry<'a> {
         wide
     }
 
-    /// The site around all in which this expression's temporaries live.
-    /// `None` if the value there holds a closure, since two copies of a closure have two types.
+    /// The site around the code that this expression's temporaries live through, often the whole statement.
+    /// `None` if that code's value holds a closure: each arm of the switch would then have a different type.
     pub fn temporary_scope(self) -> Option<SwitchSite> {
         let mut steps = self.steps;
         while let [outer @ .., step] = steps
@@ -152,7 +152,7 @@ impl<'a> Ancestry<'a> {
         })
     }
 
-    /// The site for a patch that changes this expression's type: around all that the new type passes through.
+    /// The site for a patch that changes this expression's type. It encloses all the code that uses the value.
     /// `0..n` and `0..=n` differ in type, so in `for i in 0..n {}` the switch encloses the loop.
     pub fn site_around_its_use(self) -> SwitchSite {
         let mut outermost = self.steps.iter().rposition(|step| step.role != Role::Inner).unwrap_or(0);
@@ -165,13 +165,14 @@ impl<'a> Ancestry<'a> {
         Self { steps: &self.steps[..=outermost], ..self }.keeping_temporaries()
     }
 
-    /// The parents that this expression is an inner part of, from the inside out.
+    /// The ancestors reached through [`Role::Inner`] steps only, from the inside out.
     fn inner_parents(self) -> impl Iterator<Item = &'a Expr> {
         let levels = self.steps.iter().rev().take_while(|step| step.role == Role::Inner).count();
         self.parents().take(levels)
     }
 
-    /// Moves out from the `-2` to the whole of `&[-2]`. The `&` makes a constant `'static`, but not one in a `match`.
+    /// Moves out from the `-2` to the whole of `&[-2]`.
+    /// rustc promotes that array to `'static`, but would not if it held a `match`.
     fn up_to_reference(self) -> Self {
         let may_be_constant = |parent: &Expr| {
             matches!(

@@ -8,7 +8,7 @@ use crate::source::{SourceId, Sources};
 use itertools::Itertools;
 use rayon::prelude::*;
 
-/// syn recurses, so a long chain of operators would overflow a thread's default stack.
+/// The stack size of the threads that parse. syn recurses, so a long chain of operators would overflow the default.
 const STACK_BYTES: usize = 256 << 20;
 
 /// Finds the mutants in the chosen files, except in test code.

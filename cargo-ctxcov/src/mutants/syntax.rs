@@ -1,4 +1,4 @@
-//! The way from syn's nodes back to the file's bytes, and questions about syntax that several files ask.
+//! Maps syn's nodes back to the file's bytes, and holds the checks on syntax that several modules share.
 
 use crate::source::{self, Tokens};
 use regex::Regex;
@@ -14,7 +14,7 @@ const CAPACITY_HINTS: &[&str] =
 /// The source of a piece that syn has parsed. syn's spans count from the start of the piece.
 #[derive(Clone, Copy)]
 pub struct Code<'a> {
-    /// Those of the whole file.
+    /// The tokens of the whole file, not just of the piece.
     pub tokens: &'a Tokens,
     pub piece_start: usize,
 }
@@ -81,7 +81,7 @@ pub fn is_capacity_hint(expression: &Expr) -> bool {
     called_name(expression).is_some_and(|name| CAPACITY_HINTS.iter().any(|hint| name == hint))
 }
 
-/// Whether a condition is a `let`, or an `&&` chain that holds one. No switch can stand around such a condition.
+/// Whether a condition is a `let`, or an `&&` chain with a `let` in it. No switch can stand around such a condition.
 pub fn has_let(condition: &Expr) -> bool {
     match condition {
         Expr::Binary(binary) => matches!(binary.op, BinOp::And(_)) && (has_let(&binary.left) || has_let(&binary.right)),

@@ -21,7 +21,7 @@ pub fn check(operator: &Operator, code: &str) -> String {
     let source = if code.starts_with("fn ") { code.to_owned() } else { format!("fn f() {{ {code} }}") };
     let start = source.rfind(code).unwrap();
     let (_, found) = search(operator.name, &source);
-    // Code that syn rejects has no mutants either, and would pass for a negative control.
+    // Code that syn rejects also has no mutants, so a typo could make a `no mutants` test pass.
     assert!(found.notes.is_empty(), "{:?}", found.notes);
     if found.mutants.is_empty() {
         return "no mutants".to_owned();
@@ -30,7 +30,7 @@ pub fn check(operator: &Operator, code: &str) -> String {
     patched.map(|code| code.split_whitespace().join(" ")).join("\n")
 }
 
-/// The code that each switch in a function's body encloses. Neighbours that are equal are given once.
+/// The code that each switch in a function's body encloses. Consecutive duplicates are dropped.
 pub fn switched(operators: &str, body: &str) -> Vec<String> {
     let source = format!("fn f() {{ {body} }}");
     let (_, found) = search(operators, &source);

@@ -19,7 +19,8 @@ mod tests;
 const COMPARABLE_TYPES: &[&str] =
     &["bool", "char", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize"];
 
-/// Each mutant of a constant has a copy of its whole value, so the mutants of a longer one get builds of their own.
+/// The longest constant value that gets a switch, since each mutant copies it whole.
+/// In a longer value, each mutant gets a build of its own.
 const MAX_COPIED_CONSTANT_BYTES: usize = 2000;
 
 struct Walker<'ast, 'finder, 'a> {
@@ -65,7 +66,7 @@ impl<'ast, 'finder, 'a> Walker<'ast, 'finder, 'a> {
 
     fn step(&mut self, step: Step<'ast>) {
         let expression = step.expression;
-        // cargo-mutants makes no mutant in this one capacity hint.
+        // Skip `with_capacity(..)` entirely, as cargo-mutants does. It skips no other capacity hint.
         if called_name(expression).is_some_and(|name| name == "with_capacity") {
             return;
         }
@@ -147,7 +148,7 @@ impl<'ast, 'finder, 'a> Walker<'ast, 'finder, 'a> {
         self.finder.closures.truncate(depth);
     }
 
-    /// A closure runs with the tests even if it is written in a constant or a static, so its body can have switches.
+    /// Walks a closure's body, which can have switches even in a constant or a static, since it runs with the tests.
     fn closure_body(&mut self, body: &'ast Expr) {
         let was_constant = mem::replace(&mut self.finder.is_constant, false);
         let constant_site = self.finder.shared_site.take_if(|site| matches!(site, SwitchSite::Constant { .. }));
@@ -231,8 +232,8 @@ impl<'ast, 'finder, 'a> Walker<'ast, 'finder, 'a> {
         })
     }
 
-    /// `whole_call` is the site around the call. That serves for any macro, since each copy is the user's own text.
-    /// `scope` is the site around all in which the call's temporaries live.
+    /// Walks a macro call's input. `whole_call` is the site around the call, which works for any macro because no
+    /// switch goes into the input. `scope` is the site around the code that the call's temporaries live through.
     fn macro_call(&mut self, call: &syn::Macro, whole_call: SwitchSite, scope: Option<SwitchSite>) {
         let finder = &mut *self.finder;
         let name = macro_calls::name(call);
@@ -249,7 +250,7 @@ impl<'ast, 'finder, 'a> Walker<'ast, 'finder, 'a> {
         };
         let was_skipped = mem::replace(&mut finder.is_skipped_by_cargo_mutants, true);
         let outer_site = finder.shared_site.clone();
-        // An arm drops its own temporaries, so a switch in one need not widen to keep them.
+        // An arm drops its own temporaries, so a switch inside an arm need not widen to keep them alive.
         let scope = if macro_calls::has_arms(&name) { None } else { scope };
         let outer_scope = mem::replace(&mut finder.macro_scope, scope);
         let is_transparent = macro_calls::is_transparent(&name) && !finder.macros.stringifies(&name);

@@ -23,7 +23,7 @@ const BUILT_IN: &[&str] = &[
     "warn",
 ];
 
-/// The last path segments of attributes that make a function a test. Any that ends in `_test` does too.
+/// The last path segments of attributes that make a function a test. Any segment that ends in `_test` counts too.
 const TEST_MARKERS: &[&str] = &["bench", "proptest", "quickcheck", "rstest", "test", "test_case", "test_matrix"];
 
 pub struct Attribute<'a> {
@@ -83,7 +83,7 @@ impl Attribute<'_> {
         }
     }
 
-    /// Whether its path leads into ctxcov's library. That is so for a misspelt annotation too.
+    /// Whether the attribute's path is `ctxcov::NAME`, even if `NAME` is misspelt.
     pub fn is_in_library(&self) -> bool {
         matches!(self.path.as_slice(), [LIBRARY, _])
     }

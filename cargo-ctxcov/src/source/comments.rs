@@ -27,7 +27,8 @@ pub fn skipped_regions(tokens: &Tokens) -> impl Iterator<Item = Region> {
     })
 }
 
-/// The lines that other tools' markers exclude: one line, or those from a start to its stop. They keep their mutants.
+/// The lines that other tools' markers exclude from coverage: one line, or a start line through its stop line.
+/// These lines keep their mutants.
 pub fn excluded_regions(tokens: &Tokens) -> Vec<Region> {
     let text = &tokens.text;
     let region = |bytes| Region { bytes, kind: RegionKind::SkipGoals, condition: Condition::ALWAYS };

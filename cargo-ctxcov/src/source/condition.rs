@@ -72,7 +72,8 @@ impl Condition {
         }
     }
 
-    /// Whether setting `option` is enough to make the condition false, and it is not false anyway.
+    /// Whether setting `option` makes the condition false, as `a` does `not(a)`.
+    /// A condition that is always false does not count.
     pub fn is_falsified_by(&self, option: &str) -> bool {
         let is_false_with_option = self.evaluate(&|name| (name == option).then_some(true)) == Some(false);
         is_false_with_option && self.evaluate(&|_| None).is_none()

@@ -154,7 +154,7 @@ fn last_segment(tokens: &Tokens, path: &[usize]) -> Name {
     tokens.word(last).map_or(Name::Nameless, |name| Name::Known(name.to_owned()))
 }
 
-/// Whether a trait's body has a block in it, or a metavariable or macro call that may expand to one.
+/// Whether a trait's body holds a method's block, or a metavariable or macro call that may expand to such a block.
 fn may_provide_methods(tokens: &Tokens, body: usize) -> bool {
     let is_metavariable = tokens.inside(body).is_none();
     let may_be_block = |index| matches!(tokens.at(index), "{" | "$") || macros::call_at(tokens, index).is_some();

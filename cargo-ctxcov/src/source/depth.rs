@@ -1,6 +1,7 @@
 //! Detects code whose syntax tree would be deep enough to overflow a stack.
 //!
-//! syn recurses once for each operator or bracket in `a + b + c + ...`, and in the macro it runs on rustc's stack.
+//! syn recurses once for each operator or bracket, as in `a + b + c + ...`.
+//! In ctxcov's macro, syn runs on rustc's stack.
 
 use super::lexer::Kind;
 use super::tokens::Tokens;
@@ -9,7 +10,7 @@ use std::ops::Range;
 /// How many operators and brackets one expression may chain.
 const MAX_DEPTH: usize = 2000;
 
-/// The operators whose first character is not counted, so that each counts once. `.=` is the end of `..=`.
+/// Operators that are two tokens but count once, so their first token is skipped. `.=` is the end of `..=`.
 const TWO_CHARACTER_OPERATORS: &[&str] = &["==", "&&", "||", "<=", ">=", "!=", "..", ".="];
 
 /// Why the code in `bytes` is too deep to parse, if it is.

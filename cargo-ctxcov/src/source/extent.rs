@@ -73,7 +73,8 @@ pub fn end_of(tokens: &Tokens, start: usize) -> usize {
     let keyword = tokens.siblings(start).find(|index| !is_qualifier(tokens, *index)).unwrap_or(start);
     let needs_semicolon = needs_semicolon(tokens, keyword);
     let mut ends_at_block = BLOCK_STARTERS.contains(&tokens.at(keyword));
-    // The comma in `f::<A, B>()` ends nothing. Only a `<` after `:` is sure not to be a comparison.
+    // Count angle brackets, so that the comma in `f::<A, B>()` is not taken for the end. The count starts only at a `<`
+    // after `:`, since any other `<` may be a comparison.
     let mut angle_depth = 0_usize;
     let mut end = start;
     for index in tokens.siblings(start) {

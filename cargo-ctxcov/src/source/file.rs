@@ -13,7 +13,7 @@ pub struct SourceFile {
     pub outline: Outline,
     /// Why the file has no tokens, if reading or lexing it failed.
     pub unreadable: Option<Unreadable>,
-    /// At least one, once all files are loaded. Routes from libraries and binaries come first.
+    /// The routes to this file: at least one, once all files are loaded. Those from libraries and binaries come first.
     pub routes: Vec<Route>,
 }
 
@@ -48,8 +48,8 @@ impl SourceFile {
 
     /// What to write before another crate's name in a path.
     ///
-    /// `::name` resolves even under `no_implicit_prelude`. Edition 2015 looks for it in the crate's own root, though,
-    /// and so needs a plain `name`.
+    /// `::name` is preferred, since it resolves even under `no_implicit_prelude`. Edition 2015 needs a plain `name`,
+    /// because there `::name` means an item in the crate's own root.
     pub fn extern_prefix(&self) -> &'static str {
         if self.routes[0].is_edition_2015 { "" } else { "::" }
     }

@@ -35,7 +35,7 @@ fn read_use(tokens: &Tokens, keyword: usize, outline: &mut Outline) {
             LIBRARY if annotation.is_some() => {
                 outline.annotation_imports.extend(annotation.map(|annotation| import(name, annotation)));
             }
-            // Traits are left out, because another module in the file may have its own `Write` or `Error`.
+            // Only lowercase names: another module in the file may have its own trait `Write` or `Error`.
             "std" | "core" | "alloc" if name.starts_with(char::is_lowercase) => {
                 // In `fmt::{self, Debug}`, the module's name is four tokens before `self`.
                 let module = if name == "self" { tokens.word(leaf.wrapping_sub(4)) } else { Some(name) };

@@ -50,7 +50,7 @@ struct Brackets {
 
 pub fn lex(text: &Text) -> Result<Vec<Token>, Unreadable> {
     let tokens = flatten(text);
-    // proc-macro2 keeps a copy of each text that a thread has lexed, until it is told that the spans are done with.
+    // Free proc-macro2's copy of the text, which it would otherwise keep for as long as the thread lives.
     proc_macro2::extra::invalidate_current_thread_spans();
     tokens
 }

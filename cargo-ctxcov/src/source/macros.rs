@@ -27,7 +27,7 @@ pub struct MacroDefinition {
     pub declares_modules: bool,
     /// The [`ITEM_KEYWORDS`] that stand in its patterns.
     matched_keywords: BTreeSet<String>,
-    /// The macros to which it passes code from its input, and in what form.
+    /// The macros to which this macro passes code from its input, and in what form.
     forwards_to: BTreeSet<(String, InputForm)>,
 }
 
@@ -120,7 +120,8 @@ impl MacroDefinition {
     }
 }
 
-/// All definitions in the workspace, by name. Paths are not resolved, so a call is judged by all that have its name.
+/// All macro definitions in the workspace, by name.
+/// Paths are not resolved, so a call is checked against every definition of that name.
 pub struct Macros<'a>(HashMap<&'a str, Vec<&'a MacroDefinition>>);
 
 /// What happens if an item in a macro's input gains an attribute. Ordered from most to least tolerant.
@@ -143,7 +144,7 @@ impl<'a> Macros<'a> {
         self.0.get(name).is_some_and(|definitions| definitions.iter().any(|definition| definition.declares_modules))
     }
 
-    /// How a call takes an attribute on an item in its input. `keyword` is the item's, such as `fn`.
+    /// What happens if an item in the call's input gains an attribute. `keyword` is the item's keyword, such as `fn`.
     pub fn tolerance(&self, call: &MacroCall, keyword: &str) -> Tolerance {
         let name = call.name.as_str();
         let known = KnownMacro::named(name);
@@ -181,7 +182,7 @@ impl<'a> Macros<'a> {
                     return true;
                 }
                 for (callee, forwarded_form) in &definition.forwards_to {
-                    // A parsed fragment stays one, even if it is then passed on as a `tt`.
+                    // A parsed fragment stays opaque to patterns, even if it is then passed on as a `tt`.
                     let form = if form == InputForm::Fragment { form } else { *forwarded_form };
                     pending.push((callee.as_str(), form));
                 }

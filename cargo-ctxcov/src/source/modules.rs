@@ -36,7 +36,7 @@ struct Visit {
     path: Utf8PathBuf,
     route: Route,
     submodules: Submodules,
-    /// The files earlier on the route. Visiting one of them again would loop for ever.
+    /// The files earlier on the route, kept to detect a cycle.
     ancestors: Vec<SourceId>,
 }
 
@@ -69,7 +69,7 @@ impl Sources {
     pub fn load(roots: Vec<Root>, read: &Reader) -> Self {
         let (product_roots, test_roots): (Vec<_>, Vec<_>) = roots.into_iter().partition(|root| root.is_product);
         let mut sources = Self::default();
-        // A file is named for its first route, which should be from a library or binary if it has such a route.
+        // Libraries and binaries go first, because a file takes its module path from its first route.
         sources.search_from(product_roots, read);
         sources.search_from(test_roots, read);
         sources
@@ -151,7 +151,7 @@ impl Sources {
         visits.push(Visit { path, route, submodules: Submodules::BesideFile, ancestors });
     }
 
-    /// Guesses the modules that macros declare: if a macro writes `mod $name;`, each word given to it may be one.
+    /// Guesses the modules that macros declare: if a macro writes `mod $name;`, any word in a call may name a module.
     fn follow_macro_calls(&self, visited: Vec<(SourceId, Visit)>) -> Vec<Visit> {
         let macros = self.macros();
         let mut visits = Vec::new();

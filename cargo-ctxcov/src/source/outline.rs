@@ -65,7 +65,7 @@ pub enum Item {
         is_standard_trait: bool,
     },
     Trait {
-        /// Whether the trait has a provided method, or a macro in it might write one.
+        /// Whether the trait has a provided method, or holds a macro call that might write such a method.
         may_provide: bool,
     },
     Type {
@@ -189,7 +189,7 @@ impl Outline {
 
     /// The indices of the declarations around `offset`, innermost first.
     pub fn declarations_at(&self, offset: usize) -> impl Iterator<Item = usize> {
-        // Any declaration around `offset` is the last one to start before it, or an ancestor of that one.
+        // Only the last declaration to start at or before `offset`, and its ancestors, can contain `offset`.
         let started_count = self.declarations.partition_point(|declaration| declaration.bytes.start <= offset);
         let last_started = started_count.checked_sub(1);
         let ancestors = std::iter::successors(last_started, |index| self.declarations[*index].parent);

@@ -27,7 +27,7 @@ pub fn outline(tokens: &Tokens) -> Outline {
 struct Scanner<'a> {
     tokens: &'a Tokens,
     outline: Outline,
-    /// The token index after the declaration that ended last.
+    /// The token index just after the most recently scanned declaration.
     last_declaration_end: usize,
 }
 
@@ -236,7 +236,7 @@ impl Scanner<'_> {
     fn scan_declaration(&mut self, keyword: usize, scope: &Scope) -> Option<usize> {
         let tokens = self.tokens;
         let parsed = declarations::parse(tokens, keyword, &scope.fragments, &self.outline)?;
-        // The `$($rest)*` that ends one function looks like the qualifiers of the next.
+        // Do not overlap the previous declaration: a `$($rest)*` that ends it looks like this one's qualifiers.
         let start = parsed.tokens.start.max(self.last_declaration_end);
         let end = parsed.tokens.end;
         let inner = Scope {
@@ -279,7 +279,7 @@ fn region_made_by(
         _ if annotation == Some(AnnotationName::Skip) && arguments.is_empty() => {
             (RegionKind::Skip, attribute.condition.clone())
         }
-        // The condition is ignored: a function under `cfg_attr(not(wasm), test)` is not product code on wasm either.
+        // The condition is ignored: `#[cfg_attr(not(wasm), test)] fn f()` is test code on wasm too.
         _ if attribute.marks_test() => (RegionKind::Test, Condition::ALWAYS),
         _ => return None,
     })
@@ -301,8 +301,8 @@ fn path_start(tokens: &Tokens, last_segment: usize) -> usize {
 /// Where to insert an attribute for the item whose first token is at `start`.
 ///
 /// Inserting on the item's own line would shift the columns that `column!()` and panic messages show. So the attribute
-/// goes right after the previous token, usually on an earlier line, unless that token is a doc comment and would
-/// swallow it.
+/// goes right after the previous token, usually on an earlier line. If that token is a doc comment, the attribute would
+/// become part of the comment, so it goes on the item's line after all.
 fn attribute_offset(tokens: &Tokens, start: usize) -> usize {
     let follows_code = start > 0 && tokens.kind(start - 1) != Some(Kind::Doc);
     if follows_code { tokens.end(start - 1) } else { tokens.start(start) }

@@ -37,7 +37,7 @@ pub struct Sources {
 }
 
 impl Sources {
-    /// Adds a file, whose path is normalised.
+    /// Adds a file. Its path must be normalised already.
     pub(super) fn add(&mut self, file: SourceFile) {
         self.by_path.insert(file.path.clone(), SourceId(self.files.len()));
         self.files.push(file);
@@ -168,7 +168,7 @@ mod tests {
         DeclarationId { file: SourceId(0), index }
     }
 
-    /// The names of the declarations that pass a test, joined.
+    /// The names of the declarations for which `passes` holds, joined.
     fn names_where(source: &str, passes: fn(&Sources, DeclarationId) -> bool) -> String {
         let sources = library(source);
         let ids = (0..sources.files[0].outline.declarations.len()).map(declaration);

@@ -27,7 +27,7 @@ pub fn library(source: &str) -> Sources {
     sources(&[("lib.rs", source)])
 }
 
-/// Joins the one-letter names in `source` whose offset passes a test.
+/// Joins the one-letter names in `source` at whose offset `passes` holds.
 pub fn letters_where(source: &str, passes: impl Fn(&SourceFile, usize) -> bool) -> String {
     let sources = library(source);
     let file = &sources.files[0];

@@ -3,7 +3,7 @@
 //! Items are found among tokens, not in a syntax tree, for two reasons: items also stand inside macros, and one item
 //! that syn rejects must not lose the rest of its file.
 //!
-//! An "index" is a place in the list, and an "offset" is a byte of the text. Any index may be asked for, so that
+//! An "index" is a place in the list, and an "offset" is a byte of the text. An index may be out of range, so that
 //! callers can look ahead or back (with `wrapping_sub`) without checking bounds.
 
 use super::lexer::{self, Kind, Token, Unreadable};

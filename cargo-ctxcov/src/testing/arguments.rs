@@ -38,7 +38,7 @@ impl HarnessArguments {
                     parsed.shows_output = true;
                     parsed.passed_on.push(argument.clone());
                 }
-                // These are dropped: ctxcov must be able to read the harness's report, and writes its own.
+                // Options that change the harness's report are dropped: ctxcov parses that report, and prints its own.
                 "--format" | "--color" | "--logfile" => {
                     value()?;
                 }

@@ -1,4 +1,4 @@
-//! Runs one process of a test, and stops it if it passes a limit.
+//! Runs one process of a test, and stops the process if it exceeds a limit.
 
 use super::bounds::Bounds;
 use super::hits::{HitMap, Hits};
@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 /// How often a running process has its time and memory checked.
 const POLL_INTERVAL: Duration = Duration::from_millis(40);
-/// A state or context function that has not returned between two checks this far apart is blocked.
+/// A state or context function counts as blocked if it is in the same call at two checks this far apart.
 const BLOCK_CHECK_INTERVAL: Duration = Duration::from_secs(5);
 /// A test that runs for this long gets a warning.
 const SLOW_TEST: Duration = Duration::from_secs(60);
@@ -32,7 +32,7 @@ pub enum Ending {
     /// The process ended by itself, perhaps by a signal.
     Exited(ExitStatus),
     TimedOut,
-    /// The process passed its limit on calls and loop turns.
+    /// The process exceeded its limit on calls and loop turns.
     RanAway,
     OutOfMemory,
     /// The user's state or context function with this id never returned.
@@ -75,14 +75,14 @@ impl Attempt {
         child.stop()?;
         let seconds = start.elapsed().as_secs_f64();
         let hits = read_hits()?;
-        // The runtime itself ends a process that passes its turns, which from here looks like any other exit.
+        // The runtime ends a process that exceeds its limit on turns. Only the count tells that from another exit.
         if bounds.turns.is_some_and(|limit| hits.turns > limit) {
             ending = Ending::RanAway;
         }
         Ok(Self { ending, seconds, peak_memory_bytes: watchdog.peak_memory_bytes, output: output.read()?, hits })
     }
 
-    /// Whether nothing was cut out of the output for its length.
+    /// Whether the output was short enough to be kept whole.
     pub fn has_whole_output(&self) -> bool {
         self.output.len() as u64 <= MAX_OUTPUT_BYTES
     }

@@ -1,7 +1,7 @@
 //! Turns off panic backtraces in `#[should_panic]` tests, to save time.
 //!
 //! The first backtrace of a process reads the standard library's debug information, which takes longer than most
-//! tests. Under cargo a binary pays that once; here each test would.
+//! tests. Under cargo, that happens once for each binary. Here each test has its own process, and would pay again.
 
 use super::list::test_names;
 use super::model::{Method, Suite, Test};
@@ -36,7 +36,8 @@ fn spare_backtraces_in(tests: &mut [Test], binary: &TestBinary) {
     }
 }
 
-/// `None` if backtraces are off already. `Backtrace::capture` still follows the user's setting.
+/// The launch with panic backtraces off, or `None` if they are off already.
+/// `Backtrace::capture` still follows the user's setting.
 fn without_panic_backtraces(launch: &Launch) -> Option<Launch> {
     let setting = launch.variable("RUST_BACKTRACE").filter(|value| *value != "0")?;
     let mut quiet = launch.clone();
@@ -57,7 +58,7 @@ mod tests {
     use super::*;
     use crate::testing::{HarnessArguments, fixtures};
 
-    /// The backtrace variables of a test that should not panic, and of one that should.
+    /// The backtrace variables of a plain test and of a `#[should_panic]` test.
     fn variables(setting: &str) -> Vec<String> {
         let mut binary = fixtures::binary("echo 'plain: test'");
         binary.launch.environment.insert("RUST_BACKTRACE".into(), setting.into());

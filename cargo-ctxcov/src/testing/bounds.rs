@@ -8,7 +8,7 @@ pub struct Bounds {
     /// The number of the mutant to switch on.
     pub mutant: Option<u32>,
     pub time: Option<Duration>,
-    /// Calls and loop turns, which only a mutation build counts.
+    /// The limit on calls and loop turns, which only a mutation build counts.
     pub turns: Option<u64>,
     /// Resident memory in bytes.
     pub memory: Option<u64>,

@@ -19,7 +19,8 @@ pub enum TestFilter {
     Any(Vec<TestFilter>),
 }
 
-/// A pattern matches any part of a name, as a filter of `cargo test` does. One with a `*` must match the whole name.
+/// Compiles a pattern for test names. Without `*`, it matches any part of a name, as a filter of `cargo test` does.
+/// With `*`, it must match the whole name.
 pub fn name_pattern(pattern: &str) -> Result<Regex, BadUsage> {
     let parts = itertools::join(pattern.split('*').map(regex::escape), ".*");
     let expression = if pattern.contains('*') { format!("^{parts}$") } else { parts };

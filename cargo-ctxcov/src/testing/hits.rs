@@ -17,11 +17,12 @@ pub struct Hits {
     pub facts: BTreeSet<(Fact, [u64; 2])>,
     /// The calls and loop turns that a mutation build counted.
     pub turns: u64,
-    /// By id: the id of the text before it in a list, and the text.
+    /// The texts of contexts' values, by id. A list is a chain, so each text comes with the id of the text before it.
     pub texts: HashMap<u64, (u64, String)>,
     /// The state and context functions that panicked.
     pub panicked_context_functions: Vec<u64>,
-    /// Those that were in a call when the map was read, each with the number of its calls that had ended.
+    /// The state and context functions that were in a call when the map was read:
+    /// `(id, number of calls that had ended)`.
     pub unfinished_context_functions: Vec<(u64, u64)>,
 }
 
@@ -78,7 +79,7 @@ impl Hits {
         hits
     }
 
-    /// The rows of two runs of a mutation build, with the larger count of turns.
+    /// Joins two runs of one test in a mutation build: the rows of both, and the larger count of turns.
     pub fn joined_with(&self, other: &Self) -> Self {
         let rows = self.rows.iter().chain(&other.rows).cloned().collect();
         Self { was_opened: self.was_opened, rows, turns: self.turns.max(other.turns), ..Self::default() }

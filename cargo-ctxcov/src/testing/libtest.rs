@@ -6,7 +6,7 @@ use super::model::{Method, Outcome, Test};
 use crate::process::Launch;
 
 impl Test {
-    /// Runs this test and no other. `None` if the test is settled without running.
+    /// The launch that runs only this test. `None` if the test is settled without running.
     pub fn launch(&self, arguments: &HarnessArguments) -> Option<Launch> {
         match &self.method {
             Method::ByName(launch) => {
@@ -19,7 +19,8 @@ impl Test {
         }
     }
 
-    /// Runs all the selected tests of this test's binary, as cargo would. `None` unless the test is run by name.
+    /// The launch that runs all selected tests of this test's binary, as cargo would.
+    /// `None` unless the test is run by name.
     pub fn launch_whole_binary(&self, arguments: &HarnessArguments) -> Option<Launch> {
         let Method::ByName(launch) = &self.method else { return None };
         Some(self.with_arguments(launch, arguments.for_libtest().map(String::as_str)))
@@ -45,7 +46,7 @@ impl Test {
     }
 }
 
-/// A harness also exits with success when it has ignored the test, or when the test called `exit(0)`.
+/// The outcome of a test whose process exited with success. The test may also have been ignored, or called `exit(0)`.
 fn outcome_after_success(output: &str) -> Outcome {
     match output.rsplit_once("test result: ") {
         Some((_, summary)) if summary.contains(". 0 passed") => Outcome::Ignored,

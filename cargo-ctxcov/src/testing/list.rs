@@ -32,7 +32,8 @@ fn tests_of(binary: &TestBinary, arguments: &HarnessArguments) -> Result<Vec<Tes
         return Ok(vec![Test { name: binary.name.clone(), suite, method: Method::WholeBinary(launch) }]);
     };
 
-    // A custom harness is not asked, since it may list every test as ignored. Running a test shows if it is.
+    // Only libtest is asked for its ignored tests, since a custom harness may list every test as ignored.
+    // With a custom harness, running a test shows whether it is ignored.
     let mut ignored = HashSet::new();
     if binary.has_libtest && arguments.ignored.is_none() && !names.is_empty() {
         ignored.extend(test_names(binary, &["--ignored"])?.unwrap_or_default());
@@ -48,7 +49,7 @@ fn tests_of(binary: &TestBinary, arguments: &HarnessArguments) -> Result<Vec<Tes
     Ok(tests.collect())
 }
 
-/// Whether a custom harness seems to know `--list`. A plain `main` would ignore the flag, and so run twice.
+/// Whether a custom harness seems to know `--list`. A plain `main` would ignore the flag, and run its tests instead.
 fn mentions_listing(binary: &TestBinary) -> Result<bool> {
     let program = std::fs::read(&binary.launch.program)?;
     Ok(["--list", "terse"].iter().any(|word| memchr::memmem::find(&program, word.as_bytes()).is_some()))

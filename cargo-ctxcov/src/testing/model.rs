@@ -34,14 +34,15 @@ pub enum Method {
         launch: Launch,
         should_panic: bool,
     },
-    /// Not at all, since the outcome is known: the test is ignored, or is a doctest that is only compiled.
+    /// Not run, since the outcome is known: the test is ignored,
+    /// or is a doctest that is only compiled or fails to compile.
     Settled {
         outcome: Outcome,
         output: String,
     },
 }
 
-/// The cache of compiled doctests stores this type; the saved run has its own.
+/// How a test ended. The cache of compiled doctests stores this type; the saved run has its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
@@ -53,7 +54,7 @@ pub enum Outcome {
     Ignored,
     /// The user's settings leave the test out.
     Excluded,
-    /// The run was interrupted first.
+    /// The test has not run yet, or the run was interrupted before it.
     NotRun,
 }
 
@@ -85,7 +86,7 @@ pub enum PassCondition {
     Flaky,
     /// The test passes only when no other is running.
     RunsAlone,
-    /// The test passes only in one process with the rest of its binary, and has the hits of them all.
+    /// The test passes only in one process with the rest of its binary. Its hits are those of the whole process.
     SharesProcess,
 }
 

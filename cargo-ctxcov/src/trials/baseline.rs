@@ -5,7 +5,7 @@ use ctxcov_runtime::map::SWITCHES_IN_A_ROW;
 use itertools::Itertools;
 use std::collections::HashMap;
 
-/// However slow the median test is, no more of its time than this is put down to starting a process.
+/// Starting a process is assumed to take as long as the median test, but no longer than this.
 const MAX_STARTUP_SECONDS: f64 = 0.003;
 
 /// `tests`, `results` and `pass_conditions` have the same indices.
@@ -63,7 +63,7 @@ impl<'a> Baseline<'a> {
         self.tests.iter().positions(move |other| other.is_in_suite_of(&self.tests[test]))
     }
 
-    /// The time that the test adds to a process which is running anyway.
+    /// The test's time, less the cost of starting a process.
     pub fn own_seconds(&self, test: usize) -> f64 {
         (self.results[test].seconds - self.startup_seconds).max(0.0)
     }

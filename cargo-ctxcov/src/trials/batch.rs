@@ -30,7 +30,7 @@ pub enum Selection {
     WholeBinary,
 }
 
-/// A batch has several tests only if each is a [`Method::ByName`].
+/// Runs the batch in one process. If it has several tests, each must be a [`Method::ByName`].
 pub fn run(
     batch: &[Member],
     selection: Selection,
@@ -49,7 +49,8 @@ pub fn run(
     })
 }
 
-/// `None` if there is nothing to run. The tests run on one thread, so that the output shows which ended the process.
+/// How to start the batch, or `None` if there is nothing to run.
+/// The tests run on one thread, so that the output shows which test ended the process.
 fn launch(batch: &[Member], selection: Selection, arguments: &HarnessArguments) -> Option<Launch> {
     let (first, others) = batch.split_first()?;
     if selection == Selection::WholeBinary {
@@ -95,7 +96,8 @@ struct StartedTest<'a> {
     output: &'a str,
 }
 
-/// With one thread, libtest prints `test NAME ... ` before it runs a test, and the result after all that it wrote.
+/// The tests that the output shows to have started, in order.
+/// With one thread, libtest prints `test NAME ... `, then the test's own output, then the result.
 fn started_tests<'a>(batch: &[Member], output: &'a str) -> Vec<StartedTest<'a>> {
     let progress = output.split("\nfailures:\n").next().unwrap_or_default();
     let parse = |entry: &'a str| {

@@ -7,16 +7,16 @@ use crate::testing::Method;
 use itertools::Itertools;
 use std::collections::HashMap;
 
-/// Tests that together take less than this share a process, since starting one takes about as long.
+/// Tests share a process while their total time is below this, since starting a process takes about as long.
 const MAX_BATCH_SECONDS: f64 = 0.02;
 const MAX_BATCH_TESTS: usize = 200;
-/// How much each earlier kill in the same item adds to a test's priority. A test with none has 1.
+/// A test's weight in [`Batcher::priority`] is 1, plus this for each mutant of the same item that it has killed.
 const KILL_WEIGHT: u32 = 4;
 
 /// Makes the batches of one mutant.
 pub struct Batcher<'a> {
     pub baseline: &'a Baseline<'a>,
-    /// By test, how many mutants of the same item it has killed.
+    /// For each test, how many mutants it has killed in this mutant's item.
     pub kills: HashMap<usize, u32>,
     /// The test that killed this mutant in an earlier run.
     pub old_killer: Option<usize>,
@@ -32,7 +32,8 @@ struct PlannedBatch {
 }
 
 impl Batcher<'_> {
-    /// The likeliest killer by itself, and then the rest, cheapest first.
+    /// The batches of the `reaching` tests, highest priority first. If the first test has killed this mutant or another
+    /// in its item, that test gets a batch to itself.
     pub fn batches(&self, reaching: &[usize]) -> Vec<Batch> {
         let mut batches: Vec<PlannedBatch> = Vec::new();
         for (rank, test) in self.by_priority(reaching).enumerate() {
@@ -48,7 +49,7 @@ impl Batcher<'_> {
                 batches.push(PlannedBatch { tests: vec![test], seconds, is_open: !is_likeliest_killer });
             }
         }
-        // Two tests that need the same whole binary have each added it.
+        // A whole binary was added once for each test that needs it, so drop the duplicates.
         batches.into_iter().map(|batch| batch.tests).unique().collect()
     }
 

@@ -1,4 +1,4 @@
-//! Runs the processes of all trials, keeps them out of each other's way, and keeps the scratch copy as it should be.
+//! Runs the processes of all trials, keeps them from disturbing each other, and restores the scratch copy.
 
 use super::baseline::Baseline;
 use super::batch::{self, BatchResult, Member, Selection};
@@ -10,15 +10,15 @@ use anyhow::Result;
 use std::sync::{Mutex, MutexGuard, PoisonError, RwLock, RwLockWriteGuard};
 use std::time::{Duration, Instant};
 
-/// A check of the scratch copy that takes no longer than this is made after every batch.
+/// If checking the scratch copy takes no longer than this, the next check is not put off.
 const MAX_CHEAP_CHECK: Duration = Duration::from_micros(200);
-/// After a slower check that found no change, the next is due this many times its duration later.
+/// After a slower check that found no change, the next is put off by the check's duration times this factor.
 const CHECK_INTERVAL_FACTOR: u32 = 20;
 
-/// What trials need of the scratch copy. Unit tests have a stand-in, since a real one needs cargo.
+/// What trials need of the scratch copy. Unit tests use a fake, since a real scratch copy needs cargo.
 pub trait Restorable: Sync {
     fn has_changed(&self) -> bool;
-    /// No test may be running.
+    /// Undoes the tests' changes. Call it only while no test is running.
     fn restore(&self) -> Result<()>;
 }
 
@@ -35,7 +35,7 @@ impl Restorable for Scratch<'_> {
 /// A process, ready to start.
 pub struct Job<'a> {
     pub request: &'a Request,
-    /// The request's tests, as the build that is to run has them.
+    /// The request's tests, from the mutant's build or, for a control, from the baseline's.
     pub members: Vec<Member<'a>>,
     pub selection: Selection,
 }
@@ -54,7 +54,8 @@ impl<'a> Executor<'a> {
     pub fn new(baseline: &Baseline, arguments: &'a HarnessArguments, scratch: &'a dyn Restorable) -> Self {
         let mut interference = Interference::default();
         for (index, (test, result)) in baseline.tests.iter().zip(baseline.results).enumerate() {
-            // The runtime installs the filter, and a user's runner would hide the signal by which it stops a test.
+            // A test runs unfiltered if it lacks the runtime, which installs the filter, or if it has a user's runner,
+            // which would hide the filter's signal.
             let takes_filter = seccomp::filter().is_some() && result.hits.was_opened && test.suite.runner.is_empty();
             if !takes_filter {
                 interference.add_unfiltered(index);
@@ -69,9 +70,9 @@ impl<'a> Executor<'a> {
         }
     }
 
-    /// A process that runs alone also starts in a restored scratch copy.
+    /// Runs the job's process. Before a process that runs alone, the scratch copy is restored.
     ///
-    /// `bounds` is called only once the process may start, since waiting for that uses up the time budget.
+    /// `bounds` is called just before the process starts, because any wait until then uses up the time budget.
     pub fn run(&self, job: &Job, bounds: impl FnOnce() -> Bounds) -> Result<Event> {
         match job.request.isolation {
             Isolation::Concurrent => {
@@ -146,7 +147,8 @@ impl<'a> Executor<'a> {
     }
 }
 
-/// A batch runs without names only if one of its tests needs that, and cargo would run just the same tests.
+/// How to tell a batch's process which tests to run. Their names are left out only if a test needs its whole binary,
+/// and the batch holds every test of that binary that is not ignored.
 pub fn selection(baseline: &Baseline, batch: &[usize]) -> Selection {
     let is_accounted_for = |test: usize| batch.contains(&test) || baseline.results[test].outcome == Outcome::Ignored;
     let needs_whole_binary = batch.iter().any(|test| baseline.needs_whole_binary(*test));

@@ -61,7 +61,7 @@ impl Journal {
     }
 }
 
-/// The line break comes first, so that a line which a crash cut short does not spoil the next.
+/// One entry of the file. Its line break comes first, so that an entry cut short by a crash does not spoil the next.
 fn line(value: &impl Serialize) -> Result<String> {
     Ok(format!("\n{}", files::checksummed(value)?))
 }
@@ -70,13 +70,13 @@ impl EarlierRun {
     /// `None` if the file is missing or its header is damaged. Damaged verdicts are left out.
     fn read(path: &Utf8Path) -> Option<Self> {
         let text = fs::read_to_string(path).ok()?;
-        // The file starts with a line break, as every line does.
+        // Each entry starts with a line break, so the file's first line is empty.
         let mut lines = text.lines().skip(1);
         let header = files::parse_checksummed(lines.next()?)?;
         Some(Self { header, verdicts: lines.filter_map(files::parse_checksummed).collect() })
     }
 
-    /// By mutant id, the index that the mutant's first killer has among `current_tests`.
+    /// By mutant id, the first test in the verdict's `killed_by`, as an index into `current_tests`.
     fn first_killers(self, current_tests: &[String]) -> HashMap<String, usize> {
         let current_indices: HashMap<&String, usize> = current_tests.iter().zip(0..).collect();
         let first_killer = |verdict: &MutantVerdict| {

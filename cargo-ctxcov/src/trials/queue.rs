@@ -1,6 +1,7 @@
 //! Makes a batch wait until it may start.
 //!
-//! All workers share one scratch copy, so no test may run beside itself, nor beside another of its serial group.
+//! All workers share one scratch copy.
+//! So a test must not run in two workers at once, and neither may two tests of one serial group.
 
 use super::decision::Batch;
 use crate::testing::{Policy, Test};
@@ -32,7 +33,7 @@ pub struct Queue<'a> {
 pub struct Claim<'a> {
     queue: &'a Queue<'a>,
     resources: Vec<Resource>,
-    /// Which of the offered batches may run.
+    /// The position of the claimed batch among those given to [`Queue::claim`].
     pub position: usize,
 }
 

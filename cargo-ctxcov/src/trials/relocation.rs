@@ -9,7 +9,8 @@ pub fn move_tests(tests: &mut [Test], scratch: &Scratch) {
     change_launches(tests, |launch| scratch.move_launch(launch));
 }
 
-/// The tests of one binary share a launch, and still do afterwards, since a launch holds a whole environment.
+/// Applies `change` to each test's launch. The tests of one binary still share one launch afterwards, which saves a
+/// copy of the whole environment for each test.
 fn change_launches(tests: &mut [Test], change: impl Fn(&mut Launch)) {
     for suite in tests.chunk_by_mut(Test::is_in_suite_of) {
         let mut shared = None;

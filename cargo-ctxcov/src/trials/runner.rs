@@ -15,14 +15,15 @@ use itertools::Itertools;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-/// Gives the test with an index, as the mutant's build has it.
+/// Maps a test's index to that test in the mutant's build.
 pub type MutatedTests<'a, 't> = &'a (dyn Fn(usize) -> &'t Test + Sync);
 
 pub struct TrialRunner<'a> {
     /// When the user's time budget is spent.
     pub deadline: Option<Instant>,
     pub depth: Depth,
-    /// Set for the kill matrix, in which no test may pass or fail for what another did in the same process.
+    /// Which binaries have shared state, so that their tests get a process each. Set only for the kill matrix, where
+    /// one test must not affect another's result.
     pub shared_state: Option<SharedState>,
     baseline: Baseline<'a>,
     limits: Limits,
@@ -142,7 +143,7 @@ mod tests {
     use std::path::PathBuf;
     use std::time::Duration;
 
-    /// Stands for a scratch copy, which has changed if it has this file.
+    /// A fake scratch copy. It counts as changed while a file exists at this path.
     struct Litter(PathBuf);
 
     impl Restorable for Litter {

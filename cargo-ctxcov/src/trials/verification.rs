@@ -36,7 +36,7 @@ pub enum Comparison {
 /// What libtest printed in one `cargo test`.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Transcript {
-    /// How many binaries got to their summary. A test that exits early leaves its own without one.
+    /// How many binaries printed a `test result:` summary. A binary prints none if one of its tests exits early.
     pub summaries: usize,
     /// The names of the tests that failed.
     pub failed: Vec<String>,
@@ -99,7 +99,7 @@ impl PlainResult {
     }
 }
 
-/// Whether plain cargo bears out our status. One way of being detected is as good as another.
+/// Compares our status with plain cargo's result. Any two detections agree, such as a timeout and a kill.
 pub fn compare(ours: MutantStatus, plain: &PlainResult) -> Comparison {
     use MutantStatus::{NotBuilt, OutOfMemory, Timeout, Unviable};
     match (ours, plain) {
@@ -114,7 +114,8 @@ pub fn compare(ours: MutantStatus, plain: &PlainResult) -> Comparison {
     }
 }
 
-/// Picks up to `count` mutants to verify, one of each status in turn. `mutants` gives indices in a random order.
+/// Picks up to `count` mutants to verify, one of each status in turn.
+/// `mutants` gives each mutant's index and status, in a random order.
 pub fn spread(mutants: impl Iterator<Item = (usize, MutantStatus)>, count: usize) -> Vec<usize> {
     let has_verdict = |status: MutantStatus| !matches!(status, MutantStatus::Skipped | MutantStatus::Flaky);
     let by_status = mutants.filter(|(_, status)| has_verdict(*status)).into_group_map_by(|(_, status)| *status);

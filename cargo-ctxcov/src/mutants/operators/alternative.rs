@@ -28,7 +28,7 @@ fn find(input: &Input) -> Vec<Patch> {
         }
         Node::Expression(Expr::Let(binding)) => {
             or_patterns.visit_pat(&binding.pat);
-            // No switch can stand around a `let` or its `&&` chain, so it goes around the `if` or `while`.
+            // The switch goes around the `if` or `while`, since none can stand around a `let` or its `&&` chain.
             let chain = switched.parents().take_while(|parent| matches!(parent, Expr::Let(_) | Expr::Binary(_)));
             switched = switched.up(chain.count() + 1);
         }

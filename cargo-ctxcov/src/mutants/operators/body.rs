@@ -21,7 +21,7 @@ pub const OPERATOR: Operator = Operator {
     find,
 };
 
-/// The values of a tuple are every combination of its parts' values, and a wide tuple has too many.
+/// The most values for one type. A tuple has every combination of its parts' values, so a wide tuple needs a limit.
 const MAX_VALUES: usize = 256;
 
 fn find(input: &Input) -> Vec<Patch> {
@@ -86,7 +86,7 @@ fn tuple_values<'a>(parts: impl IntoIterator<Item = &'a Type>, input: &Input) ->
     combinations.take(MAX_VALUES).map(|values| format!("({})", values.join(", "))).collect()
 }
 
-/// The values of a type such as `u8` or `io::Result<T>`, which is known only by its last name.
+/// The values of a type such as `u8` or `io::Result<T>`, which is recognised by the last segment of its path.
 fn path_values(path: &syn::Path, input: &Input) -> Vec<String> {
     let Some(segment) = path.segments.last() else { return Vec::new() };
     let name = segment.ident.to_string();
@@ -122,7 +122,7 @@ fn path_values(path: &syn::Path, input: &Input) -> Vec<String> {
         ("BTreeMap" | "HashMap", 2) => {
             return fill_named(&["@::new()", "@::from_iter([%])"], &tuple_values(types, input));
         }
-        // An unknown `Name<T>` may be a collection or a container. The compiler will say which of these exist.
+        // An unknown `Name<T>` may be a collection or a wrapper. rustc rejects the constructors that it lacks.
         (_, 1) => &["@::new()", "@::from_iter([%])", "@::new(%)", "@::from(%)"],
         _ => &["Default::default()"],
     };

@@ -5,7 +5,7 @@ use crate::mutants::switch_site::{SwitchSite, Wrapping};
 use crate::mutants::syntax::has_let;
 use syn::{Arm, Expr, Lit, Pat, Stmt};
 
-/// Binary operators, each with those that replace it.
+/// Pairs of a binary operator and its replacements.
 pub type Swaps = &'static [(&'static str, &'static [&'static str])];
 
 /// The binary operators, from the loosest to the tightest. Assignments are looser than all of them.
@@ -37,7 +37,7 @@ pub fn swap_binary_operator(input: &Input, swaps: Swaps) -> Vec<Patch> {
 
 /// How many expressions around a binary operator may group differently once it is replaced.
 ///
-/// With `+` for `*`, `b - c * d` reads `(b - c) + d`. A switch around `c * d` alone would give `b - (c + d)`.
+/// Replacing `*` with `+` in `b - c * d` gives `(b - c) + d`. A switch around just `c * d` would give `b - (c + d)`.
 fn regrouped_parents(input: &Input, original: &str, replacement: &str) -> usize {
     if precedence(original) == precedence(replacement) {
         return 0;
@@ -82,7 +82,7 @@ pub fn delete_statement(input: &Input, applies: impl Fn(&Expr) -> bool) -> Vec<P
 /// Replaces a literal with each of its `replacements`.
 pub fn replace_literal(input: &Input, replacements: impl Fn(&Lit) -> Vec<String>) -> Vec<Patch> {
     let Node::Expression(Expr::Lit(literal)) = input.node else { return Vec::new() };
-    // A table of constants would need a build for each of its entries.
+    // Skip the entries of a constant array, since each mutant there would need a build of its own.
     if input.is_constant && input.ancestry.parents().any(|parent| matches!(parent, Expr::Array(_))) {
         return Vec::new();
     }

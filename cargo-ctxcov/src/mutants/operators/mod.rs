@@ -31,7 +31,7 @@ mod unary;
 use super::operator::{Operator, Preset};
 use crate::console;
 
-/// Every operator, in the order of `--list-operators`. Mutants of one node that start together have this order too.
+/// Every operator, in the order of `--list-operators`. This also orders a node's mutants that start at the same byte.
 const ALL: &[Operator] = &[
     body::OPERATOR,
     comparison::OPERATOR,

@@ -10,7 +10,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
-/// These differ between two runs of the same command, and no doctest has a reason to read them.
+/// Environment variables that the fingerprint leaves out. They vary between runs, and no doctest should read them.
 const VOLATILE_VARIABLES: &[&str] = &["_", "CARGO_MAKEFLAGS", "OLDPWD", "SHLVL"];
 
 /// One library's doctests, as they are stored between runs.
@@ -33,7 +33,7 @@ impl CacheEntry {
         Self { inputs_fingerprint, programs_fingerprint: programs_fingerprint(&doctests), doctests, manifest, time }
     }
 
-    /// A failure to compile is never reused, since its cause may lie outside the fingerprint.
+    /// Whether the entry can be reused. Never if a doctest failed to compile: the cause may be outside the fingerprint.
     pub fn is_valid(&self, inputs_fingerprint: u64) -> bool {
         self.inputs_fingerprint == inputs_fingerprint
             && self.programs_fingerprint == programs_fingerprint(&self.doctests)
@@ -53,7 +53,7 @@ fn programs_fingerprint(doctests: &[Doctest]) -> u64 {
 
 /// A fingerprint of all that compiling the doctests could read.
 ///
-/// rustdoc does not say what a doctest read, and through a macro that may be any file or variable.
+/// rustdoc does not report what a doctest read, and a macro such as `include_str!` or `env!` can read anything.
 pub fn inputs_fingerprint(
     target: &DoctestTarget,
     workspace: &Workspace,

@@ -30,7 +30,7 @@ struct Finished {
     stderr: String,
 }
 
-/// Keeps the binaries in `folder`.
+/// Has rustdoc compile the target's doctests, and keeps their binaries in `folder`.
 pub fn run_rustdoc(target: &DoctestTarget, policy: &Policy, builder: &Builder, folder: &Utf8Path) -> Result<Captured> {
     capture(target, policy, builder.scratch_folder(), builder.limit, folder)
 }
@@ -51,7 +51,7 @@ fn capture(
 
     let Finished { status, paired, stderr } = socket.serve(&mut command, limit, folder, &ignored)?;
     process::fail_if_interrupted()?;
-    // rustdoc also fails when a single doctest does not compile, or should have panicked. The transcript shows those.
+    // rustdoc also fails if one doctest does not compile or is `should_panic`. `transcript` handles both cases.
     if !status.success() && !paired.output.contains("test result: FAILED") {
         bail!(
             "rustdoc cannot compile the doctests of {}; `--tests` leaves them out:\n{stderr}\n{}",
@@ -66,7 +66,7 @@ fn capture(
 fn rustdoc_command(target: &DoctestTarget, policy: &Policy, stand_in: &Utf8Path, manifest: &Path) -> Result<Command> {
     let mut command = target.rustdoc.command();
     command.arg("--test-runtool").arg(stand_in).args(["--color=never", "-Cstrip=debuginfo"]);
-    // With one thread libtest prints a test's name and its result apart, and with more as one line.
+    // Use at least two threads, so that libtest prints a test's name and its result together as one line.
     let options = [format!("--test-threads={}", policy.jobs.max(2)), "--color=never".to_owned()];
     for argument in policy.arguments.selection.iter().chain(&policy.arguments.ignored).chain(&options) {
         command.arg(format!("--test-args={argument}"));
@@ -83,7 +83,7 @@ fn ignored_names(target: &DoctestTarget) -> Result<Vec<String>> {
     Ok(listing.lines().filter_map(|line| line.strip_suffix(": test")).map(str::to_owned).collect())
 }
 
-/// Where the stand-ins call.
+/// The socket that the stand-ins connect to.
 struct Socket {
     listener: LocalListener,
     path: Utf8PathBuf,
@@ -125,7 +125,7 @@ impl Socket {
 
             let status = child.wait_within(limit, || false);
             let paired = pairing.join().expect("pairing does not panic");
-            // The listening thread ends at a connection that sends nothing.
+            // Stop the listening thread, by making a connection that sends nothing.
             drop(LocalStream::connect(&path));
             let stderr = stderr.join().unwrap_or_default();
             Ok(Finished { status: status?, paired: paired?, stderr })
@@ -133,7 +133,7 @@ impl Socket {
     }
 }
 
-/// `None` if the caller sends no program.
+/// Reads the program that a stand-in sends. `None` if the connection carries none.
 fn receive(connection: LocalStream) -> Option<Waiting> {
     let mut line = String::new();
     BufReader::new(&connection).read_line(&mut line).ok()?;

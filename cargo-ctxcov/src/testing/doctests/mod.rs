@@ -76,7 +76,7 @@ impl Doctests {
             kind: "doc".to_owned(),
             name: target.name.clone(),
             runner: target.runner.clone(),
-            // A doctest that never names the library links neither it nor the runtime.
+            // A doctest that never names the library links neither the library nor the runtime.
             links_runtime: false,
         });
         self.tests.extend(entry.doctests.into_iter().map(|doctest| doctest.into_test(&target.rustdoc, &suite)));

@@ -7,7 +7,7 @@ use regex::{NoExpand, Regex};
 use serde::{Deserialize, Serialize};
 use std::sync::{Arc, LazyLock};
 
-/// Makes a binary of merged doctests run the one with this index. The variable is internal to rustdoc.
+/// The variable that tells a binary of merged doctests which one to run, by index. It is internal to rustdoc.
 pub const MERGED_INDEX_VARIABLE: &str = "RUSTDOC_DOCTEST_RUN_NB_TEST";
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -44,7 +44,7 @@ impl Doctest {
         matches!(self.state, State::Settled { outcome, .. } if outcome.is_failure())
     }
 
-    /// The test runs in the environment that cargo gave `rustdoc`.
+    /// Makes a test that runs in the environment that cargo gave `rustdoc`.
     pub fn into_test(self, rustdoc: &Launch, suite: &Arc<Suite>) -> Test {
         let method = match self.state {
             State::Settled { outcome, output } => Method::Settled { outcome, output },

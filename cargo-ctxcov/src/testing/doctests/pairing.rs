@@ -12,7 +12,7 @@ use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use std::collections::{HashMap, VecDeque};
 
-/// A stand-in that waits to be released, which dropping `connection` does.
+/// A stand-in that is waiting. Dropping `connection` releases it.
 pub struct Waiting {
     pub connection: LocalStream,
     pub program: Program,
@@ -33,7 +33,8 @@ pub struct Paired {
     pub programs: Vec<Program>,
 }
 
-/// Copies the binaries into `folder`. `ignored` names the ignored doctests, if the user has asked to run those.
+/// Pairs each binary with its result line, and copies the binaries into `folder`.
+/// `ignored` names the ignored doctests, if the user has asked to run those.
 pub fn pair(events: impl IntoIterator<Item = Event>, folder: &Utf8Path, ignored: &[String]) -> Result<Paired> {
     let mut pairing = Pairing {
         folder,

@@ -14,7 +14,7 @@ use std::process::{Command, ExitCode};
 
 /// The name of the socket, which lies beside the link that starts the stand-in.
 pub const SOCKET: &str = "doctests.socket";
-/// Holds the user's runner as JSON. A merged binary for another platform needs that even to list its tests.
+/// Holds the user's runner as JSON. A merged binary for another platform needs the runner even to list its tests.
 pub const RUNNER_VARIABLE: &str = "CTXCOV_DOCTEST_RUNNER";
 /// The line that the stand-in prints ahead of a merged binary's own lines.
 pub const MERGED_MARK: &str = "ctxcov-merged-doctests";
@@ -45,7 +45,7 @@ pub fn hand_over() -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// Whether this is a merged binary that reads both of rustdoc's variables. One that does not counts as a single test.
+/// Whether this is a merged binary that reads both of rustdoc's variables. Any other binary counts as a single test.
 fn can_run_tests_singly(binary: &[u8]) -> bool {
     let mentions = |name: &str| memchr::memmem::find(binary, name.as_bytes()).is_some();
     mentions(MERGED_INDEX_VARIABLE) && mentions(MERGED_PROGRAM_VARIABLE)

@@ -59,7 +59,7 @@ pub fn doctests(output: &str, programs: Vec<Program>) -> Result<Vec<Doctest>> {
     Ok(doctests)
 }
 
-/// Skips the reports of failures, which may quote anything.
+/// The result lines in the output. The reports of failures are skipped, since they may quote such a line.
 fn result_lines(output: &str) -> Vec<ResultLine<'_>> {
     let mut results = Vec::new();
     let mut is_in_failures = false;
@@ -76,7 +76,7 @@ fn result_lines(output: &str) -> Vec<ResultLine<'_>> {
     results
 }
 
-/// Takes the next of the `programs` if the doctest has one.
+/// The state of the doctest on `line`. If the doctest runs, this takes the next of the `programs` for it.
 fn state_of(line: &ResultLine, output: &str, programs: &mut impl Iterator<Item = Program>) -> Result<State> {
     let settled = |outcome, output: &str| Ok(State::Settled { outcome, output: output.to_owned() });
     if line.is_ignored() {

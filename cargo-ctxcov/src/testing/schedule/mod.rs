@@ -1,4 +1,4 @@
-//! Runs the tests concurrently, and believes a failure only when it is not caused by how they were run.
+//! Runs the tests concurrently. A test that fails is run again in other ways, in case the schedule caused the failure.
 //!
 //! [`plan`] decides what to run next, and [`worker`] runs it.
 

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use std::cmp::Reverse;
 use std::time::Duration;
 
-/// A whole binary may take this many times as long as its tests did one by one, and the extra seconds.
+/// A whole binary's time limit is this factor times the total time of its tests, plus the extra seconds below.
 const WHOLE_BINARY_TIME_FACTOR: f64 = 5.0;
 const WHOLE_BINARY_EXTRA_SECONDS: f64 = 10.0;
 
@@ -24,7 +24,8 @@ pub enum Phase {
     KnownCollisions,
     /// Each test that failed beside others runs again alone, in case it collided with one.
     RerunAlone,
-    /// Each binary that still has failures runs as under cargo, in case a test needs what another did in its process.
+    /// Each binary that still has failures runs in one process, as under cargo,
+    /// in case a test depends on an earlier test.
     WholeBinaries,
 }
 
@@ -62,7 +63,7 @@ pub fn after_attempt(outcome: Outcome, retries_used: u32, retries_allowed: u32) 
     }
 }
 
-/// A test's result before anything has run. It is [`Outcome::NotRun`] for just the tests that are to run.
+/// A test's result before anything has run. The outcome is [`Outcome::NotRun`] exactly if the test is to be run.
 pub fn initial_result(test: &Test, policy: &Policy) -> TestResult {
     if policy.excludes(test) {
         return TestResult::without_running(Outcome::Excluded);
@@ -107,7 +108,7 @@ impl<'a> Plan<'a> {
                 vec![Step::Concurrently(lanes(&self.concurrent, self.tests, self.policy, self.history))]
             }
             Phase::KnownCollisions => self.alone.iter().copied().map(Step::Alone).collect(),
-            // Each test has run alone already.
+            // With one job or one test, each test has run alone already.
             Phase::RerunAlone if self.policy.jobs <= 1 || self.concurrent.len() <= 1 => Vec::new(),
             Phase::RerunAlone => {
                 let failed = self.concurrent.iter().copied().filter(|test| results[*test].outcome.is_failure());
@@ -121,7 +122,8 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// `None` if the binary would also run a test that the user has excluded, or one that does not end.
+    /// The step that runs the binary of the `failed` tests.
+    /// `None` if the binary has a test that is excluded or timed out.
     fn whole_binary(&self, failed: &[usize], results: &[TestResult]) -> Option<Step> {
         let first = &self.tests[failed[0]];
         let in_binary = self.tests.iter().positions(|test| test.is_in_suite_of(first));
@@ -135,7 +137,8 @@ impl<'a> Plan<'a> {
     }
 }
 
-/// Divides the `chosen` tests into lanes, the longest first. A serial group is one lane, and any other test its own.
+/// Divides the `chosen` tests into lanes: one for each serial group, and one for each other test.
+/// With several jobs, the slowest lane comes first.
 pub fn lanes(chosen: &[usize], tests: &[Test], policy: &Policy, history: &History) -> Vec<Lane> {
     let groups_of = |test: usize| policy.serial_groups.iter().positions(move |group| group.matches(&tests[test]));
 

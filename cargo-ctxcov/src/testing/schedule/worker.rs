@@ -1,4 +1,4 @@
-//! Takes the steps of a [`Plan`].
+//! Carries out the steps of a [`Plan`].
 
 use super::plan::{self, AfterAttempt, Lane, Phase, Plan, Step};
 use crate::console;
@@ -39,7 +39,7 @@ pub fn run_all(
     Ok(results)
 }
 
-/// Runs once more each test that passed with no pass condition and hit a probe. The others are [`Outcome::NotRun`].
+/// Reruns each test that passed with no pass condition and hit a probe. The other tests get [`Outcome::NotRun`].
 pub fn run_again(tests: &[Test], first: &[TestResult], policy: &Policy, history: &History) -> Result<Vec<TestResult>> {
     let mut policy = policy.clone();
     policy.arguments.shows_output = false;
@@ -106,7 +106,7 @@ impl Workers<'_> {
         })
     }
 
-    /// Each of the `failed` tests that passes in one process with the rest of its binary counts as passed.
+    /// Runs the binary of the `failed` tests in one process. Each of those tests that passes there counts as passed.
     fn run_whole_binary(&self, failed: &[usize], time_limit: Duration, results: &mut [TestResult]) -> Result<()> {
         let first = &self.tests[failed[0]];
         let Some(mut launch) = first.launch_whole_binary(&self.policy.arguments) else { return Ok(()) };

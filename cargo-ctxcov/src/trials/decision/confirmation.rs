@@ -21,7 +21,7 @@ pub struct Evidence {
     pub was_disturbed: bool,
     /// Whether the test needed a retry to pass its baseline.
     pub is_known_flaky: bool,
-    /// Whether this is one of the test's failures that are picked for a control.
+    /// Whether this failure is picked for a control. Only a sample of each test's failures is.
     pub is_control_due: bool,
     /// Whether the mutant has already timed out in another test, which makes a busy machine an unlikely cause.
     pub has_timed_out_before: bool,
@@ -51,7 +51,7 @@ pub enum Step {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Conclusion {
     Passed,
-    /// The latest failure is the mutant's doing.
+    /// The latest failure is blamed on the mutant. Once the time budget is spent, that happens without a control.
     Detected,
     /// The failing test also fails without the mutant.
     Flaky,

@@ -19,9 +19,9 @@ pub struct Failure {
 pub enum Cause {
     /// The test failed, crashed or exited early.
     Failed,
-    /// The test passed its limit on calls and loop turns.
+    /// The test exceeded its limit on calls and loop turns.
     RanAway,
-    /// The test passed its time limit, which a busy machine can also cause.
+    /// The test exceeded its time limit, which a busy machine can also cause.
     Blocked,
     OutOfMemory,
 }

@@ -16,7 +16,7 @@ pub struct Interference {
     clean_at: Moment,
 }
 
-/// A point in time, told by how many unfiltered processes had ended by then.
+/// A point in time, measured as the number of unfiltered processes that had ended by then.
 #[derive(Clone, Copy, Default)]
 pub struct Moment(u64);
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 /// Added to the limit on turns, so that a test with a tiny baseline has room too.
 const EXTRA_TURNS: u64 = 1_000_000;
-/// A batch is stopped at this many times its baseline turns. Its tests are then run one by one.
+/// A batch is stopped at this many times its baseline turns, plus [`EXTRA_TURNS`]. Its tests then run one by one.
 const BATCH_TURNS_FACTOR: u64 = 2;
 const MIN_QUICK_RUN_TURNS: u64 = 1_000;
 const MAX_QUICK_RUN_TURNS: u64 = 100_000;
@@ -24,7 +24,7 @@ pub struct Limits {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TurnBudget {
     Full,
-    /// For tests that share a process only to save time.
+    /// A lower limit, for tests that share a process only to save time and so can run again one by one.
     Batch,
     /// Enough to see whether a test fails soon.
     QuickRun,

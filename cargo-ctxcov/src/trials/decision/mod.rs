@@ -7,7 +7,7 @@
 //! - Tests are named by their indices in the run.
 //! - A *batch* is the tests that run in one process.
 //! - A *control* is a run of a failing test without the mutant.
-//! - A test *runs away* when it passes its limit on calls and loop turns, and *blocks* when it passes that on time.
+//! - A test *runs away* when it exceeds its limit on calls and loop turns, and *blocks* when it exceeds its time limit.
 
 mod confirmation;
 mod failure;

@@ -3,18 +3,18 @@
 use super::search::Depth;
 use std::collections::{HashMap, HashSet};
 
-/// Each of a test's first so many failures gets a control.
+/// How many of a test's first failures each get a control.
 const FIRST_CONTROLS: u32 = 5;
-/// After those, one failure in so many gets a control.
+/// After [`FIRST_CONTROLS`], every nth failure of the test gets a control.
 const CONTROL_INTERVAL: u32 = 5;
-/// The kill matrix gives each test many times as many failures, so a longer interval gives no fewer controls.
+/// The interval for the kill matrix. Each test fails far more often there, so it still gets enough controls.
 const MATRIX_CONTROL_INTERVAL: u32 = 25;
 
 #[derive(Default)]
 pub struct TestRecords {
-    /// By test, how many processes have failed in it with a mutant on.
+    /// For each test, how many times it has failed with a mutant on.
     failures: HashMap<usize, u32>,
-    /// By the name of an item and then by test, how many mutants of that item the test has killed.
+    /// `kills[item][test]` is how many mutants of the item the test has killed.
     kills: HashMap<String, HashMap<usize, u32>>,
     /// The tests that also fail without a mutant. The mutants that they seemed to kill must be tried again.
     flaky: HashSet<usize>,
@@ -25,7 +25,7 @@ impl TestRecords {
         *self.failures.entry(test).or_default() += 1;
     }
 
-    /// Whether the test's latest failure is picked for a control. A control for each would double the time of a kill.
+    /// Whether the test's latest failure gets a control. A control for every failure would double the time of a kill.
     pub fn is_control_due(&self, test: usize, depth: Depth) -> bool {
         let failures = self.failures.get(&test).copied().unwrap_or_default();
         let interval = match depth {
@@ -40,7 +40,7 @@ impl TestRecords {
         *kills_by_test.entry(test).or_default() += 1;
     }
 
-    /// By test, how many mutants of `item` it has killed.
+    /// For each test, how many mutants of `item` it has killed.
     pub fn kills_in(&self, item: &str) -> HashMap<usize, u32> {
         self.kills.get(item).cloned().unwrap_or_default()
     }

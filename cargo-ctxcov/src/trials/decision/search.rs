@@ -1,4 +1,4 @@
-//! Keeps track of which of a mutant's tests are still to run, and gives the verdict once none is.
+//! Tracks which of a mutant's tests are still to run, and gives the verdict once none are left.
 //!
 //! A test that fails outright outranks one that ran away, whichever ran first. So after a test has run away, the
 //! remaining batches get a *quick run*, with few turns, to see whether one of them fails.
@@ -8,7 +8,7 @@ use super::verdict::{MutantStatus, MutantVerdict};
 use crate::testing::PassCondition;
 use std::collections::BTreeMap;
 
-/// Each test that runs away costs a process, and in a large suite thousands may.
+/// The most quick runs for one mutant. Each test that runs away costs a process, and thousands of tests may run away.
 const MAX_QUICK_RUNS: usize = 50;
 
 /// How far a mutant is tried.
@@ -32,15 +32,15 @@ pub enum Counted {
 
 pub struct Search<'a> {
     pub(super) depth: Depth,
-    /// For each test of the run, what it took to pass its baseline.
+    /// By test index, the condition under which the test passed its baseline. `None` if it passed at the first try.
     pass_conditions: &'a [Option<PassCondition>],
     /// The tests that reach the mutant.
     reaching: &'a [usize],
     pub(super) pending: Vec<Batch>,
-    /// By killing test, the status that it gives the mutant.
+    /// Each test that detected the mutant, and how: `Killed`, `Timeout` or `OutOfMemory`.
     kills: BTreeMap<usize, MutantStatus>,
     has_flaky_failure: bool,
-    /// `None` while batches get their full run.
+    /// How many more quick runs are allowed. `None` while batches get full runs instead.
     quick_runs_left: Option<usize>,
 }
 
@@ -84,13 +84,13 @@ impl<'a> Search<'a> {
         batch.len() > 1 && !self.any_has(batch, PassCondition::SharesProcess)
     }
 
-    /// A flaky test kills nothing. The rest of its batch is tried without it.
+    /// Records the failure of a flaky test, which counts as no kill, and queues the rest of its batch.
     pub(super) fn add_flaky(&mut self, batch: &[usize], test: usize) {
         self.has_flaky_failure = true;
         self.add_pending(batch.iter().copied().filter(|other| *other != test).collect());
     }
 
-    /// Takes in a failure that is the mutant's doing.
+    /// Records a failure that is blamed on the mutant.
     pub(super) fn add_failure(&mut self, batch: &[usize], failure: Failure) -> Counted {
         // A test that ran away in a batch may pass by itself, where its limit on turns is higher.
         let is_inconclusive = failure.cause == Cause::RanAway || !failure.is_named;
@@ -116,7 +116,7 @@ impl<'a> Search<'a> {
         self.quick_runs_left = Some(MAX_QUICK_RUNS);
     }
 
-    /// Counts the batch's other failures as kills, and queues the tests that it did not get to.
+    /// Counts the batch's other failures as kills, and queues its unfinished tests.
     fn add_rest_of_batch(&mut self, failure: Failure) {
         // A batch that is a whole binary also has tests that do not reach the mutant.
         for test in failure.failed_later {
@@ -140,7 +140,7 @@ impl<'a> Search<'a> {
                 self.pending = vec![batch.to_vec()];
                 self.quick_runs_left = None;
             }
-            // Such a run is not quick, and the next ones may be as slow.
+            // This run was slow and the next ones may be too, so stop the quick runs.
             Cause::Blocked | Cause::OutOfMemory => self.pending.clear(),
             Cause::RanAway if self.is_splittable(batch) => self.add_pending(failure.unfinished),
             Cause::RanAway => {}

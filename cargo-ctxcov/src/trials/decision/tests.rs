@@ -15,7 +15,7 @@ const REMARKS: &[Option<PassCondition>] =
 enum Reply {
     Passes,
     Fails(Failure),
-    /// While a process that may change files was running.
+    /// The test fails while a process that may change files is running.
     FailsDisturbed(Failure),
     /// The time budget runs out during the step.
     Late(Box<Reply>),

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// The order matters: where tests disagree, the earliest status is the mutant's.
+/// The order matters: if a mutant's tests give different statuses, the one declared first here wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum MutantStatus {
@@ -39,7 +39,7 @@ impl MutantStatus {
     }
 }
 
-/// A mutant's status, and the tests behind it by their indices in the run.
+/// A mutant's status, and the tests that reached and killed the mutant, as indices in the run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MutantVerdict {
     pub status: MutantStatus,
