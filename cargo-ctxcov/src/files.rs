@@ -49,7 +49,7 @@ pub fn read_cache<T: serde::de::DeserializeOwned>(path: &Utf8Path) -> Option<T> 
     parse_checksummed(&fs::read_to_string(path).ok()?)
 }
 
-/// A value as one line: a checksum, a space, and the JSON that the checksum is of.
+/// Writes a value as one line: the checksum of its JSON, a space, and the JSON.
 pub fn checksummed(value: &impl serde::Serialize) -> Result<String> {
     let json = serde_json::to_string(value)?;
     Ok(format!("{} {json}", checksum(&json)))
@@ -128,7 +128,7 @@ pub fn normalised(path: &Utf8Path) -> Utf8PathBuf {
     plain
 }
 
-/// Resolves the symbolic links in `path`. Both it and the result are relative to `root`. `None` if no file is there.
+/// Resolves the symbolic links in `path`. `path` and the result are relative to `root`. `None` if the file is missing.
 pub fn without_links(root: &Utf8Path, path: &Utf8Path) -> Option<Utf8PathBuf> {
     let real_path = root.join(path).canonicalize_utf8().ok()?;
     let real_root = root.canonicalize_utf8().ok()?;

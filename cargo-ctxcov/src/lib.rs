@@ -1,4 +1,4 @@
-//! The `cargo ctxcov` subcommand. This library is its inside, and promises no interface.
+//! The `cargo ctxcov` subcommand. This library is internal to the binary, and has no stable interface.
 //!
 //! Data goes one way through the stages; `docs/architecture.md` has the map.
 
@@ -41,7 +41,7 @@ pub fn main() -> ExitCode {
     result.unwrap_or_else(|error| exit::report(&error).into())
 }
 
-/// Property tests try the same cases on every run.
+/// A configuration with a fixed seed, so that property tests try the same cases on every run.
 #[cfg(test)]
 fn seeded() -> proptest::test_runner::Config {
     proptest::test_runner::Config {

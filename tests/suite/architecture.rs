@@ -17,7 +17,7 @@ struct Stage {
     uses: BTreeSet<String>,
 }
 
-/// The first group of each match.
+/// The first capture group of each match of `pattern` in `text`.
 fn captures(pattern: &str, text: &str) -> Vec<String> {
     Regex::new(pattern).unwrap().captures_iter(text).map(|found| found[1].to_owned()).collect()
 }
@@ -37,7 +37,7 @@ fn stage_in_row(row: &str) -> Stage {
     Stage { name: names_in(cells[1]).remove(0), uses: names_in(cells[3]).into_iter().collect() }
 }
 
-/// The modules that a file declares, but for those under `#[cfg(test)]`.
+/// The modules that a file declares, except those under `#[cfg(test)]`.
 fn child_modules(text: &str) -> Vec<String> {
     let test_only = captures(r"(?m)^#\[cfg\(test\)\]\n(?:pub\S* )?mod (\w+);", text);
     let mut modules = captures(r"(?m)^(?:pub\S* )?mod (\w+);", text);

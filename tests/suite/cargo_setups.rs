@@ -2,7 +2,7 @@
 
 use crate::common::{Exit, Project, TOOL, manifest};
 
-/// Of its four functions, a doctest runs one and a unit test another.
+/// A library with four functions. A doctest runs one of them, and a unit test runs another.
 const HALF_TESTED: &str = "
 /// ```
 /// assert_eq!(subject::one(), 1);
@@ -69,7 +69,7 @@ fn a_build_that_our_wrapper_did_not_make_stops_the_run() {
 #[test]
 fn a_test_that_cannot_reach_its_hit_map_stops_the_run() {
     let project = Project::library(HALF_TESTED);
-    // Like a runner on another machine, it passes on neither the environment nor descriptor 237, the hit map's.
+    // Like a runner on another machine, this script drops the environment and the hit map's descriptor, 237.
     let runner = project.script("remote", "exec bash -c 'exec env -i \"$@\" 237<&-' - \"$@\"");
     project.write(".cargo/config.toml", format!("target.'cfg(unix)'.runner = '{runner}'"));
     project.run_expecting("--lib", Exit::Error).assert_says("could not record what it ran");

@@ -14,7 +14,7 @@ fn rustc_tells_traits_of_the_same_name_apart() {
             "Convert::fresh [Counter as Convert<char, 2>]"
         ]
     );
-    // Only the true side of the closure that captures nothing ran, and for one of two implementors.
+    // The only branch is the `if` in a closure in `Convert::many`. It was only true, for one of two implementors.
     assert_eq!(outcome.figure("implementor.branch"), "1 of 4");
     assert_eq!(outcome.figure("implementor.call"), "3 of 4");
 }

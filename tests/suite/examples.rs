@@ -1,4 +1,4 @@
-//! Each example has a fault at full branch coverage, and its one gap leads to it.
+//! Each example has a bug despite full branch coverage. A test that closes the example's one gap finds the bug.
 
 use crate::common::{Exit, Project};
 

@@ -10,8 +10,8 @@ use serde_json::Value;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-/// Goes through every stage on the fixture `kill_matrix`. The constant `STEP` is left out, since each of its mutants
-/// costs a build.
+/// A command that goes through every stage on the fixture `kill_matrix`. It leaves out the constant `STEP`, since each
+/// of that constant's mutants costs a build.
 const ANALYZE: &str = "analyze --exclude-function STEP";
 
 /// The JSON report without `mutation`, whose times and count of reused verdicts differ between runs.
@@ -76,7 +76,7 @@ fn a_read_only_checkout_is_measured_with_its_target_folder_elsewhere() {
     let project = Project::fixture("kill_matrix");
     project.shell("cargo generate-lockfile && chmod -R a-w .");
     let outcome = project.run("analyze --tests --exclude-function STEP --target-dir ../elsewhere");
-    // Otherwise the temporary folder could not be removed.
+    // Make the files writable again, so that the temporary folder can be removed.
     project.shell("chmod -R u+w . ../elsewhere");
     assert!(!project.exists("target"));
     assert_eq!(outcome.figure("function"), "3 of 3");
@@ -96,8 +96,8 @@ fn a_full_disk_is_an_error_and_not_a_figure() {
     let project = Project::fixture("kill_matrix");
     let expected = project.run("--tests");
 
-    // `target` grows in steps, so that space runs out at different stages. A run that fails must end with 1 and write
-    // no report. The last run has room, and finds whatever the others left.
+    // `target` grows in steps, so that space runs out at different stages. A run that fails must exit with 1 and write
+    // no report. The last run has room, and must cope with whatever the failed runs left behind.
     let script = format!(
         "set -e
          measure() {{ '{TOOL}' --tests --json ../result.json; }}
@@ -117,7 +117,7 @@ fn a_full_disk_is_an_error_and_not_a_figure() {
     assert_eq!(&project.read_json("../result.json"), expected.json());
 }
 
-/// The files below `target/ctxcov`, but for the folders there that cargo and rustc manage.
+/// The files below `target/ctxcov`, except those in the folders that cargo and rustc manage.
 fn files_kept_by_the_tool(project: &Project) -> Vec<PathBuf> {
     let entries = walkdir::WalkDir::new(project.root.join("target/ctxcov")).into_iter();
     let entries = entries.filter_entry(|entry| entry.file_name() != "cargo" && entry.file_name() != "incremental");
@@ -132,7 +132,7 @@ fn damage(path: &Path) {
     std::fs::write(path, damaged).unwrap();
 }
 
-/// The macro and the runtime are left to the next test, since this one shares their cache with other tests.
+/// Does not damage the macro and the runtime, whose cache is shared with other tests. The next test covers them.
 #[test]
 fn damage_to_anything_that_the_tool_keeps_costs_only_time() {
     let project = Project::fixture("kill_matrix");
@@ -151,7 +151,7 @@ fn another_toolchain_or_a_damaged_cache_gets_a_new_macro() {
     let project = Project::fixture("own_allocator");
     let expected = project.run("--tests");
 
-    // The same compiler, but for one more line in its version.
+    // A script that runs the usual rustc, but adds a line to its version so that it looks like another toolchain.
     let rustc =
         project.script("rustc", r#"case "$*" in -vV) rustc -vV && echo 'another: yes';; *) exec rustc "$@";; esac"#);
     project.write(".cargo/config.toml", format!("build.rustc = {rustc:?}\n"));

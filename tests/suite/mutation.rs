@@ -34,7 +34,8 @@ fn mutants_that_do_harm_are_stopped_and_kill_no_other() {
     ] {
         assert!(mutants.iter().any(|mutant| mutant == expected), "{expected} is not in {mutants:#?}");
     }
-    // A mutant of `folder` has a test delete `data/`. Unless that is restored, the test that calls `unchecked` fails.
+    // A mutant of `folder` makes a test delete `data/`. If that were not restored, the test that calls `unchecked`
+    // would fail, and seem to kill its mutants.
     assert_eq!(outcome.statuses_in("unchecked"), "survived");
 }
 

@@ -77,7 +77,7 @@ fn a_failing_test_is_shown_and_can_be_left_out() {
 
 /// Whether the process whose id is in `pid_file` is gone or a zombie.
 fn has_ended(project: &Project, pid_file: &str) -> bool {
-    // `ps` also prints no state for an id that is no number.
+    // Parse the id first: for an invalid id `ps` prints no state either, which would look like an ended process.
     let pid: u32 = project.read(pid_file).trim().parse().unwrap();
     let state = project.command("ps").args(["-o", "stat=", "-p", &pid.to_string()]).output().unwrap().stdout;
     state.trim_ascii().first().is_none_or(|letter| *letter == b'Z')

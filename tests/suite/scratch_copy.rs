@@ -2,7 +2,7 @@
 
 use crate::common::{Exit, Project};
 
-/// Its test kills the mutant `false` on line 1.
+/// A library whose test kills the mutant `false` on line 1.
 const TESTED_FLAG: &str = "pub fn flag() -> bool { true }\n#[test] fn flagged() { assert!(flag()); }\n";
 
 fn is_copied(project: &Project, path: &str) -> bool {

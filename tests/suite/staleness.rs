@@ -1,4 +1,4 @@
-//! Nothing that an earlier run left decides a figure once its inputs have changed.
+//! What an earlier run cached is not reused once its inputs have changed.
 
 use crate::common::{COMPILING, Exit, Project};
 

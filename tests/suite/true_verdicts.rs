@@ -1,4 +1,4 @@
-//! A verdict is what the real patch would give, also where a switch would behave otherwise.
+//! A verdict is what the real patch would give, even where a switch would behave differently.
 
 use crate::common::{Exit, Outcome, Project, manifest, text_at};
 
@@ -124,7 +124,7 @@ fn verify_agrees_on_each_kind_of_verdict() {
 
 #[test]
 fn verify_corrects_a_verdict_and_names_the_fault() {
-    // A test that reads the source sees a real patch, and no switch.
+    // A test that reads the source file notices a real patch, but not a switch.
     let project = Project::library("pub fn flag() -> bool { true }\n");
     project.write(
         "tests/reads.rs",

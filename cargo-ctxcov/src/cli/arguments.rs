@@ -186,7 +186,7 @@ pub enum SetFormat {
     Names,
 }
 
-/// The run that a question is about.
+/// The flags that choose the saved run for `explain`, `locate` and `minimize`.
 #[derive(Args)]
 pub struct SavedRunFlags {
     /// The saved run [default: the project's latest]

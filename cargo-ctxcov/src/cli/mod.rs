@@ -32,7 +32,7 @@ pub fn parse() -> Cli {
     cli
 }
 
-/// cargo runs `cargo ctxcov ARGS` as `cargo-ctxcov ctxcov ARGS`.
+/// Drops the word that cargo adds: cargo runs `cargo ctxcov ARGS` as `cargo-ctxcov ctxcov ARGS`.
 fn without_subcommand_name(mut arguments: Vec<OsString>) -> Vec<OsString> {
     if arguments.get(1).is_some_and(|argument| argument == "ctxcov") {
         arguments.remove(1);
@@ -40,7 +40,8 @@ fn without_subcommand_name(mut arguments: Vec<OsString>) -> Vec<OsString> {
     arguments
 }
 
-/// In `cargo ctxcov mutat` and `cargo ctxcov --lib mutate`, the last word parses as a filter for tests.
+/// A warning if a test filter looks like a subcommand. In `cargo ctxcov mutat` and `cargo ctxcov --lib mutate`, clap
+/// parses the last word as a filter.
 fn warning_if_like_a_command(filter: &str) -> Option<String> {
     let cli = Cli::command();
     let commands = cli.get_subcommands().map(clap::Command::get_name);

@@ -98,7 +98,7 @@ fn gate_in(area_of: fn(&str) -> Result<Area, String>, text: &str) -> Result<Gate
 }
 
 impl ReportFlags {
-    /// The error for a flag whose output a run of this kind has no data for, if there is such a flag.
+    /// An error message if a flag asks for data that this kind of run lacks, as `--lcov` does after `mutate`.
     pub fn unsupported_by(&self, kind: Kind) -> Option<&'static str> {
         match kind {
             Kind::Coverage | Kind::Mutation if self.matrix.is_some() || self.tables == Detail::Full => {

@@ -1,4 +1,4 @@
-//! `cargo ctxcov analyze`: measures coverage, and then runs every test on every mutant that it reaches.
+//! `cargo ctxcov analyze`: measures coverage, and then tries each mutant with every test that reaches it.
 
 use super::measure::measure;
 use super::mutate::{self, Plan, SkipReason};

@@ -1,4 +1,4 @@
-//! Warnings about what in a project would make a figure mislead, each with the step that mends it.
+//! Warnings about things in a project that make a figure misleading. Most also say how to fix the cause.
 
 use super::session::Session;
 use crate::build::{Built, scratch};
@@ -9,7 +9,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use itertools::Itertools;
 
 const MAX_TESTS_NAMED: usize = 5;
-/// How many tokens before the word `coverage` the word `cfg` or `cfg_attr` may stand.
+/// The word `coverage` counts as a cfg option only if `cfg` or `cfg_attr` is at most this many tokens before it.
 const MAX_TOKENS_FROM_CFG: usize = 12;
 
 pub fn for_coverage(session: &Session, sources: &Sources, built: &Built, tests: &[run::Test]) -> Vec<String> {
@@ -22,7 +22,8 @@ pub fn for_coverage(session: &Session, sources: &Sources, built: &Built, tests: 
     if has_binary || has_example || workspace.has_unhashed_artifacts() {
         hints.extend(code.path_into_target_folder());
     }
-    // Without a binary, a test's own cargo can run the crate's code only in a macro, which never earns coverage.
+    // If the workspace has no binary, a test that calls cargo can run the crate's code only as a macro. Macros never
+    // earn coverage, so nothing is lost.
     if has_binary && hints.is_empty() {
         hints.extend(code.call_of_cargo());
     }
@@ -86,7 +87,7 @@ impl<'a> SelectedCode<'a> {
         }
     }
 
-    /// `FILE:LINE` of the first token that `is_wanted`, which gets the token's file and index.
+    /// `FILE:LINE` of the first token that `is_wanted` accepts. `is_wanted` gets the token's file and index.
     fn find_token(&self, is_wanted: impl Fn(&SourceFile, usize) -> bool) -> Option<String> {
         self.files.iter().find_map(|file| {
             let index = (0..file.tokens.len()).find(|index| is_wanted(file, *index))?;
@@ -122,7 +123,7 @@ impl<'a> SelectedCode<'a> {
         ))
     }
 
-    /// If a test failed, looks for an `unbuilt` binary that its output, or a string in any test, names.
+    /// If a test failed, looks for an `unbuilt` binary named in the failure's output or in any test's strings.
     fn needed_binary(&self, unbuilt: &[UnbuiltBinary], tests: &[run::Test]) -> Option<String> {
         let failures = tests.iter().filter(|test| test.outcome.is_failure()).collect_vec();
         if failures.is_empty() {

@@ -14,7 +14,7 @@ use crate::testing::{self, doctests};
 use anyhow::{Result, ensure};
 use ctxcov_protocol::environment::Features;
 
-/// This many goals take about a gigabyte of memory.
+/// The most goals that a run may have. This many take about a gigabyte of memory.
 const MAX_GOALS: usize = 20_000_000;
 
 pub fn coverage(arguments: CoverageArguments, settings_files: SettingsFiles) -> Result<Exit> {
@@ -65,7 +65,8 @@ pub fn measure(session: &Session, sources: &Sources) -> Result<Run> {
     stages::end("listing goals and tests");
 
     console::status("Running", format_args!("{}, {} at a time", count(tests.len(), "test"), policy.jobs));
-    // Under `analyze` an exploration must try the same inputs as it does on the mutants, where no coverage guides it.
+    // Only `analyze` counts assertions. Its explorations must try the same inputs here as on the mutants, where there
+    // is no coverage to guide them.
     let policy = testing::Policy { guides_exploration: !measuring.count_assertions, ..policy.clone() };
     let mut history = session.load_history();
     let results = testing::run_all(&tests, &policy, &collector.context_function_names(), &mut history)?;

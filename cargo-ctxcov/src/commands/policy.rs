@@ -8,7 +8,7 @@ use crate::settings::nextest::Nextest;
 use crate::settings::{Settings, or_setting};
 use crate::testing::{self, HarnessArguments, Policy, TestFilter};
 
-/// The file descriptors that ctxcov needs apart from those for tests.
+/// How many file descriptors ctxcov keeps for its own use. The rest are shared among the jobs.
 const RESERVED_DESCRIPTORS: usize = 32;
 const DESCRIPTORS_PER_JOB: usize = 7;
 

@@ -61,7 +61,8 @@ fn explain_mutant(id: &str, location: SavedRunFlags) -> Result<()> {
     Ok(console::verbatim(&patch::unified(&run, mutant, target.path.as_str()))?)
 }
 
-/// The file of a patch. Its path may not start with `..`, so `../../a.rs` is `a.rs` in the folder `../..`.
+/// The file that a patch changes. A path in a patch may not start with `..`, so `../../a.rs` becomes `a.rs`, to be
+/// applied in the folder `../..`.
 struct PatchTarget {
     /// Where the patch is to be applied, if not in the workspace's root.
     outer_folder: Option<String>,
@@ -98,7 +99,7 @@ pub fn minimize(arguments: MinimizeArguments) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-/// Only a run of `analyze` has every killer of each mutant.
+/// Whether `run` has the data for `--keep`. Keeping kills needs every killer of each mutant, and so a run of `analyze`.
 fn has_data_to_keep(run: &Run, keep: &[Subject]) -> bool {
     if keep.contains(&Subject::Mutation) { run.kind() == Kind::Analysis } else { run.has_coverage() }
 }
@@ -108,7 +109,7 @@ fn has_data_to_keep(run: &Run, keep: &[Subject]) -> bool {
 struct MinimalSet {
     /// Says what the set keeps.
     summary: String,
-    /// In the format that was asked for.
+    /// The chosen tests, as names or as commands, according to `--as`.
     tests: String,
 }
 

@@ -19,7 +19,7 @@ pub fn save(run: &Run, workspace: &Workspace) -> Result<()> {
     Ok(())
 }
 
-/// Opens the run at `path`. Without a path, opens the project's latest run that `is_wanted`, or else its latest.
+/// Opens the run at `path`. Without a path, opens the latest run that `is_wanted` accepts, or else the very latest.
 pub fn open(
     path: Option<&Utf8Path>,
     project: ProjectLocation,
@@ -46,7 +46,7 @@ pub fn report(arguments: ReportArguments, settings_files: SettingsFiles) -> Resu
     let ReportArguments { run: path, seed, project, reporting: flags } = arguments;
     let (mut run, workspace) = open(path.as_deref(), project, |run| can_answer(run, &flags, seed))?;
     let stale_reason = match &workspace {
-        // A run that is named by its path may be of another revision on purpose.
+        // Check only a run that was not named by its path. A named run may be of another revision on purpose.
         Some(workspace) if path.is_none() => {
             let current = Run::of_source(workspace, &Sources::of(workspace));
             why_stale(&run, &current, &store::RunStore::in_folder(&workspace.own_folder()))

@@ -1,4 +1,4 @@
-//! What the commands that build have in common.
+//! The setup that `cargo ctxcov`, `mutate` and `analyze` share.
 
 use super::policy::{self, Host};
 use super::reporting::ReportRequest;
@@ -17,10 +17,10 @@ use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use std::collections::BTreeSet;
 
-/// All that a command which builds needs to know, from flags, settings and cargo.
+/// Everything that a command needs before it builds, gathered from the flags, the settings and cargo.
 pub struct Session<'a> {
     pub project: Project,
-    /// The flags, with those that the settings turn on.
+    /// The measuring flags, including any that ctxcov.toml turns on.
     pub measuring: MeasureFlags,
     pub settings: Settings,
     pub policy: Policy,

@@ -1,4 +1,4 @@
-//! Gaps and undetected mutants as one ranked list, for the formats that a reviewer reads and that limit their length.
+//! Ranks gaps and undetected mutants in one list, for the formats of limited length: SARIF, Markdown and annotations.
 
 use super::detail::Detail;
 use super::{root_gaps, suggestions, wording};
@@ -15,10 +15,10 @@ pub struct Alert {
     pub rule: Subject,
     /// Whether it counts against a gate that was missed.
     pub fails_gate: bool,
-    /// Whether line coverage would not show it.
+    /// Whether ordinary line coverage would miss the problem. True for a context gap and for a surviving mutant.
     pub is_hidden: bool,
     pub message: String,
-    /// Where to show it. A context gap has two places, its code and its context; this is the more useful one.
+    /// Where to show the alert. A context gap has two places, its code and its context; this is the more useful one.
     pub place: Place,
     pub other_place: Option<Place>,
 }
@@ -54,7 +54,7 @@ pub fn all<'a>(coverage: &'a Coverage, verdicts: &[Verdict<'a>]) -> Vec<Alert> {
     failing.chain(of_gaps).chain(of_mutants).unique_by(|alert| alert.id.clone()).collect()
 }
 
-/// Survivors come before uncovered mutants. Among each, those with a context gap come first: it says what to test.
+/// Survivors first, then uncovered mutants. In each group, mutants with a context gap lead: the gap says what to test.
 pub fn undetected_mutants<'a>(coverage: &Coverage<'a>) -> Vec<&'a Mutant> {
     let mut undetected = coverage.mutants().filter(|mutant| mutant.verdict.status.is_undetected()).collect_vec();
     undetected.sort_by_key(|mutant| (mutant.verdict.status, mutant.context_gaps.is_empty()));
@@ -65,7 +65,8 @@ pub fn of_gap(coverage: &Coverage, gap: &Goal) -> Alert {
     let run = coverage.run;
     let code = run[gap.site].place;
     let context = gap.context.and_then(|context| run[context].place);
-    // A reviewer sees only the lines of the diff. Without a diff, an implementor's gap is mended beside its `impl`.
+    // With a diff, use the context's place if the code did not change, since a reviewer sees only changed lines.
+    // Without a diff, show an implementor's gap at its `impl`, where the missing test belongs.
     let prefers_context = match &coverage.scope.changes {
         Some(changes) => !changes.touches(&run[code.file].path, code.line, code.end_line),
         None => gap.criterion.context_kind() == Some(ContextKind::Implementor),

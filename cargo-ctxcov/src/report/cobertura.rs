@@ -59,7 +59,7 @@ impl Totals {
     }
 }
 
-/// Rounded down to four places. The format cannot say that there is nothing to cover, so that is a rate of 1.
+/// The covered share, rounded down to four places. With no goals it is 1, since the format has no "not applicable".
 fn rate(figure: Figure) -> String {
     let ten_thousandths = (figure.covered * 10_000).checked_div(figure.total).unwrap_or(10_000);
     (ten_thousandths as f64 / 10_000.0).to_string()

@@ -9,7 +9,7 @@ pub enum Detail {
     Full,
 }
 
-/// A number of items or columns that is never reached, and that can still be added to without overflow.
+/// Stands for no limit on items or columns. It is below `usize::MAX`, so that adding to it does not overflow.
 pub const UNLIMITED: usize = usize::MAX / 2;
 
 impl Detail {

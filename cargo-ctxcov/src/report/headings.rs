@@ -31,7 +31,7 @@ fn which_paths(kind: ContextKind) -> &'static str {
     }
 }
 
-/// Names the context if only one has gaps, and otherwise counts the contexts.
+/// The heading for missed pairings. It names the context if only one has gaps, and otherwise counts the contexts.
 fn of_pairings(coverage: &Coverage, suggestion: &Suggestion, kind: ContextKind) -> String {
     let run = coverage.run;
     let subject = suggestion.subject;

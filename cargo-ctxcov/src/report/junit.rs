@@ -56,7 +56,8 @@ fn status(test: &Test) -> TestCaseStatus {
     status
 }
 
-/// Encloses the number of a protected character. XML forbids it, so `protect` has replaced any that the user wrote.
+/// `protect` writes a control character as its number between two of these markers. A marker cannot come from the
+/// user's text: XML forbids U+FFFF, so `protect` replaces it first.
 const MARKER: char = '\u{ffff}';
 
 /// Hides control characters from quick-junit, which would silently drop them: tabs, carriage returns, and whole

@@ -35,7 +35,8 @@ fn write_functions(text: &mut String, run: &Run, file: &FileLines) -> fmt::Resul
     writeln!(text, "FNF:{total}\nFNH:{covered}")
 }
 
-/// Readers use a function's name as its key, so a repeated name gets a number. Some also end a name at a comma.
+/// Numbers repeated names, since LCOV tools use a function's name as its key. Also turns `,` into `;`, since some tools
+/// end a name at a comma.
 fn distinct_names<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<String> {
     let mut occurrences = HashMap::new();
     let mut distinct = Vec::new();
@@ -50,8 +51,8 @@ fn distinct_names<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<String> {
 
 fn write_branches(text: &mut String, file: &FileLines) -> fmt::Result {
     for (line, branches) in &file.branches {
-        // `-` says that the decision never ran. lcov 2 refuses a line that ran and has only such branches, which
-        // happens when its one decision is in a closure.
+        // `-` means that the branch's decision never ran. lcov 2 rejects a line that ran but has only `-` branches, as
+        // when the line's only decision is in an uncalled closure. Such a line gets `0` instead.
         let line_ran = file.lines.get(line).is_some_and(|hits| *hits > 0);
         let never_ran = if line_ran && branches.iter().all(Option::is_none) { "0" } else { "-" };
         for (index, hits) in branches.iter().enumerate() {

@@ -86,7 +86,7 @@ fn hit_counts(run: &Run) -> Vec<usize> {
     counts
 }
 
-/// The first line of the statement that a branch is in. Readers refuse a branch on a line that has no hit count.
+/// The first line of the statement that a branch is in. LCOV tools reject a branch on a line that has no hit count.
 fn line_of_branch(run: &Run, branch: &Site) -> u32 {
     let mut dominators = std::iter::successors(branch.dominator, |site| run[*site].dominator).map(|site| &run[site]);
     match dominators.find(|site| matches!(site.kind, SiteKind::Statement | SiteKind::Function)) {

@@ -124,7 +124,7 @@ fn sentence(text: &str) -> String {
     cell
 }
 
-/// Makes `text` safe and short enough for a cell. A reference such as `&#124;` is inert in Markdown, tables and HTML.
+/// Escapes `text` and cuts it to fit a cell. `|` becomes `&#124;`, a form that neither Markdown nor HTML acts on.
 fn escape(text: &str) -> String {
     let mut cell = String::new();
     for character in text.chars().take(MAX_CELL_CHARS) {

@@ -1,7 +1,7 @@
 //! Turns a run's coverage and mutants into text, for people and for other programs.
 //!
-//! Each format is a module with a `write` function that returns a `String`; `terminal` and `html` are folders. The
-//! other modules decide what several formats say. Nothing here does I/O, or knows cargo or syn.
+//! Each format is a module. Most have a `write` function that returns the text; `terminal` and `html` are larger. The
+//! other modules hold what several formats share. Nothing here does I/O, or knows cargo or syn.
 
 pub mod alerts;
 pub mod annotations;

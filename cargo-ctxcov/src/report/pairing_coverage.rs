@@ -9,7 +9,7 @@ use std::collections::HashMap;
 #[serde(rename_all = "snake_case")]
 pub enum PairingCoverage {
     Covered,
-    /// The function ran in this context, but without a statement or branch that ran in another.
+    /// The function ran in this context, but missed a statement or branch that ran in another context.
     Partly,
     Missed,
     /// The implementor has its own version of the provided method.
@@ -50,7 +50,7 @@ impl PairingTable {
         table
     }
 
-    /// Adds the contexts that the function merely happened to run in, and those that it is exempt from.
+    /// Adds cells for the contexts that the function ran in without being paired with them, and for exempt pairings.
     fn add_pairings_without_goals(&mut self, coverage: &Coverage, function: FunctionId) {
         let pairings = &coverage.run[function].pairings;
         for context in coverage.contexts_of(function) {

@@ -45,7 +45,7 @@ pub fn unified(run: &Run, mutant: &Mutant, path: &str) -> String {
     options.create_patch(&before, &after).to_string()
 }
 
-/// The bytes of its file's `text` that a mutant replaces. The range is empty if its original code is not there.
+/// The range of bytes in `text` that a mutant replaces. It is empty if the mutant's original code is not at its place.
 fn replaced_bytes(text: &str, mutant: &Mutant) -> Range<usize> {
     let earlier_lines = text.split_inclusive('\n').take(mutant.place.line as usize - 1);
     let line_start: usize = earlier_lines.map(str::len).sum();

@@ -26,7 +26,7 @@ pub fn among<'a>(coverage: &Coverage, gaps: &[&'a Goal]) -> Vec<&'a Goal> {
 struct FunctionGaps<'a> {
     coverage: &'a Coverage<'a>,
     missed: HashSet<(SiteId, Option<ContextId>)>,
-    /// Whether the whole list has any plain gap. A gate on one context criterion has none.
+    /// Whether the list given to [`among`] has a plain gap in any function. A gate on a context criterion gives none.
     has_plain_gaps: bool,
 }
 
@@ -35,7 +35,7 @@ impl FunctionGaps<'_> {
         let is_expression = self.coverage.run[gap.site].kind == SiteKind::Expression;
         match gap.criterion {
             Criterion::Call | Criterion::OnceFull => true,
-            // A receiver or an expression that never ran at all lies behind some plain gap.
+            // If a receiver or an expression never ran at all, some plain gap already explains why.
             Criterion::Flow(_) => self.has_plain_gaps && !self.coverage.reach.has(gap.site, None),
             _ if is_expression && self.has_plain_gaps => true,
             _ => self.is_missed_in_all_contexts(gap) || self.follows_another_gap(gap),
@@ -56,7 +56,8 @@ impl FunctionGaps<'_> {
     }
 }
 
-/// Where a function has a missed branch, that explains its missed statements, and usually its missed conditions.
+/// Drops a function's missed statements and conditions in each context where it also missed a branch. The branch
+/// explains the statements, and usually the conditions.
 fn without_effects_of_missed_branches<'a>(run: &Run, mut gaps: Vec<&'a Goal>) -> Vec<&'a Goal> {
     let plain_criterion = |gap: &Goal| Plain::of(run[gap.site].kind);
     let missed_branches = gaps.iter().filter(|gap| plain_criterion(gap) == Some(Plain::Branch));

@@ -29,8 +29,8 @@ pub fn with_one_mutant(source: &str, original: &str, replacement: &str) -> Run {
     }
 }
 
-/// A run of `mutate` with two survivors, of which `m2` has a context gap, and a mutant each that is killed, uncovered
-/// and skipped.
+/// A run of `mutate` with five mutants. `m1` and `m2` survive, and `m2` has a context gap. `m3` is killed, `m4` is
+/// uncovered and `m5` is skipped.
 pub fn with_mutants() -> Run {
     let source = "fn f() {\n    a + b;\n    c(\n        1,\n        2,\n        3,\n    );\n    d * e / g - h\n}\n";
     let mut run = with_one_mutant(source, "+", "-");

@@ -7,7 +7,7 @@ use crate::criteria::{Coverage, Subject};
 use crate::run::{MutantStatus, Run, Test};
 use itertools::Itertools;
 
-/// Says what the `chosen` tests keep. They are sorted positions in the pool.
+/// Says which coverage and kills the `chosen` tests keep. `chosen` holds sorted indices into `pool.tests`.
 pub fn promise(pool: &Pool, chosen: &[usize], kept: &[Subject]) -> String {
     let mut chosen_run = pool.coverage.run.clone();
     chosen_run.tests = chosen.iter().map(|index| pool.tests[*index].clone()).collect();
@@ -116,7 +116,7 @@ fn target_flag(test: &Test) -> Vec<String> {
 fn nextest_run(run: &Run, tests: &[&Test]) -> Vec<String> {
     let mut words = ["cargo", "nextest", "run"].map(str::to_owned).to_vec();
     for flag in build_flags(run) {
-        // To nextest, `--profile` names one of its own profiles.
+        // nextest uses `--profile` for its own profiles, and takes cargo's as `--cargo-profile`.
         let cargo_profile = flag.strip_prefix("--profile=").map(|name| format!("--cargo-profile={name}"));
         words.push(cargo_profile.unwrap_or(flag));
     }

@@ -48,7 +48,7 @@ pub struct Suggestion<'a> {
     pub topic: Topic,
     /// The type or trait or, for free functions, the file.
     pub subject: &'a str,
-    /// Whether it has a context gap in a function whose plain coverage is full, which no other tool would show.
+    /// Whether any gap is hidden: a context gap in a function with full plain coverage, which no other tool would show.
     has_hidden_gap: bool,
     /// Never empty. The hidden gaps come first; otherwise they are in the order of the source.
     pub gaps: Vec<&'a Goal>,
@@ -69,7 +69,8 @@ impl Suggestion<'_> {
     }
 }
 
-/// Every suggestion, in order. A branch may be impossible in some state, so only `Detail::Full` suggests those.
+/// Every suggestion, in order. Paths that were missed only in some state may be impossible in that state, so only
+/// `Detail::Full` suggests them.
 pub fn all<'a>(coverage: &'a Coverage, detail: Detail) -> Vec<Suggestion<'a>> {
     let plainly_full: HashSet<_> =
         coverage.run.function_ids().filter(|function| coverage.is_plainly_full(*function)).collect();

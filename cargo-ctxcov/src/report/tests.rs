@@ -1,4 +1,4 @@
-//! Each format's text for a small saved run. Its states are named with every character that a format could trip on.
+//! Each format's text for a small saved run. The names of the run's states hold characters that formats must escape.
 
 use super::alerts::Alert;
 use super::detail::Detail;

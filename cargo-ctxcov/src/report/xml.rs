@@ -9,7 +9,7 @@ pub type Xml = Writer<Vec<u8>>;
 /// An attribute's name and value.
 pub type Attribute = (&'static str, String);
 
-/// An indented document whose root element `write_root` writes.
+/// Makes an indented document. `write_root` writes its root element.
 pub fn document(write_root: impl FnOnce(&mut Xml) -> io::Result<()>) -> anyhow::Result<String> {
     let mut xml = Writer::new_with_indent(Vec::new(), b' ', 2);
     xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
@@ -17,7 +17,7 @@ pub fn document(write_root: impl FnOnce(&mut Xml) -> io::Result<()>) -> anyhow::
     Ok(String::from_utf8(xml.into_inner())? + "\n")
 }
 
-/// Puts U+FFFD in place of the characters that XML 1.0 forbids, even when they are escaped.
+/// Replaces with U+FFFD each character that XML 1.0 forbids. Escaping would not make those characters legal.
 pub fn replace_forbidden(text: &str) -> String {
     let is_forbidden = |character: char| match character {
         '\t' | '\n' | '\r' => false,

@@ -16,7 +16,7 @@ pub struct CargoMutants {
     /// Patterns for a mutant's name as cargo-mutants writes it. If this is empty, all mutants are examined.
     pub examined_names: Vec<Regex>,
     pub excluded_names: Vec<Regex>,
-    /// The functions and methods whose arguments have no mutants.
+    /// The arguments in calls of these functions and methods are not mutated.
     pub skipped_calls: Vec<String>,
     /// A warning for each setting that ctxcov does not use.
     pub passed_over: Vec<String>,

@@ -74,7 +74,7 @@ impl<'a> Document<'a> {
 }
 
 impl<'a> Entry<'a> {
-    /// `message`, after this entry's file and line.
+    /// Puts this entry's `file:line: ` in front of `message`.
     pub fn with_location(&self, message: impl Display) -> String {
         format!("{}: {message}", self.source.location(self.offset))
     }

@@ -127,7 +127,7 @@ impl Parser<'_> {
             MatcherKind::Equals => format!("^{}$", regex::escape(text.trim())),
             MatcherKind::Glob => {
                 let glob = globset::Glob::new(text.trim()).map_err(|error| error.to_string())?;
-                // globset's pattern is for bytes, and `Regex` refuses one that could match invalid UTF-8.
+                // globset's `(?-u)` lets the pattern match invalid UTF-8, which `Regex` rejects.
                 glob.regex().replace("(?-u)", "")
             }
         };

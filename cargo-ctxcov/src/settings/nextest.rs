@@ -19,7 +19,7 @@ const ALL_TESTS: TestFilter = TestFilter::All(Vec::new());
 pub struct Nextest {
     /// How often to retry the tests that each filter matches. The first filter that matches a test decides.
     pub retries: Vec<(TestFilter, u32)>,
-    /// The tests that one filter matches run one at a time.
+    /// Each filter is a group, whose tests run one at a time.
     pub serial_groups: Vec<TestFilter>,
     /// The tests that `default-filter` leaves out.
     pub excluded: Option<TestFilter>,
@@ -89,7 +89,7 @@ fn parse(text: &str, profile_name: &str) -> Result<Nextest, BadUsage> {
     for table in overrides {
         nextest.read_override(&table, &mut groups);
     }
-    // The profile's own `retries` comes after those of the overrides, which win over it.
+    // The first matching filter wins, so the profile's own `retries` is added after the overrides.
     if let Some(retries) = setting("retries") {
         nextest.read_retries(&retries, ALL_TESTS);
     }
@@ -109,7 +109,7 @@ fn find_profile<'a>(document: &'a Document, name: &str) -> Option<Entry<'a>> {
     document.get("profile")?.get(name)
 }
 
-/// The named profile, then those that it inherits from, then `default`. The first that has a key decides.
+/// The named profile, then the profiles that it inherits from, then `default`. The first profile that sets a key wins.
 fn applicable_profiles<'a>(document: &'a Document, name: &str) -> Vec<Entry<'a>> {
     let parent = |profile: &Entry| find_profile(document, profile.get("inherits")?.string().ok()?);
     let chain = std::iter::successors(find_profile(document, name), parent).take(MAX_INHERITANCE_DEPTH);

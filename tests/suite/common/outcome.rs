@@ -86,7 +86,7 @@ impl Outcome {
         format!("{} of {}", number_at(figure, "/covered"), number_at(figure, "/total"))
     }
 
-    /// The gaps of a criterion, which must have goals. Each is `function [context]`, or else `function kind`.
+    /// A criterion's gaps, each as `function [context]` or else `function kind`. Panics if the criterion has no goals.
     #[track_caller]
     pub fn gaps(&self, criterion: &str) -> Vec<String> {
         assert!(self.has_goals(criterion), "{criterion} has no goals");
@@ -101,7 +101,7 @@ impl Outcome {
             .collect()
     }
 
-    /// Each test as `name outcome`, and then its remark if it has one. There must be some.
+    /// Each test as `name outcome`, and then its remark if it has one. Panics if there are no tests.
     #[track_caller]
     pub fn tests(&self) -> Vec<String> {
         let describe = |test: &Value| {
@@ -112,13 +112,13 @@ impl Outcome {
         self.nonempty_array("/tests").iter().map(describe).collect()
     }
 
-    /// The JSON of each mutant. There must be some.
+    /// The JSON of each mutant. Panics if there are no mutants.
     #[track_caller]
     pub fn mutant_records(&self) -> &[Value] {
         self.nonempty_array("/mutants")
     }
 
-    /// Each mutant as `function: original to replacement: status`. There must be some.
+    /// Each mutant as `function: original to replacement: status`. Panics if there are no mutants.
     #[track_caller]
     pub fn mutants(&self) -> Vec<String> {
         let describe = |mutant: &Value| {

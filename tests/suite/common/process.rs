@@ -3,7 +3,7 @@
 use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 
-/// Only keeps a broken test from hanging, so it is long enough for a very busy machine.
+/// This limit only keeps a broken test from hanging, so it is long enough for a very busy machine.
 const MAX_WAIT: Duration = Duration::from_secs(300);
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 

@@ -12,7 +12,7 @@ pub const TOOL: &str = env!("CARGO_BIN_EXE_cargo-ctxcov");
 /// A shell command that commits what is staged, also where git has no user configured.
 pub const GIT_COMMIT: &str = "git -c user.name=test -c user.email=test@example.org commit -qm start";
 
-/// Variables of the developer's own that would move a build or change its output.
+/// Variables in the developer's environment that would move a build or change its output.
 const REMOVED_VARIABLES: &[&str] = &[
     "CARGO_TARGET_DIR",
     "CARGO_BUILD_BUILD_DIR",
@@ -48,7 +48,7 @@ pub fn manifest(name: &str) -> String {
     format!("[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2021\"\n")
 }
 
-/// The content of each file but those that cargo and git write, by its path from `root`. There must be some.
+/// The content of each file, by its path from `root`, except what cargo and git write. Panics if there are no files.
 fn files_in(root: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     let is_generated =
         |entry: &walkdir::DirEntry| ["target", "Cargo.lock", ".git"].iter().any(|name| entry.file_name() == *name);
@@ -64,7 +64,7 @@ fn files_in(root: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     files
 }
 
-/// Reads a report and removes it, so that it cannot pass for that of the next run.
+/// Reads a report and removes it, so that it cannot be mistaken for the next run's report.
 fn take_file(path: &str) -> Option<String> {
     let text = fs::read_to_string(path).ok()?;
     fs::remove_file(path).unwrap();
@@ -136,7 +136,7 @@ impl Project {
         self.write(path, self.read(path) + text);
     }
 
-    /// Replaces each `old` in a file. There must be one, or a test would go on with the file unedited.
+    /// Replaces each `old` in a file. Panics if there is none, so that a test cannot go on with the file unedited.
     #[track_caller]
     pub fn replace(&self, path: &str, old: &str, new: &str) {
         let text = self.read(path);

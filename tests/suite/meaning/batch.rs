@@ -6,9 +6,9 @@ use serde_json::Value;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-/// The seeds of one pair of batches: the even ones in edition 2021, and the odd ones in 2024.
+/// How many seeds a pair of batches takes. The even seeds go to a batch in edition 2021, and the odd ones to 2024.
 const SEEDS_PER_PAIR: u64 = 100;
-/// Temporaries are dropped at different points in these.
+/// Both editions are tested, since they drop temporaries at different points.
 const EDITIONS: [u32; 2] = [2021, 2024];
 
 /// A crate with one program and its test on each line.
@@ -18,7 +18,7 @@ pub struct Batch {
     edition: u32,
 }
 
-/// What came of some programs with rustc alone.
+/// The result of compiling and running programs with plain rustc.
 pub struct PlainRun {
     /// One for each program that compiles, sorted.
     pub traces: Vec<String>,
@@ -67,7 +67,7 @@ impl Batch {
         batch
     }
 
-    /// Line n + 1 has the module `pn` with program n, and the function `tn`, which traces it.
+    /// The crate's source. Line n + 1 has program n in the module `pn`, and the function `tn`, which traces it.
     fn source<'a>(&self, programs: impl IntoIterator<Item = &'a Program>, function_prefix: &str) -> String {
         let mut source = String::new();
         for (index, Program { seed, items }) in programs.into_iter().enumerate() {
@@ -125,7 +125,7 @@ impl Batch {
         program
     }
 
-    /// Describes each trace that is not as often in `found` as in `expected`. Both are sorted.
+    /// Describes each trace that occurs a different number of times in `found` and `expected`. Both must be sorted.
     pub fn differences(&self, found: &[String], expected: &[String]) -> Vec<String> {
         let mut differences = Vec::new();
         if found == expected {

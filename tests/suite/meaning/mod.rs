@@ -1,7 +1,7 @@
-//! Generated programs do the same with probes as without, and a switched mutant does what its patch does.
+//! Generated programs behave the same with and without probes, and a switched mutant behaves like its real patch.
 //!
-//! What a program does is its trace: all that it evaluates and drops, in order. The expected traces come from plain
-//! rustc. `CTXCOV_PROGRAMS=FIRST..END` names other seeds than the few that are tried by default.
+//! Programs are compared by their traces: all that they evaluate and drop, in order. The expected traces come from
+//! plain rustc. Only a few seeds are tried by default; `CTXCOV_PROGRAMS=FIRST..END` chooses others.
 
 mod batch;
 mod programs;

@@ -3,7 +3,7 @@
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
-/// What a program calls. It is neither measured nor mutated.
+/// The source of the helpers that programs call. They are neither measured nor mutated.
 pub const SUPPORT: &str = include_str!("support.rs");
 
 /// How deep forms nest in a program.
@@ -95,7 +95,7 @@ impl Program {
     }
 }
 
-/// What a `return` or `?` would leave.
+/// Whether a form is directly in the function or inside a closure, where `return` and `?` are not allowed.
 #[derive(Clone, Copy, PartialEq)]
 enum Scope {
     Function,

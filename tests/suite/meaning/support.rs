@@ -1,4 +1,4 @@
-// What the generated programs call. It is no module of the suite: its text is pasted into each generated crate.
+// Helpers for the generated programs. This is not a module of the suite: its text is pasted into each generated crate.
 
 use std::cell::RefCell;
 

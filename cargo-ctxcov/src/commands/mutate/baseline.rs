@@ -8,7 +8,7 @@ use anyhow::Result;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-/// The result of each test. If one fails, the folders that were left out of the scratch copy are added to it.
+/// Returns each test's result. If a test fails, retries after adding the folders that the scratch copy left out.
 pub fn run(session: &Session, build: &mut SwitchedBuild) -> Result<Vec<TestResult>> {
     console::status("Running", format_args!("{} without any mutant", count(build.tests.len(), "test")));
     let mut history = session.load_history();
@@ -25,7 +25,7 @@ pub fn run(session: &Session, build: &mut SwitchedBuild) -> Result<Vec<TestResul
     }
 }
 
-/// Runs the tests a second time, and returns those that ran other code than in `baseline`.
+/// Runs the tests a second time, and returns the tests whose hits differ from `baseline`.
 pub fn find_varying_tests<'a>(
     session: &Session,
     build: &'a SwitchedBuild,
@@ -36,7 +36,7 @@ pub fn find_varying_tests<'a>(
     Ok(merge_second_run(&build.tests, baseline, &second))
 }
 
-/// Returns the tests whose hits differ in the `second` run. Each now counts as reaching what it did in either run.
+/// Returns the tests that pass the `second` run with different hits, and adds those hits to `baseline`.
 fn merge_second_run<'a>(tests: &'a [Test], baseline: &mut [TestResult], second: &[TestResult]) -> Vec<&'a Test> {
     let mut varying = Vec::new();
     for (test, first, second) in itertools::izip!(tests, baseline, second) {

@@ -1,4 +1,4 @@
-//! Tries the mutants: those behind switches on worker threads and, meanwhile, those that need a build of their own.
+//! Tries the mutants. Worker threads try the switched ones, while the main thread builds and tries the others.
 
 use super::choice::Choice;
 use super::rebuilt_tests;
@@ -18,7 +18,7 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-/// A worker may block on a slow test that another is running, so there are more workers than jobs.
+/// There are more workers than jobs, since a worker may have to wait for a slow test that another worker is running.
 /// The [`TrialRunner`] still starts no more processes than there are jobs.
 const WORKERS_PER_JOB: usize = 8;
 
@@ -78,7 +78,7 @@ impl Campaign<'_> {
     }
 }
 
-/// Fills in each missing verdict that the build decides, or that is `reusable`. Returns how many were reused.
+/// Fills in missing verdicts from the build's outcome, or else from `reusable`. Returns how many were reused.
 fn fill_known_verdicts(
     verdicts: &mut [Option<MutantVerdict>],
     mutants: &[Mutant],
@@ -105,7 +105,7 @@ fn verdict_of_build(mutant: &Mutant, fate: &Fate) -> Option<MutantVerdict> {
     match (fate, &mutant.switch_site) {
         (Fate::Unviable(complaint), _) => Some(MutantVerdict::untried(MutantStatus::Unviable, complaint)),
         (Fate::NotBuilt, _) => Some(MutantVerdict::untried(MutantStatus::NotBuilt, "this build leaves the code out")),
-        // A patch that does change the value needs a build of its own, and so has another fate.
+        // If the patch changed the constant's value, the fate would not be `Switched`: it would need its own build.
         (Fate::Switched, SwitchSite::Constant { .. }) => {
             Some(MutantVerdict::untried(MutantStatus::Survived, "the constant keeps its value"))
         }
@@ -113,7 +113,7 @@ fn verdict_of_build(mutant: &Mutant, fate: &Fate) -> Option<MutantVerdict> {
     }
 }
 
-/// Removes each verdict that rests on a flaky test, whose failure may have been chance. Returns how many.
+/// Removes each verdict that has a flaky killer, since that test may have failed by chance. Returns how many.
 fn forget_kills_by(verdicts: &mut [Option<MutantVerdict>], is_flaky: impl Fn(usize) -> bool) -> usize {
     let mut forgotten = 0;
     for verdict in verdicts {
@@ -156,7 +156,7 @@ impl Round<'_> {
         self.has_failed.load(Ordering::Relaxed) || self.campaign.runner.is_out_of_time()
     }
 
-    /// `verdict` is `None` if the time budget ran out during the trial.
+    /// Stores a mutant's verdict, and adds it to the journal. `verdict` is `None` if the time budget ran out.
     fn record(&self, index: usize, verdict: Option<MutantVerdict>) -> Result<()> {
         self.progress.inc(1);
         let Some(verdict) = verdict else { return Ok(()) };
@@ -218,7 +218,7 @@ impl Round<'_> {
         Ok(())
     }
 
-    /// The verdict, if there is one yet, of a mutant among `others` that has the same effect.
+    /// Looks in `others` for a mutant that has the same effect as mutant `index`, and returns its verdict if known.
     fn verdict_of_equivalent(&self, index: usize, others: &[usize]) -> Option<MutantVerdict> {
         let mutants = &self.campaign.choice.found.mutants;
         let fates = &self.campaign.build.switched.fates.of;

@@ -56,7 +56,8 @@ impl Choice {
         Ok(choice)
     }
 
-    /// The sample is drawn first, so that the shards of a run together try exactly the sample.
+    /// Skips the mutants outside `--sample` or `--shard`. The sample is drawn first, so that all the shards together
+    /// try exactly the sample.
     fn apply_sample_and_shard(&mut self, flags: &MutationFlags) {
         let candidates = self.order.iter().copied().filter(|index| self.verdicts[*index].is_none()).collect_vec();
         let sample_size = flags.sample.map_or(candidates.len(), |size| size.get().min(candidates.len()));

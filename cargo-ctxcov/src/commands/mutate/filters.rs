@@ -1,4 +1,4 @@
-//! The user's filters on mutants: those that leave a mutant out of the run, and those that list it as skipped.
+//! The user's filters on mutants. Some leave a mutant out of the run, and others list it as skipped.
 
 use crate::build::weaving;
 use crate::cli::MutationFlags;
@@ -102,7 +102,7 @@ impl<'a> Filters<'a> {
 
     /// A warning for each `--function` that matches none of `mutants`.
     pub fn unmatched_functions(&self, mutants: &[Mutant]) -> Vec<String> {
-        // With a diff, the function may only be in a file that did not change.
+        // With a diff, unchanged files are not searched, so a correct pattern may match nothing.
         if self.request.scope.changes.is_some() {
             return Vec::new();
         }
@@ -113,7 +113,7 @@ impl<'a> Filters<'a> {
             .collect()
     }
 
-    /// Why a listed mutant is not to be tried, or `None` if it is.
+    /// Why a listed mutant is skipped, or `None` if it is to be tried.
     pub fn skip_reason(&self, mutant: &Mutant) -> Option<&'static str> {
         if self.is_excluded_by_cargo_mutants(mutant) {
             Some(".cargo/mutants.toml leaves it out")

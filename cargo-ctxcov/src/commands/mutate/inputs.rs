@@ -1,4 +1,4 @@
-//! All that could change a verdict. An earlier verdict is reused only while none of it has changed.
+//! Fingerprints everything that could change a verdict. Earlier verdicts are reused only if the fingerprint is equal.
 
 use crate::build::{Built, Project, scratch};
 use crate::files;
@@ -14,7 +14,7 @@ use std::time::SystemTime;
 
 /// The prefixes of environment variables that std or a test library reads, without the user's source naming them.
 const IMPLICIT_VARIABLES: [&str; 6] = ["RUST", "PROPTEST", "QUICKCHECK", "LANG", "LC_", "TZ"];
-/// A folder with fewer components, such as `/usr/lib`, which has three, is too large to fingerprint.
+/// A folder whose path has fewer components is taken to be too large to fingerprint. `/usr/lib` has three.
 const MIN_FOLDER_COMPONENTS: usize = 4;
 
 pub struct Inputs<'a> {
@@ -26,7 +26,7 @@ pub struct Inputs<'a> {
     pub limits: Limits,
     /// How each test did without any mutant.
     pub baseline: &'a [TestResult],
-    /// The files that this run writes, which are no inputs though they may be in the workspace.
+    /// The files that this run writes. They are left out of the fingerprint, even if they are in the workspace.
     pub outputs: Vec<Utf8PathBuf>,
 }
 
@@ -70,7 +70,7 @@ fn string_literals(sources: &Sources) -> BTreeSet<&str> {
     literals.map(|literal| literal.trim_start_matches('r').trim_matches('"')).collect()
 }
 
-/// The name and value of each variable of the `launches` that a test may read.
+/// The environment variables of `launches` that a test may read: those in `strings`, and the implicit ones.
 fn variables_read<'a>(
     launches: impl Iterator<Item = &'a Launch>,
     strings: &BTreeSet<&str>,
@@ -85,7 +85,7 @@ fn variables_read<'a>(
     variables
 }
 
-/// The files and folders outside the workspace at `root` that one of `strings` names, from any package's folder.
+/// The files and folders outside `root` that `strings` name. A relative path is tried from each package's folder.
 fn paths_outside<'a>(
     root: &Utf8Path,
     package_folders: impl Iterator<Item = &'a Utf8Path>,

@@ -1,6 +1,6 @@
 //! `cargo ctxcov mutate`: builds every mutant at once, and runs the tests that reach each.
 //!
-//! [`plan`] calls the other files in this order, and none of them imports it:
+//! [`plan`] calls the other modules in this order, and none of them imports `plan`:
 //!
 //! 1. [`choice`] picks the mutants, with [`filters`] and [`sampling`].
 //! 2. [`switched_build`] builds them all, each behind a switch.

@@ -29,7 +29,7 @@ pub struct Setup<'a> {
 }
 
 impl Setup<'_> {
-    /// The scratch copy of a mutant's file. `None` if that is only a link to the user's own file.
+    /// The path of a mutant's file in the scratch copy. `None` if that path only links to the user's own file.
     fn copy_of(&self, mutant: &Mutant) -> Option<Utf8PathBuf> {
         self.build.scratch.own_copy_of(&self.sources[mutant.file].path)
     }
@@ -50,7 +50,8 @@ impl<'a> LazyPatchTester<'a> {
         self.setup.copy_of(mutant).is_some()
     }
 
-    /// The inner error says what goes wrong even with no patch, so that plain cargo can judge no mutant.
+    /// Returns the tester, and starts it on the first call. The inner error says why plain cargo fails even with no
+    /// patch, in which case it can judge no mutant.
     pub fn get(&mut self) -> Result<&mut Result<PatchTester<'a>, String>> {
         let started = match self.started.take() {
             Some(started) => started,
@@ -59,7 +60,7 @@ impl<'a> LazyPatchTester<'a> {
         Ok(self.started.insert(started))
     }
 
-    /// Removes from the scratch copy all that the patches and their tests left.
+    /// Restores the scratch copy, to remove the patches and whatever their tests wrote.
     pub fn finish(self) -> Result<()> {
         match self.started {
             Some(Ok(_)) => self.setup.build.scratch.restore(),
@@ -87,7 +88,7 @@ impl<'a> PatchTester<'a> {
     fn start(setup: Setup<'a>) -> Result<Result<Self, String>> {
         let Setup { project, sources, build, policy, baseline, .. } = setup;
         let uncounted_tests = uncounted_tests(&build.tests, baseline);
-        // An earlier run may have left cargo with a build of any file that had a patch in it.
+        // cargo may still hold a patched build from an earlier run, so treat every file as recently patched.
         let patched = sources.files.iter().filter_map(|file| build.scratch.own_copy_of(&file.path)).collect();
         let mut tester = Self {
             setup,
@@ -113,7 +114,7 @@ impl<'a> PatchTester<'a> {
         };
         tester.unpatched_time = start.elapsed();
         tester.unpatched_summaries = transcript.summaries;
-        // Every cargo, those that tests run too, has now compiled the files without a patch.
+        // Both our cargo and any cargo that a test runs have now compiled the files without a patch.
         tester.modified_times.restored_at.clear();
         Ok(match transcript.result(tester.unpatched_summaries, &tester.uncounted_tests) {
             PlainResult::Fails(names) => Err(format!("`cargo test` fails in the scratch copy: {}", names.join(", "))),
@@ -150,12 +151,12 @@ impl<'a> PatchTester<'a> {
         })
     }
 
-    /// The tests that verdicts name by their indices.
+    /// The list that the test indices in a verdict refer to.
     pub fn tests(&self) -> &'a [Test] {
         &self.setup.build.tests
     }
 
-    /// Makes the scratch copy the user's source again. What tests have built there stays, to keep later runs as quick.
+    /// Restores the user's source in the scratch copy. What tests have built there is kept, so later runs stay quick.
     pub fn remove_patch(&mut self) -> Result<()> {
         self.setup.build.scratch.restore_all_but_builds()?;
         Ok(self.modified_times.touch_restored_files()?)
@@ -175,8 +176,8 @@ impl<'a> PatchTester<'a> {
 struct ModifiedTimes {
     /// The files that cargo may have last compiled with a patch.
     patched: Vec<Utf8PathBuf>,
-    /// When each file lost its patch. The time is set after every restore, since a cargo that a test runs may not
-    /// have looked at the file in between.
+    /// When each file's patch was removed. Every restore resets the modification time, so this time is applied again
+    /// each time: a cargo that a test runs may not have seen the change yet.
     restored_at: HashMap<Utf8PathBuf, SystemTime>,
 }
 
@@ -197,7 +198,7 @@ fn patched_file(mutant: &Mutant, sources: &Sources) -> String {
     format!("{byte_order_mark}{}", mutant.patched(text.as_str(), 0..text.as_str().len()))
 }
 
-/// The names of the tests whose failure says nothing about a mutant: they are excluded, or fail without one.
+/// The names of the tests that cannot kill a mutant, because they are excluded or fail even with no mutant.
 fn uncounted_tests<'a>(tests: &'a [Test], baseline: &[TestResult]) -> BTreeSet<&'a str> {
     let is_uncounted = |result: &TestResult| result.outcome == Outcome::Excluded || result.outcome.is_failure();
     tests.iter().zip(baseline).filter(|(_, result)| is_uncounted(result)).map(|(test, _)| test.name.as_str()).collect()
@@ -212,7 +213,7 @@ fn test_arguments(harness: &HarnessArguments, tests: &[Test], uncounted: &BTreeS
     arguments.push("--".to_owned());
     arguments.extend(harness.for_libtest().cloned());
     arguments.extend(harness.threads.map(|threads| format!("--test-threads={threads}")));
-    // An excluded test may never end, or do harm, so it is skipped where that skips no other test.
+    // An excluded test may hang or do harm, so pass `--skip` for it, unless that would skip another test too.
     // `--skip` matches any part of a name, and rustdoc splits its arguments at spaces.
     let can_skip =
         |name: &str| !name.contains(' ') && tests.iter().filter(|test| test.name.contains(name)).count() == 1;

@@ -59,7 +59,7 @@ impl<'a> Plan<'a> {
         Ok(Self { session, sources, choice, flags, depth, start })
     }
 
-    /// Whether no filter, sample or shard skips the mutant with this index.
+    /// Whether the mutant with this index is to be tried, and not skipped by a filter, the sample or the shard.
     pub fn would_try(&self, mutant: usize) -> bool {
         self.choice.verdicts[mutant].is_none()
     }
@@ -132,7 +132,7 @@ impl<'a> Plan<'a> {
     fn try_mutants(&self, build: &SwitchedBuild, mut baseline: Vec<TestResult>, results: &mut Results) -> Result<()> {
         let Self { session, sources, choice, flags, .. } = self;
         let Session { project, policy, settings, .. } = session;
-        // Restoring the scratch copy removes what the baseline built there, so look first.
+        // Check this before the scratch copy is restored, which removes what the baseline's tests built there.
         let tests_build_the_source = build.scratch.holds_a_build_of_the_source();
         if flags.time_budget.is_none() {
             let varying = baseline::find_varying_tests(session, build, &mut baseline)?;
@@ -162,7 +162,7 @@ impl<'a> Plan<'a> {
         tester.finish()
     }
 
-    /// Opens the journal of verdicts, which offers those of an earlier run if that had the same inputs.
+    /// Opens the journal of verdicts. An earlier run's verdicts are reusable if that run had the same inputs.
     fn open_journal(&self, build: &SwitchedBuild, baseline: &[TestResult], limits: Limits) -> Result<Journal> {
         let Session { project, policy, reports, .. } = self.session;
         let absolute_outputs = reports.output_paths().filter_map(|path| camino::absolute_utf8(path).ok());

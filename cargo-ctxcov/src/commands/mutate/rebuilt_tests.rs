@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use std::collections::HashMap;
 use std::sync::Arc;
 
-/// Each of `tests` that is in one of the rebuilt `binaries`, by its index, and now run from that binary.
+/// Copies of `tests` that run from the rebuilt `binaries`, by index in `tests`. Tests of other binaries are left out.
 pub fn in_binaries(tests: &[Test], binaries: &[TestBinary]) -> HashMap<usize, Test> {
     let mut rebuilt = HashMap::new();
     for binary in binaries {
@@ -26,7 +26,7 @@ pub fn in_binaries(tests: &[Test], binaries: &[TestBinary]) -> HashMap<usize, Te
     rebuilt
 }
 
-/// For each index in `wanted`, the one among the `recompiled` doctests that is the same test as in `tests`.
+/// Maps each index in `wanted` to the `recompiled` version of the doctest `tests[index]`.
 pub fn among_doctests(tests: &[Test], wanted: &[usize], recompiled: Vec<Test>) -> Result<HashMap<usize, Test>> {
     let mut by_key: HashMap<_, _> = recompiled.into_iter().map(|test| (test.key(), test)).collect();
     let mut rebuilt = HashMap::new();

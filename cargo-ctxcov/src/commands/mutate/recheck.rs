@@ -1,7 +1,7 @@
 //! Tries each undetected mutant again with its real patch.
 //!
-//! A test that runs cargo, as trybuild does, compiles the scratch copy's source. That has no switches, so such a test
-//! sees a mutant only if it is patched in.
+//! A test that runs cargo, as trybuild does, compiles the source in the scratch copy. That source has no switches, so
+//! such a test sees a mutant only if the patch is applied.
 
 use super::choice::Choice;
 use super::patch_tester::{LazyPatchTester, corrected_verdict};
@@ -44,7 +44,7 @@ pub fn recheck_undetected(
             return Ok(());
         }
     };
-    // Take all the verdicts out first, so that a run that stops early shows none that was not rechecked.
+    // Take all these verdicts out first, so that a run that stops early reports only the rechecked ones.
     let pending = patchable.iter().filter_map(|index| Some((*index, results.verdicts[*index].take()?))).collect_vec();
     let progress = console::progress_bar("Patching", pending.len(), ", about {eta} left")?;
     for (index, mut verdict) in progress.wrap_iter(pending.into_iter()) {
@@ -64,7 +64,7 @@ pub fn recheck_undetected(
 
 /// How the tests detect a patch, or `None` if they do not. `test` runs them with the given time factor.
 ///
-/// A test may be flaky or slow, so they must detect it twice, the second time with more time.
+/// A test may be flaky or slow, so the patch must be detected twice. The second run gets a longer time limit.
 fn confirmed_detection(mut test: impl FnMut(u32) -> Result<PlainResult>) -> Result<Option<PlainResult>> {
     if !test(FIRST_TIME_FACTOR)?.status().is_detected() {
         return Ok(None);

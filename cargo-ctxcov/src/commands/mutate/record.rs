@@ -1,4 +1,4 @@
-//! Puts the mutants and their verdicts in a run, as it is saved.
+//! Converts the mutants and their verdicts into a `Run`, the form that is saved.
 
 use super::choice::Choice;
 use super::results::{Results, SkipReason};

@@ -8,16 +8,16 @@ use std::collections::HashMap;
 pub struct Results {
     /// Has the options, the warnings, and the tests as they ran without any mutant.
     pub run: Run,
-    /// Has all but the mutants, which are added when the results are recorded.
+    /// Its list of mutants stays empty until `record::to_run` fills it.
     pub mutation: Mutation,
     /// For each mutant: its verdict, or `None` if it is yet to be tried.
     pub verdicts: Vec<Option<MutantVerdict>>,
-    /// By the mutant's index.
+    /// What `--verify` found, by the mutant's index.
     pub verifications: HashMap<usize, Verification>,
 }
 
 impl Results {
-    /// The results before anything is built. `run` and `mutation` say how the run is made.
+    /// The results before anything is built. `run` and `mutation` hold only the options so far.
     pub fn new(choice: &Choice, mut run: Run, mutation: Mutation) -> Self {
         run.warnings.extend(choice.warnings.iter().cloned());
         Self {
@@ -43,7 +43,7 @@ pub enum SkipReason {
 }
 
 impl SkipReason {
-    /// Why no mutant can be tried after the tests of `run`, which had no mutant. `None` if mutants can be.
+    /// Why the baseline tests in `run` rule out trying mutants, or `None` if mutants can be tried.
     pub fn after_baseline(run: &Run) -> Option<Self> {
         let any_passed = run.tests.iter().any(|test| test.outcome == Outcome::Passed);
         let any_failed = run.counted_tests().any(|test| test.outcome.is_failure());
@@ -56,7 +56,7 @@ impl SkipReason {
         }
     }
 
-    /// The reason in each such mutant's verdict.
+    /// The reason that is saved in the verdict of each skipped mutant.
     pub fn message(self) -> &'static str {
         match self {
             Self::OnlyListed => "it was only listed",

@@ -12,7 +12,7 @@ pub fn random_order(mutants: &[Mutant], seed: u64) -> Vec<usize> {
 /// For each of `mutants`, its shard from 1 to `shard_count`, or `None` if its index is not in `sample`.
 ///
 /// Neighbours in the source cost about the same, so assigning them round-robin balances the shards.
-/// Those that act at compile time need a build each, so they are spread first.
+/// Mutants that act at compile time need a build each, so they are assigned first, to spread them evenly.
 pub fn assign_shards(mutants: &[Mutant], sample: &[usize], shard_count: usize) -> Vec<Option<usize>> {
     let by_cost = sample.iter().copied().sorted_by_key(|index| (!mutants[*index].acts_at_compile_time, *index));
     let mut shards = vec![None; mutants.len()];

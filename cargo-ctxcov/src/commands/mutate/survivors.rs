@@ -1,4 +1,4 @@
-//! Tells each surviving mutant the contexts that its function never ran in, which may be why it survived.
+//! Adds to each surviving mutant the contexts that its function never ran in, which may explain why it survived.
 
 use crate::criteria::{Coverage, Criterion, Plain, Scope};
 use crate::mutants::Mutant;
@@ -14,7 +14,7 @@ pub struct Survivors<'a> {
     functions: HashMap<usize, DeclarationId>,
 }
 
-/// Where a function's `fn` is. The function has this place in both a run of mutation and one of coverage.
+/// The place of a function's `fn` keyword, which identifies the function in both a mutation run and a coverage run.
 #[derive(PartialEq, Eq, Hash)]
 struct FunctionPlace<'a> {
     path: &'a str,
@@ -31,7 +31,7 @@ impl<'a> Survivors<'a> {
         Self { sources, functions }
     }
 
-    /// Whether a run of coverage, with the options of `run`, could find a context gap for any of them.
+    /// Whether a run of coverage, with the options of `run`, could find a context gap for any survivor.
     pub fn may_have_context_gaps(&self, run: &Run) -> bool {
         let has_contexts = run.auto_states || self.sources.files.iter().any(|file| file.outline.declares_contexts);
         self.functions.values().any(|function| has_contexts || self.is_provided_method(*function))

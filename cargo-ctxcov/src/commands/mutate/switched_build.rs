@@ -55,7 +55,8 @@ impl<'a> SwitchedBuild<'a> {
     }
 }
 
-/// A patch can make the compiler loop or allocate for ever, so it gets a multiple of what the switched build took.
+/// A patch can make the compiler loop or allocate for ever, so a patched build is limited to a multiple of the time and
+/// memory that the switched build took.
 fn patched_build_limit(compile_time: Duration, peak_memory_bytes: u64) -> Limit {
     const GIB: u64 = 1 << 30;
     Limit { time: 5 * compile_time + Duration::from_secs(20), memory: 2 * peak_memory_bytes + 2 * GIB }

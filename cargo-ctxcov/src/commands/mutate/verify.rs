@@ -1,4 +1,4 @@
-//! `--verify`: compares a sample of the verdicts with what plain `cargo test` makes of the real patches.
+//! `--verify`: compares a sample of the verdicts with the results of plain `cargo test` on the real patches.
 
 use super::choice::Choice;
 use super::patch_tester::{LazyPatchTester, PatchTester, corrected_verdict};
@@ -11,8 +11,8 @@ use crate::trials::verification::{self, Comparison, PlainResult};
 use crate::trials::{Journal, MutantStatus};
 use anyhow::Result;
 
-/// A difference must show in this many runs, since tests may be flaky or slow. Each run gets more time: this multiple
-/// of the time with no patch.
+/// The time limit of each run with the patch, as a multiple of the time with no patch. A difference counts only if it
+/// shows in all these runs, since tests may be flaky or slow.
 const PATCHED_TIME_FACTORS: [u32; 3] = [2, 6, 18];
 const UNPATCHED_TIME_FACTOR: u32 = 10;
 
@@ -82,7 +82,7 @@ enum Step {
     TestPatched {
         time_factor: u32,
     },
-    /// A control: the difference is not the patch's doing if the tests now fail without it.
+    /// A control run. If the tests now fail without the patch too, the patch did not cause the difference.
     TestUnpatched,
     Conclude(Conclusion),
 }
@@ -91,7 +91,7 @@ enum Step {
 #[derive(Debug, PartialEq)]
 enum Conclusion {
     Agrees,
-    /// The two differ by this rule of the manual.
+    /// The results differ in a way that `docs/mutation.md` allows. The text says which way.
     Allowed(&'static str),
     /// `cargo test` is not reliable, for this reason.
     Inconclusive(&'static str),
@@ -120,7 +120,7 @@ fn next_step(status: MutantStatus, runs: &[PlainResult]) -> Step {
 }
 
 impl Conclusion {
-    /// `status` is that of the verdict before any correction.
+    /// `status` is the mutant's status before any correction.
     fn to_saved(&self, status: MutantStatus) -> Verification {
         let with_note = |result, note: &str| Verification { result, note: Some(note.to_owned()) };
         match self {

@@ -15,7 +15,7 @@ enum System {
 }
 
 impl System {
-    /// `root` is that of the file system.
+    /// `root` is the file system's root: `/`, except in tests.
     fn detect(root: &Utf8Path) -> Self {
         let kernel = std::fs::read_to_string(root.join("proc/sys/kernel/osrelease")).unwrap_or_default();
         // A container on Windows has WSL's kernel too, but cannot start Windows programs.
@@ -56,7 +56,7 @@ fn start_first(programs: &[&str], page: &Utf8Path, system: System) -> Result<()>
         let mut command = Command::new(program);
         command.arg(translated.as_deref().unwrap_or(page.as_str()));
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-        // A `process::Child` is killed when ctxcov ends, and the browser must outlive ctxcov.
+        // Use std's `spawn`, since our own `process::Child` is killed when ctxcov ends, and the browser must stay open.
         if command.spawn().is_ok() {
             return Ok(());
         }

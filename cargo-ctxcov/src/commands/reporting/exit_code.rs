@@ -6,7 +6,7 @@ use crate::exit::Exit;
 use crate::gates::Verdict;
 use crate::run::Run;
 
-/// `verdicts` are those of the gates.
+/// `verdicts` says whether each gate passed.
 pub fn of(coverage: &Coverage, verdicts: &[Verdict]) -> Exit {
     let run = coverage.run;
     if run.interrupted {

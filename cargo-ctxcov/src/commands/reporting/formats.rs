@@ -1,4 +1,4 @@
-//! Renders a judged run in each format that is asked for, and writes it out.
+//! Renders a run and its gates' verdicts in each requested format, and writes the results out.
 
 use super::request::ReportRequest;
 use super::{browser, exit_code, user_files};
@@ -15,7 +15,7 @@ use anyhow::{Context, Result};
 use camino::Utf8Path;
 use itertools::Itertools;
 
-/// How many of the latest runs are compared when a baseline is written, to find the goals that only a race reaches.
+/// `--write-baseline` compares up to this many recent runs, to find the goals that only some runs cover.
 const MAX_RUNS_COMPARED: usize = 10;
 
 /// Makes the text of one format.
@@ -61,7 +61,7 @@ impl Reports<'_> {
             );
         }
         if flags.github_annotations {
-            // Alerts that fail a gate come first. With a baseline, the others are known and are left out.
+            // Alerts that fail a gate come first. With a baseline, the other alerts are known gaps, so omit them.
             let shown = match request.baseline {
                 Some(_) => alerts.iter().take_while(|alert| alert.fails_gate).count(),
                 None => alerts.len(),
@@ -126,7 +126,8 @@ impl Reports<'_> {
     }
 }
 
-/// The workspace's `root` from the root of its git repository, where SARIF and GitHub's annotations start their paths.
+/// The path from the git repository's root to the workspace's `root`. Paths in SARIF and in GitHub's annotations must
+/// start at the repository's root.
 fn path_in_repository(root: &Utf8Path) -> &Utf8Path {
     let repository = root.ancestors().find(|folder| folder.is_absolute() && folder.join(".git").exists());
     repository.and_then(|repository| root.strip_prefix(repository).ok()).unwrap_or("".into())

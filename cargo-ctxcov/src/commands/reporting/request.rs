@@ -15,7 +15,7 @@ use anyhow::{Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 use itertools::Itertools;
 
-/// All that is to be done with a run. It is read and checked before the build, so that a mistake costs no time.
+/// The reports and gates to apply to a run. They are checked before the build, so that a mistake is reported at once.
 pub struct ReportRequest<'a> {
     pub(super) flags: &'a ReportFlags,
     /// The workspace's root, if the command runs in a project.
@@ -34,7 +34,7 @@ pub struct ReportRequest<'a> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Origin {
     Flag,
-    /// Such a gate is skipped for a run that does not measure its subject, as `mutate` does not measure branches.
+    /// A gate from ctxcov.toml is skipped if the run does not measure its subject, such as `branch` under `mutate`.
     Setting,
 }
 
@@ -100,14 +100,15 @@ impl<'a> ReportRequest<'a> {
         }
     }
 
-    /// The verdicts of the gates that apply to this run, and then that of the baseline.
+    /// The verdicts of the gates that apply to this run, followed by the baseline's verdict.
     pub(super) fn judge<'c>(&self, coverage: &'c Coverage) -> Vec<Verdict<'c>> {
         let run = coverage.run;
         let applies = |requested: &&RequestedGate| requested.origin == Origin::Flag || requested.gate.suits(run);
         let applicable = self.gates.iter().filter(applies).map(|requested| requested.gate.clone()).collect_vec();
         let mut verdicts = gates::judge(&applicable, coverage);
 
-        // `analyze` counts more contexts than a plain run, so against the baseline in the settings all would be new.
+        // `analyze` has more context goals than a plain run. The baseline in the settings does not list their gaps,
+        // which would all count as new. So under `analyze` only an explicit `--baseline` applies.
         let baseline_applies = run.kind() != Kind::Analysis || self.flags.baseline.is_some();
         if baseline_applies && let Some(baseline) = &self.baseline {
             verdicts.push(baseline.judge(coverage, &self.baseline_criteria));

@@ -40,7 +40,7 @@ pub fn check_html_folder(folder: &Utf8Path) -> Result<(), BadUsage> {
     Ok(())
 }
 
-/// `report` has the path of each file from `folder`, and its text.
+/// `report` holds each file's path, relative to `folder`, and its text.
 pub fn write_html(folder: &Utf8Path, report: &[(String, String)]) -> Result<()> {
     remove_old_sources(folder)?;
     for (path, text) in report {
@@ -49,7 +49,7 @@ pub fn write_html(folder: &Utf8Path, report: &[(String, String)]) -> Result<()> 
     Ok(())
 }
 
-/// An earlier report may have had more source files. Left in place, they would be published with this one.
+/// Removes an earlier report's source files, since any that are not overwritten would be published with the new report.
 fn remove_old_sources(folder: &Utf8Path) -> Result<()> {
     let Ok(entries) = folder.join(html::SOURCE_FOLDER).read_dir_utf8() else { return Ok(()) };
     for entry in entries.flatten() {

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-/// Says which grid a context is a column of. The page lists the grids in this order.
+/// Identifies a grid. The page lists the grids in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum GridKey<'a> {
     Implementors { trait_name: &'a str },
@@ -18,7 +18,7 @@ pub enum GridKey<'a> {
 }
 
 impl<'a> GridKey<'a> {
-    /// `None` for instances and flows. Those differ from function to function, so they make no columns.
+    /// The grid with a column for `context`. `None` for instances and flows, which differ from function to function.
     pub fn of(context: &'a Context) -> Option<Self> {
         match context.kind {
             ContextKind::Implementor => Some(Self::Implementors { trait_name: context.owner.as_ref()? }),

@@ -69,7 +69,7 @@ impl<'a> Sources<'a> {
             if let Some(tests) = tests_by_context.get(&Some(context)) {
                 set_by_context.insert(context.0, test_sets.index_of(tests));
             } else if coverage.reach.has_seen(site.function, context) && coverage.applies(id, context) {
-                // The site is no goal in this context, but its function ran there without it.
+                // The site is not a goal in this context. Its function ran in the context, but never reached the site.
                 set_by_context.insert(context.0, TestSets::EMPTY);
             }
         }

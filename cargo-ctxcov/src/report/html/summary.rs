@@ -156,7 +156,7 @@ fn contexts(run: &Run) -> Vec<Value> {
     contexts.collect()
 }
 
-/// The page's addresses name a test, so a name that several tests have gets its suite.
+/// A distinct name for each test, since the page's URLs refer to tests by name. A shared name gets its suite added.
 fn test_names(run: &Run) -> Vec<String> {
     let name_counts = run.tests.iter().counts_by(|test| &test.name);
     let names = run.tests.iter().map(|test| match name_counts[&test.name] {

@@ -55,7 +55,7 @@ fn criterion_rows(analysis: &Analysis, cells_of: impl Fn(&Evaluation) -> Option<
         .collect()
 }
 
-/// `header` names the columns after the rows' names, and may be empty. Without rows, the section is empty.
+/// `header` has a name for each column but the first, or is empty. Without rows, the section is empty.
 fn table(title: &str, header: &[&str], rows: Vec<Row>) -> Section {
     let mut table = Vec::new();
     if !header.is_empty() && !rows.is_empty() {

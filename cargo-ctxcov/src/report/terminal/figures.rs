@@ -44,7 +44,7 @@ fn is_in_short_report(criterion: Criterion, figures: &BTreeMap<Criterion, Figure
         Criterion::Plain(_) | Criterion::Context(_, Plain::Function) | Criterion::Expression | Criterion::Flow(_) => {
             true
         }
-        // A branch may be impossible in some state.
+        // `state.branch` is left out, since a branch may be impossible in some state.
         Criterion::Context(kind, Plain::Branch) => kind != ContextKind::State,
         // Statements stand in for functions where this kind of context has no function goals.
         Criterion::Context(kind, Plain::Statement) => !figures.contains_key(&Criterion::Context(kind, Plain::Function)),

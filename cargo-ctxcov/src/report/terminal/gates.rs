@@ -23,7 +23,8 @@ pub fn gates<'a>(coverage: &'a Coverage, verdicts: &[Verdict<'a>], detail: Detai
     text
 }
 
-/// The short report lists only the first root gaps and mutants. The full one adds the gaps that those imply.
+/// Lists what counts against a gate. The short report has only the first root gaps and mutants. The full report has all
+/// of them, and also the gaps that the root gaps imply.
 fn causes<'a>(coverage: &'a Coverage, verdict: &Verdict<'a>, detail: Detail) -> String {
     let GateFailures { alerts: mut shown, implied_gaps } = alerts::of_verdict(coverage, verdict);
     let total = shown.len() + implied_gaps.len();

@@ -5,7 +5,7 @@ use crate::console::{BAD, CAUTION, DIM, GOOD};
 use crate::report::pairing_coverage::PairingCoverage;
 use crate::run::{ContextId, FunctionId, Run};
 
-/// `None` is a context that does not apply.
+/// The cell for one pairing. `None` means that the context does not apply to the function.
 pub fn cell(coverage: Option<PairingCoverage>) -> Cell {
     match coverage {
         Some(PairingCoverage::Covered) => Cell::styled("ran", GOOD),

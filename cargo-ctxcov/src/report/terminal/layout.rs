@@ -72,7 +72,7 @@ pub fn join_sections(sections: impl IntoIterator<Item = Section>) -> String {
     sections.into_iter().filter(|section| !section.is_empty()).map(|section| section.join("\n") + "\n").join("\n")
 }
 
-/// The short report shows at most three of `lines`. If there are more, the third counts the rest as `noun`s.
+/// Cuts `lines` to three for the short report. The third line then counts the rest, as in "2 more warnings".
 pub fn shorten(mut lines: Vec<String>, detail: Detail, noun: &str) -> Vec<String> {
     const MAX_LINES: usize = 3;
     if lines.len() > detail.limit(MAX_LINES) {
@@ -82,7 +82,7 @@ pub fn shorten(mut lines: Vec<String>, detail: Detail, noun: &str) -> Vec<String
     lines
 }
 
-/// The line that follows a list of `total` items of which only `max_shown` are shown. `None` if all are.
+/// The line "N more", for a list of `total` items that is cut to `max_shown`. `None` if nothing is cut.
 pub fn left_out_line(total: usize, max_shown: usize) -> Option<String> {
     (total > max_shown).then(|| paint(&format!("{} more; --all-gaps lists them.", total - max_shown), DIM))
 }
@@ -113,7 +113,7 @@ pub fn table(rows: &[Vec<Cell>]) -> Vec<String> {
     rows.iter().map(|row| row.iter().zip(&widths).map(padded).join(COLUMN_GAP).trim_end().to_owned()).collect()
 }
 
-/// Splits a table that may be too wide into several, which each repeat its first column. An empty line ends each.
+/// Splits a wide table into parts that fit. Each part repeats the first column, and ends with an empty line.
 pub fn wrapped_table(rows: &[Vec<Cell>]) -> Vec<String> {
     let widths = column_widths(rows);
     let mut lines = Vec::new();

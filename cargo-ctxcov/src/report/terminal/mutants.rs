@@ -11,7 +11,7 @@ use itertools::Itertools;
 use std::cmp::Reverse;
 
 const MAX_SURVIVORS: usize = 20;
-/// The limit for the removed lines of a diff, and again for the added ones.
+/// The short report shows at most this many lines of each side of a diff.
 const MAX_DIFF_LINES: usize = 4;
 /// The room for code after the indent and the `+` or `-`.
 const DIFF_WIDTH: usize = WIDTH - 6;

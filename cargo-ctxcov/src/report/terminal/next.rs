@@ -26,7 +26,7 @@ struct Entry {
     example: String,
     /// The preferred body, which can only be shown whole.
     grid: Option<Vec<String>>,
-    /// The other body, which can be cut after any line.
+    /// The body that is used if there is no grid, or no room for it. It can be cut after any line.
     list: Vec<String>,
 }
 
@@ -67,7 +67,7 @@ pub fn section(coverage: &Coverage, detail: Detail, max_lines: usize) -> Section
     lines
 }
 
-/// How many of the spare lines an entry's body may take. It shares them with up to two later entries on pairings.
+/// How many spare lines an entry's body may take. Equal shares are kept for up to two `later` entries about pairings.
 fn share_of_lines(spare_lines: usize, later: &[Suggestion]) -> usize {
     let later_pairings = later.iter().filter(|suggestion| matches!(suggestion.topic, Topic::Pairings(_))).count();
     spare_lines.div_ceil(1 + later_pairings.min(2)).min(MAX_BODY_LINES)
@@ -133,7 +133,7 @@ impl EntryWriter<'_> {
         format!("{}  {}", escape(&(start + &names)), paint(&location, DIM))
     }
 
-    /// The functions of `gaps` by `contexts`. `None` if that is too wide.
+    /// A grid with a row for each function in `gaps`, and a column for each of `contexts`. `None` if it is too wide.
     fn grid(&self, gaps: &[&Goal], contexts: &[ContextId], kind: ContextKind) -> Option<Vec<String>> {
         let functions = gaps.iter().map(|gap| self.coverage.function_of(gap)).unique().collect_vec();
         let coverage_of = |function, context| match self.pairings.get(function, context) {

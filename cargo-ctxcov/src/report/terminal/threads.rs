@@ -1,4 +1,4 @@
-//! Which functions each thread role ran, for every role but that of the test's own thread.
+//! Which functions each thread role ran. The test's own thread is left out.
 
 use super::layout::{Section, WIDTH, escape, name_list, shorten};
 use crate::criteria::{Coverage, Criterion, Plain};

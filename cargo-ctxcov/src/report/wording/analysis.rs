@@ -29,8 +29,8 @@ pub fn basis(analysis: &Analysis) -> String {
     format!("{} and {}", count(analysis.pool.tests.len(), "test"), count(analysis.killable, "killable mutant"))
 }
 
-/// How many more mutants the tests picked for `criterion` kill: than random tests do, or than those picked for the
-/// plain criterion that it refines.
+/// Says how many more mutants are killed by tests that are picked for `criterion`. A plain criterion is compared with
+/// random tests, and a context criterion with tests that are picked for the plain criterion that it refines.
 pub fn gain(analysis: &Analysis, criterion: Criterion) -> String {
     let evaluation = &analysis.criteria[&criterion];
     let overall = &evaluation.adequate;

@@ -93,7 +93,8 @@ fn source_from(run: &Run, place: Place) -> &str {
     line[start..].trim()
 }
 
-/// The code to quote for a place: the rest of its line, or the whole line where a `?` or `else` would say too little.
+/// The code to quote for a place: the rest of its line, or the whole line if the place is at a `?` or `else`, where the
+/// rest alone would say too little.
 pub fn code_at(run: &Run, place: Place) -> &str {
     let code = source_from(run, place);
     if code.starts_with('?') || code.starts_with("else") { source_line(run, place).trim() } else { code }

@@ -3,7 +3,7 @@
 use super::lexer::{Token, TokenKind};
 use serde::Serialize;
 
-/// A CSS class. Each but `Plain` has a colour in `page/source.css`.
+/// A CSS class. Every class except `Plain` has a colour in `page/source.css`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Class {
@@ -28,7 +28,7 @@ const PRIMITIVE_TYPES: &[&str] = &[
     "usize",
 ];
 
-/// What a token stands in.
+/// The kind of syntax around a token.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Region {
     Code,
@@ -38,7 +38,7 @@ enum Region {
     MacroArguments,
     /// Directly between the braces of an `enum`, where a name is a variant.
     EnumBody,
-    /// From `use` to `;`, where a name may be anything.
+    /// From `use` to `;`, where a name may be a module, a function or a type.
     Import,
 }
 
@@ -137,7 +137,7 @@ impl<'a> Code<'a> {
         token.kind == TokenKind::Word && !KEYWORDS.contains(&token.text)
     }
 
-    /// `u8::MAX` is coloured as a path, and `choices.bool()` as a call.
+    /// False for the `u8` of `u8::MAX` and the `bool` of `choices.bool()`, which are coloured as a path and a call.
     fn is_primitive_type(&self, index: usize) -> bool {
         PRIMITIVE_TYPES.contains(&self.text(index, 0)) && self.text(index, 1) != "::" && self.text(index, -1) != "."
     }

@@ -22,10 +22,10 @@ pub struct Token<'a> {
     pub text: &'a str,
 }
 
-/// The operators that must not be mistaken for their first or last character, as `!=` for a macro's `!`.
+/// The operators that are kept as one token. If `!=` were split, for example, its `!` would look like a macro call.
 const LONG_OPERATORS: [&str; 7] = ["::", "=>", "==", "!=", "->", "..", "||"];
 
-/// Splits `source` into tokens, which join to `source` again.
+/// Splits `source` into tokens. Joining their texts gives `source` back.
 pub fn tokenize(source: &str) -> Vec<Token<'_>> {
     let mut tokens = Vec::new();
     let mut rest = source;

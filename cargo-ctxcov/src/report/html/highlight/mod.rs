@@ -31,7 +31,7 @@ pub fn lines(source: &str) -> Vec<Vec<Span>> {
     lines
 }
 
-/// Extends the last span where that looks the same, to keep the page small.
+/// Adds `text` to the line. To keep the page small, blank text or text of the same class extends the last span.
 fn append(line: &mut Vec<Span>, class: Class, text: &str) {
     match line.last_mut() {
         Some((last_class, last_text)) if *last_class == class || text.trim().is_empty() => last_text.push_str(text),

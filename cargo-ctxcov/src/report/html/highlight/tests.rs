@@ -3,8 +3,8 @@ use super::{lexer, lines};
 use itertools::Itertools;
 use proptest::prelude::*;
 
-/// Checks that `marked` is how its own text is coloured. `«k:fn»` marks `fn` with the class that starts with `k`, and
-/// `«n:1»` marks a constant.
+/// Strips the marks from `marked`, colours the text, and checks that the same marks come back. A mark's letter is the
+/// initial of its class, as in `«k:fn»` for a keyword, except that `n` stands for a constant.
 #[track_caller]
 fn check(marked: &str) {
     let marks = regex::Regex::new("«.:|»").unwrap();

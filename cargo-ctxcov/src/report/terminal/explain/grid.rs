@@ -45,7 +45,7 @@ impl<'a> GridWriter<'a> {
         Self { coverage, run, detail, counted_tests: run.counted_tests().collect(), goals }
     }
 
-    /// A grid with a row for each function, and a column for each context that `is_wanted`. `None` without rows.
+    /// A grid of `functions` by the contexts that `is_wanted` accepts. `None` if it would have no rows.
     pub fn of_functions(
         &self,
         title: String,
@@ -66,7 +66,7 @@ impl<'a> GridWriter<'a> {
         let run = self.run;
         let function = &run[function];
         let has_row = |site: &SiteId| match run[*site].kind {
-            // Where a flow starts, it is a column. Where it ends, it has a row only if some value can get there.
+            // The start of a flow is a column, not a row. The end of a flow has a row only if a value can reach it.
             SiteKind::Constructor | SiteKind::Closure => false,
             SiteKind::Receiver | SiteKind::Application => {
                 function.pairings.iter().any(|pairing| self.goals.contains(&(*site, Some(pairing.context))))
@@ -85,7 +85,7 @@ impl<'a> GridWriter<'a> {
         self.grid(title, &rows, |_| true)
     }
 
-    /// A cell such as "2 tests [1]" refers to the first line of a legend, which names those tests.
+    /// Draws a grid and its legend. In a cell such as "2 tests [1]", `[1]` is the legend's line that names the tests.
     fn grid(&self, title: String, rows: &[Row], is_wanted: impl Fn(&Context) -> bool) -> Section {
         let columns = self.columns(rows, is_wanted);
         let covering_tests = self.covering_tests(rows);
@@ -183,7 +183,7 @@ struct Legend<'a> {
 }
 
 impl<'a> Legend<'a> {
-    /// The number of this set, from 1. A new set is added.
+    /// The legend's number for this set of tests, counting from 1. Adds the set if it is new.
     fn number(&mut self, tests: &'a [usize]) -> usize {
         if let Some(index) = self.test_sets.iter().position(|known| *known == tests) {
             return index + 1;

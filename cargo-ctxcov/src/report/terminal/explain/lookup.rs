@@ -6,7 +6,7 @@ use crate::run::{ContextKind, Function, Run};
 use camino::Utf8Path;
 use itertools::Itertools;
 
-/// The one of `known` that the user means: by its whole path, the end of its path, or an absolute path.
+/// Finds the `known` path that the user means. `typed` may be the whole path, the end of it, or an absolute path.
 pub fn file<'a>(known: &[&'a str], typed: &str) -> Result<&'a str, BadUsage> {
     let typed = Utf8Path::new(typed.trim_start_matches("./"));
     if let Some(exact) = known.iter().find(|path| **path == typed.as_str()) {

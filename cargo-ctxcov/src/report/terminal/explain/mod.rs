@@ -23,8 +23,8 @@ pub fn explain(coverage: &Coverage, subject: &str, detail: Detail) -> Result<Str
     Ok(layout::join_sections(sections))
 }
 
-/// Explains the first of these that the line has: a function's signature, sites, the rest of a function, a note, or a
-/// context such as an `impl`.
+/// Explains what is on a line. The first match wins: a function's signature, the line's sites, the enclosing function,
+/// a note on unmeasured code, or a context such as an `impl`.
 fn explain_line(coverage: &Coverage, file: &str, line: u32, detail: Detail) -> Result<Vec<Section>, BadUsage> {
     let run = coverage.run;
     let path = lookup::file(&run.files.iter().map(|file| file.path.as_str()).collect_vec(), file)?;
