@@ -1,4 +1,4 @@
-//! The gates that the results support.
+//! Suggests gates for `ctxcov.toml`, on the criteria that the analysis found to help.
 
 use super::evaluation::Evaluation;
 use crate::criteria::{Criterion, Figure};
@@ -6,15 +6,15 @@ use crate::run::{ContextKind, Run};
 use itertools::Itertools;
 use std::collections::BTreeMap;
 
-/// Among the criteria that help: the plain one whose sets kill most, and for each kind of context the one that gains
-/// most. Of equals, the first in the order of reports wins.
+/// The best of the criteria that help. Of those without contexts, the best has the highest score. Of those for each
+/// kind of context, the best has the highest gain. A tie goes to the first in the order of reports.
 pub fn best_criteria(results: &BTreeMap<Criterion, Evaluation>) -> Vec<Criterion> {
     let helpful = results.iter().filter(|(criterion, evaluation)| evaluation.helps() && !criterion.is_count());
     let mut best = Vec::new();
     for (kind, group) in &helpful.chunk_by(|(criterion, _)| criterion.context_kind()) {
         let merit =
             |evaluation: &Evaluation| if kind.is_none() { evaluation.adequate.score } else { evaluation.best().gain };
-        // `max_by` would give the last of equals.
+        // `min_by` with the order reversed gives a tie to the first criterion. `max_by` would give it to the last.
         let winner = group.min_by(|(_, one), (_, other)| merit(other).total_cmp(&merit(one)));
         best.extend(winner.map(|(criterion, _)| *criterion));
     }

@@ -14,12 +14,13 @@ use std::collections::HashSet;
 /// The results for one criterion. The JSON report has them under these names.
 #[derive(Serialize)]
 pub struct Evaluation {
-    /// The mean over the killable mutants.
+    /// The mean coupling of the killable mutants. See [`coupling::couplings`].
     pub coupling: f64,
-    /// Over all killable mutants.
+    /// How the criterion's adequate sets compare with other tests, scored over all killable mutants.
     pub adequate: Comparison,
     pub over_dominators: Comparison,
-    /// Over the mutants in the functions that a context criterion applies to, if any is killable.
+    /// The same comparison, scored over only the mutants in functions that have goals of the criterion. `None` if the
+    /// criterion refines no plain one, or if none of those mutants is killable.
     pub where_it_applies: Option<Comparison>,
     pub then_mutation: Option<ThenMutation>,
     /// `None` for a criterion without contexts.
@@ -112,7 +113,7 @@ impl<'a> Evaluator<'a> {
         MutantSet::new(&self.kills, self.killable.iter().positions(is_inside))
     }
 
-    /// Each mutant has the coupling of its best goal in any of the matrices.
+    /// The mean over the killable mutants of each one's highest coupling with a goal in any of the matrices.
     fn mean_coupling(&self, goal_matrices: &[&Matrix]) -> f64 {
         let by_matrix = goal_matrices.iter().map(|goals| coupling::couplings(goals, &self.kills)).collect_vec();
         let best = |mutant: usize| by_matrix.iter().map(|couplings| couplings[mutant]).fold(0.0, f64::max);
@@ -120,7 +121,8 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-/// The positions of each function's mutants. The groups are sorted, since a seed must always split them alike.
+/// The positions in `mutants`, grouped by function. The groups are sorted so that the same seed always splits the
+/// functions into the same halves.
 fn group_by_function(mutants: &[&PoolMutant]) -> Vec<Vec<usize>> {
     let groups = (0..mutants.len()).into_group_map_by(|index| {
         let mutant = mutants[*index].mutant;

@@ -24,7 +24,7 @@ pub fn suspects(run: &Run) -> Vec<Suspect> {
         |suspect: &Suspect| (suspect.context.is_some(), run[suspect.site].place, suspect.site, suspect.context);
     suspects.sort_by(|one, other| highest_first(one, other).then_with(|| tie_breaker(one).cmp(&tie_breaker(other))));
     let mut suspects = suspects.into_iter().unique_by(|suspect| run[suspect.site].function).collect_vec();
-    // Between functions, on a tie the one with a context wins, since it says more about the fault.
+    // If two functions tie, the suspect that has a context comes first, since it says more about the fault.
     suspects.sort_by(|one, other| highest_first(one, other).then(one.context.is_none().cmp(&other.context.is_none())));
     suspects
 }
@@ -55,7 +55,7 @@ fn score_all_pairs(run: &Run) -> Vec<Suspect> {
     suspects.collect()
 }
 
-/// The score of code that `failed` failing tests and `passed` passing tests ran.
+/// Ochiai's score for code that was run by `failed` failing tests and `passed` passing tests.
 fn ochiai(failed: usize, passed: usize, all_failing: usize) -> f64 {
     failed as f64 / ((all_failing * (failed + passed)) as f64).sqrt()
 }

@@ -6,9 +6,9 @@ use crate::run::{ContextKind, PassCondition, Test};
 use crate::statistics::{Matrix, set_cover};
 use itertools::Itertools;
 
-/// Below this, the times of tests differ only by noise.
+/// The least cost of a test. Shorter times differ only by noise, and should not decide which test is chosen.
 const MIN_COST_SECONDS: f64 = 0.005;
-/// A doctest must be compiled each time that it is run.
+/// Added to the cost of a doctest, which is compiled each time that it is run.
 const DOCTEST_COMPILE_SECONDS: f64 = 0.5;
 
 /// The positions in the pool of the chosen tests, in ascending order.
@@ -30,14 +30,14 @@ pub fn minimize(pool: &Pool, kept: &[Subject]) -> Vec<usize> {
     add_process_sharers(&pool.tests, &chosen)
 }
 
-/// The criteria whose goals in the pool must stay covered, for the figure of `criterion` to stay as it is.
+/// The criteria whose goals must stay covered to keep the figure of `criterion` unchanged.
 fn criteria_that_keep(criterion: Criterion) -> Vec<Criterion> {
     match criterion {
-        // No single test covers a goal of this one, so keep all the goals that it is made of.
+        // A goal of `once_full` may take several tests to cover, so keep the implementor goals that it is made of.
         Criterion::OnceFull => [Plain::Function, Plain::Statement, Plain::Branch]
             .map(|plain| Criterion::Context(ContextKind::Implementor, plain))
             .to_vec(),
-        // The pool lists this one's statements only under `statement`.
+        // `expression` also counts statements, but the pool lists them only under `statement`.
         Criterion::Expression => vec![criterion, Criterion::Plain(Plain::Statement)],
         _ => vec![criterion],
     }
@@ -48,7 +48,7 @@ fn cost_seconds(test: &Test) -> f64 {
     test.seconds.max(MIN_COST_SECONDS) + compile_seconds
 }
 
-/// A chosen test that passes only in one process with the rest of its binary brings all that binary's tests along.
+/// `chosen`, plus all tests of each binary in which a chosen test passes only if the rest share its process.
 fn add_process_sharers(tests: &[&Test], chosen: &[usize]) -> Vec<usize> {
     let sharers = chosen
         .iter()

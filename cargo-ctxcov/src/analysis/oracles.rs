@@ -15,9 +15,9 @@ const BODY_OPERATOR: &str = "body";
 const STATEMENT_OPERATOR: &str = "statement";
 
 pub struct Oracles<'a> {
-    /// The distinct assertions that a suite runs, against its kills.
+    /// How the number of distinct assertions that a suite runs correlates with its kills.
     pub assertions: Measure,
-    /// The functions and statements whose removal a suite detects, against its kills of the other mutants.
+    /// How the number of removed functions and statements that a suite detects correlates with its other kills.
     pub required: Measure,
     pub functions: Removable<'a>,
     pub statements: Removable<'a>,
@@ -38,9 +38,9 @@ pub struct Measure {
 /// The functions, or the statements, that tests reach and that a mutant removes.
 #[derive(Default)]
 pub struct Removable<'a> {
-    /// For each whose removal no test detects, a mutant that removes it.
+    /// For each function or statement whose removal no test detects, a mutant that removes it.
     pub pseudo_tested: Vec<&'a Mutant>,
-    /// For each whose removal is detected, the tests that detect it.
+    /// For each function or statement whose removal is detected, the tests that detect it.
     pub required: Vec<Vec<u32>>,
 }
 
@@ -79,7 +79,8 @@ impl Measure {
         Self::of(pool, &counted_tests, &tests_by_item, &pool.killable().collect_vec(), seed)
     }
 
-    /// The removals define the measure, so scoring them too would correlate it with itself.
+    /// Scores only the mutants that are not removals. The measure counts detected removals, so scoring them too would
+    /// correlate the measure with itself.
     fn of_required_code(pool: &Pool, tests_by_item: &[Vec<u32>], seed: u64) -> Self {
         let is_removal = |mutant: &Mutant| [BODY_OPERATOR, STATEMENT_OPERATOR].contains(&mutant.operator.as_str());
         let other_mutants = pool.killable().filter(|each| !is_removal(each.mutant)).collect_vec();
@@ -102,8 +103,8 @@ impl Measure {
 }
 
 impl<'a> Removable<'a> {
-    /// A body has one mutant for each value that may replace it. One kill shows that the body is required, but it is
-    /// pseudo-tested only if none of them was skipped.
+    /// Classifies the code that `operator` removes. A body has one mutant for each value that may replace it. The body
+    /// is required if any of these mutants is detected, and cannot be pseudo-tested if any was skipped.
     fn of(pool: &Pool<'a>, operator: &str) -> Self {
         let is_skipped =
             |mutant: &&Mutant| mutant.operator == operator && mutant.verdict.status == MutantStatus::Skipped;
@@ -132,13 +133,13 @@ impl OracleGap {
         Self { file, statements: Figure::default(), mutants: Figure::default() }
     }
 
-    /// Statement coverage less the mutation score.
+    /// Statement coverage minus the mutation score.
     pub fn size(&self) -> f64 {
         self.statements.share() - self.mutants.share()
     }
 }
 
-/// For each file that has both statements and scored mutants.
+/// The oracle gap of each file that has both statements and scored mutants, largest first.
 fn oracle_gaps(pool: &Pool) -> Vec<OracleGap> {
     let run = pool.coverage.run;
     let mut gaps = (0..run.files.len() as u32).map(FileId).map(OracleGap::empty).collect_vec();

@@ -12,7 +12,8 @@ pub struct Pool<'a> {
     pub tests: Vec<&'a Test>,
     /// For each goal of the coverage, the tests that cover it.
     pub covering: Vec<Vec<u32>>,
-    /// The indices of each criterion's own goals. `expression` leaves its statements to `statement`, which it refines.
+    /// For each criterion, the indices of its goals in `coverage.goals`. The statement goals of `expression` are left
+    /// out, because they repeat those of `statement`.
     pub goals: BTreeMap<Criterion, Vec<usize>>,
     /// The mutants that count in the score.
     pub mutants: Vec<PoolMutant<'a>>,
@@ -30,7 +31,7 @@ pub struct PoolMutant<'a> {
 impl<'a> Pool<'a> {
     pub fn of(coverage: &'a Coverage<'a>) -> Self {
         let run = coverage.run;
-        // A doctest that is only compiled has passed too, but it took no time.
+        // A doctest that is compiled but never run also counts as passed. Its time of zero tells it apart.
         let ran_and_passed = |test: &Test| test.outcome == Outcome::Passed && test.seconds > 0.0;
         let run_indices = run.tests.iter().positions(ran_and_passed).collect_vec();
         let to_pool_positions = |tests: &[u32]| {

@@ -9,7 +9,7 @@ use std::collections::HashSet;
 
 /// Whether more mutants survive in the functions that have a gap of one context criterion than in the others.
 ///
-/// Only functions whose statements and branches all ran are counted, so that plain gaps explain no survivor.
+/// Only functions whose statements and branches all ran are counted, so that no survivor is due to a plain gap.
 #[derive(Default, Serialize)]
 pub struct Survival {
     pub with_gap: SurvivorCount,
@@ -61,7 +61,7 @@ pub fn in_context_gaps<'a>(pool: &Pool<'a>) -> Vec<(&'a Mutant, &'a Goal)> {
 /// How far a gap is from a mutant in the same function. The nearest sorts first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Distance {
-    /// The whole function missed the context, the mutant's line included.
+    /// The function never ran in the context, so the gap includes the mutant's own line.
     WholeFunction,
     Lines(u32),
 }

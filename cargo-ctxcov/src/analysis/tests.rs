@@ -59,7 +59,7 @@ fn mutant_at(run: &Run, site: SiteId, operator: &str) -> Mutant {
     }
 }
 
-/// What `write` makes of the run's pool, without colours.
+/// The text that `write` returns for the run's pool, without colours.
 fn check(run: &Run, write: impl Fn(&Pool) -> String) -> String {
     let scope = Scope::default();
     let coverage = Coverage::new(run, &scope);

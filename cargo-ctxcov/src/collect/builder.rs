@@ -1,4 +1,4 @@
-//! The output of the stage: a run under construction, which takes positions in the source and saves them as lines.
+//! The output of the stage: a run under construction. It turns locations in the source into the run's places.
 
 use super::source_digest::with_unix_line_ends;
 use crate::run::{Assembler, File, FileId, Note, Place};

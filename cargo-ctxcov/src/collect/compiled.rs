@@ -17,7 +17,8 @@ pub struct Compiled<'a> {
 pub struct UnitRecord<'a> {
     pub unit: &'a Unit,
     pub record: &'a Record,
-    /// Whether the unit shows what a library or binary consists of. Only such a unit gives goals.
+    /// Whether the unit builds a library or binary, and is not the `cfg(test)` twin of another unit. Records of other
+    /// units give no goals, except for the functions of exported macros.
     pub is_product: bool,
 }
 
@@ -83,8 +84,8 @@ impl<'a> Compiled<'a> {
     }
 }
 
-/// Whether `unit` has `cfg(test)`, and another unit differs only in lacking it. That other unit then shows exactly
-/// which code is not for tests.
+/// Whether `unit` has `cfg(test)`, and another unit is the same build without it. That other unit is then the better
+/// source of goals, because it holds no test code.
 fn is_also_built_without_cfg_test(unit: &Unit, units: &[Unit]) -> bool {
     let differs_only_in_cfg_test = |other: &Unit| {
         other.package == unit.package

@@ -8,8 +8,8 @@
 //! 4. `notes` lists the code that should have goals and lacks them.
 //! 5. `hits` turns the rows that a test recorded into its hits.
 //!
-//! Ids are given in the order in which things are added, so the order of these steps shows in the saved run.
-//! Only this file touches the file system.
+//! Ids are given in the order in which things are added, so reordering these steps changes the saved run. Only this
+//! file touches the file system.
 
 mod builder;
 mod compiled;
@@ -48,7 +48,7 @@ pub struct Collector {
 }
 
 impl Collector {
-    /// Adds all that follows from the build alone.
+    /// Adds everything that needs no test result: the functions, sites, declared contexts and notes.
     pub fn new(
         workspace: &Workspace,
         woven: &Woven,
@@ -81,7 +81,7 @@ impl Collector {
         Ok(Self { assembler: builder.assembler, copies, contexts, data_flow, counts_assertions })
     }
 
-    /// What a message calls each of the user's state and context functions, by the id that the runtime reports.
+    /// A phrase for messages about each state or context function, by the id that the runtime reports.
     pub fn context_function_names(&self) -> HashMap<u64, String> {
         let mut names = HashMap::new();
         for function in self.copies.context_functions() {

@@ -33,7 +33,7 @@ impl Naming {
         }
     }
 
-    /// The longest name. Other items have no effect on it, so ids can come from it.
+    /// The full name. It does not depend on any other item, so ids can be made from it.
     pub fn path(&self) -> String {
         self.module.iter().chain([&self.qualified]).join("::")
     }
@@ -56,7 +56,7 @@ pub fn shortest(namings: &[Naming]) -> Vec<String> {
     names
 }
 
-/// For each of these distinct modules, as few of its last segments as tell it from the others.
+/// For each module, the shortest suffix of its path that tells it from the others. The modules must be distinct.
 fn unique_suffixes<'a>(modules: &[&'a [String]]) -> HashMap<&'a [String], &'a [String]> {
     let longest = modules.iter().map(|module| module.len()).max().unwrap_or(0);
     let mut suffixes = HashMap::new();
@@ -70,7 +70,7 @@ fn unique_suffixes<'a>(modules: &[&'a [String]]) -> HashMap<&'a [String], &'a [S
     suffixes
 }
 
-/// One name for the several that a macro's calls give an item: `A`, `{A, B}` or `{A, B, C, …}`.
+/// Joins the names that a macro's calls give one item: `A`, `{A, B}` or `{A, B, C, …}`.
 pub fn combined<'a>(names: impl Iterator<Item = &'a str>) -> Option<String> {
     const MAX_SHOWN: usize = 3;
     let names = names.unique().collect_vec();
@@ -84,7 +84,7 @@ pub fn combined<'a>(names: impl Iterator<Item = &'a str>) -> Option<String> {
 
 /// `Vec<String>` for `alloc::vec::Vec<alloc::string::String>`.
 pub fn without_paths(type_name: &str) -> String {
-    // A segment may be in any script, so it is matched as a run of anything but the punctuation of types.
+    // A path segment need not be ASCII, so the pattern matches any characters but the punctuation of types.
     static PREFIX: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"[^\x00-\x2f\x3a-\x40\[\]{}]+::").expect("the pattern is valid"));
     PREFIX.replace_all(type_name, "").into_owned()

@@ -1,4 +1,4 @@
-//! The digests by which a saved run is known to be of the present source.
+//! The digests that show whether a saved run was made from the present source.
 
 use crate::files;
 use crate::run::Run;
@@ -24,7 +24,7 @@ impl Run {
     }
 }
 
-/// Checkouts that differ only in their line ends must give the same run.
+/// Replaces `\r\n` with `\n`, so that checkouts which differ only in their line ends give the same run.
 pub fn with_unix_line_ends(text: &str) -> String {
     text.replace("\r\n", "\n")
 }

@@ -7,7 +7,7 @@ use crate::run::Test;
 impl Coverage<'_> {
     /// For each goal, the positions among `tests` of those that cover it.
     ///
-    /// A goal of `implementor.once_full` has none, since it may take several tests together to cover it.
+    /// The list is empty for a goal of `implementor.once_full`, which may take several tests together to cover.
     pub fn tests_by_goal<'t>(&self, tests: impl IntoIterator<Item = &'t Test>) -> Vec<Vec<u32>> {
         let mut goals_by_site = vec![Vec::new(); self.run.sites.len()];
         for (index, goal) in self.goals.iter().enumerate().filter(|(_, goal)| goal.criterion != Criterion::OnceFull) {

@@ -21,7 +21,7 @@ pub struct Coverage<'a> {
     pub goals: Vec<Goal>,
     /// The figures as they are before the goals are narrowed to a diff.
     pub unnarrowed: BTreeMap<Criterion, Figure>,
-    /// Made when the first id is asked for, since many reports show none.
+    /// The names that ids are made from. They are computed on first use, since many reports show no id.
     site_names: OnceLock<Vec<SiteName>>,
 }
 
@@ -47,7 +47,7 @@ impl<'a> Coverage<'a> {
         functions_in_source_order(self.run)
     }
 
-    /// In the order of the source.
+    /// A function's sites, in the order of the source.
     pub fn sites_of(&self, function: FunctionId) -> &[SiteId] {
         &self.sites_by_function[function.index()]
     }
@@ -70,7 +70,7 @@ impl<'a> Coverage<'a> {
         run[function].pairings.iter().map(|pairing| pairing.context).chain(seen).collect()
     }
 
-    /// Whether a site records this context of its function.
+    /// Whether a site records contexts of the same kind as `context`. See [`goals::applies`].
     pub fn applies(&self, site: SiteId, context: ContextId) -> bool {
         goals::applies(self.run, site, self.run[context].kind)
     }
@@ -139,7 +139,7 @@ impl<'a> Coverage<'a> {
     }
 }
 
-/// Ids follow the order of compilation, which varies, so files are ordered by their paths.
+/// Sorts files by path and not by id, because ids follow the order of compilation, which varies.
 fn functions_in_source_order(run: &Run) -> Vec<FunctionId> {
     let mut functions: Vec<_> = run.function_ids().collect();
     functions.sort_by_key(|function| {

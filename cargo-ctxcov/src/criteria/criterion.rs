@@ -21,7 +21,7 @@ pub enum Criterion {
     Context(ContextKind, Plain),
     /// `implementor.call`: each call of a provided method to another method of its trait, for each implementor.
     Call,
-    /// `implementor.once_full`: some one implementor runs all of a provided method.
+    /// `implementor.once_full`: at least one implementor runs all of a provided method.
     OnceFull,
     /// `expression`: each statement, and each expression that may be skipped while its statement runs.
     Expression,
@@ -124,7 +124,7 @@ impl Criterion {
         self == Self::Flow(ContextKind::Closure)
     }
 
-    /// The plain criterion whose goals it repeats or divides.
+    /// The plain criterion that this criterion makes stricter, such as `branch` for `state.branch`.
     pub fn refines(self) -> Option<Self> {
         match self {
             Self::Plain(_) => None,

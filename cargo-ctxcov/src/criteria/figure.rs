@@ -29,7 +29,7 @@ impl Figure {
         self.covered as f64 / self.total as f64
     }
 
-    /// Wilson's 95% interval, in percent, for the population that this figure is a sample of. `None` if it is empty.
+    /// Wilson's 95% confidence interval in percent, taking this figure as a sample. `None` if the total is 0.
     pub fn interval(self) -> Option<[f64; 2]> {
         /// The normal distribution's 97.5% quantile.
         const Z: f64 = 1.959_964;

@@ -64,13 +64,13 @@ impl FunctionGoals<'_> {
 
     fn seen_context_goals(&self, kind: ContextKind) -> impl Iterator<Item = Goal> {
         self.counted_seen_contexts(kind).into_iter().flat_map(move |context| {
-            // The function's entry is no goal here. The context is known only because the function ran in it.
+            // The entry gets no goal, as it would always be covered: a context is seen only if the function ran in it.
             let inner_sites = self.sites.iter().filter(|site| self.run[**site].kind != SiteKind::Function);
             inner_sites.filter_map(move |&site| self.context_goal(kind, site, context))
         })
     }
 
-    /// `implementor.once_full`: some one implementor ran all of a provided method.
+    /// The goal of `implementor.once_full`: at least one implementor runs all of a provided method.
     fn once_full_goal(&self) -> Option<Goal> {
         let implementors: Vec<_> = self.required_pairings(ContextKind::Implementor).collect();
         if implementors.is_empty() {
@@ -119,13 +119,14 @@ impl FunctionGoals<'_> {
         self.sites.iter().copied().filter(|site| pairing.sites.as_ref().is_none_or(|listed| listed.contains(site)))
     }
 
-    /// The contexts that make goals under `--count-seen`, by name. There must be two or more, and none declared.
+    /// The contexts of `kind` that make goals under `--count-seen`, sorted by name. Empty if the function declares a
+    /// context of this kind, or ran in fewer than two.
     fn counted_seen_contexts(&self, kind: ContextKind) -> Vec<ContextId> {
         let run = self.run;
         if !run.count_seen || !kind.counts_when_seen() || self.required_pairings(kind).next().is_some() {
             return Vec::new();
         }
-        // No pairing of this kind is required, so a context that has one is skipped.
+        // No pairing of this kind is required here, so any pairing that a context has must come from a `skip`.
         let is_skipped = |context| run[self.function].pairings.iter().any(|pairing| pairing.context == context);
         let of_kind = self.reach.seen(self.function).filter(|context| run[*context].kind == kind);
         let mut seen: Vec<_> = of_kind.filter(|context| !is_skipped(*context)).collect();
@@ -141,7 +142,8 @@ impl FunctionGoals<'_> {
 
 /// Whether a site records contexts of this kind.
 ///
-/// A closure may run later and on another thread, so a site in one has only the contexts that its types decide.
+/// A closure may run later and on another thread. A site in a closure therefore records only the contexts that follow
+/// from types: the implementor, and sometimes the instance.
 pub fn applies(run: &Run, site: SiteId, kind: ContextKind) -> bool {
     let site = &run[site];
     match kind {

@@ -13,11 +13,12 @@ pub struct SiteName {
     occurrence: usize,
 }
 
-/// The name of each site, by its index. `functions` must come in the order of the source, as must their sites.
+/// The name of each site, indexed by `SiteId`. Sites that look the same are numbered in the order given, so `functions`
+/// and each list in `sites_by_function` must be in source order.
 pub fn site_names(run: &Run, functions: &[FunctionId], sites_by_function: &[Vec<SiteId>]) -> Vec<SiteName> {
     let mut names = vec![SiteName::default(); run.sites.len()];
     let mut occurrences_by_path = HashMap::<_, HashMap<_, _>>::new();
-    // `SiteKind::name` goes through serde, which is slow to repeat for every site.
+    // A cache: `SiteKind::name` goes through serde, which is too slow to call for every site.
     let mut kind_names = HashMap::new();
     for function in functions {
         let path = &run[*function].path;
@@ -33,7 +34,7 @@ pub fn site_names(run: &Run, functions: &[FunctionId], sites_by_function: &[Vec<
     names
 }
 
-/// 16 hex digits. Later sites with the same name add `.1`, `.2` and so on.
+/// A goal's id: 16 hex digits. If earlier sites have the same text, the id ends in `.1`, `.2` and so on.
 pub fn goal_id(run: &Run, goal: &Goal, site: &SiteName) -> String {
     let context = goal.context.map_or("", |context| &run[context].path);
     let digest = files::digest(&format!("{}\n{}\n{context}", goal.criterion, site.text));

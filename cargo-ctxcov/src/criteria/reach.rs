@@ -16,8 +16,8 @@ impl Reach {
     pub fn of<'a>(run: &Run, tests: impl IntoIterator<Item = &'a Test>) -> Self {
         let mut reach =
             Self { sites: FixedBitSet::with_capacity(run.sites.len()), pairs: HashSet::new(), seen: HashMap::new() };
-        // Most hits repeat another test's, and hashing every one is slow. Once they are grouped by context, a repeat
-        // shows in `last_context`, so each pair is hashed only once.
+        // Most pairs of context and site occur in many tests, and hashing every repeat is slow. So the hits are grouped
+        // by context, and `last_context` shows whether a site was already added for the current context.
         let mut site_lists_by_context: HashMap<ContextId, Vec<&[SiteId]>> = HashMap::new();
         for hits in tests.into_iter().flat_map(|test| &test.hits) {
             reach.sites.extend(hits.sites.iter().map(|site| site.index()));

@@ -4,7 +4,7 @@ use crate::run::{File, Note, Place, Run};
 use globset::GlobSet;
 use std::collections::{BTreeMap, BTreeSet};
 
-/// How the user narrowed a run's figures. The default leaves in all of the run's selected packages.
+/// How the user narrowed a run's figures. The default keeps everything in the run's selected packages.
 #[derive(Default)]
 pub struct Scope {
     pub excluded_paths: GlobSet,
@@ -20,7 +20,7 @@ pub struct Changes(pub BTreeMap<String, FileChanges>);
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct FileChanges {
     pub added: BTreeSet<u32>,
-    /// Each line that follows a place where lines were removed and none was added.
+    /// Each line that has removed lines just before it. A line that replaces another is both here and in `added`.
     pub removed_before: BTreeSet<u32>,
 }
 
@@ -34,7 +34,7 @@ impl Changes {
     }
 }
 
-/// What a scope says of each file of a run, so that globs are matched once per file and not once per goal.
+/// For each file of a run, whether it is selected or excluded. This saves matching the globs again for every goal.
 pub struct Selection(Vec<FileSelection>);
 
 struct FileSelection {
@@ -64,7 +64,7 @@ impl Scope {
         self.changes.as_ref().is_none_or(|changes| changes.touches(&run[place.file].path, place.line, place.end_line))
     }
 
-    /// A note is in a diff if its file is changed anywhere.
+    /// Whether a note is in the scope. A note counts as part of a diff if its file is changed anywhere.
     pub(super) fn includes_note(&self, run: &Run, note: &Note) -> bool {
         let is_in_diff = self.changes.as_ref().is_none_or(|changes| changes.0.contains_key(&note.file));
         run.packages.contains(&note.package) && !self.excluded_paths.is_match(&note.file) && is_in_diff

@@ -4,12 +4,12 @@ use crate::criteria::FileChanges;
 use camino::Utf8Path;
 use diffy::{Hunk, Line, Patch};
 
-/// The first line at which a file is not what a patch says it has become.
+/// The first line at which a file differs from the new side of a patch.
 pub struct Mismatch {
     pub line: u32,
 }
 
-/// The lines that `patch` changed, if `text` is its result.
+/// The lines that `patch` changed. It is an error if `text` is not the result of the patch.
 pub fn changed_lines(patch: &Patch<[u8]>, text: &str) -> Result<FileChanges, Mismatch> {
     let lines: Vec<_> = text.lines().collect();
     let mut changes = FileChanges::default();
@@ -37,12 +37,12 @@ pub fn changed_lines(patch: &Patch<[u8]>, text: &str) -> Result<FileChanges, Mis
 /// The number of the line in the new file at which a hunk starts. `None` if the file has no such place.
 fn first_line(hunk: &Hunk<[u8]>, line_count: usize) -> Option<u32> {
     let range = hunk.new_range();
-    // A hunk that only removes lines has the number of the line before them.
+    // If a hunk's new range is empty, its start is the line before the removed lines.
     let first = if range.is_empty() { range.start().saturating_add(1) } else { range.start() };
     u32::try_from(first).ok().filter(|_| (1..=line_count + 1).contains(&first))
 }
 
-/// A line without a byte-order mark or line ending, in which a diff and a checkout may differ.
+/// A line without its byte-order mark and line ending, since a diff and a checkout may differ in those.
 fn content_of(line: &str) -> &str {
     line.trim_start_matches('\u{feff}').trim_end_matches(['\n', '\r'])
 }

@@ -6,7 +6,7 @@ use crate::files::without_links;
 use camino::Utf8Path;
 use itertools::Itertools;
 
-/// Gives each of `sources` whose path goes through a link the changes of the real file.
+/// For each of `sources` whose path goes through a link, copies the real file's changes to that path.
 ///
 /// If the link itself is new or has a new target, the whole file counts as changed.
 pub fn follow_links<'a>(changes: &mut Changes, root: &Utf8Path, sources: impl Iterator<Item = &'a Utf8Path>) {

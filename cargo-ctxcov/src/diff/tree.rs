@@ -32,7 +32,8 @@ struct Candidate<'a> {
     /// Relative to the workspace's root.
     path: String,
     text: Cow<'a, str>,
-    /// Whether the file may be measured. If so, a patch for another version of it would give wrong figures.
+    /// Whether a mismatch with the patch is an error. It is for a file that may be measured, because a patch for
+    /// another version of the file would give wrong figures.
     must_match: bool,
 }
 
@@ -55,7 +56,8 @@ impl Tree<'_> {
             if let Some(located) = first_match(candidates, patch)? {
                 return Ok(Some(located));
             }
-            // `b/src/lib.rs` may exist outside the workspace by chance, when the patch is for `src/lib.rs`.
+            // A patch for `src/lib.rs` has the path `b/src/lib.rs`, and a file of that name may exist outside the
+            // workspace by chance. So if the whole path does not match, its suffixes are still tried.
             let may_still_have_prefix = is_rust && suffix == path;
             if !may_still_have_prefix {
                 return Ok(None);
@@ -67,7 +69,7 @@ impl Tree<'_> {
         if must_exist { Err(format!("there is no file {path}")) } else { Ok(None) }
     }
 
-    /// The path from the workspace's root of the symbolic link that a patch is for, if it is for one.
+    /// If a patch changes a symbolic link, the link's path from the workspace's root.
     ///
     /// git writes a link as a file whose one line is the link's target.
     fn link_changed_by(&self, suffix: &Utf8Path, patch: &Patch<[u8]>) -> Option<String> {
@@ -115,7 +117,7 @@ fn possible_paths(root: &Utf8Path, suffix: &Utf8Path) -> impl Iterator<Item = Ut
     bases.map(move |base| normalised(&base.join(suffix)))
 }
 
-/// The first candidate that agrees with the patch. If none does, it is an error if any of them had to.
+/// The first candidate that agrees with the patch. If none agrees, a candidate with `must_match` makes it an error.
 fn first_match(candidates: Vec<Candidate>, patch: &Patch<[u8]>) -> Result<Option<Located>, String> {
     let mut first_error = None;
     for Candidate { path, text, must_match } in candidates {

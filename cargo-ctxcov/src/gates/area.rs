@@ -8,9 +8,9 @@ const AND_ALL_BELOW: &str = "{,/**}";
 #[derive(Clone, Debug)]
 pub enum Area {
     Whole,
-    /// Each selected package whose name matches, by itself.
+    /// The selected packages whose names match. Each is judged separately.
     Packages(GlobMatcher),
-    /// All the files whose path matches, together.
+    /// The files whose paths match. They are judged together, as one figure.
     Paths(GlobMatcher),
 }
 
@@ -50,7 +50,7 @@ pub fn package_label(package: &str) -> String {
     format!(" in package `{package}`")
 }
 
-/// A pattern for paths from the workspace's root. `*` stays within a folder, and a folder stands for all in it.
+/// A pattern for paths from the workspace's root. `*` does not match `/`, and a folder matches everything in it.
 pub fn path_glob(pattern: &str) -> Result<Glob, String> {
     let build = |pattern: &str| {
         let glob = GlobBuilder::new(pattern).literal_separator(true).empty_alternates(true).build();

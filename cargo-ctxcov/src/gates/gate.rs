@@ -139,7 +139,7 @@ impl Gate {
         match (self.subject, &run.mutation) {
             (Subject::Mutation, None) => Some("this run tried no mutants; `cargo ctxcov mutate` does".to_owned()),
             (Subject::Mutation, Some(mutation)) => {
-                // A diff may well have no mutants. A sample of a diff may just have left them all out.
+                // A diff with no mutants passes, unless a sample was taken: the sample may have left them all out.
                 let may_be_empty = is_narrowed_to_diff(coverage) && !mutation.is_sample;
                 let is_empty = mutation_score(&mutation.mutants).total == 0;
                 (is_empty && !may_be_empty).then(|| "the run has no mutant that counts".to_owned())

@@ -24,14 +24,14 @@ struct SiteKey {
     repetition: u32,
 }
 
-/// What the copies of a function have said about one pairing so far.
+/// One pairing, merged over the copies of its function that have been added so far.
 struct PendingPairing {
     status: Status,
     /// The sites of the copies that require the pairing.
     sites: BTreeSet<SiteId>,
 }
 
-/// Gives the index of the new item.
+/// Appends an item, and returns its index.
 fn push<T>(list: &mut Vec<T>, item: T) -> u32 {
     list.push(item);
     list.len() as u32 - 1

@@ -28,13 +28,13 @@ pub fn join(mut run: Run, mutated: Run) -> Run {
     run
 }
 
-/// Gives the id in `files` of each of `mutated_files`.
+/// Merges `mutated_files` into `files`, and returns the id that each of them has there.
 fn add_files(files: &mut Vec<File>, mutated_files: Vec<File>) -> Vec<FileId> {
     let known_ids: HashMap<_, _> = files.iter().map(|file| file.path.clone()).zip((0..).map(FileId)).collect();
     let mut ids = Vec::new();
     for file in mutated_files {
         if let Some(&id) = known_ids.get(&file.path) {
-            // Only the run of mutation keeps `\r\n`, without which its patches would not apply.
+            // Prefer the mutation run's text. Only that text keeps `\r\n`, which the patches need in order to apply.
             files[id.index()] = file;
             ids.push(id);
         } else {

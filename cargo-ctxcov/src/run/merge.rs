@@ -30,7 +30,7 @@ fn why_incompatible(one: &Run, other: &Run) -> Option<String> {
     if let Some(difference) = one.source_difference(other) {
         return Some(format!("they are runs of different source ({difference}); measure one commit in both"));
     }
-    // One run's tests would seem to miss the contexts that only the other recorded.
+    // These flags must agree. Otherwise one run's tests would seem to miss goals that only the other run recorded.
     let flags = [
         ("--auto-states", one.auto_states != other.auto_states),
         ("--count-seen", one.count_seen != other.count_seen),
@@ -125,7 +125,8 @@ impl Merger {
         }
     }
 
-    /// A pairing that lists no sites has all that its function has in this run. Other runs may compile more.
+    /// A pairing without a list of sites applies to all the sites that its function has in this run. They are listed
+    /// here, because another run may have compiled more sites to which the pairing does not apply.
     fn add_pairings(&mut self, functions: &[Function], sites: &[Site], ids: &NewIds) {
         let mut sites_by_function = vec![Vec::new(); functions.len()];
         for (site, id) in sites.iter().zip(&ids.sites) {
@@ -160,7 +161,8 @@ impl Merger {
     }
 }
 
-/// A name has as much of its path as makes it unique in its run, so the longer one is the safer in the merged run.
+/// Keeps the longer name. Each name is only long enough to be unique in its own run, so the longer one is more likely
+/// to be unique in the merged run.
 fn keep_longer_name(known: &mut String, other: &str) {
     if other.len() > known.len() {
         other.clone_into(known);
@@ -173,7 +175,7 @@ fn combine_tests(known: &mut Test, mut other: Test) {
     for hits in known.hits.drain(..).chain(other.hits.drain(..)) {
         sites_by_contexts.entry(hits.contexts).or_default().extend(hits.sites);
     }
-    // Failures rank first. Otherwise the order of `Outcome` decides, in which having run comes before being left out.
+    // A failure wins. Otherwise the order of `Outcome` decides, so a test that ran wins over one that was left out.
     let rank = |test: &Test| (!test.outcome.is_failure(), test.outcome);
     if rank(&other) < rank(known) {
         *known = other;

@@ -17,7 +17,7 @@ struct ShardRun {
     mutation: Mutation,
 }
 
-/// The runs must be of the same source. Each comes with a name for messages.
+/// Merges the runs of all shards, which must be of the same source. Each run comes with a name for messages.
 pub fn merge(runs: Vec<(String, Run)>) -> Result<Run> {
     let mut shards: Vec<_> = runs.into_iter().map(|(name, run)| ShardRun::new(name, run)).try_collect()?;
     shards.sort_by_key(|each| each.shard.index);
@@ -58,7 +58,7 @@ impl ShardRun {
         self.mutation.mutants.iter().map(|mutant| (&mutant.id, mutant.shard))
     }
 
-    /// Every shard lists all mutants in the same order, but has verdicts only for its own.
+    /// Adds the verdicts of another shard. Every shard lists all mutants in the same order, but tries only its own.
     fn add(&mut self, other: Self) {
         let test_indices = test_list::extend(&mut self.run.tests, other.run.tests, |known, other| {
             if other.outcome.is_failure() {

@@ -83,7 +83,7 @@ pub struct Function {
     pub path: String,
     /// The type or trait that it is a method of.
     pub owner: Option<String>,
-    /// The place starts at its `fn`.
+    /// Starts at the function's `fn` keyword.
     pub place: Place,
     pub pairings: Vec<Pairing>,
     /// Whether the sites in its closures record the function's type arguments.
@@ -112,7 +112,7 @@ pub enum Status {
     Skipped,
 }
 
-/// A place in a function that has goals.
+/// A place in a function that can run, such as its entry, a statement or one outcome of an `if`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Site {
     pub function: FunctionId,
@@ -178,9 +178,9 @@ pub struct Context {
     pub name: String,
     /// Unique among the contexts of its kind. The ids of goals are made from it.
     pub path: String,
-    /// The trait that it implements, or the type that it is a state of.
+    /// For an implementor, its trait. For a state, its type.
     pub owner: Option<String>,
-    /// The impl, the variant or the list of values.
+    /// Where the source has the context: an impl, a variant, a literal in `values`, a constructor or a closure.
     pub place: Option<Place>,
 }
 
@@ -208,7 +208,7 @@ pub struct Test {
     /// The binary that it is in, as nextest names it.
     pub suite: String,
     pub outcome: Outcome,
-    /// Whether this stands for all the tests of a binary that cannot list them.
+    /// Whether this entry stands for all the tests of a binary that cannot list its tests.
     pub whole_binary: bool,
     #[serde(rename = "remark")]
     pub pass_condition: Option<PassCondition>,

@@ -16,12 +16,12 @@ pub struct Mutation {
     /// How many verdicts came from an earlier run.
     pub reused: usize,
     pub seconds: Seconds,
-    /// Only a run of `analyze` has one. Such a run also has coverage, and every killer of each mutant.
+    /// Set only in a run of `analyze`. Such a run also has coverage, and every killer of each mutant.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub analysis_seed: Option<u64>,
 }
 
-/// Shard `index` of `count`, from 1.
+/// Shard number `index` out of `count`. The first shard is number 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Shard {
     pub index: usize,

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-/// `merge` relies on the order of the variants.
+/// The order of the variants matters: when `merge` combines two results of a test, it prefers a failure, and then the
+/// earlier variant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
@@ -28,7 +29,7 @@ impl Outcome {
     }
 }
 
-/// How a test that failed at first came to pass.
+/// What it took to pass a test that failed at first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum PassCondition {
@@ -46,7 +47,7 @@ pub struct Exploration {
     pub ending: ExplorationEnding,
     pub runs: u64,
     pub depth: u64,
-    /// A set of inputs that covers as much as the whole search, and from which none can be dropped.
+    /// Inputs that together cover as much as the whole search did. None of them is redundant.
     pub inputs: Vec<String>,
 }
 

@@ -74,7 +74,7 @@ impl Test {
         self.target().kind == "doc"
     }
 
-    /// Each site that the test ran, by itself and with each of its contexts. A pair may come more than once.
+    /// Each site that the test ran, paired with `None` and with each of its contexts. A pair may come more than once.
     pub fn pairs(&self) -> impl Iterator<Item = (SiteId, Option<ContextId>)> {
         self.hits.iter().flat_map(|hits| {
             let contexts = hits.contexts.iter().copied().map(Some).chain([None]);
@@ -116,7 +116,7 @@ impl Run {
         self.files.iter().find(differs).map(|file| file.path.as_str())
     }
 
-    /// Whether both ran the same tests on the same build, so that only chance sets their coverage apart.
+    /// Whether both runs have the same build, tests and outcomes, so that their coverage can differ only by chance.
     pub fn repeats(&self, other: &Self) -> bool {
         let is_same_test = |(ours, theirs): (&Test, &Test)| {
             ours.suite == theirs.suite && ours.name == theirs.name && ours.outcome == theirs.outcome
@@ -150,7 +150,8 @@ impl Run {
         (0..self.functions.len() as u32).map(FunctionId)
     }
 
-    /// A function that a macro writes for many traits or types is named for the one that `context` belongs to.
+    /// A function's name in reports. If a macro writes the function for many traits or types, the name uses the owner
+    /// of `context`.
     pub fn function_name(&self, function: FunctionId, context: Option<ContextId>) -> String {
         let function = &self[function];
         let is_from_macro = function.path.contains("!::");
@@ -160,7 +161,7 @@ impl Run {
         }
     }
 
-    /// An upper estimate of the number of goals, which is much quicker to count than the goals are to make.
+    /// A rough count of the goals, which is much quicker than making them. It is usually too high.
     pub fn max_goal_count(&self) -> usize {
         let mut seen_contexts = vec![BTreeSet::<ContextId>::new(); self.functions.len()];
         if self.count_seen {

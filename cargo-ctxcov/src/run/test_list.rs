@@ -3,7 +3,7 @@
 use super::model::Test;
 use std::collections::HashMap;
 
-/// What makes tests of different runs the same test.
+/// Identifies a test across runs.
 #[derive(PartialEq, Eq, Hash)]
 pub struct TestKey {
     suite: String,

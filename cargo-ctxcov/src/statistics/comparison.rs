@@ -1,4 +1,5 @@
-//! Compares a criterion's adequate sets with as many other tests, and tests whether the difference could be chance.
+//! Compares a criterion's adequate sets with other sets of the same size, and tests whether the gain could be chance.
+//! An adequate set is a set of tests that covers every goal that the pool covers.
 
 use super::matrix::Matrix;
 use super::random::{Purpose, permutation};
@@ -20,7 +21,7 @@ const MAX_SHUFFLES_AS_GOOD: usize = 9;
 pub const FEWEST_TESTS: usize = 10;
 /// With fewer mutants, the verdict is [`Evidence::TooFew`].
 pub const FEWEST_MUTANTS: usize = 20;
-/// Gains that differ by less than this differ only in rounding.
+/// The tolerance for comparing gains. A smaller difference is a rounding error.
 const EPSILON: f64 = 1e-9;
 
 /// The killable mutants, or some of them, over which a score is taken. It is never empty.
@@ -42,7 +43,8 @@ pub enum Evidence {
     TooFew,
 }
 
-/// Means over the trials. A range holds the middle 95% of the trials.
+/// How a criterion's adequate sets score. Sizes and scores are means over the trials, and each range holds the middle
+/// 95% of the trials.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Comparison {
     /// How many mutants the scores are over.
@@ -52,13 +54,14 @@ pub struct Comparison {
     pub size_range: [f64; 2],
     pub score: f64,
     pub score_range: [f64; 2],
-    /// The expected score of as many random tests.
+    /// The expected score of the same number of random tests.
     pub random_score: f64,
-    /// For a context criterion, the score of its plain criterion, stacked to the same size.
+    /// For a criterion that refines a plain one, the score of the same number of tests chosen by the plain criterion.
+    /// They come from one plain adequate set after another, until there are enough.
     pub stacked_score: Option<f64>,
-    /// `score` less `stacked_score` if there is one, and otherwise less `random_score`.
+    /// `score - stacked_score`, or `score - random_score` if there is no stacked score.
     pub gain: f64,
-    /// How many shuffles gain as much. `None` if there are too few tests or mutants.
+    /// How many shuffles gain at least as much as the real goals. `None` if there are too few tests or mutants.
     pub shuffles_as_good: Option<usize>,
     pub verdict: Evidence,
 }
@@ -159,14 +162,15 @@ fn run_trials(goals: Goals, kills: &Matrix, sets: &[&MutantSet], seed: u64) -> V
     (0..TRIALS).into_par_iter().map(run_trial).collect()
 }
 
-/// The permutation test is exact with any number of trials, so a large matrix gets few of them to save time.
+/// How many trials each shuffle gets. A large matrix gets fewer to save time, since the permutation test is exact with
+/// any number.
 pub(super) fn trials_per_shuffle(test_count: usize, column_count: usize) -> usize {
     const CELLS_PER_SHUFFLE: usize = 128_000_000;
     (CELLS_PER_SHUFFLE / (test_count * column_count)).clamp(10, 100)
 }
 
-/// The permutation test. For each set, counts the shuffles of the criterion's own goals among the tests that gain as
-/// much as the real goals do.
+/// The permutation test, which shuffles the criterion's own goals among the tests. For each of `sets`, this counts the
+/// shuffles that gain at least as much as the real goals do.
 fn count_shuffles_as_good(goals: Goals, kills: &Matrix, sets: &[&MutantSet], seed: u64) -> Vec<usize> {
     let test_count = kills.rows.len();
     let trials = prepare_shuffle_trials(goals, kills, sets, seed);

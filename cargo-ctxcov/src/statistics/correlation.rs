@@ -18,7 +18,7 @@ pub struct Suite {
     killed: FixedBitSet,
     /// The share of all mutants that the suite kills.
     pub raw_score: f64,
-    /// The share of the mutants that it reaches. `None` if it reaches none.
+    /// The mutants that the suite kills, as a share of those that it reaches. `None` if it reaches none.
     normalized_score: Option<f64>,
 }
 
@@ -49,7 +49,7 @@ struct Observation<'a> {
     suite: &'a Suite,
 }
 
-/// Draws suites of each size that is below the number of tests in `pool`. `kills` must have at least one mutant.
+/// Draws random suites from `pool`, of each size that is smaller than the pool. `kills` must have at least one mutant.
 pub fn suites(pool: &[usize], kills: &Matrix, reaches: &Matrix, seed: u64) -> Vec<Suite> {
     let possible_sizes = SUITE_SIZES.into_iter().filter(|size| *size < pool.len());
     let sizes = possible_sizes.flat_map(|size| [size; SUITES_PER_SIZE]).collect_vec();
@@ -69,7 +69,7 @@ pub fn suites(pool: &[usize], kills: &Matrix, reaches: &Matrix, seed: u64) -> Ve
     sizes.into_par_iter().enumerate().map(draw).collect()
 }
 
-/// For each suite, how many items of all `matrices` it has.
+/// For each suite, how many items its tests cover, summed over `matrices`.
 pub fn measures(suites: &[Suite], matrices: &[&Matrix]) -> Vec<f64> {
     let measure = |suite: &Suite| {
         let counts = matrices.iter().map(|matrix| matrix.weight(matrix.union(suite.tests.iter().copied()).ones()));

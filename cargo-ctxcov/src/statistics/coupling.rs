@@ -5,7 +5,7 @@ use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-/// For each mutant, the largest share of one goal's tests that kill it.
+/// Each mutant's coupling: the share of a goal's tests that kill the mutant, for the goal where that share is highest.
 ///
 /// If three tests cover a goal and two of them kill the mutant, covering that goal kills it with probability 2/3.
 pub fn couplings(goals: &Matrix, kills: &Matrix) -> Vec<f64> {
@@ -17,7 +17,7 @@ pub fn couplings(goals: &Matrix, kills: &Matrix) -> Vec<f64> {
         let killer_count = killers.count_ones(..) as f64;
         let mut best = 0.0_f64;
         for &goal in fewest_tests_first.iter().filter(|goal| covered_by_killers.contains(**goal)) {
-            // This is the share if all the killers cover the goal. Later goals have more tests, so theirs is lower.
+            // The share if all killers cover the goal. Later goals have at least as many tests, so none can beat it.
             let upper_bound = (killer_count / test_counts[goal]).min(1.0);
             if best >= upper_bound {
                 break;
@@ -29,7 +29,8 @@ pub fn couplings(goals: &Matrix, kills: &Matrix) -> Vec<f64> {
     kills.columns.par_iter().map(coupling).collect()
 }
 
-/// One mutant for each distinct set of killers that contains no other. Tests that kill these kill all the mutants.
+/// The mutants that are hardest to kill: tests that kill them all also kill every other mutant. A mutant is left out if
+/// its killers include all the killers of a mutant that is kept.
 pub fn dominators(kills: &Matrix) -> Vec<usize> {
     let killers = &kills.columns;
     let mut dominators: Vec<usize> = Vec::new();

@@ -1,4 +1,4 @@
-//! Statistics over bit sets. They know no run, and give the same result for a seed on any number of threads.
+//! Statistics over bit sets. Nothing here uses a `Run`. A seed gives the same results on any number of threads.
 //!
 //! A seed's results are visible to users, so the order of random draws and of floating-point sums must not change.
 //! `docs/analysis.md` has a worked example of each method.

@@ -7,7 +7,7 @@ pub fn density(z: f64) -> f64 {
     (-0.5 * z * z).exp() / TAU.sqrt()
 }
 
-/// The distance from 0 to the z at which Φ(z) is `probability`, which must be between 0 and 1.
+/// |z| for the z at which Φ(z) equals `probability`. The probability must be between 0 and 1.
 ///
 /// The error grows in the tails, from about 1e-14 at 0.01 to 1e-11 at one in a million.
 pub fn absolute_quantile(probability: f64) -> f64 {

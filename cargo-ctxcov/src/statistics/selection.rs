@@ -27,7 +27,8 @@ impl Goals<'_> {
         plain_positions: &[usize],
         donor: impl Fn(usize) -> usize,
     ) -> Vec<usize> {
-        // A test is kept if it is the first to cover some goal, so own and plain goals can be selected for separately.
+        // A test is kept if it is the first to cover some goal. So the tests for own goals and for plain goals can be
+        // selected separately, and then merged.
         let own_positions = adequate(order.iter().map(|test| &self.own.rows[donor(*test)]));
         own_positions.iter().merge(plain_positions).dedup().map(|position| order[*position]).collect()
     }
@@ -64,8 +65,8 @@ struct Layer {
     positions: Vec<usize>,
 }
 
-/// All positions: those of the adequate set, then those of the adequate set of the rest, and so on.
-/// Tests without a goal come last.
+/// Orders the positions of `rows` in layers: an adequate set, then an adequate set of the remaining rows, and so on.
+/// Rows without a goal come last.
 pub fn stacked<'a>(rows: impl IntoIterator<Item = &'a FixedBitSet>) -> Vec<usize> {
     let mut layers = Vec::<Layer>::new();
     let mut without_goals = Vec::new();

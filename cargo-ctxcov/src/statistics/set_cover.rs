@@ -5,7 +5,8 @@ use fixedbitset::FixedBitSet;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-/// Picks tests by new items per cost, and then drops those that became redundant. Gives the tests in ascending order.
+/// Repeatedly picks the test that adds the most items for its cost, and then drops the tests that became redundant.
+/// Returns the tests in ascending order.
 ///
 /// Every cost must be above zero.
 pub fn greedy(matrix: &Matrix, costs: &[f64]) -> Vec<usize> {
@@ -38,7 +39,7 @@ fn pick_by_gain_per_cost(matrix: &Matrix, costs: &[f64]) -> Vec<usize> {
     chosen
 }
 
-/// Drops each test whose columns the remaining tests all have, starting with the most costly.
+/// Drops each test that adds no column to the remaining tests, starting with the most costly.
 fn drop_redundant(matrix: &Matrix, costs: &[f64], chosen: &mut Vec<usize>) {
     let mut tests_per_column = vec![0; matrix.columns.len()];
     for column in chosen.iter().flat_map(|test| matrix.rows[*test].ones()) {

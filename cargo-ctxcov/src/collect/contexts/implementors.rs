@@ -14,7 +14,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 #[derive(Default)]
 pub struct Implementors {
     contexts: HashMap<ImplId, ContextId>,
-    /// This leaves out each impl that has a `skip` for its own type.
+    /// The implementors of each trait, except each impl whose `skip` names the impl's own type.
     by_trait: HashMap<ItemId, Vec<Implementor>>,
 }
 
@@ -87,7 +87,7 @@ impl Implementors {
         self.contexts.get(&id).copied()
     }
 
-    /// In no particular order.
+    /// The contexts of all implementors, in no particular order.
     pub fn contexts(&self) -> impl Iterator<Item = ContextId> {
         self.contexts.values().copied()
     }
@@ -132,7 +132,7 @@ fn naming_of(found: &CompiledImpl, compiled: &Compiled) -> Naming {
     }
 }
 
-/// The whole impl or, if a macro writes it, the type in the macro's call.
+/// An implementor's place: the whole impl or, if a macro writes the impl, the type in the macro's call.
 fn place_of(found: &CompiledImpl, compiled: &Compiled, builder: &mut RunBuilder) -> Place {
     match compiled.declaration_at(found.location) {
         Some(id) if compiled.declaration_at(found.type_location) == Some(id) => {

@@ -15,7 +15,8 @@ pub struct CompiledImpl<'a> {
     pub type_location: Location,
     /// The methods that it overrides in every unit.
     pub overridden_methods: BTreeSet<String>,
-    /// The provided methods whose bounds, such as `where Self: Clone`, it meets in no unit.
+    /// The provided methods that the impl cannot call in any unit, because it fails a bound such as
+    /// `where Self: Clone`.
     pub uncallable_methods: BTreeSet<String>,
 }
 
@@ -81,7 +82,7 @@ fn bounded_methods_by_trait<'a>(compiled: &Compiled<'a>) -> HashMap<ItemId, &'a 
     traits.collect()
 }
 
-/// `None` if only the expanded crate could tell, and it does not.
+/// The methods that an impl defines. `None` if the impl calls macros, and rustc did not show their output.
 fn overridden_methods(record: &manifest::Impl, unit: &Unit) -> Option<BTreeSet<String>> {
     let methods = if record.calls_macros {
         unit.report.expanded.as_ref()?.impl_methods.get(&record.id)?

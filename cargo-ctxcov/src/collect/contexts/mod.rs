@@ -18,7 +18,7 @@ use std::collections::{HashMap, HashSet};
 /// The contexts that the source declares, for looking up those that a test records.
 pub struct KnownContexts {
     pub implementors: Implementors,
-    /// By the annotated type.
+    /// The states of each annotated type.
     pub states: HashMap<ItemId, States>,
     /// The thread roles in any `#[ctxcov::threads]`.
     pub declared_roles: HashSet<String>,

@@ -5,7 +5,8 @@ use ctxcov_protocol::annotation::SkippedPairing;
 use itertools::Itertools;
 use std::collections::HashMap;
 
-/// The skips so far, by kind and name. A skip that is on several functions need only name a context of one.
+/// The skips seen so far, by kind and name. A skip that several functions have draws no warning as long as it names a
+/// context of one of them.
 #[derive(Default)]
 pub struct Skips(HashMap<(ContextKind, String), Usage>);
 
@@ -39,7 +40,7 @@ impl Skips {
         candidates
     }
 
-    /// In no particular order.
+    /// A warning for each skip that named no context, in no particular order.
     pub fn warnings(self) -> Vec<String> {
         let mut warnings = Vec::new();
         for ((kind, name), Usage { location, names_a_context }) in self.0 {

@@ -17,7 +17,7 @@ pub struct States {
     /// The name of the state function. An enum that is its own state has none.
     method: Option<String>,
     has_public_methods: bool,
-    /// Only those that have goals.
+    /// Only the states that have goals.
     states: Vec<State>,
 }
 
@@ -36,7 +36,7 @@ impl States {
         self.method.is_some()
     }
 
-    /// `Type::method`.
+    /// The state function's name, as `Type::method`.
     pub fn function_path(&self) -> String {
         format!("{}::{}", self.type_name, self.method.as_deref().unwrap_or_default())
     }
@@ -103,7 +103,7 @@ fn annotated_types<'a>(compiled: &Compiled<'a>) -> Vec<AnnotatedType<'a>> {
     types.unique_by(|found| found.record.id).collect()
 }
 
-/// The variants that a value can be in, which `Gone(Infallible)` is not. Each appears once for every unit that has it.
+/// Each enum's variants, except impossible ones such as `Gone(Infallible)`. A variant is listed once per unit.
 fn possible_variants<'a>(compiled: &Compiled<'a>) -> VariantsByEnum<'a> {
     let mut variants = VariantsByEnum::new();
     for &UnitRecord { unit, record, .. } in compiled.product_records() {
@@ -136,7 +136,8 @@ fn declared_states<'a>(
     variants.map(|variant| DeclaredState { name: &variant.name, location: location_or_type(&variant.place) }).collect()
 }
 
-/// The literal in `values = [..]`. Each value has its own place so that a diff which adds one selects only its goals.
+/// Finds the literal for `value` in `values = [..]`. Each value has its own place, so that a diff which adds a value
+/// selects only that value's goals.
 fn location_of_value(value: &str, annotation: Location, compiled: &Compiled) -> Location {
     let tokens = &compiled.sources[annotation.file].tokens;
     let arguments = tokens.siblings(tokens.index_at(annotation.offset));

@@ -1,6 +1,6 @@
-//! Finds the function that a call would call, for a call that no test ran.
+//! Finds the target of a call from its path, for calls whose target no test has shown.
 //!
-//! A wrong answer would make a goal that no test can cover, so only a path that can mean one function gets an answer.
+//! A wrong target would make a goal that no test can cover, so only an unambiguous path is resolved.
 
 use crate::collect::functions::{self, MeasuredCopy};
 use crate::run::{FunctionId, Run};
@@ -10,7 +10,7 @@ use std::collections::HashMap;
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct Call {
-    /// As it is written. It is empty for a method that is called on anything but `self`.
+    /// The called path, as written. It is empty for a method that is called on anything but `self`.
     path: String,
     /// The module in which the path is resolved. `None` if the caller has a `use` or is inside another function, as
     /// names may then mean something else than in the module.

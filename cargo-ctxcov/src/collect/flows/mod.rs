@@ -20,7 +20,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use variants::VariantNames;
 
 pub struct DataFlow {
-    /// The sites that can be an end, by the id that their probes record. A function's own site stands for its result.
+    /// The sites that can be an end, by the id that their probes record. A function's entry site stands for a value
+    /// that the function returned.
     ends: HashMap<u64, SiteId>,
     /// The constructors whose value each function may return.
     results: HashMap<FunctionId, BTreeSet<SiteId>>,
@@ -34,12 +35,12 @@ pub struct DataFlow {
 /// Where the value of a receiver may come from.
 #[derive(Default)]
 struct Receiver {
-    /// The constructors in its own function.
+    /// The constructors in the receiver's own function.
     constructors: BTreeSet<SiteId>,
-    /// The calls whose result it may be given.
+    /// The calls whose result the receiver may be given.
     calls: BTreeSet<Call>,
     has_run: bool,
-    /// The functions whose result it was given in some test.
+    /// The functions whose result the receiver was given in some test.
     seen_callees: BTreeSet<FunctionId>,
 }
 
@@ -94,7 +95,7 @@ impl DataFlow {
                 let from_call = origin.filter(|origin| !receiver.constructors.contains(origin));
                 receiver.seen_callees.extend(from_call.map(|origin| assembler.run[origin].function));
             }
-            // A function's own site means that the function returned the value, but no constructor is known.
+            // An entry site as the origin means that its function returned the value, and the constructor is unknown.
             let origin = origin.filter(|origin| assembler.run[*origin].kind != SiteKind::Function);
             let context = origin.map(|origin| self.origins.pair(origin, site, assembler));
             sites_by_origin.entry(context).or_default().insert(site);
@@ -103,11 +104,11 @@ impl DataFlow {
         hits.map(|(origin, sites)| Hits { contexts: Vec::from_iter(origin), sites: Vec::from_iter(sites) }).collect()
     }
 
-    /// Pairs each receiver with every constructor whose value it could be given. The tests' hits must be in by then.
+    /// Pairs each receiver with every constructor whose value it could be given. Call this after all [`Self::hits`].
     pub fn add_possible_pairs(mut self, assembler: &mut Assembler) {
         for (site, receiver) in self.receivers {
             let mut callees = receiver.seen_callees;
-            // If the receiver has one call and has run, then the test has shown what that call calls.
+            // A receiver that has run and has only one call needs no look-up: `seen_callees` has that call's target.
             if !receiver.has_run || receiver.calls.len() > 1 {
                 let caller = assembler.run[site].function;
                 let resolve = |call| self.callees.resolve(call, caller, &assembler.run);

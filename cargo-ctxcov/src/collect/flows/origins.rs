@@ -28,8 +28,9 @@ impl Origins {
 
 fn context_for(origin: SiteId, variant: Option<&str>, run: &Run) -> Context {
     let site = &run[origin];
-    // The path has no line, so that ids survive edits elsewhere. A count tells the second `None` of a function from
-    // the first. A function's sites are added together, so only those just before this one need counting.
+    // The path has no line number, so that ids survive edits elsewhere. Instead, a count of the earlier sites that look
+    // the same tells a function's second `None` from its first. A function's sites are adjacent in `run.sites`, so the
+    // count can stop at the first site of another function.
     let earlier = run.sites[..origin.index()].iter().rev().take_while(|other| other.function == site.function);
     let earlier_alike = earlier.filter(|other| other.kind == site.kind && other.digest == site.digest).count();
     Context {

@@ -5,9 +5,9 @@ use crate::source::{Item, Location, Sources};
 use std::collections::HashSet;
 
 pub struct VariantNames {
-    /// The words in the bodies of the workspace's enums, and the prelude's variants, but none that names a struct.
+    /// The prelude's variants and the words in the bodies of the workspace's enums, minus the names of structs.
     variants: HashSet<String>,
-    /// The names of the workspace's types that no enum has.
+    /// The names of the workspace's types other than enums. A name that an enum also has is left out.
     structs: HashSet<String>,
 }
 
@@ -35,7 +35,7 @@ impl VariantNames {
         }
     }
 
-    /// The name at `location`, if it is a variant's.
+    /// The name at `location`, if it names a variant.
     ///
     /// `Side::Left` is taken for a variant unless `Side` is a struct, so that other crates' enums count. A bare `Left`
     /// must be a known variant.

@@ -1,6 +1,7 @@
 //! Maps the slots that each copy of a function records to the run's sites.
 //!
-//! The hits of every copy count, even of one in a test or doctest that gives no goals: it runs the same source.
+//! Hits count from every copy, since all run the same source. That includes a copy in a test or doctest, which gives no
+//! goals of its own.
 
 use super::locate;
 use super::sites::Sites;
@@ -15,11 +16,11 @@ use std::collections::HashMap;
 #[derive(Default)]
 pub struct Copies {
     by_key: HashMap<FunctionKey, FunctionCopy>,
-    /// The context functions that they name, in the order of the records.
+    /// The context functions that the copies name, in the order of the records.
     context_functions: Vec<ContextFunction>,
 }
 
-/// What it takes to read the rows of one copy.
+/// The data needed to turn the rows of one copy into hits.
 pub struct FunctionCopy {
     pub function: FunctionId,
     sites_by_slot: Vec<Vec<SiteId>>,
@@ -31,9 +32,9 @@ pub struct FunctionCopy {
 pub struct LocatedCopy<'a> {
     pub record: &'a manifest::Function,
     pub function: FunctionId,
-    /// The function's `fn`.
+    /// The location of the function's `fn` keyword.
     pub keyword: Location,
-    /// Only those that have goals.
+    /// Only the sites that have goals.
     pub sites: Vec<LocatedSite<'a>>,
 }
 
@@ -44,7 +45,7 @@ pub struct LocatedSite<'a> {
 }
 
 impl Copies {
-    /// `None` if the copy is known already, or its function has no goals.
+    /// Adds a copy. Returns `None` if the copy was added before, or its function has no goals.
     pub fn add<'a>(
         &mut self,
         record: &'a manifest::Function,

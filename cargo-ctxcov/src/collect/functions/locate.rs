@@ -6,8 +6,8 @@ use ctxcov_protocol::manifest::{self, SiteKind};
 
 /// The declaration that a record is a copy of.
 ///
-/// In `wrap! { fn given() {} }` the macro may take the function apart and write a `fn` of its own. The user still
-/// thinks of the function as the one in the call, so that one is chosen.
+/// In `wrap! { fn given() {} }` the macro may take `given` apart and write a `fn` of its own. The user still thinks of
+/// `given` as the function, so the declaration in the call is preferred to the one in the macro.
 pub fn declaration(record: &manifest::Function, compiled: &Compiled) -> Option<DeclarationId> {
     let places = [&record.name_place, &record.body_place];
     let mut candidates = places.into_iter().filter_map(|place| compiled.function_with_name_or_body_at(place));
@@ -41,8 +41,8 @@ fn recorded_location(site: &manifest::Site, record: &manifest::Function, compile
     Some(overlay.location(file, Position { line: site.line, column: site.column }))
 }
 
-/// Moves the start of `$kind::Left` from `::` back to `$`. The record points at `::` because rustc places the token
-/// that replaces `$kind` in the macro's call.
+/// Moves the start of a site such as `$kind::Left` from `::` back to `$`. The record points at `::`, because rustc
+/// gives the first token the position of the argument in the macro's call.
 fn include_leading_metavariable(location: Location, tokens: &Tokens) -> Location {
     let index = tokens.index_at(location.offset);
     let follows_metavariable = index >= 2 && tokens.at(index - 2) == "$" && tokens.word(index - 1).is_some();

@@ -15,7 +15,8 @@ pub struct MeasuredCopy<'a> {
 }
 
 impl MeasuredCopy<'_> {
-    /// False if test code expanded it from an exported macro. The test's types are then no contexts of the function.
+    /// False if test code expanded the copy from an exported macro. Such a copy adds no contexts, because its types
+    /// belong to the test.
     pub fn is_product(&self) -> bool {
         self.kind == CopyKind::Product
     }
@@ -43,7 +44,8 @@ impl CopyKind {
             return None;
         }
         let mut is_product = unit_record.is_product;
-        // For a macro's function, the names come from the call. So they show whether the call is skipped or in a test.
+        // If a macro writes the function, its name and its owner's name may come from the macro's call. Their places
+        // then show whether that call is skipped or in test code.
         let name_places = [&record.name_place].into_iter().chain(&record.owner_place);
         for location in name_places.filter_map(|place| compiled.location(place)) {
             if compiled.is_test_code(location, unit) {

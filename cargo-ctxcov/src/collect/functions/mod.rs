@@ -26,7 +26,7 @@ use std::collections::HashSet;
 pub struct Functions<'a> {
     pub measured: Vec<MeasuredCopy<'a>>,
     pub sites: Sites,
-    /// The declarations of which some copy was woven, whether or not it has goals.
+    /// The declarations that have a woven copy, whether or not they have goals.
     pub woven: HashSet<DeclarationId>,
 }
 
@@ -50,7 +50,7 @@ impl<'a> Functions<'a> {
         let keyword = compiled.sources.keyword(declaration);
         let place = builder.place(keyword, compiled.sources[declaration].bytes.end);
         let function = builder.assembler.function(place, || Function {
-            // These three depend on the other functions, so `name_functions` fills them in.
+            // `name`, `expansions` and `owner` depend on the other functions, so `name_functions` fills them in.
             name: String::new(),
             expansions: Vec::new(),
             owner: None,

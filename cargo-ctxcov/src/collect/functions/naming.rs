@@ -11,7 +11,8 @@ use std::collections::HashMap;
 
 /// The path that a function's ids come from.
 ///
-/// A macro's function is known by the macro, as in `app::getter!::name`, so that a new call of it changes no id.
+/// A function in a macro gets its path from the macro, as in `app::getter!::name`. Adding a call of the macro then
+/// changes no id.
 pub fn path(record: &manifest::Function, id: DeclarationId, compiled: &Compiled) -> String {
     let file = &compiled.sources[id.file];
     let declaration = &compiled.sources[id];
@@ -49,7 +50,7 @@ pub fn name_functions(measured: &[MeasuredCopy], compiled: &Compiled, run: &mut 
         let copies = &copies_by_function[index];
         let prefix = &owner_prefixes[index];
         let function = &mut run.functions[index];
-        // A name that needed more than its plain form is unique already.
+        // Only a plain name gets the owner's prefix. Any longer name is unique already.
         function.name = if name == namings[index].plain { format!("{prefix}{name}") } else { name };
         function.owner = combined_owner(copies).map(|owner| format!("{prefix}{owner}"));
         let expansions = copies.iter().map(|copy| naming_of_copy(copy.record, copy.declaration, compiled).plain);
@@ -83,7 +84,7 @@ fn scope_of(id: DeclarationId, compiled: &Compiled) -> Vec<String> {
     let outline = &compiled.sources[id.file].outline;
     let keyword = compiled.sources.keyword(id);
     let enclosing = outline.declarations_at(keyword.offset).skip(1).map(|index| &outline.declarations[index]);
-    // The function's own impl or trait is left out, because its name has that already.
+    // The function's own impl or trait is left out, because the function's name already includes its owner.
     let enclosing = enclosing.skip_while(|outer| !matches!(outer.item, Item::Function(_)));
     let innermost_first = enclosing.filter_map(|outer| outer.name.known()).collect_vec();
     let mut scope = compiled.module_at(keyword);
@@ -98,7 +99,7 @@ struct DeclaredOwner<'a> {
     module: &'a [String],
 }
 
-/// By name, the modules that declare a type or trait.
+/// For each name of a type or trait, the modules that declare one with that name.
 type ModulesByName<'a> = HashMap<&'a str, Vec<Vec<String>>>;
 
 /// For each function, what to put before its owner. It is `a::` for a method of `a::Door` if there is also a
@@ -124,8 +125,8 @@ fn types_and_traits<'a>(compiled: &Compiled<'a>) -> ModulesByName<'a> {
     declared.unique().into_group_map()
 }
 
-/// Where several modules declare the name of a function's owner, the declaration that is nearest to the function.
-/// `None` if the name is unique, if two are equally near, or if the copies have different owners.
+/// Picks a function's owner among types and traits that share its name: the one whose module is nearest to the
+/// function. `None` if the name is unique, if two are equally near, or if the copies have different owners.
 fn ambiguous_owner<'a>(
     copies: &[&'a MeasuredCopy],
     modules_by_name: &'a ModulesByName,

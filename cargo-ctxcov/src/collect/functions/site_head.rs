@@ -15,7 +15,7 @@ pub fn head(tokens: &Tokens, start: usize, kind: SiteKind) -> Range<usize> {
         SiteKind::Function | SiteKind::Call | SiteKind::Constructor | SiteKind::LetMatched | SiteKind::LetElse => {
             start..start + 1
         }
-        // Every `?` looks the same, so the head takes in what it applies to: `read(path)?`.
+        // Every `?` looks the same, so the head includes the operand: `read(path)?`.
         _ if tokens.at(start) == "?" => {
             let callee_length = usize::from(tokens.before(start) == ")");
             tokens.before_group(start).saturating_sub(callee_length)..start + 1
@@ -38,6 +38,6 @@ pub fn digest(tokens: &Tokens, head: Range<usize>) -> u32 {
     let before_closure = head.map(|index| tokens.at(index)).take_while(|token| !["|", "{"].contains(token));
     let significant = before_closure.filter(|token| ![",", "(", ")", "[", "]"].contains(token));
     let text = significant.take(MAX_TOKENS).join(" ");
-    // A string literal may span lines.
+    // A string literal may span lines, and the checkout's line ends must not change the digest.
     files::digest(&with_unix_line_ends(&text)) as u32
 }

@@ -69,13 +69,13 @@ impl Sites {
         ids.into_iter().flatten().collect()
     }
 
-    /// The own site of the function whose `fn` is at `keyword`. `None` if that function has no goals.
+    /// The entry site of the function whose `fn` is at `keyword`. `None` if that function has no goals.
     pub fn of_function(&self, keyword: Location) -> Option<SiteId> {
         let key = SiteKey { offset: keyword.offset, kind: SiteKind::Function, repetition: 0 };
         self.by_file[keyword.file.0].get(&key).copied()
     }
 
-    /// The run's site for one that a copy of `function` has at `location`. `None` if it has no goals.
+    /// The run's id for a site that a copy of `function` has at `location`. `None` if the site has no goals.
     pub fn find(&self, recorded: &manifest::Site, location: Location, function: &Function) -> Option<SiteId> {
         let repetition = repetition(recorded, function);
         let key = SiteKey { offset: location.offset, kind: recorded.kind.into(), repetition };
@@ -83,8 +83,9 @@ impl Sites {
     }
 }
 
-/// A record numbers the `$(...)*` within one function, and two functions may repeat the same argument of a macro.
-/// Mixing in the function's path keeps their sites apart, and setting the lowest bit keeps the result from being 0.
+/// The value for `Site::repetition`. A record numbers each `$(...)*` within its own function only, so two functions
+/// that repeat the same macro argument could get the same number. Hashing in the function's path keeps their sites
+/// apart. The lowest bit is set because 0 means no repetition.
 fn repetition(site: &manifest::Site, function: &Function) -> u32 {
     match site.repetition {
         0 => 0,

@@ -63,7 +63,8 @@ impl RowReader<'_> {
         contexts
     }
 
-    /// `id` is that of an impl. For an impl that has no goals, such as a mock, it is that of the type's name.
+    /// The context of an implementor. `id` is the impl's id or, for an impl without goals such as a mock, the id of the
+    /// text that names its type.
     fn implementor(&self, id: u64, recorded: &testing::Hits, assembler: &mut Assembler) -> Option<ContextId> {
         let known = self.contexts.implementors.context_of(ImplId(id));
         known.or_else(|| Some(assembler.named_context(ContextKind::Implementor, text(recorded, id)?)))
@@ -92,14 +93,15 @@ fn user_context(value: &str, copy: &FunctionCopy, assembler: &mut Assembler) -> 
     assembler.named_context(ContextKind::User, value)
 }
 
-/// Threads append their rows in any order, and new contexts get their ids in the order in which rows are read.
+/// Sorts the rows, which threads append in any order. New contexts get ids as rows are read, so without sorting the ids
+/// would vary from run to run.
 fn in_stable_order(recorded: &testing::Hits) -> impl Iterator<Item = &Row> {
     recorded.rows.iter().sorted_by_cached_key(|row| {
         (row.function, text(recorded, row.contexts.thread), text(recorded, row.contexts.user), row.contexts.instance)
     })
 }
 
-/// `None` if the row has no context of that kind.
+/// The recorded text with this id. `None` if there is none, as when a row has no context of some kind.
 fn text(recorded: &testing::Hits, id: u64) -> Option<&str> {
     recorded.texts.get(&id).map(|(_, text)| text.as_str())
 }

@@ -12,7 +12,7 @@ use std::sync::Arc;
 /// The role of a thread that has no name, and whose first probe is in no function of the run.
 const UNNAMED_ROLE: &str = "unnamed";
 
-/// The names that the runtime records for the threads on which libtest ran tests in this test's process.
+/// The names of libtest's test threads in the process that ran `test`, in the form that the runtime records.
 pub fn test_thread_names(test: &Test, result: &TestResult, all_tests: &[Test]) -> Vec<String> {
     // libtest names a thread after its test.
     let thread_name = |test: &Test| {
@@ -32,7 +32,7 @@ pub struct TestThreads<'a> {
     test_thread_names: &'a [String],
     declared_roles: &'a HashSet<String>,
     copies: &'a Copies,
-    /// By the id of the role's text. Many rows have the same role.
+    /// The context for each role, by the id of the role's text. Many rows have the same role.
     cache: HashMap<u64, ContextId>,
 }
 
@@ -41,7 +41,7 @@ impl<'a> TestThreads<'a> {
         Self { test_thread_names, declared_roles, copies, cache: HashMap::new() }
     }
 
-    /// The context for a role, given as the runtime wrote it and with the id of that text.
+    /// The context for a role. `text` is the role as the runtime wrote it, and `text_id` is the id of that text.
     pub fn context(&mut self, text_id: u64, text: &str, assembler: &mut Assembler) -> ContextId {
         if let Some(known) = self.cache.get(&text_id) {
             return *known;
@@ -63,15 +63,15 @@ impl<'a> TestThreads<'a> {
 
     /// Whether a thread is the process's main thread, or one on which libtest runs a test.
     fn runs_the_test(&self, name: &str, order: StartOrder) -> bool {
-        // Code that runs before `main` may start threads and so shift the order. The name alone therefore decides,
-        // unless the user has declared a role of that name.
+        // The main thread normally starts first and the test's thread second, but code that runs before `main` may
+        // start others. So the order is checked only if the user has declared a role with the same name.
         let has_order = |expected| order == expected || !self.declared_roles.contains(name);
         let is_main_thread = name == "main" && has_order(StartOrder::First);
         is_main_thread || (self.test_thread_names.iter().any(|known| known == name) && has_order(StartOrder::Second))
     }
 }
 
-/// A thread without a name is named for where it started: a function if the slot is 0, and otherwise a closure.
+/// The role of an unnamed thread, from its first probe: the function if that is slot 0, and otherwise a closure in it.
 fn role_from_first_probe(copy: &FunctionCopy, slot: u32, run: &Run) -> Context {
     let function = &run[copy.function];
     let role = |name, path| Context { kind: ContextKind::Thread, name, path, owner: None, place: None };

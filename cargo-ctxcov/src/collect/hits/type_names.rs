@@ -11,14 +11,14 @@ use itertools::Itertools;
 pub fn type_arguments(recorded: &testing::Hits, last: u64) -> Option<String> {
     let texts = &recorded.texts;
     let backwards = std::iter::successors(Some(texts.get(&last)?), |(previous, _)| texts.get(previous));
-    // The limit ends a list that a damaged map has made circular.
+    // A damaged hit map could make the list circular, so its length is limited.
     let backwards = backwards.take(texts.len()).collect_vec();
-    // Every closure has a type of its own, so telling them apart would make each call an instance.
+    // A closure shows as `_`. Every closure has a type of its own, so each caller would otherwise make a new instance.
     let mut arguments = backwards.iter().rev().map(|(_, name)| if name.contains("{{closure}}") { "_" } else { name });
     Some(arguments.join(", "))
 }
 
-/// Takes the paths out of those names, except where that would make two contexts of one kind look the same.
+/// Removes the module paths from type names, except where two contexts of one kind would then look the same.
 pub fn shorten_type_names(contexts: &mut [Context]) {
     let short_names = contexts.iter().map(|context| names::without_paths(&context.name)).collect_vec();
     let counts = contexts.iter().zip(&short_names).counts_by(|(context, short_name)| (context.kind, short_name));

@@ -41,7 +41,7 @@ pub struct UnknownFile<'a> {
 }
 
 impl UnknownFile<'_> {
-    /// A file without functions, such as a table of constants, would have had no goals anyway.
+    /// Adds a note unless the file has no functions. A table of constants, say, would have had no goals anyway.
     pub fn note_if_it_has_functions(&self, text: &str, builder: &mut RunBuilder) {
         if text.contains("fn ") {
             let reason = "ctxcov cannot follow the path to this file, which a macro computes".to_owned();
@@ -50,7 +50,7 @@ impl UnknownFile<'_> {
     }
 }
 
-/// This leaves out generated files, and those that are only included as data.
+/// Every [`UnknownFile`], except generated files and those that `include_str!` or `include_bytes!` reads.
 pub fn unknown_files<'a>(compiled: &Compiled<'a>, workspace: &Workspace) -> Vec<UnknownFile<'a>> {
     let data_files = included_as_data(compiled.sources);
     let mut unknown = Vec::new();
@@ -71,7 +71,7 @@ fn is_users_source(path: &Utf8Path, workspace: &Workspace) -> bool {
         && !path.starts_with(&workspace.target_folder)
 }
 
-/// The files in an `include_str!` or `include_bytes!`.
+/// The files that an `include_str!` or `include_bytes!` names.
 fn included_as_data(sources: &Sources) -> HashSet<Utf8PathBuf> {
     let mut paths = HashSet::new();
     for file in &sources.files {

@@ -12,7 +12,7 @@ pub struct Mentions<'a> {
     calls: HashMap<&'a str, Vec<ItemCall<'a>>>,
 }
 
-/// A macro call that stands among items.
+/// A macro call in the position of an item.
 #[derive(Clone, Copy)]
 pub struct ItemCall<'a> {
     pub call: &'a MacroCall,
@@ -45,7 +45,7 @@ impl<'a> Mentions<'a> {
         }
     }
 
-    /// An impl goes by the name of its type.
+    /// The declarations with this name. An impl is listed under the name of its type.
     pub fn declarations(&self, name: &str) -> &[DeclarationId] {
         self.declarations.get(name).map_or(&[], Vec::as_slice)
     }
@@ -56,8 +56,8 @@ impl<'a> Mentions<'a> {
     }
 }
 
-/// By the name of each `macro_rules!`, the words in it that may name an item which the outline does not show. An
-/// example is `helper` in `$keyword helper() {}`.
+/// For each `macro_rules!` by name, the words in its body that may name an item missing from the outline. An example is
+/// `helper` in `$keyword helper() {}`.
 fn item_names_by_macro(sources: &Sources) -> HashMap<&str, Vec<&str>> {
     let mut by_macro: HashMap<_, Vec<_>> = HashMap::new();
     for SourceFile { tokens, outline, .. } in &sources.files {
@@ -72,7 +72,7 @@ fn item_names_by_macro(sources: &Sources) -> HashMap<&str, Vec<&str>> {
     by_macro
 }
 
-/// The names in a call's arguments, except those within a whole item that the call holds.
+/// The names in a call's arguments, except those inside a complete item that is passed as an argument.
 fn names_in_arguments<'a>(call: &'a MacroCall, file: &'a SourceFile) -> impl Iterator<Item = &'a str> {
     let SourceFile { tokens, outline, .. } = file;
     let is_outside_items = |index: &usize| {
@@ -90,7 +90,7 @@ fn possible_names(tokens: &Tokens, range: Range<usize>) -> impl Iterator<Item = 
     })
 }
 
-/// Whether a word in a macro's definition stands as in `fn word`, `impl word`, `$keyword word` or `word for`.
+/// Whether a word in a macro's definition is used as in `fn word`, `impl word`, `$keyword word` or `word for`.
 fn may_name_item(tokens: &Tokens, index: usize) -> bool {
     matches!(tokens.before(index), "fn" | "impl")
         || tokens.at(index.wrapping_sub(2)) == "$"

@@ -1,7 +1,7 @@
 //! Notes on functions and impls that ctxcov missed in the source, but that are in the crate as rustc expanded it.
 //!
 //! The expanded crate has no positions, so a missed item is looked for by name: at a declaration, or at a macro call
-//! that supplies the name. One that is found at neither was written by another crate's macro, such as a derive, and
+//! that supplies the name. If neither is found, another crate's macro wrote the item, as a derive does, and the item
 //! needs no goals.
 
 use super::mentions::{ItemCall, Mentions};
@@ -20,7 +20,7 @@ pub fn note_items(compiled: &Compiled, seen_by_macro: &HashSet<DeclarationId>, b
             note_unexpanded_crate(unit, compiled, builder);
             continue;
         };
-        // Finding the mentions takes a pass over all macros, which most crates can be spared.
+        // `Mentions::new` reads every macro, so skip it when nothing was missed, as in most crates.
         if expanded.unmarked.is_empty() {
             continue;
         }
@@ -63,7 +63,7 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// Where to list an item. `None` if it is not the crate's own, needs no goals, or is listed already.
+    /// Where to note an item. `None` if the item is not the crate's own, needs no goals, or has a note already.
     fn find(&self, missed: &Unmarked) -> Option<Location> {
         let sources = self.compiled.sources;
         if let UnmarkedItem::Impl { trait_name, .. } = &missed.item
@@ -72,7 +72,7 @@ impl Search<'_> {
             return None;
         }
         let declarations = self.matching_declarations(missed);
-        // A declaration without the attribute is skipped or has a note already, and it may well be this item.
+        // The missed item may be a declaration that never got the attribute. That one is skipped or has its own note.
         if declarations.iter().any(|id| !self.compiled.is_marked(*id) && !sources.is_test_function(*id)) {
             return None;
         }
@@ -92,7 +92,7 @@ impl Search<'_> {
         };
         let matches = |id: &DeclarationId| {
             let keyword = sources.keyword(*id);
-            // A macro may be called from any module.
+            // A declaration inside a macro matches in any module, because the macro may be called from anywhere.
             is_same_kind(&sources[*id].item, &missed.item)
                 && (sources[*id].macro_definition.is_some() || self.is_in_or_above_module(keyword, missed))
                 && self.compiled.may_be_compiled(keyword, self.unit)
@@ -135,8 +135,8 @@ impl Search<'_> {
             && without_crate.iter().zip(&missed.module).all(|(one, other)| one == other)
     }
 
-    /// Whether the body of the function is the user's code. It is not in `wrapper!(pub wait();)`, where another crate's
-    /// macro is given only a name.
+    /// Whether the function that a call writes may have a body from the user's code. The answer is no for
+    /// `wrapper!(pub wait();)`, where another crate's macro is given only a name.
     fn may_supply_a_body(&self, ItemCall { call, location }: &ItemCall) -> bool {
         let sources = self.compiled.sources;
         let tokens = &sources[location.file].tokens;
@@ -145,8 +145,8 @@ impl Search<'_> {
         has_block_or_closure || own_macros.any(|definition| definition.name == call.name)
     }
 
-    /// Whether the called macro holds a function or impl that is skipped or has a note already. The call may have given
-    /// that one any name, so it may well be the missed item.
+    /// Whether the called macro holds a function or impl that is skipped or has a note already. The call could give
+    /// that declaration any name, so the declaration may be the missed item.
     fn macro_has_unmarked_declaration(&self, call: &MacroCall) -> bool {
         self.compiled.sources.ids().any(|file| {
             let outline = &self.compiled.sources[file].outline;

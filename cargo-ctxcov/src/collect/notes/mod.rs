@@ -19,7 +19,7 @@ use crate::source::DeclarationId;
 use ctxcov_protocol::manifest::Record;
 use std::collections::HashSet;
 
-/// Adds all notes but those on [`unknown_files`], which take reading a file.
+/// Adds all notes except those on [`unknown_files`]. The caller adds those, because they need a file to be read.
 pub fn add(
     compiled: &Compiled,
     corrections: &Corrections,
@@ -37,7 +37,7 @@ pub fn add(
     missed::note_items(compiled, &seen_by_macro, builder);
 }
 
-/// The functions that the macro wove or chose to leave alone. If they need a note, the macro has written it.
+/// The functions that `weave` wove or chose to leave alone. It has already written any note that they need.
 fn seen_by_macro(compiled: &Compiled, functions: &Functions) -> HashSet<DeclarationId> {
     let left_alone = compiled.records.iter().filter_map(|unit_record| match unit_record.record {
         Record::NotWoven(body) => compiled.function_with_name_or_body_at(body),

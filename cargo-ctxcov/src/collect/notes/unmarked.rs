@@ -8,7 +8,7 @@ use crate::source::{DeclarationId, Item, Sources};
 use ctxcov_protocol::manifest::Measured;
 use std::collections::HashSet;
 
-/// Lists each of them that would have had goals.
+/// Adds a note for each declaration that lacks the attribute and would have had goals.
 pub fn note_declarations(
     compiled: &Compiled,
     units_by_file: &UnitsByFile,
@@ -77,8 +77,8 @@ fn may_have_contexts(id: DeclarationId, compiled: &Compiled) -> bool {
     may_be_implementor || !guesses.state_types_named(&declaration.name, id).is_empty()
 }
 
-/// Whether the run has an implementor within an impl's lines. It does if the macro around the impl has rewritten it as
-/// one that has the attribute.
+/// Whether the run has an implementor within an impl's lines. That happens if the enclosing macro rewrote the impl, and
+/// the rewritten impl has the attribute.
 fn is_implementor(id: DeclarationId, sources: &Sources, implementors: &Implementors, builder: &RunBuilder) -> bool {
     let text = &sources[id.file].tokens.text;
     let lines = text.line_of(sources[id].bytes.start)..=text.line_of(sources[id].bytes.end);

@@ -13,7 +13,7 @@ const SHAPES: &str = "trait Shape { fn area(&self) {} fn copy(&self) where Self:
     impl Shape for Circle {}
     #[cfg(test)] impl Shape for Mock {}";
 
-/// The records of a trait with its provided method `area`, which has these skips, and of its impls.
+/// The records of a trait, its impls, and its provided method `area`, which has `skips`.
 fn with_area(project: &Project, shape: &Trait, skips: Vec<SkippedPairing>, impls: &[Impl]) -> Vec<Record> {
     let area = Function { skipped_pairings: skips, ..project.provided_method(shape, "area") };
     let impls = impls.iter().cloned().map(Record::Impl);

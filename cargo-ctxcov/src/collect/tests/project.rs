@@ -1,4 +1,4 @@
-//! A made-up coverage build. A test writes the records that the macro would, and the hits that the runtime would.
+//! A fake coverage build. Each test supplies the macro's records and the runtime's hits by hand.
 
 use crate::build::expansion::ExpandedCrate;
 use crate::build::weaving::testing::plan_and_overlay;
@@ -34,7 +34,7 @@ impl Project {
 
     /// Takes each file's path and text. The first is the library's root.
     pub fn of_files(files: &[(&str, &str)], features: Features) -> Self {
-        // `Woven` borrows the sources, and leaking them lets one value hold both.
+        // `Woven` borrows the sources. Leaking them lets `Project` hold both the sources and the `Woven`.
         let sources = Box::leak(Box::new(source::tests::sources(files)));
         let corrections = Corrections::default();
         let (plan, overlay) = plan_and_overlay(sources, &corrections, features);

@@ -13,7 +13,7 @@ pub fn survivors<'a>(coverage: &Coverage<'a>) -> Vec<&'a Mutant> {
     coverage.mutants().filter(|mutant| mutant.verdict.status.is_undetected()).collect()
 }
 
-/// Whether a run saw all that a baseline should list: no diff, sample or shard left any out.
+/// Whether a run is complete enough for a baseline: no diff, sample or shard left out a gap or a mutant.
 pub fn is_whole(coverage: &Coverage) -> bool {
     let is_partial = |mutation: &Mutation| mutation.is_sample || mutation.is_narrowed || mutation.shard.is_some();
     coverage.scope.changes.is_none() && !coverage.run.mutation.as_ref().is_some_and(is_partial)

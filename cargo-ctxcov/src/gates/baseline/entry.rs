@@ -40,7 +40,7 @@ impl EntryKind {
 }
 
 impl<'a> Entry<'a> {
-    /// Reads the description, marks and id off a trimmed line, without checking them.
+    /// Reads the marks and the id from a trimmed line, without checking the id.
     pub fn of(line: &'a str) -> Self {
         let id = line.rsplit(char::is_whitespace).next().unwrap_or_default();
         let before_id = &line[..line.len() - id.len()];
@@ -81,8 +81,8 @@ pub fn parse_all<'a>(text: &'a str, file_name: &str) -> Result<Vec<Entry<'a>>, B
 
 /// An id without its suffix: `4c20fe8fc046fe16.1` gives `4c20fe8fc046fe16`.
 ///
-/// The suffix numbers the sites that read alike, and shifts when one is inserted among them. Gaps are therefore matched
-/// by how many have each digest, and not by whole ids.
+/// The suffix numbers the sites that look the same, so it shifts when such a site is inserted. A baseline therefore
+/// compares the number of gaps for each digest, and not whole ids.
 pub fn digest_of(id: &str) -> &str {
     id.split('.').next().unwrap_or(id)
 }

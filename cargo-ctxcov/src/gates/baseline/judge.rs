@@ -41,7 +41,7 @@ impl Baseline {
         survivors.retain(|mutant| !unmatched.take(&mutant.id));
         let new_count = gaps.len() + survivors.len();
 
-        // An entry that a partial run did not find may still be there, and a racy one may come back.
+        // Unmatched entries count as gone, unless the run was partial and may have missed them, or they are racy.
         let gone_count = if contents::is_whole(coverage) { unmatched.count_except(&self.racy_digests) } else { 0 };
         Verdict {
             passed: new_count == 0 && !run.interrupted,

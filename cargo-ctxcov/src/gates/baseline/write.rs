@@ -30,14 +30,15 @@ pub fn write(coverage: &Coverage, repeats: &[Run], criteria: &[Criterion], old_t
     format!("{HEADING}\n{}", lines.concat())
 }
 
-/// Skips the lines that are damaged, since writing the file anew is how a user repairs it.
+/// The entries of a baseline. Damaged lines are skipped, because writing the file anew is how a user repairs it.
 fn readable_entries(text: &str) -> Vec<Entry<'_>> {
     let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
     let is_entry = |line: &&str| entry::parse_all(line, "").is_ok_and(|entries| !entries.is_empty());
     lines.filter(is_entry).map(Entry::of).collect()
 }
 
-/// By id, a line for each goal that is a gap in this run or in a repeat. It is racy unless it is a gap in them all.
+/// The line for each goal that is a gap in this run or in a repeat, by id. A line is marked as racy unless the goal is
+/// a gap in every one of these runs.
 fn gap_lines_of_all_runs(coverage: &Coverage, repeats: &[Run], criteria: &[Criterion]) -> HashMap<String, String> {
     let lines_of_repeat = |repeat| gap_lines(&Coverage::new(repeat, coverage.scope), criteria);
     let mut lines_by_run = repeats.iter().map(lines_of_repeat).collect_vec();

@@ -43,7 +43,7 @@ impl RunStore {
         self.folder.join("unfinished")
     }
 
-    /// The caller must hold the project's lock.
+    /// Records that a run has started. The caller must hold the project's lock.
     pub fn start_run(&self) -> Result<()> {
         files::write_atomically(&self.unfinished_marker(), b"")
     }
@@ -53,14 +53,14 @@ impl RunStore {
         self.unfinished_marker().exists()
     }
 
-    /// The runs that still open, the latest first.
+    /// The saved runs, latest first. Those that cannot be opened are skipped.
     pub fn runs(&self) -> impl Iterator<Item = Run> {
         self.numbers_latest_first().into_iter().filter_map(|number| load(&self.path(number)).ok())
     }
 
     /// The latest run that is wanted, or else the latest of all.
     ///
-    /// It is an error if the latest of all does not open. Earlier runs that do not open are skipped.
+    /// It is an error if the latest of all cannot be opened. Earlier runs that cannot be opened are skipped.
     pub fn latest(&self, is_wanted: impl Fn(&Run) -> bool) -> Result<Run> {
         let mut paths = self.numbers_latest_first().into_iter().map(|number| self.path(number));
         let latest_path = paths

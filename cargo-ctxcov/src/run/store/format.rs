@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 const FORMAT: &str = "ctxcov run";
-/// Each version so far only adds to the one before, so all are read alike.
+/// The version that is written. Each version only adds to the one before, so the same code reads them all.
 const FORMAT_VERSION: u32 = 3;
 const DAMAGED: &str = "it is damaged, or is no saved run; run `cargo ctxcov` again";
 
@@ -94,7 +94,7 @@ impl Validator<'_> {
             && hits.sites.iter().all(|site| self.has_site(*site))
     }
 
-    /// Later stages add 1 to a line, so the greatest number is refused too.
+    /// A line of `u32::MAX` is refused too, because later stages add 1 to line numbers.
     fn is_valid_place(&self, place: Place) -> bool {
         place.file.index() < self.0.files.len() && (1..u32::MAX).contains(&place.line) && place.column > 0
     }

@@ -16,7 +16,7 @@ macro_rules! every_variant {
 const PLACE: Place = Place { file: FileId(0), line: 1, column: 2, end_line: 3 };
 
 /// Every field is written out, with no `..Default::default()`, so that a new field fails to compile until it is here.
-/// None has a value that serde skips.
+/// No field has a value that serde would skip.
 fn run_with_every_field_and_variant() -> Run {
     Run {
         source_digest: "source".into(),

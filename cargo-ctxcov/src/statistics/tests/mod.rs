@@ -81,7 +81,7 @@ fn planted_goals() -> Vec<Vec<u32>> {
     random_lists(8, 3, 1)
 }
 
-/// For each planted goal, three mutants that exactly its tests kill.
+/// For each planted goal, three mutants whose killers are exactly the tests that cover the goal.
 fn planted_kills() -> Matrix {
     matrix(TESTS, &[planted_goals(), planted_goals(), planted_goals()].concat())
 }
@@ -100,7 +100,7 @@ fn a_planted_effect_is_found() {
         assert_eq!((found.verdict, found.score, found.shuffles_as_good), (Evidence::Helps, 1.0, Some(0)));
         assert_close(found.gain, 1.0 - found.stacked_score.unwrap_or(found.random_score), 1e-12);
     }
-    // Beside a plain criterion that already has the effect, other goals add nothing.
+    // If the plain criterion already has the planted goals, unrelated context goals gain nothing.
     let found = compare_over_all(&unrelated, Some(&matrix(TESTS, &goals)), &kills, 0);
     assert_eq!((found.verdict, found.gain, found.shuffles_as_good), (Evidence::Unproven, 0.0, Some(199)));
 }
@@ -123,7 +123,7 @@ fn shuffled(seeds: u64) -> [Vec<Comparison>; 2] {
 #[test]
 fn shuffled_goals_rank_in_the_middle_of_the_shuffles() {
     for found in shuffled(12) {
-        // Three standard errors of the mean of twelve uniformly distributed ranks.
+        // The tolerance of 50 is three standard errors of the mean of twelve uniformly distributed ranks.
         assert_close(mean(found.iter().map(|each| each.shuffles_as_good.unwrap() as f64)), 99.5, 50.0);
     }
 }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use proptest::collection::vec;
 use proptest::prelude::*;
 
-/// Few enough to try all their orders.
+/// The number of tests. It is small enough to try every order of them.
 const TESTS: usize = 5;
 
 /// One to six goals or mutants, each as a list of at least one test.
