@@ -5,7 +5,7 @@ use anyhow::{Context, Result};
 use camino::Utf8Path;
 use std::ffi::OsString;
 
-/// Longer arguments go in a file, well before the system would refuse them.
+/// Arguments that total more than this are passed in a file. The system's own limit is well above it.
 const MAX_COMMAND_LINE_BYTES: usize = 64 << 10;
 
 /// A command line without its program, and with no `@file` left in it.
@@ -53,7 +53,7 @@ impl Arguments {
         Ok(vec![format!("@{path}")])
     }
 
-    /// Whether there is this flag, which takes no value.
+    /// Whether `flag` is present. For flags that take no value.
     pub fn has(&self, flag: &str) -> bool {
         self.0.iter().any(|argument| argument == flag)
     }

@@ -24,12 +24,13 @@ pub struct Builder<'a> {
     pub settings: Settings,
     /// The limit on cargo and on rustdoc, where they compile mutated code.
     pub limit: Option<Limit>,
-    /// Holds the link to the runner. cargo splits a runner's path at spaces, which the project's path may have.
+    /// Holds the link to the runner. cargo splits a runner's path at spaces, so the link cannot go in the project's
+    /// folder, whose path may have some.
     temporary_folder: TempDir,
     redirection: Redirection,
 }
 
-/// All that tells one kind of build from another.
+/// The choices that differ between kinds of build.
 pub struct Recipe<'a> {
     pub purpose: Purpose,
     /// The optional kinds of measurement that the macro weaves.
@@ -78,7 +79,7 @@ impl<'a> Builder<'a> {
         redirection::shared_build_folder(&self.project.workspace).is_some()
     }
 
-    /// Whether there are too many builds of this kind to show their progress.
+    /// Whether cargo's progress is hidden, because a run makes many builds of this kind.
     pub fn is_quiet(&self) -> bool {
         matches!(self.settings.purpose, Purpose::Patched | Purpose::Plain)
     }
@@ -90,7 +91,7 @@ impl<'a> Builder<'a> {
 
     /// Runs `cargo test` on the overlay. No test runs: the stand-ins only report how cargo called them.
     pub fn attempt(&self) -> Result<Result<Built, Rejected>> {
-        // The wrapper caches expanded crates there, and the overlay may have changed since the last attempt.
+        // Drop the wrapper's cache of expanded crates, since the overlay may have changed since the last attempt.
         std::fs::remove_dir_all(&self.settings.temporary_folder).ok();
         let mut command = self.cargo_test(&self.project.flags);
         let messages = match self.run(&mut command)? {
@@ -158,7 +159,8 @@ impl<'a> Builder<'a> {
     /// Runs a cargo command that builds, and reads its messages.
     pub(super) fn run(&self, command: &mut Command) -> Result<Result<CargoMessages, Rejected>> {
         let is_quiet = self.is_quiet();
-        // cargo's other lines are about errors that a later round may correct, or tests that it is not really running.
+        // Show only progress. cargo's other lines are about errors that a later round may correct, or about tests that
+        // it is not really running.
         let show_progress = |line: &str| {
             if !is_quiet && let Some(progress) = cargo_messages::progress(line) {
                 console::status(progress.verb, progress.subject);
@@ -184,8 +186,8 @@ impl<'a> Builder<'a> {
 
 /// The builder's own folder, such as `target/ctxcov/coverage-0123456789abcdef`.
 ///
-/// The link to the wrapper lies in it. cargo hashes that link's path and nothing else about the wrapper, so the path
-/// must change with everything that changes what the wrapper builds.
+/// The link to the wrapper is in this folder. cargo tells wrappers apart only by path, so the folder's name includes a
+/// hash of everything that changes what the wrapper builds.
 fn builder_folder(project: &Project, recipe: &Recipe, toolkit: &Toolkit) -> Result<Utf8PathBuf> {
     let Project { workspace, toolchain, extra_cfgs, .. } = project;
     let program = std::env::current_exe()?.metadata()?;

@@ -19,17 +19,17 @@ pub type MemberNames = HashMap<PackageId, String>;
 pub struct CargoMessages {
     /// Sorted, because cargo reports units as they finish and no figure may depend on that order.
     pub units: Vec<Unit>,
-    /// Only the workspace's own.
+    /// The artifacts of the workspace's members, not of dependencies.
     pub artifacts: Vec<Artifact>,
     pub invocations: Vec<Invocation>,
-    /// Each after the name of its package, which is empty for a dependency.
+    /// Pairs of a package's name and an error in that package. The name is empty for a dependency.
     pub errors: Vec<(String, Diagnostic)>,
-    /// Where the workspace's build scripts were run.
+    /// The output folders of the workspace's build scripts.
     pub build_script_outputs: Vec<ArtifactPattern>,
 }
 
 impl CargoMessages {
-    /// Skips lines that are no messages, such as those that a proc-macro prints. Fails on a damaged one of ctxcov's.
+    /// Skips lines that are not messages, such as a proc-macro's output. Fails if a message from ctxcov is damaged.
     pub fn read(stdout: &str, members: &MemberNames) -> Result<Self> {
         let mut messages = Self::default();
         for line in stdout.lines() {
@@ -66,7 +66,8 @@ impl CargoMessages {
     }
 }
 
-/// A script's `OUT_DIR` is `build/NAME-HASH/out` or, in cargo's newer layout, `build/NAME/HASH/out`.
+/// The pattern for the files of one run of a build script, which share the hash in its `OUT_DIR`. That path is
+/// `build/NAME-HASH/out` or, in cargo's newer layout, `build/NAME/HASH/out`.
 fn build_script_outputs(out_dir: &Utf8Path) -> Option<ArtifactPattern> {
     let folder = out_dir.parent()?;
     let hash = folder.file_name()?.rsplit('-').next()?;
@@ -80,7 +81,7 @@ pub struct Progress<'a> {
     pub subject: &'a str,
 }
 
-/// `None` for any other line of cargo's standard error.
+/// Parses a line of cargo's standard error. `None` if it is not a line of progress.
 pub fn progress(line: &str) -> Option<Progress<'_>> {
     const VERBS: &[&str] = &["Adding", "Blocking", "Compiling", "Downloaded", "Downloading", "Locking", "Updating"];
     let (verb, subject) = line.trim_start().split_once(' ')?;

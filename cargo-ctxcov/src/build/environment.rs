@@ -2,9 +2,10 @@
 
 use std::ffi::OsString;
 
-/// Tests get this many times their usual stack. Probes and switches make frames larger, a tiny one many times over.
+/// Tests get this many times their usual stack, since probes and switches enlarge frames. A tiny frame may grow to many
+/// times its size.
 pub const STACK_FACTOR: u64 = 16;
-/// What the standard library gives a thread unless `RUST_MIN_STACK` is set.
+/// The stack size of a new thread, unless `RUST_MIN_STACK` is set.
 const DEFAULT_STACK_BYTES: u64 = 2 << 20;
 /// A larger stack may be more than the system will map.
 const MAX_STACK_BYTES: u64 = 1 << 30;
@@ -20,7 +21,7 @@ pub(super) fn user_value(name: &str) -> Option<OsString> {
     std::env::var_os(name)
 }
 
-/// A seed for each library that the user has given none, so that figures and verdicts can be repeated.
+/// A fixed value for each seed variable that the user has not set, so that figures and verdicts can be repeated.
 pub(super) fn fixed_seeds(user_value: impl Fn(&str) -> Option<OsString>) -> Vec<(&'static str, String)> {
     let unset = SEED_VARIABLES.into_iter().filter(|name| user_value(name).is_none());
     unset.map(|name| (name, "1".to_owned())).collect()

@@ -1,7 +1,8 @@
 //! Reads the crate as rustc prints it once all macros are expanded.
 //!
-//! ctxcov finds functions and impls among the source's tokens, and a macro can hide one from it. In this pass the
-//! macro only marks those that it is given, so whatever has no mark was missed, or is not the crate's own.
+//! ctxcov finds functions and impls among the source's tokens, so it misses any that a user's macro hides. In this
+//! pass, ctxcov's macro only marks the items that it is given. An item with no mark was therefore missed, or is not the
+//! crate's own.
 
 use crate::source::{Item, Name, Tokens};
 use ctxcov_protocol::ids::ImplId;
@@ -11,15 +12,16 @@ use std::collections::BTreeMap;
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ExpandedCrate {
-    /// By impl id. A macro call in an impl may write an override, and a goal for that pairing could never be met.
+    /// The names of each impl's methods. A macro call in an impl may override a provided method. The impl then never
+    /// runs the provided body, so that pairing must not become a goal.
     pub impl_methods: BTreeMap<ImplId, Vec<String>>,
-    /// What a derive wrote is not among them.
+    /// The functions and impls that have no mark, except those that a derive wrote.
     pub unmarked: Vec<Unmarked>,
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Unmarked {
-    /// Without the crate's name.
+    /// The path of the item's module, without the crate's name.
     pub module: Vec<String>,
     pub item: UnmarkedItem,
 }
@@ -44,7 +46,7 @@ impl ExpandedCrate {
             let offset = tokens.start(declaration.keyword);
             let is_derived =
                 outline.declarations_at(offset).any(|around| has(attributes(around), "automatically_derived"));
-            // Definitions of macros are printed too, with the functions in them.
+            // rustc also prints macro definitions. The functions in them are only templates.
             if is_derived || declaration.is_in_macro() {
                 continue;
             }

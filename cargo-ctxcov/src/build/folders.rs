@@ -1,4 +1,4 @@
-//! Where a workspace and its build output lie, for the code that needs to know no more about it.
+//! The folders of a workspace and of its build output, for code that needs nothing else from the workspace.
 
 use crate::workspace::Workspace;
 use camino::{Utf8Path, Utf8PathBuf};

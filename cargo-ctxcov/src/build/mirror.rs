@@ -1,6 +1,6 @@
 //! Keeps an overlay on disk: copies of the source files, and links to all that lies around them.
 //!
-//! The links let `include_str!("../../NOTICE")` and the like find what they always did.
+//! The links keep relative paths working, as in `include_str!("../../NOTICE")`.
 
 use super::folders::Folders;
 use crate::files;
@@ -73,7 +73,7 @@ fn folders_leading_to(sources: &Sources) -> BTreeSet<&Utf8Path> {
     parents.chain(passed).flat_map(Utf8Path::ancestors).collect()
 }
 
-/// Each source file's folder, and as many above it as a string in that file has `..`.
+/// Each source file's folder, and the folders above it that a string in the file can reach: two for `"../../NOTICE"`.
 fn folders_reachable_from(sources: &Sources) -> BTreeSet<&Utf8Path> {
     let files = sources.files.iter();
     files.flat_map(|file| file.path.ancestors().skip(1).take(file.outline.reach_upwards + 1)).collect()

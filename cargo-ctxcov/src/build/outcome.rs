@@ -59,7 +59,7 @@ pub struct DoctestTarget {
 
 /// A build that failed.
 pub struct Rejected {
-    /// rustc's errors, each after the name of the package that was being compiled.
+    /// Pairs of a package's name and an error that rustc gave while compiling that package.
     pub errors: Vec<(String, Diagnostic)>,
     /// cargo's own standard error, without its lines of progress.
     pub complaint: String,
@@ -74,7 +74,7 @@ impl Built {
 }
 
 impl Rejected {
-    /// Whether the code is at fault, and not the machine, as with a full disk or a linker that was killed.
+    /// Whether the code is at fault. False if the machine is, as with a full disk or a linker that was killed.
     pub fn is_about_the_code(&self) -> bool {
         let has_compile_error = self.errors.iter().any(|(_, error)| !error.spans.is_empty() || error.code.is_some());
         let has_build_script_failed = self.complaint.contains("custom build command");

@@ -47,7 +47,7 @@ pub struct AppliedEdit<Tag> {
 }
 
 impl<'a, Tag: Copy> Overlay<'a, Tag> {
-    /// `edits` gives the edits for one file. One that starts inside another is dropped.
+    /// `edits` gives the edits for one file. An edit that starts inside another edit is dropped.
     pub fn new(
         sources: &'a Sources,
         workspace_root: &Utf8Path,
@@ -81,7 +81,7 @@ impl<'a, Tag: Copy> Overlay<'a, Tag> {
         self.sources.find(&self.workspace_root.join(name))
     }
 
-    /// The user's byte for a position that rustc gave. Inside an edit, that is where the edit starts.
+    /// Maps a position in the overlay to the user's source. A position inside an edit maps to the start of the edit.
     pub fn location(&self, file: SourceId, position: Position) -> Location {
         let edited = &self.files[file.0];
         let offset = edited.text.offset(position);

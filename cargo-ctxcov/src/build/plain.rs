@@ -19,7 +19,8 @@ pub struct PlainCargo<'a> {
     builder: Builder<'a>,
     /// The user's flags, but with the manifest of the copy.
     flags: CargoFlags,
-    /// Keep a cargo that a test runs inside the copy. This cargo gets its folders by flags, which win over variables.
+    /// Variables that make a test's own cargo build inside the copy. They do not affect the outer cargo, whose folders
+    /// are set by flags, which win over variables.
     nested_cargo_variables: Vec<(&'static str, Utf8PathBuf)>,
 }
 
@@ -31,7 +32,8 @@ impl<'a> PlainCargo<'a> {
             stand_in_root: Some(&scratch.root),
             stops_endless_constants: !switching::allows_long_constants(project, sources),
         };
-        // cargo is not started in the copy, where it would read the configuration of both the copy and the original.
+        // Point cargo at the copy's manifest. If it were started in the copy, it would read the configuration of both
+        // the copy and the original.
         let mut flags = project.flags.clone();
         let copied_manifest = scratch.moved(flags.manifest()?.as_std_path());
         flags.manifest_path = Some(copied_manifest.try_into()?);
@@ -39,8 +41,8 @@ impl<'a> PlainCargo<'a> {
         Ok(Self { builder, flags, nested_cargo_variables: scratch.cargo_variables() })
     }
 
-    /// Compiles the tests. From the outside in, the errors are: ctxcov cannot go on, the limit was passed, and the code
-    /// does not compile.
+    /// Compiles the tests. The outermost error means that ctxcov cannot go on, [`Exceeded`] that the build passed
+    /// `limit`, and [`Rejected`] that the code does not compile.
     pub fn build(&mut self, limit: Limit) -> Result<Result<Result<(), Rejected>, Exceeded>> {
         self.builder.limit = Some(limit);
         let mut command = self.builder.cargo(self.flags.for_plain_build());

@@ -1,6 +1,6 @@
-//! Checks that what cargo built is what ctxcov's wrapper made of the overlay.
+//! Checks that ctxcov's wrapper compiled each of the workspace's artifacts.
 //!
-//! Anything else has no probes, and would show as code that no test runs.
+//! An artifact that bypassed the wrapper has no probes, and would show as code that no test runs.
 
 use super::launches::Invocation;
 use super::outcome::Unit;

@@ -36,7 +36,7 @@ impl Redirection {
                 config.extend(toolchain.config.runner_override(&platform.triple, runner.as_str()));
             }
         }
-        // A quiet cargo has libtest print dots in place of names.
+        // With `term.quiet`, cargo tells libtest to print dots in place of test names.
         config.push("term.quiet=false".to_owned());
         let own_folder = settings.target_folder();
         config.extend(build_folder_config(shared_build_folder(workspace).unwrap_or(&own_folder))?);
@@ -48,7 +48,7 @@ impl Redirection {
         cargo.envs(&self.stand_ins);
     }
 
-    /// Gives a test the user's own values of the variables back, since the test may run cargo itself.
+    /// Restores the user's values of the redirected variables in a test's environment, since the test may run cargo.
     pub fn undo_in(&self, launch: &mut Launch, user_value: impl Fn(&str) -> Option<OsString>) {
         for name in self.stand_ins.keys() {
             match user_value(name) {
@@ -61,7 +61,7 @@ impl Redirection {
 
 /// The user's build folder, if ctxcov can build there too and so reuse the dependencies.
 ///
-/// The workspace's own crates are kept apart from the user's by the hashes in their names, so all must have one.
+/// Every artifact needs a hash in its name, since only that keeps ctxcov's build of a crate apart from the user's.
 pub fn shared_build_folder(workspace: &Workspace) -> Option<&Utf8Path> {
     let folder = workspace.build_folder.as_path();
     (!workspace.has_unhashed_artifacts() && !has_braces(folder)).then_some(folder)

@@ -1,7 +1,7 @@
 //! Caches what the rounds of a build corrected, so that the next run needs only one round.
 //!
-//! What rustc said holds only while all that it read stays the same, and only cargo knows all that rustc read. A cached
-//! value is therefore trusted only if, in the build that is made with it, cargo finds every crate fresh.
+//! A correction holds only while rustc's inputs stay the same, and only cargo knows all of those inputs. So a cached
+//! value is trusted only if cargo finds every crate fresh in the build that uses the value.
 
 use super::outcome::Built;
 use crate::console::{self, Verbosity};

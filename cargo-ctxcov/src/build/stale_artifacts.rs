@@ -11,7 +11,7 @@ use std::io::Write;
 /// The list in each builder's folder. It has one [`ArtifactPattern`] to a line.
 const LIST_FILE: &str = "leftovers";
 
-/// The length of cargo's hashes. A shorter text, from a damaged list, could match the user's own files.
+/// The length of cargo's hashes. A shorter `name_part`, from a damaged list, could match the user's own files.
 const MIN_NAME_PART_BYTES: usize = 16;
 
 /// The entries of `folder` whose name contains `name_part`.
@@ -77,7 +77,7 @@ fn remove_in(folders: &Folders) -> Result<()> {
 }
 
 fn remove_matching(folder: &Utf8Path, name_parts: &[&str]) -> Result<()> {
-    // The folder may be gone, as a match in another.
+    // The folder may be gone already, if it matched a pattern itself.
     let Ok(entries) = folder.read_dir_utf8() else { return Ok(()) };
     for entry in entries.flatten().filter(|entry| name_parts.iter().any(|part| entry.file_name().contains(part))) {
         let path = entry.path();

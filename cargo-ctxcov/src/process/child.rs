@@ -1,4 +1,4 @@
-//! A running child process. Every command that the subcommand runs is started here, and printed for `--verbose`.
+//! A running child process. The subcommand starts cargo, git and the tests here, and prints them for `--verbose`.
 
 use super::exit_watcher::ExitWatcher;
 use super::limit::Limit;

@@ -5,10 +5,10 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 pub enum ExitWatcher {
-    /// Becomes readable when the child ends. A thread for each test would slow small tests down noticeably.
+    /// Becomes readable when the child ends. Preferred, since a thread for each test slows small tests noticeably.
     #[cfg(target_os = "linux")]
     Pidfd(std::os::fd::OwnedFd),
-    /// Is disconnected, when the child ends, by a thread that waits for that.
+    /// A thread waits for the child to end, and then disconnects this channel.
     Thread(mpsc::Receiver<()>),
 }
 

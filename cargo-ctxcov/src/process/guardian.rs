@@ -89,7 +89,8 @@ impl Drop for Guard {
 fn interrupt() {
     let registry = registry();
     let was_interrupted = INTERRUPTED.swap(true, Ordering::SeqCst);
-    // With no child running, no thread would notice soon. After a second signal, the user does not want to wait.
+    // Exit at once if no child is running, since no thread would notice the interrupt soon. Also exit on a second
+    // signal, since the user does not want to wait.
     if was_interrupted || registry.groups.is_empty() {
         console::error("interrupted");
         std::process::exit(Exit::CouldNotFinish as i32);
@@ -188,7 +189,8 @@ impl Cleanup {
     }
 }
 
-/// Looks again until it finds no new process, since a daemon may start another just as it is killed.
+/// Kills the processes that tests left behind. Repeats until it finds no new one, since a daemon may start another
+/// process just as it is killed.
 fn kill_marked_processes(owner: u32) {
     let assignment = format!("{MARK_VARIABLE}={owner}");
     let mut killed = BTreeSet::new();
@@ -227,7 +229,7 @@ mod tests {
         assert_eq!(Cleanup::read(&pipe[..]), expected);
     }
 
-    /// Returns once the child runs, and so has its own environment.
+    /// Returns only once the child is running, since until then the system may not show the child's own environment.
     fn start_waiting(command: &mut Command) -> Child {
         command.args(["-c", "echo; read line"]).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut child = os::spawn_group(command, None).unwrap();

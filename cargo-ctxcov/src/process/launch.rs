@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 
 type Environment = BTreeMap<OsString, OsString>;
 
-/// This program never changes its own environment, so it is read once.
+/// This program's own environment. It never changes, so it is read once.
 static OWN_ENVIRONMENT: LazyLock<Environment> = LazyLock::new(|| std::env::vars_os().collect());
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -24,8 +24,8 @@ pub struct Launch {
 }
 
 impl Launch {
-    /// The command holds only how the environment differs from ours, since `--verbose` prints what it holds.
-    /// A whole environment would be long, and may have secrets in it.
+    /// The command for this launch. It sets only the variables that differ from this program's own, since `--verbose`
+    /// prints them all. A whole environment would be long, and may have secrets in it.
     pub fn command(&self) -> Command {
         let mut command = Command::new(&self.program);
         command.args(&self.arguments).current_dir(&self.folder);
@@ -41,7 +41,7 @@ impl Launch {
         self.environment.get(OsStr::new(name))?.to_str()
     }
 
-    /// This launch as started by a `runner`, which is a program and its arguments, or is empty.
+    /// Puts `runner`, a program and its arguments, in front of this command. An empty `runner` changes nothing.
     pub fn through(mut self, runner: &[OsString]) -> Self {
         if let Some((runner_program, runner_arguments)) = runner.split_first() {
             let program = std::mem::replace(&mut self.program, runner_program.into());

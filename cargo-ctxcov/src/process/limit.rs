@@ -50,7 +50,7 @@ impl fmt::Display for Exceeded {
 impl std::error::Error for Exceeded {}
 
 impl Exceeded {
-    /// Moves an `Exceeded` into the inner result. Any other error, which is to end the run, stays in the outer one.
+    /// Moves an `Exceeded` error into the inner result. Any other error stays in the outer result, and ends the run.
     pub fn caught<T>(result: Result<T>) -> Result<Result<T, Self>> {
         match result {
             Ok(value) => Ok(Ok(value)),

@@ -11,13 +11,13 @@ pub fn has_stopped(status: ExitStatus) -> bool {
     status.signal() == Some(rustix::process::Signal::SYS.as_raw())
 }
 
-/// The filter's instructions. `None` on a system that has no seccomp.
+/// The filter's instructions. `None` except on Linux for x86-64 and AArch64.
 #[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
 pub fn filter() -> Option<&'static [[u8; 8]]> {
     None
 }
 
-/// The filter's instructions. `None` on a system that has no seccomp.
+/// The filter's instructions. `None` except on Linux for x86-64 and AArch64.
 #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
 pub fn filter() -> Option<&'static [[u8; 8]]> {
     static FILTER: std::sync::LazyLock<Vec<[u8; 8]>> = std::sync::LazyLock::new(linux::program);
@@ -29,7 +29,8 @@ mod linux {
     // Only constants come from libc: rustix has neither the numbers of system calls nor those of BPF.
     use libc::*;
 
-    /// The `AUDIT_ARCH_` constant. Another architecture numbers its calls differently, so all of them are stopped.
+    /// This architecture's `AUDIT_ARCH_` constant. Other architectures number calls differently, so the filter stops
+    /// every call that is made with their numbering.
     const ARCHITECTURE: u32 = if cfg!(target_arch = "x86_64") { 0xc000_003e } else { 0xc000_00b7 };
 
     const FORBIDDEN: &[c_long] = &[
@@ -59,7 +60,7 @@ mod linux {
         SYS_unlinkat,
         SYS_utimensat,
     ];
-    /// The older forms of the same calls.
+    /// Older forms of the calls that the filter stops, such as `mkdir` for `mkdirat`.
     #[cfg(target_arch = "x86_64")]
     const OLDER_FORMS: &[c_long] = &[
         SYS_chmod,
@@ -123,14 +124,14 @@ mod linux {
             IfEqual(SYS_clone as u32, NEXT, Skip(2)),
             Load(FIRST_ARGUMENT),
             IfAnyBit(CLONE_THREAD as u32, Allow, Stop),
-            // A filter cannot read the flags of `clone3`. Told that there is no such call, the C library uses `clone`.
+            // A filter cannot read the flags of `clone3`. So answer `ENOSYS`, and the C library falls back to `clone`.
             IfEqual(SYS_clone3 as u32, NoSuchCall, NEXT),
         ];
         checks.extend(FORBIDDEN.iter().chain(OLDER_FORMS).map(|call| IfEqual(*call as u32, Stop, NEXT)));
         checks
     }
 
-    /// A call that passes all checks runs on into the first action, which allows it.
+    /// The encoded checks, followed by [`ACTIONS`]. A call that passes every check falls through to "allow".
     pub fn program() -> Vec<[u8; 8]> {
         let checks = checks();
         let mut program = Vec::new();

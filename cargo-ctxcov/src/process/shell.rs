@@ -53,7 +53,7 @@ fn env_prefix(command: &Command) -> String {
     if removals.is_empty() && assignments.is_empty() {
         return String::new();
     }
-    // `env` would take a program whose path has a `=` for one more assignment.
+    // `env` would read a program path that contains `=` as an assignment. `nice -n 0` starts the program unchanged.
     let launcher = if command.get_program().as_encoded_bytes().contains(&b'=') { "nice -n 0 " } else { "" };
     format!("env {removals}{assignments}{launcher}")
 }

@@ -1,7 +1,7 @@
 //! The few keys of cargo's configuration that ctxcov must know, read by cargo's rules.
 //!
-//! `--config` wins over the environment, and that over the files. A nearer file wins over a farther one, and any file
-//! over those that it includes.
+//! `--config` wins over the environment, which wins over the files. A nearer file wins over a farther one, and a file
+//! wins over the files that it includes.
 
 use anyhow::{Context, Result, ensure};
 use cargo_metadata::cargo_platform::{Cfg, CfgExpr};
@@ -11,7 +11,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use toml::{Table, Value};
 
-/// Stops a cycle of includes. cargo reports one too, but ctxcov may read the files before cargo does.
+/// Stops a cycle of includes. cargo reports such a cycle too, but ctxcov may read the files before cargo does.
 const MAX_INCLUDE_DEPTH: usize = 100;
 
 pub struct CargoConfig {

@@ -112,7 +112,7 @@ fn value_flags<'a, const N: usize>(flags: [(&'a str, &'a [String]); N]) -> impl 
     flags.into_iter().flat_map(|(name, values)| values.iter().map(move |value| format!("--{name}={value}")))
 }
 
-/// The same choice as cargo's three flags about features make.
+/// A choice of features, as `--features`, `--all-features` and `--no-default-features` would make it.
 pub struct FeatureChoice {
     pub features: Vec<String>,
     pub all_features: bool,

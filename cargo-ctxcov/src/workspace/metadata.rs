@@ -55,15 +55,15 @@ impl Workspace {
 
     /// Takes the lock on [`Self::own_folder`], and makes that folder if need be.
     pub fn lock(&self) -> Result<std::fs::File> {
-        // cargo tags the target folder only when it creates the folder itself.
+        // cargo writes `CACHEDIR.TAG` only if it creates the target folder itself, so ctxcov must write it here.
         if !self.target_folder.exists() {
             files::write_atomically(&self.target_folder.join("CACHEDIR.TAG"), CACHE_FOLDER_TAG)?;
         }
         files::lock(&self.own_folder())
     }
 
-    /// Whether a target is a dynamic library. cargo puts no hash in the names of those, so two different builds in one
-    /// folder would overwrite each other's.
+    /// Whether any target is a dynamic library. cargo puts no hash in such a library's file name, so two different
+    /// builds in one folder would overwrite each other's file.
     pub fn has_unhashed_artifacts(&self) -> bool {
         let mut crate_types = self.targets().flat_map(|target| &target.crate_types);
         crate_types.any(|crate_type| matches!(crate_type, CrateType::CDyLib | CrateType::DyLib))

@@ -4,7 +4,7 @@ use crate::exit::BadUsage;
 use cargo_metadata::Package;
 use globset::Glob;
 
-/// The names of the packages that `spec` matches. It is a name or glob, with or without `@version`, or a package id.
+/// The names of the packages that match `spec`: a name or glob, with or without `@version`, or a package id.
 pub fn matching<'a>(packages: &'a [Package], spec: &str) -> Result<Vec<&'a str>, BadUsage> {
     let is_url = spec.contains("://");
     let pattern = if is_url { spec } else { spec.split(['@', ':']).next().unwrap_or(spec) };

@@ -26,7 +26,7 @@ pub struct Toolchain {
     pub platforms: Vec<Platform>,
 }
 
-/// What cargo calls a target triple. "Target" alone means a package's library, binary or test.
+/// A platform to build for, which cargo calls a target triple. In ctxcov, a "target" is a library, binary or test.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Platform {
     pub triple: String,

@@ -1,10 +1,10 @@
-//! The message from a stand-in for the runner or rustdoc to the main process.
+//! The message that the stand-ins for the runner and for rustdoc send to the main process.
 
 use crate::process::Launch;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-/// Tells the message from cargo's own, with which it shares standard output.
+/// Distinguishes this message from cargo's own, which are on the same standard output.
 const PREFIX: &str = "ctxcov-launch ";
 
 /// How cargo called a stand-in.

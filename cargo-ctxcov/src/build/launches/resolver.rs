@@ -15,7 +15,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsString;
 use std::path::Path;
 
-/// Gives the user's runner and its arguments, for what rustc built with a `--target` and some `cfg` options.
+/// Given a crate's `--target` and `cfg` options, returns the user's runner and its arguments.
 type RunnerLookup<'a> = dyn Fn(Option<&str>, &BTreeSet<String>) -> Vec<OsString> + 'a;
 
 /// What must be known about a build to make sense of its invocations.
@@ -32,7 +32,7 @@ pub struct Resolver<'a> {
 }
 
 impl Resolver<'_> {
-    /// `built` must already have its units and executables.
+    /// Adds a test binary or a doctest target to `built`, which must already have its units and executables.
     pub fn add(&self, invocation: Invocation, built: &mut Built) -> Result<()> {
         match invocation {
             Invocation::Test(launch) => {
@@ -126,7 +126,7 @@ impl Resolver<'_> {
 
 /// The run of rustc that made a test binary.
 ///
-/// With several `--target`s there is one for each platform, and the platform is then a folder in the binary's path.
+/// With several `--target`s, each platform has its own unit. A folder in the binary's path then names the platform.
 fn unit_of<'a>(binary: &Path, package: &str, target: &Target, units: &'a [Unit]) -> Option<&'a Unit> {
     let mut candidates =
         units.iter().filter(|unit| unit.package == package && unit.target == *target && unit.report.is_for_tests());
@@ -162,7 +162,7 @@ mod tests {
     use crate::build::wrapper::Purpose;
     use itertools::Itertools;
 
-    /// The user's runner is named for the platform.
+    /// Resolves `invocation`, with a fake user's runner that is named after the platform.
     fn add(sandbox: &Sandbox, invocation: Invocation, built: &mut Built) -> Result<()> {
         let resolver = Resolver {
             settings: &Settings { folder: sandbox.folders().own, ..settings(Purpose::Coverage) },

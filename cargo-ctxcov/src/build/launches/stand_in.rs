@@ -8,11 +8,11 @@ use anyhow::Result;
 use std::ffi::OsString;
 use std::process::{Command, ExitCode};
 
-/// Runs nothing, and only writes among cargo's messages how it was called.
+/// Reports how this program was called, as a line among cargo's messages. Runs no test.
 pub fn report(role: Role) -> Result<ExitCode> {
     let invocation = if role == Role::Rustdoc {
         let mut launch = launch_of(std::env::args_os())?;
-        // cargo removes a file of arguments when it ends, so the file must be read now.
+        // cargo removes an `@file` of arguments when it ends, so the file must be read now.
         let arguments = Arguments::read(launch.arguments.clone())?;
         // A build script may ask rustdoc for its version.
         if !arguments.has("--test") {

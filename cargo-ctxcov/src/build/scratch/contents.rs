@@ -38,7 +38,7 @@ impl Contents {
         }
     }
 
-    /// Trusts the files that an earlier run copied, as far as they and their originals have not changed since.
+    /// Loads the record of what an earlier run copied. A file is then kept if neither it nor its original has changed.
     pub fn load_record(&mut self, path: &Utf8Path) {
         self.copied = RwLock::new(files::read_cache(path).unwrap_or_default());
     }
@@ -70,7 +70,7 @@ impl Contents {
         }
     }
 
-    /// Makes the copy, which now holds `present`, hold what is wanted. The `kept` folders stay as they are.
+    /// Makes the copy match `self.wanted`. `present` is what the copy holds now. The `kept` folders stay as they are.
     pub fn restore(&self, present: Listing, kept: &[Utf8PathBuf]) -> Result<()> {
         let is_kept = |path: &Path| kept.iter().any(|folder| path.starts_with(folder));
         let present = present.into_iter().filter(|(path, _)| !is_kept(path));
@@ -92,7 +92,7 @@ impl Contents {
         Ok(())
     }
 
-    /// A listing has each folder before its entries, so nothing is ever reached through a link.
+    /// Removes `entries` from the copy. A listing has each folder before its contents, so no removal follows a link.
     fn remove(&self, entries: &Listing) -> Result<()> {
         let mut last_removed: Option<&Path> = None;
         for (path, entry) in entries {

@@ -1,4 +1,4 @@
-//! What a folder holds, in enough detail to tell any change.
+//! Lists what a folder holds, in enough detail to detect any change.
 
 use crate::build::folders::Folders;
 use crate::files;
@@ -12,7 +12,7 @@ use std::time::SystemTime;
 /// A folder with more entries than this is not fingerprinted, and so always counts as changed.
 const MAX_FINGERPRINTED_ENTRIES: usize = 50_000;
 
-/// Each entry below a folder, by its path from there.
+/// Each entry below a folder, by its path relative to that folder.
 pub type Listing = BTreeMap<PathBuf, Entry>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -52,7 +52,8 @@ impl Entry {
     }
 }
 
-/// Lists what can be read below `root`, without following links. `visit` is given each path from `root`.
+/// Lists the readable entries below `root`, without following links. `visit` gets each entry's path relative to `root`,
+/// and decides whether to list the entry.
 pub fn list(root: &Path, visit: impl Fn(&Path) -> Visit) -> Listing {
     let mut listing = Listing::new();
     let mut walk = walkdir::WalkDir::new(root).min_depth(1).into_iter();
@@ -71,7 +72,7 @@ pub fn list(root: &Path, visit: impl Fn(&Path) -> Visit) -> Listing {
     listing
 }
 
-/// A hash that changes whenever a file at or below `path` does, also behind a link.
+/// A hash that changes whenever a file at or below `path` changes. Links are followed.
 ///
 /// Build output and git's own files do not count.
 pub fn fingerprint_of(workspace: &Workspace, path: &Path) -> u64 {

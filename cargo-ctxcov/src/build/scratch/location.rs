@@ -17,7 +17,7 @@ pub struct CopyLocation {
     /// The folder that stands for `/`.
     mirror_root: Utf8PathBuf,
     pub copy: Utf8PathBuf,
-    /// The path by which tests know the copy. It is `copy`, unless [`Self::shorten`] was called.
+    /// The copy's path as tests see it. It equals `copy`, unless [`Self::shorten`] was called.
     pub visible_copy: Utf8PathBuf,
 }
 
@@ -27,7 +27,7 @@ impl CopyLocation {
         Self { original: original.to_owned(), mirror_root, visible_copy: copy.clone(), copy }
     }
 
-    /// Lets tests know the copy by a short path through a link, which leaves room for the name of a socket.
+    /// Gives tests a short path to the copy, through a link in `/tmp`, since a socket's path has a length limit.
     pub fn shorten(&mut self) {
         if let Some(name) = self.original.file_name() {
             let link = Utf8PathBuf::from(format!("/tmp/cx{:08x}", files::fingerprint(&self.copy) as u32));
@@ -35,17 +35,17 @@ impl CopyLocation {
         }
     }
 
-    /// The file in which a run tells the next which files of the copy it can keep.
+    /// The file that records what was copied, so that the next run can keep the unchanged files.
     pub fn record_path(&self) -> Utf8PathBuf {
         self.mirror_root.with_extension("json")
     }
 
-    /// A path of the user's, from [`Self::original`]. `None` if it is not inside.
+    /// `path` relative to [`Self::original`]. `None` if it is outside that folder.
     pub fn relative<'a>(&self, path: &'a Utf8Path) -> Option<&'a Utf8Path> {
         path.strip_prefix(&self.original).ok()
     }
 
-    /// The path in the copy for one of the user's. One that is not copied stays as it is.
+    /// Maps a user's path to the same path in the copy. A path outside the copied folder is returned unchanged.
     pub fn moved(&self, path: &Path) -> PathBuf {
         match path.strip_prefix(&self.original) {
             // Going through the components drops the `/` that joining an empty path leaves at the end.
@@ -70,7 +70,8 @@ impl CopyLocation {
         Ok(())
     }
 
-    /// A run that copied another folder has left links where this one needs real folders. They lead to the user's own.
+    /// Removes any link on the path to the copy. An earlier run that copied a different folder may have left one, and
+    /// writing through it would change the user's files.
     fn remove_links_on_the_way(&self) -> Result<()> {
         let on_the_way: Vec<_> = self.copy.ancestors().take_while(|folder| *folder != self.mirror_root).collect();
         for path in on_the_way.into_iter().rev() {
@@ -87,7 +88,7 @@ impl CopyLocation {
         for (folder, mirror) in parents.take_while(|(_, mirror)| mirror.starts_with(&self.mirror_root)) {
             let entries = fs::read_dir(folder).into_iter().flatten().flatten();
             for entry in entries.filter(|entry| entry.path() != inner) {
-                // This fails if a test has made a file or folder of that name, which then stays.
+                // Linking fails if a test has made a file or folder of that name. The test's entry then stays.
                 os::replace_link(&entry.path(), &mirror.as_std_path().join(entry.file_name())).ok();
             }
             inner = folder;

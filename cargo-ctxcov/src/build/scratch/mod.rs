@@ -1,6 +1,6 @@
 //! The copy of the workspace that mutated tests run in, since they may write or delete anything.
 //!
-//! [`Scratch`] chooses what the copy holds, `location` where it lies, and `contents` keeps it as it should be.
+//! [`Scratch`] chooses what the copy holds, `location` says where it lies, and `contents` keeps its files up to date.
 
 mod contents;
 mod listing;

@@ -1,6 +1,6 @@
 //! What the tests may need of the scratch copy, as far as their source shows.
 //!
-//! After a wrong guess a test fails in the baseline, before any mutant is tried, so no verdict changes unseen.
+//! A wrong guess makes a test fail in the baseline, before any mutant is tried, so it cannot silently change a verdict.
 
 use crate::build::folders::Folders;
 use crate::process;
@@ -29,7 +29,7 @@ pub fn names_built_programs(token: &str) -> bool {
         && (token == "\"target\"" || token.contains("target/debug") || token.contains("target/release"))
 }
 
-/// The folders that git ignores, by their paths from `base`. Empty if git cannot be run.
+/// The folders that git ignores, relative to `base`. Empty if git cannot be run.
 pub fn ignored_folders(base: &Utf8Path) -> Vec<Utf8PathBuf> {
     let mut git = Command::new("git");
     git.current_dir(base).args(["--no-optional-locks", "ls-files", "-z", "--others", "--ignored"]);

@@ -22,9 +22,10 @@ pub struct FolderVariable<'a> {
     pub user_folder: &'a Utf8Path,
 }
 
-/// The variables that a test must be given, or its cargo would build outside the copy of `original`.
+/// The variables to set for a test, so that a cargo which it runs builds inside the copy of `original`.
 ///
-/// cargo gives the copy's crates the same hashes as the user's, so the user's cargo could later reuse a mutant's build.
+/// cargo gives the copy's crates the same hashes as the user's. If both were built in one folder, the user's cargo
+/// could later reuse a mutant's build.
 pub fn variables_to_redirect<'a>(
     workspace: &Folders<'a>,
     sources: &Sources,

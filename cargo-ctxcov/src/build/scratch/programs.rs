@@ -1,7 +1,7 @@
 //! Lets a test find a program at `target/debug/NAME`, as it would after `cargo test`.
 //!
-//! Builds with different patches are tried side by side in the one copy. That path therefore leads to a script, which
-//! starts the program of the build that the test itself came from. [`TARGET_FOLDER_VARIABLE`] tells it which build.
+//! Builds with different patches are tested at the same time in one copy. So `target/debug/NAME` links to a script,
+//! which starts the program from the same build as the test. [`TARGET_FOLDER_VARIABLE`] names that build.
 
 use super::listing::{Entry, Listing};
 use crate::build::environment::TARGET_FOLDER_VARIABLE;
@@ -10,7 +10,8 @@ use anyhow::Result;
 use camino::Utf8Path;
 use cargo_metadata::Artifact;
 
-/// Writes a script for each program in `target_folder`. Returns what the copy's target folder must hold to lead there.
+/// Writes a script for each program in `target_folder`. Returns the links to the scripts, and the folders above those
+/// links, for the copy's target folder.
 pub fn write(executables: &[Artifact], target_folder: &Utf8Path, scripts_folder: &Utf8Path) -> Result<Listing> {
     let programs = executables.iter().filter(|artifact| !artifact.profile.test);
     let paths = programs.filter_map(|artifact| artifact.executable.as_ref()?.strip_prefix(target_folder).ok());
@@ -26,7 +27,7 @@ pub fn write(executables: &[Artifact], target_folder: &Utf8Path, scripts_folder:
     Ok(entries)
 }
 
-/// `default_folder` serves a test that has cleared its environment.
+/// The script falls back to `default_folder` if the test has cleared its environment.
 fn script_text(default_folder: &Utf8Path, program: &Utf8Path) -> String {
     let default_folder = process::quoted(default_folder.as_str());
     let program = process::quoted(program.as_str());
@@ -50,7 +51,7 @@ mod tests {
             let folder = sandbox.path.join(format!("{build} build/debug"));
             std::fs::create_dir_all(&folder).unwrap();
             let tool = folder.join("tool");
-            // A child writes the file: one that this process has open for writing cannot always be started.
+            // A child writes the file, since a program cannot be started while it is open for writing (`ETXTBSY`).
             let script = format!("echo '#!/bin/sh\necho {build} \"$@\"' > \"$0\"; chmod +x \"$0\"");
             assert!(Command::new("sh").args(["-c", &script, tool.as_str()]).status().unwrap().success());
         }

@@ -26,22 +26,22 @@ const MAX_HASHED_FILE_BYTES: u64 = 1 << 20;
 
 /// The scratch copy. Nothing is on disk until [`Self::create`] is called.
 pub struct Scratch<'a> {
-    /// The workspace's root in the copy. Tests have it compiled in, so it is the same in every run.
+    /// The workspace's root in the copy. The path is compiled into the tests, so it must be the same in every run.
     pub root: Utf8PathBuf,
-    /// The folders that are left out because no test seems to need them, by their paths from the top of the copy.
+    /// The folders that are left out because no test seems to need them, relative to the top of the copy.
     pub unneeded: Vec<Utf8PathBuf>,
     workspace: Folders<'a>,
     /// The crate names of the workspace's libraries and binaries.
     crate_names: Vec<String>,
     location: CopyLocation,
     contents: Contents,
-    /// What the user wants left out, by paths from the workspace's root.
+    /// What the user wants left out, as globs relative to the workspace's root.
     excluded: GlobSet,
     /// See [`nested_cargo::variables_to_redirect`].
     redirected_variables: Vec<FolderVariable<'a>>,
-    /// What the copy's target folder holds, by paths from there.
+    /// What the copy's target folder holds, by paths relative to that folder.
     programs: Listing,
-    /// The file that last showed a test to have built the source, by its path from the top of the copy.
+    /// A `.d` file that shows that a test has built the source with cargo. The path is relative to the top of the copy.
     build_evidence: Mutex<Option<PathBuf>>,
 }
 
@@ -121,7 +121,7 @@ impl<'a> Scratch<'a> {
         wanted
     }
 
-    /// `path` is from the top of the copy.
+    /// `path` is relative to the top of the copy.
     fn how_to_copy(&self, path: &Path) -> Visit {
         let original = self.location.original.as_std_path().join(path);
         let is_excluded = original.strip_prefix(self.workspace.root).is_ok_and(|path| self.excluded.is_match(path));
@@ -144,10 +144,10 @@ impl<'a> Scratch<'a> {
         self.create()
     }
 
-    /// A hash of all that a test could read in the workspace, but for `outputs`, which this run writes.
+    /// A hash of all that a test could read in the workspace, except the `outputs` that this run writes.
     pub fn fingerprint(&self, outputs: &[Utf8PathBuf]) -> u64 {
         let original = self.location.original.as_std_path();
-        // A folder above an output may have been made only to hold it.
+        // A folder above an output is skipped too, since it may exist only to hold that output.
         let is_output = |path: &Path| {
             let is_above = |output: &Utf8PathBuf| output.as_std_path().starts_with(path) && path.is_dir();
             outputs.iter().any(|output| path.starts_with(output) || is_above(output))
@@ -214,7 +214,8 @@ impl<'a> Scratch<'a> {
         evidence.as_ref().is_some_and(|path| self.location.copy.as_std_path().join(path).exists())
     }
 
-    /// Where a cargo that runs in the copy puts what the user's cargo puts in `folder`, from the top of the copy.
+    /// The copy's counterpart of the user's target or build `folder`, relative to the top of the copy. A folder outside
+    /// the copy maps to the workspace's `target`.
     fn folder_in_copy(&self, folder: &Utf8Path) -> Utf8PathBuf {
         let default_folder = self.workspace.root.join("target");
         let inside = self.location.relative(folder).or_else(|| self.location.relative(&default_folder));
@@ -227,12 +228,13 @@ impl<'a> Scratch<'a> {
         self.redirected_variables.iter().map(|variable| (variable.name, in_copy(variable.user_folder))).collect()
     }
 
-    /// The path in the copy for one of the user's. One that is not copied stays as it is.
+    /// Maps a user's path to the same path in the copy. A path outside the copied folder is returned unchanged.
     pub fn moved(&self, path: &Path) -> PathBuf {
         self.location.moved(path)
     }
 
-    /// The copy of one of the user's files. `None` if writing to it would reach the user's own through a link.
+    /// The copy of one of the user's files. `None` if it is missing, or if a link leads out of the copy, so that a
+    /// write could change the user's file.
     pub fn own_copy_of(&self, path: &Utf8Path) -> Option<Utf8PathBuf> {
         let real_path = self.moved(path.as_std_path()).canonicalize().ok()?;
         let real_path = Utf8PathBuf::try_from(real_path).ok()?;
@@ -251,7 +253,7 @@ impl<'a> Scratch<'a> {
         for (name, folder) in self.cargo_variables() {
             launch.environment.insert(name.into(), folder.into());
         }
-        // Nobody reads the backtrace of a kill, and making it takes longer than most tests.
+        // Nobody reads the backtrace of a test that kills a mutant, and making one takes longer than most tests.
         launch.environment.insert("RUST_BACKTRACE".into(), "0".into());
     }
 }

@@ -1,4 +1,4 @@
-//! Decides what one of rustc's errors says about which mutant. Each decision is a function of plain data.
+//! Decides which mutant a compile error is about, and what becomes of that mutant. The functions here do no I/O.
 
 use super::compile_error::CompileError;
 use super::fates::Fate;
@@ -41,7 +41,8 @@ const PATCH_ERRORS: &[&str] = &[
     "long_running_const_eval",
 ];
 
-/// rustc's words for a copy whose type differs from the original's. Alone, the patch might have decided the type.
+/// Phrases in rustc's errors which mean that a patched copy's type differs from the original's. The real patch may
+/// still compile, since it has no original beside it to fix the type.
 const CONFLICTS_WITH_ORIGINAL: &[&str] = &["incompatible types", "opaque type", "because of return type `impl"];
 
 /// The mutant that an error is about, and what becomes of it.
@@ -55,7 +56,8 @@ pub struct Blame {
 ///
 /// A mutant is unviable only if its real patch would surely fail too. In doubt, it gets a build with that patch.
 pub fn in_copy(error: &CompileError, mutants: &[Mutant]) -> Option<Blame> {
-    // This error is about the function that was evaluated, not about the constant that called it.
+    // An error from `forbid_const_evaluation` is about the function that was evaluated. The mutated constant that
+    // called the function is not to blame.
     if tags::evaluated_entries(&error.message).next().is_some() {
         return None;
     }
@@ -74,13 +76,13 @@ fn is_fault_of_patch(error: &CompileError, site: &SwitchSite) -> bool {
     if CONFLICTS_WITH_ORIGINAL.iter().any(|words| error.rendered.contains(words)) {
         return false;
     }
-    // A body's copy is a plain value after `return`, which means just what the real patch does.
+    // A body's copy is just `return value`, which is equivalent to the real patch. So any error in it is the patch's.
     *site == SwitchSite::Body || error.code.as_deref().is_some_and(|code| PATCH_ERRORS.contains(&code))
 }
 
 /// For an error outside every copy: those of the `switched` mutants whose switches most likely caused it.
 ///
-/// These are the first of the following that there are any of:
+/// Returns the first of these groups that is not empty:
 ///
 /// 1. the deletions around a place that the error names;
 /// 2. the deletions in the error's function that could cause an error of its kind;
@@ -104,7 +106,7 @@ pub fn nearest_switches(error: &CompileError, switched: &[usize], mutants: &[Mut
     candidates.into_iter().find(|suspects| !suspects.is_empty()).unwrap_or_default()
 }
 
-/// Whether the error could come of a statement that no longer always runs, or an arm that no longer always matches.
+/// Whether a deletion's switch could cause the error, by making a statement or an arm conditional.
 fn deletion_may_cause(error: &CompileError, mutant: &Mutant, sources: &Sources) -> bool {
     match (&mutant.switch_site, error.code.as_deref()) {
         // The `match` is no longer exhaustive.
@@ -120,7 +122,7 @@ fn deletion_may_cause(error: &CompileError, mutant: &Mutant, sources: &Sources) 
     }
 }
 
-/// For a build with real patches, each in a function of its own: the one of `patched` that an error is in.
+/// The mutant of `patched` whose function holds the error. Each of `patched` must be in a different function.
 pub fn in_patched_function(
     error: &CompileError,
     patched: &[usize],
@@ -129,11 +131,11 @@ pub fn in_patched_function(
 ) -> Option<usize> {
     let patched_at =
         |location| patched.iter().copied().find(|index| is_in_function_of(&mutants[*index], location, sources));
-    // The other locations may be in a function that is only called.
+    // Only primary locations count. The others may be in a function that the faulty code merely calls.
     error.primary_locations.iter().copied().find_map(patched_at)
 }
 
-/// The end counts as inside, since the text that closes a switch is inserted there.
+/// Whether the mutant's switch encloses `location`. Its end counts too, since the closing text is inserted there.
 fn switch_encloses(mutant: &Mutant, location: Location) -> bool {
     mutant.file == location.file
         && mutant.switch_site.enclosed().is_some_and(|bytes| (bytes.start..=bytes.end).contains(&location.offset))

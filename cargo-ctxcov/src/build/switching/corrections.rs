@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 #[cfg(test)]
 mod tests;
 
-/// What one failed round changed in the fates. If it changed nothing, another round would fail alike.
+/// What one failed round changed in the fates. If nothing changed, another round would fail in the same way.
 #[derive(Default)]
 pub struct Corrections {
     /// By the index of the mutant.
@@ -23,7 +23,7 @@ pub struct Corrections {
 }
 
 struct Correction {
-    /// False if the mutant only lost its switch.
+    /// True if the mutant is unviable, and false if it only lost its switch.
     is_removed: bool,
     /// The error or limit, as one line for the user.
     cause: String,
@@ -38,7 +38,8 @@ impl Corrections {
                 corrections.apply(blame, error, fates);
             }
         }
-        // An error outside the copies may only follow from one inside, so guessing is the last resort.
+        // An error outside the patched copies may be a mere consequence of an error inside one. So guess at the nearest
+        // switches only if nothing else was corrected.
         if corrections.is_empty() {
             let switched = fates.of.iter().positions(|fate| *fate == Fate::Switched).collect_vec();
             for error in errors {
@@ -62,7 +63,7 @@ impl Corrections {
         Self { mutants: mutants.collect(), ..Self::default() }
     }
 
-    /// Of several errors about one mutant the last decides, except that an unviable mutant stays unviable.
+    /// Sets the mutant's fate. If several errors blame one mutant, the last wins, except that `Unviable` is final.
     fn apply(&mut self, Blame { mutant, fate }: Blame, error: &CompileError, fates: &mut Fates) {
         if matches!(fates.of[mutant], Fate::Unviable(_)) || fates.of[mutant] == fate {
             return;

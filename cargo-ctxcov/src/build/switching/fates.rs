@@ -30,7 +30,7 @@ pub enum Fate {
 pub struct Group {
     /// The number of the switch and of its first mutant. The other mutants have the numbers that follow.
     pub first: u32,
-    /// Indices of mutants. One that loses its switch stays here, so that no number changes between rounds.
+    /// Indices of mutants. A mutant that loses its switch stays listed, so that no number changes between rounds.
     pub members: Vec<usize>,
 }
 
@@ -40,12 +40,13 @@ pub struct Fates {
     /// By the index of the mutant.
     pub of: Vec<Fate>,
     pub(super) groups: Vec<Group>,
-    /// For each function that has mutants, the number of a switch without mutants at its start.
-    /// That switch shows which tests enter the function.
+    /// For each function that has mutants, the number of its entry probe. That probe is a switch with no mutants at the
+    /// start of the function, and shows which tests enter the function.
     pub(super) entries: BTreeMap<DeclarationId, u32>,
     /// For each of [`Found::initialisers`], the number by which the build reports that it was compiled.
     pub(super) initialisers: Vec<u32>,
-    /// The `const fn`s that the compiler may evaluate. The build is made to fail if it evaluates any other.
+    /// The `const fn`s that the compiler may evaluate. If it evaluates any other function that has an entry probe, the
+    /// build fails on purpose.
     pub(super) evaluated: BTreeSet<DeclarationId>,
 }
 
@@ -88,7 +89,7 @@ impl Fates {
         Self { of, groups, entries, initialisers, evaluated: found.evaluated.clone() }
     }
 
-    /// Whether the compiler may evaluate the mutant's code. No switch is on while it does.
+    /// Whether the compiler may evaluate the mutant's code. A switch cannot be turned on at compile time.
     pub(super) fn acts_at_compile_time(&self, mutant: &Mutant) -> bool {
         mutant.acts_at_compile_time || mutant.function.is_some_and(|function| self.evaluated.contains(&function))
     }

@@ -1,4 +1,4 @@
-//! After the build has succeeded, finds the mutants that it left out and those that no switch can turn on.
+//! After a successful build, finds the mutants that were not compiled, and those that no switch can turn on.
 
 use super::fates::{Fate, Fates};
 use crate::build::Built;
@@ -16,7 +16,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 pub struct Compiled<'a> {
     /// For each file, the `cfg` options of each library or binary that it is part of.
     options: HashMap<SourceId, Vec<&'a BTreeSet<String>>>,
-    /// The numbers of the entries and initialisers in macros that reported that they were compiled.
+    /// The numbers of the entries and initialisers inside macros that rustc compiled, according to the manifests.
     reported: HashSet<u32>,
     /// The packages that run during the build: proc-macros, build dependencies, and all that those depend on.
     build_time_packages: HashSet<&'a str>,
@@ -51,7 +51,7 @@ impl<'a> Compiled<'a> {
     }
 }
 
-/// The manifest may also have records from the user's own annotations.
+/// The numbers in the manifest's `Compiled` records. Any other record comes from the user's own annotations.
 fn reported_numbers(manifest: &str) -> Result<Vec<u32>> {
     let numbers = read_manifest(manifest)?.into_iter().filter_map(|record| match record {
         Record::Compiled(number) => Some(number),
@@ -60,12 +60,13 @@ fn reported_numbers(manifest: &str) -> Result<Vec<u32>> {
     Ok(numbers.collect())
 }
 
-/// Marks the mutants that were not built, and gives real patches to those that act while no switch is on.
+/// Sets `NotBuilt` for the mutants that were not compiled. Sets `Patched` for those whose code runs during the build,
+/// when no switch can be on.
 pub fn finalize(fates: &mut Fates, compiled: &Compiled, found: &Found, sources: &Sources) {
     for (index, mutant) in found.mutants.iter().enumerate() {
         let is_built = compiled.passes_cfgs(mutant, sources)
             && number_to_report(mutant, fates, found, sources).is_none_or(|number| compiled.reported.contains(&number));
-        // If such a mutant still has its switch, the build has shown that it leaves the constant's value as it is.
+        // The build compares such a constant with its patched copy. If the mutant is still `Switched`, they are equal.
         let was_compared = matches!(mutant.switch_site, SwitchSite::Constant { is_comparable: true, .. });
         let acts_during_build = fates.acts_at_compile_time(mutant) || compiled.runs_at_build_time(mutant.file, sources);
         match fates.of[index] {
@@ -75,7 +76,7 @@ pub fn finalize(fates: &mut Fates, compiled: &Compiled, found: &Found, sources: 
             _ => {}
         }
     }
-    // A mutant in a function that runs during the build can fail a test that never enters the function.
+    // Drop the entries of functions that run during the build: their mutants can fail a test that never enters them.
     fates.entries.retain(|function, _| !compiled.runs_at_build_time(function.file, sources));
 }
 
@@ -107,7 +108,8 @@ fn build_time_packages(packages: &[Package]) -> HashSet<&str> {
     found
 }
 
-/// Dependencies without a path are among these, since `[patch]` may make one a member of the workspace.
+/// The names of the package's dependencies of this kind. Those without a `path` are kept too, since `[patch]` may point
+/// one at a workspace member.
 fn dependencies(package: &Package, kind: DependencyKind) -> impl Iterator<Item = &str> {
     let of_kind = package.dependencies.iter().filter(move |dependency| dependency.kind == kind);
     of_kind.map(|dependency| dependency.name.as_str())

@@ -56,7 +56,7 @@ impl<'a> Patcher<'a> {
         screen_in_batches(mutants, &self.splicer, is_out_of_time, |batch| Ok(self.attempt(batch)?.map(drop)))
     }
 
-    /// The build with these mutants' patches. If it fails, those of them that are known not to compile.
+    /// Builds with these mutants' patches. If the build fails, returns the mutants that are known not to compile.
     fn attempt(&self, mutants: &[usize]) -> Result<Result<Built, Vec<Unviable>>> {
         let Splicer { sources, found } = self.splicer;
         let workspace = &self.builder.project.workspace;
@@ -84,8 +84,8 @@ impl<'a> Patcher<'a> {
     }
 }
 
-/// Gives `attempt` batches with one mutant in each function, since rustc checks each function by itself.
-/// Stops when a batch would save no build, or when one decides nothing.
+/// Calls `attempt` on batches that have at most one mutant per function, since rustc checks each function separately.
+/// Stops when time is out, when a batch would have fewer than two mutants, or when a batch decides no mutant.
 fn screen_in_batches(
     mutants: &[usize],
     Splicer { sources, found }: &Splicer,
@@ -116,7 +116,8 @@ fn screen_in_batches(
     Ok(decided)
 }
 
-/// The index in its file of the outermost function around a mutant. Its patches could overlap those of a nested one.
+/// The index, in its file, of the outermost function around a mutant. Nested functions count as part of that function,
+/// since a patch of the outer body could overlap a patch inside them.
 fn outermost_function(mutant: &Mutant, sources: &Sources) -> Option<usize> {
     let outline = &sources[mutant.file].outline;
     let around = outline.declarations_at(mutant.bytes.start);

@@ -19,7 +19,8 @@ pub fn recipe<'a>(purpose: Purpose, project: &Project, sources: &Sources, scratc
     }
 }
 
-/// Whether the project lets a constant take long, so that only a time limit can stop one that never ends.
+/// Whether the project names [`LONG_CONSTANT_LINT`], and so may allow slow constants. Only a time limit can then stop a
+/// constant that never ends.
 pub fn allows_long_constants(project: &Project, sources: &Sources) -> bool {
     let workspace = &project.workspace;
     let of_packages = workspace.packages.iter().map(|package| package.manifest_path.clone());

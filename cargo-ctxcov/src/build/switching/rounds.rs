@@ -29,7 +29,7 @@ pub struct Switched<'a> {
     sources: &'a Sources,
     found: &'a Found,
     cache: RoundCache,
-    /// The fates as rustc left them, before [`finalize`]. The overlay is written from these.
+    /// The fates after the rounds' corrections, but before [`finalize`]. The overlay is written from these fates.
     provisional: Fates,
 }
 
@@ -139,7 +139,7 @@ impl<'a> Switched<'a> {
         Ok(corrections)
     }
 
-    /// Changes the fates so that the next round does less. Fails if it cannot.
+    /// Takes the switches from the mutants of constants, after a round passed a limit. Fails if none had a switch.
     fn correct_for_limit(&mut self, exceeded: Exceeded) -> Result<Corrections> {
         let corrections = Corrections::for_limit(exceeded, &mut self.provisional, self.found);
         if corrections.is_empty() {

@@ -23,7 +23,7 @@ pub fn single_line(code: &str) -> String {
     line
 }
 
-/// For a string literal of several lines, one of a single line with the same value. `None` for any other token.
+/// Rewrites a string literal of several lines on one line, with the same value. `None` for any other token.
 fn escape_line_ends(token: &str) -> Option<String> {
     if !token.contains('\n') {
         return None;

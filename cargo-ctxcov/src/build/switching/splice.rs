@@ -14,7 +14,7 @@ use std::ops::Range;
 #[cfg(test)]
 mod tests;
 
-/// Text to insert, with the tag by which an error in it is blamed.
+/// Text to insert, and the tag that says which mutant to blame for an error in the text.
 struct Part {
     text: String,
     tag: Option<Tag>,
@@ -26,7 +26,7 @@ impl Part {
     }
 }
 
-/// Orders the wraps that are around the same bytes, or are insertions at the same offset. The first is outermost.
+/// The nesting order of wraps around the same bytes, or of insertions at the same offset. The first is outermost.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Layer {
     /// Turn counters, the guards of arms, and all that goes around the value of a constant.
@@ -35,7 +35,7 @@ enum Layer {
     Statement,
     /// The switches of bodies and expressions.
     Switch,
-    /// The switch of an expression that is in parentheses, which may stand inside any other.
+    /// A switch that is wrapped in parentheses. It is innermost, since it is valid inside any other switch.
     ParenthesisedSwitch,
 }
 
@@ -52,12 +52,12 @@ impl Wrap {
         Self { bytes, layer, before: vec![Part::plain(before)], after: vec![Part::plain(after)] }
     }
 
-    /// Text at one offset. It reaches to the end of the file, so that it comes before any wrap that starts there.
+    /// Text at one offset. The range ends at `usize::MAX`, so that the text sorts before any wrap that starts there.
     fn insertion(offset: usize, layer: Layer, parts: Vec<Part>) -> Self {
         Self { bytes: offset..usize::MAX, layer, before: parts, after: Vec::new() }
     }
 
-    /// Makes the value of a constant a block, with items before the value.
+    /// Turns a constant's `value` into the block `{ items value }`.
     fn with_items(value: Range<usize>, items: impl IntoIterator<Item = Part>) -> Self {
         let before = [Part::plain("{")].into_iter().chain(items).collect();
         Self { bytes: value, layer: Layer::Outermost, before, after: vec![Part::plain("}")] }
@@ -77,7 +77,7 @@ impl Choice<'_> {
         Part { text, tag: Some(Tag::Copy(self.index)) }
     }
 
-    /// The bytes `around` the mutant in its file's `text`, patched and on one line.
+    /// The range `around` of the file's `text`, with the mutant's patch applied, on one line.
     fn patched(&self, text: &str, around: &Range<usize>) -> String {
         single_line(&self.mutant.patched(text, around.clone()))
     }
@@ -148,7 +148,8 @@ impl Splicer<'_> {
         wraps.collect()
     }
 
-    /// Statements that tell whether a function was compiled, whether a test entered it and whether a constant did.
+    /// Statements for the start of a function. They report that it was compiled and that a test entered it, and fail
+    /// the build if a constant calls it unexpectedly.
     fn entry_probes(&self, function: DeclarationId, number: u32, fates: &Fates) -> Option<Wrap> {
         let entry = *self.found.entries.get(&function)?;
         let probes = self.probes(function.file);
@@ -221,7 +222,7 @@ fn body_switch(call: &str, choices: &[Choice], entry: usize) -> Wrap {
     Wrap::insertion(entry, Layer::Switch, parts)
 }
 
-/// Has the compiler evaluate each patched copy of a constant's `value`, which shows those that do not compile.
+/// Adds a `const _` for each patched copy of a constant's `value`, so that rustc reports any that does not compile.
 fn evaluated_copies(choices: &[Choice], text: &str, value: Range<usize>, type_name: &str) -> Wrap {
     let type_name = single_line(type_name);
     let copy = |choice: &Choice| choice.copy(format!(" const _: {type_name} = {};", choice.patched(text, &value)));

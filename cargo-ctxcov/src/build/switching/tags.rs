@@ -11,14 +11,14 @@ pub enum Tag {
 
 const EVALUATED_PREFIX: &str = "ctxcov-evaluated-";
 
-/// What a function panics with if the compiler evaluates it, though it was taken to run only with the tests.
+/// The panic message of a function that the compiler evaluates, though ctxcov expected only tests to call it.
 pub fn evaluated_message(entry_number: u32) -> String {
     format!("{EVALUATED_PREFIX}{entry_number}")
 }
 
 /// The number in each [`evaluated_message`] that the compiler's output reports.
 pub fn evaluated_entries(output: &str) -> impl Iterator<Item = u32> {
-    // Where rustc only quotes a line of the overlay, the message is there without having been raised.
+    // Skip the source lines that rustc quotes: they contain the message even if nothing panicked with it.
     let lines = output.lines().filter(|line| !line.contains("forbid_const_evaluation"));
     lines.filter_map(|line| number_after(EVALUATED_PREFIX, line))
 }

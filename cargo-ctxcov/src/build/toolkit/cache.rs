@@ -1,4 +1,4 @@
-//! The user's cache of built toolkits. It has a folder for each toolchain, and in that one for each version of the
+//! The user's cache of built toolkits. It has a folder for each toolchain, with a subfolder for each version of the
 //! toolkit's sources.
 
 use crate::files;
@@ -18,7 +18,7 @@ pub fn toolchain_folder(root: &Utf8Path, version: &str) -> Utf8PathBuf {
     root.join(format!("{:016x}", files::fingerprint(version)))
 }
 
-/// Removes the folder of each toolchain. `CTXCOV_CACHE_DIR` may name a folder that holds other things too.
+/// Removes only the toolchains' folders, since `CTXCOV_CACHE_DIR` may name a folder that holds other things too.
 pub fn clear(root: &Utf8Path) -> Result<()> {
     let entries = root.read_dir_utf8().into_iter().flatten().flatten();
     for folder in entries.map(|entry| entry.into_path()).filter(|path| is_toolchain_folder(path)) {
@@ -33,7 +33,7 @@ fn is_toolchain_folder(path: &Utf8Path) -> bool {
     path.file_name().is_some_and(is_fingerprint) && path.join("lock").exists()
 }
 
-/// Calls `build` unless `library` is there and undamaged. A digest beside it tells that.
+/// Calls `build` unless `library` exists and matches the digest that is stored beside it.
 pub fn build_unless_cached(library: &Utf8Path, build: impl FnOnce() -> Result<()>) -> Result<()> {
     let digest = || fs::read(library).map(|content| files::fingerprint(content).to_string());
     let digest_path = library.with_extension("digest");

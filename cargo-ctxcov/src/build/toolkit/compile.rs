@@ -12,7 +12,7 @@ use std::time::Instant;
 
 /// One way to get the macro's dependencies.
 struct Fetch {
-    /// The project's configuration may name vendored sources or a mirror.
+    /// Whether cargo reads the project's configuration, which may name vendored sources or a mirror.
     uses_project_config: bool,
     flags: &'static [&'static str],
 }
@@ -31,7 +31,7 @@ pub struct ToolkitCompiler<'a> {
     pub flags: &'a CargoFlags,
     /// Where the sources are unpacked.
     pub source_folder: Utf8PathBuf,
-    /// cargo's. All releases of ctxcov share it, so that an update need not compile syn again.
+    /// cargo's target folder. All releases of ctxcov share it, so that an update need not compile syn again.
     pub target_folder: Utf8PathBuf,
 }
 
@@ -43,7 +43,7 @@ impl ToolkitCompiler<'_> {
             format_args!("ctxcov's macro for {compiler}; this is done once, and takes up to half a minute"),
         );
         let start = Instant::now();
-        // A library that exists is being rebuilt because it is damaged, and cargo's files may be so too.
+        // If the library exists, it is being rebuilt because it is damaged. cargo's files may be damaged too.
         if library.exists() {
             fs::remove_dir_all(&self.target_folder).ok();
         }
@@ -114,7 +114,7 @@ impl ToolkitCompiler<'_> {
         let mut command = Command::new(&self.toolchain.rustc);
         command.args(["--crate-name=ctxcov_runtime", "--crate-type=rlib", "--edition=2024"]);
         command.args(["--cap-lints=allow", "-Copt-level=3", "--cfg=ctxcov_toolkit"]);
-        // This keeps its symbols apart from those of a copy that the user depends on.
+        // Keeps the runtime's symbols apart from those of a `ctxcov-runtime` that the user depends on.
         command.arg(format!("-Cmetadata={}", sources::fingerprint()));
         command.arg(self.source_folder.join("runtime/lib.rs")).arg("-o").arg(library);
         command.args((!target.is_empty()).then(|| format!("--target={target}")));
@@ -122,7 +122,7 @@ impl ToolkitCompiler<'_> {
     }
 }
 
-/// An empty file that lies beside a runtime which cannot be called from a `const fn`.
+/// The path of an empty file beside the runtime. The file exists if that runtime cannot be called from a `const fn`.
 pub fn no_const_probes_marker(runtime: &Utf8Path) -> Utf8PathBuf {
     runtime.with_extension("plain")
 }

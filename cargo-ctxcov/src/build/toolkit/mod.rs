@@ -1,5 +1,5 @@
-//! The toolkit is the macro and the runtime. rustc loads only what the same rustc compiled, so they are built with the
-//! user's compiler, once, into the user's cache.
+//! The toolkit is the macro and the runtime. rustc loads only libraries that the same rustc compiled, so both are built
+//! with the user's compiler, once, and kept in the user's cache.
 
 mod cache;
 mod compile;
@@ -17,7 +17,7 @@ use std::collections::BTreeMap;
 pub struct Toolkit {
     /// The proc-macro's library.
     pub macros: Utf8PathBuf,
-    /// By what rustc gets as `--target`, which is empty for the host.
+    /// The runtime's library for each value of rustc's `--target`. The host's key is the empty string.
     pub runtimes: BTreeMap<String, Utf8PathBuf>,
     /// Whether every runtime can be called from a `const fn`.
     pub has_const_probes: bool,

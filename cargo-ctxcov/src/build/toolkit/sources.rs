@@ -47,10 +47,10 @@ path = "lib.rs"
 unexpected_cfgs = "allow"
 "#;
 
-/// It has the versions of the subcommand's own Cargo.lock, so installing the subcommand has already fetched them.
+/// Pins the same versions as the subcommand's own Cargo.lock, so installing the subcommand has already fetched them.
 const MACRO_LOCK_FILE: &str = include_str!("../../../toolkit/macros.lock");
 
-/// Changes with any of the files.
+/// A hash of all the toolkit's source files.
 pub fn fingerprint() -> String {
     format!("{:016x}", files::fingerprint((RUST_FILES, CARGO_FILES)))
 }

@@ -3,7 +3,7 @@
 use crate::source::{DeclarationId, SourceFile, Sources};
 use std::collections::{BTreeMap, BTreeSet};
 
-/// Each such function, with the names of the asserting macros that it calls.
+/// Each function of test code that calls an asserting macro, with the names of those macros.
 pub fn asserting_functions(sources: &Sources) -> BTreeMap<DeclarationId, BTreeSet<&str>> {
     let helpers = asserting_helpers(sources);
     let mut functions: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
@@ -24,9 +24,9 @@ fn asserts(name: &str, helpers: &BTreeSet<&str>) -> bool {
     name.contains("assert") || helpers.contains(name)
 }
 
-/// The workspace's macros that call an asserting one, directly or through others.
+/// The workspace's macros that call an asserting macro, directly or through other macros.
 fn asserting_helpers(sources: &Sources) -> BTreeSet<&str> {
-    // Each is a macro's name, and the name of one that its definition calls.
+    // Pairs `(caller, callee)`: the definition of the macro `caller` calls the macro `callee`.
     let mut calls = Vec::new();
     for file in &sources.files {
         for definition in &file.outline.macro_definitions {

@@ -14,7 +14,7 @@ pub fn context_functions(sources: &Sources) -> BTreeSet<DeclarationId> {
     functions
 }
 
-/// Of the functions without parameters that have the last name of `path`, the one that it most likely means.
+/// The function that `path` most likely means. Candidates have no parameters, and are named as the path's last segment.
 fn resolve(sources: &Sources, path: &[String], attribute: Location) -> Option<DeclarationId> {
     let (name, qualifiers) = path.split_last()?;
     let attribute_module = sources.module_at(attribute);

@@ -20,21 +20,21 @@ pub struct Corrections {
 pub struct Fallback {
     /// Whether a trait or impl is woven only after its other attribute macros have read it.
     pub is_woven_last: bool,
-    /// Whether it goes without the checks by which rustc says which of its pairings cannot occur.
+    /// Whether to omit the checks that make rustc report which of the declaration's pairings cannot occur.
     pub skips_bound_checks: bool,
     pub disabled: DisabledProbes,
-    /// Whether it gets no attribute at all.
+    /// Whether the declaration gets no attribute at all.
     pub is_unmarked: bool,
-    /// The first error that it was blamed for.
+    /// The first error that the declaration was blamed for.
     pub cause: String,
 }
 
 /// The guesses at names that rustc rejected.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct RejectedGuesses {
-    /// Each impl with a trait that it does not implement.
+    /// Pairs of an impl and a trait that it turned out not to implement.
     pub traits: BTreeSet<(ImplPosition, RejectedTrait)>,
-    /// Each impl with a claim that it is for an annotated type.
+    /// Pairs of an impl and a rejected claim that the impl is for some annotated type.
     pub claims: BTreeSet<(ImplPosition, ClaimId)>,
     pub enums: BTreeSet<RejectedEnum>,
 }
@@ -51,11 +51,11 @@ pub struct ImplPosition {
 pub struct RejectedEnum {
     pub state_type: ItemId,
     pub guessed: ItemId,
-    /// The name of the type that it does return, without its path or an `Option` around it.
+    /// The name of the type that the function does return, without its path or an `Option` around it.
     pub returned_name: String,
 }
 
-/// What the source does not show and a build did, such as a trait whose name a macro's argument gives.
+/// Facts that only a build reveals, such as the name of a trait that takes its name from a macro's argument.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Discovered {
     pub trait_names: BTreeMap<ItemId, String>,
@@ -76,14 +76,14 @@ pub struct AnnotatedType {
 
 impl Corrections {
     pub fn fallback(&self, sources: &Sources, id: DeclarationId) -> Option<&Fallback> {
-        // Most builds have no fallback, and a key takes a hash of the declaration's whole text.
+        // A shortcut: most builds have no fallback, and computing a key hashes the declaration's whole text.
         if self.fallbacks.is_empty() {
             return None;
         }
         self.fallbacks.get(&declaration_key(sources, id))
     }
 
-    /// Adds a fallback that changes nothing yet, if the declaration has none.
+    /// The declaration's fallback. If it has none, this adds one that changes nothing yet.
     pub fn fallback_mut(&mut self, sources: &Sources, id: DeclarationId, cause: &str) -> &mut Fallback {
         let unchanged = || Fallback { cause: cause.to_owned(), ..Fallback::default() };
         self.fallbacks.entry(declaration_key(sources, id)).or_insert_with(unchanged)

@@ -6,7 +6,8 @@ use crate::source::{DeclarationId, Item, Name, Sources};
 use ctxcov_protocol::directive::{Declaration, Directive, ImplDirective, StateGuess, TraitGuess, TypeDirective};
 use ctxcov_protocol::environment::Features;
 
-/// Attribute macros that generate code from the methods that they see, and would do so from the hidden ones too.
+/// Attribute macros that generate code for each method of an item. An item that has one is woven last, so that the
+/// macro does not see ctxcov's hidden methods.
 const READS_METHODS: &[&str] = &["auto_impl", "automock", "delegatable_trait", "enum_dispatch", "mocked", "unimock"];
 
 pub struct DirectiveWriter<'a> {
@@ -83,7 +84,7 @@ impl DirectiveWriter<'_> {
         }
     }
 
-    /// Counts each `where` directly in a trait's body, which is at least the number of bounded provided methods.
+    /// An upper bound on the trait's provided methods that have bounds: the number of `where`s directly in its body.
     fn bound_checks(&self, id: DeclarationId) -> usize {
         let declaration = &self.sources[id];
         if self.skips_bound_checks(id) || declaration.name == Name::Variable {

@@ -49,7 +49,7 @@ pub fn mentions_implementor_probe(rendered: &str) -> bool {
     mentions_hidden_method("::") || mentions_hidden_method("`") || rendered.contains("probes::implementor")
 }
 
-/// What stands in `message` from the first placeholder of `template` on.
+/// The rest of `message` after the fixed start of `template`. For `"wrong {id}"` and `"wrong 7"`, it is `"7"`.
 fn arguments<'a>(template: &str, message: &'a str) -> Option<&'a str> {
     let (prefix, _) = template.split_once('{')?;
     message.strip_prefix(prefix)

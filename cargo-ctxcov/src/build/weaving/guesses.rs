@@ -28,7 +28,7 @@ pub struct Guesses<'a> {
 pub struct Candidate {
     pub id: ItemId,
     pub name: String,
-    /// `None` for one that only a build showed.
+    /// `None` if the item was discovered by a build, and not found in the source.
     pub declaration: Option<DeclarationId>,
 }
 
@@ -41,7 +41,7 @@ pub struct StateType {
     pub state_enum: ItemId,
     /// The methods in the source that may be the state function. If there is none, a macro writes it.
     pub state_functions: Vec<DeclarationId>,
-    /// Whether inherent methods without `pub` have state goals, as they do if the type has no others.
+    /// Whether inherent methods without `pub` have state goals. They do if the type has no public methods.
     pub counts_private_methods: bool,
 }
 
@@ -55,16 +55,16 @@ pub struct Guess<'a, T> {
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Distance {
     crosses_crates: bool,
-    /// Up and down the tree of modules.
+    /// The number of steps from one module to the other, in the tree of modules.
     steps: usize,
 }
 
 /// The methods of all impls.
 #[derive(Default)]
 struct Methods<'a> {
-    /// By each name that their type may have.
+    /// The methods by the name of their impl's type, and by each name for which that name may be an alias.
     by_type: HashMap<&'a str, Vec<DeclarationId>>,
-    /// Those of an `impl $type`, which may be of any type.
+    /// The methods of each `impl $type` in a macro, which may be for any type.
     of_any_type: Vec<DeclarationId>,
 }
 
@@ -147,7 +147,7 @@ impl<'a> Guesses<'a> {
     ) -> Vec<Guess<'m, T>> {
         let written_names = match name {
             Name::Known(name) => vec![name.as_str()],
-            // A macro's `$name` may be any name. The macro sees which it is, and picks the guesses for that one.
+            // A `$name` may be any name, so guess for all. ctxcov's macro sees the real name, and picks those guesses.
             Name::Variable => {
                 let own_names = meanings.iter().map(|meaning| candidate_of(meaning).name.as_str());
                 own_names.chain(self.aliases.keys().copied()).sorted().dedup().collect()
@@ -251,7 +251,7 @@ impl<'a> Guesses<'a> {
         self.state_types.push(StateType { candidate, method, state_enum, state_functions, counts_private_methods });
     }
 
-    /// Of the enums that a state function may return and that rustc has not rejected, the nearest to its type.
+    /// The enum that the type's state function most likely returns: the nearest candidate that rustc has not rejected.
     fn returned_enum(
         &self,
         state_type: &Candidate,
@@ -285,7 +285,7 @@ impl<'a> Guesses<'a> {
     }
 }
 
-/// Ids come from names and not from positions, so that an edit elsewhere changes no woven code.
+/// An id for each trait and type. Ids come from names, not positions, so that an edit elsewhere changes no woven code.
 fn item_ids(sources: &Sources, markable: &BTreeSet<DeclarationId>) -> BTreeMap<DeclarationId, ItemId> {
     let mut ids = BTreeMap::new();
     let mut namesake_counts: HashMap<_, u32> = HashMap::new();

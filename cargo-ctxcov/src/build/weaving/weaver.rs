@@ -75,7 +75,7 @@ impl<'a> Weaver<'a> {
 
     /// Takes the attributes out of all exported macros, and tells whether there were any.
     ///
-    /// It is for when a doctest that calls one fails. rustdoc's errors do not show which declaration is to blame.
+    /// Used when a doctest that calls such a macro fails. rustdoc's errors do not show which declaration is to blame.
     pub fn unmark_exported_macros(&mut self, plan: &Plan) -> bool {
         let exported = plan.directives.keys().filter(|id| self.sources.is_in_exported_macro(**id)).collect_vec();
         if exported.is_empty() {
@@ -133,7 +133,7 @@ impl<'a> Weaver<'a> {
     }
 }
 
-/// An indented line for each error, with its place. Lines of the overlay have the numbers of the user's.
+/// An indented line for each error, with its place. Line numbers are the same in the overlay and the user's source.
 fn error_list(round: &FailedRound) -> String {
     let lines = round.errors().map(|error| {
         let place = error.spans.iter().find(|span| span.is_primary);

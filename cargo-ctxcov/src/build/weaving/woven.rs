@@ -35,7 +35,7 @@ impl<'a> Woven<'a> {
         Some(self.overlay.location(file, Position { line: place.line, column: place.column }))
     }
 
-    /// Adds what the manifests show and the guesses lack. The build then needs another round.
+    /// Adds to `discovered` what the manifests show and the guesses lack. Any addition calls for another round.
     pub(super) fn discover(&self, discovered: &mut Discovered) {
         let records = self.product_manifests().flatten().collect_vec();
         discover(&self.plan.guesses, &records, discovered);
@@ -55,7 +55,7 @@ impl<'a> Woven<'a> {
         self.product_manifests().flat_map(types_without_state_function).filter_map(misuse).unique().collect()
     }
 
-    /// Those of libraries and binaries.
+    /// The manifests of libraries and binaries.
     fn product_manifests(&self) -> impl Iterator<Item = &[Record]> {
         let units = self.built.units.iter().zip(&self.records);
         units.filter(|(unit, _)| source::is_product(&unit.target)).map(|(_, records)| records.as_slice())

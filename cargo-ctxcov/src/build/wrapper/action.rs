@@ -20,7 +20,7 @@ pub enum Action {
     CompileOverlay {
         /// The user's own root file.
         root: Utf8PathBuf,
-        /// The argument that names it.
+        /// The index of the argument that names the root file.
         root_index: usize,
     },
 }
@@ -46,9 +46,10 @@ impl Action {
     }
 }
 
-/// The files that the call will write among the user's own artifacts, told from those by cargo's hash.
+/// The pattern for the files that this call writes into the shared build folder. cargo's hash in their names
+/// distinguishes them from the user's own artifacts.
 ///
-/// Files with no hash may only go into the builder's folder. Anywhere else they would overwrite the user's.
+/// Fails if the files have no hash and go outside the builder's folder, where they would overwrite the user's.
 pub fn shared_outputs(settings: &Settings, arguments: &Arguments) -> Result<Option<ArtifactPattern>> {
     let Some(out_dir) = arguments.value("--out-dir").map(Utf8Path::new) else { return Ok(None) };
     let hashed_files = || arguments.file_suffix().map(|suffix| ArtifactPattern::new(out_dir, suffix));

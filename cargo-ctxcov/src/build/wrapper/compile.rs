@@ -22,7 +22,7 @@ use std::process::{Command, ExitCode};
 use std::time::SystemTime;
 use std::{fs, io};
 
-/// Probes and switches nest code more deeply, and rustc parses by recursion.
+/// rustc's stack size. rustc parses by recursion, and probes and switches nest code more deeply.
 const RUSTC_STACK_BYTES: u32 = 256 << 20;
 
 /// `root` is the user's own file, and `arguments` name its copy in the overlay. `None` if the crate does not compile.
@@ -75,7 +75,8 @@ pub fn overlay(compiler: &Compiler, arguments: &Arguments, root: &Utf8Path) -> R
 
 /// Links the macro and the runtime into the folder that the crate is written to.
 ///
-/// A dependent crate that is compiled without the wrapper gets no `--extern` for them, so rustc looks for them there.
+/// A dependent crate that is compiled without the wrapper gets no `--extern` for these two libraries, so rustc looks
+/// for them in that folder.
 fn link_toolkit(settings: &Settings, arguments: &Arguments) -> Result<()> {
     let out_dir = Utf8Path::new(arguments.value("--out-dir").context("cargo gave rustc no --out-dir")?);
     let runtime = settings.toolkit.runtime(arguments.value("--target"))?;
@@ -88,7 +89,7 @@ fn link_toolkit(settings: &Settings, arguments: &Arguments) -> Result<()> {
     Ok(())
 }
 
-/// Replaces any file at `link`, such as a damaged copy of `original`.
+/// Makes `link` point to `original`, replacing any file that is there, such as a damaged copy.
 ///
 /// Other runs of the wrapper make the same link at the same time, so it is made under another name and then renamed.
 fn link_atomically(original: &Utf8Path, link: &Utf8Path) -> io::Result<()> {
@@ -118,7 +119,7 @@ fn command_with_macro(compiler: &Compiler, arguments: &Arguments, compilation: &
 
 /// Has rustc expand the crate without `cfg(test)`. `None` if rustc fails to.
 ///
-/// A library and its unit tests give the same answer, so whichever comes second waits for the first and reuses it.
+/// A library and its unit tests have the same expansion, so the second to arrive waits and reuses the first's result.
 fn expand(
     compiler: &Compiler,
     arguments: &Arguments,

@@ -13,7 +13,7 @@ use std::io;
 use std::path::PathBuf;
 use std::process::{Command, ExitCode, Stdio};
 
-/// These wrappers are left out. On a cache hit they run no macro, so no manifest would be written.
+/// User's wrappers that ctxcov bypasses. On a cache hit they run no macro, so no manifest would be written.
 const COMPILER_CACHES: &[&str] = &["sccache", "cachepot", "kache"];
 
 /// rustc, behind the user's own wrappers.
@@ -43,7 +43,8 @@ impl<'a> Compiler<'a> {
 
     /// Runs a [`Self::command`], and hands each line of its standard error to `on_message`.
     pub fn run(&self, mut rustc: Command, mut on_message: impl FnMut(&str) -> io::Result<()>) -> Result<ExitCode> {
-        // With lints capped, this one can only warn and rustc would go on for ever. So the wrapper stops rustc itself.
+        // With lints capped, this lint can only warn, and rustc would go on for ever. So the wrapper kills rustc when
+        // the warning appears.
         if self.settings.stops_endless_constants {
             rustc.args(["--force-warn", ENDLESS_CONSTANT_LINT]);
         }

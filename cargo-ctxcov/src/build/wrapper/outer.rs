@@ -31,7 +31,8 @@ fn next_command(
     let mut words = user_wrapper.into_iter().chain(given);
     let mut command = Command::new(words.next().unwrap_or_default());
     command.args(words);
-    // sccache would never hit: its key has every `CARGO_` variable, and ctxcov's runner has a new path in each run.
+    // Remove the variables that name ctxcov's runner, whose path is new in each run. sccache hashes every `CARGO_`
+    // variable, so it would never get a cache hit.
     for (name, value) in environment {
         if is_link_to(Role::Runner, &value) {
             command.env_remove(name);

@@ -9,12 +9,12 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::time::{Duration, SystemTime};
 
-/// Tells the message from rustc's own.
+/// Distinguishes this message from rustc's own.
 const PREFIX: &str = "ctxcov-unit ";
 
 /// What the wrapper learnt by compiling one crate.
 ///
-/// The report travels as a note from the compiler, because cargo keeps those and repeats them while the crate is fresh.
+/// The report is sent as a compiler note, because cargo stores notes and repeats them while the crate is fresh.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct UnitReport {
@@ -34,7 +34,7 @@ pub struct UnitReport {
     pub outputs: Vec<u64>,
     /// Only for a library or binary in a coverage build, and only if rustc could expand it.
     pub expanded: Option<ExpandedCrate>,
-    /// What cannot occur: an impl's id with the index of a bounded method, or an enum's id with that of a variant.
+    /// The pairings that cannot occur, as `(impl id, index of a bounded method)` or `(enum id, index of a variant)`.
     pub impossible: BTreeSet<(u64, usize)>,
     /// When the crate was last really compiled. This stays the same while cargo finds the crate fresh.
     pub started_at: SystemTime,
@@ -70,7 +70,8 @@ impl UnitReport {
     }
 }
 
-/// Tells a program or library from one that another build made. For speed, only its length and both ends are hashed.
+/// A hash that distinguishes one build of a program or library from another. For speed, it covers only the file's
+/// length and both ends.
 pub fn artifact_digest(path: &Utf8Path) -> std::io::Result<u64> {
     const BYTES_AT_EACH_END: u64 = 16 << 10;
     let file = std::fs::File::open(path)?;

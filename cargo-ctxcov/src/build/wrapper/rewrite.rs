@@ -57,7 +57,7 @@ fn adapt_to_overlay(settings: &Settings, package: &str, arguments: &mut Argument
     arguments.push("--cfg=ctxcov");
     arguments.push("--cap-lints=allow");
 
-    // These keep `file!()` and panic locations as they were: relative inside the workspace, and absolute outside it.
+    // The remappings keep `file!()` and panic locations unchanged: relative inside the workspace, absolute outside it.
     // rustc takes the last prefix that matches.
     arguments.push(format!("--remap-path-prefix={}=/", settings.overlay_root));
     arguments.push(format!("--remap-path-prefix={}=", mirrored(&settings.overlay_root, &settings.workspace_root)));
@@ -73,7 +73,7 @@ pub fn for_expansion(mut arguments: Arguments) -> Arguments {
     arguments.remove("--emit");
     arguments.remove_prefixed("-C", "incremental=");
     arguments.0.retain(|argument| argument != "--test");
-    // With `harness = false`, cargo passes this in place of `--test`.
+    // With `harness = false`, cargo passes `--cfg test` in place of `--test`.
     if let Some(index) = arguments.0.windows(2).position(|pair| pair == ["--cfg", "test"]) {
         arguments.0.drain(index..index + 2);
     }

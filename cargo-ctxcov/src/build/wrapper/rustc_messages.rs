@@ -11,7 +11,7 @@ pub fn is_from_lint(line: &str, lint: &str) -> bool {
     line.contains(&format!(r#""code":"{lint}""#))
 }
 
-/// Makes an error of a warning. The first level in the line is the diagnostic's own; later ones are its children's.
+/// Turns a warning into an error. Only the first `level` in the line is changed: later ones belong to its notes.
 pub fn as_error(warning: &str) -> String {
     warning.replacen(r#""level":"warning""#, r#""level":"error""#, 1)
 }

@@ -48,7 +48,7 @@ pub enum Purpose {
     Coverage,
     /// With all mutants, behind switches.
     Switched,
-    /// With one mutant's real patch, and counters that stop an endless loop.
+    /// With the real patches of one or more mutants, and counters that stop an endless loop.
     Patched,
     /// The scratch copy as it is, with only its lints capped.
     Plain,

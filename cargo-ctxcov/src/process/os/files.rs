@@ -21,7 +21,7 @@ pub fn make_executable(path: &Path) -> io::Result<()> {
 }
 
 /// A value that changes whenever the file is written or replaced: its `ctime`, in seconds and nanoseconds, and its
-/// inode. A program can set a file's modification time back, but not these.
+/// inode. A program can set a file's modification time back, but not its `ctime` or inode.
 pub fn change_stamp(metadata: &fs::Metadata) -> (i64, i64, u64) {
     (metadata.ctime(), metadata.ctime_nsec(), metadata.ino())
 }

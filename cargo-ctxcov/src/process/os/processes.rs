@@ -11,7 +11,7 @@ use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
 use std::sync::{Mutex, PoisonError};
 
-/// The descriptor at which a test inherits its hit map. Locked during every spawn, so that no other child does.
+/// The descriptor at which a test inherits its hit map. Locked during every spawn, so that no other child inherits it.
 static HIT_MAP_DESCRIPTOR: Mutex<Option<OwnedFd>> = Mutex::new(None);
 
 /// `None` for a number that is no process's id. To `kill`, zero and negative numbers mean many processes at once.
@@ -45,7 +45,7 @@ pub fn reserve_hit_map_descriptor() -> io::Result<()> {
         // The copy gets the lowest free number from `number` up.
         match fcntl_dupfd_cloexec(&placeholder, number) {
             Ok(copy) if copy.as_raw_fd() == number => copy,
-            // The number is taken, as it is when a test under one ctxcov starts another.
+            // The number is taken. This happens when a test that runs under ctxcov starts another ctxcov.
             Ok(_) | Err(Errno::MFILE) => {
                 // SAFETY: the descriptor is open, or the copy would have got its number. This program has opened
                 // no file but the placeholder, so the descriptor was inherited and nothing owns it.
@@ -86,7 +86,7 @@ fn spawn_with_file_at(command: &mut Command, file: &File, descriptor: &mut Owned
 /// Blocks until a child has ended.
 pub fn wait_without_reaping(id: u32) {
     let Some(pid) = pid(id) else { return };
-    // Any other error means that the child is reaped already.
+    // Any error but `EINTR` means that the child is reaped already.
     let _ = retry_on_intr(|| waitid(WaitId::Pid(pid), WaitIdOptions::EXITED | WaitIdOptions::NOWAIT));
 }
 

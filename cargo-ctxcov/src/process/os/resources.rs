@@ -4,7 +4,7 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use std::sync::LazyLock;
 use std::time::Duration;
 
-/// What `ulimit -n` says, or `i32::MAX` if that is more.
+/// The limit that `ulimit -n` shows, capped at `i32::MAX`.
 pub fn max_open_files() -> i32 {
     static LIMIT: LazyLock<i32> = LazyLock::new(|| {
         let limit = getrlimit(Resource::Nofile).current;
@@ -44,7 +44,7 @@ pub fn physical_memory() -> u64 {
 
 /// The resident memory of a process and of each of its descendants, in bytes.
 ///
-/// Address space would be no measure, since sound programs reserve terabytes of it.
+/// Address space is not used as the measure, since correct programs may reserve terabytes of it.
 #[cfg(target_os = "linux")]
 pub fn resident_memories(id: u32) -> Vec<u64> {
     let mut memories: Vec<_> = children_of(id).into_iter().flat_map(resident_memories).collect();
@@ -54,7 +54,7 @@ pub fn resident_memories(id: u32) -> Vec<u64> {
     memories
 }
 
-/// Linux lists a child under the thread that started it.
+/// The children of a process. Linux lists each child under the thread that started it, so all threads are read.
 #[cfg(target_os = "linux")]
 fn children_of(id: u32) -> Vec<u32> {
     let Ok(threads) = std::fs::read_dir(format!("/proc/{id}/task")) else { return Vec::new() };
@@ -74,7 +74,7 @@ pub fn resident_memories(id: u32) -> Vec<u64> {
     vec![parse_kibibytes(&String::from_utf8_lossy(&stdout))]
 }
 
-/// Returns bytes. A process that has ended has no figure, which gives zero.
+/// Converts a number of kibibytes to bytes. The text is empty for a process that has ended, which gives zero.
 fn parse_kibibytes(text: &str) -> u64 {
     text.trim().parse::<u64>().unwrap_or(0) * 1024
 }
@@ -85,7 +85,7 @@ pub fn own_usage() -> (Duration, u64) {
     (duration(usage.ru_utime) + duration(usage.ru_stime), peak_memory_bytes(&usage))
 }
 
-/// The most resident memory, in bytes, that any child had which has been reaped.
+/// The highest peak of resident memory among the children that have been reaped, in bytes.
 pub fn peak_memory_of_children() -> u64 {
     peak_memory_bytes(&resource_usage(libc::RUSAGE_CHILDREN))
 }

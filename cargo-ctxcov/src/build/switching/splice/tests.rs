@@ -98,7 +98,7 @@ proptest! {
     #[test]
     fn the_overlay_parses_and_keeps_every_line(code in statements()) {
         let source = format!("fn f() -> u8 {{ g({code}); 2 }}");
-        // Some combinations are not Rust. proptest replaces these, and fails if there are too many.
+        // Some combinations are not Rust. proptest draws new ones instead, and fails if it must do so too often.
         prop_assume!(syn::parse_file(&source).is_ok());
         let overlay = spliced("all", &source);
         prop_assert!(syn::parse_file(&overlay).is_ok(), "{overlay}");

@@ -7,9 +7,9 @@ use crate::source::{DeclarationId, Item};
 use cargo_metadata::diagnostic::Diagnostic;
 use itertools::Itertools;
 
-/// Takes each declaration that an error is in one step further down its fallbacks.
+/// Moves each declaration that has an error to its next fallback.
 pub fn weave_less(round: &FailedRound, corrections: &mut Corrections) {
-    // Weaving later loses no goals, so it is tried before anything else.
+    // Weaving after the other attribute macros loses no goals, so it is tried first.
     let to_postpone = to_postpone(round);
     for (id, error) in &to_postpone {
         corrections.fallback_mut(round.sources(), *id, &error.message).is_woven_last = true;
@@ -64,13 +64,14 @@ fn step_down_function(round: &FailedRound, error: &Diagnostic, fallback: &mut Fa
     }
 }
 
-/// For errors that are in no marked declaration. Unmarks the first of some ever larger groups that has any member.
+/// The last resort, when no single declaration can be blamed. Tries several groups of marked declarations, likeliest
+/// first, and unmarks the first group that is not empty.
 pub fn unmark_likeliest_group(round: &FailedRound, corrections: &mut Corrections) {
     let sources = round.sources();
     let Some(cause) = round.errors().next() else { return };
     let is_in_failed_package =
         |id: &DeclarationId| round.rejected.errors.iter().any(|(package, _)| package == sources[id.file].package());
-    // These two change code elsewhere: a macro's items are expanded where it is called, and a trait gains methods.
+    // Marks in macros and on traits can break code elsewhere: a macro expands at its calls, and a trait gains methods.
     let is_in_macro = |id: &DeclarationId| sources[*id].is_in_macro();
     let is_trait = |id: &DeclarationId| matches!(sources[*id].item, Item::Trait { .. });
     let groups: [&dyn Fn(&DeclarationId) -> bool; 5] = [

@@ -55,7 +55,7 @@ pub struct Misuse {
 /// Changes `corrections` if, and only if, it decides to retry.
 pub fn decide(round: &FailedRound, original: Original, corrections: &mut Corrections) -> Decision {
     let before = corrections.clone();
-    // A wrong guess causes other errors too, so those mean nothing until every guess is right.
+    // A wrong guess also causes other errors, so ignore all other errors until every guess is right.
     reject_impl_guesses(round, corrections);
     if *corrections == before {
         reject_enum_guesses(round, corrections);
@@ -88,7 +88,7 @@ pub fn decide(round: &FailedRound, original: Original, corrections: &mut Correct
     if *corrections == before { Decision::Stop(Failure::NoFallback) } else { Decision::RetryWithFewerProbes }
 }
 
-/// Notes the traits and annotated types that rustc says an impl is not of.
+/// Records each wrong guess about an impl: a trait that it does not implement, or an annotated type that it is not for.
 fn reject_impl_guesses(round: &FailedRound, corrections: &mut Corrections) {
     for error in round.errors() {
         let mut suspects = round.suspects(error).into_iter();
@@ -110,7 +110,7 @@ fn reject_impl_guesses(round: &FailedRound, corrections: &mut Corrections) {
 /// Notes the enums that rustc says a state function does not return.
 fn reject_enum_guesses(round: &FailedRound, corrections: &mut Corrections) {
     for error in round.errors() {
-        // That a state function with `values` returns a string is the user's claim, and no guess.
+        // `STRING_STATES` is not a guess: it follows from the user's `values`. `misuse` reports a mismatch there.
         if let Some(WeavingError::WrongStates { state_type, guessed, returned }) = WeavingError::parse(&error.message)
             && guessed != ItemId::STRING_STATES
         {
@@ -127,7 +127,7 @@ fn type_name(printed: &str) -> &str {
     path.rsplit("::").next().unwrap_or_default()
 }
 
-/// What to tell the user, if the error lies with an annotation.
+/// The message for the user, if one of their annotations caused the error.
 fn misuse(round: &FailedRound, error: &Diagnostic) -> Option<Misuse> {
     let primary_span = error.spans.iter().find(|span| span.is_primary)?;
     let location = diagnostics::mark(round.overlay, primary_span)?.location;
@@ -140,9 +140,10 @@ fn misuse(round: &FailedRound, error: &Diagnostic) -> Option<Misuse> {
     (is_in_annotation || names_an_annotation).then(|| Misuse { location, message: error.message.clone() })
 }
 
-/// `None` if the guess was wrong, and not the state function.
+/// Says what is wrong with a state function that returns the type `returned`. `None` if the fault is only that ctxcov
+/// guessed the wrong enum.
 fn wrong_state_function(guessed: ItemId, returned: &str) -> Option<String> {
-    // The macro puts this type of the runtime's in place of a call that it knows would not compile.
+    // If the state function cannot be called with just `&self`, the macro uses this runtime type in place of the call.
     if returned.ends_with("NotBorrowingSelf") {
         return Some("a state function takes `&self` and nothing else".to_owned());
     }

@@ -19,7 +19,7 @@ impl FailedRound<'_> {
         self.overlay.sources
     }
 
-    /// Without rustc's closing summary.
+    /// The round's errors, without rustc's closing "aborting due to" summary.
     pub fn errors(&self) -> impl Iterator<Item = &Diagnostic> {
         let errors = self.rejected.errors.iter().map(|(_, error)| error);
         errors.filter(|error| !error.message.starts_with("aborting due to"))
@@ -29,7 +29,7 @@ impl FailedRound<'_> {
     pub fn suspects(&self, error: &Diagnostic) -> Vec<DeclarationId> {
         let declarations_around = |Mark { location, is_inserted, .. }: Mark| {
             let file = &self.sources()[location.file];
-            // An attribute is inserted right after the token before its declaration, which is outside the declaration.
+            // An inserted attribute lies just before its declaration, not in it. So move on to the next token.
             let offset =
                 if is_inserted { file.tokens.start(file.tokens.index_at(location.offset)) } else { location.offset };
             file.outline.declarations_at(offset).map(move |index| DeclarationId { file: location.file, index })
@@ -46,8 +46,8 @@ impl FailedRound<'_> {
     /// The declarations that should be woven less because of an error.
     pub fn culprits(&self, error: &Diagnostic) -> Vec<DeclarationId> {
         let suspect = self.suspects(error).first().copied();
-        // A macro that cannot parse its input reports only the first attribute. Blaming all in the call saves a round
-        // for each of the others.
+        // A macro that cannot parse its input reports only the first attribute. Blaming every marked declaration in the
+        // call at once saves a round for each of them.
         let may_be_about_macro_input = is_macro_parse_error(error) || suspect.is_none() || self.is_in_attribute(error);
         if may_be_about_macro_input && let Some(mark) = diagnostics::marks(self.overlay, error).first() {
             let in_call = self.marked_in_call_at(mark.location);
@@ -84,7 +84,8 @@ impl FailedRound<'_> {
     }
 }
 
-/// Such as "no rules expected `#`", which has no code and the label "no rules expected this token in macro call".
+/// Whether a macro could not parse its input. Such an error has no code, and has a label such as "no rules expected
+/// this token in macro call".
 fn is_macro_parse_error(error: &Diagnostic) -> bool {
     let mut labels = error.spans.iter().filter_map(|span| span.label.as_ref());
     error.code.is_none() && labels.any(|label| label.contains("macro"))

@@ -32,7 +32,7 @@ impl Build {
         Plan::new(&self.sources, &self.corrections, self.features)
     }
 
-    /// Fails a round with one error, at the first place where the overlay has the text `at`, if it has it.
+    /// Fails a round with one error, at the first occurrence of `at` in the overlay. With none, the error has no span.
     fn fail(&mut self, message: &str, at: &str) -> Decision {
         let (plan, overlay) = plan_and_overlay(&self.sources, &self.corrections, self.features);
         let span = overlay.text(SourceId(0)).lines().zip(1..).find_map(|(text, line)| {

@@ -21,7 +21,7 @@ pub struct Plan<'a> {
     pub directives: BTreeMap<DeclarationId, Directive>,
     /// The declarations that should have an attribute and cannot, each with the reason.
     pub unmarked: BTreeMap<DeclarationId, String>,
-    /// The functions of test code that have assertions and can take no attribute, so that those are not counted.
+    /// The functions of test code whose assertions are not counted, because the function can take no attribute.
     pub uncounted_assertions: Vec<DeclarationId>,
 }
 
@@ -76,7 +76,8 @@ impl<'a> Plan<'a> {
         edits.collect()
     }
 
-    /// Tells each function which of the macros that it calls would show a probe in a message, as `stringify!` does.
+    /// Adds to each function's directive the macros that it calls and that quote their input, as `stringify!` does. A
+    /// probe in such a macro's input would show in the quoted text.
     fn list_quoting_macros(&mut self, macros: &Macros) {
         for file in self.sources.ids() {
             let SourceFile { tokens, outline, .. } = &self.sources[file];
@@ -91,7 +92,8 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// Test code has no goals. It is marked to count its assertions, and because it may run between two ends of a flow.
+    /// Marks functions of test code. They have no goals, but their assertions are counted, and they may run between the
+    /// two ends of a flow.
     fn mark_test_code(&mut self, macros: &Macros, corrections: &Corrections) {
         let sources = self.sources;
         let mut functions = if self.features.assertions { asserting_functions(sources) } else { BTreeMap::new() };
@@ -124,7 +126,7 @@ impl<'a> Plan<'a> {
     }
 }
 
-/// Goes by the least tolerant of the macro calls around the declaration.
+/// Why the declaration can take no attribute, if it cannot. The least tolerant macro call around it decides.
 fn obstacle<'a>(sources: &'a Sources, macros: &Macros, id: DeclarationId) -> Option<Obstacle<'a>> {
     let file = &sources[id.file];
     let declaration = &sources[id];
