@@ -1,4 +1,4 @@
-//! The rustc process that the macro runs in: how it was told to weave, and the file that takes its manifest.
+//! The rustc process that the macro runs in: the subcommand's settings for it, and the file that its manifest goes to.
 
 use crate::syntax::cfg::Config;
 use ctxcov_protocol::environment::{COMPILATION_VARIABLE, Compilation, Features, MANIFEST_VARIABLE};

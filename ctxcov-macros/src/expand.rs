@@ -20,7 +20,7 @@ pub fn annotation(name: AnnotationName, arguments: TokenStream, tokens: TokenStr
     let annotation = match annotation::parse_and_validate(name, arguments.clone(), Span::call_site(), &item) {
         Ok(annotation) => annotation,
         Err(error) => {
-            // Without the item, each use of it would add an error of its own.
+            // Keep the item, or else each use of it would cause a further error.
             let error = error.into_compile_error();
             return quote!(#tokens #error);
         }

@@ -41,7 +41,8 @@ fn state_function_use(function: &StateFunction, definition: TokenStream) -> Opti
     let (parameters, arguments, bounds) = definition.generics.split_for_impl();
     let name = &definition.ident;
     let method = &function.method;
-    // The call resolves to the trait's method if the user's is private to another module, or needs further bounds.
+    // The trait is a fallback. The call resolves to it if the user's method is private to another module, or
+    // needs further bounds.
     Some(quote! {
         #[allow(dead_code, deprecated, clippy::all, clippy::pedantic, clippy::nursery)]
         const _: () = {

@@ -4,8 +4,8 @@
 //! no code that runs. A crate without this dependency writes them as
 //! `#[cfg_attr(ctxcov, ctxcov::state(fill))]`.
 
-// Each module imports only those before it: `syntax` (parse), `environment`, `annotation` (validate), `weave` and
-// `keep_alive` (emit), `expand`.
+// A module imports only from those before it in this order: `syntax` (parse), `environment`, `annotation` (validate),
+// `weave` and `keep_alive` (emit), `expand`.
 mod annotation;
 mod environment;
 mod expand;
@@ -44,7 +44,7 @@ pub fn state(arguments: TokenStream, item: TokenStream) -> TokenStream {
 
 /// Declares the thread roles that must run a function, or each one in an impl or inline module.
 ///
-/// A role is a thread's name with each run of digits as `N`, or `test`.
+/// A role is a thread's name with each run of digits replaced by `N`. The test's own thread has the role `test`.
 ///
 /// ```
 /// #[ctxcov::threads("reader", "writer-N")]
@@ -55,7 +55,8 @@ pub fn threads(arguments: TokenStream, item: TokenStream) -> TokenStream {
     expand::annotation(AnnotationName::Threads, arguments.into(), item.into()).into()
 }
 
-/// Lets a function of yours name the context of a function, or of each one in an impl or inline module.
+/// Declares a context of your own for a function, or for each one in an impl or inline module. The function that you
+/// name returns the context's current value.
 ///
 /// ```
 /// fn mode() -> &'static str { "strict" }
@@ -68,7 +69,7 @@ pub fn context(arguments: TokenStream, item: TokenStream) -> TokenStream {
     expand::annotation(AnnotationName::Context, arguments.into(), item.into()).into()
 }
 
-/// Takes an item's goals and mutants away, or only one pairing that cannot occur.
+/// Removes an item's goals and mutants. With an argument, it removes only one pairing that cannot occur.
 ///
 /// ```
 /// #[ctxcov::skip]
@@ -91,8 +92,8 @@ pub fn weave(arguments: TokenStream, item: TokenStream) -> TokenStream {
     expand::weave(arguments.into(), item.into()).into()
 }
 
-/// Another name for `weave`. mockall copies a trait's attributes to places where no macro may stand, but it leaves
-/// out those named `instrument`.
+/// Another name for `weave`, for use with mockall. mockall copies a trait's attributes to places where no macro may
+/// stand, but it does not copy an attribute named `instrument`.
 #[doc(hidden)]
 #[proc_macro_attribute]
 pub fn instrument(arguments: TokenStream, item: TokenStream) -> TokenStream {
@@ -107,7 +108,7 @@ pub fn scope(arguments: TokenStream) -> TokenStream {
     TokenStream::new()
 }
 
-/// Tells a mutation build that the function with this number, which is in a macro, was compiled.
+/// Tells a mutation build that the function or initialiser with this number was compiled.
 #[doc(hidden)]
 #[proc_macro]
 pub fn compiled(number: TokenStream) -> TokenStream {

@@ -7,11 +7,11 @@ use crate::annotation::AnnotationImport;
 use crate::ids::{ClaimId, ItemId};
 
 message! {
-    /// It has a part for each kind of item, because a user's macro may move the attribute to an item of another kind.
-    /// That item is then woven by the defaults.
+    /// The instructions for one item. There is a field for each kind of item, because a user's macro may move the
+    /// attribute to an item of another kind. That item is then woven with the default values of its field.
     #[derive(Default)]
     pub struct Directive {
-        /// Set on a trait or type.
+        /// The id of the trait or type that the item declares. `None` for other items.
         pub declaration: Option<Declaration>,
         /// Whether a function is in a macro's definition or input, where its tokens may come from elsewhere.
         pub is_in_macro: bool,
@@ -37,7 +37,7 @@ message! {
     #[derive(Default)]
     pub struct FunctionDirective {
         pub disabled: DisabledProbes,
-        /// The macros that the function calls and that `stringify!` their input, which must therefore stay as written.
+        /// The macros that this function calls and that `stringify!` their input. Their input must get no probes.
         pub quoting_macros: Vec<String>,
     }
 
@@ -46,10 +46,10 @@ message! {
     #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
     pub struct DisabledProbes {
         pub dataflow: bool,
-        /// Those that wrap an expression: on guards, conditions, `?` and the arguments of macros.
+        /// The probes that wrap an expression: a guard, a condition, a `?` or a macro's argument.
         pub expressions: bool,
         pub state: bool,
-        /// Those that read the implementor, state, user context and instance.
+        /// The probes that read the implementor, state, user context and instance.
         pub contexts: bool,
         pub all: bool,
     }
@@ -61,16 +61,16 @@ message! {
 
     #[derive(Default)]
     pub struct TraitDirective {
-        /// An upper bound on the provided methods that have a `where` clause. Each impl makes this many checks, by
-        /// which rustc says whose bounds it does not meet.
+        /// How many bound checks each impl of the trait makes. A check has rustc say whether the impl meets the `where`
+        /// clause of one provided method. The number may exceed the number of such methods.
         pub bound_checks: usize,
     }
 
     #[derive(Default)]
     pub struct ImplDirective {
-        /// Likeliest first.
+        /// The traits that the impl may be of, likeliest first.
         pub trait_guesses: Vec<TraitGuess>,
-        /// Likeliest first.
+        /// The annotated types that the impl may be for, likeliest first.
         pub state_guesses: Vec<StateGuess>,
         /// The guesses that rustc rejected. They stay in the lists above because a macro may write this impl many
         /// times, each for another trait or type.
@@ -86,7 +86,7 @@ message! {
         pub bound_checks: usize,
     }
 
-    /// The trait written as `path` is not the trait `id`.
+    /// A guess that rustc rejected: the trait written as `path` is not the trait `id`.
     #[derive(PartialOrd, Ord)]
     #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
     pub struct RejectedTrait {
@@ -100,9 +100,10 @@ message! {
         pub id: ItemId,
         /// The name of the state function. An enum that is its own state has none.
         pub method: Option<String>,
-        /// The enum that the state function seems to return, if the impl that holds the function is to call it.
+        /// The enum that the state function seems to return. Set if `impl ReadState` is to go beside the impl that
+        /// defines the state function.
         pub returned_enum: Option<ItemId>,
-        /// Whether inherent methods without `pub` have state goals, as they do if the type has no others.
+        /// Whether inherent methods without `pub` have state goals. They do if the type has no public methods.
         pub counts_private_methods: bool,
     }
 
@@ -110,16 +111,16 @@ message! {
     pub struct TypeDirective {
         /// Whether an enum has its variants as states though it has no `state` attribute.
         pub variants_are_states: bool,
-        /// Whether to leave out the checks by which rustc says which variants can have no value.
+        /// Whether to leave out the checks that have rustc report each variant with an uninhabited field.
         pub skips_variant_checks: bool,
-        /// The enum that the state function seems to return, if no impl in the source holds that function, so that the
-        /// type's own attribute must call it.
+        /// The enum that the state function seems to return. Set if no impl in the source defines the state function,
+        /// so that `impl ReadState` must go beside the type.
         pub returned_enum: Option<ItemId>,
     }
 
     pub struct Postponed {
-        /// Of the item's name. Another macro may copy the attribute onto an item that it generates, which must not be
-        /// woven.
+        /// A hash of the item's name. Another macro may copy the attribute onto an item that it generates. That item
+        /// has another name, and is not woven.
         pub item: ItemId,
         pub methods: Vec<PostponedMethod>,
     }

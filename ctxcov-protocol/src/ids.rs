@@ -14,7 +14,7 @@ macro_rules! ids {
         pub struct $name(pub u64);
 
         impl $name {
-            /// The id of the thing that `description` tells from all others of its kind.
+            /// Hashes `description` into an id. No two things of one kind may have the same description.
             pub fn of(description: impl Hash) -> Self {
                 Self(hash(description))
             }
@@ -48,14 +48,15 @@ ids! {
 }
 
 impl ItemId {
-    /// In place of an enum's id: the state function returns `&'static str`.
+    /// Used in place of an enum's id when the state function returns `&'static str`.
     pub const STRING_STATES: Self = Self(0);
-    /// In place of an enum's id: no enum is left to try, so rustc's error will name the type that is returned.
+    /// Used in place of an enum's id when every guess has failed. rustc's error then names the returned type.
     pub const NO_ENUM: Self = Self(1);
 
-    /// The id of one of the items that a macro declares from this place, as `struct $name;` does.
+    /// The id of the item `name`, where a macro declares several items from one place, as `struct $name;` does.
     pub fn with_name(self, name: &str) -> Self {
-        // Both sides compute this one. It hashes plain bytes, since `Hash` may change between versions of Rust.
+        // The subcommand and the macro both compute this id, and may be built by different versions of Rust. So it
+        // hashes plain bytes: the output of `Hash` may change between versions.
         let mut hasher = Fnv1a::new();
         hasher.write(&self.0.to_le_bytes());
         hasher.write(name.as_bytes());

@@ -6,8 +6,8 @@
 //! | [`directive`] | subcommand | macro | the string in each `#[weave("...")]` attribute |
 //! | [`manifest`] | macro | subcommand | a file, with one record on each line |
 //!
-//! Each message is declared once, with `message!` or one of its kin in [`wire`], which also write its encoder and
-//! decoder. The hit map, which a test's process fills for the subcommand, is declared in `ctxcov_runtime::map`.
+//! Each message is declared once, with one of the macros in [`wire`], which also write its encoder and decoder. The hit
+//! map, which a test's process fills for the subcommand, is declared in `ctxcov_runtime::map`.
 
 #[macro_use]
 pub mod wire;

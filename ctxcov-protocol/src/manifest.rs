@@ -1,6 +1,6 @@
 //! The manifest: what the macro tells the subcommand about the code that rustc compiled.
 //!
-//! Every total comes from these records, and never from what ran.
+//! Coverage totals come from these records, and never from what ran.
 
 use crate::annotation::SkippedPairing;
 use crate::ids::{ContextFunctionId, FunctionKey, ImplId, ItemId};
@@ -41,7 +41,7 @@ message! {
     /// A position in the overlay, not in the user's file.
     #[derive(PartialOrd, Ord)]
     pub struct Place {
-        /// As rustc names it.
+        /// The file's path, as rustc writes it.
         pub file: String,
         /// Lines and columns count from 1.
         pub line: u32,
@@ -50,7 +50,7 @@ message! {
 
     /// One woven copy of a function. A macro, or compiling with and without `cfg(test)`, makes several.
     pub struct Function {
-        /// The probes of this copy record their hits under it.
+        /// The key under which this copy's probes record their hits.
         pub key: FunctionKey,
         pub name: String,
         pub name_place: Place,
@@ -65,14 +65,15 @@ message! {
         /// For a provided method, its trait.
         pub provided_by: Option<ItemId>,
         pub records_implementor: bool,
-        /// The annotated type that `self` is.
+        /// For a method of a type with states, that type.
         pub state_type: Option<ItemId>,
         pub records_state: bool,
         /// The thread roles that `#[ctxcov::threads]` declares.
         pub roles: Option<Vec<String>>,
         pub context: Option<ContextFunction>,
         pub skipped_pairings: Vec<SkippedPairing>,
-        /// False if it has an `impl Trait` parameter, whose type a closure cannot name.
+        /// Whether its closures record an instance. False if the function has an `impl Trait` parameter, since a
+        /// closure cannot name that parameter's type.
         pub closures_know_instance: bool,
         /// Set if data flow is measured.
         pub flows: Option<Flows>,
@@ -92,7 +93,7 @@ message! {
 
     /// Where the enum values of one function may flow. Sites are named by their slots.
     pub struct Flows {
-        /// The constructors whose value the function may return.
+        /// The slots of the constructors whose value the function may return.
         pub results: Vec<u32>,
         pub receivers: Vec<Receiver>,
     }
@@ -101,12 +102,12 @@ message! {
     pub struct Receiver {
         pub slot: u32,
         pub constructors: Vec<u32>,
-        /// The paths of the functions whose results it may be given. The path is empty for a method that is called on
-        /// anything but `self`.
+        /// The paths of the functions whose results it may receive. `self.next()` has the path `Self::next`, and a
+        /// method called on anything else has an empty path.
         pub calls: Vec<String>,
     }
 
-    /// A place in a function that has goals.
+    /// A place in a function that can run, such as a statement or one outcome of an `if`.
     pub struct Site {
         pub kind: SiteKind,
         /// The index of its byte in the function's row of hits. Sites that always run together share one.
@@ -119,7 +120,8 @@ message! {
         pub deferred: bool,
         /// The index of a site that always runs before this one.
         pub dominator: usize,
-        /// Above 0 if its place is that of a macro's argument. It then tells which `$(...)*` wrote the site.
+        /// Tells apart the sites that different `$(...)*` wrote from the same macro argument. It is above 0 only if the
+        /// site takes its place from such an argument.
         pub repetition: u32,
     }
 
@@ -128,11 +130,11 @@ message! {
         pub id: ItemId,
         pub name: String,
         pub place: Place,
-        /// The provided methods for which rustc says whether an impl meets their bounds. It names them by index.
+        /// The provided methods whose bounds each impl checks. rustc's warning names a method by its index here.
         pub bounded_methods: Vec<String>,
     }
 
-    /// An impl of such a trait.
+    /// An impl of a trait that has provided methods.
     pub struct Impl {
         pub id: ImplId,
         pub trait_id: ItemId,
@@ -141,7 +143,7 @@ message! {
         pub owner_place: Place,
         pub place: Place,
         pub methods: Vec<String>,
-        /// Whether a macro in it may write methods that `methods` lacks.
+        /// Whether a macro in the impl may write methods that are not listed in `methods`.
         pub calls_macros: bool,
         /// The names in its `skip(implementor = ...)`.
         pub skipped: Vec<String>,
@@ -154,7 +156,7 @@ message! {
         pub place: Place,
         /// The name of the state function. An enum that is its own state has none.
         pub method: Option<String>,
-        /// Where the attribute names it.
+        /// Where the `state` attribute names the state function.
         pub method_place: Option<Place>,
         pub values: Option<Vec<String>>,
     }

@@ -1,4 +1,4 @@
-//! The names that one side writes into code or into a compiler error, and that the other side looks for.
+//! The names that the subcommand and the macro must agree on, in generated code and in compiler errors.
 
 use crate::ids::{ContextFunctionId, ItemId};
 
@@ -14,7 +14,7 @@ pub const COMPILED_MACRO: &str = "compiled";
 /// Starts the name of each method that the macro adds.
 pub const HIDDEN_PREFIX: &str = "__ctxcov_";
 
-/// A string literal that shows in the expanded crate that the macro was given a function or impl.
+/// A string literal that the macro adds to each function and impl, so that the expanded crate shows which ones it saw.
 pub const MARK: &str = "__ctxcov_marked";
 
 /// Starts the compiler error by which the macro says that it cannot write its manifest. The reason follows.
@@ -35,7 +35,8 @@ pub fn context_forwarder(id: ContextFunctionId, name: &str) -> String {
     format!("{HIDDEN_PREFIX}{}__{name}", id.0)
 }
 
-/// The name that the user wrote, for a path that is a context function's own or its [`context_forwarder`]'s.
+/// The context function's name as the user wrote it. `path` is either that name, or the path of a
+/// [`context_forwarder`].
 pub fn context_function_as_written(path: &str) -> &str {
     let forwarded = path.split_once(HIDDEN_PREFIX).and_then(|(_, rest)| rest.split_once("__"));
     forwarded.map_or(path, |(_, name)| name)

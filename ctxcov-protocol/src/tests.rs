@@ -28,7 +28,7 @@ fn strings(words: &[&str]) -> Vec<String> {
     words.iter().map(|word| word.to_string()).collect()
 }
 
-/// Every field has a value that is not omitted.
+/// A function in which no field has its default value, so that the encoding omits none.
 fn function() -> Function {
     let site = |kind: &SiteKind| Site {
         kind: *kind,

@@ -1,4 +1,4 @@
-//! The probes that read a context as a function is entered. Each gives the context's id, or zero.
+//! The probes that read a context as a function is entered. Each returns the context's id, or zero for none.
 //!
 //! The subcommand guesses from names which type an impl is for, and which enum a state function returns. The traits
 //! here are implemented only where a guess is right, so a wrong one is a compiler error that the subcommand reads.
@@ -10,8 +10,8 @@ use crate::{current, hash};
 use std::any::type_name;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-/// Gives a trait the error that rustc prints where it is not implemented, and exports the same text as a constant by
-/// which the subcommand knows that error.
+/// Sets the message that rustc prints where a trait is not implemented. Also exports the message as a constant, so that
+/// the subcommand can recognize the error.
 macro_rules! with_error_message {
     ($constant:ident = $message:tt; $item:item) => {
         pub const $constant: &str = $message;
@@ -23,11 +23,11 @@ macro_rules! with_error_message {
 
 with_error_message! {
     WRONG_TYPE_MESSAGE = "ctxcov-wrong-type {CLAIM}";
-    /// Holds for the type with the id `TYPE`. `CLAIM` tells which guess an error is about.
+    /// Implemented only by the type with the id `TYPE`. `CLAIM` is the id of the guess, which the error prints.
     pub trait Annotated<const TYPE: u64, const CLAIM: u64> {}
 }
 
-/// Calls the state function, wherever the bounds of its impl hold.
+/// Calls the state function of the type with the id `TYPE`. It has the same bounds as the state function's impl.
 #[diagnostic::on_unimplemented(message = "ctxcov-unreadable-state {TYPE}")]
 pub trait ReadState<const TYPE: u64> {
     fn ctxcov_state(&self) -> Option<&'static str>;
@@ -35,7 +35,7 @@ pub trait ReadState<const TYPE: u64> {
 
 with_error_message! {
     WRONG_STATES_MESSAGE = "ctxcov-wrong-states {TYPE} {ENUM} {Self}";
-    /// What a state function returns: the enum with the id `ENUM`, or a string where that is zero.
+    /// Implemented by what a state function returns: the enum with the id `ENUM`, or `&'static str` if `ENUM` is zero.
     pub trait StateName<const TYPE: u64, const ENUM: u64> {
         fn ctxcov_name(&self) -> Option<&'static str>;
     }
@@ -73,10 +73,11 @@ macro_rules! through_reference {
 }
 through_reference!(&T, &mut T);
 
-/// Stands for the value of a state function whose parameters are not `&self`, to make that an error.
+/// Replaces the call of a state function that takes anything but `&self` alone. It lacks [`StateName`], so rustc
+/// reports an error that names it.
 pub struct NotBorrowingSelf;
 
-/// The state that a state function's value stands for.
+/// The name of the state, given the value that a state function returned.
 pub fn state_name<const TYPE: u64, const ENUM: u64, S: StateName<TYPE, ENUM> + ?Sized>(
     value: &S,
 ) -> Option<&'static str> {
@@ -94,14 +95,14 @@ probe! {
 }
 
 probe! {
-    /// The context that the user's function names.
+    /// Calls the user's context function, and returns the id of its value.
     pub fn user(function_id: u64, name: fn() -> &'static str) -> u64, at_compile_time 0, {
         call_context_function(function_id, &|| Some(name()))
     }
 }
 
 probe! {
-    /// The list of type arguments `previous`, with `T` added.
+    /// Appends `T` to the list of type arguments whose id is `previous`, and returns the new list's id.
     pub fn instance[T: ?Sized][T](previous: u64) -> u64, at_compile_time 0, {
         intern(previous, type_name::<T>())
     }
@@ -114,14 +115,16 @@ probe! {
     }
 }
 
-/// `id` is what the trait's hidden method returned. An impl that was not woven, such as a mock, leaves that at zero,
-/// and is known by the name of its type.
+/// The id of the running impl. `id` is what the trait's hidden method returned. That is zero for an impl that was not
+/// woven, such as a mock, and the id of its type's name is then used instead.
 pub fn implementor<T: ?Sized>(id: u64) -> u64 {
     if id == 0 { intern(0, type_name::<T>()) } else { id }
 }
 
-/// Stores the implementor for the closures of a provided method, and passes it on. Capturing it would change their
-/// size, and which of them coerce to `fn`. The type of the trait's hidden method is the key: it names `Self`.
+/// Stores a provided method's implementor where its closures can look it up, and returns it. Capturing the implementor
+/// would change a closure's size, and stop it from coercing to `fn`.
+///
+/// The key is the type name of the trait's hidden method, which includes `Self`.
 pub fn store_implementor<F>(_hidden_method: F, implementor: u64) -> u64 {
     memo(type_name::<F>(), Some(implementor))
 }
@@ -169,13 +172,13 @@ fn call_context_function(function_id: u64, call: &dyn Fn() -> Option<&'static st
     value.map_or(0, |value| intern(0, value))
 }
 
-/// Stands for a value of any type. If the type can have none, rustc warns that the code after it is unreachable.
+/// Pretends to return a `T`. If `T` is uninhabited, rustc warns that the code after the call is unreachable.
 pub fn any_value<T>() -> T {
     unreachable!("only dead code calls this")
 }
 
-/// A part of the type that rustc prints in that warning. It tells the subcommand which impl or enum the warning is
-/// about, and which of its methods or variants.
+/// A marker in the type that rustc prints when it warns of unreachable code. `ID` tells the subcommand which impl or
+/// enum the warning is about, and `INDEX` which method or variant.
 pub struct Subject<const ID: u64, const INDEX: usize>;
 
 #[cfg(test)]
@@ -190,7 +193,7 @@ mod tests {
 
     impl ReadState<DOOR> for Door {
         fn ctxcov_state(&self) -> Option<&'static str> {
-            // As the measured code that a state function calls would.
+            // A state function may call measured code. This probe must record nothing.
             crate::frame::enter(10, 1);
             state_name::<DOOR, 0, _>(&self.0)
         }

@@ -1,5 +1,5 @@
-//! The hit map of the running test, and this process's table of it. Outside a test there is none, and nothing is
-//! recorded.
+//! The hit map of the running test, and this process's hash table of its records. Outside a test there is no map, and
+//! nothing is recorded.
 
 use crate::map::Header;
 use crate::table::{Entry, Mapping, NewRecord, Table};
@@ -7,7 +7,7 @@ use std::ptr::{self, NonNull};
 use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::atomic::{AtomicPtr, AtomicU64};
 
-/// All that the probes of one process share.
+/// The state that all probes of one process share.
 pub(crate) struct Process {
     table: Table,
     /// Null until the map is first asked for, and [`NO_MAP`] outside a test.
@@ -49,7 +49,7 @@ pub(crate) fn mapping() -> Option<Mapping> {
     Some(unsafe { Mapping::new(start) })
 }
 
-/// Threads that race here each map the same file, and either mapping serves.
+/// Threads may race here. Each then maps the same file, so it does not matter whose mapping is kept.
 #[cold]
 fn open_mapping() -> Option<Mapping> {
     let mapping = crate::os::open_map();

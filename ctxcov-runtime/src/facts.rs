@@ -1,11 +1,11 @@
-//! Records the things that happened and belong to no function's row.
+//! Records facts: events that belong to no function's row, such as an assertion or a data-flow pair.
 
 use crate::map::{self, Fact, RecordKind};
 use crate::table::NewRecord;
 use crate::{current, hash, thread};
 use std::sync::atomic::Ordering::Relaxed;
 
-/// Records a fact if `holds` says so. That can be slow, so it is not asked again once the fact is in the map.
+/// Records a fact if `holds` returns true. `holds` can be slow, so it is not called once the fact is in the map.
 pub(crate) fn record_if(fact: Fact, ids: [u64; 2], holds: impl FnOnce() -> bool) {
     if thread::is_muted() {
         return;
@@ -16,7 +16,7 @@ pub(crate) fn record_if(fact: Fact, ids: [u64; 2], holds: impl FnOnce() -> bool)
         current::insert(&NewRecord { words: [ids[0], ids[1], 0, 0, 0], body_length: 1, ..record })
     };
     let entry = current::find(identity).or_else(|| if holds() { insert() } else { None });
-    // The one slot shows an exploration that the latest input made the fact happen again.
+    // The record's one slot is hit each time, so that an exploration sees which inputs make the fact happen.
     if let Some(entry) = entry {
         entry.body()[0].store(map::HIT, Relaxed);
     }

@@ -47,23 +47,25 @@ thread_local! {
 }
 
 probe! {
-    /// Runs first in code that may stand between two ends. A pair counts only if its ends meet directly.
+    /// Forgets the pending call and the last return. Woven code runs this first, because a pair counts only if no other
+    /// woven code ran between its two ends.
     pub fn clear_pending() -> (), at_compile_time (), {
         PENDING_CALL.set(PendingCall::NONE);
         LAST_RETURN.set(None);
     }
 }
 
-/// Sets `LAST_RETURN` as a function ends that has no [`ResultGuard`].
+/// Sets `LAST_RETURN` at the end of a function that has no [`ResultGuard`].
 pub struct ExitGuard(Option<Return>);
 
 impl ExitGuard {
-    /// Keeps a function's result from being credited to the last function that it called.
+    /// Clears `LAST_RETURN`, so that the result of the function's last call is not mistaken for its own.
     pub fn clearing() -> Self {
         Self(None)
     }
 
-    /// For `drop`, which may run after a function has returned and before its result is received.
+    /// Restores `LAST_RETURN` to its value at entry. This is for `drop`, which may run after a function has returned
+    /// and before its result is received.
     pub fn preserving() -> Self {
         Self(LAST_RETURN.get())
     }
@@ -75,7 +77,7 @@ impl Drop for ExitGuard {
     }
 }
 
-/// Learns an expression's type from a branch that never runs.
+/// Gets the type of an expression without evaluating it, by inference from a branch that never runs.
 pub struct TypeOf<T: ?Sized>(PhantomData<fn(&T)>);
 
 impl<T: ?Sized> TypeOf<T> {
@@ -110,7 +112,7 @@ fn pointee(mut name: TypeName) -> TypeName {
     }
 }
 
-/// Clears `PENDING_CALL` after a call, in case the callee was no closure or panicked before it took the call.
+/// Clears `PENDING_CALL` after a call. The callee leaves it set if it is not a closure, or if it panics early.
 pub struct CallGuard;
 
 impl Drop for CallGuard {
@@ -119,19 +121,20 @@ impl Drop for CallGuard {
     }
 }
 
-/// Keeps the guard alive while `value`, the call, is evaluated.
+/// Passes on `value`, the result of a call. The guard is an earlier argument, so it lives until that call has ended.
 pub fn called<T>(_: CallGuard, value: T) -> T {
     value
 }
 
-/// Runs after a call's arguments are evaluated.
+/// Announces a call to the closure that it may apply. Runs after the call's arguments are evaluated.
 pub fn about_to_call(site: u64, callee: TypeName) {
     PENDING_CALL.set(PendingCall { site, callee });
 }
 
 /// Runs first in a closure, and records the call that applied it.
 ///
-/// A closure cannot name its own type, so it passes an `_inner` one, whose type's name is its own plus `::{{closure}}`.
+/// A closure cannot name its own type. So it passes an empty closure as `_inner`, whose type name is the outer
+/// closure's followed by `::{{closure}}`.
 pub fn applied<T>(closure: u64, _inner: T) {
     const CLOSURE: &str = "::{{closure}}";
     let call = PENDING_CALL.replace(PendingCall::NONE);
@@ -159,7 +162,7 @@ impl Drop for ResultGuard {
     }
 }
 
-/// Passes on the result of a function, which `origin` made if that is known.
+/// Passes on a function's result, and notes `origin` as the constructor that made it. Zero means unknown.
 pub fn returned<T>(value: T, guard: &mut ResultGuard, origin: u64) -> T {
     if origin != 0 {
         guard.0.origin = origin;
@@ -181,12 +184,13 @@ pub fn stored<T>(value: T, tag: &mut u64, origin: u64) -> T {
     value
 }
 
-/// What a call says of the function that it calls.
+/// The function that a call calls, as far as the caller can tell.
 #[derive(Clone, Copy)]
 pub enum Callee {
-    /// Its name, and the type of the receiver or `Self`.
+    /// The method's name, and the type of its receiver or of `Self`.
     Method(&'static str, TypeName),
-    /// Its name, and the segment of the path before that. That is empty if it tells nothing.
+    /// The function's name, and the path segment before it: `Vec::new` is `("new", "Vec")`. The segment is empty if
+    /// there is none, or if it is `crate`, `self` or `super`.
     Path(&'static str, &'static str),
 }
 
@@ -195,7 +199,8 @@ impl Callee {
         self.last_return::<T>().map_or(0, |last| last.origin)
     }
 
-    /// Takes `LAST_RETURN` if this callee left it. An unmeasured callee may have called another function that did.
+    /// Takes `LAST_RETURN`, and returns it if this callee set it. If the callee has no probes, a function that it
+    /// called may have set it instead.
     fn last_return<T>(self) -> Option<Return> {
         let is_direct = |last: &Return| {
             let owner = pointee(last.owner);
@@ -212,12 +217,12 @@ impl Callee {
     }
 }
 
-/// Passes on the value of a call, for the local that `tag` belongs to.
+/// Passes on a call's result that is assigned to a local, and stores its origin in the local's `tag`.
 pub fn stored_result<T>((): (), value: T, callee: Callee, tag: &mut u64) -> T {
     stored(value, tag, callee.origin::<T>())
 }
 
-/// Passes on the value of a call to the `match`, `if let`, `let else` or `?` with this id.
+/// Passes on a call's result to `receiver`, which is a `match`, `if let`, `let else` or `?`, and records the pair.
 pub fn received_result<T>((): (), value: T, callee: Callee, receiver: u64) -> T {
     received(callee.origin::<T>(), receiver);
     value
@@ -236,7 +241,7 @@ mod tests {
 
     const NEXT: Callee = Callee::Path("next", "");
 
-    /// As woven code has it: function 10, whose result comes from constructor 11.
+    /// A function as it is woven. Its id is 10, and its result comes from constructor 11.
     fn next() -> Option<u8> {
         returned(Some(1), &mut ResultGuard::new(10, "next", "a"), 11)
     }

@@ -33,7 +33,7 @@ probe! {
     /// Enters a function whose only context is its thread, and hits slot 0.
     pub fn enter(function: u64, slots: u32) -> Frame, at_compile_time Frame(None), {
         let Some(thread) = thread::role(function, 0) else { return Frame(None) };
-        // Most calls come this way. Both numbers are hashes already, so they need no mixing.
+        // Most calls take this path. Both numbers are hashes already, so XOR is enough to combine them.
         let frame = row(function, slots, Contexts { thread, ..Contexts::NONE }, function ^ thread);
         frame.mark(0);
         frame
@@ -55,7 +55,8 @@ probe! {
 
 /// Enters the body of a closure or `async` block, and hits `first_slot`.
 ///
-/// The body may run later and on another thread, so it has only the contexts that its types decide.
+/// The body may run later and on another thread. So it has only the contexts that types decide: the implementor
+/// and the instance.
 #[inline(never)]
 pub fn enter_deferred(function: u64, slots: u32, first_slot: u32, implementor: u64, instance: u64) -> Frame {
     if thread::role(function, first_slot).is_none() {
@@ -73,14 +74,14 @@ probe! {
 }
 
 probe! {
-    /// Hits `slot` if `value` is true and the next slot if it is not, and passes `value` on.
+    /// Hits `slot` if `value` is true, or else `slot + 1`. Returns `value`.
     pub fn hit_outcome(value: bool, frame: Frame, slot: u32) -> bool, at_compile_time value, {
         frame.mark(slot + u32::from(!value));
         value
     }
 }
 
-/// Hits `slot` if `?` will go on with `value` and the next slot if it will return.
+/// Hits `slot` if `?` will continue with `value`, or `slot + 1` if it will return early. Returns `value`.
 pub fn hit_try<T: Fallible>(value: T, frame: Frame, slot: u32) -> T {
     hit_outcome(!value.returns_early(), frame, slot);
     value

@@ -6,11 +6,12 @@
 #![cfg_attr(ctxcov_const_probes, feature(core_intrinsics, const_eval_select))]
 #![cfg_attr(ctxcov_const_probes, allow(internal_features))]
 
-/// Defines a probe that a `const fn` may call. While the compiler evaluates a constant, it gives `$at_compile_time`.
+/// Defines a probe that a `const fn` may call. While the compiler evaluates a constant, the probe does nothing but
+/// evaluate `$at_compile_time`.
 ///
 /// A generic probe lists its parameters and then its arguments: `pub fn name[T: ?Sized][T](...)`.
 ///
-/// Probes are never inlined. This crate is optimized, but inlined code would be compiled as the unoptimized caller is.
+/// Probes are never inlined. This crate is optimized, and inlining would put their code in an unoptimized caller.
 macro_rules! probe {
     (
         $(#[$doc:meta])*

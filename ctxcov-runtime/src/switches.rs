@@ -14,8 +14,8 @@ thread_local! {
 }
 
 probe! {
-    /// Which arm of a switch to take. The switch holds the `count` mutants from `first` on, in the arms from 1. Arm 0
-    /// is the original code.
+    /// Which arm of a switch to take. Arm 0 is the original code, and arms 1 to `count` are the mutants numbered
+    /// from `first` on.
     ///
     /// In a run with no mutant on, it also records that the test reached the switch.
     pub fn switch(first: u32, count: u32) -> u32, at_compile_time 0, {
@@ -27,7 +27,7 @@ probe! {
 }
 
 probe! {
-    /// Fails the build with `message` if the compiler runs the function around it, where no switch is ever on.
+    /// Fails the build with `message` if the calling function is evaluated at compile time, where no mutant can be on.
     pub fn forbid_const_evaluation(_message: &'static str) -> (), at_compile_time panic!("{}", _message), {}
 }
 
@@ -36,7 +36,7 @@ fn arm(mutant_plus_one: u64, first: u32, count: u32) -> u32 {
     if arm <= count.into() { arm as u32 } else { 0 }
 }
 
-/// Out of line, so that a switch needs no stack frame once the mutant is known.
+/// The slow path of [`switch`]. It is not inlined, so that a switch needs no stack frame once the mutant is known.
 #[inline(never)]
 fn switch_by_header(first: u32, count: u32) -> u32 {
     let Some(header) = current::header() else { return 0 };

@@ -1,6 +1,6 @@
 //! A hash table over the records that one process has put in a hit map. It takes no lock and never allocates.
 //!
-//! It knows nothing of where the map comes from: `current` has the table of the running test.
+//! This module does not know where the map comes from. `current` holds the map and the table of the running test.
 
 use crate::hash;
 use crate::map::{self, CAPACITY, HEADER_SIZE, Head, Header, RecordKind, Words};
@@ -30,7 +30,8 @@ impl Mapping {
 
     #[inline]
     pub fn header(self) -> &'static Header {
-        // SAFETY: by the contract of `new`, an aligned header is there for good. Only its atomics are ever written.
+        // SAFETY: by the contract of `new`, the map starts with an aligned header and is never freed. Only the header's
+        // atomics are ever written.
         unsafe { self.0.cast().as_ref() }
     }
 
@@ -41,7 +42,7 @@ impl Mapping {
             if offset + map::record_size(0) > CAPACITY {
                 return None;
             }
-            // SAFETY: the check above keeps the head inside the map, and the record before it ends aligned.
+            // SAFETY: the check above keeps the head inside the map. Records are padded, so the head is aligned.
             let head = unsafe { self.0.add(offset).cast::<Head>() };
             // SAFETY: this borrows the atomic alone, since a writer may still be filling in the other fields.
             let kind = unsafe { &(*head.as_ptr()).kind };
@@ -167,7 +168,7 @@ impl Table {
 
     /// Records a context's value once, and gives its id. `previous` is the id of the text before it in a list.
     ///
-    /// An id is odd. Zero means that the process has too many values.
+    /// An id is always odd. The result is zero if the process has recorded too many values.
     #[inline]
     pub fn intern(&self, mapping: Mapping, previous: u64, text: &[u8]) -> u64 {
         let id = hash::mix_bytes(previous, text) | 1;

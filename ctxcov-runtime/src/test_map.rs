@@ -5,7 +5,8 @@ use crate::map::{self, CAPACITY, HEADER_SIZE, Instructions, Overflow, Record, To
 use crate::table::Mapping;
 use std::ptr::NonNull;
 
-/// Each unit test has a thread of its own, which stands for a process. It has no map until [`TestMap::attached`].
+/// The state of the current thread, which stands for a process because each unit test has its own thread. It has no map
+/// until [`TestMap::attached`] is called.
 pub fn process() -> &'static Process {
     thread_local! {
         static PROCESS: &'static Process = {

@@ -13,11 +13,12 @@ const MUTED: u64 = 2;
 const MAX_ROLE_BYTES: usize = 1024;
 
 thread_local! {
-    /// The id of the role's text. It has no destructor, so it still answers while other thread-locals are dropped.
+    /// The id of the role's text. It has no destructor, so it can be read while other thread-locals are dropped.
     static ROLE: Cell<u64> = const { Cell::new(UNKNOWN) };
 }
 
-/// This thread's role, or `None` while it is muted. The probe that asks first gives an unnamed thread its role.
+/// This thread's role, or `None` while it is muted. An unnamed thread's role is the `function` and `slot` of the first
+/// probe that calls this.
 #[inline]
 pub(crate) fn role(function: u64, slot: u32) -> Option<u64> {
     match ROLE.get() {
@@ -33,7 +34,8 @@ pub(crate) fn is_muted() -> bool {
 
 #[cold]
 fn record_role(function: u64, slot: u32) -> Option<u64> {
-    // `thread::current` may call an allocator that has probes. Outside a test, the thread stays muted.
+    // Mute first, since `thread::current` may call an allocator that has probes. Outside a test, the
+    // thread stays muted.
     ROLE.set(MUTED);
     current::header()?;
     let thread = std::thread::current();
@@ -51,7 +53,7 @@ fn record_role(function: u64, slot: u32) -> Option<u64> {
     Some(id)
 }
 
-/// On stable Rust, only `Debug` shows a thread's number.
+/// Reads the thread's number from its `Debug` text, which is the only way on stable Rust.
 fn start_order(id: ThreadId) -> StartOrder {
     let mut text = [0; 32];
     write!(&mut text[..], "{id:?}").ok();

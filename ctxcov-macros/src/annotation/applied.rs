@@ -15,7 +15,8 @@ pub struct Annotations {
 }
 
 impl Annotations {
-    /// Reads those that modules add to a `weave` attribute, such as `threads("a")`. The outermost comes first.
+    /// Reads the annotations that enclosing modules added to a `weave` attribute, such as `threads("a")`. The outermost
+    /// module's come first in `inherited`.
     pub fn of_modules(inherited: &[Meta]) -> Self {
         let mut annotations = Self::default();
         for meta in inherited {
@@ -26,7 +27,8 @@ impl Annotations {
         annotations
     }
 
-    /// The roles and context of `inner` replace these. Skipped pairings add up.
+    /// Merges in the annotations of an inner item. Its roles and context replace the outer ones, and its skipped
+    /// pairings are added.
     pub fn overridden_by(mut self, inner: &Self) -> Self {
         self.roles = inner.roles.clone().or(self.roles);
         self.context = inner.context.clone().or(self.context);

@@ -1,7 +1,7 @@
 //! The function through which the code in a module calls the module's context function.
 //!
-//! The path in `#[ctxcov::context(mode)] mod m {...}` may start in the module or beside it. The forwarder resolves it
-//! once, so that code at any depth in the module can reach it through `super::`.
+//! In `#[ctxcov::context(mode)] mod m {...}`, `mode` may be declared inside `m` or beside it. The forwarder is added to
+//! `m` and resolves that path once. Code at any depth in `m` then reaches the forwarder through `super::`.
 
 use crate::syntax::item::{Item, ItemKind, ItemList};
 use crate::syntax::spelling::{is_word_character, spelling};
@@ -40,7 +40,7 @@ pub fn add_to(module: &mut Item, path: &TokenStream) {
 
 fn may_declare(item: &Item, name: &str) -> bool {
     match item.kind() {
-        // As `use a::{b, name};` does.
+        // Any word of such an item may be a name that it declares, as in `use a::{b, name};`.
         ItemKind::Other => contains_word(item.tokens.iter().cloned(), name),
         _ => item.name().is_some_and(|own| own == name),
     }

@@ -5,7 +5,8 @@ use crate::syntax::item::{Item, ItemKind};
 use ctxcov_protocol::annotation::AnnotationName;
 use proc_macro2::{Span, TokenStream};
 
-/// An error that concerns no one argument is reported at `span`.
+/// Parses an annotation, and checks that it may stand on `item`. An error that is not about a particular argument is
+/// reported at `span`.
 pub fn parse_and_validate(
     name: AnnotationName,
     arguments: TokenStream,

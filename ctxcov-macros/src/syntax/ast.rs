@@ -8,7 +8,7 @@ pub fn take(expression: &mut Expr) -> Expr {
     std::mem::replace(expression, Expr::PLACEHOLDER)
 }
 
-/// `tokens` must bring their own `;`.
+/// Makes a statement of `tokens`, which must include their own `;`.
 pub fn verbatim_statement(tokens: TokenStream) -> Stmt {
     Stmt::Expr(Expr::Verbatim(tokens), None)
 }
@@ -30,7 +30,7 @@ pub fn ungrouped(expression: &mut Expr) -> &mut Expr {
     }
 }
 
-/// The name that an expression consists of, under any parentheses.
+/// The identifier, if the expression is just one, such as `a` or `(a)`.
 pub fn as_name(expression: &mut Expr) -> Option<Ident> {
     match ungrouped(expression) {
         Expr::Path(path) if path.qself.is_none() => path.path.get_ident().cloned(),
@@ -61,7 +61,7 @@ pub fn parameter_name(parameter: &GenericParam) -> &Ident {
     }
 }
 
-/// Empty for an item.
+/// The attributes written before a statement. Empty for an item.
 pub fn statement_attributes(statement: &Stmt) -> &[Attribute] {
     match statement {
         Stmt::Local(local) => &local.attrs,
@@ -71,7 +71,8 @@ pub fn statement_attributes(statement: &Stmt) -> &[Attribute] {
     }
 }
 
-/// The attributes of an expression that is part of another. In `#[cfg(x)] a + b` they belong to `a` alone.
+/// The attributes that apply to the whole of a subexpression. `#[cfg(x)] a + b` has none, since the `cfg`
+/// applies to `a` alone.
 pub fn expression_attributes(expression: &Expr) -> &[Attribute] {
     match expression {
         Expr::Assign(_) | Expr::Binary(_) => &[],
@@ -79,7 +80,7 @@ pub fn expression_attributes(expression: &Expr) -> &[Attribute] {
     }
 }
 
-/// The attributes written before an expression. syn gives those before `a = b` to `a`.
+/// The attributes written before an expression. In `#[x] a = b`, syn attaches the attribute to `a`.
 fn leading_attributes(expression: &Expr) -> &[Attribute] {
     macro_rules! attributes_of_variants {
         ($($variant:ident)*) => {

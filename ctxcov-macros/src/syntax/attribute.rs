@@ -33,7 +33,7 @@ impl ToTokens for Attribute {
 }
 
 impl Meta {
-    /// Reads `doc = "..."` as `doc`.
+    /// Reads the path and the arguments. A value after `=` is ignored, so `doc = "..."` is read as `doc`.
     pub fn parse(tokens: &[TokenTree]) -> Self {
         let span = tokens.first().map_or_else(Span::call_site, TokenTree::span);
         let mut meta = Self { path: Vec::new(), arguments: TokenStream::new(), span };
@@ -63,7 +63,8 @@ impl Meta {
         split_at_commas(self.arguments.clone())
     }
 
-    /// Whether this is `coverage(off)`. A `cfg_attr` around it is ignored, since that usually asks for nightly Rust.
+    /// Whether this is `coverage(off)`, alone or in a `cfg_attr`. The predicate of the `cfg_attr` is ignored, since it
+    /// usually just asks for nightly Rust.
     pub fn turns_coverage_off(&self) -> bool {
         if self.has_path(&["cfg_attr"]) {
             return self.argument_list().iter().skip(1).any(|tokens| Self::parse(tokens).turns_coverage_off());

@@ -1,4 +1,4 @@
-//! Evaluates `cfg` and `cfg_attr`. rustc leaves those on methods, statements, arms and variants for a macro to see.
+//! Evaluates `cfg` and `cfg_attr`. On methods, statements, arms and variants, rustc passes them to a macro unevaluated.
 
 use super::attribute::Meta;
 use super::tokens::split_at_commas;

@@ -47,7 +47,8 @@ fn is_statement_like(expression: &Expr) -> bool {
     }
 }
 
-/// An atom needs no parentheses, and may stand where they are not allowed: as a format string, or a const argument.
+/// Whether the expression is a path, a macro call or a literal without `-`. These need no parentheses, and may stand
+/// where parentheses are not allowed, as a format string or a const argument does.
 fn is_atom(expression: &Expr) -> bool {
     match expression {
         Expr::Group(group) => is_atom(&group.expr),
@@ -78,7 +79,8 @@ pub fn parse_body(tokens: TokenStream) -> syn::Result<Body> {
     parse.parse2(tokens.clone()).or_else(|_| parse.parse2(open_statement_fragments(tokens)))
 }
 
-/// Opens each `$block` and `$stmt` that starts a statement. syn takes those for expressions that lack their `;`.
+/// Removes the invisible group from each `$block` and `$stmt` that starts a statement. Otherwise syn reads the fragment
+/// as an expression that lacks its `;`.
 fn open_statement_fragments(tokens: TokenStream) -> TokenStream {
     let mut output: Vec<TokenTree> = Vec::new();
     for token in tokens {

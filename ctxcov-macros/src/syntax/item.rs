@@ -190,7 +190,7 @@ fn find_keyword(tokens: &[TokenTree]) -> Keyword {
                 _ => continue,
             },
             TokenTree::Punct(punct) if punct.as_char() == '!' => ItemKind::MacroCall,
-            // The colon in `const NAME:`. Other colons decide nothing, since they may be in the path of a macro call.
+            // The colon in `const NAME:`. Any other colon is skipped, since it may be in the path of a macro call.
             TokenTree::Punct(_) if index >= 2 && is_word(&tokens[index - 2], "const") => ItemKind::Other,
             TokenTree::Punct(punct) if punct.as_char() == ';' => ItemKind::Other,
             _ => continue,

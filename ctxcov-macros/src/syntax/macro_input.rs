@@ -78,7 +78,7 @@ pub fn parse_select_arms(input: ParseStream) -> syn::Result<Vec<SelectArm>> {
 
 /// `None` for a head without a future, such as `else` or `recv(channel) -> message`.
 pub fn parse_select_head(head: &[TokenTree]) -> Option<SelectHead<'_>> {
-    // The `=` of a range pattern such as `1..=9` is not the one.
+    // Find the `=` after the pattern. Skip the `=` of a range pattern such as `1..=9`.
     let equals = (1..head.len()).find(|&index| is_punct(&head[index], '=') && !is_punct(&head[index - 1], '.'))?;
     let (pattern, rest) = head.split_at(equals + 1);
     let parse = |input: ParseStream| Ok(SelectHead { pattern, future: input.parse()?, condition: input.parse()? });

@@ -15,8 +15,8 @@ pub fn place_of(span: Span) -> Place {
     Place { file: file_of(span), line, column }
 }
 
-// These ask the compiler's own span. proc-macro2 knows positions only with its `span-locations` feature, which would
-// slow the other macros of a user's build. Unit tests have no compiler, so they do use that feature.
+// These functions ask the compiler's own span. proc-macro2 knows positions only with its `span-locations` feature,
+// which would slow the other macros of a user's build. Unit tests have no compiler, so they do use that feature.
 #[cfg(not(test))]
 pub fn position_of(span: Span) -> Position {
     let span = span.unwrap();

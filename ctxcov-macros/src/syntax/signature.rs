@@ -8,7 +8,7 @@ use proc_macro2::{Delimiter, Ident, Spacing, TokenTree};
 
 #[derive(Default)]
 pub struct Signature {
-    /// `self`. Because of hygiene, the body can name it only with this token's span.
+    /// The `self` token. Because of hygiene, woven code can name `self` only with this token's span.
     pub receiver: Option<TokenTree>,
     /// Whether `&self` is the only parameter.
     pub only_borrows_self: bool,
@@ -18,9 +18,9 @@ pub struct Signature {
     pub type_parameters: Vec<Ident>,
     /// The parameters that have a plain name, and whose type is or holds an `impl Trait`.
     pub opaque_parameters: Vec<Ident>,
-    /// Whether such a parameter has no plain name, as in `_: impl Trait`.
+    /// Whether an `impl Trait` parameter has no plain name, as in `_: impl Trait`.
     pub has_unnamed_opaque_parameter: bool,
-    /// Whether a `where` clause bounds `Self`, which is how a method stays out of `dyn`.
+    /// Whether a `where` clause bounds `Self`, as `where Self: Sized` does to keep a trait usable as `dyn`.
     pub bounds_self: bool,
 }
 
@@ -64,7 +64,8 @@ fn is_shared_borrow(parameter: &[TokenTree]) -> bool {
     parameter.iter().any(|token| is_punct(token, '&')) && !parameter.iter().any(|token| is_word(token, "mut"))
 }
 
-/// A capitalised name is taken for a type or variant. Square brackets are passed over, since they may be an attribute.
+/// The names that a pattern binds. A capitalised name is assumed to be a type or variant. Square brackets are skipped,
+/// since they may be an attribute.
 fn names_in(pattern: &[TokenTree]) -> Vec<Ident> {
     let names = pattern.iter().flat_map(|token| match token {
         TokenTree::Ident(name) if !name.to_string().starts_with(char::is_uppercase) => vec![name.clone()],
@@ -82,7 +83,7 @@ fn plain_name(parameter: &[TokenTree]) -> Option<Ident> {
     }
 }
 
-/// Parameters with an attribute are left out, since `cfg` may remove them.
+/// The names of the type parameters. One with an attribute is left out, since `cfg` may remove it.
 fn type_parameters(generics: &[TokenTree]) -> Vec<Ident> {
     let [_open, parameters @ .., _close] = generics else { return Vec::new() };
     let names = split_at_commas_outside_angles(parameters).into_iter().filter_map(|parameter| match &parameter[0] {

@@ -1,8 +1,8 @@
 //! The span of the first token of a statement, pattern or expression.
 //!
-//! Its attributes do not count, except on the few kinds that are left to syn, such as a closure or a literal.
+//! Attributes are skipped, except on the few kinds of node that fall back to syn, such as a closure or a literal.
 //!
-//! syn's `Spanned` prints a whole node to find its first token, which takes time quadratic in the depth of nesting.
+//! syn's `Spanned` is avoided because it prints the whole node, which takes time quadratic in the depth of nesting.
 
 use proc_macro2::Span;
 use syn::spanned::Spanned;

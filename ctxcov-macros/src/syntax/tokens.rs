@@ -24,7 +24,7 @@ pub fn as_group(token: &TokenTree, delimiter: Delimiter) -> Option<&Group> {
     }
 }
 
-/// A pair of braces, also if it is inside the invisible group of a `$body:block`.
+/// The token as a `{...}` group. It also looks inside the invisible group of a `$body:block`.
 pub fn as_block(token: &TokenTree) -> Option<Group> {
     match as_group(token, Delimiter::None) {
         Some(invisible) => match flattened(invisible.stream()).as_slice() {

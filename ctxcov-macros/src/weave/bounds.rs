@@ -1,9 +1,9 @@
 //! Has rustc say which impls cannot run a provided method, such as `fn copied(&self) where Self: Clone`.
 //!
-//! Two types go beside the trait, each with one method for each bounded method:
+//! Two types are added beside the trait. Each has one check method for each provided method that has bounds:
 //!
-//! - `Met<S>` has its method only if `S` meets the bounds. It derefs to `Unmet`.
-//! - `Unmet` always has its method, whose result is uninhabited.
+//! - `Met<S>` has the check method only if `S` meets the bounds. It derefs to `Unmet`.
+//! - `Unmet` always has the check method, and there it returns an uninhabited type.
 //!
 //! Each impl calls those methods on a `Met<Self>`, in code that never runs. If a call falls through to `Unmet`, rustc
 //! warns that what follows is unreachable, and the type that it prints names the impl and the method.
@@ -20,7 +20,7 @@ use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote_spanned};
 use syn::{GenericParam, Generics, ItemImpl, ItemTrait, TraitItemFn, TypeParamBound, WherePredicate};
 
-/// What a trait gains.
+/// The code that is added to a trait for the checks.
 #[derive(Default)]
 pub struct BoundChecks {
     /// The methods whose bounds are checked. rustc's warning names each by its index here.
@@ -33,7 +33,7 @@ pub struct BoundChecks {
 struct HiddenMethods {
     /// Returns the trait's `Unmet`, since an impl does not know the path of that type.
     get_checker: Ident,
-    /// Each impl overrides this one with its checks.
+    /// Each impl overrides this method with its checks.
     run_checks: Ident,
 }
 
@@ -47,7 +47,8 @@ impl HiddenMethods {
     }
 }
 
-/// Each impl makes `check_count` checks, so any beyond the bounded methods are made to pass.
+/// The methods and types that a trait needs for its checks. Each impl makes exactly `check_count` checks, so if there
+/// are fewer bounded methods, the spare checks always pass.
 pub fn for_trait<'a>(
     id: ItemId,
     check_count: usize,
@@ -88,7 +89,8 @@ pub fn for_trait<'a>(
     BoundChecks { checked_methods, hidden_methods, items_beside: checker_types(&met, &unmet, &where_clauses, span) }
 }
 
-/// `None` for a generic impl, whose bounds may hold for some arguments and not for others.
+/// The method that holds an impl's checks. `None` if the trait has no checks, or if the impl is generic: its bounds may
+/// then hold for some type arguments and not for others.
 pub fn for_impl(impl_id: ImplId, guess: &TraitGuess, header: &ItemImpl) -> Option<TokenStream> {
     let is_generic = header.generics.params.iter().any(|parameter| !matches!(parameter, GenericParam::Lifetime(_)));
     if is_generic || guess.bound_checks == 0 {
@@ -153,7 +155,8 @@ fn predicates_on_self(generics: &Generics, header: &ItemTrait, span: Span) -> Ve
             let single = quote_spanned!(span=> #lifetimes #bounded_ty: #bound);
             let tokens = leaf_tokens(single.clone());
             let names_parameter = tokens.iter().any(|token| parameters.iter().any(|name| is_word(token, name)));
-            // A projection needs `__S: Trait`, and the check has no arguments to give a generic trait.
+            // A bound such as `Self::Item: Clone` needs `__S: Trait`. For a generic trait that cannot be written, since
+            // the check does not know the trait's arguments.
             let lacks_trait_bound = is_trait_generic && has_projection(&tokens);
             if !names_parameter && !lacks_trait_bound {
                 found.push(replace_self(single, span));

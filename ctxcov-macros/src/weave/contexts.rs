@@ -91,7 +91,8 @@ impl<'a> Contexts<'a> {
         quote_spanned!(self.span=> #runtime::enter_in(#key, #slot_count, #(#contexts),*))
     }
 
-    /// The arguments that give a closure its implementor and instance. They name types alone, so it captures nothing.
+    /// The arguments that give a closure its implementor and instance. They name only types, so the closure
+    /// captures nothing more.
     pub fn for_closures(&self) -> TokenStream {
         let runtime = runtime(self.span);
         let method = self.impl_id_method();
@@ -101,7 +102,7 @@ impl<'a> Contexts<'a> {
         quote!(#implementor, #instance)
     }
 
-    /// A closure cannot name the type of an `impl Trait` parameter.
+    /// False if the function has an `impl Trait` parameter, since a closure cannot name that parameter's type.
     pub fn closures_know_instance(&self) -> bool {
         self.signature.opaque_parameters.is_empty()
     }

@@ -28,7 +28,7 @@ pub fn item(expansion: &mut Expansion, arguments: TokenStream, tokens: TokenStre
 
 /// Expands a user's attribute under `cargo ctxcov`. `tokens` is `item` as rustc gave it.
 ///
-/// Most have nothing left to do, because `weave` is expanded first and reads the attributes of its own item.
+/// Most attributes have nothing left to do, because `weave` is expanded first and reads the attributes of its item.
 pub fn annotation(
     expansion: &mut Expansion,
     annotation: &Annotation,

@@ -5,7 +5,7 @@ use ctxcov_protocol::names::{self, MACRO_CRATE, RUNTIME_CRATE};
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{format_ident, quote_spanned};
 
-/// A span that errors show at `place`, but whose names neither capture nor shadow the user's locals.
+/// A span for woven code. Errors in that code point at `place`, but its names cannot clash with the user's locals.
 pub fn hygienic(place: Span) -> Span {
     Span::mixed_site().located_at(place)
 }

@@ -31,7 +31,7 @@ struct Function<'a> {
     signature: Signature,
     directive: &'a Directive,
     container: &'a Container,
-    /// Its own, and those that it inherits.
+    /// The function's own annotations, and those that it inherits.
     annotations: Annotations,
     /// The span of the tokens that are woven in.
     span: Span,
@@ -80,7 +80,7 @@ fn has_goals(attributes: &ItemAttributes, container: &Container, name: &Ident) -
     attributes.is_measured && !container.is_skipped && !attributes.has_any(&["test", "bench"]) && !is_state_function
 }
 
-/// The error tells the user why the function can hold no probe.
+/// Parses the function's body. If the function can hold no probe, the error tells the user why.
 fn body_to_weave(
     build: &Build,
     directive: &Directive,
@@ -161,7 +161,8 @@ impl Function<'_> {
         Contexts::new(build, &sources, self.span)
     }
 
-    /// The probes of data flow have destructors, which a `const fn` cannot run.
+    /// False for a `const fn`, which cannot run the destructors of data flow's probes, and if those
+    /// probes are disabled.
     fn can_hold_flow_probes(&self) -> bool {
         !self.directive.for_function.disabled.dataflow && !self.item.has_qualifier("const")
     }
@@ -222,12 +223,13 @@ impl Function<'_> {
             files: sites.files,
             sites: sites.sites,
         };
-        // The key hashes all the rest, so copies that are woven alike share a key, and no others do.
+        // The key is a hash of the other fields, so two copies share a key only if they are woven alike.
         record.key = FunctionKey::of(&record);
         record
     }
 
-    /// Closures and data-flow probes read the key from this constant, since they are written before it is known.
+    /// Declares the constant that holds the function's key and slot count. The probes of closures and of data flow use
+    /// it, since they are woven before those values are known.
     fn key_constant(&self, key: FunctionKey, slot_count: u32) -> TokenStream {
         let runtime = runtime(self.span);
         let key = key.literal();

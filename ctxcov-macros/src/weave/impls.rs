@@ -1,4 +1,4 @@
-//! Weaves an impl: its methods, the hidden ones that return its id, and the code that reads its type's state.
+//! Weaves an impl: its methods, the hidden methods that return its id, and the code that reads its type's state.
 
 use super::emit::{IdLiteral, ImplIdMethods, hygienic, runtime};
 use super::expansion::Expansion;
@@ -143,7 +143,7 @@ fn type_name(self_type: &Type) -> Option<String> {
     }
 }
 
-/// The type's first token that is not punctuation. For a macro's `$type`, that is at the call.
+/// The type's first token that is not punctuation. For a macro's `$type`, that token is in the macro's call.
 fn type_start(self_type: &Type) -> Span {
     let tokens = flattened(self_type.to_token_stream());
     let first = tokens.iter().find(|token| !matches!(token, TokenTree::Punct(_)));

@@ -22,7 +22,7 @@ pub struct Members {
 
 struct Member {
     item: Item,
-    /// From the `weave` attribute that was taken off the item.
+    /// The arguments of the `weave` attribute that was taken off the item.
     arguments: Option<WeaveArguments>,
     is_compiled: bool,
     /// Whether it has an attribute that may be a macro, which could add or rename methods.
@@ -44,7 +44,7 @@ impl Members {
         self.methods().filter_map(Item::name).map(|name| unraw(&name)).collect()
     }
 
-    /// Whether only the expanded source can tell which methods there are.
+    /// Whether a macro may add or rename methods, so that only the expanded source can list them.
     pub fn may_gain_methods(&self) -> bool {
         self.compiled().any(|member| member.item.kind() == ItemKind::MacroCall || member.has_unknown_attribute)
     }

@@ -6,7 +6,7 @@
 //! |---|---|
 //! | `dispatch` | Chooses how to weave an item. |
 //! | `traits`, `impls` | Weave a trait or an impl. |
-//! | `members`, `bounds`, `types` | Weave the members of those, the checks of their bounds, and types with states. |
+//! | `members`, `bounds`, `types` | Weave a trait's or impl's members, bound checks, and types with states. |
 //! | `function`, `test_code` | Weave one function. |
 //! | `control`, `contexts` | Write the probes for statements and branches, and the code that reads contexts. |
 //! | `flow` | Writes the probes for data flow. |

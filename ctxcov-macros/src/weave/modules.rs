@@ -8,7 +8,7 @@ use crate::syntax::tokens::{as_group, is_word, with_contents};
 use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 
-/// What each `weave` attribute gains.
+/// The argument that is added to each `weave` attribute.
 enum Argument {
     /// The path of the forwarder depends on how deep in nested modules the attribute is.
     Context {
@@ -18,7 +18,7 @@ enum Argument {
     Fixed(TokenStream),
 }
 
-/// `arguments` are those of the annotation, as the user wrote them.
+/// Adds the annotation to each `weave` attribute in `module`. `arguments` are the annotation's, as the user wrote them.
 pub fn propagate(annotation: &Annotation, arguments: TokenStream, mut module: Item) -> TokenStream {
     let Some(body) = module.body() else { return module.into_token_stream() };
     let argument = match annotation {
@@ -50,7 +50,8 @@ impl Argument {
     }
 }
 
-/// `None` if the tokens hold no `weave` attribute. They are then not rebuilt, and so keep their grouping.
+/// Adds `argument` to each `weave` attribute in `tokens`. `None` if there is none: the caller then keeps the original
+/// tokens, since rebuilding them would lose their grouping.
 fn add_argument(tokens: TokenStream, module_depth: usize, argument: &Argument) -> Option<TokenStream> {
     let mut tokens: Vec<_> = tokens.into_iter().collect();
     let mut is_changed = false;

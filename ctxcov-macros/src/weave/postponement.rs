@@ -1,7 +1,7 @@
 //! Weaves a trait or impl only after its other attribute macros have read it.
 //!
-//! `#[automock]` would otherwise mock the hidden methods too. So the `weave` attributes come off the item and its
-//! methods, and one attribute that holds all their directives goes last on the item.
+//! `#[automock]` would otherwise mock the hidden methods too. So the `weave` attributes are removed from the item and
+//! its methods, and one attribute that holds all their directives is added after the item's other attributes.
 
 use super::arguments::WeaveArguments;
 use super::emit::macro_crate;

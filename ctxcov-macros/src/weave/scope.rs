@@ -1,7 +1,8 @@
 //! What a method needs to know about the impl or trait that it is in.
 //!
-//! A method that a macro call writes is woven in a later expansion than its impl. rustc expands depth first, so
-//! markers around the call can tell that expansion which scope it is in:
+//! A method that a macro call writes is woven in a later expansion than its impl. So the call is put between two
+//! markers. rustc expands depth first, so the method is woven after the first marker opens the scope, and before the
+//! second closes it:
 //!
 //! ```text
 //! impl Stack { scope! { 3 } getters!(); scope! {} }
@@ -28,7 +29,7 @@ pub struct Scope {
 pub struct Container {
     /// The impl's type, or the trait's name.
     pub owner: Option<String>,
-    /// Where the owner is written. For an impl that a macro writes for a `$type`, that is at the call.
+    /// Where the owner is written. If the owner is a macro's `$type`, this place is in the macro's call.
     pub owner_place: Option<Place>,
     pub implemented_trait: Option<String>,
     pub type_parameters: Vec<String>,
@@ -44,7 +45,7 @@ pub struct ProvidingTrait {
     pub id: ItemId,
     /// The trait with its own parameters as arguments, such as `Convert<'a,T>`.
     pub path: String,
-    /// Both required and provided.
+    /// The names of the trait's methods, both required and provided.
     pub methods: Vec<String>,
 }
 
@@ -55,7 +56,8 @@ pub struct AnnotatedType {
     pub claim: ClaimId,
     /// The state function's name. An enum that is its own state has none.
     pub state_function: Option<String>,
-    /// The enum that the state function returns, if the impl that holds the function is to call it.
+    /// The enum that the state function seems to return. Set if `impl ReadState` is to go beside the impl that defines
+    /// the state function.
     pub returned_enum: Option<ItemId>,
     pub counts_private_methods: bool,
 }

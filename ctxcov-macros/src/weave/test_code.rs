@@ -1,7 +1,7 @@
 //! Weaves a function of test code, which has no goals.
 //!
-//! It records the assertions that it reaches. With data flow on, it and its closures also clear what is pending, so
-//! that a value or call that passes through test code makes no pair.
+//! The function records the assertions that it reaches. With data flow on, the function and its closures also clear the
+//! pending result and call, so that a value or call that passes through test code makes no pair.
 
 use super::emit::{IdLiteral, hygienic, runtime};
 use super::flow::{self, ResultOrigin};

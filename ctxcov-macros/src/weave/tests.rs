@@ -25,7 +25,8 @@ pub fn sites(directive: &str, source: &str) -> String {
     sites_in(&build(), directive, source)
 }
 
-/// Each site as its kind and the first characters at its place. A site in a closure ends in `~`.
+/// Describes each site as its kind and the first characters at its place: `statement@let`. A site in a
+/// closure ends in `~`.
 pub fn sites_in(build: &Build, directive: &str, source: &str) -> String {
     let lines: Vec<_> = source.lines().collect();
     let describe = |site: &Site| {

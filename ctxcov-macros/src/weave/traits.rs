@@ -1,4 +1,4 @@
-//! Weaves a trait: its provided methods, and the hidden ones that tell which impl is running them.
+//! Weaves a trait: its provided methods, and the hidden methods that tell which impl is running them.
 
 use super::bounds::{self, BoundChecks};
 use super::emit::{ImplIdMethods, hygienic, runtime};
@@ -61,8 +61,8 @@ pub fn weave(expansion: &mut Expansion, directive: &Directive, mut item: Item) -
 fn default_id_methods(trait_id: ItemId, members: &Members, span: Span) -> TokenStream {
     let runtime = runtime(span);
     let ImplIdMethods { with_receiver, without_receiver } = ImplIdMethods::new(trait_id, span);
-    // Without `where Self: Sized`, a method that has no receiver stops the trait from being used as `dyn`. A trait that
-    // cannot be used so anyway goes without the bound, since it may need the method for an unsized type.
+    // Without `where Self: Sized`, a method that has no receiver stops the trait from being used as `dyn`. If the trait
+    // cannot be `dyn` anyway, the bound is left out, since an unsized implementor may need the method.
     let mut signatures = members.methods().map(Signature::of);
     let may_be_dyn = signatures.all(|signature| signature.receiver.is_some() || signature.bounds_self);
     let bound = may_be_dyn.then(|| quote_spanned!(span=> where Self: #runtime::Sized));

@@ -1,6 +1,6 @@
-//! The hidden impls that give a type its states. Each is of a trait in the runtime:
+//! The hidden impls that give a type its states. They implement three traits of the runtime:
 //!
-//! - `Annotated` confirms an impl's claim to be for this type.
+//! - `Annotated` confirms the guess that an impl is for this type.
 //! - `ReadState` calls the state function.
 //! - `StateName` gives the name of an enum's variant.
 
@@ -72,8 +72,8 @@ pub fn weave_unmarked(
     quote!(#tokens #state_name #states)
 }
 
-/// If the state function is among `methods`, writes the `impl ReadState` to go beside their impl. There the function
-/// is visible, and its bounds hold.
+/// If the state function is among `methods`, writes an `impl ReadState` to go beside the impl that holds them. There
+/// the state function is visible, and its bounds hold.
 pub fn read_state_beside_impl<'a>(
     expansion: &mut Expansion,
     header: &ItemImpl,
@@ -221,7 +221,7 @@ impl Definition {
     }
 }
 
-/// The name of the parameter by which an impl holds for every id.
+/// The name of the const parameter that makes an impl generic over an id, as in `impl<const __CTXCOV: u64>`.
 fn const_parameter(span: Span) -> Ident {
     Ident::new("__CTXCOV", span)
 }

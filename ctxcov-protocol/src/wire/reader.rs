@@ -10,7 +10,7 @@ pub struct Reader<'a> {
 #[derive(Debug, PartialEq, Eq)]
 pub struct DecodeError {
     expected: String,
-    /// The start of the text that stood there instead.
+    /// The start of the text that was found instead.
     found: String,
 }
 

@@ -6,9 +6,10 @@ use std::ops::{Bound, RangeBounds};
 /// A property that makes this many choices is taken to be in an endless loop.
 const MAX_CHOICES: usize = 10_000;
 
-/// Answers a property's questions. Only what is asked for is enumerated.
+/// Supplies a property's inputs. Each call, such as [`Choices::bool`], asks a question, and an exploration tries the
+/// answers in turn.
 ///
-/// Each answer adds to the input's depth, and the first one of each question adds nothing.
+/// The answers add up to the input's depth. The first answer to each question adds nothing.
 #[derive(Debug)]
 pub struct Choices {
     /// The answers to the first questions. Each later question gets the answer 0.
@@ -16,7 +17,7 @@ pub struct Choices {
     pub(super) questions: Vec<Question>,
     /// Each value that was drawn, as text. A finished list is one entry.
     drawn: Vec<String>,
-    /// The index in `drawn` at which each unfinished list starts. A panic inside `list` leaves one.
+    /// The index in `drawn` at which each unfinished list starts. A list stays unfinished if `item` panics.
     open_lists: Vec<usize>,
 }
 
@@ -72,7 +73,7 @@ impl Choices {
         if drawn.is_empty() { "(no choice)".to_owned() } else { drawn.join(", ") }
     }
 
-    /// An integer in `range`, those nearest to zero first. Each depth doubles how many have been tried.
+    /// An integer in `range`. Those nearest to zero are tried first, and each further depth doubles how many are tried.
     ///
     /// # Panics
     ///
@@ -99,7 +100,7 @@ impl Choices {
     ///
     /// # Panics
     ///
-    /// If there is none.
+    /// If `values` is empty.
     #[track_caller]
     pub fn one_of<T: Clone + Debug>(&mut self, values: &[T]) -> T {
         assert!(!values.is_empty(), "`one_of` takes at least one value");
@@ -108,7 +109,7 @@ impl Choices {
         value.clone()
     }
 
-    /// `false`, and then `true`.
+    /// A `bool`. `false` is tried first, and `true` adds one to the depth.
     #[track_caller]
     pub fn bool(&mut self) -> bool {
         self.one_of(&[false, true])
@@ -116,7 +117,8 @@ impl Choices {
 
     /// A list of what `item` draws. Each item adds one to the depth, besides its own choices.
     ///
-    /// For a sequence of operations, let `item` draw one and carry it out: it can then depend on those before it.
+    /// For a sequence of operations, have `item` draw an operation and carry it out. Each operation can then depend on
+    /// the earlier ones.
     #[track_caller]
     pub fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> T) -> Vec<T> {
         let start = self.drawn.len();
@@ -135,7 +137,7 @@ impl Choices {
     }
 }
 
-/// The numbers from `low` to `high` in the order 0, 1, -1, 2, -2, which goes on along one side when the other runs out.
+/// The number at `index` when `low..=high` is sorted by distance from zero. For `-1..=3` the order is 0, 1, -1, 2, 3.
 fn nth_nearest_to_zero(low: i128, high: i128, index: i128) -> i128 {
     let nearest = 0.clamp(low, high);
     let shorter_side = (high - nearest).min(nearest.saturating_sub(low));
@@ -149,7 +151,7 @@ fn nth_nearest_to_zero(low: i128, high: i128, index: i128) -> i128 {
     }
 }
 
-/// Replaces the entries from `start` on with one, such as `[1, 2]`.
+/// Joins the entries from `start` on into one entry in `brackets`, such as `[1, 2]`.
 fn group(drawn: &mut Vec<String>, start: usize, brackets: &str) {
     let parts = drawn.split_off(start).join(", ");
     drawn.push([&brackets[..1], &parts, &brackets[1..]].concat());

@@ -1,6 +1,6 @@
 //! Under `cargo ctxcov`, learns from the hit map what each input covers.
 //!
-//! This crate is then linked twice, as the user's dependency and for the probes. The two share only the map.
+//! This crate is then linked twice: as the user's dependency, and for the probes. The copies share only the hit map.
 
 use super::Choices;
 use crate::map::{self, Ending, Fact, RecordKind};
@@ -33,7 +33,7 @@ impl Guide {
         let mapping = current::mapping()?;
         let follows_coverage = mapping.header().guides_exploration.load(Relaxed) != 0;
         if follows_coverage {
-            // What the test ran before the exploration is no input's doing.
+            // Discard what the test hit before the exploration, so that no input is credited with it.
             take_goals(mapping);
         }
         Some(Self { mapping, follows_coverage, inputs: Vec::new(), cover_counts: HashMap::new() })
@@ -60,7 +60,7 @@ impl Guide {
         true
     }
 
-    /// Records how the search ended, with a set of inputs that covers as much and from which none can be dropped.
+    /// Records how the search ended, and a set of inputs that covers all that the search did, with no redundant input.
     pub fn report(mut self, ending: Ending, runs: usize, depth: u32) {
         let mut lines = String::new();
         for CoveringInput { description, goals } in self.inputs {
@@ -90,7 +90,7 @@ fn take_goals(mapping: Mapping) -> BTreeSet<Goal> {
                     add_goals(&mut goals, hash::mix(head.key, slot), entry);
                 }
             }
-            // A pair of data flow has one slot.
+            // A data-flow pair is a goal too. Its record has one slot.
             Some(RecordKind::Fact) if head.key != Fact::Assertion as u64 => {
                 for _ in take_hits(entry) {
                     add_goals(&mut goals, head.identity, entry);
@@ -102,7 +102,7 @@ fn take_goals(mapping: Mapping) -> BTreeSet<Goal> {
     goals
 }
 
-/// The slots that were hit since the last call. They stay hit for the subcommand.
+/// The slots that were hit since the last call. Each becomes `HIT_EARLIER`, which the subcommand still counts as a hit.
 fn take_hits(entry: Entry) -> impl Iterator<Item = u64> {
     let slots = (0..).zip(entry.body());
     slots.filter_map(|(slot, byte)| {
@@ -111,7 +111,7 @@ fn take_hits(entry: Entry) -> impl Iterator<Item = u64> {
     })
 }
 
-/// Adds a site by itself, and in each context of its record.
+/// Adds the goals of a site: one for the site alone, and one for each context in `entry`.
 fn add_goals(goals: &mut BTreeSet<Goal>, site: u64, entry: Entry) {
     goals.insert(site);
     for (kind, word) in (0..).zip(&entry.head().words) {

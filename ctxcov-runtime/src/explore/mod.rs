@@ -64,22 +64,25 @@ impl Explorer {
         Self { depth: 6, patience: 3, max_runs: 10_000 }
     }
 
-    /// The last depth to explore under `cargo test` and under mutation. Coverage may only lead further.
+    /// Sets the last depth to explore under `cargo test` and under mutation. A coverage run may go deeper, but
+    /// never stops sooner.
     pub fn depth(self, depth: u32) -> Self {
         Self { depth, ..self }
     }
 
-    /// Under `cargo ctxcov`, the search ends, past its depth, once this many depths in a row have reached no new goal.
+    /// Sets when a coverage run stops: once it is past [`Self::depth`], and this many depths in a row have
+    /// covered no new goal.
     pub fn patience(self, depths: u32) -> Self {
         Self { patience: depths, ..self }
     }
 
-    /// The search ends after this many inputs, wherever it is run. The smallest one is always tried.
+    /// Sets the most inputs to run, with or without `cargo ctxcov`. The smallest input is always run.
     pub fn most_runs(self, most_runs: usize) -> Self {
         Self { max_runs: most_runs.max(1), ..self }
     }
 
-    /// Runs `property` on each input in turn, the smallest first. It must make the same choices for the same answers.
+    /// Runs `property` on each input in turn, the smallest first. Given the same answers, `property` must ask
+    /// the same questions.
     ///
     /// # Panics
     ///
@@ -139,7 +142,7 @@ impl Explorer {
 struct Search {
     ending: Ending,
     runs: usize,
-    /// Of the last input that ran.
+    /// The depth of the last input that ran.
     depth: u32,
     /// The message to panic with.
     failure: Option<String>,

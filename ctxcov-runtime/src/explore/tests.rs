@@ -66,7 +66,7 @@ fn misuse_is_named() {
     assert!(failure(|choices| while !choices.bool() {}).contains("not in a loop"));
 }
 
-/// Explores a function that has a slot for each of 0, 1 to 3, and 4 to 7, and gives the exploration's record.
+/// Explores a function with three slots, for 0, for 1 to 3 and for 4 to 7, and returns the exploration's record.
 fn explore_measured(explorer: Explorer, instructions: &Instructions) -> Record<'static> {
     let map = TestMap::attached(instructions);
     explorer.run(|choices| {

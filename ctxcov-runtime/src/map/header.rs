@@ -4,7 +4,7 @@ use super::{CAPACITY, bytes_at};
 use std::mem::offset_of;
 use std::sync::atomic::AtomicU64;
 
-/// The map's first bytes. They change with its layout, since a test may link another release of this crate.
+/// The map's first bytes. Change them whenever the layout changes, since a test may link another release of this crate.
 pub(crate) const MAGIC: [u8; 8] = *b"ctxcov\0\x03";
 /// The most instructions that a seccomp program in the header may have.
 pub const MAX_FILTER_LENGTH: usize = 64;
@@ -14,19 +14,20 @@ pub const HEADER_SIZE: usize = size_of::<Header>();
 #[repr(C, align(8))]
 pub(crate) struct Header {
     magic: [u8; 8],
-    /// The bytes that records have reserved. It passes the capacity when the map is full.
+    /// How many bytes records have reserved. It exceeds the capacity once the map has overflowed.
     pub used_bytes: AtomicU64,
-    /// Not zero once a process has passed [`MAX_CONTEXTS`](super::MAX_CONTEXTS).
+    /// Not zero once a process has exceeded [`MAX_CONTEXTS`](super::MAX_CONTEXTS).
     pub too_many_contexts: AtomicU64,
     /// The number of the mutant that is on, plus one. Zero means that none is.
     pub mutant: AtomicU64,
     /// The calls and loop turns so far.
     pub turns: AtomicU64,
-    /// Zero allows any number.
+    /// The limit on `turns`, past which the test is killed. Zero means no limit.
     pub max_turns: AtomicU64,
     /// Not zero if coverage may decide when an exploration ends.
     pub guides_exploration: AtomicU64,
-    /// Not zero once a process has opened the map. It tells a test that hit no probe from a test that has none.
+    /// Not zero once a process has opened the map. This separates a test that hit no probe from one
+    /// built without probes.
     pub was_opened: AtomicU64,
     /// How many instructions of `filter` are in use.
     pub filter_length: u64,
@@ -51,13 +52,13 @@ pub struct Instructions<'a> {
 pub struct Totals {
     /// Whether any process of the test had probes and could reach the map.
     pub was_opened: bool,
-    /// The calls and loop turns that a mutation build counted, rounded down.
+    /// The calls and loop turns that a mutation build counted. Each thread reports only whole batches of them.
     pub turns: u64,
     /// How many bytes of the map, from its start, hold anything.
     pub used_size: usize,
 }
 
-/// A limit that a test passed, so that some of its hits are missing.
+/// A limit that a test exceeded, so that some of its hits are missing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Overflow {
     Capacity,

@@ -1,8 +1,8 @@
 //! The hit map: shared memory to which a test and its children append records, and which the subcommand reads once they
 //! have ended. The probes and the subcommand both compile this module.
 //!
-//! A map is a header and then records, each a head and a body. Only what ran takes room, and what was written outlives
-//! `abort` and SIGKILL. The layout is the same for 32 and 64 bits, since a test may be built for either.
+//! A map is a header followed by records, each with a head and a body. Only code that ran takes room, and the records
+//! survive `abort` and SIGKILL. The layout is the same for 32 and 64 bits, since a test may be built for either.
 
 mod header;
 mod read;

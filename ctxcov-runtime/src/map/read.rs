@@ -7,13 +7,14 @@ use std::mem::offset_of;
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Record<'a> {
-    /// The probes of one function in one set of contexts. A slot that was hit is not zero.
+    /// The hits of one function in one set of contexts. `slots` has a byte for each slot, which is 0 unless it was hit.
     Row {
         function: u64,
         contexts: Contexts,
         slots: &'a [u8],
     },
-    /// A context's value. A list is a chain of texts, each naming the one before it.
+    /// A context's value. In a list, such as an instance's type arguments, `previous` is the id of the text before this
+    /// one. Otherwise it is 0.
     Text {
         id: u64,
         previous: u64,
@@ -30,7 +31,7 @@ pub enum Record<'a> {
         fact: Fact,
         ids: [u64; 2],
     },
-    /// `inputs` has a line for each input.
+    /// How one exploration ended. `inputs` has a line for each input that its coverage needs.
     Exploration {
         ending: Ending,
         runs: u64,
@@ -39,14 +40,14 @@ pub enum Record<'a> {
     },
 }
 
-/// A number that no probe writes, so the map has been overwritten.
+/// An error: the map holds a number that no probe writes, so something else has overwritten it.
 #[derive(Debug, PartialEq, Eq)]
 pub struct UnknownValue {
     what: &'static str,
     number: u64,
 }
 
-/// The records that were written whole. One that a killed process left unfinished is passed over.
+/// The complete records of a map. A record that a killed process left unfinished is skipped.
 pub fn records(map: &[u8]) -> impl Iterator<Item = Result<Record<'_>, UnknownValue>> {
     let mut rest = map.get(HEADER_SIZE..).unwrap_or_default();
     std::iter::from_fn(move || {

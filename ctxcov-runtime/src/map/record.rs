@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU32, AtomicU64};
 
 /// What a probe writes into its slot.
 pub(crate) const HIT: u8 = 1;
-/// What an exploration turns a [`HIT`] into, to see whether the next input hits the slot again.
+/// An exploration replaces each [`HIT`] with this value, to see whether the next input hits the slot again.
 pub(crate) const HIT_EARLIER: u8 = 2;
 
 /// The fixed part of a record. A body of `length` bytes follows it.
@@ -16,8 +16,8 @@ pub(crate) struct Head {
     pub length: u32,
     /// The hash by which a probe finds the record again.
     pub identity: u64,
-    /// The address of the next record in the same hash bucket, which is valid only in the process that wrote it. It
-    /// is no pointer, whose size would differ between platforms.
+    /// The address of the next record in the same hash bucket. It is valid only in the process that wrote it. It is a
+    /// `u64` because the size of a pointer differs between platforms.
     pub next_address: AtomicU64,
     pub key: u64,
     pub words: [AtomicU64; 5],
@@ -27,12 +27,12 @@ const _: () = assert!(offset_of!(Head, key) == 24 && size_of::<Head>() == 72);
 
 pub(crate) type Words = [u64; 5];
 
-/// Bodies are padded, so that each head is aligned.
+/// The size of a whole record. The body is padded, so that the next head is aligned.
 pub(crate) const fn record_size(body_length: usize) -> usize {
     size_of::<Head>() + body_length.next_multiple_of(8)
 }
 
-/// Declares an enum that is written into the map as a number, with the way back from that number.
+/// Declares an enum that is written into the map as a number, and a `from_number` that reads it back.
 macro_rules! numbered_enum {
     (
         $(#[$attribute:meta])*
@@ -54,16 +54,16 @@ macro_rules! numbered_enum {
 }
 
 numbered_enum! {
-    /// What the parts of a record hold.
+    /// The kind of a record, which decides what its key, words and body hold.
     pub(crate) enum RecordKind {
-        /// The key is a function's, the words are its [`Contexts`], and the body has a byte for each slot.
+        /// The key is the function's key, the words are its [`Contexts`], and the body has a byte for each slot.
         Row = 1,
         /// The identity is the text's id, the key is the id of the text before it in a list, and the body is the text.
         Text = 2,
         /// The key is a state or context function's id. The words count its calls that started and that ended, and
         /// say whether one panicked.
         ContextCalls = 3,
-        /// The key is a value that the writing process looks up again. The subcommand passes over it.
+        /// The key is a value that the writing process stores for its own use. The subcommand skips the record.
         Memo = 4,
         /// The key is a [`Fact`], and the first two words are the ids that it is about.
         Fact = 5,
@@ -79,8 +79,8 @@ numbered_enum! {
         Assertion = 0,
         /// The ids are of a closure, and of the call that applied it.
         Application = 1,
-        /// The ids are of a constructor, and of the receiver of its value. Where no constructor is known, the first is
-        /// that of the function that returned the value, or zero.
+        /// The ids are of a constructor, and of the receiver of its value. If the constructor is unknown, the first id
+        /// is that of the function that returned the value, or else zero.
         Reception = 2,
     }
 }
@@ -99,7 +99,7 @@ numbered_enum! {
 /// The contexts in which a function was entered. Each is the id of a text, or zero for none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Contexts {
-    /// An impl's id. Only where the impl has none is it a text: the name of its type.
+    /// An impl's id. For an impl that was not woven, it is the id of a text: the name of the impl's type.
     pub implementor: u64,
     pub state: u64,
     pub thread: u64,

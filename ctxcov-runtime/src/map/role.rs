@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-/// Starts the text of a [`Role::Unnamed`]. No thread's name can hold it.
+/// Starts the text of a [`Role::Unnamed`]. A thread's name cannot contain this character.
 const UNNAMED_MARK: char = '\0';
 const FIRST_MARK: char = '\u{1}';
 const SECOND_MARK: char = '\u{2}';
@@ -20,8 +20,8 @@ pub enum Role<'a> {
     },
 }
 
-/// Which of its process's threads a thread is. A test may give a thread any name, even `main` or its own, but the
-/// real main thread is the first, and the one on which libtest runs the test is the second.
+/// When a thread was started, among those of its process. The main thread is the first, and libtest's thread for the
+/// test is the second. Names cannot identify these two, since a test may give any thread the same name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StartOrder {
     First,
@@ -30,7 +30,7 @@ pub enum StartOrder {
 }
 
 impl<'a> Role<'a> {
-    /// Writes a name [`without_numbers`]. It does not allocate.
+    /// Writes the role's text, with a name passed through [`without_numbers`]. It does not allocate.
     pub(crate) fn write(self, text: &mut impl Write) -> io::Result<()> {
         match self {
             Self::Named { name, order } => {

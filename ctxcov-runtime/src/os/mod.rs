@@ -19,7 +19,7 @@ pub(crate) fn kill_process_group() -> ! {
     std::process::abort()
 }
 
-/// Opens the map before `main`, so that a test which reaches no probe still shows that it has them.
+/// Opens the map before `main`, so that even a test that reaches no probe shows that it was built with probes.
 ///
 /// Only the copy of this crate that the subcommand links does so. A test that calls `explore` has a second copy.
 #[cfg(all(unix, ctxcov_toolkit))]

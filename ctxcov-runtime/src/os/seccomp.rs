@@ -18,12 +18,12 @@ const PR_SET_DUMPABLE: c_int = 4;
 const PR_SET_SECCOMP: c_int = 22;
 const PR_SET_NO_NEW_PRIVS: c_int = 38;
 const SECCOMP_MODE_FILTER: c_ulong = 2;
-/// On x86 and Arm, the only processors for which the subcommand writes a filter.
+/// The signal's number on x86 and Arm, the only processors for which the subcommand writes a filter.
 const SIGSYS: c_int = 31;
 const ZERO: c_ulong = 0;
 const ONE: c_ulong = 1;
 
-/// A process that cannot install the filter ends as if the filter had stopped it.
+/// Installs the filter. If that fails, the process raises SIGSYS, as if the filter had stopped it.
 pub(super) fn install(instructions: &[u64]) {
     let program = Program { length: instructions.len() as c_ushort, instructions: instructions.as_ptr() };
     // SAFETY: each argument is as wide as the `unsigned long` that `prctl` reads. The kernel only reads `program` and

@@ -33,8 +33,8 @@ const SIGKILL: c_int = 9;
 
 /// Maps the running test's hit map for the rest of the process, if there is one.
 ///
-/// The inherited descriptor serves a child whose environment was emptied, and the path one whose descriptors were
-/// closed. The descriptor comes first, so that the environment is seldom read.
+/// There are two ways to the map, since a child may have lost either its descriptors or its environment. The inherited
+/// descriptor is tried first, so that the environment is seldom read.
 pub(crate) fn open_map() -> Option<Mapping> {
     map_descriptor(map::descriptor(getdtablesize())).or_else(map_path_in_environment)
 }
@@ -42,7 +42,7 @@ pub(crate) fn open_map() -> Option<Mapping> {
 /// `None` unless `descriptor` is open on a hit map.
 fn map_descriptor(descriptor: c_int) -> Option<Mapping> {
     let mut magic = [0; MAGIC.len()];
-    // SAFETY: the buffer has the size given. Reading at an offset changes nothing about a descriptor of the test's own.
+    // SAFETY: the buffer has the size given. If the descriptor is the test's own, `pread` does not move its offset.
     unsafe { pread(descriptor, magic.as_mut_ptr().cast(), magic.len(), 0) };
     if magic != MAGIC {
         return None;
@@ -67,15 +67,16 @@ fn map_path(path: &CStr) -> Option<Mapping> {
     mapping
 }
 
-/// In the copy that holds the probes. `std::env::var_os` would call the user's allocator, which may have probes.
+/// The version for the copy of this crate that holds the probes. It avoids `std::env::var_os`, which would call the
+/// user's allocator, and that may have probes.
 #[cfg(ctxcov_toolkit)]
 fn map_path_in_environment() -> Option<Mapping> {
     unsafe extern "C" {
         fn getenv(name: *const c_char) -> *const c_char;
     }
     // SAFETY: `getenv` races only with a change to the environment. `BEFORE_MAIN` opens the map, so this runs while the
-    // program is loaded, before the test has a thread. In a library that is loaded later, it is a read by C code like
-    // any other, which the caller of the unsafe `set_var` has promised does not happen meanwhile.
+    // program is loaded, before the test starts a thread. A library that is loaded later is covered by the contract of
+    // `set_var`: its caller promises that no C code reads the environment meanwhile.
     let path = unsafe {
         let path = NonNull::new(getenv(PATH_VARIABLE.as_ptr()).cast_mut())?;
         CStr::from_ptr(path.as_ptr())
@@ -83,7 +84,8 @@ fn map_path_in_environment() -> Option<Mapping> {
     map_path(path)
 }
 
-/// In the copy that `explore` uses. That runs among the test's threads, so it takes the standard library's lock.
+/// The version for the copy of this crate that `explore` uses. It runs among the test's threads, so it reads the
+/// environment under the standard library's lock.
 #[cfg(not(ctxcov_toolkit))]
 fn map_path_in_environment() -> Option<Mapping> {
     let path = std::env::var_os(PATH_VARIABLE.to_str().ok()?)?;

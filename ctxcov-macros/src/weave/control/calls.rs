@@ -60,7 +60,7 @@ fn method_of_self_by_path<'a>(call: &'a ExprCall, trait_name: &str) -> Option<&'
     is_on_self.then_some(method)
 }
 
-/// `self`, or a reborrow of it such as `&*self` or, for a pinned one, `self.as_mut()`.
+/// Whether the expression is `self` or a reborrow of it, such as `&*self`, or `self.as_mut()` for a pinned `self`.
 fn is_self(expression: &Expr) -> bool {
     match expression {
         Expr::Path(path) => path.path.is_ident("self"),

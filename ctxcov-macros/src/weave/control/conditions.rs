@@ -1,7 +1,8 @@
 //! Probes for conditions: the operands of `&&` and `||`.
 //!
-//! A `let` in a chain has no value for a probe to test. So it puts its failure's slot in a variable as it starts, and
-//! clears that if it matches. The code that runs when the chain fails hits any slot left in the variable.
+//! A `let` in a chain has no value for a probe to test. So the slot of its failure is stored in a variable
+//! before the `let`, and cleared if the pattern matches. The code that runs when the chain fails hits any slot
+//! left in the variable.
 
 use super::expressions::RightOperand;
 use super::weaver::Weaver;
@@ -31,8 +32,8 @@ impl Weaver<'_, '_> {
         Some(self.hit_statement(failed_let))
     }
 
-    /// Gives each leaf operand of an `&&` or `||` its two outcomes. A `let` gets them only if there is a variable
-    /// `failed_let` for it.
+    /// Gives each leaf operand of an `&&` or `||` a true and a false outcome. A `let` operand gets them only if the
+    /// variable `failed_let` is given.
     pub fn weave_operands(&mut self, operation: &mut Expr, failed_let: Option<&Ident>) {
         let Expr::Binary(binary) = operation else { return };
         let right = RightOperand::before_weaving(&binary.right);
@@ -47,7 +48,7 @@ impl Weaver<'_, '_> {
 
     fn weave_leaf_operand(&mut self, operand: &mut Expr, operator: BinOp, failed_let: Option<&Ident>) {
         let start = starts::of_expression(operand);
-        // In `$a && $b`, only the operator has a place in the function's own text.
+        // In `$a && $b`, only the operator is in the function's own text, so the site may need the operator's place.
         let tokens = if self.sites.is_in_macro() { quote!(#operand #operator) } else { TokenStream::new() };
         self.visit_expr_mut(operand);
         let is_let = matches!(operand, Expr::Let(_));
@@ -82,7 +83,7 @@ impl Weaver<'_, '_> {
     }
 }
 
-/// The `&&` or `||` that an operand consists of, under any parentheses and `!`.
+/// The `&&` or `||` inside an operand such as `(a || b)` or `!(a && b)`.
 fn nested_operation(operand: &mut Expr) -> Option<&mut Expr> {
     let operand = ungrouped(operand);
     match operand {

@@ -84,7 +84,7 @@ impl Weaver<'_, '_> {
         }
     }
 
-    /// Returns an extra arm to put after this one, if its guard needs that.
+    /// Weaves an arm. If it has an `if let` guard, returns an extra arm to put after it.
     fn weave_arm(&mut self, arm: &mut Arm) -> Option<Arm> {
         let slot = self.sites.new_slot();
         let Arm { pat, fat_arrow_token, .. } = &*arm;
@@ -103,8 +103,8 @@ impl Weaver<'_, '_> {
 
     /// Weaves an `if let` guard, which has no value for a probe to test.
     ///
-    /// The guard puts its failure's slot in a variable as it starts, and clears that if it holds. The arm that is
-    /// returned goes next. It hits any slot left in the variable, and never matches.
+    /// The slot of the guard's failure is stored in a variable before the guard, and cleared if the guard holds. The
+    /// caller puts the returned arm next. That arm hits any slot left in the variable, and never matches.
     fn weave_let_guard(&mut self, guarded: &mut PatGuard, arm_slot: Slot) -> Arm {
         self.sites.add(SiteKind::GuardTrue, guarded.if_token.span, arm_slot);
         let failure = self.sites.add_with_new_slot(SiteKind::GuardFalse, guarded.if_token.span);
@@ -134,7 +134,8 @@ impl Weaver<'_, '_> {
         }
     }
 
-    /// For a `let else`, returns the slot to hit after it.
+    /// Weaves a `let`. For a `let else`, returns the slot of its success, which the caller must hit
+    /// after the statement.
     pub fn weave_let(&mut self, local: &mut Local) -> Option<Slot> {
         let initialiser = local.init.as_mut()?;
         self.visit_expr_mut(&mut initialiser.expr);

@@ -10,7 +10,7 @@ use proc_macro2::Span;
 use quote::quote_spanned;
 use syn::{Expr, Stmt};
 
-/// What must be known of the right operand of an `&&` or `||`, and cannot be seen once it is woven.
+/// Facts about the right operand of an `&&` or `||`. They are read before weaving, which hides them.
 pub struct RightOperand {
     start: Span,
     contains_let: bool,
@@ -25,7 +25,7 @@ impl RightOperand {
 impl Weaver<'_, '_> {
     /// Adds a site for an expression that runs whenever `slot` is hit.
     pub fn add_expression_site(&mut self, start: Span, slot: Slot) {
-        // A block at the function's own place is not the user's: the probes of data flow added it.
+        // A block at the place of the function's `fn` was added by the probes of data flow, so it gets no site.
         if self.measures_dataflow() && position_of(start) != position_of(self.span) {
             self.sites.add(SiteKind::Expression, start, slot);
         }

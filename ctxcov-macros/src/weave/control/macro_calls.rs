@@ -71,7 +71,8 @@ impl Weaver<'_, '_> {
         Some(if self.sites.slot_count() == slots_before { original } else { quote!(#woven #message) })
     }
 
-    /// The arguments that make `assert!` fail with the text of its unwoven condition, which tests may compare.
+    /// The message arguments for a woven `assert!`. They quote the original condition, since a test may
+    /// check the message.
     fn default_assert_message(&self, condition: &Argument) -> TokenStream {
         let Argument { value, separator } = condition;
         let comma = separator.is_none().then(|| quote!(,));

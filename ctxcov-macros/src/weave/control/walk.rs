@@ -48,7 +48,7 @@ impl Weaver<'_, '_> {
                 continue;
             }
             if !self.has_goals(ast::statement_attributes(&statement)) {
-                // A statement without goals may still leave the block.
+                // A statement without goals may still jump out of the block, so the next one needs its own probe.
                 just_hit = None;
                 statements.push(statement);
                 continue;
@@ -65,7 +65,7 @@ impl Weaver<'_, '_> {
         self.sites.dominator = outer_dominator;
     }
 
-    /// For a `let else`, returns the slot to hit after it.
+    /// Weaves a statement. For a `let else`, returns the slot of its success, which must be hit after the statement.
     fn weave_statement(&mut self, statement: &mut Stmt, slot: Slot) -> Option<Slot> {
         self.sites.set_dominator(slot);
         let start = starts::of_statement(statement);
@@ -110,7 +110,7 @@ impl Weaver<'_, '_> {
 
     /// Weaves code that may run later, and returns the statements that must go first in it.
     ///
-    /// Those open a frame of its own, because a closure that used the function's frame would capture it.
+    /// Those statements give the code its own frame, because a closure that used the function's frame would capture it.
     /// `closure_site` is the place of a closure whose applications data flow records.
     fn weave_deferred(&mut self, closure_site: Option<Span>, weave: impl FnOnce(&mut Self, Entry)) -> Stmt {
         let was_deferred = std::mem::replace(&mut self.sites.is_deferred, true);

@@ -13,9 +13,9 @@ use syn::{Attribute, Block, Expr, Stmt, Token};
 pub struct Options<'a> {
     /// The span of the tokens that are woven in.
     pub span: Span,
-    /// If false, every probe is a statement. Those nearly always compile.
+    /// Whether a probe may wrap an expression. If not, every probe is a statement, which nearly always compiles.
     pub wraps_expressions: bool,
-    /// The macros of the workspace that turn their input into text, whatever their names suggest.
+    /// The workspace's macros that `stringify!` their input. They get no probes, even if named like a known macro.
     pub quoting_macros: &'a [String],
     /// Set for a provided method.
     pub sibling_methods: Option<SiblingMethods<'a>>,
@@ -51,7 +51,8 @@ pub struct Weaver<'a, 'build> {
     pub frame: Ident,
     /// Whether a closure or `async` block has been woven.
     pub has_closures: bool,
-    /// The `?` that ends the latest statement, if one does. It skips no part of that statement.
+    /// The `?` that ends the latest statement, if any. Its early return skips no part of the statement, so it gets no
+    /// expression site.
     pub final_question_mark: Option<Position>,
     /// The variables to declare at the start of the innermost function or closure. Each holds a slot to hit later.
     pub slot_variables: Vec<Ident>,
@@ -81,7 +82,7 @@ impl<'a, 'build> Weaver<'a, 'build> {
         self.expansion.build.config.is_present(attributes)
     }
 
-    /// `slot` is a [`Slot`], or a variable that holds one.
+    /// The call that hits `slot`, which is a [`Slot`] or a variable that holds one.
     pub fn hit(&self, slot: impl ToTokens) -> TokenStream {
         let Self { runtime, frame, .. } = self;
         quote_spanned!(self.span=> #runtime::hit(#frame, #slot))

@@ -1,6 +1,6 @@
 //! Probes for `dataflow.closure`: the calls that may apply a closure.
 //!
-//! Such a call tells the runtime its id just before it is made, and the closure takes that id as it starts.
+//! Such a call gives the runtime its site's id just before it is made. The closure takes that id as it starts.
 
 use super::weaver::{FlowWeaver, Probe};
 use crate::syntax::ast::{as_name, ungrouped};
@@ -17,7 +17,7 @@ impl FlowWeaver<'_> {
         let Expr::Call(call) = expression else { return };
         let is_local = as_name(&mut call.func).is_some_and(|name| self.locals.is_in_scope(&name));
         let callee = ungrouped(&mut call.func);
-        // These are a function, a closure that is called where it is written and goes nowhere else, and a probe.
+        // No site is needed to call a named function, a closure literal such as `(|| 1)()`, or a probe.
         if matches!(callee, Expr::Path(_) | Expr::Closure(_) | Expr::Verbatim(_)) && !is_local {
             self.visit_expr_mut(&mut call.func);
             for argument in &mut call.args {
@@ -35,7 +35,8 @@ impl FlowWeaver<'_> {
         let type_name = self.new_variable("");
         let runtime = runtime(self.span);
         let announcement = quote_spanned!(self.span=> #runtime::about_to_call(#id, #type_name));
-        // Any woven code that ran after the announcement would clear it. So it follows the last operand that runs code.
+        // Any woven code that ran after the announcement would clear it. So the announcement follows the last
+        // operand that runs code.
         let last_active_operand = match last_active_argument {
             Some(index) => Some(&mut call.args[index]),
             None => (!callee_is_inert).then_some(&mut *call.func),

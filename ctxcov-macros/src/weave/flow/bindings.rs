@@ -12,7 +12,7 @@ use syn::{Expr, LocalInit, Pat, PatIdent};
 const READ_ONLY_METHODS: &[&str] = &["as_deref", "as_ref", "clone", "is_err", "is_none", "is_ok", "is_some"];
 
 impl FlowWeaver<'_> {
-    /// Returns a statement to put before the `let`.
+    /// Weaves a `let`. Returns a statement to put before it, if one is needed.
     pub fn weave_let(&mut self, local: &mut syn::Local) -> Option<TokenStream> {
         let pattern = if let Pat::Type(typed) = &mut local.pat { &mut *typed.pat } else { &mut local.pat };
         let has_else = local.init.as_ref().is_some_and(|initialiser| initialiser.diverge.is_some());
@@ -51,7 +51,7 @@ impl FlowWeaver<'_> {
         tag.map(|tag| quote_spanned!(self.span=> #tag = 0;))
     }
 
-    /// A pattern with `ref mut` borrows the local that it matches.
+    /// Stops following the local `matched` if `pattern` borrows it with `ref mut`.
     pub fn note_ref_mut(&mut self, pattern: &Pat, matched: &mut Expr) {
         if let Some(name) = as_name(matched)
             && pattern.to_token_stream().to_string().contains("ref mut")

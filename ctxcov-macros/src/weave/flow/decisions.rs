@@ -1,4 +1,5 @@
-//! `if`, `match` and `?`: each may receive a value, and the first two pass their destination on to their branches.
+//! Data flow through `if`, `match` and `?`. Each may be a receiver. The value of an `if` or `match` is that of a
+//! branch, so its destination is passed down to each branch.
 
 use super::points::RegionKind;
 use super::weaver::{Destination, FlowWeaver, Probe};

@@ -19,7 +19,7 @@ pub enum Source {
     Constructor(Slot),
     /// A function, by the path that names it. A method of `self` has the path `Self::method`.
     Call(String),
-    /// A local, as it is at some point.
+    /// The value that a local has at a given point.
     Local(LocalId, ProgramPoint),
 }
 
@@ -40,7 +40,7 @@ pub struct Locals {
     all: Vec<Local>,
     /// Innermost last.
     pub in_scope: Vec<LocalId>,
-    /// How many closures and `async` blocks are around the point of the walk.
+    /// How many closures and `async` blocks enclose the code being walked.
     pub closure_depth: usize,
     pub point: ProgramPoint,
     /// For each local, whether to follow it. `None` in the trial pass, which follows all that it can.
@@ -54,7 +54,7 @@ struct Local {
     tag: Option<Ident>,
     /// The sources found so far for the assignment that is being walked.
     pending_sources: Vec<Source>,
-    /// The first is its `let`.
+    /// The local's assignments in source order. The first is its `let`.
     assignments: Vec<Assignment>,
     /// Whether its value goes to a receiver, or is returned.
     is_read: bool,
@@ -74,7 +74,7 @@ impl Local {
 }
 
 impl Locals {
-    /// After the trial pass, starts again, to follow only the locals that are worth it.
+    /// The state for the final pass. It follows only the locals that this trial pass found worth following.
     pub fn for_final_pass(self) -> Self {
         Self { to_follow: Some(self.all.iter().map(Local::is_worth_following).collect()), ..Self::default() }
     }
@@ -84,7 +84,8 @@ impl Locals {
         self.to_follow.as_ref().is_none_or(|to_follow| to_follow.get(self.all.len()) == Some(&true))
     }
 
-    /// Numbers a local. The caller adds it to `in_scope` after its initialiser, which may name an older namesake.
+    /// Numbers a local. The caller adds it to `in_scope` only after the initialiser, since in `let a = a + 1` the
+    /// second `a` is an older local.
     pub fn declare(&mut self, name: &Ident, mutability: Mutability, tag: Option<Ident>) -> LocalId {
         self.all.push(Local {
             name: name.to_string(),
@@ -114,7 +115,8 @@ impl Locals {
         self.find(name).is_some()
     }
 
-    /// `None` also for a local outside the current closure, since naming its tag would add a capture.
+    /// The followed local that `name` means. `None` also for a local outside the current closure, since naming its tag
+    /// would add a capture.
     pub fn followed(&self, name: &Ident) -> Option<FollowedLocal> {
         let id = self.find(name)?;
         let local = self.get(id);
@@ -126,7 +128,7 @@ impl Locals {
     pub fn resolve(&self, source: &Source) -> Vec<Source> {
         let Source::Local(id, read) = source else { return vec![source.clone()] };
         let assignments = &self.get(*id).assignments;
-        // The last assignment that always runs first replaces all before it.
+        // The last assignment that always runs before the read overwrites all earlier ones.
         let barrier = assignments.iter().map(|assignment| &assignment.point).rfind(|point| point.dominates(read));
         let may_reach = |point: &ProgramPoint| barrier.is_none_or(|barrier| point.may_reach(read, barrier));
         let reaching = assignments.iter().filter(|assignment| may_reach(&assignment.point));
@@ -151,7 +153,7 @@ impl Locals {
         Source::Local(id, self.point.advance())
     }
 
-    /// For a local that may have been borrowed mutably.
+    /// Stops following the local `name` if it is `mut`. Call this where it may be borrowed mutably.
     pub fn stop_following_if_mutable(&mut self, name: &Ident) {
         if let Some(id) = self.find(name) {
             let local = self.get_mut(id);
@@ -159,12 +161,13 @@ impl Locals {
         }
     }
 
-    /// For code that is not walked, and that may change the locals that it names.
+    /// Stops following each `mut` local that `tokens` name. This is for code that is not walked and may change them.
     pub fn stop_following_mutable_in(&mut self, tokens: TokenStream) {
         visit_names(tokens, &mut |name| self.stop_following_if_mutable(name));
     }
 
-    /// For code that is not walked, and that may also shadow or initialise the locals that it names.
+    /// Stops following each local that `tokens` name. This is for code that is not walked and may change, shadow or
+    /// initialise them.
     pub fn stop_following_all_in(&mut self, tokens: TokenStream) {
         visit_names(tokens, &mut |name| {
             if let Some(id) = self.find(name) {

@@ -1,7 +1,7 @@
 //! Probes for data flow.
 //!
-//! They are woven before the probes of control flow. Each is a call that starts where the user's expression does, so
-//! every other site stays as it would be without data flow.
+//! They are woven before the probes of control flow. Each is a call whose first token has the place of the user's
+//! expression, so the sites of control flow keep their places.
 //!
 //! One recursive visitor, `weaver::FlowWeaver`, writes them. Its methods are in `walk`, `bindings`, `decisions`,
 //! `values` and `applications`.

@@ -1,4 +1,4 @@
-//! The order of things in a body, which says what assignments a use of a local may see.
+//! Points in a function's body. Their order decides which assignments may reach a use of a local.
 
 /// A point in the walk through a body.
 #[derive(Clone, Default)]
@@ -45,7 +45,8 @@ impl ProgramPoint {
 
     /// Whether a path may lead from this point to `other` without passing `barrier`, which dominates `other`.
     ///
-    /// That is so if this point lies between the two, or if it shares a loop with `other` that `barrier` is outside of.
+    /// That is so if this point lies between `barrier` and `other`, or if one loop contains this point and `other`
+    /// but not `barrier`.
     pub fn may_reach(&self, other: &Self, barrier: &Self) -> bool {
         let is_between = (barrier.step..other.step).contains(&self.step);
         let shared = self.regions.iter().zip(&other.regions).take_while(|(own, others)| own == others);

@@ -1,7 +1,7 @@
-//! The statements that keep a function from passing on what is pending.
+//! The statements at the start of a function that clear the runtime's pending result and pending call.
 //!
-//! A result waits in the runtime for its receiver, and a call waits for its closure. They make a pair only if they meet
-//! directly, so any woven code that runs in between clears them.
+//! The runtime holds a function's result until a receiver takes it, and a call until its closure starts. A pair counts
+//! only if no other woven code runs in between, so each woven function clears both.
 
 use crate::environment::Build;
 use crate::syntax::item::Item;
@@ -27,8 +27,8 @@ pub fn clear_pending(build: &Build, span: Span) -> Option<TokenStream> {
 
 /// The statements that go first in a function. `None` unless data flow is measured.
 ///
-/// A function that does not report its result gets an `ExitGuard`, so that the result of its last call does not pass
-/// for its own.
+/// A function that does not report its result gets an `ExitGuard`, so that the result of its last call is not
+/// mistaken for its own.
 pub fn prologue(build: &Build, function: &Item, result: ResultOrigin) -> Option<TokenStream> {
     let span = hygienic(function.keyword().span());
     let clear_pending = clear_pending(build, span)?;

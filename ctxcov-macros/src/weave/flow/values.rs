@@ -15,7 +15,7 @@ use syn::{Expr, ExprAwait, ExprCall, ExprMethodCall, ExprParen, ExprPath, ExprRe
 
 /// The function or method that a call calls.
 struct Callee {
-    /// As the manifest names it. See [`Source::Call`].
+    /// The callee's path, as the manifest has it. See [`Source::Call`].
     path: String,
     /// A block to evaluate before the call.
     preparation: TokenStream,
@@ -54,7 +54,7 @@ impl FlowWeaver<'_> {
     fn weave_origin(&mut self, expression: &mut Expr, destination: &Destination) -> Origin {
         // Weaving changes the expression, so it is looked at first.
         let variant = variant_name(expression).map(Ident::span);
-        // A result keeps its origin through a recursive call alone.
+        // When a function returns the value of a call, the value keeps its origin only if the call is recursive.
         let follows_calls = !matches!(destination, Destination::Result) || is_call_of(expression, self.function.name);
         let callee = if follows_calls { self.callee(expression) } else { None };
         let local = as_name(expression).and_then(|name| self.locals.followed(&name));
@@ -120,7 +120,8 @@ impl FlowWeaver<'_> {
 
     /// Weaves the value that the `match`, `if let`, `let else` or `?` at `keyword` receives.
     ///
-    /// Passing a local through a probe would move it. So for a local this returns a probe, for the caller to run first.
+    /// Passing a local through a probe would move it. So if the value is a local, this returns a separate probe, which
+    /// the caller must run before the receiver.
     pub fn weave_received(&mut self, value: &mut Expr, keyword: Span) -> Option<TokenStream> {
         let callee = self.callee(value);
         let start = starts::of_expression(value);
@@ -199,9 +200,10 @@ impl FlowWeaver<'_> {
         })
     }
 
-    /// Has `variable` take the name of the type of a method's receiver.
+    /// Weaves code that stores the type name of a method's receiver in `variable`.
     ///
-    /// A temporary is wrapped in a probe. Anything else might be moved by that, so this returns a statement for it.
+    /// A temporary receiver is wrapped in a probe. Wrapping any other receiver might move it, so in that case this
+    /// returns a statement to run before the call.
     fn record_type_name(&self, receiver: &mut Expr, variable: &Ident) -> Option<TokenStream> {
         let is_temporary = match &*receiver {
             // The probes of `implementor.call` must still see `self.as_mut()` as `self`.
@@ -219,8 +221,8 @@ impl FlowWeaver<'_> {
     }
 }
 
-/// The name in an expression that is written like a variant: `A`, `A(..)` or `A { .. }`. The subcommand knows which of
-/// these are structs.
+/// The name in an expression that is written like a variant: `A`, `A(..)` or `A { .. }`. It may be a struct's name,
+/// which only the subcommand can tell.
 fn variant_name(expression: &Expr) -> Option<&Ident> {
     let path = match expression {
         Expr::Path(path) => &path.path,

@@ -64,7 +64,7 @@ impl FlowWeaver<'_> {
         self.locals.in_scope.truncate(outer_scope);
     }
 
-    /// The block's value goes to `destination`.
+    /// Weaves a block whose value goes to `destination`.
     pub fn weave_block(&mut self, statements: &mut Vec<Stmt>, destination: Option<&Destination>) {
         let mut rest = std::mem::take(statements).into_iter();
         self.in_region(RegionKind::Block, |weaver| {
@@ -77,7 +77,7 @@ impl FlowWeaver<'_> {
                     Stmt::Expr(tail, None) if rest.len() == 0 => weaver.weave_value(tail, destination),
                     Stmt::Expr(expression, semicolon) => {
                         weaver.visit_expr_mut(expression);
-                        // A `match` needs no `;`, but the probe that it has become does.
+                        // A `match` statement needs no `;`, but it does once a probe's call has wrapped it.
                         if matches!(expression, Expr::Call(_)) {
                             semicolon.get_or_insert(syn::Token![;](weaver.span));
                         }
@@ -89,7 +89,8 @@ impl FlowWeaver<'_> {
         });
     }
 
-    /// Weaves an expression whose value goes to `destination`, by passing that down to the end of each branch.
+    /// Weaves an expression whose value goes to `destination`. The destination is passed down to the
+    /// end of each branch.
     pub fn weave_value(&mut self, expression: &mut Expr, destination: Option<&Destination>) {
         let start = starts::of_expression(expression);
         let receiver_probe = match expression {
@@ -216,7 +217,7 @@ impl VisitMut for FlowWeaver<'_> {
     fn visit_generic_argument_mut(&mut self, _: &mut syn::GenericArgument) {}
 }
 
-/// Passes woven statements off as an item, so that the weaver of control flow gives them no goals.
+/// Disguises woven statements as an item, so that the weaver of control flow gives them no goals.
 fn without_goals(statements: TokenStream) -> Stmt {
     Stmt::Item(syn::Item::Verbatim(statements))
 }

@@ -127,7 +127,8 @@ impl<'a> FlowWeaver<'a> {
     }
 }
 
-/// Code that computes [`ctxcov_protocol::ids::FunctionKey::site_id`]. The key is not known until all is woven.
+/// Code that computes [`ctxcov_protocol::ids::FunctionKey::site_id`]. It reads the function's key from a constant,
+/// since the key is not known until the whole function is woven.
 pub fn site_id(slot: Slot, span: Span) -> TokenStream {
     quote_spanned!(span=> __CTXCOV_FUNCTION.0.wrapping_add(#slot))
 }

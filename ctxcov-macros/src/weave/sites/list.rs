@@ -12,7 +12,7 @@ use std::ops::RangeInclusive;
 pub struct Slot(u32);
 
 impl Slot {
-    /// Entering the function hits this one.
+    /// The slot that is hit when the function is entered.
     pub const ENTRY: Self = Self(0);
 
     pub fn index(self) -> u32 {

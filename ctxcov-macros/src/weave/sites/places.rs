@@ -1,9 +1,11 @@
 //! Chooses the place of a site that starts with a macro's argument.
 //!
-//! A site is known by its place, and an argument has its place at the macro's call. So the arms `$kind::Left` and
-//! `$kind::Right` would be one goal. Each takes the place of its first token in the function's own text instead.
-//! Where a repetition writes that text many times, as `$($kind::$name => ..),*` does, each takes the place of the
-//! argument that sets it apart.
+//! A site is identified by its place, and a macro's argument has its place in the macro's call. The arms `$kind::Left`
+//! and `$kind::Right` both start at `$kind`, so they would be one goal. Instead, each takes the place of its first
+//! token in the function's own text, here its `::`.
+//!
+//! A repetition such as `$($kind::$name => ..),*` writes many sites from the same text. Each of those takes the place
+//! of an argument that only it has, here its `$name`.
 
 use crate::syntax::place::place_of;
 use ctxcov_protocol::manifest::{Place, SiteKind};
@@ -14,28 +16,29 @@ use std::ops::RangeInclusive;
 /// How many of a site's tokens are looked at.
 const MAX_TOKENS: usize = 32;
 
-/// The places that one site could have.
+/// The places of one site's tokens. [`choose`] picks one of them as the site's place.
 #[derive(Clone)]
 pub struct Candidates {
     pub kind: SiteKind,
     start: Place,
     /// For a site that starts with an argument, its first token in the function's own text.
     first_own_token: Option<Place>,
-    /// Its tokens that are arguments.
+    /// The places of the site's tokens that come from the macro's arguments.
     arguments: Vec<Place>,
 }
 
 pub struct Chosen<'a> {
     pub place: &'a Place,
-    /// Above 0 if `place` is that of an argument. It then numbers the text that was repeated, since two repetitions
-    /// may use the same argument.
+    /// Above 0 if `place` is that of an argument. It then numbers the site's [`Template`], since two repetitions may
+    /// write sites from the same argument.
     pub repetition: u32,
 }
 
-/// The text in a macro's definition that a site was written from. A repetition writes many sites from one.
+/// The text in a macro's definition that a site was written from. A repetition writes many sites from one template.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Template<'a> {
-    /// The kind's name, and not the kind. This order numbers the repetitions, and the ids of goals come from those.
+    /// The name of the site's kind. Templates are numbered in sorted order, and goal ids depend on those numbers, so
+    /// the order must not depend on how `SiteKind` is declared.
     kind: &'static str,
     first_own_token: &'a Place,
 }
