@@ -108,7 +108,7 @@ pub fn scope(arguments: TokenStream) -> TokenStream {
     TokenStream::new()
 }
 
-/// Tells a mutation build that the function or initialiser with this number was compiled.
+/// Tells a mutation build that the function or initialiser with this number, which is in a macro, was compiled.
 #[doc(hidden)]
 #[proc_macro]
 pub fn compiled(number: TokenStream) -> TokenStream {
