@@ -38,7 +38,7 @@ pub fn verbosity() -> Verbosity {
 /// Prints a line in the manner of cargo's `Compiling ...`, unless the user asked for quiet.
 pub fn status(verb: &str, message: impl Display) {
     if verbosity() > Verbosity::Quiet {
-        aside(status_line(verb, message));
+        to_stderr(status_line(verb, message));
     }
 }
 
@@ -60,15 +60,15 @@ pub fn progress_bar(verb: &'static str, length: usize, details: &str) -> anyhow:
 }
 
 pub fn warning(message: impl Display) {
-    aside(format_args!("{CAUTION}warning{CAUTION:#}: {message}"));
+    to_stderr(format_args!("{CAUTION}warning{CAUTION:#}: {message}"));
 }
 
 pub fn error(message: impl Display) {
-    aside(format_args!("{BAD}error{BAD:#}: {message}"));
+    to_stderr(format_args!("{BAD}error{BAD:#}: {message}"));
 }
 
 /// Prints a line to standard error, at any verbosity. Colours are stripped where they are not wanted.
-pub fn aside(message: impl Display) {
+pub fn to_stderr(message: impl Display) {
     // If standard error is closed, there is nowhere to report that.
     let _ = anstream::stderr().write_all(format!("{message}\n").as_bytes());
 }

@@ -148,7 +148,7 @@ pub mod tests {
         pub fn with(files: &[(&str, &str)]) -> Self {
             let folder = Self(tempfile::tempdir().unwrap());
             for (path, text) in files {
-                write_atomically(&folder.join(path), text.as_bytes()).unwrap();
+                folder.write(path, text);
             }
             folder
         }
@@ -159,6 +159,17 @@ pub mod tests {
 
         pub fn join(&self, path: &str) -> Utf8PathBuf {
             self.path().join(path)
+        }
+
+        /// Makes the file, and the folders above it.
+        pub fn write(&self, path: &str, text: &str) -> Utf8PathBuf {
+            let path = self.join(path);
+            write_atomically(&path, text.as_bytes()).unwrap();
+            path
+        }
+
+        pub fn read(&self, path: &str) -> String {
+            std::fs::read_to_string(self.join(path)).unwrap()
         }
     }
 

@@ -124,7 +124,7 @@ fn a_small_set_as_commands() {
         let chosen = minimize::minimize(pool, &kept);
         let tests = chosen.iter().map(|index| pool.tests[*index]).chain(&awkward_tests).collect_vec();
         [
-            selection::promise(pool, &chosen, &kept),
+            selection::summary(pool, &chosen, &kept),
             selection::commands(&run, &tests, TestRunner::Cargo),
             selection::commands(&run, &tests, TestRunner::Nextest),
         ]

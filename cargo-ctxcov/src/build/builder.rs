@@ -35,8 +35,8 @@ pub struct Recipe<'a> {
     pub purpose: Purpose,
     /// The optional kinds of measurement that the macro weaves.
     pub features: Features,
-    /// See [`Settings::stand_in_root`].
-    pub stand_in_root: Option<&'a Utf8Path>,
+    /// See [`Settings::scratch_root`].
+    pub scratch_root: Option<&'a Utf8Path>,
     /// See [`Settings::stops_endless_constants`].
     pub stops_endless_constants: bool,
 }
@@ -59,7 +59,7 @@ impl<'a> Builder<'a> {
             workspace_root: workspace.root.clone(),
             overlay_root: folder.join("overlay"),
             folder: folder.clone(),
-            stand_in_root: recipe.stand_in_root.map(Utf8Path::to_owned),
+            scratch_root: recipe.scratch_root.map(Utf8Path::to_owned),
             temporary_folder: temporary_path.join("wrapper"),
             roots: Roots::of(workspace.targets()),
             features: recipe.features,
@@ -85,7 +85,7 @@ impl<'a> Builder<'a> {
     }
 
     /// A temporary folder whose path is short and has no spaces. It is removed with the builder.
-    pub fn scratch_folder(&self) -> &Utf8Path {
+    pub fn temporary_folder(&self) -> &Utf8Path {
         Utf8Path::from_path(self.temporary_folder.path()).expect("`new` checked that the path is UTF-8")
     }
 
@@ -135,7 +135,7 @@ impl<'a> Builder<'a> {
         if finished.status.success() {
             return Ok(());
         }
-        console::aside(finished.stderr.trim_end());
+        console::to_stderr(finished.stderr.trim_end());
         bail!("`cargo {}` fails too, so there is nothing to measure yet", arguments.join(" "))
     }
 
@@ -150,7 +150,7 @@ impl<'a> Builder<'a> {
         let mut command = workspace::cargo();
         command.args(arguments).arg("--color=never").arg("--target-dir").arg(&target_folder);
         self.redirection.apply_to(&mut command);
-        if self.settings.stand_in_root.is_some() {
+        if self.settings.scratch_root.is_some() {
             command.env(environment::TARGET_FOLDER_VARIABLE, target_folder);
         }
         command
@@ -175,7 +175,7 @@ impl<'a> Builder<'a> {
         if finished.status.success() {
             return Ok(Ok(messages));
         }
-        Ok(Err(Rejected { errors: messages.errors, complaint: cargo_messages::without_progress(&finished.stderr) }))
+        Ok(Err(Rejected { errors: messages.errors, stderr: cargo_messages::without_progress(&finished.stderr) }))
     }
 
     fn member_names(&self) -> MemberNames {
@@ -193,7 +193,7 @@ fn builder_folder(project: &Project, recipe: &Recipe, toolkit: &Toolkit) -> Resu
     let program = std::env::current_exe()?.metadata()?;
     let hash = files::fingerprint((
         (program.len(), program.modified()?, toolkit),
-        (recipe.features, extra_cfgs, recipe.stand_in_root, recipe.stops_endless_constants),
+        (recipe.features, extra_cfgs, recipe.scratch_root, recipe.stops_endless_constants),
         (&workspace.root, &toolchain.wrapper, &toolchain.workspace_wrapper),
     ));
     Ok(workspace.own_folder().join(format!("{}-{hash:016x}", recipe.purpose.folder_name())))

@@ -72,7 +72,7 @@ pub fn settings(purpose: Purpose) -> Settings {
         workspace_root: "/project".into(),
         folder: "/own".into(),
         overlay_root: "/own/overlay".into(),
-        stand_in_root: None,
+        scratch_root: None,
         temporary_folder: "/temporary".into(),
         roots: Roots {
             products: paths(&["src/lib.rs"]),

@@ -62,7 +62,7 @@ pub struct Rejected {
     /// Pairs of a package's name and an error that rustc gave while compiling that package.
     pub errors: Vec<(String, Diagnostic)>,
     /// cargo's own standard error, without its lines of progress.
-    pub complaint: String,
+    pub stderr: String,
 }
 
 impl Built {
@@ -77,9 +77,9 @@ impl Rejected {
     /// Whether the code is at fault. False if the machine is, as with a full disk or a linker that was killed.
     pub fn is_about_the_code(&self) -> bool {
         let has_compile_error = self.errors.iter().any(|(_, error)| !error.spans.is_empty() || error.code.is_some());
-        let has_build_script_failed = self.complaint.contains("custom build command");
+        let has_build_script_failed = self.stderr.contains("custom build command");
         // A mutated proc-macro that overflows its stack or aborts takes rustc down with it.
-        let has_rustc_crashed = ["SIGSEGV", "SIGABRT"].iter().any(|signal| self.complaint.contains(signal));
+        let has_rustc_crashed = ["SIGSEGV", "SIGABRT"].iter().any(|signal| self.stderr.contains(signal));
         has_compile_error || has_build_script_failed || has_rustc_crashed
     }
 
@@ -99,9 +99,9 @@ mod tests {
     use super::*;
     use crate::build::fixtures::diagnostic;
 
-    fn rejected(errors: &[Diagnostic], complaint: &str) -> Rejected {
+    fn rejected(errors: &[Diagnostic], stderr: &str) -> Rejected {
         let errors = errors.iter().map(|error| (String::new(), error.clone())).collect();
-        Rejected { errors, complaint: complaint.to_owned() }
+        Rejected { errors, stderr: stderr.to_owned() }
     }
 
     #[test]
@@ -117,7 +117,7 @@ mod tests {
             (rejected(&[link_error], "No space left on device"), false),
         ];
         for (rejected, expected) in cases {
-            assert_eq!(rejected.is_about_the_code(), expected, "{}{}", rejected.rendered(), rejected.complaint);
+            assert_eq!(rejected.is_about_the_code(), expected, "{}{}", rejected.rendered(), rejected.stderr);
         }
     }
 

@@ -29,7 +29,7 @@ impl<'a> PlainCargo<'a> {
         let recipe = Recipe {
             purpose: Purpose::Plain,
             features: Features::default(),
-            stand_in_root: Some(&scratch.root),
+            scratch_root: Some(&scratch.root),
             stops_endless_constants: !switching::allows_long_constants(project, sources),
         };
         // Point cargo at the copy's manifest. If it were started in the copy, it would read the configuration of both

@@ -75,7 +75,7 @@ impl<'a> Compiled<'a> {
         let location = self.location(place)?;
         let id = self.declaration_at(location)?;
         let Item::Function(function) = &self.sources[id].item else { return None };
-        function.landmarks.contains(&location.offset).then_some(id)
+        [function.name_offset, function.body_offset].contains(&location.offset).then_some(id)
     }
 
     /// The crate and the modules that a location is in, outermost first.

@@ -60,7 +60,7 @@ pub fn measure(session: &Session, sources: &Sources) -> Result<Run> {
     );
     let collector = collector?;
     let mut tests = tests?;
-    testing::spare_backtraces(&mut tests, &woven.built.binaries);
+    testing::disable_backtraces(&mut tests, &woven.built.binaries);
     tests.extend(doctests.tests);
     stages::end("listing goals and tests");
 

@@ -94,7 +94,7 @@ pub fn minimize(arguments: MinimizeArguments) -> Result<Exit> {
         console::error("no test passed in this run, so there is none to choose");
         return Ok(Exit::NoTestRan);
     };
-    console::aside(set.summary);
+    console::to_stderr(set.summary);
     console::results(&set.tests)?;
     Ok(Exit::Done)
 }
@@ -142,7 +142,7 @@ fn minimal_set(run: &Run, keep: Vec<Subject>, format: SetFormat) -> Result<Optio
         SetFormat::Cargo => selection::commands(run, &tests, TestRunner::Cargo),
         SetFormat::Nextest => selection::commands(run, &tests, TestRunner::Nextest),
     };
-    Ok(Some(MinimalSet { summary: selection::promise(&pool, &chosen, &kept), tests }))
+    Ok(Some(MinimalSet { summary: selection::summary(&pool, &chosen, &kept), tests }))
 }
 
 #[cfg(test)]

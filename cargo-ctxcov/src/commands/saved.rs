@@ -136,7 +136,7 @@ pub fn clean(arguments: CleanArguments) -> Result<Exit> {
 mod tests {
     use super::*;
     use crate::cli::tests::coverage_arguments;
-    use crate::commands::test_data::TempFolder;
+    use crate::files::tests::Folder;
     use crate::run::Mutation;
 
     fn run_of(kind: Kind) -> Run {
@@ -168,7 +168,7 @@ mod tests {
             file_digests: [("lib.rs".to_owned(), digest.to_owned())].into(),
             ..Run::default()
         };
-        let folder = TempFolder::new();
+        let folder = Folder::with(&[]);
         let runs = store::RunStore::in_folder(folder.path());
         let reason = |current| why_stale(&with_digest("old"), &with_digest(current), &runs);
         assert_eq!(reason("old"), None);
@@ -191,7 +191,7 @@ mod tests {
         let run = crate::run::tests::saved();
         let first_line = run.files[0].text.lines().next().unwrap();
         let path = &run.files[0].path;
-        let folder = TempFolder::new();
+        let folder = Folder::with(&[]);
         let narrows_to_first_line = |added: &str| {
             let diff = folder.write("diff", &format!("--- a/{path}\n+++ b/{path}\n@@ -1 +1 @@\n-old\n+{added}\n"));
             let mut flags = ReportFlags::default();

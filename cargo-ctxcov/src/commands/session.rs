@@ -40,7 +40,7 @@ impl<'a> Session<'a> {
         let workspace = workspace?;
         let settings = load_settings(&workspace.root, settings_files)?;
         let nextest = if settings.ignore_nextest { Nextest::default() } else { nextest::load(&workspace.root) };
-        for warning in &nextest.passed_over {
+        for warning in &nextest.warnings {
             console::warning(warning);
         }
         flags.default_to(FeatureChoice {
@@ -122,11 +122,11 @@ fn turn_on_from_settings(flags: &mut MeasureFlags, settings: &Settings) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::commands::test_data::TempFolder;
+    use crate::files::tests::Folder;
 
     #[test]
     fn settings_add_to_the_flags_unless_they_are_ignored() {
-        let project = TempFolder::new();
+        let project = Folder::with(&[]);
         project.write("ctxcov.toml", "dataflow = true");
 
         let mut flags = MeasureFlags { auto_states: true, ..MeasureFlags::default() };

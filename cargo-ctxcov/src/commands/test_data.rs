@@ -7,7 +7,7 @@ use crate::run;
 use crate::source::Sources;
 use crate::testing::{Method, Outcome, Suite, Test, TestResult};
 use crate::trials::{MutantStatus, MutantVerdict};
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 use std::sync::Arc;
 
 pub fn launch(program: &str) -> Launch {
@@ -46,31 +46,6 @@ pub fn saved_tests(outcomes: &[run::Outcome]) -> Vec<run::Test> {
 /// The path of each file from `/project`, where [`crate::source::tests::sources`] puts them.
 pub fn relative_paths(sources: &Sources) -> Vec<Utf8PathBuf> {
     sources.files.iter().map(|file| file.path.strip_prefix("/project").unwrap().to_owned()).collect()
-}
-
-/// A temporary folder whose path is UTF-8.
-pub struct TempFolder(tempfile::TempDir);
-
-impl TempFolder {
-    pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
-    }
-
-    pub fn path(&self) -> &Utf8Path {
-        Utf8Path::from_path(self.0.path()).unwrap()
-    }
-
-    /// Makes the file, and the folders above it.
-    pub fn write(&self, name: &str, text: &str) -> Utf8PathBuf {
-        let path = self.path().join(name);
-        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-        std::fs::write(&path, text).unwrap();
-        path
-    }
-
-    pub fn read(&self, name: &str) -> String {
-        std::fs::read_to_string(self.path().join(name)).unwrap()
-    }
 }
 
 /// The mutants that one operator makes of a library with this `source`.

@@ -77,7 +77,7 @@ impl Captures {
     }
 
     /// Whether replacing the bytes `removed` with `replacement` may stop the closure from owning some variable.
-    pub fn loses_one(&self, tokens: &Tokens, removed: &Range<usize>, replacement: &str) -> bool {
+    pub fn loses_a_capture(&self, tokens: &Tokens, removed: &Range<usize>, replacement: &str) -> bool {
         let removed = tokens.index_at(removed.start)..tokens.index_at(removed.end);
         let is_from_outside = |mention: &Mention| {
             mentions(tokens, self.tokens_before.clone()).any(|earlier| earlier.path[0] == mention.path[0])

@@ -158,7 +158,7 @@ fn is_const_argument(tokens: &Tokens, brace: usize) -> bool {
 /// The words on each line of a doc comment that declares a constant or a static.
 fn words_in_doctest_constants(sources: &Sources) -> HashSet<&str> {
     let lines = sources.files.iter().flat_map(|file| file.tokens.text.as_str().lines());
-    let docs = lines.filter_map(|line| line.trim_start().strip_prefix("///").or_else(|| line.strip_prefix("//!")));
+    let docs = lines.map(str::trim_start).filter_map(|line| line.strip_prefix("///").or(line.strip_prefix("//!")));
     let constants = docs.filter(|line| (line.contains("const ") || line.contains("static ")) && line.contains('='));
     constants.flat_map(words).collect()
 }
@@ -197,6 +197,7 @@ mod tests {
             ("use n as alias; const A: u8 = alias();", true),
             ("macro_rules! m { () => { n() } } const A: u8 = m!();", true),
             ("/// const A: u8 = n();\nstruct S;", true),
+            ("mod m {\n    //! const A: u8 = n();\n}", true),
             ("fn f() { n(); vec![0; n()]; }", false),
             ("macro_rules! m { () => { n() } }", false),
             ("/// let a = n();\nstruct S;", false),

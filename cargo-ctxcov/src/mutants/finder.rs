@@ -123,7 +123,8 @@ impl<'a> Finder<'a> {
         if patch.site == SwitchSite::Unparsable {
             return SwitchSite::Unparsable;
         }
-        let loses_capture = |closure: &Captures| closure.loses_one(self.code.tokens, &patch.bytes, &patch.replacement);
+        let loses_capture =
+            |closure: &Captures| closure.loses_a_capture(self.code.tokens, &patch.bytes, &patch.replacement);
         if !self.may_edit || self.closures.iter().any(loses_capture) {
             return SwitchSite::None;
         }

@@ -60,7 +60,7 @@ fn parse_and_walk(finder: &mut Finder) -> syn::Result<Option<syn::Item>> {
         return Ok(Some(item));
     };
     // Parse the signature and the body apart, so that the body keeps its mutants if syn rejects the signature.
-    let (signature, body) = text.split_at(function.landmarks[1] - piece.bytes.start);
+    let (signature, body) = text.split_at(function.body_offset - piece.bytes.start);
     // Blanks in place of the signature keep the body's offsets.
     let body = syn::parse_str::<syn::ExprBlock>(&(" ".repeat(signature.len()) + body))?;
     let signature = syn::parse_str::<syn::Signature>(signature).ok();

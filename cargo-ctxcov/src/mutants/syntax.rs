@@ -43,7 +43,7 @@ impl<'a> Code<'a> {
     /// The offset at which a block's statements start: after the brace, and after any inner attributes and docs.
     pub fn statements_start(self, block: &Block) -> usize {
         let tokens = self.tokens;
-        let is_inner_doc = |index: usize| tokens.at(index).starts_with("//!");
+        let is_inner_doc = |index: usize| ["//!", "/*!"].iter().any(|start| tokens.at(index).starts_with(start));
         let mut last = tokens.index_at(self.bytes(&block.brace_token.span.open()).start);
         loop {
             if tokens.at(last + 1) == "#" && tokens.at(last + 2) == "!" {
@@ -109,6 +109,7 @@ mod tests {
             ("fn f() { a }", " a }"),
             ("fn f() { #![allow(x)] #![deny(y)] a }", " a }"),
             ("fn f() { //! Doc.\n a }", "a }"),
+            ("fn f() { /*! Doc. */ a }", " a }"),
             ("fn f() { #[allow(x)] a }", " #[allow(x)] a }"),
         ];
         for (source, rest) in cases {

@@ -8,7 +8,7 @@ use crate::run::{MutantStatus, Run, Test};
 use itertools::Itertools;
 
 /// Says which coverage and kills the `chosen` tests keep. `chosen` holds sorted indices into `pool.tests`.
-pub fn promise(pool: &Pool, chosen: &[usize], kept: &[Subject]) -> String {
+pub fn summary(pool: &Pool, chosen: &[usize], kept: &[Subject]) -> String {
     let mut chosen_run = pool.coverage.run.clone();
     chosen_run.tests = chosen.iter().map(|index| pool.tests[*index].clone()).collect();
     let mut lines = vec![format!(

@@ -19,14 +19,14 @@ pub struct CargoMutants {
     /// The arguments in calls of these functions and methods are not mutated.
     pub skipped_calls: Vec<String>,
     /// A warning for each setting that ctxcov does not use.
-    pub passed_over: Vec<String>,
+    pub warnings: Vec<String>,
 }
 
 /// The file belongs to another tool, so a problem with it is a warning and never an error.
 pub fn load(root: &Utf8Path) -> CargoMutants {
     let parsed = read_or_empty(&root.join(FILE_NAME)).and_then(|text| parse(&text));
     parsed.unwrap_or_else(|BadUsage(reason)| CargoMutants {
-        passed_over: vec![format!("{reason}; the file is not used")],
+        warnings: vec![format!("{reason}; the file is not used")],
         ..CargoMutants::default()
     })
 }
@@ -43,7 +43,7 @@ fn parse(text: &str) -> Result<CargoMutants, BadUsage> {
             key => {
                 let advice = equivalent_setting(key).map(|setting| format!("; ctxcov.toml has `{setting}`"));
                 let warning = format!("`{key}` is not used{}", advice.unwrap_or_default());
-                config.passed_over.push(entry.with_location(warning));
+                config.warnings.push(entry.with_location(warning));
             }
         }
     }
@@ -92,7 +92,7 @@ mod tests {
             ".cargo/mutants.toml:2: `error_values` is not used; ctxcov.toml has `errors`",
             ".cargo/mutants.toml:3: `profile` is not used",
         ];
-        assert_eq!(config.passed_over, warnings);
+        assert_eq!(config.warnings, warnings);
     }
 
     #[test]
@@ -100,6 +100,6 @@ mod tests {
         let folder = Folder::with(&[(FILE_NAME, "skip_calls = ['log']\nexclude_re = ['(']")]);
         let config = load(folder.path());
         assert!(config.skipped_calls.is_empty());
-        assert_eq!(config.passed_over, [".cargo/mutants.toml:2: `(` is no regular expression; the file is not used"]);
+        assert_eq!(config.warnings, [".cargo/mutants.toml:2: `(` is no regular expression; the file is not used"]);
     }
 }

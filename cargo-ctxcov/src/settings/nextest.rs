@@ -25,7 +25,7 @@ pub struct Nextest {
     pub excluded: Option<TestFilter>,
     pub jobs: Option<usize>,
     /// A warning for each setting that ctxcov does not use.
-    pub passed_over: Vec<String>,
+    pub warnings: Vec<String>,
 }
 
 /// The filters that put tests in each group, by the group's name.
@@ -41,19 +41,19 @@ fn load_with_environment(root: &Utf8Path, environment: impl Fn(&str) -> Option<S
     let profile = variable("NEXTEST_PROFILE").unwrap_or_else(|| "default".to_owned());
     let parsed = read_or_empty(&root.join(FILE_NAME)).and_then(|text| parse(&text, &profile));
     let mut nextest = parsed.unwrap_or_else(|BadUsage(reason)| Nextest {
-        passed_over: vec![format!("{reason}; the file is not used")],
+        warnings: vec![format!("{reason}; the file is not used")],
         ..Nextest::default()
     });
     if let Some(text) = variable("NEXTEST_TEST_THREADS") {
-        nextest.jobs = parse_thread_count(&text);
-        if nextest.jobs.is_none() {
-            nextest.passed_over.push(format!("NEXTEST_TEST_THREADS is not used: {INVALID_THREAD_COUNT}"));
+        match parse_thread_count(&text) {
+            Some(count) => nextest.jobs = Some(count),
+            None => nextest.warnings.push(format!("NEXTEST_TEST_THREADS is not used: {INVALID_THREAD_COUNT}")),
         }
     }
     if let Some(text) = variable("NEXTEST_RETRIES") {
         match text.parse() {
             Ok(count) => nextest.retries = vec![(ALL_TESTS, count)],
-            Err(_) => nextest.passed_over.push("NEXTEST_RETRIES is not used: it is no whole number".to_owned()),
+            Err(_) => nextest.warnings.push("NEXTEST_RETRIES is not used: it is no whole number".to_owned()),
         }
     }
     nextest
@@ -79,7 +79,7 @@ fn parse(text: &str, profile_name: &str) -> Result<Nextest, BadUsage> {
     if find_profile(&document, profile_name).is_none() && !BUILT_IN_PROFILES.contains(&profile_name) {
         let warning =
             format!("{FILE_NAME} has no profile `{profile_name}`, which NEXTEST_PROFILE names; `default` is used");
-        nextest.passed_over.push(warning);
+        nextest.warnings.push(warning);
     }
     if let Some(test_threads) = setting("test-threads") {
         nextest.read_test_threads(&test_threads);
@@ -120,7 +120,7 @@ fn applicable_profiles<'a>(document: &'a Document, name: &str) -> Vec<Entry<'a>>
 
 impl Nextest {
     fn warn(&mut self, entry: &Entry, message: &str) {
-        self.passed_over.push(entry.with_location(message));
+        self.warnings.push(entry.with_location(message));
     }
 
     /// Warns of the keys in a profile or an override that change how tests run, and that ctxcov cannot follow.
@@ -246,7 +246,7 @@ mod tests {
         assert_eq!(matched_tests(&nextest.serial_groups[0]), "db::reads db::writes");
         assert_eq!(matched_tests(&nextest.excluded.unwrap()), "starts");
         assert_eq!(
-            nextest.passed_over,
+            nextest.warnings,
             [
                 ".config/nextest.toml:13: this filter is not used: ctxcov does not know `deps()`",
                 ".config/nextest.toml:11: retries follow at once, with no `delay`"
@@ -268,7 +268,7 @@ mod tests {
             ]";
         let nextest = parse(text, "default").unwrap();
         assert_eq!(nextest.serial_groups.len(), 1);
-        insta::assert_snapshot!(nextest.passed_over.join("\n"), @"
+        insta::assert_snapshot!(nextest.warnings.join("\n"), @"
         .config/nextest.toml:6: this override is not used: ctxcov does not read `platform`
         .config/nextest.toml:8: `threads-required` is not used; --serial keeps tests apart
         .config/nextest.toml:4: `retries` is not used: it has no count
@@ -288,8 +288,8 @@ mod tests {
         let with_profile = |name| parse(text, name).unwrap();
         let jobs = ["default", "few", "odd", "child", "cycle"].map(|name| with_profile(name).jobs);
         assert_eq!(jobs, [Some(3), Some(1), None, Some(1), Some(3)]);
-        assert!(with_profile("odd").passed_over[0].starts_with(".config/nextest.toml:4: `test-threads`"));
-        assert!(with_profile("ci").passed_over[0].contains("has no profile `ci`"));
+        assert!(with_profile("odd").warnings[0].starts_with(".config/nextest.toml:4: `test-threads`"));
+        assert!(with_profile("ci").warnings[0].contains("has no profile `ci`"));
     }
 
     #[test]
@@ -304,9 +304,10 @@ mod tests {
     #[test]
     fn a_broken_file_or_variable_is_only_a_warning() {
         let nextest = load_text("[", &[("NEXTEST_TEST_THREADS", "0"), ("NEXTEST_RETRIES", "-1")]);
-        let [file, threads, retries] = nextest.passed_over.as_slice() else { panic!("{nextest:?}") };
+        let [file, threads, retries] = nextest.warnings.as_slice() else { panic!("{nextest:?}") };
         assert!(file.ends_with("; the file is not used"));
         assert!(threads.starts_with("NEXTEST_TEST_THREADS is not used"));
         assert!(retries.starts_with("NEXTEST_RETRIES is not used"));
+        assert_eq!(load_text("profile.default.test-threads = 3", &[("NEXTEST_TEST_THREADS", "0")]).jobs, Some(3));
     }
 }

@@ -99,7 +99,8 @@ fn function(tokens: &Tokens, header: Range<usize>, keyword: usize) -> Function {
     let mut qualifiers = tokens.siblings(header.start).take_while(|index| *index < keyword);
     let return_type = (parameters.end..body).take_while(|index| tokens.at(*index) != "where");
     Function {
-        landmarks: [tokens.start(keyword + 1), tokens.start(body)],
+        name_offset: tokens.start(keyword + 1),
+        body_offset: tokens.start(body),
         has_receiver: first_pattern.any(|index| tokens.at(index) == "self"),
         has_parameters: !parameters.is_empty(),
         has_visibility: qualifiers.any(|index| tokens.at(index) == "pub"),

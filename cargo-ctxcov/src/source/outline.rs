@@ -76,8 +76,8 @@ pub enum Item {
 
 #[derive(Debug)]
 pub struct Function {
-    /// The offset of the function's name, then that of its body.
-    pub landmarks: [usize; 2],
+    pub name_offset: usize,
+    pub body_offset: usize,
     pub has_receiver: bool,
     pub has_parameters: bool,
     pub has_visibility: bool,

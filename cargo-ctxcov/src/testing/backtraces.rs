@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use std::collections::HashSet;
 use std::sync::Arc;
 
-pub fn spare_backtraces(tests: &mut [Test], binaries: &[TestBinary]) {
+pub fn disable_backtraces(tests: &mut [Test], binaries: &[TestBinary]) {
     tests.par_chunk_by_mut(Test::is_in_suite_of).for_each(|tests| {
         if let Some(binary) = binaries.iter().find(|binary| binary.has_libtest && is_binary_of(binary, &tests[0].suite))
         {
@@ -63,7 +63,7 @@ mod tests {
         let mut binary = fixtures::binary("echo 'plain: test'");
         binary.launch.environment.insert("RUST_BACKTRACE".into(), setting.into());
         let mut tests = fixtures::tests_of(&fixtures::suite("binary"), binary.launch.clone(), &["plain", "panics"]);
-        spare_backtraces(&mut tests, &[binary]);
+        disable_backtraces(&mut tests, &[binary]);
         let describe = |test: &Test| {
             let launch = test.launch(&HarnessArguments::default()).unwrap();
             let [panic, library] =

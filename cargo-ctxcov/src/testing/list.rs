@@ -68,8 +68,8 @@ pub(super) fn test_names(binary: &TestBinary, arguments: &[&str]) -> Result<Opti
         return Ok(Some(names));
     }
     if !arguments.is_empty() && finished.stderr.starts_with("error: ") {
-        let complaint = finished.stderr.trim().trim_start_matches("error: ");
-        return Err(BadUsage(format!("libtest refuses what comes after `--`: {complaint}")).into());
+        let error_text = finished.stderr.trim().trim_start_matches("error: ");
+        return Err(BadUsage(format!("libtest refuses what comes after `--`: {error_text}")).into());
     }
     bail!("`{}` ended with {}:\n{}", process::command_line(&command), finished.status, finished.stderr.trim_end())
 }

@@ -19,7 +19,7 @@ mod schedule;
 
 pub use arguments::HarnessArguments;
 pub use attempt::{Attempt, Ending};
-pub use backtraces::spare_backtraces;
+pub use backtraces::disable_backtraces;
 pub use bounds::Bounds;
 pub use filter::{TestFilter, name_pattern};
 pub use history::History;

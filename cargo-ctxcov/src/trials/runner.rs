@@ -144,9 +144,9 @@ mod tests {
     use std::time::Duration;
 
     /// A fake scratch copy. It counts as changed while a file exists at this path.
-    struct Litter(PathBuf);
+    struct FakeScratch(PathBuf);
 
-    impl Restorable for Litter {
+    impl Restorable for FakeScratch {
         fn has_changed(&self) -> bool {
             self.0.exists()
         }
@@ -160,9 +160,9 @@ mod tests {
     }
 
     /// Gives `check` a runner with one test, which is the shell script `original`.
-    fn with_runner(original: &str, check: impl FnOnce(TrialRunner, &Litter)) {
+    fn with_runner(original: &str, check: impl FnOnce(TrialRunner, &FakeScratch)) {
         let folder = tempfile::tempdir().unwrap();
-        let scratch = Litter(folder.path().join("litter"));
+        let scratch = FakeScratch(folder.path().join("stray-file"));
         let tests = [script("test", original)];
         let baseline = [passed_in(0.0)];
         let policy = Policy { jobs: 1, ..Policy::default() };

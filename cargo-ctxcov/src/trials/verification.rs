@@ -76,15 +76,15 @@ pub fn without_line(name: &str) -> &str {
 
 impl PlainResult {
     /// The result for a patch that rustc refuses with these error `codes`. `replacement` is the patch's new text.
-    pub fn of_errors(complaint: String, codes: &[String], replacement: &str) -> Self {
+    pub fn of_errors(error_text: String, codes: &[String], replacement: &str) -> Self {
         // With `name = Some(text);` deleted, rustc may infer another type for `name`, and then report a mismatch.
         let is_deletion = replacement.trim().is_empty();
         let is_about_a_type =
             |code: &str| TYPE_INFERENCE_ERRORS.contains(&code) || is_deletion && TYPE_MISMATCH_ERRORS.contains(&code);
         if !codes.is_empty() && codes.iter().all(|code| is_about_a_type(code)) {
-            Self::LosesAType(complaint)
+            Self::LosesAType(error_text)
         } else {
-            Self::DoesNotBuild(complaint)
+            Self::DoesNotBuild(error_text)
         }
     }
 

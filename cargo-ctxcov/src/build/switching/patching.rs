@@ -65,7 +65,7 @@ impl<'a> Patcher<'a> {
         let unviable = match (Exceeded::caught(self.builder.attempt())?, mutants) {
             (Ok(Ok(built)), _) => return Ok(Ok(built)),
             (Ok(Err(rejected)), _) if !rejected.is_about_the_code() => {
-                bail!("cannot build with a mutant's patch:\n{}{}", rejected.rendered(), rejected.complaint)
+                bail!("cannot build with a mutant's patch:\n{}{}", rejected.rendered(), rejected.stderr)
             }
             (Ok(Err(rejected)), &[mutant]) => vec![Unviable { mutant, message: rejected.first_message().to_owned() }],
             (Ok(Err(rejected)), _) => {

@@ -14,7 +14,7 @@ pub fn recipe<'a>(purpose: Purpose, project: &Project, sources: &Sources, scratc
     Recipe {
         purpose,
         features: Features::default(),
-        stand_in_root: Some(&scratch.root),
+        scratch_root: Some(&scratch.root),
         stops_endless_constants: !allows_long_constants(project, sources),
     }
 }

@@ -72,10 +72,10 @@ pub fn build<'a>(
 }
 
 impl<'a> Switched<'a> {
-    /// Builds again if rustdoc's `complaints` say that a doctest's constant called a function that has switches.
+    /// Builds again if rustdoc's `compile_errors` say that a doctest's constant called a function that has switches.
     /// Returns whether it built again.
-    pub fn mend_for_doctests<'m>(&mut self, complaints: impl Iterator<Item = &'m str>) -> Result<bool> {
-        let corrections = Corrections::for_evaluation(complaints, &mut self.provisional, self.sources);
+    pub fn rebuild_for_doctests<'m>(&mut self, compile_errors: impl Iterator<Item = &'m str>) -> Result<bool> {
+        let corrections = Corrections::for_evaluation(compile_errors, &mut self.provisional, self.sources);
         if corrections.is_empty() {
             return Ok(false);
         }
@@ -127,7 +127,7 @@ impl<'a> Switched<'a> {
     /// Changes the fates so that the next round differs. Fails if no switch is to blame.
     fn correct_for_errors(&mut self, overlay: &Overlay<Tag>, rejected: &Rejected) -> Result<Corrections> {
         if rejected.errors.is_empty() {
-            bail!("{}", rejected.complaint.trim().trim_start_matches("error: "));
+            bail!("{}", rejected.stderr.trim().trim_start_matches("error: "));
         }
         let errors = CompileError::all_of(rejected, overlay);
         let corrections = Corrections::for_errors(&errors, &mut self.provisional, self.found, self.sources);

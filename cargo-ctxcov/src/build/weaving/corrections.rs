@@ -33,15 +33,15 @@ pub struct Fallback {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct RejectedGuesses {
     /// Pairs of an impl and a trait that it turned out not to implement.
-    pub traits: BTreeSet<(ImplPosition, RejectedTrait)>,
+    pub traits: BTreeSet<(ImplKey, RejectedTrait)>,
     /// Pairs of an impl and a rejected claim that the impl is for some annotated type.
-    pub claims: BTreeSet<(ImplPosition, ClaimId)>,
+    pub claims: BTreeSet<(ImplKey, ClaimId)>,
     pub enums: BTreeSet<RejectedEnum>,
 }
 
 /// A [`DeclarationId`] that can be cached. The cache is dropped when any source changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct ImplPosition {
+pub struct ImplKey {
     file: usize,
     index: usize,
 }
@@ -90,7 +90,7 @@ impl Corrections {
     }
 }
 
-impl From<DeclarationId> for ImplPosition {
+impl From<DeclarationId> for ImplKey {
     fn from(id: DeclarationId) -> Self {
         Self { file: id.file.0, index: id.index }
     }

@@ -1,6 +1,6 @@
 //! Writes what the attribute on one declaration tells the macro.
 
-use super::corrections::{Corrections, Fallback, ImplPosition};
+use super::corrections::{Corrections, Fallback, ImplKey};
 use super::guesses::{Guess, Guesses};
 use crate::source::{DeclarationId, Item, Name, Sources};
 use ctxcov_protocol::directive::{Declaration, Directive, ImplDirective, StateGuess, TraitGuess, TypeDirective};
@@ -109,7 +109,7 @@ impl DirectiveWriter<'_> {
     }
 }
 
-fn rejected_for<'a, T: Clone + 'a>(id: DeclarationId, all: impl IntoIterator<Item = &'a (ImplPosition, T)>) -> Vec<T> {
+fn rejected_for<'a, T: Clone + 'a>(id: DeclarationId, all: impl IntoIterator<Item = &'a (ImplKey, T)>) -> Vec<T> {
     let of_this_impl = all.into_iter().filter(|(position, _)| *position == id.into());
     of_this_impl.map(|(_, guess)| guess.clone()).collect()
 }

@@ -25,7 +25,7 @@ pub struct Weaver<'a> {
 impl<'a> Weaver<'a> {
     pub fn new(project: &'a Project, sources: &'a Sources, features: Features, cache_use: CacheUse) -> Result<Self> {
         let recipe =
-            Recipe { purpose: Purpose::Coverage, features, stand_in_root: None, stops_endless_constants: false };
+            Recipe { purpose: Purpose::Coverage, features, scratch_root: None, stops_endless_constants: false };
         let builder = Builder::new(project, recipe)?;
         let mut cache = RoundCache::new(builder.folder.join("corrections.json"), (sources.texts(), &project.flags));
         let cached = if cache_use == CacheUse::Ignore { None } else { cache.load() };
@@ -116,12 +116,12 @@ impl<'a> Weaver<'a> {
             Failure::CannotWriteManifest { reason } => {
                 anyhow!("the macro cannot write down what it compiled: {reason}")
             }
-            Failure::Cargo => anyhow!("{}", rejected.complaint.trim().trim_start_matches("error: ")),
+            Failure::Cargo => anyhow!("{}", rejected.stderr.trim().trim_start_matches("error: ")),
             Failure::Misuses(misuses) => self.misuse_error(&misuses),
             Failure::NoFallback => anyhow!(
                 "the source compiles as it is, but not with `--cfg ctxcov` and ctxcov's runtime:\n{}{}",
                 rejected.rendered(),
-                rejected.complaint
+                rejected.stderr
             ),
         }
     }

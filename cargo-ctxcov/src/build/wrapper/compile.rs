@@ -110,7 +110,7 @@ fn command_with_macro(compiler: &Compiler, arguments: &Arguments, compilation: &
     rustc.env("RUST_MIN_STACK", stack_bytes);
     for name in ["CARGO_MANIFEST_DIR", "CARGO_MANIFEST_PATH"] {
         let path = Utf8PathBuf::from(std::env::var(name).unwrap_or_default());
-        if let Some(in_copy) = settings.under_stand_in_root(&path) {
+        if let Some(in_copy) = settings.in_scratch_copy(&path) {
             rustc.env(name, in_copy);
         }
     }

@@ -24,7 +24,7 @@ pub struct Settings {
     pub folder: Utf8PathBuf,
     pub overlay_root: Utf8PathBuf,
     /// The workspace's root in the scratch copy, if tests run there. `env!("CARGO_MANIFEST_DIR")` then leads into it.
-    pub stand_in_root: Option<Utf8PathBuf>,
+    pub scratch_root: Option<Utf8PathBuf>,
     /// Where runs of the wrapper share their work. It is emptied before each build.
     pub temporary_folder: Utf8PathBuf,
     pub roots: Roots,
@@ -113,10 +113,10 @@ impl Settings {
         self.folder.join("cargo")
     }
 
-    /// Where a path of the workspace lies under [`Self::stand_in_root`]. `None` for other paths, or with no such root.
-    pub fn under_stand_in_root(&self, path: &Utf8Path) -> Option<Utf8PathBuf> {
+    /// Where a path of the workspace lies under [`Self::scratch_root`]. `None` for other paths, or with no such root.
+    pub fn in_scratch_copy(&self, path: &Utf8Path) -> Option<Utf8PathBuf> {
         let inside = path.strip_prefix(&self.workspace_root).ok()?;
-        Some(files::normalised(&self.stand_in_root.as_ref()?.join(inside)))
+        Some(files::normalised(&self.scratch_root.as_ref()?.join(inside)))
     }
 
     /// The arguments that set [`Self::extra_cfgs`].
@@ -154,7 +154,7 @@ mod tests {
         for purpose in [Purpose::Coverage, Purpose::Switched, Purpose::Patched, Purpose::Plain] {
             let sent = Settings {
                 folder: sandbox.path.join(purpose.folder_name()),
-                stand_in_root: Some("/copy".into()),
+                scratch_root: Some("/copy".into()),
                 extra_cfgs: vec![r#"mode="a b""#.to_owned()],
                 features: Features { dataflow: true, ..Features::default() },
                 outer_wrapper: Some("sccache".into()),
@@ -183,11 +183,11 @@ mod tests {
     }
 
     #[test]
-    fn only_a_path_of_the_workspace_moves_to_the_stand_in_root() {
-        let in_copy = Settings { stand_in_root: Some("/copy".into()), ..settings(Purpose::Switched) };
-        assert_eq!(in_copy.under_stand_in_root("/project".into()).unwrap().as_str(), "/copy");
-        assert_eq!(in_copy.under_stand_in_root("/project/a".into()).unwrap(), "/copy/a");
-        assert_eq!(in_copy.under_stand_in_root("/other".into()), None);
-        assert_eq!(settings(Purpose::Coverage).under_stand_in_root("/project".into()), None);
+    fn only_a_path_of_the_workspace_moves_to_the_scratch_copy() {
+        let in_copy = Settings { scratch_root: Some("/copy".into()), ..settings(Purpose::Switched) };
+        assert_eq!(in_copy.in_scratch_copy("/project".into()).unwrap().as_str(), "/copy");
+        assert_eq!(in_copy.in_scratch_copy("/project/a".into()).unwrap(), "/copy/a");
+        assert_eq!(in_copy.in_scratch_copy("/other".into()), None);
+        assert_eq!(settings(Purpose::Coverage).in_scratch_copy("/project".into()), None);
     }
 }

@@ -103,7 +103,7 @@ fn fill_known_verdicts(
 /// The verdict of a mutant that needs no test.
 fn verdict_of_build(mutant: &Mutant, fate: &Fate) -> Option<MutantVerdict> {
     match (fate, &mutant.switch_site) {
-        (Fate::Unviable(complaint), _) => Some(MutantVerdict::untried(MutantStatus::Unviable, complaint)),
+        (Fate::Unviable(error_text), _) => Some(MutantVerdict::untried(MutantStatus::Unviable, error_text)),
         (Fate::NotBuilt, _) => Some(MutantVerdict::untried(MutantStatus::NotBuilt, "this build leaves the code out")),
         // If the patch changed the constant's value, the fate would not be `Switched`: it would need its own build.
         (Fate::Switched, SwitchSite::Constant { .. }) => {
@@ -204,14 +204,14 @@ impl Round<'_> {
             }
             let reaching = runner.reaching(self.numbers[index].reached_at);
             let built = match screened.get(&index) {
-                Some(Some(complaint)) => Err(complaint.clone()),
+                Some(Some(error_text)) => Err(error_text.clone()),
                 // The patch compiles, and no test would run it.
                 Some(None) if reaching.is_empty() => Ok(Built::default()),
                 _ => patcher.build(index)?,
             };
             let verdict = match built {
                 Ok(built) => self.test_patched_build(index, &reaching, built, &patcher)?,
-                Err(complaint) => Some(MutantVerdict::untried(MutantStatus::Unviable, complaint)),
+                Err(error_text) => Some(MutantVerdict::untried(MutantStatus::Unviable, error_text)),
             };
             self.record(index, verdict)?;
         }

@@ -38,7 +38,7 @@ impl Choice {
         let errors = or_setting(&flags.error, &settings.errors).to_vec();
         let mut found = mutants::find(sources, &Selection::new(operators, errors), |file| filters.includes_file(file));
 
-        let mut warnings = cargo_mutants.passed_over.clone();
+        let mut warnings = cargo_mutants.warnings.clone();
         warnings.extend(filters.unmatched_functions(&found.mutants));
         found.mutants.retain(|mutant| filters.includes(mutant));
         found.notes.retain(|note| !sources[note.location.file].skips_mutants(note.location.offset));

@@ -109,7 +109,8 @@ fn paths_outside<'a>(
 mod tests {
     use super::*;
     use crate::build::TestBinary;
-    use crate::commands::test_data::{TempFolder, binary, launch};
+    use crate::commands::test_data::{binary, launch};
+    use crate::files::tests::Folder;
 
     #[test]
     fn a_variable_counts_if_the_source_names_it_or_a_library_reads_it() {
@@ -122,7 +123,7 @@ mod tests {
 
     #[test]
     fn a_path_counts_if_it_exists_beside_the_workspace() {
-        let folder = TempFolder::new();
+        let folder = Folder::with(&[]);
         let root = folder.path().join("project");
         folder.write("project/inside", "");
         let expected = ["absolute", "joined", "relative"].map(|name| folder.write(name, ""));
@@ -135,7 +136,7 @@ mod tests {
 
     #[test]
     fn relinking_a_test_binary_changes_the_inputs() {
-        let folder = TempFolder::new();
+        let folder = Folder::with(&[]);
         let program = folder.write("test", "");
         let binaries = vec![TestBinary { launch: launch(program.as_str()), ..binary("lib") }];
         let built = Built { binaries, ..Built::default() };

@@ -103,7 +103,7 @@ impl<'a> PatchTester<'a> {
         match tester.cargo.build(Limit::generous())? {
             Ok(Ok(())) => {}
             Ok(Err(rejected)) => {
-                return Ok(Err(format!("the scratch copy does not build: {}", rejected.complaint.trim())));
+                return Ok(Err(format!("the scratch copy does not build: {}", rejected.stderr.trim())));
             }
             Err(exceeded) => return Ok(Err(format!("the build was stopped: {exceeded}"))),
         }
@@ -223,7 +223,7 @@ fn test_arguments(harness: &HarnessArguments, tests: &[Test], uncounted: &BTreeS
 
 /// The result of a patch that did not build. Fails if the cause is not the code, as with a full disk.
 fn result_of_errors(rejected: &Rejected, replacement: &str) -> Result<PlainResult> {
-    ensure!(rejected.is_about_the_code(), "cannot build with a mutant's patch:\n{}", rejected.complaint);
+    ensure!(rejected.is_about_the_code(), "cannot build with a mutant's patch:\n{}", rejected.stderr);
     let errors = rejected.errors.iter().map(|(_, error)| error).filter(|error| !error.spans.is_empty());
     let codes = errors.map(|error| error.code.as_ref().map(|code| code.code.clone()).unwrap_or_default());
     Ok(PlainResult::of_errors(rejected.first_message().to_owned(), &codes.collect_vec(), replacement))
@@ -233,8 +233,8 @@ fn result_of_errors(rejected: &Rejected, replacement: &str) -> Result<PlainResul
 pub fn corrected_verdict(old: &MutantVerdict, plain: PlainResult, tests: &[Test]) -> MutantVerdict {
     let status = plain.status();
     let failed = match plain {
-        PlainResult::DoesNotBuild(complaint) | PlainResult::LosesAType(complaint) => {
-            return MutantVerdict::untried(MutantStatus::Unviable, complaint);
+        PlainResult::DoesNotBuild(error_text) | PlainResult::LosesAType(error_text) => {
+            return MutantVerdict::untried(MutantStatus::Unviable, error_text);
         }
         PlainResult::Fails(names) => names,
         _ => Vec::new(),
@@ -250,7 +250,8 @@ pub fn corrected_verdict(old: &MutantVerdict, plain: PlainResult, tests: &[Test]
 mod tests {
     use super::*;
     use crate::commands::mutate::choice::tests::choose;
-    use crate::commands::test_data::{TempFolder, result, test, verdict};
+    use crate::commands::test_data::{result, test, verdict};
+    use crate::files::tests::Folder;
 
     #[test]
     fn an_uncounted_test_is_skipped_only_if_its_name_matches_no_other() {
@@ -287,7 +288,7 @@ mod tests {
 
     #[test]
     fn a_file_that_had_a_patch_stays_newer_after_each_restore() {
-        let folder = TempFolder::new();
+        let folder = Folder::with(&[]);
         let path = folder.write("lib.rs", "");
         let mut times = ModifiedTimes { patched: vec![path.clone()], restored_at: HashMap::new() };
         let mut restore = || {
@@ -302,7 +303,7 @@ mod tests {
 
     #[test]
     fn a_build_that_fails_without_an_error_in_the_code_is_no_verdict() {
-        let rejected = Rejected { errors: Vec::new(), complaint: "No space left on device".to_owned() };
+        let rejected = Rejected { errors: Vec::new(), stderr: "No space left on device".to_owned() };
         assert!(result_of_errors(&rejected, "").unwrap_err().to_string().ends_with("No space left on device"));
     }
 }

@@ -39,7 +39,7 @@ impl<'a> SwitchedBuild<'a> {
                 scratch.move_launch(&mut target.rustdoc);
             }
             let doctests = doctests::compile(&switched.built.doctests, &switched.builder, sources, policy)?;
-            if !switched.mend_for_doctests(doctests.complaints())? {
+            if !switched.rebuild_for_doctests(doctests.compile_errors())? {
                 break doctests;
             }
         };

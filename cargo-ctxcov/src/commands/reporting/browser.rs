@@ -73,11 +73,11 @@ fn windows_path(path: &Utf8Path) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::commands::test_data::TempFolder;
+    use crate::files::tests::Folder;
 
     #[test]
     fn the_first_installed_program_gets_the_page() {
-        let folder = TempFolder::new();
+        let folder = Folder::with(&[]);
         let pipe = folder.path().join("pipe");
         assert!(Command::new("mkfifo").arg(&pipe).status().unwrap().success());
         let page = folder.write("page", &format!("echo opened > '{pipe}'"));
@@ -96,7 +96,7 @@ mod tests {
     #[test]
     #[cfg(not(target_os = "macos"))]
     fn the_browser_of_windows_is_preferred_under_wsl_but_not_in_a_container() {
-        let root = TempFolder::new();
+        let root = Folder::with(&[]);
         let first_launcher = || System::detect(root.path()).launchers()[0];
         assert_eq!(first_launcher(), "xdg-open");
         root.write("proc/sys/kernel/osrelease", "4.4.0-19041-Microsoft");

@@ -137,7 +137,7 @@ fn path_in_repository(root: &Utf8Path) -> &Utf8Path {
 mod tests {
     use super::*;
     use crate::cli::ReportFlags;
-    use crate::commands::test_data::TempFolder;
+    use crate::files::tests::Folder;
     use crate::settings::Settings;
 
     /// Calls `check` with the reports on a saved run of coverage.
@@ -150,7 +150,7 @@ mod tests {
 
     #[test]
     fn an_output_that_fails_does_not_stop_the_later_ones() {
-        let folder = TempFolder::new();
+        let folder = Folder::with(&[]);
         let mut flags = ReportFlags::default();
         flags.json = Some(folder.write("file", "").join("report.json"));
         flags.lcov = Some(folder.path().join("lcov.info"));
@@ -180,7 +180,7 @@ mod tests {
 
     #[test]
     fn paths_start_at_the_nearest_repository() {
-        let folder = TempFolder::new();
+        let folder = Folder::with(&[]);
         folder.write(".git", "");
         assert_eq!(path_in_repository(&folder.path().join("rust/app")), "rust/app");
         assert_eq!(path_in_repository(folder.path()), "");

@@ -50,7 +50,7 @@ pub fn present_listing(request: &ReportRequest, run: &Run, listing: &str) -> Res
 /// Prints to standard output, or to standard error if the text would get mixed into a format such as `--json -`.
 fn print(request: &ReportRequest, text: &str) -> Result<()> {
     if request.writes_to_stdout() {
-        console::aside(text.trim_end());
+        console::to_stderr(text.trim_end());
     } else {
         console::results(text)?;
     }
@@ -61,13 +61,13 @@ fn print(request: &ReportRequest, text: &str) -> Result<()> {
 mod tests {
     use super::*;
     use crate::cli::ReportFlags;
-    use crate::commands::test_data::TempFolder;
+    use crate::files::tests::Folder;
     use crate::run::Mutation;
     use crate::settings::Settings;
 
     #[test]
     fn a_listing_writes_only_the_json_and_a_full_report_every_format() {
-        let folder = TempFolder::new();
+        let folder = Folder::with(&[]);
         let mut flags = ReportFlags::default();
         flags.json = Some(folder.path().join("report.json"));
         flags.junit = Some(folder.path().join("junit.xml"));

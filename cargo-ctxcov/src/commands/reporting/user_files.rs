@@ -63,11 +63,11 @@ fn remove_old_sources(folder: &Utf8Path) -> Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::commands::test_data::TempFolder;
+    use crate::files::tests::Folder;
 
     #[test]
     fn a_link_is_written_through() {
-        let folder = TempFolder::new();
+        let folder = Folder::with(&[]);
         let link = folder.path().join("link");
         std::os::unix::fs::symlink(folder.write("target", "old"), &link).unwrap();
         write(&link, "new").unwrap();
@@ -76,7 +76,7 @@ mod tests {
 
     #[test]
     fn input_need_not_be_utf8() {
-        let folder = TempFolder::new();
+        let folder = Folder::with(&[]);
         let path = folder.path().join("diff");
         assert!(read(&path).unwrap_err().0.starts_with("cannot read"));
         std::fs::write(&path, b"+caf\xe9").unwrap();
@@ -85,7 +85,7 @@ mod tests {
 
     #[test]
     fn a_folder_with_a_foreign_index_is_refused() {
-        let folder = TempFolder::new();
+        let folder = Folder::with(&[]);
         assert!(check_html_folder(folder.path()).is_ok());
         folder.write("index.html", "<title>Home</title>");
         assert!(check_html_folder(folder.path()).unwrap_err().0.contains("would be overwritten"));
@@ -93,7 +93,7 @@ mod tests {
 
     #[test]
     fn only_the_sources_of_an_earlier_report_are_removed() {
-        let folder = TempFolder::new();
+        let folder = Folder::with(&[]);
         let old_source = folder.write("ctxcov/source/7.js", "");
         let foreign = folder.write("ctxcov/source/notes.js", "");
         write_html(folder.path(), &[("ctxcov/source/0.js".to_owned(), "new".to_owned())]).unwrap();

@@ -32,7 +32,7 @@ struct Finished {
 
 /// Has rustdoc compile the target's doctests, and keeps their binaries in `folder`.
 pub fn run_rustdoc(target: &DoctestTarget, policy: &Policy, builder: &Builder, folder: &Utf8Path) -> Result<Captured> {
-    capture(target, policy, builder.scratch_folder(), builder.limit, folder)
+    capture(target, policy, builder.temporary_folder(), builder.limit, folder)
 }
 
 /// The stand-in's link and the socket go into `temporary_folder`.

@@ -85,7 +85,7 @@ impl Doctests {
     }
 
     /// What rustc said about each doctest that did not compile.
-    pub fn complaints(&self) -> impl Iterator<Item = &str> {
+    pub fn compile_errors(&self) -> impl Iterator<Item = &str> {
         self.tests.iter().filter_map(|test| match &test.method {
             Method::Settled { outcome: Outcome::Failed, output } => Some(output.as_str()),
             _ => None,
@@ -94,7 +94,7 @@ impl Doctests {
 
     /// Whether some doctest did not compile, and rustc's error mentions a macro.
     pub fn fail_inside_a_macro(&self) -> bool {
-        self.complaints().any(|complaint| complaint.contains("macro"))
+        self.compile_errors().any(|error_text| error_text.contains("macro"))
     }
 }
 

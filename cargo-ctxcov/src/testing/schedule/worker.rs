@@ -160,7 +160,7 @@ impl Workers<'_> {
             );
         }
         if self.policy.arguments.shows_output {
-            self.progress.suspend(|| console::aside(attempt.output.trim()));
+            self.progress.suspend(|| console::to_stderr(attempt.output.trim()));
         }
         Ok(TestResult {
             outcome,

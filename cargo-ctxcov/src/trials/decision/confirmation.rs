@@ -83,7 +83,9 @@ impl Confirmation {
             Event::ControlFailed => self.after_failed_control(),
         };
         match step {
-            // With no time left for a control, the failure is believed.
+            // A batch that has failed without the mutant may be flaky, so its failure is not believed unchecked.
+            Step::Control if budget.is_spent() && self.has_failed_a_control => Step::Conclude(Conclusion::OutOfTime),
+            // With no time left for a control, any other failure is believed.
             Step::CheckScratch | Step::Control if budget.is_spent() => Step::Conclude(Conclusion::Detected),
             step => step,
         }
@@ -191,6 +193,7 @@ mod tests {
             (&[Failed(DISTURBED)], Rerun, Alone),
             (&[Failed(BLOCKED)], Conclude(OutOfTime), Concurrent),
             (&[Failed(BLOCKED_AGAIN)], Conclude(OutOfTime), Concurrent),
+            (&[ControlFailed, Failed(PLAIN)], Conclude(OutOfTime), Alone),
         ];
         check(TimeBudget::Left(Duration::ZERO), table);
     }

@@ -176,11 +176,11 @@ mod tests {
     const RUNS_ALONE: usize = 4;
     const SHARES_PROCESS: usize = 5;
     const DOES_NOT_REACH: usize = 6;
-    const REMARKS: &[Option<PassCondition>] =
+    const PASS_CONDITIONS: &[Option<PassCondition>] =
         &[None, None, None, None, Some(PassCondition::RunsAlone), Some(PassCondition::SharesProcess), None];
 
     fn search(depth: Depth, pending: &[&[usize]]) -> Search<'static> {
-        Search::new(depth, REMARKS, &[0, 1, 2, 3, 4, 5], pending.iter().map(|batch| batch.to_vec()).collect())
+        Search::new(depth, PASS_CONDITIONS, &[0, 1, 2, 3, 4, 5], pending.iter().map(|batch| batch.to_vec()).collect())
     }
 
     fn failure(test: usize, cause: Cause) -> Failure {

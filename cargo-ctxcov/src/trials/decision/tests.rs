@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 /// Tests 0 to 2 are ordinary. Test 3 needed a retry, test 4 must run alone, and test 5 needs its whole binary.
-const REMARKS: &[Option<PassCondition>] =
+const PASS_CONDITIONS: &[Option<PassCondition>] =
     &[None, None, None, Some(PassCondition::Flaky), Some(PassCondition::RunsAlone), Some(PassCondition::SharesProcess)];
 
 #[derive(Clone)]
@@ -65,7 +65,7 @@ impl Trials {
     fn check(&mut self, batches: &[&[usize]], table: &[(&str, Reply)], last_step: &str) {
         let reaching = batches.concat();
         let batches = batches.iter().map(|batch| batch.to_vec()).collect_vec();
-        let mut judge = Judge::new("item", Search::new(self.depth, REMARKS, &reaching, batches));
+        let mut judge = Judge::new("item", Search::new(self.depth, PASS_CONDITIONS, &reaching, batches));
         let mut budget = TimeBudget::Unlimited;
         let mut step = self.skip_claims(&mut judge, Event::Ready, budget);
         for (expected, reply) in table {
@@ -113,7 +113,8 @@ fn a_mutant_survives_when_every_batch_passes() {
 
 #[test]
 fn any_pending_batch_may_be_claimed() {
-    let mut judge = Judge::new("item", Search::new(Depth::FirstKiller, REMARKS, &[0, 1], vec![vec![0], vec![1]]));
+    let mut judge =
+        Judge::new("item", Search::new(Depth::FirstKiller, PASS_CONDITIONS, &[0, 1], vec![vec![0], vec![1]]));
     let step = judge.next_step(Event::Claimed(1), TimeBudget::Unlimited, &mut TestRecords::default());
     assert_eq!(describe(&step), "FullRun [1]");
     assert_eq!(judge.pending(), [[0]]);

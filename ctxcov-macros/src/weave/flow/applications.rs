@@ -25,9 +25,9 @@ impl FlowWeaver<'_> {
             }
             return;
         }
-        let callee_is_inert = is_inert(callee);
+        let callee_runs_no_code = runs_no_code(callee);
         let callee_type = self.type_name_of(callee);
-        let last_active_argument = call.args.iter().rposition(|argument| !is_inert(argument));
+        let last_active_argument = call.args.iter().rposition(|argument| !runs_no_code(argument));
         visit_mut::visit_expr_call_mut(self, call);
 
         let slot = self.sites.add_with_new_slot(SiteKind::Application, start);
@@ -39,7 +39,7 @@ impl FlowWeaver<'_> {
         // operand that runs code.
         let last_active_operand = match last_active_argument {
             Some(index) => Some(&mut call.args[index]),
-            None => (!callee_is_inert).then_some(&mut *call.func),
+            None => (!callee_runs_no_code).then_some(&mut *call.func),
         };
         let mut early_announcement = None;
         match last_active_operand {
@@ -55,14 +55,14 @@ impl FlowWeaver<'_> {
 }
 
 /// Whether evaluating the expression calls nothing, and cannot await or exit early.
-fn is_inert(expression: &Expr) -> bool {
+fn runs_no_code(expression: &Expr) -> bool {
     match expression {
         Expr::Path(_) | Expr::Lit(_) | Expr::Closure(_) => true,
         Expr::Field(ExprField { base: inner, .. })
         | Expr::Paren(ExprParen { expr: inner, .. })
         | Expr::Reference(ExprReference { expr: inner, .. })
-        | Expr::Unary(ExprUnary { expr: inner, .. }) => is_inert(inner),
-        Expr::Index(index) => is_inert(&index.expr) && is_inert(&index.index),
+        | Expr::Unary(ExprUnary { expr: inner, .. }) => runs_no_code(inner),
+        Expr::Index(index) => runs_no_code(&index.expr) && runs_no_code(&index.index),
         _ => false,
     }
 }

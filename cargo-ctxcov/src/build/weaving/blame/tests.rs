@@ -45,7 +45,7 @@ impl Build {
         let spans = Vec::from_iter(span);
         let error = json!({"message": message, "rendered": message, "level": "error", "spans": spans, "children": []});
         let errors = vec![("subject".to_owned(), serde_json::from_value(error).unwrap())];
-        let rejected = Rejected { errors, complaint: String::new() };
+        let rejected = Rejected { errors, stderr: String::new() };
         decide(
             &FailedRound { plan: &plan, overlay: &overlay, rejected: &rejected },
             self.original,
