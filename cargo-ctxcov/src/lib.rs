@@ -13,6 +13,7 @@ mod diff;
 mod exit;
 mod files;
 mod gates;
+mod hunting;
 mod mutants;
 mod process;
 mod report;

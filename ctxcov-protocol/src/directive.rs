@@ -26,6 +26,7 @@ message! {
         /// Set by the macro itself, on the attribute that it appends to carry out `weave_last`.
         pub postponed: Option<Postponed>,
         pub imports: Vec<AnnotationImport>,
+        pub without_hunt: WithoutHunt,
     }
 
     pub struct Declaration {
@@ -54,7 +55,19 @@ message! {
         pub all: bool,
     }
 
+    /// The code for `hunt` that an item goes without, because the item did not compile with it in an earlier round.
+    #[derive(Copy, Default)]
+    #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+    pub struct WithoutHunt {
+        /// The code that calls the methods of an impl or trait.
+        pub calls: bool,
+        pub all: bool,
+    }
+
+    #[derive(Default)]
     pub struct TestCodeDirective {
+        /// Whether the function is in an impl of a standard trait, which a test may have made lie on purpose.
+        pub is_in_standard_impl: bool,
         /// The names of the macros whose calls count as assertions.
         pub asserting_macros: Vec<String>,
     }
@@ -76,6 +89,10 @@ message! {
         /// times, each for another trait or type.
         pub rejected_traits: Vec<RejectedTrait>,
         pub rejected_claims: Vec<ClaimId>,
+        /// Whether the workspace declares a trait with the name of this impl's, which is then no standard trait.
+        pub has_own_trait: bool,
+        /// Whether the impl's package seems to declare its type, so that a foreign trait can be implemented for it.
+        pub has_own_type: bool,
     }
 
     /// If the impl's trait is written as `written_name`, it may be the trait `id`.

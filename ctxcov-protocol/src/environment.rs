@@ -30,5 +30,7 @@ message! {
         /// Whether test code records the assertions that it reaches.
         pub assertions: bool,
         pub dataflow: bool,
+        /// Whether methods offer their objects to `hunt`.
+        pub hunt: bool,
     }
 }

@@ -5,6 +5,7 @@
 //! | [`environment`] | subcommand | macro | an environment variable of each rustc process |
 //! | [`directive`] | subcommand | macro | the string in each `#[weave("...")]` attribute |
 //! | [`manifest`] | macro | subcommand | a file, with one record on each line |
+//! | `hunt` | subcommand | a test's process, and back | a file of orders, and records in the hit map |
 //!
 //! Each message is declared once, with one of the macros in [`wire`], which also write its encoder and decoder. The hit
 //! map, which a test's process fills for the subcommand, is declared in `ctxcov_runtime::map`.
@@ -15,9 +16,12 @@ pub mod wire;
 pub mod annotation;
 pub mod directive;
 pub mod environment;
+#[cfg(any(test, feature = "hunt"))]
+pub mod hunt;
 pub mod ids;
 pub mod known_macros;
 pub mod manifest;
 pub mod names;
+pub mod standard_traits;
 #[cfg(test)]
 mod tests;

@@ -4,6 +4,7 @@
 
 use crate::annotation::SkippedPairing;
 use crate::ids::{ContextFunctionId, FunctionKey, ImplId, ItemId};
+use crate::standard_traits::StandardTrait;
 use crate::wire::{DecodeError, Wire};
 
 message_enum! {
@@ -11,6 +12,7 @@ message_enum! {
         Function(Box<Function>),
         Trait(Trait),
         Impl(Impl),
+        StandardImpl(StandardImpl),
         StateType(StateType),
         Enum(Enum),
         /// The state function of this type was compiled.
@@ -77,6 +79,8 @@ message! {
         pub closures_know_instance: bool,
         /// Set if data flow is measured.
         pub flows: Option<Flows>,
+        /// Under `hunt`, why no call of it can be woven.
+        pub uncallable: Option<Uncallable>,
         /// The files that its sites are in. There are several only if it is in a macro.
         pub files: Vec<String>,
         /// The function's own site comes first.
@@ -147,6 +151,19 @@ message! {
         pub calls_macros: bool,
         /// The names in its `skip(implementor = ...)`.
         pub skipped: Vec<String>,
+    }
+
+    /// An impl of a trait whose laws `hunt` checks.
+    pub struct StandardImpl {
+        pub id: ImplId,
+        pub implemented: StandardTrait,
+        /// The trait as it is written, with its arguments.
+        pub written_trait: String,
+        pub owner: String,
+        pub owner_place: Place,
+        pub place: Place,
+        /// Whether it has the code by which `hunt` finds it.
+        pub has_marker: bool,
     }
 
     /// A type that has states.
@@ -220,5 +237,23 @@ keyword_enum! {
         Closure = "closure",
         /// A call that may apply a closure.
         Application = "application",
+    }
+}
+
+keyword_enum! {
+    /// What keeps `hunt` from calling a method.
+    pub enum Uncallable {
+        Unsafe = "unsafe",
+        Async = "async",
+        /// It has type parameters or a `where` clause.
+        Generic = "generic",
+        /// It takes `self` in a `Box`, a `Pin` or the like.
+        Receiver = "receiver",
+        /// Its result holds `Self` in another type, whose own methods could wrap that again without end.
+        WrapsSelf = "wraps_self",
+        /// A macro inside its impl writes it, after the calls of that impl have been woven.
+        WrittenByMacro = "written_by_macro",
+        /// The call was woven in an earlier round, and rustc rejected it.
+        DoesNotCompile = "does_not_compile",
     }
 }

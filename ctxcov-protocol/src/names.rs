@@ -6,10 +6,15 @@ use crate::ids::{ContextFunctionId, ItemId};
 pub const MACRO_CRATE: &str = "__ctxcov";
 /// The name under which the subcommand links the runtime.
 pub const RUNTIME_CRATE: &str = "__ctxcov_runtime";
+/// The name under which the subcommand links the code that hunts inside a test.
+pub const HUNT_CRATE: &str = "__ctxcov_hunt";
 /// The attribute that carries a [`Directive`](crate::directive::Directive).
 pub const WEAVE_ATTRIBUTE: &str = "weave";
 /// The macro that writes a [`Record::Compiled`](crate::manifest::Record::Compiled).
 pub const COMPILED_MACRO: &str = "compiled";
+
+/// How many impls of one type `hunt` can tell apart. The marker beside each has a number below this.
+pub const MARKER_NUMBERS: usize = 32;
 
 /// Starts the name of each method that the macro adds.
 pub const HIDDEN_PREFIX: &str = "__ctxcov_";

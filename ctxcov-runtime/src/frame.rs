@@ -2,7 +2,7 @@
 
 use crate::map::{self, Contexts, RecordKind};
 use crate::table::{Entry, NewRecord};
-use crate::{current, hash, thread};
+use crate::{current, hash, hunting, thread};
 use std::ops::ControlFlow;
 use std::sync::atomic::Ordering::Relaxed;
 use std::task::Poll;
@@ -101,12 +101,19 @@ pub fn after<T>(value: T, (): ()) -> T {
 impl Frame {
     #[inline(always)]
     fn mark(self, slot: u32) {
+        let Some(row) = self.0 else { return hunting::count_turn() };
         // Writing only the first time keeps threads from contending for the cache line.
-        if let Some(byte) = self.0.and_then(|row| row.body().get(slot as usize))
+        if let Some(byte) = row.body().get(slot as usize)
             && byte.load(Relaxed) != map::HIT
         {
             byte.store(map::HIT, Relaxed);
         }
+    }
+
+    /// The key of the function, and the contexts that it was entered in. `None` if the frame records nothing.
+    pub fn row(self) -> Option<(u64, Contexts)> {
+        let head = self.0?.head();
+        Some((head.key, Contexts::from_words(head.words.each_ref().map(|word| word.load(Relaxed)))))
     }
 }
 

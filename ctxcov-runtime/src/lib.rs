@@ -48,6 +48,8 @@ mod flow;
 mod frame;
 mod hash;
 #[doc(hidden)]
+pub mod hunting;
+#[doc(hidden)]
 pub mod map;
 mod os;
 mod switches;

@@ -67,7 +67,7 @@ fn start_order(id: ThreadId) -> StartOrder {
 }
 
 /// Keeps this thread's probes from counting until it is dropped.
-pub(crate) struct MuteGuard {
+pub struct MuteGuard {
     role: u64,
 }
 

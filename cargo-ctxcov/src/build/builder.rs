@@ -6,7 +6,7 @@ use super::outcome::{Built, Rejected};
 use super::project::Project;
 use super::redirection::{self, Redirection};
 use super::toolkit::Toolkit;
-use super::wrapper::{Purpose, Roots, Settings};
+use super::wrapper::{LineTables, Purpose, Roots, Settings};
 use super::{environment, provenance};
 use crate::process::{self, Limit};
 use crate::{console, files, workspace};
@@ -39,12 +39,26 @@ pub struct Recipe<'a> {
     pub scratch_root: Option<&'a Utf8Path>,
     /// See [`Settings::stops_endless_constants`].
     pub stops_endless_constants: bool,
+    pub line_tables: LineTables,
+}
+
+impl Recipe<'_> {
+    /// A build in the user's own workspace, with nothing optional.
+    pub fn new(purpose: Purpose) -> Self {
+        Self {
+            purpose,
+            features: Features::default(),
+            scratch_root: None,
+            stops_endless_constants: false,
+            line_tables: LineTables::Stripped,
+        }
+    }
 }
 
 impl<'a> Builder<'a> {
     pub fn new(project: &'a Project, recipe: Recipe) -> Result<Self> {
         let Project { workspace, toolchain, flags, extra_cfgs } = project;
-        let toolkit = Toolkit::prepare(toolchain, flags)?;
+        let toolkit = Toolkit::prepare(toolchain, flags, recipe.features)?;
         let folder = builder_folder(project, &recipe, &toolkit)?;
 
         let temporary_folder =
@@ -65,6 +79,7 @@ impl<'a> Builder<'a> {
             features: recipe.features,
             extra_cfgs: extra_cfgs.clone(),
             stops_endless_constants: recipe.stops_endless_constants,
+            line_tables: recipe.line_tables,
             outer_wrapper: toolchain.wrapper.clone(),
             inner_wrapper: toolchain.workspace_wrapper.clone(),
             toolkit,
@@ -193,7 +208,7 @@ fn builder_folder(project: &Project, recipe: &Recipe, toolkit: &Toolkit) -> Resu
     let program = std::env::current_exe()?.metadata()?;
     let hash = files::fingerprint((
         (program.len(), program.modified()?, toolkit),
-        (recipe.features, extra_cfgs, recipe.scratch_root, recipe.stops_endless_constants),
+        (recipe.features, extra_cfgs, recipe.scratch_root, recipe.stops_endless_constants, recipe.line_tables),
         (&workspace.root, &toolchain.wrapper, &toolchain.workspace_wrapper),
     ));
     Ok(workspace.own_folder().join(format!("{}-{hash:016x}", recipe.purpose.folder_name())))

@@ -83,10 +83,12 @@ pub fn settings(purpose: Purpose) -> Settings {
             macros: "/kit/macros.so".into(),
             runtimes: [(String::new(), "/kit/host.rlib".into()), ("wasm".to_owned(), "/kit/wasm.rlib".into())].into(),
             has_const_probes: true,
+            hunt_libraries: Default::default(),
         },
         features: Features::default(),
         extra_cfgs: Vec::new(),
         stops_endless_constants: false,
+        line_tables: super::LineTables::Stripped,
         outer_wrapper: None,
         inner_wrapper: None,
     }

@@ -38,4 +38,4 @@ pub use outcome::{Built, DoctestTarget, Rejected, TestBinary, Unit};
 pub use overlay::Overlay;
 pub use project::Project;
 pub use toolkit::Toolkit;
-pub use wrapper::{Purpose, UnitReport};
+pub use wrapper::{LineTables, Purpose, UnitReport};

@@ -1,6 +1,6 @@
 //! Plain `cargo test` in the scratch copy, with no overlay, probe or switch. Verdicts are verified against it.
 
-use super::builder::{Builder, Recipe};
+use super::builder::Builder;
 use super::environment;
 use super::outcome::Rejected;
 use super::project::Project;
@@ -12,7 +12,6 @@ use crate::source::Sources;
 use crate::workspace::CargoFlags;
 use anyhow::Result;
 use camino::Utf8PathBuf;
-use ctxcov_protocol::environment::Features;
 
 /// Builds and tests whatever the scratch copy holds at the time.
 pub struct PlainCargo<'a> {
@@ -26,12 +25,7 @@ pub struct PlainCargo<'a> {
 
 impl<'a> PlainCargo<'a> {
     pub fn new(project: &'a Project, sources: &Sources, scratch: &Scratch) -> Result<Self> {
-        let recipe = Recipe {
-            purpose: Purpose::Plain,
-            features: Features::default(),
-            scratch_root: Some(&scratch.root),
-            stops_endless_constants: !switching::allows_long_constants(project, sources),
-        };
+        let recipe = switching::recipe(Purpose::Plain, project, sources, scratch);
         // Point cargo at the copy's manifest. If it were started in the copy, it would read the configuration of both
         // the copy and the original.
         let mut flags = project.flags.clone();

@@ -1,6 +1,7 @@
 //! The subcommands, and the arguments of each. Doc comments on what clap derives are the text of `--help`.
 
 use super::examples;
+use super::hunting::HuntFlags;
 use super::measuring::MeasureFlags;
 use super::mutating::MutationFlags;
 use super::reporting::ReportFlags;
@@ -81,8 +82,19 @@ pub struct MutateArguments {
     pub common: CoverageArguments,
 }
 
+#[derive(Args)]
+pub struct HuntArguments {
+    #[command(flatten)]
+    pub hunting: HuntFlags,
+    #[command(flatten)]
+    pub common: CoverageArguments,
+}
+
 #[derive(Subcommand)]
 pub enum Command {
+    /// Make the calls that no test makes, on the objects that tests build, and show the faults
+    #[command(after_help = examples::HUNT)]
+    Hunt(Box<HuntArguments>),
     /// Change the code in many small ways, and show the changes that no test notices
     #[command(after_help = examples::MUTATE)]
     Mutate(Box<MutateArguments>),

@@ -8,6 +8,12 @@ Examples:
   cargo ctxcov --fail-under state.function=90   Gate on a criterion
   cargo ctxcov --since origin/main              Only what this branch changed";
 
+pub const HUNT: &str = "\
+Examples:
+  cargo ctxcov hunt                             Look for faults in the current package
+  cargo ctxcov hunt --fail-on-findings          The same, as a gate
+  cargo ctxcov hunt --repeat 7be1c0d3a6f4e952   Have one finding fail its test, with a backtrace";
+
 pub const MUTATE: &str = "\
 Examples:
   cargo ctxcov mutate --since origin/main        The changes to this branch that no test would notice

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod examples;
+mod hunting;
 mod measuring;
 mod mutating;
 mod reporting;
@@ -9,6 +10,7 @@ mod reporting;
 pub mod tests;
 
 pub use arguments::*;
+pub use hunting::HuntFlags;
 pub use measuring::MeasureFlags;
 pub use mutating::MutationFlags;
 pub use reporting::ReportFlags;

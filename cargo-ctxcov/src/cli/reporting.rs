@@ -74,6 +74,9 @@ pub struct ReportFlags {
     #[arg(long, value_name = "GLOB:NAME=PERCENT", help_heading = "Gates")]
     #[arg(value_parser = |text: &str| gate_in(Area::paths, text))]
     fail_under_path: Vec<Gate>,
+    /// Exit with 3 if `hunt` has a finding that no comment accepts
+    #[arg(long, help_heading = "Gates")]
+    pub fail_on_findings: bool,
     /// Exit with 3 if there is a gap that this file does not list
     #[arg(long, value_name = "FILE", help_heading = "Gates")]
     pub baseline: Option<Utf8PathBuf>,
@@ -101,14 +104,17 @@ impl ReportFlags {
     /// An error message if a flag asks for data that this kind of run lacks, as `--lcov` does after `mutate`.
     pub fn unsupported_by(&self, kind: Kind) -> Option<&'static str> {
         match kind {
-            Kind::Coverage | Kind::Mutation if self.matrix.is_some() || self.tables == Detail::Full => {
+            Kind::Coverage | Kind::Mutation | Kind::Hunt if self.matrix.is_some() || self.tables == Detail::Full => {
                 Some("--matrix and --tables need the full kill matrix, which `cargo ctxcov analyze` makes")
             }
-            Kind::Coverage if self.stryker.is_some() => {
+            Kind::Coverage | Kind::Hunt if self.stryker.is_some() => {
                 Some("--stryker needs mutants, which `cargo ctxcov mutate` tries")
             }
             Kind::Mutation if self.lcov.is_some() || self.cobertura.is_some() => {
                 Some("--lcov and --cobertura need coverage, which `cargo ctxcov` measures and `mutate` does not")
+            }
+            Kind::Coverage | Kind::Mutation | Kind::Analysis if self.fail_on_findings => {
+                Some("--fail-on-findings needs findings, which `cargo ctxcov hunt` looks for")
             }
             _ => None,
         }

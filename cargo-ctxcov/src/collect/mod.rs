@@ -7,6 +7,7 @@
 //! 3. `flows` pairs the sites that make a value with the sites that use it.
 //! 4. `notes` lists the code that should have goals and lacks them.
 //! 5. `hits` turns the rows that a test recorded into its hits.
+//! 6. `hunt` adds the impls of standard traits, and lists what `hunt` could try in which test.
 //!
 //! Ids are given in the order in which things are added, so reordering these steps changes the saved run. Only this
 //! file touches the file system.
@@ -17,6 +18,7 @@ mod contexts;
 mod flows;
 mod functions;
 mod hits;
+mod hunt;
 mod names;
 mod notes;
 mod source_digest;
@@ -25,6 +27,7 @@ mod stored;
 mod tests;
 
 use crate::build::weaving::{self, Corrections, Woven};
+use crate::hunting::Catalog;
 use crate::run::{self, Assembler, Run};
 use crate::testing::{Test, TestResult};
 use crate::workspace::Workspace;
@@ -44,6 +47,7 @@ pub struct Collector {
     copies: Copies,
     contexts: KnownContexts,
     data_flow: DataFlow,
+    catalog: Catalog,
     counts_assertions: bool,
 }
 
@@ -77,8 +81,9 @@ impl Collector {
                 file.note_if_it_has_functions(&text, &mut builder);
             }
         }
+        let catalog = hunt::start_catalog(&compiled, &functions.measured, &mut builder);
         let counts_assertions = woven.plan.features.assertions;
-        Ok(Self { assembler: builder.assembler, copies, contexts, data_flow, counts_assertions })
+        Ok(Self { assembler: builder.assembler, copies, contexts, data_flow, catalog, counts_assertions })
     }
 
     /// A phrase for messages about each state or context function, by the id that the runtime reports.
@@ -94,8 +99,8 @@ impl Collector {
     }
 
     /// Adds what the tests ran. `results` has one entry for each of `tests`.
-    pub fn finish(self, tests: &[Test], results: Vec<TestResult>) -> Run {
-        let Self { mut assembler, copies, contexts, mut data_flow, counts_assertions } = self;
+    pub fn finish(self, tests: &[Test], results: Vec<TestResult>) -> (Run, Catalog) {
+        let Self { mut assembler, copies, contexts, mut data_flow, mut catalog, counts_assertions } = self;
         let row_reader = RowReader { copies: &copies, contexts: &contexts };
         let mut assertion_numbers = AssertionNumbers::default();
         for (test, result) in tests.iter().zip(results) {
@@ -106,10 +111,11 @@ impl Collector {
             let assertions = assertion_numbers.reached_in(&result.hits);
             // A doctest's assertions have no probes, because rustdoc compiles it from the user's own text.
             saved.assertions = (counts_assertions && !saved.is_doctest()).then_some(assertions);
+            hunt::add_targets(&mut catalog, assembler.run.tests.len(), &result.hits, &copies, &contexts);
             assembler.run.tests.push(saved);
         }
         data_flow.add_possible_pairs(&mut assembler);
         hits::shorten_type_names(&mut assembler.run.contexts);
-        assembler.finish()
+        (assembler.finish(), catalog)
     }
 }

@@ -1,16 +1,20 @@
 //! `cargo ctxcov`: builds with probes, and runs the tests.
 
 use super::session::Session;
-use super::{hints, reporting, saved};
-use crate::build::weaving::Weaver;
+use super::{hints, reporting, saved, scratch_copy};
+use crate::build::scratch::Scratch;
+use crate::build::weaving::{Weaver, Woven};
+use crate::build::{Builder, Purpose, Recipe};
 use crate::cli::{CoverageArguments, SettingsFiles};
 use crate::collect::Collector;
 use crate::console::{self, count};
 use crate::exit::Exit;
+use crate::hunting::Catalog;
 use crate::run::{Kind, Run};
 use crate::source::Sources;
-use crate::stages;
-use crate::testing::{self, doctests};
+use crate::testing::doctests::{self, Doctests};
+use crate::testing::{self, Policy, Test};
+use crate::{stages, trials};
 use anyhow::{Result, ensure};
 use ctxcov_protocol::environment::Features;
 
@@ -28,30 +32,46 @@ pub fn coverage(arguments: CoverageArguments, settings_files: SettingsFiles) -> 
     reporting::present(&session.reports, &run)
 }
 
-/// Builds with probes, runs the tests, and collects their hits in a run. The caller holds the project's lock.
-pub fn measure(session: &Session, sources: &Sources) -> Result<Run> {
-    let Session { project, measuring, policy, .. } = session;
-    let workspace = &project.workspace;
-    stages::end("reading the source");
+/// A run of coverage, with what it takes to run its tests again.
+pub struct Measurement<'a> {
+    pub run: Run,
+    /// In the order of the run's tests.
+    pub tests: Vec<Test>,
+    pub catalog: Catalog,
+    pub builder: Builder<'a>,
+}
 
-    let features = Features {
+/// The optional kinds of measurement that the flags and settings ask for.
+pub fn features(session: &Session) -> Features {
+    let measuring = &session.measuring;
+    Features {
         auto_states: measuring.auto_states,
         instances: measuring.count_seen,
         assertions: measuring.count_assertions,
         dataflow: measuring.dataflow,
-    };
-    let mut weaver = Weaver::new(project, sources, features, policy.cache_use)?;
-    let mut woven = weaver.build()?;
-    weaver.cache_corrections(&woven.built)?;
-    let mut doctests = doctests::compile(&woven.built.doctests, &weaver.builder, sources, policy)?;
-    // Probes in an exported macro may break a doctest that calls it. If so, build again without them.
-    if doctests.fail_inside_a_macro() && weaver.unmark_exported_macros(&woven.plan) {
-        woven = weaver.build()?;
-        doctests = doctests::compile(&woven.built.doctests, &weaver.builder, sources, policy)?;
-        if !doctests.fail_inside_a_macro() {
-            weaver.cache_corrections(&woven.built)?;
-        }
+        hunt: false,
     }
+}
+
+/// Builds with probes, runs the tests, and collects their hits in a run. The caller holds the project's lock.
+pub fn measure(session: &Session, sources: &Sources) -> Result<Run> {
+    let recipe = Recipe { features: features(session), ..Recipe::new(Purpose::Coverage) };
+    Ok(measure_with(session, sources, recipe, None)?.run)
+}
+
+/// As [`measure`], with another build. The tests run in the `scratch` copy if there is one.
+pub fn measure_with<'a>(
+    session: &'a Session,
+    sources: &'a Sources,
+    recipe: Recipe,
+    mut scratch: Option<&mut Scratch>,
+) -> Result<Measurement<'a>> {
+    let Session { project, measuring, policy, .. } = session;
+    let workspace = &project.workspace;
+    stages::end("reading the source");
+
+    let mut weaver = Weaver::new(project, sources, recipe, policy.cache_use)?;
+    let (woven, doctests) = build(&mut weaver, sources, policy, scratch.as_deref())?;
     stages::end("building");
 
     let (collector, tests) = rayon::join(
@@ -62,29 +82,74 @@ pub fn measure(session: &Session, sources: &Sources) -> Result<Run> {
     let mut tests = tests?;
     testing::disable_backtraces(&mut tests, &woven.built.binaries);
     tests.extend(doctests.tests);
+    if let Some(scratch) = &mut scratch {
+        scratch.add_programs(sources, &weaver.builder, &woven.built)?;
+        trials::move_tests(&mut tests, scratch);
+    }
     stages::end("listing goals and tests");
 
     console::status("Running", format_args!("{}, {} at a time", count(tests.len(), "test"), policy.jobs));
     // Only `analyze` counts assertions. Its explorations must try the same inputs here as on the mutants, where there
     // is no coverage to guide them.
-    let policy = testing::Policy { guides_exploration: !measuring.count_assertions, ..policy.clone() };
+    let policy = Policy { guides_exploration: !measuring.count_assertions, ..policy.clone() };
     let mut history = session.load_history();
-    let results = testing::run_all(&tests, &policy, &collector.context_function_names(), &mut history)?;
+    let mut run_all = || testing::run_all(&tests, &policy, &collector.context_function_names(), &mut history);
+    let results = match scratch {
+        Some(scratch) => scratch_copy::run_tests(scratch, run_all)?,
+        None => run_all()?,
+    };
     let build_fingerprint = crate::files::fingerprint((woven.built.stamp(), &policy.arguments));
     let varying_tests = history.compare_hits(build_fingerprint, &tests, &results);
     let varying_hint = hints::varying_tests(&varying_tests, "figures");
     session.save_history(&history)?;
     stages::end("running the tests");
 
-    let Run { files, functions, sites, contexts, tests, notes, mut warnings, .. } = collector.finish(&tests, results);
-    warnings.extend(hints::for_coverage(session, sources, &woven.built, &tests));
+    let (collected, catalog) = collector.finish(&tests, results);
+    let Run { files, functions, sites, contexts, standard_impls, tests: results, notes, mut warnings, .. } = collected;
+    warnings.extend(hints::for_coverage(session, sources, &woven.built, &results));
     warnings.extend(varying_hint);
-    let run = Run { files, functions, sites, contexts, tests, notes, warnings, ..session.empty_run(sources) };
+    let run = Run {
+        files,
+        functions,
+        sites,
+        contexts,
+        standard_impls,
+        tests: results,
+        notes,
+        warnings,
+        ..session.empty_run(sources)
+    };
     ensure!(
         run.max_goal_count() <= MAX_GOALS,
         "the run would have more than {MAX_GOALS} goals; \
          measure fewer packages at once, or go without --count-seen or --auto-states"
     );
     stages::end("joining the hits");
-    Ok(run)
+    Ok(Measurement { run, tests, catalog, builder: weaver.builder })
+}
+
+fn build<'a>(
+    weaver: &mut Weaver<'a>,
+    sources: &Sources,
+    policy: &Policy,
+    scratch: Option<&Scratch>,
+) -> Result<(Woven<'a>, Doctests)> {
+    let compile_doctests = |woven: &mut Woven, builder: &Builder| {
+        if let Some(scratch) = scratch {
+            woven.built.doctests.iter_mut().for_each(|target| scratch.move_launch(&mut target.rustdoc));
+        }
+        doctests::compile(&woven.built.doctests, builder, sources, policy)
+    };
+    let mut woven = weaver.build()?;
+    weaver.cache_corrections(&woven.built)?;
+    let mut doctests = compile_doctests(&mut woven, &weaver.builder)?;
+    // Probes in an exported macro may break a doctest that calls it. If so, build again without them.
+    if doctests.fail_inside_a_macro() && weaver.unmark_exported_macros(&woven.plan) {
+        woven = weaver.build()?;
+        doctests = compile_doctests(&mut woven, &weaver.builder)?;
+        if !doctests.fail_inside_a_macro() {
+            weaver.cache_corrections(&woven.built)?;
+        }
+    }
+    Ok((woven, doctests))
 }

@@ -2,12 +2,14 @@
 
 mod analyze;
 mod hints;
+mod hunt;
 mod measure;
 mod mutate;
 mod policy;
 mod queries;
 mod reporting;
 mod saved;
+mod scratch_copy;
 mod session;
 #[cfg(test)]
 mod test_data;
@@ -27,6 +29,7 @@ pub fn dispatch(cli: Cli) -> Result<Exit> {
     }
     let exit = match cli.command {
         None => measure::coverage(cli.coverage, settings_files),
+        Some(Command::Hunt(arguments)) => hunt::hunt(*arguments, settings_files),
         Some(Command::Mutate(arguments)) => mutate::mutate(*arguments, settings_files),
         Some(Command::Analyze(arguments)) => analyze::analyze(*arguments, settings_files),
         Some(Command::Report(arguments)) => saved::report(arguments, settings_files),

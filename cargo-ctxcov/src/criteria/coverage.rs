@@ -5,14 +5,18 @@ use super::figure::{self, Figure};
 use super::goals::{self, FunctionGoals, Goal};
 use super::ids::{self, SiteName};
 use super::reach::Reach;
-use super::scope::Scope;
-use crate::run::{ContextId, ContextKind, FunctionId, Mutant, Note, Place, Run, SiteId, TEST_ROLE};
+use super::scope::{Scope, Selection};
+use crate::run::{
+    ContextId, ContextKind, Finding, FunctionId, HuntTarget, Mutant, Note, Observation, Place, Run, SiteId,
+    StandardImpl, TEST_ROLE,
+};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 pub struct Coverage<'a> {
     pub run: &'a Run,
     pub scope: &'a Scope,
+    selection: Selection,
     /// What all counted tests ran.
     pub reach: Reach,
     /// The sites of each function, in the order of the source.
@@ -39,7 +43,7 @@ impl<'a> Coverage<'a> {
         goals.retain(|goal| selection.includes(goal.places(run)));
         let unnarrowed = figure::by_criterion(&goals);
         goals.retain(|goal| goal.places(run).any(|place| scope.is_in_diff(run, place)));
-        Self { run, scope, reach, sites_by_function, goals, unnarrowed, site_names: OnceLock::new() }
+        Self { run, scope, selection, reach, sites_by_function, goals, unnarrowed, site_names: OnceLock::new() }
     }
 
     /// All functions of the run, in the order of the source.
@@ -119,9 +123,34 @@ impl<'a> Coverage<'a> {
 
     /// The mutants in the scope.
     pub fn mutants(&self) -> impl Iterator<Item = &'a Mutant> {
-        let selection = self.scope.selection(self.run);
-        let selected = self.run.mutants().iter().filter(move |mutant| selection.includes([mutant.place]));
-        selected.filter(|mutant| self.scope.is_in_diff(self.run, mutant.place))
+        self.run.mutants().iter().filter(|mutant| self.includes(std::iter::once(mutant.place)))
+    }
+
+    /// Whether something with these places is in the scope: one of them is selected, and one is in the diff.
+    pub fn includes(&self, mut places: impl Iterator<Item = Place> + Clone) -> bool {
+        self.selection.includes(places.clone()) && places.any(|place| self.scope.is_in_diff(self.run, place))
+    }
+
+    /// The impls in the scope whose laws `hunt` checks.
+    pub fn standard_impls(&self) -> impl Iterator<Item = &'a StandardImpl> {
+        self.run.standard_impls.iter().filter(|each| self.includes([each.place, each.type_place].into_iter()))
+    }
+
+    /// The findings in the scope, the accepted ones too.
+    pub fn findings(&self) -> impl Iterator<Item = &'a Finding> {
+        self.run.findings().iter().filter(|finding| self.includes(finding.places()))
+    }
+
+    pub fn observations(&self) -> impl Iterator<Item = &'a Observation> {
+        self.run.hunt.iter().flat_map(|hunt| &hunt.observations).filter(|each| self.includes(each.places()))
+    }
+
+    pub fn hunt_targets(&self) -> impl Iterator<Item = &'a HuntTarget> {
+        self.run
+            .hunt
+            .iter()
+            .flat_map(|hunt| &hunt.targets)
+            .filter(|target| self.includes(target.places.iter().copied()))
     }
 
     /// The notes on code in the scope that has no goals or mutants.

@@ -157,7 +157,7 @@ impl Gate {
 
     fn passed<'a>(&self, label: &str, reason: &str) -> Verdict<'a> {
         let message = format!("{} at {}{label}: {reason}", self.subject, self.threshold);
-        Verdict { passed: true, message, gaps: Vec::new(), survivors: Vec::new() }
+        Verdict { passed: true, message, ..Verdict::default() }
     }
 
     fn missed<'a>(&self, label: &str, reason: &str) -> Verdict<'a> {

@@ -2,6 +2,7 @@
 
 mod area;
 pub mod baseline;
+mod findings;
 mod gate;
 mod names;
 #[cfg(test)]
@@ -10,6 +11,7 @@ mod threshold;
 mod verdict;
 
 pub use area::{Area, as_written, path_glob};
+pub use findings::judge_findings;
 pub use gate::{Gate, judge};
 pub use names::{criterion_named, gateable, subject_named};
 pub use verdict::Verdict;

@@ -1,8 +1,9 @@
 //! The result of judging a run by one gate, or by the baseline.
 
 use crate::criteria::Goal;
-use crate::run::Mutant;
+use crate::run::{Finding, Mutant};
 
+#[derive(Default)]
 pub struct Verdict<'a> {
     pub passed: bool,
     /// Such as "branch at 80%: 3 of 4 is 75.0%, 1 goal short".
@@ -11,6 +12,8 @@ pub struct Verdict<'a> {
     pub gaps: Vec<&'a Goal>,
     /// The undetected mutants that count against a missed gate.
     pub survivors: Vec<&'a Mutant>,
+    /// The findings that count against a missed gate.
+    pub findings: Vec<&'a Finding>,
 }
 
 impl Verdict<'_> {

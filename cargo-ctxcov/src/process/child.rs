@@ -7,6 +7,7 @@ use crate::console::{self, Verbosity};
 use anyhow::{Context, Result};
 use std::fs::File;
 use std::io::Read;
+use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
@@ -99,6 +100,13 @@ impl Child {
         self.status = Some(status);
         Ok(status)
     }
+}
+
+/// Whether a process was ended by a signal that its own code brought on, as a stack overflow or an `abort` does.
+pub fn has_crashed(status: ExitStatus) -> bool {
+    use rustix::process::Signal;
+    let signals = [Signal::ABORT, Signal::BUS, Signal::FPE, Signal::ILL, Signal::SEGV, Signal::TRAP];
+    signals.iter().any(|signal| status.signal() == Some(signal.as_raw()))
 }
 
 impl Drop for Child {

@@ -12,7 +12,7 @@ pub mod seccomp;
 mod shell;
 mod text;
 
-pub use child::Child;
+pub use child::{Child, has_crashed};
 pub use guardian::{fail_if_interrupted, is_interrupted};
 pub use launch::Launch;
 pub use limit::{Exceeded, Limit};

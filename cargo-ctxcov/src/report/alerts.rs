@@ -1,26 +1,49 @@
-//! Ranks gaps and undetected mutants in one list, for the formats of limited length: SARIF, Markdown and annotations.
+//! Ranks gaps, undetected mutants and findings in one list, for the formats of limited length: SARIF, Markdown and annotations.
 
 use super::detail::Detail;
 use super::{root_gaps, suggestions, wording};
-use crate::criteria::{Coverage, Goal, Subject};
+use crate::criteria::{Coverage, Criterion, Goal, Subject};
 use crate::gates::Verdict;
-use crate::run::{ContextKind, Mutant, MutantStatus, Place};
+use crate::run::{ContextKind, Finding, FindingKind, Mutant, MutantStatus, Place};
 use itertools::Itertools;
 use std::collections::HashSet;
+use std::fmt;
 
-/// One gap or undetected mutant, in words.
+/// One gap, undetected mutant or finding, in words.
 #[derive(Clone)]
 pub struct Alert {
     pub id: String,
-    pub rule: Subject,
+    pub rule: Rule,
     /// Whether it counts against a gate that was missed.
     pub fails_gate: bool,
     /// Whether ordinary line coverage would miss the problem. True for a context gap and for a surviving mutant.
     pub is_hidden: bool,
+    /// A line that names the problem.
+    pub title: String,
+    /// The title, or for a finding all that it takes to act on it.
     pub message: String,
     /// Where to show the alert. A context gap has two places, its code and its context; this is the more useful one.
     pub place: Place,
     pub other_place: Option<Place>,
+}
+
+/// What an alert is an instance of.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Rule {
+    Gap(Criterion),
+    Mutation,
+    Finding(FindingKind),
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Gap(criterion) => criterion.fmt(formatter),
+            Self::Mutation => Subject::Mutation.fmt(formatter),
+            Self::Finding(FindingKind::Law) => formatter.write_str("hunt.law"),
+            Self::Finding(FindingKind::Panic) => formatter.write_str("hunt.panic"),
+        }
+    }
 }
 
 /// What counts against a missed gate.
@@ -41,13 +64,20 @@ pub fn of_verdict<'a>(coverage: &'a Coverage, verdict: &Verdict<'a>) -> GateFail
     let implied_gaps = verdict.gaps.iter().copied().filter(|gap| !root_set.contains(gap)).collect();
     let of_gaps = roots.into_iter().map(|gap| of_gap(coverage, gap));
     let of_mutants = verdict.survivors.iter().map(|mutant| of_mutant(mutant));
-    let alerts = of_gaps.chain(of_mutants).map(|alert| Alert { fails_gate: true, ..alert }).collect();
+    let of_findings = verdict.findings.iter().map(|finding| of_finding(finding));
+    let alerts =
+        of_gaps.chain(of_mutants).chain(of_findings).map(|alert| Alert { fails_gate: true, ..alert }).collect();
     GateFailures { alerts, implied_gaps }
 }
 
 /// The alerts that fail a gate, then the other suggested gaps, then the other undetected mutants.
+/// A hunt has its other findings in place of both.
 pub fn all<'a>(coverage: &'a Coverage, verdicts: &[Verdict<'a>]) -> Vec<Alert> {
     let failing = verdicts.iter().flat_map(|verdict| of_verdict(coverage, verdict).alerts);
+    if coverage.run.hunt.is_some() {
+        let of_findings = coverage.findings().filter(|finding| !finding.is_accepted).map(of_finding);
+        return failing.chain(of_findings).unique_by(|alert| alert.id.clone()).collect();
+    }
     let suggested_gaps = suggestions::all(coverage, Detail::Short).into_iter().flat_map(|suggestion| suggestion.gaps);
     let of_gaps = suggested_gaps.map(|gap| of_gap(coverage, gap));
     let of_mutants = undetected_mutants(coverage).into_iter().map(of_mutant);
@@ -77,21 +107,36 @@ pub fn of_gap(coverage: &Coverage, gap: &Goal) -> Alert {
     };
     Alert {
         id: coverage.id(gap),
-        rule: Subject::Criterion(gap.criterion),
+        rule: Rule::Gap(gap.criterion),
         fails_gate: false,
         is_hidden: gap.context.is_some(),
+        title: wording::gap(run, gap),
         message: wording::gap(run, gap),
         place,
         other_place,
     }
 }
 
+fn of_finding(finding: &Finding) -> Alert {
+    Alert {
+        id: finding.id.clone(),
+        rule: Rule::Finding(finding.kind),
+        fails_gate: false,
+        is_hidden: true,
+        title: wording::finding_title(finding),
+        message: wording::finding(finding),
+        place: finding.place,
+        other_place: finding.other_places.first().copied(),
+    }
+}
+
 fn of_mutant(mutant: &Mutant) -> Alert {
     Alert {
         id: mutant.id.clone(),
-        rule: Subject::Mutation,
+        rule: Rule::Mutation,
         fails_gate: false,
         is_hidden: mutant.verdict.status == MutantStatus::Survived,
+        title: wording::undetected_mutant(mutant),
         message: wording::undetected_mutant(mutant),
         place: mutant.place,
         other_place: None,

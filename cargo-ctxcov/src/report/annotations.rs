@@ -28,7 +28,7 @@ pub fn write(run: &Run, alerts: &[Alert], verdicts: &[Verdict], prefix: &Utf8Pat
     text.extend(shown.iter().map(|alert| annotation(run, alert, prefix)));
 
     if shown.len() < alerts.len() {
-        let left_out = count(alerts.len() - shown.len(), "more gap");
+        let left_out = count(alerts.len() - shown.len(), if run.hunt.is_some() { "more finding" } else { "more gap" });
         text += &format!("::notice title=ctxcov::{left_out} left out, since GitHub shows only so many\n");
     }
     text

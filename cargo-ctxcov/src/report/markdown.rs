@@ -11,7 +11,8 @@ use itertools::Itertools;
 /// GitHub allows 65,536 characters in a comment on a pull request, and more in a job's summary.
 const MAX_PAGE_BYTES: usize = 60_000;
 const MAX_ROWS: usize = 100;
-const MAX_CELL_CHARS: usize = 400;
+/// A finding needs this much, with its values, calls and results.
+const MAX_CELL_CHARS: usize = 1200;
 
 pub fn write(coverage: &Coverage, alerts: &[Alert], verdicts: &[Verdict]) -> String {
     let run = coverage.run;
@@ -33,12 +34,22 @@ pub fn write(coverage: &Coverage, alerts: &[Alert], verdicts: &[Verdict]) -> Str
     let noun = match run.kind() {
         Kind::Coverage => "Gap",
         Kind::Mutation => "Survivor",
-        Kind::Analysis => "Finding",
+        Kind::Analysis | Kind::Hunt => "Finding",
     };
     let failing = alerts.iter().filter(|alert| alert.fails_gate).map(|alert| alert_row(run, alert));
     add_table(&mut page, Some(&format!("{noun}s that fail a gate")), [noun, "Where"], failing);
     let others = alerts.iter().filter(|alert| !alert.fails_gate).map(|alert| alert_row(run, alert));
-    add_table(&mut page, Some("What to test next"), [noun, "Where"], others);
+    let others_title = if run.hunt.is_some() { "Findings" } else { "What to test next" };
+    add_table(&mut page, Some(others_title), [noun, "Where"], others);
+
+    let observations = coverage.observations().map(|observation| {
+        let elsewhere = wording::elsewhere(observation).unwrap_or_default();
+        [sentence(&wording::observation(observation)), escape(&elsewhere), escape(&run.location(observation.place))]
+    });
+    add_table(&mut page, Some("Calls that no test makes"), ["Call", "Elsewhere", "Where"], observations);
+    let reasons = coverage.hunt_targets().filter_map(|target| target.why_untried.as_ref()).counts();
+    let reasons = reasons.into_iter().sorted().map(|(reason, number)| [number.to_string(), sentence(reason)]);
+    add_table(&mut page, Some("Not tried"), ["Number", "Reason"], reasons);
 
     let unmeasured =
         coverage.unmeasured().map(|note| [sentence(&note.reason), escape(&format!("{}:{}", note.file, note.line))]);
@@ -53,6 +64,7 @@ fn introduction(coverage: &Coverage) -> String {
         Kind::Coverage => "Context coverage",
         Kind::Mutation => "Mutation testing",
         Kind::Analysis => "Context coverage and mutation",
+        Kind::Hunt => "Hunt for faults",
     };
     let scope = if coverage.scope.changes.is_some() { " of the changed code" } else { "" };
     let passed = run.tests.iter().filter(|test| test.outcome == Outcome::Passed).count();
@@ -64,6 +76,8 @@ fn introduction(coverage: &Coverage) -> String {
     if let Some(mutation) = &run.mutation {
         let mutants = coverage.mutants().collect_vec();
         text += &format!("\n**{}.** {}\n", wording::score(mutation, &mutants), wording::status_counts(&mutants));
+    } else if run.hunt.is_some() {
+        text += &format!("\n**{}**\n", wording::hunt_summary(coverage));
     } else if coverage.goals.is_empty() && coverage.scope.changes.is_some() {
         text += "\nThe diff touches no goal.\n";
     }

@@ -1,9 +1,9 @@
 //! `--sarif`: the alerts as SARIF 2.1.0, for code scanning.
 
-use super::alerts::Alert;
-use crate::criteria::{Coverage, Subject};
+use super::alerts::{Alert, Rule};
+use crate::criteria::Coverage;
 use crate::files::normalised;
-use crate::run::{Place, Run};
+use crate::run::{FindingKind, Place, Run};
 use camino::Utf8Path;
 use itertools::Itertools;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -18,7 +18,7 @@ pub fn write(coverage: &Coverage, alerts: &[Alert], prefix: &Utf8Path) -> anyhow
     let run = coverage.run;
     let (shown, left_out) = alerts.split_at(alerts.len().min(MAX_RESULTS));
     let results = shown.iter().map(|alert| result(run, alert, prefix)).collect_vec();
-    let rules = shown.iter().map(|alert| alert.rule).unique().sorted_by_key(Subject::to_string);
+    let rules = shown.iter().map(|alert| alert.rule).unique().sorted_by_key(Rule::to_string);
     let rules = rules.map(describe_rule).collect_vec();
     let mut notifications = Vec::new();
     if !left_out.is_empty() {
@@ -67,14 +67,17 @@ fn location(run: &Run, place: Place, prefix: &Utf8Path) -> Value {
     }})
 }
 
-fn describe_rule(rule: Subject) -> Value {
+fn describe_rule(rule: Rule) -> Value {
     let description = match rule {
-        Subject::Mutation => "A change to the code that no test notices".to_owned(),
-        Subject::Criterion(criterion) => format!("A goal of the criterion {criterion} that no test covers"),
+        Rule::Mutation => "A change to the code that no test notices".to_owned(),
+        Rule::Gap(criterion) => format!("A goal of the criterion {criterion} that no test covers"),
+        Rule::Finding(FindingKind::Law) => "An impl that breaks a law of a standard trait".to_owned(),
+        Rule::Finding(FindingKind::Panic) => "A method that fails in a context that no test runs it in".to_owned(),
     };
     let help = match rule {
-        Subject::Mutation => "Add a test, or an assertion, that fails with this change.",
-        Subject::Criterion(_) => "Add a test that runs this code in this context.",
+        Rule::Mutation => "Add a test, or an assertion, that fails with this change.",
+        Rule::Gap(_) => "Add a test that runs this code in this context.",
+        Rule::Finding(_) => "Mend the code, or write `// ctxcov: accept` above it if this is deliberate.",
     };
     json!({
         "id": rule.to_string(),

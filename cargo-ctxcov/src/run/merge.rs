@@ -1,20 +1,24 @@
 //! Merges runs of the same source that differ in features, platforms or tests.
 
 use super::assemble::Assembler;
+use super::hunt::StandardImpl;
 use super::ids::{ContextId, FileId, FunctionId, Place, SiteId};
-use super::merge_shards;
 use super::model::{Context, Function, Hits, Run, Site, Test};
 use super::test_list::TestKey;
+use super::{merge_hunts, merge_shards};
 use anyhow::{Result, bail};
 use itertools::Itertools;
 use std::collections::{BTreeMap, HashMap};
 
-/// Merges runs of coverage, or the shards of a run of mutation. Each run comes with a name for messages.
+/// Merges runs of coverage, or the shards of a run of mutation or of `hunt`. Each run comes with a name for messages.
 pub fn merge(runs: Vec<(String, Run)>) -> Result<Run> {
     for ((one_name, one), (other_name, other)) in runs.iter().tuple_combinations() {
         if let Some(reason) = why_incompatible(one, other) {
             bail!("cannot merge {one_name} with {other_name}: {reason}");
         }
+    }
+    if runs.iter().any(|(_, run)| run.hunt.is_some()) {
+        return merge_hunts::merge(runs);
     }
     if runs.iter().any(|(_, run)| run.mutation.is_some()) {
         return merge_shards::merge(runs);
@@ -78,6 +82,12 @@ impl Merger {
         }
 
         let merged = &mut self.assembler.run;
+        for each in run.standard_impls {
+            let each = StandardImpl { place: ids.place(each.place), type_place: ids.place(each.type_place), ..each };
+            if !merged.standard_impls.contains(&each) {
+                merged.standard_impls.push(each);
+            }
+        }
         merged.file_digests.extend(run.file_digests);
         merged.members.extend(run.members);
         merged.packages.extend(run.packages);

@@ -24,7 +24,7 @@ pub fn merge(runs: Vec<(String, Run)>) -> Result<Run> {
     for (one, next) in shards.iter().tuple_windows() {
         check_compatible(one, next)?;
     }
-    check_none_missing(&shards)?;
+    check_none_missing(&shards.iter().map(|each| each.shard).collect_vec())?;
 
     let mut shards = shards.into_iter();
     let mut merged = shards.next().context("there is no run to merge")?;
@@ -84,17 +84,21 @@ impl ShardRun {
     }
 }
 
-fn check_compatible(one: &ShardRun, other: &ShardRun) -> Result<()> {
-    let Shard { index, count } = one.shard;
-    let both = format!("{} and {}", one.name, other.name);
+/// Each shard comes with the name of its run.
+pub fn check_are_two_of_one_whole((one_name, one): (&str, Shard), (other_name, other): (&str, Shard)) -> Result<()> {
+    let Shard { index, count } = one;
     ensure!(
-        count == other.shard.count,
-        "{} is one of {count} shards, and {} one of {}; give every job the same N",
-        one.name,
-        other.name,
-        other.shard.count
+        count == other.count,
+        "{one_name} is one of {count} shards, and {other_name} one of {}; give every job the same N",
+        other.count
     );
-    ensure!(index != other.shard.index, "{both} are both shard {index}/{count}; give each shard once");
+    ensure!(index != other.index, "{one_name} and {other_name} are both shard {index}/{count}; give each shard once");
+    Ok(())
+}
+
+fn check_compatible(one: &ShardRun, other: &ShardRun) -> Result<()> {
+    check_are_two_of_one_whole((&one.name, one.shard), (&other.name, other.shard))?;
+    let both = format!("{} and {}", one.name, other.name);
     ensure!(
         one.is_analysis() == other.is_analysis(),
         "of {both}, only one is a run of `analyze`; give every shard the same command"
@@ -110,10 +114,13 @@ fn check_compatible(one: &ShardRun, other: &ShardRun) -> Result<()> {
     Ok(())
 }
 
-fn check_none_missing(shards: &[ShardRun]) -> Result<()> {
-    let count = shards.first().map_or(0, |first| first.shard.count);
-    let is_missing = |index: &usize| !shards.iter().any(|each| each.shard.index == *index);
+pub fn check_none_missing(shards: &[Shard]) -> Result<()> {
+    let count = shards.first().map_or(0, |first| first.count);
+    let is_missing = |index: &usize| !shards.iter().any(|each| each.index == *index);
     let missing = (1..=count).filter(is_missing).take(MAX_MISSING_SHARDS_LISTED).join(", ");
-    ensure!(missing.is_empty(), "of {count} shards, these are missing: {missing}; a score without them would be wrong");
+    ensure!(
+        missing.is_empty(),
+        "of {count} shards, these are missing: {missing}; a result without them would be wrong"
+    );
     Ok(())
 }

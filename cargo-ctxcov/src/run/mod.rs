@@ -1,11 +1,13 @@
 //! The saved run: what was compiled and what each test did. Later stages know nothing else.
 //!
-//! The types in `ids`, `model`, `mutation` and `outcome` are the saved format, which `store` reads and writes.
+//! The types in `hunt`, `ids`, `model`, `mutation` and `outcome` are the saved format, which `store` reads and writes.
 
 mod assemble;
+mod hunt;
 mod ids;
 mod join;
 mod merge;
+mod merge_hunts;
 mod merge_shards;
 mod model;
 mod mutation;
@@ -17,6 +19,7 @@ mod test_list;
 pub mod tests;
 
 pub use assemble::Assembler;
+pub use hunt::*;
 pub use ids::*;
 pub use join::join;
 pub use merge::merge;

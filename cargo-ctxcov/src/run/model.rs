@@ -2,6 +2,7 @@
 //!
 //! These types are the saved format. A change to what they serialize needs a new `FORMAT_VERSION` in `store`.
 
+use super::hunt::{Hunt, StandardImpl};
 use super::ids::{ContextId, FileId, FunctionId, Place, SiteId};
 use super::mutation::Mutation;
 use super::outcome::{Exploration, Outcome, PassCondition};
@@ -53,12 +54,17 @@ pub struct Run {
     pub functions: Vec<Function>,
     pub sites: Vec<Site>,
     pub contexts: Vec<Context>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub standard_impls: Vec<StandardImpl>,
     pub tests: Vec<Test>,
     pub notes: Vec<Note>,
     pub warnings: BTreeSet<String>,
     /// `None` in a run of coverage alone.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mutation: Option<Mutation>,
+    /// Set only in a run of `hunt`, which has coverage too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hunt: Option<Hunt>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -1,5 +1,6 @@
 //! Questions about a run that need no criteria.
 
+use super::hunt::{Finding, Hunt, Observation, StandardImpl};
 use super::ids::{ContextId, FunctionId, Place, SiteId};
 use super::model::{ContextKind, File, Function, Run, SiteKind, Test};
 use super::mutation::Mutant;
@@ -19,6 +20,7 @@ pub enum Kind {
     Coverage,
     Mutation,
     Analysis,
+    Hunt,
 }
 
 impl ContextKind {
@@ -59,6 +61,37 @@ impl Function {
     }
 }
 
+impl StandardImpl {
+    /// `Iter` for `&'a map::Iter<T>`.
+    pub fn type_name(&self) -> &str {
+        let path = self.owner.split('<').next().unwrap_or_default();
+        path.rsplit([':', ' ', '&']).next().unwrap_or(path)
+    }
+}
+
+impl Finding {
+    pub fn places(&self) -> impl Iterator<Item = Place> + Clone {
+        std::iter::once(self.place).chain(self.other_places.iter().copied())
+    }
+}
+
+impl Observation {
+    pub fn places(&self) -> impl Iterator<Item = Place> + Clone + use<> {
+        std::iter::once(self.place).chain(self.context_place)
+    }
+}
+
+impl Hunt {
+    /// Puts each list into the order of the source, and the observations first by their kind.
+    pub fn sort(&mut self, run: &Run) {
+        let in_source = |place: Place| (&run[place.file].path, place);
+        self.findings.sort_by_key(|finding| in_source(finding.place));
+        self.observations
+            .sort_by_key(|observation| (observation.kind, in_source(observation.place), observation.context_place));
+        self.targets.sort_by_cached_key(|target| target.places.iter().copied().map(in_source).collect_vec());
+    }
+}
+
 impl Test {
     /// Reads `suite`, which is `PACKAGE` for a library, `PACKAGE::NAME` for an integration test, and otherwise
     /// `PACKAGE::KIND/NAME`.
@@ -88,6 +121,7 @@ impl Run {
         match self.analysis_seed() {
             Some(_) => Kind::Analysis,
             None if self.mutation.is_some() => Kind::Mutation,
+            None if self.hunt.is_some() => Kind::Hunt,
             None => Kind::Coverage,
         }
     }
@@ -185,6 +219,11 @@ impl Run {
     /// Empty in a run of coverage alone.
     pub fn mutants(&self) -> &[Mutant] {
         self.mutation.as_ref().map_or(&[], |mutation| &mutation.mutants)
+    }
+
+    /// Empty unless the run is of `hunt`.
+    pub fn findings(&self) -> &[Finding] {
+        self.hunt.as_ref().map_or(&[], |hunt| &hunt.findings)
     }
 
     /// The tests whose hits count.

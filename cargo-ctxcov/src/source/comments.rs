@@ -5,10 +5,14 @@ use super::extent;
 use super::outline::{Region, RegionKind};
 use super::tokens::Tokens;
 use regex::Regex;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 static SKIP_COMMENT: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"//[ \t]*ctxcov:[ \t]*skip(?-u:\b)").expect("the pattern is valid"));
+
+static ACCEPT_COMMENT: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"//[ \t]*ctxcov:[ \t]*accept(?-u:\b)").expect("the pattern is valid"));
 
 /// The markers of lcov, grcov and gcovr: `LCOV_EXCL_LINE`, `GRCOV_EXCL_START`, `grcov-excl-stop` and the like.
 static EXCLUSION_MARKER: LazyLock<Regex> = LazyLock::new(|| {
@@ -17,13 +21,25 @@ static EXCLUSION_MARKER: LazyLock<Regex> = LazyLock::new(|| {
 
 /// After code, `// ctxcov: skip` skips its line. On a line of its own, it skips the statement, arm or item below.
 pub fn skipped_regions(tokens: &Tokens) -> impl Iterator<Item = Region> {
+    commented_code(tokens, &SKIP_COMMENT).map(|bytes| Region {
+        bytes,
+        kind: RegionKind::Skip,
+        condition: Condition::ALWAYS,
+    })
+}
+
+/// The bytes in which `// ctxcov: accept` says that a finding is deliberate. It reaches as far as `skip` does.
+pub fn accepted_code(tokens: &Tokens) -> impl Iterator<Item = Range<usize>> {
+    commented_code(tokens, &ACCEPT_COMMENT)
+}
+
+fn commented_code(tokens: &Tokens, comment: &Regex) -> impl Iterator<Item = Range<usize>> {
     let text = &tokens.text;
-    SKIP_COMMENT.find_iter(text.as_str()).filter_map(|comment| {
+    comment.find_iter(text.as_str()).filter_map(|comment| {
         let next = token_after_comment(tokens, comment.start())?;
         let line = text.line_range(text.line_of(comment.start()));
         let is_on_own_line = next == 0 || tokens.end(next - 1) <= line.start;
-        let bytes = if is_on_own_line { tokens.bytes(&(next..extent::end_of(tokens, next))) } else { line };
-        Some(Region { bytes, kind: RegionKind::Skip, condition: Condition::ALWAYS })
+        Some(if is_on_own_line { tokens.bytes(&(next..extent::end_of(tokens, next))) } else { line })
     })
 }
 

@@ -54,6 +54,11 @@ impl SourceFile {
         if self.routes[0].is_edition_2015 { "" } else { "::" }
     }
 
+    /// The bytes in which a comment accepts the findings of `hunt`.
+    pub fn accepted_code(&self) -> impl Iterator<Item = std::ops::Range<usize>> {
+        super::comments::accepted_code(&self.tokens)
+    }
+
     pub fn is_crate_root(&self) -> bool {
         self.routes.iter().any(|route| route.is_root)
     }

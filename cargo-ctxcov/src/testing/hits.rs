@@ -14,6 +14,8 @@ pub struct Hits {
     pub was_opened: bool,
     pub rows: Vec<Row>,
     pub explorations: Vec<Exploration>,
+    /// Each is an encoded `hunt::Report`.
+    pub hunt_reports: Vec<String>,
     pub facts: BTreeSet<(Fact, [u64; 2])>,
     /// The calls and loop turns that a mutation build counted.
     pub turns: u64,
@@ -63,6 +65,7 @@ impl Hits {
                     let inputs = String::from_utf8_lossy(inputs).lines().map(str::to_owned).collect();
                     hits.explorations.push(Exploration { ending, runs, depth, inputs });
                 }
+                Record::Report(text) => hits.hunt_reports.push(String::from_utf8_lossy(text).into_owned()),
                 Record::Fact { fact, ids } => {
                     hits.facts.insert((fact, ids));
                 }

@@ -27,4 +27,4 @@ pub use hits::{Exploration, Hits, Row};
 pub use list::list;
 pub use model::{Method, Outcome, PassCondition, Suite, Test, TestResult};
 pub use policy::{MAX_JOBS, Policy};
-pub use schedule::{run_again, run_all};
+pub use schedule::{for_each_test, run_again, run_all};

@@ -1,7 +1,7 @@
 //! The paths, spans and literals that all woven code is made of.
 
 use ctxcov_protocol::ids::{AssertionId, ClaimId, ContextFunctionId, FunctionKey, ImplId, ItemId};
-use ctxcov_protocol::names::{self, MACRO_CRATE, RUNTIME_CRATE};
+use ctxcov_protocol::names::{self, HUNT_CRATE, MACRO_CRATE, RUNTIME_CRATE};
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{format_ident, quote_spanned};
 
@@ -15,6 +15,12 @@ pub fn hygienic(place: Span) -> Span {
 pub fn runtime(span: Span) -> TokenStream {
     let runtime = Ident::new(RUNTIME_CRATE, span);
     quote_spanned!(span=> ::#runtime::probes)
+}
+
+/// The path of the crate that hunts inside a test.
+pub fn hunt_crate(span: Span) -> TokenStream {
+    let name = Ident::new(HUNT_CRATE, span);
+    quote_spanned!(span=> ::#name)
 }
 
 /// The name of this crate in woven code.

@@ -1,5 +1,6 @@
 //! The state of one call of the macro.
 
+use super::callable::Callable;
 use crate::environment::Build;
 use crate::syntax::place::place_of;
 use ctxcov_protocol::manifest::{Measured, Note, Record};
@@ -9,11 +10,13 @@ pub struct Expansion<'a> {
     pub build: &'a Build,
     /// What this expansion adds to the manifest.
     pub records: Vec<Record>,
+    /// The methods of the impl or trait that is being woven, if `hunt` can call them.
+    pub callables: Vec<Callable>,
 }
 
 impl<'a> Expansion<'a> {
     pub fn new(build: &'a Build) -> Self {
-        Self { build, records: Vec::new() }
+        Self { build, records: Vec::new(), callables: Vec::new() }
     }
 
     /// Tells the user why the code at `span` has no goals, or only some.

@@ -1,11 +1,13 @@
 //! Weaves one function: reads its contexts at entry, probes its body, and records its sites.
 
 use super::arguments::WeaveArguments;
+use super::callable::{self, Callable};
 use super::contexts::{ContextSources, Contexts, Implementor};
 use super::control::{self, SiblingMethods};
 use super::emit::{IdLiteral, hygienic, runtime};
 use super::expansion::Expansion;
 use super::flow::{self, ResultOrigin};
+use super::hunt;
 use super::scope::{Container, Scope};
 use super::sites::{SiteTable, Sites};
 use crate::annotation::{Annotations, ItemAttributes};
@@ -17,7 +19,7 @@ use crate::syntax::signature::Signature;
 use crate::syntax::spelling::unraw;
 use ctxcov_protocol::directive::Directive;
 use ctxcov_protocol::ids::FunctionKey;
-use ctxcov_protocol::manifest::{self, Flows, Measured, Record};
+use ctxcov_protocol::manifest::{self, Flows, Measured, Record, Uncallable};
 use ctxcov_protocol::names::MARK;
 use proc_macro2::{Group, Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -130,8 +132,20 @@ impl Function<'_> {
 
         let sites = sites.finish();
         let slot_count = sites.slot_count;
-        let record = self.record(&contexts, sites, flows);
+        let is_hunted = build.features.hunt && self.container.owner.is_some();
+        let callable = is_hunted.then(|| callable::signature(self.item, self.directive, self.container));
+        let uncallable = callable.as_ref().and_then(|signature| signature.as_ref().err().copied());
+        let record = self.record(&contexts, sites, flows, uncallable);
         let key = record.key;
+        if let Some(Ok(signature)) = callable {
+            expansion.callables.push(Callable {
+                key,
+                has_states: record.records_state,
+                signature,
+                item: self.item.clone(),
+            });
+        }
+        let offer = is_hunted.then(|| hunt::probes(&self.as_method(record.records_state), &frame));
         expansion.records.push(Record::Function(Box::new(record)));
 
         let constant = (has_closures || build.features.dataflow).then(|| self.key_constant(key, slot_count));
@@ -145,9 +159,15 @@ impl Function<'_> {
             #claim
             #flow_prologue
             let #frame = #enter;
+            #offer
             #declarations
             #(#statements)*
         }
+    }
+
+    fn as_method(&self, has_states: bool) -> hunt::Method<'_> {
+        let Self { item, directive, container, span, .. } = *self;
+        hunt::Method { item, signature: &self.signature, directive, container, has_states, span }
     }
 
     fn contexts(&self, build: &Build) -> Contexts<'_> {
@@ -200,7 +220,13 @@ impl Function<'_> {
         })
     }
 
-    fn record(&self, contexts: &Contexts, sites: SiteTable, flows: Option<Flows>) -> manifest::Function {
+    fn record(
+        &self,
+        contexts: &Contexts,
+        sites: SiteTable,
+        flows: Option<Flows>,
+        uncallable: Option<Uncallable>,
+    ) -> manifest::Function {
         let mut record = manifest::Function {
             key: FunctionKey(0),
             name: unraw(self.name),
@@ -220,6 +246,7 @@ impl Function<'_> {
             skipped_pairings: self.annotations.skipped_pairings.clone(),
             closures_know_instance: contexts.closures_know_instance(),
             flows,
+            uncallable,
             files: sites.files,
             sites: sites.sites,
         };

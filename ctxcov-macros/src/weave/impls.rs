@@ -4,7 +4,7 @@ use super::emit::{IdLiteral, ImplIdMethods, hygienic, runtime};
 use super::expansion::Expansion;
 use super::members::Members;
 use super::scope::{AnnotatedType, Container, Scope};
-use super::{bounds, types};
+use super::{bounds, hunt, types};
 use crate::annotation::ItemAttributes;
 use crate::syntax::item::Item;
 use crate::syntax::place::place_of;
@@ -15,6 +15,7 @@ use ctxcov_protocol::directive::{Directive, ImplDirective, RejectedTrait, TraitG
 use ctxcov_protocol::ids::{ClaimId, ImplId};
 use ctxcov_protocol::manifest::{self, Measured, Record};
 use ctxcov_protocol::names::MARK;
+use ctxcov_protocol::standard_traits::StandardTrait;
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use std::cell::RefCell;
@@ -27,7 +28,18 @@ pub fn weave(expansion: &mut Expansion, directive: &Directive, mut item: Item) -
     let attributes = ItemAttributes::read(&expansion.build.config, &directive.imports, &item);
     let members = Members::parse(&expansion.build.config, body.stream());
     let header = item.header::<ItemImpl>();
-    let container = header.as_ref().map(|header| describe(&directive.for_impl, header)).unwrap_or_default();
+    let mut container = header.as_ref().map(|header| describe(&directive.for_impl, header)).unwrap_or_default();
+    let measured_header = header.as_ref().filter(|_| attributes.is_measured);
+    let hunted = measured_header.map(|header| hunt::Impl {
+        header,
+        directive,
+        method_names: (!members.may_gain_methods()).then(|| members.method_names()),
+        own_trait: guess_trait(&directive.for_impl, header).map(|guess| guess.id),
+    });
+    if let Some(hunted) = &hunted {
+        container.standard_impl = record_standard_impl(expansion, hunted, &container);
+        container.trait_visitor = hunted.trait_visitor_path();
+    }
     let scope = Scope {
         container: Container { is_skipped: !attributes.is_measured, ..container },
         annotations: attributes.annotations,
@@ -50,7 +62,26 @@ pub fn weave(expansion: &mut Expansion, directive: &Directive, mut item: Item) -
     let woven = members.weave(expansion, &scope);
     item.set_body(quote!(#woven #hidden_methods));
     let mark = expansion.build.only_marks.then(|| quote!(#[doc = #MARK]));
-    quote!(#mark #item #read_state_impl)
+    let marker = hunted.and_then(|hunted| hunted.marker(expansion, &scope.container));
+    quote!(#mark #item #read_state_impl #marker)
+}
+
+/// `None` unless the impl is of a trait whose laws `hunt` checks.
+fn record_standard_impl(
+    expansion: &mut Expansion,
+    hunted: &hunt::Impl,
+    container: &Container,
+) -> Option<(ImplId, StandardTrait)> {
+    let implemented = hunted.standard_trait()?;
+    let place = place_of(hunted.header.impl_token.span);
+    let written_trait = container.implemented_trait.clone()?;
+    let owner = container.owner.clone()?;
+    let owner_place = container.owner_place.clone()?;
+    let id = unique_impl_id((&place, &owner_place, &owner, implemented));
+    let has_marker = hunted.can_have_marker();
+    let record = manifest::StandardImpl { id, implemented, written_trait, owner, owner_place, place, has_marker };
+    expansion.records.push(Record::StandardImpl(record));
+    Some((id, implemented))
 }
 
 fn describe(directive: &ImplDirective, header: &ItemImpl) -> Container {

@@ -9,12 +9,13 @@
 //! | `members`, `bounds`, `types` | Weave a trait's or impl's members, bound checks, and types with states. |
 //! | `function`, `test_code` | Weave one function. |
 //! | `control`, `contexts` | Write the probes for statements and branches, and the code that reads contexts. |
-//! | `flow` | Writes the probes for data flow. |
+//! | `flow`, `hunt` | Write the probes for data flow, and the code through which `hunt` reaches objects and methods. |
 //! | `modules`, `postponement`, `scope` | Carry what one expansion knows to a later one. |
-//! | `arguments`, `emit`, `expansion`, `sites` | Hold what the others share. |
+//! | `arguments`, `callable`, `emit`, `expansion`, `sites` | Hold what the others share. |
 
 mod arguments;
 mod bounds;
+mod callable;
 mod contexts;
 mod control;
 mod dispatch;
@@ -22,6 +23,7 @@ mod emit;
 mod expansion;
 mod flow;
 mod function;
+mod hunt;
 mod impls;
 mod members;
 mod modules;

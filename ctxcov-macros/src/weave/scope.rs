@@ -11,8 +11,9 @@
 use super::emit::{IdLiteral, macro_crate, runtime};
 use crate::annotation::{Annotations, ContextFunction};
 use ctxcov_protocol::annotation::SkippedPairing;
-use ctxcov_protocol::ids::{ClaimId, ItemId};
+use ctxcov_protocol::ids::{ClaimId, ImplId, ItemId};
 use ctxcov_protocol::manifest::Place;
+use ctxcov_protocol::standard_traits::StandardTrait;
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use std::cell::RefCell;
@@ -37,6 +38,12 @@ pub struct Container {
     pub providing_trait: Option<ProvidingTrait>,
     pub annotated_type: Option<AnnotatedType>,
     pub is_skipped: bool,
+    /// Set for an impl of a trait whose laws `hunt` checks.
+    pub standard_impl: Option<(ImplId, StandardTrait)>,
+    /// For an impl of a trait that has provided methods, the path of the hidden method that lists them for `hunt`.
+    pub trait_visitor: Option<String>,
+    /// Whether the method is written by a macro that the impl or trait calls.
+    pub is_in_macro_call: bool,
 }
 
 /// The trait whose provided methods are being woven.
@@ -97,7 +104,7 @@ impl StoredScope {
     fn new(scope: &Scope) -> Self {
         let Annotations { roles, context, skipped_pairings } = &scope.annotations;
         Self {
-            container: scope.container.clone(),
+            container: Container { is_in_macro_call: true, ..scope.container.clone() },
             roles: roles.clone(),
             context_path: context.as_ref().map(|function| function.path.to_string().replace("$crate", "crate")),
             context_values: context.as_ref().and_then(|function| function.values.clone()),

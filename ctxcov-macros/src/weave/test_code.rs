@@ -5,6 +5,7 @@
 
 use super::emit::{IdLiteral, hygienic, runtime};
 use super::flow::{self, ResultOrigin};
+use super::hunt;
 use crate::environment::Build;
 use crate::syntax::ast::{self, take, verbatim_statement};
 use crate::syntax::grouping::{Parenthesise, parse_body};
@@ -42,8 +43,10 @@ pub fn weave(build: &Build, directive: &Directive, mut function: Item) -> TokenS
 
     let inner_attributes = body.inner_attributes;
     let prologue = flow::prologue(build, &function, ResultOrigin::Unknown);
+    let is_in_standard_impl = directive.for_test_code.as_ref().is_some_and(|test_code| test_code.is_in_standard_impl);
+    let hunt_probe = is_in_standard_impl.then(|| hunt::test_impl_probe(hygienic(function.keyword().span())));
     let statements = block.stmts;
-    function.set_body(quote!(#(#inner_attributes)* #prologue #(#statements)*));
+    function.set_body(quote!(#(#inner_attributes)* #prologue #hunt_probe #(#statements)*));
     function.into_token_stream()
 }
 

@@ -3,6 +3,7 @@
 use super::bounds::{self, BoundChecks};
 use super::emit::{ImplIdMethods, hygienic, runtime};
 use super::expansion::Expansion;
+use super::hunt;
 use super::members::Members;
 use super::scope::{Container, ProvidingTrait, Scope};
 use crate::annotation::ItemAttributes;
@@ -51,9 +52,15 @@ pub fn weave(expansion: &mut Expansion, directive: &Directive, mut item: Item) -
         }
     }
 
-    let woven = members.weave(expansion, &Scope { container, annotations: attributes.annotations });
+    let scope = Scope { container, annotations: attributes.annotations };
+    let woven = members.weave(expansion, &scope);
+    let providing_trait = scope.container.providing_trait.as_ref().filter(|_| expansion.build.features.hunt);
+    let hunt_methods = providing_trait.map(|providing_trait| {
+        let callables = if directive.without_hunt.calls { &[] } else { expansion.callables.as_slice() };
+        hunt::trait_methods(providing_trait, callables, hygienic(item.keyword().span()))
+    });
     let BoundChecks { hidden_methods, items_beside, .. } = checks;
-    item.set_body(quote!(#woven #id_methods #hidden_methods));
+    item.set_body(quote!(#woven #id_methods #hidden_methods #hunt_methods));
     quote!(#item #items_beside)
 }
 

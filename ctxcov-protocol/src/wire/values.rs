@@ -24,7 +24,7 @@ macro_rules! written_as_a_word {
         }
     )*};
 }
-written_as_a_word!(bool, u32, u64, usize);
+written_as_a_word!(bool, u8, u32, u64, usize);
 
 impl Wire for String {
     fn write(&self, text: &mut String) {

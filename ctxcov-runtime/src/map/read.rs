@@ -38,6 +38,8 @@ pub enum Record<'a> {
         depth: u64,
         inputs: &'a [u8],
     },
+    /// An encoded report of `hunt`.
+    Report(&'a [u8]),
 }
 
 /// An error: the map holds a number that no probe writes, so something else has overwritten it.
@@ -85,6 +87,7 @@ fn decode<'a>(head: &[u8], body: &'a [u8]) -> Result<Option<Record<'a>>, Unknown
             Record::ContextCalls { id: key, started, ended, panicked: panicked != 0 }
         }
         RecordKind::Memo => return Ok(None),
+        RecordKind::Report => Record::Report(body),
         RecordKind::Fact => {
             let fact = Fact::from_number(key).ok_or(UnknownValue { what: "fact", number: key })?;
             Record::Fact { fact, ids: [words[0], words[1]] }

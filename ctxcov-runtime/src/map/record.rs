@@ -69,6 +69,8 @@ numbered_enum! {
         Fact = 5,
         /// The key is an [`Ending`], the words are the runs and the depth, and the body has a line for each input.
         Exploration = 6,
+        /// The body is a report of `hunt`.
+        Report = 7,
     }
 }
 
@@ -82,6 +84,10 @@ numbered_enum! {
         /// The ids are of a constructor, and of the receiver of its value. If the constructor is unknown, the first id
         /// is that of the function that returned the value, or else zero.
         Reception = 2,
+        /// `hunt` could check the laws of the impl with the first id, on an object that the test built.
+        HuntableImpl = 3,
+        /// `hunt` could call a method on an object that the test built. The ids are of the method and of the context.
+        HuntablePairing = 4,
     }
 }
 

@@ -1,10 +1,12 @@
 //! All that depends on the operating system: finding the hit map, and ending or confining a test.
 
-#[cfg(all(target_os = "linux", ctxcov_toolkit))]
+#[cfg(target_os = "linux")]
 mod seccomp;
 #[cfg(unix)]
 mod unix;
 
+#[cfg(target_os = "linux")]
+pub(crate) use seccomp::install as install_filter;
 #[cfg(unix)]
 pub(crate) use unix::{kill_process_group, open_map};
 

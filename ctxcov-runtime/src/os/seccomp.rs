@@ -24,7 +24,7 @@ const ZERO: c_ulong = 0;
 const ONE: c_ulong = 1;
 
 /// Installs the filter. If that fails, the process raises SIGSYS, as if the filter had stopped it.
-pub(super) fn install(instructions: &[u64]) {
+pub(crate) fn install(instructions: &[u64]) {
     let program = Program { length: instructions.len() as c_ushort, instructions: instructions.as_ptr() };
     // SAFETY: each argument is as wide as the `unsigned long` that `prctl` reads. The kernel only reads `program` and
     // the instructions that it points at, during the call.

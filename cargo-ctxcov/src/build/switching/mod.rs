@@ -20,5 +20,5 @@ mod testing;
 
 pub use fates::{Fate, Numbers};
 pub use patching::Patcher;
-pub use recipe::allows_long_constants;
+pub use recipe::recipe;
 pub use rounds::{Switched, build};

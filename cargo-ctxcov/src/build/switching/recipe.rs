@@ -4,7 +4,6 @@ use crate::build::scratch::Scratch;
 use crate::build::{Project, Purpose, Recipe};
 use crate::source::Sources;
 use camino::Utf8PathBuf;
-use ctxcov_protocol::environment::Features;
 
 /// The lint by which rustc stops the evaluation of a constant that seems never to end.
 const LONG_CONSTANT_LINT: &str = "long_running_const_eval";
@@ -12,16 +11,15 @@ const LONG_CONSTANT_LINT: &str = "long_running_const_eval";
 /// The recipe for a build whose tests run in the scratch copy.
 pub fn recipe<'a>(purpose: Purpose, project: &Project, sources: &Sources, scratch: &'a Scratch) -> Recipe<'a> {
     Recipe {
-        purpose,
-        features: Features::default(),
         scratch_root: Some(&scratch.root),
         stops_endless_constants: !allows_long_constants(project, sources),
+        ..Recipe::new(purpose)
     }
 }
 
 /// Whether the project names [`LONG_CONSTANT_LINT`], and so may allow slow constants. Only a time limit can then stop a
 /// constant that never ends.
-pub fn allows_long_constants(project: &Project, sources: &Sources) -> bool {
+fn allows_long_constants(project: &Project, sources: &Sources) -> bool {
     let workspace = &project.workspace;
     let of_packages = workspace.packages.iter().map(|package| package.manifest_path.clone());
     names_the_lint(sources, of_packages.chain([workspace.root.join("Cargo.toml")]))

@@ -64,14 +64,32 @@ impl ToolkitCompiler<'_> {
         sources::unpack(&self.source_folder)?;
         let marker = no_const_probes_marker(library);
         // Probes in a `const fn` need an unstable intrinsic, which a later compiler may change.
-        let mut with_const_probes = self.rustc(target, library);
+        let mut with_const_probes = self.rustc("runtime", target, library);
         with_const_probes.arg("--cfg=ctxcov_const_probes").env("RUSTC_BOOTSTRAP", "1");
         if process::run(&mut with_const_probes, |_| {})?.status.success() {
             fs::remove_file(marker).ok();
             return Ok(());
         }
-        process::output_of(&mut self.rustc(target, library)).context("cannot build ctxcov's runtime")?;
+        process::output_of(&mut self.rustc("runtime", target, library)).context("cannot build ctxcov's runtime")?;
         files::write_atomically(&marker, b"")
+    }
+
+    /// The protocol as a library for `target`, with the messages of `hunt`.
+    pub fn build_protocol(&self, target: &str, library: &Utf8Path) -> Result<()> {
+        console::status("Preparing", "the code that hunts inside a test; this is done once");
+        sources::unpack(&self.source_folder)?;
+        process::output_of(self.rustc("protocol", target, library).arg("--cfg=feature=\"hunt\"")).map(drop)
+    }
+
+    pub fn build_hunt(&self, target: &str, library: &Utf8Path, [protocol, runtime]: [&Utf8Path; 2]) -> Result<()> {
+        sources::unpack(&self.source_folder)?;
+        let mut command = self.rustc("hunt", target, library);
+        command.args([format!("--extern=ctxcov_protocol={protocol}"), format!("--extern=ctxcov_runtime={runtime}")]);
+        command.env("RUSTC_BOOTSTRAP", "1");
+        process::output_of(&mut command).context(
+            "this toolchain cannot build the code for `hunt`; update cargo-ctxcov, or try another toolchain",
+        )?;
+        Ok(())
     }
 
     /// Fetches the macro's dependencies, and gives the first way that works.
@@ -110,13 +128,14 @@ impl ToolkitCompiler<'_> {
         command
     }
 
-    fn rustc(&self, target: &str, library: &Utf8Path) -> Command {
+    /// `name` is that of the library's folder among the sources.
+    fn rustc(&self, name: &str, target: &str, library: &Utf8Path) -> Command {
         let mut command = Command::new(&self.toolchain.rustc);
-        command.args(["--crate-name=ctxcov_runtime", "--crate-type=rlib", "--edition=2024"]);
+        command.arg(format!("--crate-name=ctxcov_{name}")).args(["--crate-type=rlib", "--edition=2024"]);
         command.args(["--cap-lints=allow", "-Copt-level=3", "--cfg=ctxcov_toolkit"]);
         // Keeps the runtime's symbols apart from those of a `ctxcov-runtime` that the user depends on.
         command.arg(format!("-Cmetadata={}", sources::fingerprint()));
-        command.arg(self.source_folder.join("runtime/lib.rs")).arg("-o").arg(library);
+        command.arg(self.source_folder.join(name).join("lib.rs")).arg("-o").arg(library);
         command.args((!target.is_empty()).then(|| format!("--target={target}")));
         command
     }

@@ -2,7 +2,7 @@
 
 use crate::files;
 use crate::source::{DeclarationId, Sources};
-use ctxcov_protocol::directive::{DisabledProbes, RejectedTrait};
+use ctxcov_protocol::directive::{DisabledProbes, RejectedTrait, WithoutHunt};
 use ctxcov_protocol::ids::{ClaimId, ItemId};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -23,6 +23,7 @@ pub struct Fallback {
     /// Whether to omit the checks that make rustc report which of the declaration's pairings cannot occur.
     pub skips_bound_checks: bool,
     pub disabled: DisabledProbes,
+    pub without_hunt: WithoutHunt,
     /// Whether the declaration gets no attribute at all.
     pub is_unmarked: bool,
     /// The first error that the declaration was blamed for.

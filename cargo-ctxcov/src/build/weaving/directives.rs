@@ -2,6 +2,7 @@
 
 use super::corrections::{Corrections, Fallback, ImplKey};
 use super::guesses::{Guess, Guesses};
+use super::own_names::OwnNames;
 use crate::source::{DeclarationId, Item, Name, Sources};
 use ctxcov_protocol::directive::{Declaration, Directive, ImplDirective, StateGuess, TraitGuess, TypeDirective};
 use ctxcov_protocol::environment::Features;
@@ -13,6 +14,7 @@ const READS_METHODS: &[&str] = &["auto_impl", "automock", "delegatable_trait", "
 pub struct DirectiveWriter<'a> {
     pub sources: &'a Sources,
     pub guesses: &'a Guesses<'a>,
+    pub own_names: OwnNames<'a>,
     pub corrections: &'a Corrections,
     pub features: Features,
 }
@@ -45,6 +47,7 @@ impl DirectiveWriter<'_> {
                 directive.for_type = TypeDirective { variants_are_states, ..self.for_type(id) };
             }
         }
+        directive.without_hunt = self.fallback(id).map(|fallback| fallback.without_hunt).unwrap_or_default();
         let is_named_by_macro = declaration.name == Name::Variable;
         directive.declaration = self.guesses.ids.get(&id).map(|id| Declaration { id: *id, is_named_by_macro });
         directive.imports = self.sources[id.file].outline.annotation_imports.clone();
@@ -71,6 +74,10 @@ impl DirectiveWriter<'_> {
             state_guesses: state_guesses.collect(),
             rejected_traits: rejected_for(id, &self.corrections.rejected.traits),
             rejected_claims: rejected_for(id, &self.corrections.rejected.claims),
+            has_own_trait: implemented
+                .and_then(Name::known)
+                .is_some_and(|name| self.own_names.is_namesake_of_standard_trait(name)),
+            has_own_type: self.features.hunt && self.own_names.is_type_of_own_package(id),
         }
     }
 

@@ -16,6 +16,7 @@ mod corrections;
 mod directives;
 mod error_messages;
 mod guesses;
+mod own_names;
 mod plan;
 #[cfg(test)]
 pub mod testing;

@@ -5,7 +5,7 @@ use super::corrections::Corrections;
 use super::plan::Plan;
 use super::woven::Woven;
 use crate::build::round_cache::RoundCache;
-use crate::build::{Builder, Built, Overlay, Project, Purpose, Recipe, Rejected, diagnostics};
+use crate::build::{Builder, Built, Overlay, Project, Recipe, Rejected, diagnostics};
 use crate::console::{self, Verbosity};
 use crate::files::CacheUse;
 use crate::source::Sources;
@@ -23,9 +23,8 @@ pub struct Weaver<'a> {
 }
 
 impl<'a> Weaver<'a> {
-    pub fn new(project: &'a Project, sources: &'a Sources, features: Features, cache_use: CacheUse) -> Result<Self> {
-        let recipe =
-            Recipe { purpose: Purpose::Coverage, features, scratch_root: None, stops_endless_constants: false };
+    pub fn new(project: &'a Project, sources: &'a Sources, recipe: Recipe, cache_use: CacheUse) -> Result<Self> {
+        let features = recipe.features;
         let builder = Builder::new(project, recipe)?;
         let mut cache = RoundCache::new(builder.folder.join("corrections.json"), (sources.texts(), &project.flags));
         let cached = if cache_use == CacheUse::Ignore { None } else { cache.load() };

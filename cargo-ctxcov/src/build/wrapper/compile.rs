@@ -79,8 +79,7 @@ pub fn overlay(compiler: &Compiler, arguments: &Arguments, root: &Utf8Path) -> R
 /// for them in that folder.
 fn link_toolkit(settings: &Settings, arguments: &Arguments) -> Result<()> {
     let out_dir = Utf8Path::new(arguments.value("--out-dir").context("cargo gave rustc no --out-dir")?);
-    let runtime = settings.toolkit.runtime(arguments.value("--target"))?;
-    for library in [settings.toolkit.macros.as_path(), runtime] {
+    for library in settings.toolkit.libraries(arguments.value("--target"))? {
         let name = library.file_name().unwrap_or_default();
         ArtifactPattern::new(out_dir, name).record(&settings.folder)?;
         let link = out_dir.join(name);

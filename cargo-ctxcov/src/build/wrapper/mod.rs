@@ -18,4 +18,4 @@ mod settings;
 pub use entry::main;
 pub use outer::route;
 pub use report::{UnitReport, artifact_digest};
-pub use settings::{Purpose, Roots, Settings};
+pub use settings::{LineTables, Purpose, Roots, Settings};

@@ -2,7 +2,7 @@
 
 use super::action::Action;
 use super::rustc_messages::IMPOSSIBLE_GOAL_LINT;
-use super::settings::{Purpose, Settings};
+use super::settings::{LineTables, Purpose, Settings};
 use crate::build::arguments::Arguments;
 use crate::build::mirror::mirrored;
 use anyhow::Result;
@@ -40,7 +40,10 @@ fn adapt_to_overlay(settings: &Settings, package: &str, arguments: &mut Argument
 
     // Debug information takes long to make and to link, and ctxcov does not read it.
     arguments.remove_prefixed("-C", "debuginfo=");
-    if !arguments.has_prefixed("-C", "strip=") {
+    if settings.line_tables == LineTables::Kept {
+        arguments.remove_prefixed("-C", "strip=");
+        arguments.push("-Cdebuginfo=line-tables-only");
+    } else if !arguments.has_prefixed("-C", "strip=") {
         arguments.push("-Cstrip=debuginfo");
     }
     arguments.remove("--cap-lints");

@@ -1,13 +1,13 @@
 //! The message from the main process to the wrapper: a file beside the link through which cargo starts the wrapper.
 
-use crate::build::toolkit::Toolkit;
+use crate::build::toolkit::{HuntLibraries, Toolkit};
 use crate::process::Role;
 use crate::{files, source};
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::Target;
 use ctxcov_protocol::environment::{Compilation, Features};
-use ctxcov_protocol::names::{MACRO_CRATE, RUNTIME_CRATE};
+use ctxcov_protocol::names::{HUNT_CRATE, MACRO_CRATE, RUNTIME_CRATE};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -35,6 +35,7 @@ pub struct Settings {
     pub extra_cfgs: Vec<String>,
     /// Whether a constant whose evaluation does not end fails the build, though lints are capped.
     pub stops_endless_constants: bool,
+    pub line_tables: LineTables,
     /// The user's own `RUSTC_WRAPPER`.
     pub outer_wrapper: Option<PathBuf>,
     /// The user's own `RUSTC_WORKSPACE_WRAPPER`.
@@ -52,6 +53,13 @@ pub enum Purpose {
     Patched,
     /// The scratch copy as it is, with only its lints capped.
     Plain,
+}
+
+/// Whether a backtrace from the build has files and lines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum LineTables {
+    Stripped,
+    Kept,
 }
 
 /// The root files of the workspace's targets.
@@ -125,11 +133,16 @@ impl Settings {
     }
 
     /// The arguments that let the overlay name the macro and the runtime. `platform` is rustc's `--target`.
-    pub fn extern_arguments(&self, platform: Option<&str>) -> Result<[String; 2]> {
-        Ok([
+    pub fn extern_arguments(&self, platform: Option<&str>) -> Result<Vec<String>> {
+        let mut arguments = vec![
             format!("--extern={MACRO_CRATE}={}", self.toolkit.macros),
             format!("--extern={RUNTIME_CRATE}={}", self.toolkit.runtime(platform)?),
-        ])
+        ];
+        if let Some(HuntLibraries { hunt, .. }) = self.toolkit.hunt_libraries(platform) {
+            arguments.push(format!("--extern={HUNT_CRATE}={hunt}"));
+            arguments.extend(hunt.parent().map(|folder| format!("-Ldependency={folder}")));
+        }
+        Ok(arguments)
     }
 
     /// What the macro is told about a crate with these `cfg` options.

@@ -87,7 +87,9 @@ impl DataFlow {
     /// The pairs that one test ran. Each of them becomes a goal.
     pub fn hits(&mut self, recorded: &testing::Hits, assembler: &mut Assembler) -> Vec<Hits> {
         let mut sites_by_origin: BTreeMap<Option<ContextId>, BTreeSet<SiteId>> = BTreeMap::new();
-        for (_, [origin_id, site_id]) in recorded.facts.iter().filter(|(fact, _)| *fact != Fact::Assertion) {
+        for (_, [origin_id, site_id]) in
+            recorded.facts.iter().filter(|(fact, _)| matches!(fact, Fact::Application | Fact::Reception))
+        {
             let Some(&site) = self.ends.get(site_id) else { continue };
             let origin = self.ends.get(origin_id).copied();
             if let Some(receiver) = self.receivers.get_mut(&site) {

@@ -188,12 +188,12 @@ impl Project {
 
     /// The run, with no test.
     pub fn run(&self) -> Run {
-        self.collector().finish(&[], Vec::new())
+        self.collector().finish(&[], Vec::new()).0
     }
 
     /// The run, with one test, which is called `check`.
     pub fn run_with(&self, hits: Hits) -> Run {
-        self.collector().finish(&tests_in("api", &["check"]), vec![passed_with(hits)])
+        self.collector().finish(&tests_in("api", &["check"]), vec![passed_with(hits)]).0
     }
 }
 

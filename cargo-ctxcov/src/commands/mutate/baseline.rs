@@ -1,6 +1,7 @@
 //! Runs the tests with no mutant, to learn whether they pass, which switches they reach, and what they cost.
 
 use super::switched_build::SwitchedBuild;
+use crate::commands::scratch_copy;
 use crate::commands::session::Session;
 use crate::console::{self, count};
 use crate::testing::{self, Outcome, Test, TestResult};
@@ -12,17 +13,10 @@ use std::sync::Arc;
 pub fn run(session: &Session, build: &mut SwitchedBuild) -> Result<Vec<TestResult>> {
     console::status("Running", format_args!("{} without any mutant", count(build.tests.len(), "test")));
     let mut history = session.load_history();
-    loop {
-        let results = testing::run_all(&build.tests, &session.policy, &HashMap::new(), &mut history)?;
-        let any_failed = results.iter().any(|result| result.outcome.is_failure());
-        if !any_failed || build.scratch.unneeded.is_empty() {
-            session.save_history(&history)?;
-            return Ok(results);
-        }
-        console::status("Retrying", "with the folders that were left out, since a test fails without them");
-        build.scratch.unneeded.clear();
-        build.scratch.create()?;
-    }
+    let run_all = || testing::run_all(&build.tests, &session.policy, &HashMap::new(), &mut history);
+    let results = scratch_copy::run_tests(&mut build.scratch, run_all)?;
+    session.save_history(&history)?;
+    Ok(results)
 }
 
 /// Runs the tests a second time, and returns the tests whose hits differ from `baseline`.

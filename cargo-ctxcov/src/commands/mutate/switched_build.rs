@@ -1,15 +1,14 @@
 //! Builds the project with every mutant behind a switch, and lists its tests to run in a scratch copy.
 
 use crate::build::switching::{self, Switched};
+use crate::commands::scratch_copy;
 use crate::commands::session::Session;
-use crate::console;
 use crate::mutants::Found;
 use crate::process::Limit;
 use crate::source::Sources;
 use crate::testing::{self, Test, doctests};
 use crate::trials::{self, Scratch};
 use anyhow::Result;
-use globset::GlobSet;
 use std::time::Duration;
 
 pub struct SwitchedBuild<'a> {
@@ -23,15 +22,8 @@ pub struct SwitchedBuild<'a> {
 impl<'a> SwitchedBuild<'a> {
     /// `is_wanted` says for each mutant whether it needs a switch.
     pub fn new(session: &'a Session, sources: &'a Sources, found: &'a Found, is_wanted: &[bool]) -> Result<Self> {
-        let Session { project, policy, settings, .. } = session;
-        let excluded = GlobSet::new(&settings.exclude_from_copy)?;
-        let mut scratch = Scratch::plan(&project.workspace, sources, excluded, policy.cache_use);
-        for folder in &scratch.unneeded {
-            console::status(
-                "Leaving",
-                format_args!("{folder} out of the scratch copy: it is large, and git ignores it"),
-            );
-        }
+        let Session { project, policy, .. } = session;
+        let mut scratch = scratch_copy::plan(session, sources)?;
         let mut switched = switching::build(project, sources, found, is_wanted, &mut scratch, policy.cache_use)?;
         // A switch may break a doctest, though the library compiles. Each round takes such switches away.
         let doctests = loop {

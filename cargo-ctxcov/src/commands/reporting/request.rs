@@ -106,6 +106,7 @@ impl<'a> ReportRequest<'a> {
         let applies = |requested: &&RequestedGate| requested.origin == Origin::Flag || requested.gate.suits(run);
         let applicable = self.gates.iter().filter(applies).map(|requested| requested.gate.clone()).collect_vec();
         let mut verdicts = gates::judge(&applicable, coverage);
+        verdicts.extend(self.flags.fail_on_findings.then(|| gates::judge_findings(coverage)));
 
         // `analyze` has more context goals than a plain run. The baseline in the settings does not list their gaps,
         // which would all count as new. So under `analyze` only an explicit `--baseline` applies.

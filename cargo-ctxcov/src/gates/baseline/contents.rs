@@ -1,11 +1,13 @@
-//! The gaps and survivors of a run that a baseline is about.
+//! The gaps, survivors and findings of a run that a baseline is about.
 
+use super::entry::EntryKind;
 use crate::criteria::{Coverage, Criterion, Goal};
-use crate::run::{Mutant, Mutation};
+use crate::run::{Finding, Mutant, Mutation};
 
 /// The gaps of `criteria`, or of all criteria if that is empty.
 pub fn gaps<'a>(coverage: &'a Coverage, criteria: &[Criterion]) -> Vec<&'a Goal> {
-    coverage.gaps().filter(|goal| criteria.is_empty() || criteria.contains(&goal.criterion)).collect()
+    let gaps = coverage.gaps().filter(|_| EntryKind::Gap.is_measured_by(coverage.run));
+    gaps.filter(|goal| criteria.is_empty() || criteria.contains(&goal.criterion)).collect()
 }
 
 /// The undetected mutants, whether or not a test reached them.
@@ -13,8 +15,14 @@ pub fn survivors<'a>(coverage: &Coverage<'a>) -> Vec<&'a Mutant> {
     coverage.mutants().filter(|mutant| mutant.verdict.status.is_undetected()).collect()
 }
 
+/// The findings that no comment accepts.
+pub fn findings<'a>(coverage: &Coverage<'a>) -> Vec<&'a Finding> {
+    coverage.findings().filter(|finding| !finding.is_accepted).collect()
+}
+
 /// Whether a run is complete enough for a baseline: no diff, sample or shard left out a gap or a mutant.
 pub fn is_whole(coverage: &Coverage) -> bool {
     let is_partial = |mutation: &Mutation| mutation.is_sample || mutation.is_narrowed || mutation.shard.is_some();
-    coverage.scope.changes.is_none() && !coverage.run.mutation.as_ref().is_some_and(is_partial)
+    let is_part_of_a_hunt = coverage.run.hunt.as_ref().is_some_and(|hunt| hunt.is_partial || hunt.shard.is_some());
+    coverage.scope.changes.is_none() && !is_part_of_a_hunt && !coverage.run.mutation.as_ref().is_some_and(is_partial)
 }

@@ -1,9 +1,10 @@
-//! The lines of a baseline file. The description is for readers; only the id and two marks are read back.
+//! The lines of a baseline file. The description is for readers; only the id and the marks are read back.
 //!
 //! ```text
 //! src/lib.rs  Shape::describe  branch if_true  d19e80f6146c844d
 //! racy src/lib.rs  retry  statement  4c20fe8fc046fe16.1
 //! src/lib.rs  in `add`, `+` becomes `-`  mutation  0da90477bcd627fe
+//! src/lib.rs  Iter::len  finding  7be1c0d3a6f4e952
 //! ```
 
 use crate::exit::BadUsage;
@@ -14,6 +15,8 @@ pub const HEADING: &str = "# ctxcov baseline, format 1. Each line is a known gap
 pub const RACY_MARK: &str = "racy ";
 /// Stands before the id on the line of a survivor.
 pub const SURVIVOR_MARK: &str = "  mutation  ";
+/// Stands before the id on the line of a finding.
+pub const FINDING_MARK: &str = "  finding  ";
 
 /// A line that lists a gap or a survivor.
 pub struct Entry<'a> {
@@ -27,13 +30,15 @@ pub struct Entry<'a> {
 pub enum EntryKind {
     Gap,
     Survivor,
+    Finding,
 }
 
 impl EntryKind {
-    /// Coverage and mutation share one file. A run judges and rewrites only the entries of the kinds that it measures.
+    /// Coverage, mutation and `hunt` share one file. A run judges and rewrites only the entries of the kinds that it measures.
     pub fn is_measured_by(self, run: &Run) -> bool {
         match self {
-            Self::Gap => run.has_coverage(),
+            Self::Gap => run.has_coverage() && run.hunt.is_none(),
+            Self::Finding => run.hunt.is_some(),
             Self::Survivor => run.mutation.is_some(),
         }
     }
@@ -44,7 +49,9 @@ impl<'a> Entry<'a> {
     pub fn of(line: &'a str) -> Self {
         let id = line.rsplit(char::is_whitespace).next().unwrap_or_default();
         let before_id = &line[..line.len() - id.len()];
-        let kind = if before_id.ends_with(SURVIVOR_MARK) { EntryKind::Survivor } else { EntryKind::Gap };
+        let marks = [(SURVIVOR_MARK, EntryKind::Survivor), (FINDING_MARK, EntryKind::Finding)];
+        let kind =
+            marks.into_iter().find(|(mark, _)| before_id.ends_with(mark)).map_or(EntryKind::Gap, |(_, kind)| kind);
         Self { line, id, kind, is_racy: line.starts_with(RACY_MARK) }
     }
 
@@ -60,8 +67,7 @@ impl<'a> Entry<'a> {
             return Err("a merge conflict is still open here; keep the lines of both sides");
         }
         let entry = Self::of(line);
-        let digest = digest_of(entry.id);
-        if digest.len() != 16 || !digest.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        if !is_id(entry.id) {
             return Err("this line does not end in a gap's id, or is not UTF-8; --write-baseline writes the file anew");
         }
         Ok(Some(entry))
@@ -77,6 +83,12 @@ pub fn parse_all<'a>(text: &'a str, file_name: &str) -> Result<Vec<Entry<'a>>, B
         entries.extend(entry);
     }
     Ok(entries)
+}
+
+/// Whether a word has the form of the id of a gap, a mutant or a finding.
+pub fn is_id(word: &str) -> bool {
+    let digest = digest_of(word);
+    digest.len() == 16 && digest.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 /// An id without its suffix: `4c20fe8fc046fe16.1` gives `4c20fe8fc046fe16`.

@@ -39,7 +39,9 @@ impl Baseline {
         gaps.retain(|goal| !unmatched.take(&coverage.id(goal)));
         let mut survivors = contents::survivors(coverage);
         survivors.retain(|mutant| !unmatched.take(&mutant.id));
-        let new_count = gaps.len() + survivors.len();
+        let mut findings = contents::findings(coverage);
+        findings.retain(|finding| !unmatched.take(&finding.id));
+        let new_count = gaps.len() + survivors.len() + findings.len();
 
         // Unmatched entries count as gone, unless the run was partial and may have missed them, or they are racy.
         let gone_count = if contents::is_whole(coverage) { unmatched.count_except(&self.racy_digests) } else { 0 };
@@ -48,6 +50,7 @@ impl Baseline {
             message: format!("baseline: {}", summary(run, new_count, gone_count)),
             gaps,
             survivors,
+            findings,
         }
     }
 }
@@ -76,7 +79,7 @@ fn summary(run: &Run, new_count: usize, gone_count: usize) -> String {
     let noun = match run.kind() {
         Kind::Coverage => "gap",
         Kind::Mutation => "survivor",
-        Kind::Analysis => "finding",
+        Kind::Analysis | Kind::Hunt => "finding",
     };
     if run.interrupted {
         "the run was interrupted".to_owned()

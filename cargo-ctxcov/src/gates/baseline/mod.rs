@@ -8,5 +8,6 @@ mod tests;
 mod write;
 
 pub use contents::is_whole;
+pub use entry::is_id;
 pub use judge::Baseline;
 pub use write::write;

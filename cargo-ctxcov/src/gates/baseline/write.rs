@@ -1,9 +1,9 @@
 //! Writes a baseline: one entry to a line, sorted and without line numbers, so that it reviews and merges well.
 
 use super::contents;
-use super::entry::{self, Entry, HEADING, RACY_MARK, SURVIVOR_MARK};
+use super::entry::{self, Entry, FINDING_MARK, HEADING, RACY_MARK, SURVIVOR_MARK};
 use crate::criteria::{Coverage, Criterion, Goal, Plain};
-use crate::run::{ContextKind, Mutant, Run, SiteKind};
+use crate::run::{ContextKind, Finding, Mutant, Run, SiteKind};
 use itertools::Itertools;
 use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
@@ -18,12 +18,16 @@ pub fn write(coverage: &Coverage, repeats: &[Run], criteria: &[Criterion], old_t
 
     let mut gap_lines = gap_lines_of_all_runs(coverage, repeats, criteria);
     let goal_ids = LazyCell::new(|| coverage.goals.iter().map(|goal| coverage.id(goal)).collect::<HashSet<_>>());
-    for entry in old_entries.iter().filter(|entry| entry.is_racy && goal_ids.contains(entry.id)) {
+    for entry in old_entries
+        .iter()
+        .filter(|entry| entry.is_racy && entry.kind.is_measured_by(run) && goal_ids.contains(entry.id))
+    {
         gap_lines.insert(entry.id.to_owned(), format!("{}\n", entry.line));
     }
 
     let mut lines = gap_lines.into_values().collect_vec();
     lines.extend(contents::survivors(coverage).into_iter().map(|mutant| survivor_line(run, mutant)));
+    lines.extend(contents::findings(coverage).into_iter().map(|finding| finding_line(run, finding)));
     let unmeasured = old_entries.iter().filter(|entry| !entry.kind.is_measured_by(run));
     lines.extend(unmeasured.map(|entry| format!("{}\n", entry.line)));
     lines.sort();
@@ -89,6 +93,12 @@ fn shows_site_kind(criterion: Criterion, kind: SiteKind) -> bool {
 fn survivor_line(run: &Run, mutant: &Mutant) -> String {
     let description = format!("{}  {}", run[mutant.place.file].path, mutant.describe());
     format!("{}{SURVIVOR_MARK}{}\n", on_one_line(&description), mutant.id)
+}
+
+fn finding_line(run: &Run, finding: &Finding) -> String {
+    let context = finding.context.as_ref().map(|context| format!(" [{context}]")).unwrap_or_default();
+    let description = format!("{}  {}{context}", run[finding.place.file].path, finding.function);
+    format!("{}{FINDING_MARK}{}\n", on_one_line(&description), finding.id)
 }
 
 fn on_one_line(text: &str) -> String {

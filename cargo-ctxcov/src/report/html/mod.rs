@@ -2,6 +2,7 @@
 
 mod grids;
 mod highlight;
+mod hunt;
 mod source;
 mod summary;
 #[cfg(test)]
@@ -24,9 +25,9 @@ macro_rules! assets {
     ($($name:literal)*) => { [$((concat!("ctxcov/", $name), include_str!(concat!("page/", $name)))),*] };
 }
 /// The path and text of each style sheet and script. `page/index.html` must load each.
-const ASSETS: [(&str, &str); 12] = assets!(
+const ASSETS: [(&str, &str); 13] = assets!(
     "base.css" "views.css" "source.css"
-    "elements.js" "tree.js" "overview.js" "grids.js" "mutants.js" "line.js" "source.js" "plots.js" "main.js"
+    "elements.js" "tree.js" "overview.js" "hunt.js" "grids.js" "mutants.js" "line.js" "source.js" "plots.js" "main.js"
 );
 
 /// Whether some release of ctxcov wrote this `index.html`, so that it is safe to overwrite.

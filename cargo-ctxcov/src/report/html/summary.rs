@@ -1,6 +1,7 @@
 //! The page's data for the whole run. `Report` in `page/types.d.ts` describes it.
 
 use super::grids::{self, Grid, GridKey};
+use super::hunt;
 use crate::analysis::Analysis;
 use crate::console::count;
 use crate::criteria::{Coverage, Criterion, Figure, Goal, Plain, Subject, mutation_score, scores_by_operator};
@@ -44,6 +45,7 @@ pub fn data(
         "tests": test_names(run),
         "notes": coverage.unmeasured().chain(coverage.partly_measured()).collect_vec(),
         "mutation": run.mutation.as_ref().map(|mutation| mutation_data(coverage, mutation)),
+        "hunt": run.hunt.is_some().then(|| hunt::data(coverage)),
         "analysis": analysis.map(analysis_data),
     })
 }

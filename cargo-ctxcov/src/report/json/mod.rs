@@ -1,6 +1,7 @@
 //! `--json`. Users' scripts depend on these keys: new ones may be added, but none may be renamed or removed.
 
 mod analysis;
+mod hunt;
 
 use crate::analysis::Analysis;
 use crate::criteria::{Coverage, Figure, Goal, mutation_score};
@@ -26,6 +27,8 @@ struct Report<'a> {
     mutants: Option<Vec<Mutant<'a>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     analysis: Option<serde_json::Value>,
+    #[serde(flatten)]
+    hunt: Option<hunt::Hunt>,
     unmeasured: Vec<Note<'a>>,
     partly_measured: Vec<Note<'a>>,
     warnings: &'a BTreeSet<String>,
@@ -195,6 +198,7 @@ pub fn write(coverage: &Coverage, analysis: Option<&Analysis>, verdicts: &[Verdi
         mutation: run.mutation.as_ref().map(|mutation| Mutation::of(coverage, mutation)),
         mutants: run.mutation.is_some().then(|| mutants.collect()),
         analysis: analysis.map(analysis::of),
+        hunt: run.hunt.is_some().then(|| hunt::Hunt::of(coverage)),
         unmeasured: coverage.unmeasured().map(Note::of).collect(),
         partly_measured: coverage.partly_measured().map(Note::of).collect(),
         warnings: &run.warnings,

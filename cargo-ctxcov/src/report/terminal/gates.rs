@@ -36,10 +36,14 @@ fn causes<'a>(coverage: &'a Coverage, verdict: &Verdict<'a>, detail: Detail) -> 
 
     let mut text = String::new();
     for alert in &shown {
-        text += &format!("  {}  {}\n", paint(&coverage.run.location(alert.place), DIM), escape(&alert.message));
+        text += &format!("  {}  {}\n", paint(&coverage.run.location(alert.place), DIM), escape(&alert.title));
     }
     if shown.len() < total {
-        let noun = if verdict.gaps.is_empty() { "more mutant" } else { "more gap" };
+        let noun = match (verdict.gaps.is_empty(), verdict.findings.is_empty()) {
+            (false, _) => "more gap",
+            (true, false) => "more finding",
+            (true, true) => "more mutant",
+        };
         let left_out = count(total - shown.len(), noun);
         let relation = if shows_all_roots { " behind those" } else { "" };
         text += &paint(&format!("  {left_out}{relation}; --all-gaps lists them."), DIM);

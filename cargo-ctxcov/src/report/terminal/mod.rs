@@ -11,6 +11,7 @@ mod explorations;
 mod figures;
 mod gates;
 mod grid;
+mod hunt;
 mod layout;
 mod mutants;
 mod next;
@@ -23,6 +24,7 @@ mod threads;
 
 pub use explain::explain;
 pub use gates::gates;
+pub use hunt::finding;
 pub use mutants::{explain_mutant, list};
 pub use outcomes::failures;
 pub use reports::{analysis, report};

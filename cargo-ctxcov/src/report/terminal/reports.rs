@@ -1,7 +1,9 @@
 //! Puts the sections together into the reports of coverage, of mutation and of an analysis.
 
 use super::layout::join_sections;
-use super::{analysis_summary, analysis_tables, caveats, explorations, figures, mutants, next, outcomes, threads};
+use super::{
+    analysis_summary, analysis_tables, caveats, explorations, figures, hunt, mutants, next, outcomes, threads,
+};
 use crate::analysis::Analysis;
 use crate::criteria::Coverage;
 use crate::report::detail::Detail;
@@ -10,12 +12,18 @@ use crate::run::Mutation;
 /// The height, in lines, of the short report. With a line or two of progress above it, it fills a screen.
 const SCREEN_HEIGHT: usize = 37;
 
-/// The report of a run of coverage or of mutation.
+/// The report of a run of coverage, of mutation or of `hunt`.
 pub fn report(coverage: &Coverage, detail: Detail) -> String {
     match &coverage.run.mutation {
         Some(mutation) if !coverage.run.has_coverage() => mutation_report(coverage, mutation, detail),
+        _ if coverage.run.hunt.is_some() => hunt_report(coverage, detail),
         _ => coverage_report(coverage, detail),
     }
+}
+
+fn hunt_report(coverage: &Coverage, detail: Detail) -> String {
+    let start = [outcomes::section(coverage.run, detail), caveats::section(coverage, detail)];
+    join_sections(start.into_iter().chain(hunt::sections(coverage, detail)))
 }
 
 fn mutation_report(coverage: &Coverage, mutation: &Mutation, detail: Detail) -> String {
@@ -35,6 +43,7 @@ fn coverage_report(coverage: &Coverage, detail: Detail) -> String {
     let mut footer = explorations::section(coverage.run, detail);
     footer.extend(threads::section(coverage, detail));
     footer.extend(caveats::section(coverage, detail));
+    footer.extend(hunt::invitation(coverage));
 
     let others = [&outcomes, &figures, &footer].into_iter().filter(|section| !section.is_empty());
     let lines_taken: usize = others.map(|section| section.len() + 1).sum();

@@ -1,6 +1,7 @@
 //! The text of a saved run: its JSON, in an envelope that has the format's version and a digest.
 
 use crate::files;
+use crate::run::hunt::Hunt;
 use crate::run::ids::{ContextId, Place, SiteId};
 use crate::run::model::{Function, Hits, Pairing, Run, Site};
 use crate::run::mutation::Mutant;
@@ -10,7 +11,7 @@ use serde_json::value::RawValue;
 
 const FORMAT: &str = "ctxcov run";
 /// The version that is written. Each version only adds to the one before, so the same code reads them all.
-const FORMAT_VERSION: u32 = 3;
+const FORMAT_VERSION: u32 = 4;
 const DAMAGED: &str = "it is damaged, or is no saved run; run `cargo ctxcov` again";
 
 #[derive(Serialize, Deserialize)]
@@ -67,6 +68,11 @@ impl Validator<'_> {
         run.functions.iter().all(|function| self.is_valid_function(function))
             && run.mutants().iter().all(|mutant| self.is_valid_mutant(mutant))
             && run.contexts.iter().filter_map(|context| context.place).all(|place| self.is_valid_place(place))
+            && run
+                .standard_impls
+                .iter()
+                .all(|each| self.is_valid_place(each.place) && self.is_valid_place(each.type_place))
+            && run.hunt.iter().all(|hunt| self.is_valid_hunt(hunt))
             && run.site_ids().zip(&run.sites).all(|(id, site)| self.is_valid_site(id, site))
             && run.tests.iter().flat_map(|test| &test.hits).all(|hits| self.are_valid_hits(hits))
     }
@@ -81,6 +87,14 @@ impl Validator<'_> {
     fn is_valid_mutant(&self, mutant: &Mutant) -> bool {
         let mut tests = mutant.verdict.killed_by.iter().chain(&mutant.verdict.reached_by);
         self.is_valid_place(mutant.place) && tests.all(|test| (*test as usize) < self.0.tests.len())
+    }
+
+    fn is_valid_hunt(&self, hunt: &Hunt) -> bool {
+        let of_findings = hunt.findings.iter().flat_map(|finding| finding.places());
+        let of_observations = hunt.observations.iter().flat_map(|observation| observation.places());
+        let of_targets = hunt.targets.iter().flat_map(|target| target.places.iter().copied());
+        of_findings.chain(of_observations).chain(of_targets).all(|place| self.is_valid_place(place))
+            && hunt.targets.iter().all(|target| !target.places.is_empty())
     }
 
     fn is_valid_site(&self, id: SiteId, site: &Site) -> bool {

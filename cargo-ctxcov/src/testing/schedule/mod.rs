@@ -5,4 +5,4 @@
 mod plan;
 mod worker;
 
-pub use worker::{run_again, run_all};
+pub use worker::{for_each_test, run_again, run_all};

@@ -51,6 +51,36 @@ pub fn run_again(tests: &[Test], first: &[TestResult], policy: &Policy, history:
     Ok(results)
 }
 
+/// Calls `run` with each of the `chosen` tests, side by side as far as the policy and the history allow.
+pub fn for_each_test(
+    chosen: &[usize],
+    tests: &[Test],
+    policy: &Policy,
+    history: &History,
+    run: &RunTest,
+) -> Result<()> {
+    let (alone, concurrent): (Vec<_>, Vec<_>) = chosen.iter().partition(|test| history.must_run_alone(&tests[**test]));
+    in_lanes(plan::lanes(&concurrent, tests, policy, history), policy.jobs, run)?;
+    alone.into_iter().try_for_each(run)
+}
+
+/// Is given the index of a test.
+type RunTest<'a> = dyn Fn(usize) -> Result<()> + Sync + 'a;
+
+/// Works through up to `jobs` lanes at once, and through the tests of each lane in order.
+fn in_lanes(lanes: Vec<Lane>, jobs: usize, run: &RunTest) -> Result<()> {
+    let worker_count = jobs.min(lanes.len());
+    let queue = Mutex::new(VecDeque::from(lanes));
+    let lock_queue = || queue.lock().expect("no worker panics");
+    let next_lane = || lock_queue().pop_front();
+    // An error empties the queue, which stops the other workers too.
+    let work = || std::iter::from_fn(next_lane).flatten().try_for_each(run).inspect_err(|_| lock_queue().clear());
+    std::thread::scope(|scope| {
+        let workers = (0..worker_count).map(|_| scope.spawn(work)).collect_vec();
+        workers.into_iter().try_for_each(|worker| worker.join().expect("no worker panics"))
+    })
+}
+
 struct Workers<'a> {
     tests: &'a [Test],
     policy: &'a Policy,
@@ -87,22 +117,11 @@ impl Workers<'_> {
     }
 
     fn run_concurrently(&self, lanes: Vec<Lane>, results: &mut [TestResult]) -> Result<()> {
-        let queue = Mutex::new(VecDeque::from(lanes));
         let results = Mutex::new(results);
-        let lock_queue = || queue.lock().expect("no worker panics");
-        let next_lane = || lock_queue().pop_front();
-        let work = || {
-            for test in std::iter::from_fn(next_lane).flatten() {
-                // An error empties the queue, which stops the other workers too.
-                let result = self.run_with_retries(&self.tests[test]).inspect_err(|_| lock_queue().clear())?;
-                results.lock().expect("no worker panics")[test] = result;
-            }
+        in_lanes(lanes, self.policy.jobs, &|test| {
+            let result = self.run_with_retries(&self.tests[test])?;
+            results.lock().expect("no worker panics")[test] = result;
             Ok(())
-        };
-        let worker_count = self.policy.jobs.min(self.tests.len());
-        std::thread::scope(|scope| {
-            let workers = (0..worker_count).map(|_| scope.spawn(work)).collect_vec();
-            workers.into_iter().try_for_each(|worker| worker.join().expect("no worker panics"))
         })
     }
 

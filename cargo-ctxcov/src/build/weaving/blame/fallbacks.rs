@@ -22,6 +22,8 @@ pub fn weave_less(round: &FailedRound, corrections: &mut Corrections) {
         let fallback = corrections.fallback_mut(round.sources(), id, &error.message);
         if round.is_in_attribute(error) {
             fallback.is_unmarked = true;
+        } else if round.plan.features.hunt && !fallback.without_hunt.all {
+            step_down_hunt(fallback);
         } else if matches!(round.sources()[id].item, Item::Function(_)) {
             step_down_function(round, error, fallback);
         } else if fallback.skips_bound_checks {
@@ -43,6 +45,24 @@ fn to_postpone<'a>(round: &'a FailedRound) -> Vec<(DeclarationId, &'a Diagnostic
     };
     let suspects = round.errors().flat_map(|error| round.suspects(error).into_iter().map(move |id| (id, error)));
     suspects.filter(|(id, _)| can_be_postponed(*id)).collect()
+}
+
+/// The code for `hunt` goes first, since the figures of coverage must be those of a plain run.
+fn step_down_hunt(fallback: &mut Fallback) {
+    fallback.without_hunt.all = fallback.without_hunt.calls;
+    fallback.without_hunt.calls = true;
+}
+
+/// For errors that are in no marked declaration, as when a call makes rustc instantiate ever larger types.
+pub fn hunt_less_everywhere(round: &FailedRound, corrections: &mut Corrections) {
+    let Some(cause) = round.errors().next().filter(|_| round.plan.features.hunt) else { return };
+    let product_code = round.plan.directives.iter().filter(|(_, directive)| directive.for_test_code.is_none());
+    let has_calls = product_code.clone().any(|(_, directive)| !directive.without_hunt.calls);
+    for (id, _) in product_code {
+        let without_hunt = &mut corrections.fallback_mut(round.sources(), *id, &cause.message).without_hunt;
+        without_hunt.calls = true;
+        without_hunt.all |= !has_calls;
+    }
 }
 
 /// Disables the probes that the error names, or else those whose loss costs the fewest goals.

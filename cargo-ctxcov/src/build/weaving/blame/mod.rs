@@ -80,7 +80,15 @@ pub fn decide(round: &FailedRound, original: Original, corrections: &mut Correct
         return Decision::Stop(Failure::Misuses(misuses));
     }
 
-    fallbacks::weave_less(round, corrections);
+    if !round.errors().any(is_from_instantiation) {
+        fallbacks::weave_less(round, corrections);
+    }
+    if *corrections == before {
+        fallbacks::hunt_less_everywhere(round, corrections);
+    }
+    if *corrections == before {
+        fallbacks::weave_less(round, corrections);
+    }
     // An error without a place is about linking or the disk, and no probe is to blame for it.
     if *corrections == before && round.errors().any(|error| !error.spans.is_empty()) {
         fallbacks::unmark_likeliest_group(round, corrections);
@@ -118,6 +126,11 @@ fn reject_enum_guesses(round: &FailedRound, corrections: &mut Corrections) {
             corrections.rejected.enums.insert(RejectedEnum { state_type, guessed, returned_name });
         }
     }
+}
+
+/// Such an error points at the last link of a chain of generic calls, which says nothing of the call that began it.
+fn is_from_instantiation(error: &Diagnostic) -> bool {
+    ["while instantiating", "overflow evaluating"].iter().any(|words| error.message.contains(words))
 }
 
 /// `Fill` for `Option<stack::Fill<T>>`.

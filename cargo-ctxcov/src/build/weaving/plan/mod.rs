@@ -5,6 +5,7 @@ use super::context_functions::context_functions;
 use super::corrections::Corrections;
 use super::directives::DirectiveWriter;
 use super::guesses::Guesses;
+use super::own_names::{OwnNames, is_in_standard_impl};
 use crate::build::overlay::Edit;
 use crate::source::{DeclarationId, Macros, SourceFile, SourceId, Sources, Tolerance};
 use ctxcov_protocol::directive::{Directive, TestCodeDirective};
@@ -53,7 +54,8 @@ impl<'a> Plan<'a> {
             }
         }
         let guesses = Guesses::new(sources, &markable, corrections, features);
-        let writer = DirectiveWriter { sources, guesses: &guesses, corrections, features };
+        let writer =
+            DirectiveWriter { sources, guesses: &guesses, own_names: OwnNames::new(sources), corrections, features };
         let directives = markable.into_iter().filter_map(|id| Some((id, writer.directive(id)?))).collect();
         let mut plan = Self { sources, features, guesses, directives, unmarked, uncounted_assertions: Vec::new() };
         plan.list_quoting_macros(&macros);
@@ -92,15 +94,17 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// Marks functions of test code. They have no goals, but their assertions are counted, and they may run between the
-    /// two ends of a flow.
+    /// Test code has no goals. It is marked to count its assertions, because it may run between the two ends of a flow,
+    /// and so that `hunt` knows when an impl of a test's own takes part.
     fn mark_test_code(&mut self, macros: &Macros, corrections: &Corrections) {
         let sources = self.sources;
         let mut functions = if self.features.assertions { asserting_functions(sources) } else { BTreeMap::new() };
-        if self.features.dataflow {
+        let may_lie = |id: &DeclarationId| self.features.hunt && is_in_standard_impl(sources, *id);
+        if self.features.dataflow || self.features.hunt {
             for file in sources.ids() {
                 let all = (0..sources[file].outline.declarations.len()).map(|index| DeclarationId { file, index });
-                for id in all.filter(|id| sources.is_test_function(*id)) {
+                let needs_probe = |id: &DeclarationId| self.features.dataflow || may_lie(id);
+                for id in all.filter(|id| sources.is_test_function(*id)).filter(needs_probe) {
                     functions.entry(id).or_default();
                 }
             }
@@ -115,7 +119,7 @@ impl<'a> Plan<'a> {
                 let asserting_macros = asserting_macros.into_iter().map(str::to_owned).collect();
                 let directive = Directive {
                     is_in_macro: sources[id].is_in_macro(),
-                    for_test_code: Some(TestCodeDirective { asserting_macros }),
+                    for_test_code: Some(TestCodeDirective { is_in_standard_impl: may_lie(&id), asserting_macros }),
                     ..Directive::default()
                 };
                 self.directives.insert(id, directive);

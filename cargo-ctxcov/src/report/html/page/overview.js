@@ -18,6 +18,7 @@ function overview() {
     remark(REPORT.summary),
     REPORT.cautions.map((text) => element("p", { class: "notice bad" }, prose(text))),
     REPORT.gates.map(gateNotice),
+    REPORT.hunt && huntSections(REPORT.hunt),
     element("div", { class: advice.some(Boolean) ? "two-columns" : null }, element("div", {}, advice), figures),
     fileTree(),
     REPORT.explorations.length > 0 &&

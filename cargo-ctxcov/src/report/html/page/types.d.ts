@@ -23,8 +23,14 @@ interface Report {
   tests: string[];
   notes: Note[];
   mutation: Mutation | null;
+  hunt: Hunt | null;
   analysis: Analysis | null;
 }
+
+interface Hunt { summary: string; findings: Finding[]; observations: HuntRow[]; untried: HuntRow[] }
+interface HuntPlace { file: number; line: number }
+interface Finding extends HuntPlace { title: string; parts: [label: string, text: string][] }
+interface HuntRow extends HuntPlace { sentence: string; hint: string | null }
 
 interface Figure { covered: number; total: number }
 interface Gate { passed: boolean; message: string }

@@ -1,0 +1,102 @@
+//! Adds the impls of standard traits to a run, and makes the catalog of what `hunt` could try.
+
+mod intent;
+
+use super::builder::RunBuilder;
+use super::compiled::{Compiled, UnitRecord};
+use super::contexts::KnownContexts;
+use super::functions::{Copies, MeasuredCopy};
+use crate::hunting::{Catalog, KnownImpl, Target};
+use crate::run::{ContextId, FunctionId, StandardImpl};
+use crate::source::Location;
+use crate::testing::Hits;
+use ctxcov_protocol::hunt::Pairing;
+use ctxcov_protocol::ids::{FunctionKey, ImplId};
+use ctxcov_protocol::manifest::Record;
+use ctxcov_runtime::map::Fact;
+use itertools::Itertools;
+
+/// The catalog, without what only the tests can show.
+pub fn start_catalog(compiled: &Compiled, measured: &[MeasuredCopy], builder: &mut RunBuilder) -> Catalog {
+    let mut catalog = Catalog::default();
+    add_impls(compiled, builder, &mut catalog);
+    if !compiled.woven.plan.features.hunt {
+        return catalog;
+    }
+    for copy in measured.iter().filter(|copy| copy.record.records_state || copy.record.records_implementor) {
+        catalog.uncallable.extend(copy.record.uncallable.map(|reason| (copy.function, reason)));
+        let implemented_trait = copy.record.implemented_trait.as_deref();
+        catalog
+            .intents
+            .entry(copy.function)
+            .or_insert_with(|| intent::of(compiled.sources, copy.declaration, implemented_trait));
+    }
+    for file in compiled.sources.ids() {
+        // A file without a place in the run has nothing to accept.
+        if builder.file_id(file).is_some() {
+            let accepted = compiled.sources[file].accepted_code();
+            catalog
+                .accepted
+                .extend(accepted.map(|bytes| builder.place(Location { file, offset: bytes.start }, bytes.end)));
+        }
+    }
+    catalog
+}
+
+fn add_impls(compiled: &Compiled, builder: &mut RunBuilder, catalog: &mut Catalog) {
+    let mut found = Vec::new();
+    for &UnitRecord { unit, record, .. } in compiled.product_records() {
+        let Record::StandardImpl(record) = record else { continue };
+        let Some(location) = compiled.location(&record.place) else { continue };
+        let type_location = compiled.location(&record.owner_place).unwrap_or(location);
+        if compiled.has_goals(location, unit) && compiled.has_goals(type_location, unit) {
+            found.push((type_location, location, record));
+        }
+    }
+    found.sort_by_key(|(type_location, location, record)| (*type_location, *location, record.id));
+
+    for (type_location, location, record) in found.into_iter().unique_by(|(.., record)| record.id) {
+        let end = compiled.declaration_at(location).map_or(location.offset, |id| compiled.sources[id].bytes.end);
+        let place = builder.place(location, end);
+        let type_place = builder.one_line_place(type_location);
+        let impls = &mut builder.assembler.run.standard_impls;
+        catalog.impls.insert(record.id, KnownImpl { index: impls.len(), has_marker: record.has_marker });
+        impls.push(StandardImpl {
+            implemented: record.written_trait.clone(),
+            owner: record.owner.clone(),
+            place,
+            type_place,
+        });
+    }
+}
+
+/// Adds the targets that the test with the index `test` has an object for.
+pub fn add_targets(catalog: &mut Catalog, test: usize, hits: &Hits, copies: &Copies, contexts: &KnownContexts) {
+    for (fact, [id, context]) in &hits.facts {
+        let target = match fact {
+            Fact::HuntableImpl if catalog.impls.contains_key(&ImplId(*id)) => Target::Impl(ImplId(*id)),
+            Fact::HuntablePairing => {
+                let pairing = Pairing { method: FunctionKey(*id), context: *context };
+                let Some(in_run) = pairing_in_run(pairing, hits, copies, contexts) else { continue };
+                catalog.pairings.insert(pairing, in_run);
+                Target::Pairing(pairing)
+            }
+            _ => continue,
+        };
+        catalog.tests.entry(target).or_default().push(test);
+    }
+}
+
+fn pairing_in_run(
+    pairing: Pairing,
+    hits: &Hits,
+    copies: &Copies,
+    contexts: &KnownContexts,
+) -> Option<(FunctionId, ContextId)> {
+    let copy = copies.get(pairing.method)?;
+    let context = match copy.state_type {
+        Some(state_type) => contexts.states.get(&state_type)?.context_of(&hits.texts.get(&pairing.context)?.1),
+        None => contexts.implementors.context_of(ImplId(pairing.context)),
+    };
+    Some((copy.function, context?))
+}

@@ -1,0 +1,146 @@
+//! Runs tests again with orders, and reads their reports.
+
+use crate::build::scratch::Scratch;
+use crate::commands::measure::Measurement;
+use crate::commands::session::Session;
+use crate::console::{self, count};
+use crate::files;
+use crate::hunting::confirmation::{self, Repeated};
+use crate::hunting::{Selection, Sighting, TestReports};
+use crate::process::{self, Launch, seccomp};
+use crate::testing::{self, Attempt, Bounds, Ending};
+use anyhow::{Context, Result};
+use ctxcov_protocol::hunt::{ORDERS_VARIABLE, Orders, Repeat, Report};
+use ctxcov_protocol::wire::Wire;
+use itertools::Itertools;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+/// What a test's process may take for its trials, beyond twice the test's own time.
+const TIME_FOR_TRIALS: Duration = Duration::from_secs(20);
+
+pub struct Hunter<'a> {
+    session: &'a Session<'a>,
+    measurement: &'a Measurement<'a>,
+    selection: &'a Selection,
+    scratch: &'a Scratch<'a>,
+}
+
+#[derive(Default)]
+pub struct Search {
+    /// In the order of the tests.
+    pub reports: Vec<TestReports>,
+    /// Whether the time budget or an interruption left some tests out.
+    pub is_cut_short: bool,
+    pub warnings: Vec<String>,
+}
+
+impl<'a> Hunter<'a> {
+    pub fn new(
+        session: &'a Session,
+        measurement: &'a Measurement,
+        selection: &'a Selection,
+        scratch: &'a Scratch,
+    ) -> Self {
+        Self { session, measurement, selection, scratch }
+    }
+
+    /// Has each chosen test follow its orders. No test starts after the `deadline`, and none runs past it.
+    pub fn search(&self, deadline: Option<Instant>) -> Result<Search> {
+        let chosen = self.selection.orders.keys().copied().collect_vec();
+        let Selection { impls, gaps, .. } = self.selection;
+        let targets = format!("{} and {}", count(impls.len(), "impl"), count(gaps.len(), "gap"));
+        console::status("Hunting", format_args!("{targets}, on the objects of {}", count(chosen.len(), "test")));
+        self.scratch.restore()?;
+
+        let progress = console::progress_bar("Hunting", chosen.len(), " {wide_msg}")?;
+        let search = Mutex::new(Search::default());
+        let tests = &self.measurement.tests;
+        let searched =
+            testing::for_each_test(&chosen, tests, &self.session.policy, &self.session.load_history(), &|test| {
+                progress.set_message(tests[test].name.clone());
+                let time_left =
+                    deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()));
+                let attempt = if time_left.is_zero() { None } else { Some(self.run(test, None, time_left)?) };
+                let mut search = search.lock().expect("no worker panics");
+                match attempt.as_ref().map(|attempt| attempt.ending) {
+                    Some(Ending::Exited(_)) => {}
+                    Some(_) if time_left > self.time_limit(test) => search
+                        .warnings
+                        .push(format!("the hunt in `{}` was stopped, since it took too long", tests[test].name)),
+                    _ => search.is_cut_short = true,
+                }
+                if let Some(attempt) = attempt {
+                    search.reports.push(TestReports { test, reports: reports_of(&attempt)? });
+                }
+                progress.inc(1);
+                Ok(())
+            });
+        progress.finish_and_clear();
+
+        let mut search = search.into_inner().expect("no worker panics");
+        if process::is_interrupted() {
+            search.is_cut_short = true;
+        } else {
+            searched?;
+        }
+        search.reports.sort_by_key(|of_test| of_test.test);
+        Ok(search)
+    }
+
+    /// The trial by which the sighting happened again, if it did.
+    pub fn confirm(&self, sighting: &Sighting) -> Result<Option<Repeat>> {
+        let confirmed = confirmation::confirm(sighting, |repeat| {
+            self.scratch.restore()?;
+            let attempt = self.run(sighting.test, Some(repeat.clone()), Duration::MAX)?;
+            let has_crashed = matches!(attempt.ending, Ending::Exited(status) if process::has_crashed(status));
+            Ok(Repeated { reports: reports_of(&attempt)?, has_crashed })
+        });
+        if process::is_interrupted() { Ok(None) } else { confirmed }
+    }
+
+    /// Has the trial fail its test, and gives what the test printed.
+    pub fn fail(&self, test: usize, trial: &Repeat) -> Result<String> {
+        self.scratch.restore()?;
+        let attempt = self.run(test, Some(Repeat { fails_test: true, ..trial.clone() }), Duration::MAX)?;
+        let name = &self.measurement.tests[test].name;
+        Ok(format!("---- {name} stdout ----\n{}\n\ntest {name} ... FAILED", attempt.output.trim()))
+    }
+
+    fn time_limit(&self, test: usize) -> Duration {
+        2 * Duration::from_secs_f64(self.measurement.run.tests[test].seconds) + TIME_FOR_TRIALS
+    }
+
+    fn run(&self, test: usize, repeat: Option<Repeat>, time_left: Duration) -> Result<Attempt> {
+        let name = &self.measurement.tests[test].name;
+        let launch = self.measurement.tests[test].launch(&self.session.policy.arguments);
+        let mut launch = launch.with_context(|| format!("`{name}` cannot be run again"))?;
+        if repeat.as_ref().is_some_and(|repeat| repeat.fails_test) {
+            show_backtrace(&mut launch);
+        }
+        let filter = seccomp::filter_for_trials().iter().map(|instruction| u64::from_ne_bytes(*instruction)).collect();
+        let orders = Orders { filter, repeat, ..self.selection.orders[&test].clone() };
+        let path = self.measurement.builder.temporary_folder().join(format!("orders-{test}"));
+        files::write_atomically(&path, orders.encode().as_bytes())?;
+        launch.environment.insert(ORDERS_VARIABLE.into(), path.into());
+
+        // An exploration must make the inputs that it made when coverage was measured.
+        let bounds =
+            Bounds { time: Some(self.time_limit(test).min(time_left)), guides_exploration: true, ..Bounds::default() };
+        let attempt = Attempt::run(&launch, name, &bounds)?;
+        process::fail_if_interrupted()?;
+        Ok(attempt)
+    }
+}
+
+/// The process ends inside the test, so its harness has no chance to print what it captured.
+fn show_backtrace(launch: &mut Launch) {
+    launch.environment.insert("RUST_TEST_NOCAPTURE".into(), "1".into());
+    let style = std::env::var_os("RUST_BACKTRACE").filter(|style| style != "0");
+    launch.environment.insert("RUST_BACKTRACE".into(), style.unwrap_or("1".into()));
+}
+
+fn reports_of(attempt: &Attempt) -> Result<Vec<Report>> {
+    let reports = attempt.hits.hunt_reports.iter().map(|text| Report::decode(text));
+    reports.try_collect().context("the test has overwritten its hit map")
+}

@@ -1,0 +1,85 @@
+//! `cargo ctxcov hunt`: measures coverage, and then makes calls that no test makes on the objects that tests build.
+
+mod hunter;
+
+use super::measure::{self, Measurement};
+use super::session::Session;
+use super::{reporting, saved, scratch_copy};
+use crate::build::{LineTables, Purpose, Recipe};
+use crate::cli::{HuntArguments, HuntFlags, SettingsFiles};
+use crate::console;
+use crate::criteria::Coverage;
+use crate::exit::Exit;
+use crate::hunting::{Narrowing, Repeats, Selection, Triage};
+use crate::report::terminal;
+use crate::run::{Hunt, Kind, Run};
+use crate::source::Sources;
+use crate::{process, stages};
+use anyhow::Result;
+use ctxcov_protocol::environment::Features;
+use hunter::Hunter;
+use std::time::Instant;
+
+pub fn hunt(arguments: HuntArguments, settings_files: SettingsFiles) -> Result<Exit> {
+    let HuntArguments { hunting: flags, common } = arguments;
+    let deadline = flags.time_budget.and_then(|budget| Instant::now().checked_add(budget));
+    let session = Session::open(common.cargo, common.measuring, &common.reporting, settings_files)?;
+    session.reports.check_kind(Kind::Hunt)?;
+    let workspace = &session.project.workspace;
+    let sources = Sources::of(workspace);
+    let lock = session.start_run()?;
+
+    let mut scratch = scratch_copy::plan(&session, &sources)?;
+    scratch.create()?;
+    let scratch_root = scratch.root.clone();
+    let recipe = Recipe {
+        features: Features { hunt: true, ..measure::features(&session) },
+        scratch_root: Some(&scratch_root),
+        line_tables: if flags.repeat.is_some() { LineTables::Kept } else { LineTables::Stripped },
+        ..Recipe::new(Purpose::Coverage)
+    };
+    let measurement = measure::measure_with(&session, &sources, recipe, Some(&mut scratch))?;
+    let Measurement { run, catalog, .. } = &measurement;
+
+    let coverage = Coverage::new(run, &session.reports.scope);
+    let selection = Selection::new(catalog, &Narrowing { coverage: &coverage, shard: flags.shard });
+    let hunter = Hunter::new(&session, &measurement, &selection, &scratch);
+    let search = hunter.search(deadline)?;
+    stages::end("hunting");
+    let triage = Triage { run, catalog, selection: &selection, reports: &search.reports };
+    let (hunt, repeats) = triage.conclude(|sighting| hunter.confirm(sighting))?;
+    stages::end("confirming");
+
+    let mut run = Run {
+        hunt: Some(Hunt {
+            shard: flags.shard,
+            is_partial: search.is_cut_short || coverage.scope.changes.is_some(),
+            ..hunt
+        }),
+        interrupted: process::is_interrupted(),
+        ..run.clone()
+    };
+    run.warnings.extend(search.warnings);
+    saved::save(&run, workspace)?;
+    if flags.repeat.is_some() && !run.interrupted {
+        return repeat(&flags, &run, &repeats, &hunter);
+    }
+    drop(lock);
+    reporting::present(&session.reports, &run)
+}
+
+/// Shows one finding, and then has it fail its test.
+fn repeat(flags: &HuntFlags, run: &Run, repeats: &Repeats, hunter: &Hunter) -> Result<Exit> {
+    let id = flags.repeat.as_deref().unwrap_or_default();
+    let Some(finding) = run.findings().iter().find(|finding| finding.id == id) else {
+        console::results(&format!(
+            "No finding has the id {id} now. Its fault is mended, or no test builds its object.\n"
+        ))?;
+        return Ok(Exit::Done);
+    };
+    console::results(&terminal::finding(run, finding))?;
+    let (test, trial) = &repeats[id];
+    let failure = hunter.fail(*test, trial)?;
+    console::results(&format!("\n{failure}\n"))?;
+    Ok(Exit::TestFailed)
+}

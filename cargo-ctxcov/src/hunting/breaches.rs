@@ -1,0 +1,96 @@
+//! Groups the breaches that show the same fault.
+
+use super::catalog::Catalog;
+use super::suspects::{Evidence, Sighting, Suspect, TestReports};
+use crate::run::{Place, Run};
+use ctxcov_protocol::hunt::{Breached, Report};
+use itertools::Itertools;
+use std::collections::HashMap;
+
+/// Breaches that share any of these count as one fault.
+#[derive(PartialEq, Eq, Hash)]
+enum Link<'a> {
+    Law {
+        type_path: &'a str,
+        law: &'a str,
+    },
+    Culprit {
+        type_path: &'a str,
+        method: &'a str,
+    },
+    /// Laws that break on the same values, as those of `==` and of `cmp` do.
+    Trial {
+        test: usize,
+        type_name: &'a str,
+        numbers: [u64; 3],
+    },
+    /// A macro has written the same faulty impl for several types.
+    Source {
+        place: Place,
+        law: &'a str,
+    },
+}
+
+pub fn suspects<'a>(all: &'a [TestReports], catalog: &Catalog, run: &Run) -> Vec<Suspect<'a>> {
+    let mut breaches = Vec::new();
+    for TestReports { test, reports } in all {
+        breaches.extend(reports.iter().filter_map(|report| match report {
+            Report::Breached(breached) => Some((*test, &**breached)),
+            _ => None,
+        }));
+    }
+    // The macro also marks impls that have no goals, such as those that it writes for a test's own type.
+    breaches.retain(|(_, breached)| blamed_place(breached, catalog, run).is_some());
+    breaches.sort_by_key(|(test, breached)| (difficulty(breached), run.tests[*test].is_doctest(), *test));
+
+    // Each breach has the index of the first one of its group.
+    let mut groups = (0..breaches.len()).collect_vec();
+    let mut first_with_link = HashMap::new();
+    for (index, (test, breached)) in breaches.iter().enumerate() {
+        for link in links(*test, breached, catalog, run) {
+            let linked = *first_with_link.entry(link).or_insert(index);
+            let [kept, merged] = [groups[linked].min(groups[index]), groups[linked].max(groups[index])];
+            if kept != merged {
+                groups[..=index].iter_mut().filter(|group| **group == merged).for_each(|group| *group = kept);
+            }
+        }
+    }
+
+    let sightings =
+        breaches.into_iter().map(|(test, breached)| Sighting { test, evidence: Evidence::Breach(breached) });
+    let by_group = groups.into_iter().zip(sightings).into_group_map();
+    by_group.into_iter().sorted_by_key(|(group, _)| *group).map(|(_, sightings)| Suspect { sightings }).collect()
+}
+
+/// An object that a test has used already may be broken by a call that the report cannot show.
+fn difficulty(breached: &Breached) -> impl Ord + use<> {
+    let is_used = breached.type_name == breached.trial.type_name && breached.trial.offer > 1;
+    (is_used, breached.breach.calls.len(), breached.reference.items.len() + breached.reference.bytes.len())
+}
+
+fn links<'a>(test: usize, breached: &'a Breached, catalog: &Catalog, run: &Run) -> Vec<Link<'a>> {
+    let Breached { trial, breach, .. } = breached;
+    let type_path = type_path(&breached.type_name);
+    let mut links = vec![
+        Link::Law { type_path, law: &breach.law },
+        Link::Culprit { type_path, method: &breach.culprit },
+        Link::Trial {
+            test,
+            type_name: &trial.type_name,
+            numbers: [trial.offer, trial.experiment as u64, trial.script as u64],
+        },
+    ];
+    links.extend(blamed_place(breached, catalog, run).map(|place| Link::Source { place, law: &breach.law }));
+    links
+}
+
+fn blamed_place(breached: &Breached, catalog: &Catalog, run: &Run) -> Option<Place> {
+    let known = catalog.impls.get(breached.breach.impls.first()?)?;
+    Some(run.standard_impls[known.index].place)
+}
+
+/// `map::Iter` for `&mut map::Iter<'_, u8>`.
+pub fn type_path(type_name: &str) -> &str {
+    let path = type_name.split('<').next().unwrap_or(type_name);
+    path.rsplit(['&', ' ']).next().unwrap_or(path)
+}

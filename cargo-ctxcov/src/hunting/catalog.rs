@@ -1,0 +1,51 @@
+//! What `hunt` could try in a run, by the ids that a test's process knows.
+
+use crate::run::{ContextId, FunctionId, Place};
+use ctxcov_protocol::hunt::Pairing;
+use ctxcov_protocol::ids::ImplId;
+use ctxcov_protocol::manifest::Uncallable;
+use std::collections::{BTreeMap, HashMap};
+
+#[derive(Default)]
+pub struct Catalog {
+    pub impls: BTreeMap<ImplId, KnownImpl>,
+    /// The pairings that some test has an object for. Several may stand for one pairing of the run.
+    pub pairings: BTreeMap<Pairing, (FunctionId, ContextId)>,
+    /// For each target, the indices of the tests that have an object for it.
+    pub tests: BTreeMap<Target, Vec<usize>>,
+    pub uncallable: HashMap<FunctionId, Uncallable>,
+    pub intents: HashMap<FunctionId, Intent>,
+    /// The code that a comment says is deliberate.
+    pub accepted: Vec<Place>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Target {
+    Impl(ImplId),
+    Pairing(Pairing),
+}
+
+#[derive(Clone, Copy)]
+pub struct KnownImpl {
+    /// An index into the run's `standard_impls`.
+    pub index: usize,
+    /// Without its marker, a test's process cannot know of the impl.
+    pub has_marker: bool,
+}
+
+/// What a function's source says about its panics.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Intent {
+    /// Whether its documentation, or its trait's, says that it may panic.
+    pub is_documented: bool,
+    /// The lines of its own `panic!`, `assert!` and the like.
+    pub deliberate_lines: Vec<u32>,
+}
+
+impl Catalog {
+    pub fn is_accepted(&self, place: Place) -> bool {
+        let contains =
+            |accepted: &Place| accepted.file == place.file && (accepted.line..=accepted.end_line).contains(&place.line);
+        self.accepted.iter().any(contains)
+    }
+}

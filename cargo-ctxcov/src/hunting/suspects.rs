@@ -1,0 +1,36 @@
+//! What looks like a fault, and has yet to happen again without `fork`.
+
+use ctxcov_protocol::hunt::{Breached, Call, Report};
+
+/// A fault gets this many tries to happen again, since a test may build other objects each time that it runs.
+pub const MAX_SIGHTINGS: usize = 3;
+
+/// What the process of one test reported.
+pub struct TestReports {
+    /// An index into the run's tests.
+    pub test: usize,
+    pub reports: Vec<Report>,
+}
+
+/// One time that a fault showed.
+#[derive(Clone, Copy)]
+pub struct Sighting<'a> {
+    pub test: usize,
+    pub evidence: Evidence<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Evidence<'a> {
+    Breach(&'a Breached),
+    /// `control` is the same call in a context that tests ran, where it returned.
+    Failure {
+        call: &'a Call,
+        control: &'a Call,
+    },
+}
+
+/// One fault.
+pub struct Suspect<'a> {
+    /// All of them, the one that is easiest to follow first.
+    pub sightings: Vec<Sighting<'a>>,
+}

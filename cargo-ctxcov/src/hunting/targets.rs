@@ -1,0 +1,130 @@
+//! Says of each impl and each gap whether it was tried, and why not.
+
+use super::calls::Calls;
+use super::catalog::{KnownImpl, Target};
+use super::findings::Triage;
+use super::selection::RunPairing;
+use super::suspects::{Evidence, Sighting};
+use crate::run::{ContextKind, HuntTarget, HuntTargetKind};
+use ctxcov_protocol::hunt::{Obstacle, Report};
+use ctxcov_protocol::ids::ImplId;
+use ctxcov_protocol::manifest::Uncallable;
+use itertools::Itertools;
+
+pub struct Targets<'a> {
+    pub triage: &'a Triage<'a>,
+    pub calls: &'a Calls<'a>,
+    /// One sighting of each suspect that did not happen again.
+    pub unconfirmed: &'a [Sighting<'a>],
+}
+
+/// Why a target was not tried.
+#[derive(Clone, Copy)]
+enum Reason {
+    NoMarker,
+    NoObject,
+    /// Its tests were not run again, or did not come to its objects that time.
+    NotReached,
+    Obstacle(Obstacle),
+    Uncallable(Uncallable),
+    Unconfirmed,
+}
+
+impl Targets<'_> {
+    pub fn all(&self) -> Vec<HuntTarget> {
+        let Triage { catalog, selection, .. } = self.triage;
+        let ids_by_index = catalog.impls.iter().map(|(id, known)| (known.index, (*id, *known))).into_group_map();
+        let impls = selection.impls.iter().map(|index| self.of_impl(*index, &ids_by_index[index]));
+        let pairings = selection.gaps.union(&selection.overridden).map(|pairing| self.of_pairing(*pairing));
+        impls.chain(pairings).collect()
+    }
+
+    /// `copies` has the impl's id in each crate that compiled it.
+    fn of_impl(&self, index: usize, copies: &[(ImplId, KnownImpl)]) -> HuntTarget {
+        let written = &self.triage.run.standard_impls[index];
+        HuntTarget {
+            kind: HuntTargetKind::Impl,
+            name: format!("`impl {} for {}`", written.implemented, written.owner),
+            places: [written.place, written.type_place].into_iter().unique().collect(),
+            why_untried: self.why_impl_is_untried(copies).map(|reason| reason.text().to_owned()),
+        }
+    }
+
+    fn why_impl_is_untried(&self, copies: &[(ImplId, KnownImpl)]) -> Option<Reason> {
+        let is_among = |ids: &[ImplId]| copies.iter().any(|(id, _)| ids.contains(id));
+        let is_blamed = |sighting: &Sighting| matches!(sighting.evidence, Evidence::Breach(breached) if is_among(&breached.breach.impls[..1]));
+        if self.unconfirmed.iter().any(is_blamed) {
+            return Some(Reason::Unconfirmed);
+        }
+        let mut obstacle = None;
+        for report in self.triage.reports.iter().flat_map(|of_test| &of_test.reports) {
+            match report {
+                Report::Tried(ids) if is_among(ids) => return None,
+                Report::Untried(untried) if is_among(&untried.impls) => {
+                    obstacle = obstacle.into_iter().chain([untried.obstacle]).min()
+                }
+                _ => {}
+            }
+        }
+        let has_object = copies.iter().any(|(id, _)| self.triage.catalog.tests.contains_key(&Target::Impl(*id)));
+        Some(match obstacle {
+            Some(obstacle) => Reason::Obstacle(obstacle),
+            None if has_object => Reason::NotReached,
+            None if copies.iter().any(|(_, known)| known.has_marker) => Reason::NoObject,
+            None => Reason::NoMarker,
+        })
+    }
+
+    fn of_pairing(&self, (function, context): RunPairing) -> HuntTarget {
+        let run = self.triage.run;
+        let preposition = if run[context].kind == ContextKind::State { "in state" } else { "for" };
+        HuntTarget {
+            kind: HuntTargetKind::Pairing,
+            name: format!("`{}` {preposition} `{}`", run.function_name(function, Some(context)), run[context].name),
+            places: std::iter::once(run[function].place).chain(run[context].place).collect(),
+            why_untried: self.why_pairing_is_untried((function, context)).map(|reason| reason.text().to_owned()),
+        }
+    }
+
+    fn why_pairing_is_untried(&self, pairing: RunPairing) -> Option<Reason> {
+        let catalog = self.triage.catalog;
+        if self.unconfirmed.iter().any(|sighting| self.triage.pairing_of(sighting) == Some(pairing)) {
+            return Some(Reason::Unconfirmed);
+        }
+        Some(match (self.calls.was_tried(pairing).err()?, catalog.uncallable.get(&pairing.0)) {
+            (Some(obstacle), _) => Reason::Obstacle(obstacle),
+            (None, Some(uncallable)) => Reason::Uncallable(*uncallable),
+            (None, None) if catalog.pairings.values().contains(&pairing) => Reason::NotReached,
+            (None, None) => Reason::NoObject,
+        })
+    }
+}
+
+impl Reason {
+    fn text(self) -> &'static str {
+        match self {
+            Self::NoMarker => "the code by which `hunt` finds an impl does not compile beside it",
+            Self::NoObject => "no test passes such an object to a public method",
+            Self::NotReached => "its tests failed, ran out of time, or did not build the object again",
+            Self::Unconfirmed => "it seemed to show a fault, which did not happen again without `fork`",
+            Self::Obstacle(Obstacle::UsesSystem) => "the object uses a file, a socket or another thread",
+            Self::Obstacle(Obstacle::TooSlow) => "its calls take more than 2 s",
+            Self::Obstacle(Obstacle::Unsteady) => "two plain drains of the same object disagree",
+            Self::Obstacle(Obstacle::TestImpl) => "its objects hold an impl from test code, which may lie on purpose",
+            Self::Obstacle(Obstacle::FailsPlainly) => "its objects panic at the first plain call",
+            Self::Obstacle(Obstacle::NoLaw) => "its laws need a trait that the type lacks, such as `PartialEq`",
+            Self::Obstacle(Obstacle::NoArgument) => "an argument is no plain value and has no `Default`",
+            Self::Obstacle(Obstacle::CannotMove) => "the object is unsized or may be pinned",
+            Self::Obstacle(Obstacle::NoCopy) => {
+                "the provided body declares items, so it cannot be run beside an override"
+            }
+            Self::Uncallable(Uncallable::Unsafe) => "it is `unsafe`",
+            Self::Uncallable(Uncallable::Async) => "it is `async`",
+            Self::Uncallable(Uncallable::Generic) => "it has type parameters or a `where` clause",
+            Self::Uncallable(Uncallable::Receiver) => "it takes `self` in a `Box`, a `Pin` or the like",
+            Self::Uncallable(Uncallable::WrapsSelf) => "it only wraps `Self` in another type",
+            Self::Uncallable(Uncallable::WrittenByMacro) => "a macro inside its impl writes it",
+            Self::Uncallable(Uncallable::DoesNotCompile) => "a call of it with made-up arguments does not compile",
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! Is told all that can be tried on one object, and does with each thing what its mode asks.
+//!
+//! The order of the visits depends only on the code, so their count names an experiment from one run to the next.
+
+use crate::detect;
+use crate::inputs::{Arguments, Inputs};
+use crate::isolation::Forks;
+use crate::laws::{self, Experiment};
+use crate::marker::{Markers, Written};
+use crate::repeat;
+use crate::search::{Callable, Search};
+use crate::trial::{Invoke, Subject};
+use ctxcov_protocol::hunt::{Orders, Pairing, Report, TrialId};
+use ctxcov_protocol::ids::{FunctionKey, ImplId};
+use ctxcov_protocol::wire::Wire;
+use ctxcov_runtime::hunting;
+use std::any::type_name;
+
+pub struct Visitor<'a> {
+    mode: Mode<'a>,
+    /// The id of the object's state, or zero.
+    state: u64,
+    experiment_count: usize,
+}
+
+pub enum Mode<'a> {
+    /// Lists the targets. This must not allocate, since it is part of the run whose outcomes are reported.
+    Survey(&'a mut dyn FnMut(Target)),
+    Try {
+        orders: &'a Orders,
+        type_name: &'static str,
+        offer: u64,
+    },
+}
+
+/// Something that `hunt` can try.
+#[derive(Clone, Copy)]
+pub enum Target {
+    Impl(ImplId),
+    Pairing(Pairing),
+}
+
+impl Target {
+    pub fn is_in(self, orders: &Orders) -> bool {
+        match self {
+            Self::Impl(id) => orders.impls.contains(&id),
+            Self::Pairing(pairing) => orders.pairings.contains(&pairing),
+        }
+    }
+}
+
+/// What woven code calls. `argument_count` leaves the receiver out.
+impl Visitor<'_> {
+    /// A method whose result has laws of its own if it is an iterator or a stream, as that of `iter` is.
+    pub fn source<T: ?Sized, R>(
+        &mut self,
+        object: &T,
+        name: &'static str,
+        argument_count: usize,
+        call: impl Fn(&Inputs<T>) -> R,
+    ) {
+        let mut choice = 0;
+        while choice < Arguments::choice_count(argument_count) {
+            let arguments = Arguments::new(choice);
+            let make = || call(&Inputs::new(object, &arguments));
+            laws::visit_consuming(&make, &mut |type_name, written, experiment| {
+                let show_offered = &|| detect::shown(object);
+                self.check_laws(&Subject {
+                    type_name,
+                    written,
+                    experiment,
+                    show_offered,
+                    source: Some((name, &arguments)),
+                });
+            });
+            choice += 1;
+        }
+    }
+
+    /// A method that has a goal for each state of the object.
+    pub fn in_state<T: ?Sized, R>(
+        &mut self,
+        object: &T,
+        key: u64,
+        argument_count: usize,
+        call: impl Fn(&Inputs<T>) -> R,
+    ) {
+        let pairing = Pairing { method: FunctionKey(key), context: self.state };
+        self.call(pairing, argument_count, &invoker(object, call), None, &|| detect::shown(object));
+    }
+
+    /// A provided method. `provided` runs a copy of the trait's own body.
+    pub fn for_implementor<T: ?Sized, R, P>(
+        &mut self,
+        object: &T,
+        [key, implementor]: [u64; 2],
+        argument_count: usize,
+        call: impl Fn(&Inputs<T>) -> R,
+        provided: impl Fn(&Inputs<T>) -> P,
+    ) {
+        let pairing = Pairing { method: FunctionKey(key), context: implementor };
+        let provided = invoker(object, provided);
+        self.call(pairing, argument_count, &invoker(object, call), Some(&provided), &|| detect::shown(object));
+    }
+}
+
+impl<'a> Visitor<'a> {
+    pub(crate) fn new(mode: Mode<'a>, state: u64) -> Self {
+        Self { mode, state, experiment_count: 0 }
+    }
+
+    /// The laws of the offered object itself. `other` is the value that the test compares it with.
+    pub(crate) fn object<T: ?Sized>(&mut self, object: &T, other: Option<&T>) {
+        let mut check = |type_name: &'static str, written: &Written, experiment: &dyn Experiment| {
+            self.check_laws(&Subject {
+                type_name,
+                written,
+                experiment,
+                show_offered: &|| detect::shown(object),
+                source: None,
+            });
+        };
+        laws::visit_taken(object, &mut check);
+        laws::comparison::visit(object, other, &mut |experiment| {
+            check(type_name::<T>(), &Markers::<T>::WRITTEN, experiment)
+        });
+    }
+
+    fn check_laws(&mut self, subject: &Subject) {
+        let mut targets = subject.written.ids(subject.experiment.traits()).map(Target::Impl);
+        let Some((orders, trial)) = self.next_experiment(&mut targets) else { return };
+        match &orders.repeat {
+            Some(repeat) => repeat::check_laws(orders, repeat, subject),
+            None => search(trial, |search| search.check_laws(subject)),
+        }
+    }
+
+    fn call(
+        &mut self,
+        pairing: Pairing,
+        argument_count: usize,
+        invoke: &Invoke,
+        invoke_provided: Option<&Invoke>,
+        show_offered: &dyn Fn() -> Option<String>,
+    ) {
+        let mut target = (pairing.context != 0).then_some(Target::Pairing(pairing)).into_iter();
+        let Some((orders, trial)) = self.next_experiment(&mut target) else { return };
+        let invoke_provided = invoke_provided.filter(|_| orders.overridden.contains(&pairing));
+        let callable = Callable { pairing, argument_count, invoke, invoke_provided, show_offered };
+        match &orders.repeat {
+            Some(repeat) => repeat::call(orders, repeat, &callable),
+            None => search(trial, |search| search.call(&callable)),
+        }
+    }
+
+    /// Counts an experiment on these targets. `None` if it is not to be made.
+    fn next_experiment(&mut self, targets: &mut dyn Iterator<Item = Target>) -> Option<(&'a Orders, TrialId)> {
+        let experiment = self.experiment_count;
+        self.experiment_count += 1;
+        match &mut self.mode {
+            Mode::Survey(found) => {
+                targets.for_each(found);
+                None
+            }
+            Mode::Try { orders, type_name, offer } => {
+                let is_wanted = match &orders.repeat {
+                    Some(repeat) => repeat.trial.experiment == experiment,
+                    None => targets.filter(|target| target.is_in(orders)).count() > 0,
+                };
+                let trial =
+                    || TrialId { type_name: (*type_name).to_owned(), offer: *offer, experiment, ..TrialId::default() };
+                is_wanted.then(|| (*orders, trial()))
+            }
+        }
+    }
+}
+
+/// Hides the types of a call. The result is not dropped, since that is no part of the call.
+fn invoker<T: ?Sized, R>(object: &T, call: impl Fn(&Inputs<T>) -> R) -> impl Fn(&Arguments) -> Option<String> {
+    move |arguments| detect::shown::<R>(&std::mem::ManuallyDrop::new(call(&Inputs::new(object, arguments))))
+}
+
+fn search(trial: TrialId, run: impl FnOnce(&Search) -> Vec<Report>) {
+    let Some(forks) = Forks::new() else { return };
+    for report in run(&Search { isolation: &forks, trial }) {
+        hunting::send(&report.encode());
+    }
+}

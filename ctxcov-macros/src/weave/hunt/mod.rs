@@ -1,0 +1,17 @@
+//! Writes the code through which `hunt` reaches the objects that tests build, and the methods to call on them.
+//!
+//! | File | Writes | Where |
+//! |---|---|---|
+//! | `probes` | the offer of `self` | first in each method |
+//! | `marker` | an impl of `Marker`, which says what the type has | beside each impl |
+//! | `calls` | a call of each method, with made-up arguments | in a marker, or in a hidden method of a trait |
+
+mod calls;
+mod marker;
+mod probes;
+#[cfg(test)]
+mod tests;
+
+pub use calls::trait_methods;
+pub use marker::Impl;
+pub use probes::{Method, probes, test_impl_probe};

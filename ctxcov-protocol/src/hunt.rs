@@ -1,0 +1,210 @@
+//! What the subcommand orders a test's process to try under `hunt`, and what that process reports.
+
+use crate::ids::{FunctionKey, ImplId};
+
+/// Holds the path of a file with encoded [`Orders`]. Without it, a test only records what could be tried.
+pub const ORDERS_VARIABLE: &str = "CTXCOV_HUNT";
+
+message! {
+    #[derive(Default)]
+    pub struct Orders {
+        /// The impls whose laws to check.
+        pub impls: Vec<ImplId>,
+        /// The calls to make.
+        pub pairings: Vec<Pairing>,
+        /// Those of `pairings` in which the implementor overrides the method, so that the provided body is run too.
+        pub overridden: Vec<Pairing>,
+        /// A seccomp program for each trial to run under. Empty on a system that has none.
+        pub filter: Vec<u64>,
+        /// Set if the process is to make just one trial, without `fork`.
+        pub repeat: Option<Repeat>,
+    }
+
+    /// A method in one context.
+    #[derive(Copy, PartialOrd, Ord)]
+    pub struct Pairing {
+        pub method: FunctionKey,
+        /// An implementor's [`ImplId`], or the id of the text that names a state.
+        pub context: u64,
+    }
+
+    pub struct Repeat {
+        pub trial: TrialId,
+        /// What the trial's answers are held to. Without one, the process reports a reference of its own instead.
+        pub reference: Option<Reference>,
+        /// The name of the law that the trial broke. Empty for the call of a pairing.
+        pub law: String,
+        /// Whether to panic in the test, as the user's own assertion would, instead of reporting.
+        pub fails_test: bool,
+    }
+
+    /// Names a trial so that another run of the same test can find it.
+    #[derive(Default)]
+    pub struct TrialId {
+        /// The type of the object that the test passed to a method.
+        pub type_name: String,
+        /// How many objects of this type the test had passed by then, this one included.
+        pub offer: u64,
+        /// How many experiments on this object come first.
+        pub experiment: usize,
+        /// The index of a script, or of a choice of arguments.
+        pub script: usize,
+        /// The methods that the script leaves out, because an earlier script has shown them to be wrong.
+        pub blamed_methods: Vec<String>,
+    }
+
+    /// What an iterator or a reader gives if only `next` or `read` is called.
+    #[derive(Default)]
+    pub struct Reference {
+        pub items: Vec<Item>,
+        pub bytes: Vec<u8>,
+        /// False if the drain stopped at a limit, an error or a panic, so that more may follow.
+        pub is_complete: bool,
+        /// Whether further calls after the end gave nothing either.
+        pub stays_ended: bool,
+    }
+
+    /// An iterator's item, in a form that can be compared between processes.
+    #[derive(Default)]
+    pub struct Item {
+        /// The start of its `Debug` text.
+        pub shown: Option<String>,
+        /// A hash of all of its `Debug` text.
+        pub debug_hash: Option<u64>,
+        /// What its `Hash` impl gives.
+        pub hash: Option<u64>,
+    }
+
+    /// A law that an object broke.
+    #[derive(Default)]
+    pub struct Breach {
+        pub law: String,
+        /// The law as a sentence.
+        pub rule: String,
+        /// The type's own impls of the traits that the law is about, the likeliest to be wrong first.
+        pub impls: Vec<ImplId>,
+        /// The method that gave the wrong answer.
+        pub method: String,
+        /// The method that seems to have caused it, such as a `next_back` after which `len` is wrong.
+        pub culprit: String,
+        /// Each value that the calls name or start from, by `Debug`, such as `a = Size(1)`.
+        pub values: Vec<String>,
+        pub calls: Vec<String>,
+        pub expected: String,
+        pub got: String,
+        /// Whether the last call ended its process.
+        pub is_crash: bool,
+        /// The impls of standard traits that ran. An adapter's breach may be the fault of one of them.
+        pub entered_impls: Vec<ImplId>,
+    }
+
+    pub struct Breached {
+        pub trial: TrialId,
+        pub breach: Breach,
+        /// The full name of the type that broke the law.
+        pub type_name: String,
+        pub reference: Reference,
+    }
+
+    pub struct Untried {
+        pub impls: Vec<ImplId>,
+        pub obstacle: Obstacle,
+    }
+
+    /// One call of a pairing.
+    pub struct Call {
+        pub trial: TrialId,
+        pub pairing: Pairing,
+        /// The object, by `Debug`.
+        pub object: Option<String>,
+        pub arguments: Vec<String>,
+        pub ending: Ending,
+        /// How the provided body ended, if the implementor overrides it.
+        pub provided: Option<Ending>,
+    }
+
+    #[derive(Default)]
+    pub struct Panic {
+        pub message: String,
+        /// As rustc names it.
+        pub file: String,
+        pub line: u32,
+    }
+}
+
+message_enum! {
+    pub enum Report {
+        /// The laws of these impls were checked on some object.
+        Tried(Vec<ImplId>),
+        Untried(Untried),
+        Breached(Box<Breached>),
+        Called(Box<Call>),
+        /// A repeated trial has come to its object. If no report follows, it has crashed.
+        Started(TrialId),
+        /// What a repeated trial found, when it was given no reference.
+        Reference(Reference),
+        /// How a repeated trial ended, if it broke no law.
+        Ended(Ending),
+    }
+}
+
+message_enum! {
+    /// How a call ended.
+    pub enum Ending {
+        /// With its result by `Debug`, if it has that.
+        Returned(Option<String>),
+        Panicked(Panic),
+        Fatal(Fatal),
+        Untried(Obstacle),
+    }
+}
+
+keyword_enum! {
+    pub enum Fatal {
+        Crashed = "crashed",
+        /// It passed the limit on probes that one trial may hit.
+        RanAway = "ran_away",
+    }
+}
+
+keyword_enum! {
+    /// Why a trial says nothing about the code.
+    #[derive(PartialOrd, Ord)]
+    pub enum Obstacle {
+        /// It used a descriptor, or waited for another thread.
+        UsesSystem = "uses_system",
+        TooSlow = "too_slow",
+        /// Two plain drains of the same object disagreed.
+        Unsteady = "unsteady",
+        /// An impl of a standard trait in test code took part, and that may lie on purpose.
+        TestImpl = "test_impl",
+        /// The plain drain itself panicked or crashed.
+        FailsPlainly = "fails_plainly",
+        /// The type lacks another trait that the law needs, as `Clone` needs `PartialEq`.
+        NoLaw = "no_law",
+        NoArgument = "no_argument",
+        /// The object is unsized or may be pinned.
+        CannotMove = "cannot_move",
+        /// The provided body declares items, so it cannot be copied to be run beside an override.
+        NoCopy = "no_copy",
+    }
+}
+
+impl Reference {
+    /// What two drains of the same object agree on. `None` if that is not even the length.
+    ///
+    /// The order of items may differ, as it does between two hash maps. Only their number is then kept.
+    pub fn agreed_with(mut self, other: &Self) -> Option<Self> {
+        if self.items != other.items && self.items.len() == other.items.len() {
+            self.forget_items();
+            let other_ends = (other.is_complete, other.stays_ended);
+            return ((self.is_complete, self.stays_ended) == other_ends).then_some(self);
+        }
+        (self == *other).then_some(self)
+    }
+
+    /// Makes each item match any other.
+    pub fn forget_items(&mut self) {
+        self.items.fill(Item::default());
+    }
+}
