@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import tempfile
 import time
@@ -12,6 +13,8 @@ from typing import Any
 
 Json = dict[str, Any]
 
+MAX_COMMAND_SECONDS = 600
+
 
 @dataclass
 class Finished:
@@ -21,6 +24,10 @@ class Finished:
     wall_seconds: float
     output: str
     """Standard output and standard error together."""
+
+
+class CommandFailed(Exception):
+    """A command failed or did not end. The message goes into the table as a fault."""
 
 
 def run_unchecked(command: list[str], folder: Path) -> Finished:
@@ -36,6 +43,29 @@ def run(command: list[str], folder: Path) -> Finished:
     if finished.exit_code:
         raise SystemExit(f"`{' '.join(command)}` failed in {folder}:\n{finished.output[-3000:]}")
     return finished
+
+
+def run_limited(command: list[str], root: Path, build_folder: Path) -> str:
+    """Runs a command under a time limit, logs all that it wrote and returns that. May raise `CommandFailed`."""
+    environment = os.environ | {"CARGO_BUILD_BUILD_DIR": str(build_folder), "RUST_BACKTRACE": "0"}
+    with tempfile.TemporaryFile() as log:
+        child = subprocess.Popen(
+            command, cwd=root, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log, process_group=0
+        )
+        try:
+            status = child.wait(MAX_COMMAND_SECONDS)
+            failure = f"exit {status}" if status else None
+        except subprocess.TimeoutExpired:
+            os.killpg(child.pid, signal.SIGKILL)
+            child.wait()
+            failure = f"no end in {MAX_COMMAND_SECONDS} s"
+        log.seek(0)
+        output = log.read().decode(errors="replace")
+    with open(root.parent / f"{root.name}.log", "a") as crate_log:
+        crate_log.write(f"$ {' '.join(command)}\n{output}\n")
+    if failure:
+        raise CommandFailed(f"`{' '.join(command[:3])}`: {failure}")
+    return output
 
 
 def fetch(spec: str, scratch: Path) -> Path:

@@ -9,21 +9,17 @@ or differ only as the manual allows.
 import argparse
 import collections
 import json
-import os
 import re
-import signal
-import subprocess
 import sys
 import tempfile
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from common import Json, fetch, print_header, print_row
+from common import CommandFailed, Json, fetch, print_header, print_row, run_limited
 
 SAMPLED_MUTANTS = 30
 VERIFIED_MUTANTS = 12
-MAX_COMMAND_SECONDS = 600
 
 
 @dataclass
@@ -46,10 +42,6 @@ class Row:
     faults: list[str] = field(default_factory=list)
 
 
-class CommandFailed(Exception):
-    """A command failed or did not end. The message goes into the table as a fault."""
-
-
 def read_entries() -> list[Entry]:
     lines = Path(__file__).with_name("sweep.txt").read_text().splitlines()
     return [Entry(*line.split()) for line in lines if line and not line.startswith("#")]
@@ -70,29 +62,6 @@ def unpack(specs: str, folder: Path) -> Path:
         manifest = f'[workspace]\nresolver = "2"\nmembers = {json.dumps(names)}\n[patch.crates-io]\n{patches}'
         (root / "Cargo.toml").write_text(manifest)
     return root
-
-
-def run_limited(command: list[str], root: Path, build_folder: Path) -> str:
-    """Runs a command under a time limit, logs all that it wrote and returns that. May raise `CommandFailed`."""
-    environment = os.environ | {"CARGO_BUILD_BUILD_DIR": str(build_folder), "RUST_BACKTRACE": "0"}
-    with tempfile.TemporaryFile() as log:
-        child = subprocess.Popen(
-            command, cwd=root, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log, process_group=0
-        )
-        try:
-            status = child.wait(MAX_COMMAND_SECONDS)
-            failure = f"exit {status}" if status else None
-        except subprocess.TimeoutExpired:
-            os.killpg(child.pid, signal.SIGKILL)
-            child.wait()
-            failure = f"no end in {MAX_COMMAND_SECONDS} s"
-        log.seek(0)
-        output = log.read().decode(errors="replace")
-    with open(root.parent / f"{root.name}.log", "a") as crate_log:
-        crate_log.write(f"$ {' '.join(command)}\n{output}\n")
-    if failure:
-        raise CommandFailed(f"`{' '.join(command[:3])}`: {failure}")
-    return output
 
 
 def passed_under_cargo(output: str) -> collections.Counter[str]:

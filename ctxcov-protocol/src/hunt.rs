@@ -208,3 +208,80 @@ impl Reference {
         self.items.fill(Item::default());
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::wire::Wire;
+
+    fn reference(hashes: &[u64]) -> Reference {
+        let item = |hash: &u64| Item { shown: Some("'\n'".into()), debug_hash: Some(*hash), hash: Some(0) };
+        Reference {
+            items: hashes.iter().map(item).collect(),
+            bytes: vec![0, 255],
+            is_complete: true,
+            stays_ended: true,
+        }
+    }
+
+    #[test]
+    fn orders_and_every_kind_of_report_survive_their_encoding() {
+        let trial = TrialId {
+            type_name: "Iter<'_>".into(),
+            offer: 1,
+            experiment: 2,
+            script: 3,
+            blamed_methods: vec!["nth".into()],
+        };
+        let pairing = Pairing { method: FunctionKey(2), context: u64::MAX };
+        let repeat =
+            Repeat { trial: trial.clone(), reference: Some(reference(&[1])), law: "len".into(), fails_test: true };
+        let orders = Orders {
+            impls: vec![ImplId(3)],
+            pairings: vec![pairing],
+            overridden: vec![pairing],
+            filter: vec![7],
+            repeat: Some(repeat),
+        };
+        assert_eq!(Orders::decode(&orders.encode()), Ok(orders));
+
+        let breach =
+            Breach { calls: vec!["next() × 2".into()], got: "b\"\\0\"".into(), is_crash: true, ..Breach::default() };
+        let panic = Ending::Panicked(Panic { message: "two\nlines".into(), file: "src/lib.rs".into(), line: 4 });
+        let call = Call {
+            trial: trial.clone(),
+            pairing,
+            object: None,
+            arguments: vec!["0".into()],
+            ending: panic,
+            provided: Some(Ending::Returned(None)),
+        };
+        let reports = vec![
+            Report::Tried(Vec::new()),
+            Report::Untried(Untried { impls: vec![ImplId(3)], obstacle: Obstacle::TestImpl }),
+            Report::Breached(Box::new(Breached {
+                trial: trial.clone(),
+                breach,
+                type_name: "Iter".into(),
+                reference: reference(&[]),
+            })),
+            Report::Called(Box::new(call)),
+            Report::Started(trial),
+            Report::Reference(Reference::default()),
+            Report::Ended(Ending::Fatal(Fatal::RanAway)),
+            Report::Ended(Ending::Returned(Some(String::new()))),
+        ];
+        assert_eq!(Vec::decode(&reports.encode()), Ok(reports));
+    }
+
+    #[test]
+    fn two_drains_agree_on_their_items_or_only_on_their_number_or_not_at_all() {
+        assert_eq!(reference(&[1, 2]).agreed_with(&reference(&[1, 2])), Some(reference(&[1, 2])));
+        assert_eq!(
+            reference(&[1, 2]).agreed_with(&reference(&[2, 1])).unwrap().items,
+            [Item::default(), Item::default()]
+        );
+        assert_eq!(reference(&[1, 2]).agreed_with(&reference(&[1])), None);
+        assert_eq!(reference(&[1]).agreed_with(&Reference { bytes: vec![1], ..reference(&[1]) }), None);
+    }
+}

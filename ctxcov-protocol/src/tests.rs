@@ -63,6 +63,7 @@ fn function() -> Function {
             results: vec![0, 1],
             receivers: vec![Receiver { slot: 2, constructors: vec![1], calls: strings(&["", "Self::next"]) }],
         }),
+        uncallable: Some(Uncallable::Generic),
         files: strings(&["a.rs", "b.rs"]),
         sites: SiteKind::ALL.iter().map(site).collect(),
     }
@@ -83,6 +84,15 @@ fn every_kind_of_record_survives_a_manifest() {
             methods: strings(&["get"]),
             calls_macros: true,
             skipped: strings(&["Disk"]),
+        }),
+        Record::StandardImpl(StandardImpl {
+            id: ImplId(8),
+            implemented: crate::standard_traits::StandardTrait::Borrow,
+            written_trait: "Borrow<[u8]>".into(),
+            owner: "Name".into(),
+            owner_place: place(),
+            place: place(),
+            has_marker: true,
         }),
         Record::StateType(StateType {
             id: ItemId(3),
@@ -109,7 +119,7 @@ fn a_directive_survives_a_string_literal() {
             disabled: DisabledProbes { dataflow: true, expressions: true, state: true, contexts: true, all: true },
             quoting_macros: strings(&["check"]),
         },
-        for_test_code: Some(TestCodeDirective { asserting_macros: Vec::new() }),
+        for_test_code: Some(TestCodeDirective { is_in_standard_impl: true, asserting_macros: Vec::new() }),
         ..Directive::default()
     };
     let import = |name: &AnnotationName| AnnotationImport { alias: "alias".into(), annotation: *name };
@@ -127,6 +137,8 @@ fn a_directive_survives_a_string_literal() {
             }],
             rejected_traits: vec![RejectedTrait { id: ItemId(2), path: "other::Store".into() }],
             rejected_claims: vec![ClaimId(6)],
+            has_own_trait: true,
+            has_own_type: true,
         },
         for_type: TypeDirective {
             variants_are_states: true,
@@ -134,6 +146,7 @@ fn a_directive_survives_a_string_literal() {
             returned_enum: Some(ItemId::NO_ENUM),
         },
         weave_last: true,
+        without_hunt: WithoutHunt { calls: true, all: true },
         postponed: Some(Postponed {
             item: ItemId(7),
             methods: vec![PostponedMethod { name: "get".into(), directive: method }],
@@ -146,7 +159,7 @@ fn a_directive_survives_a_string_literal() {
 #[test]
 fn a_compilation_survives_an_environment_variable() {
     check_round_trip(Compilation {
-        features: Features { auto_states: true, instances: true, assertions: true, dataflow: true },
+        features: Features { auto_states: true, instances: true, assertions: true, dataflow: true, hunt: true },
         cfg_options: strings(&["unix", "feature=\"std\""]),
         has_const_probes: true,
         only_marks: true,

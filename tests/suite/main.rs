@@ -11,6 +11,7 @@ mod examples;
 mod exploration;
 mod faults;
 mod gates;
+mod hunt;
 mod limits;
 mod macro_made;
 mod manual;

@@ -3,7 +3,7 @@
 use super::catalog::Catalog;
 use super::suspects::{Evidence, Sighting, Suspect, TestReports};
 use crate::run::{Place, Run};
-use ctxcov_protocol::hunt::{Breached, Report};
+use ctxcov_protocol::hunt::{Breached, Reference, Report};
 use itertools::Itertools;
 use std::collections::HashMap;
 
@@ -62,10 +62,13 @@ pub fn suspects<'a>(all: &'a [TestReports], catalog: &Catalog, run: &Run) -> Vec
     by_group.into_iter().sorted_by_key(|(group, _)| *group).map(|(_, sightings)| Suspect { sightings }).collect()
 }
 
-/// An object that a test has used already may be broken by a call that the report cannot show.
+/// How hard a breach is to act on.
 fn difficulty(breached: &Breached) -> impl Ord + use<> {
-    let is_used = breached.type_name == breached.trial.type_name && breached.trial.offer > 1;
-    (is_used, breached.breach.calls.len(), breached.reference.items.len() + breached.reference.bytes.len())
+    let Breached { trial, breach, type_name, reference } = breached;
+    // An iterator or stream that a test has used already may be broken by a call that the report cannot show.
+    let is_used = *reference != Reference::default() && *type_name == trial.type_name && trial.offer > 1;
+    // A law about fewer impls says better which of them is wrong.
+    (is_used, breach.calls.len(), breach.impls.len(), reference.items.len() + reference.bytes.len())
 }
 
 fn links<'a>(test: usize, breached: &'a Breached, catalog: &Catalog, run: &Run) -> Vec<Link<'a>> {

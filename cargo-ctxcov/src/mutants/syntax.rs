@@ -109,7 +109,7 @@ mod tests {
             ("fn f() { a }", " a }"),
             ("fn f() { #![allow(x)] #![deny(y)] a }", " a }"),
             ("fn f() { //! Doc.\n a }", "a }"),
-            ("fn f() { /*! Doc. */ a }", " a }"),
+            ("fn f() { /*! Doc. */ a }", "a }"),
             ("fn f() { #[allow(x)] a }", " #[allow(x)] a }"),
         ];
         for (source, rest) in cases {

@@ -44,9 +44,11 @@ pub fn write(coverage: &Coverage, alerts: &[Alert], verdicts: &[Verdict]) -> Str
 
     let observations = coverage.observations().map(|observation| {
         let elsewhere = wording::elsewhere(observation).unwrap_or_default();
-        [sentence(&wording::observation(observation)), escape(&elsewhere), escape(&run.location(observation.place))]
+        let call = sentence(&format!("`{}` with `{}`", observation.function, observation.context));
+        let result = escape(&format!("{} gives {}", observation.call, observation.result));
+        [call, result, escape(&elsewhere), escape(&run.location(observation.place))]
     });
-    add_table(&mut page, Some("Calls that no test makes"), ["Call", "Elsewhere", "Where"], observations);
+    add_table(&mut page, Some("Calls that no test makes"), ["Pairing", "Result", "Elsewhere", "Where"], observations);
     let reasons = coverage.hunt_targets().filter_map(|target| target.why_untried.as_ref()).counts();
     let reasons = reasons.into_iter().sorted().map(|(reason, number)| [number.to_string(), sentence(reason)]);
     add_table(&mut page, Some("Not tried"), ["Number", "Reason"], reasons);
@@ -162,6 +164,6 @@ mod tests {
     fn names_are_code_only_where_the_backticks_pair_up() {
         assert_eq!(sentence("`a|b` never\nran"), "<code>a&#124;b</code> never ran");
         assert_eq!(sentence("`a`b`"), "&#96;a&#96;b&#96;");
-        assert_eq!(sentence(&format!("`{}`", "a".repeat(500))), format!("&#96;{}…", "a".repeat(399)));
+        assert_eq!(sentence(&format!("`{}`", "a".repeat(2000))), format!("&#96;{}…", "a".repeat(1199)));
     }
 }

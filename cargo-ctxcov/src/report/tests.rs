@@ -93,3 +93,28 @@ fn many_alerts_keep_within_each_readers_limits() {
         annotations
     });
 }
+
+/// One of its observations has a result that holds HTML, Markdown and an escape of GitHub's.
+#[test]
+fn a_hunt_in_each_format() {
+    let run = crate::run::tests::saved_hunt();
+    let render = |write: &dyn Fn(&Coverage, &[Verdict], &[Alert]) -> String| {
+        samples::render(&run, |coverage| {
+            let verdicts = [gates::judge_findings(coverage)];
+            write(coverage, &verdicts, &alerts::all(coverage, &verdicts))
+        })
+    };
+    let in_terminal = render(&|coverage, verdicts, _| {
+        terminal::report(coverage, Detail::Short) + &terminal::gates(coverage, verdicts, Detail::Short)
+    });
+    assert_snapshot!("hunt_terminal", in_terminal);
+    assert_snapshot!(
+        "hunt_markdown",
+        render(&|coverage, verdicts, alerts| markdown::write(coverage, alerts, verdicts))
+    );
+    let for_ci = render(&|coverage, verdicts, alerts| {
+        let annotations = annotations::write(&run, &alerts[3..], verdicts, "".into());
+        annotations + &sarif::write(coverage, &alerts[3..], "".into()).unwrap()
+    });
+    assert_snapshot!("hunt_annotations_and_sarif", for_ci);
+}

@@ -143,8 +143,8 @@ mod tests {
     fn an_unknown_kind_is_an_error() {
         let unknown_fact = record(RecordKind::Fact as u32, 8, b"");
         let unknown_ending = record(RecordKind::Exploration as u32, 9, b"");
-        let map = [vec![0; HEADER_SIZE], record(7, 0, b""), unknown_fact, unknown_ending].concat();
+        let map = [vec![0; HEADER_SIZE], record(70, 0, b""), unknown_fact, unknown_ending].concat();
         let errors: Vec<_> = records(&map).map(|record| record.unwrap_err().to_string()).collect();
-        assert_eq!(errors, ["unknown kind of record: 7", "unknown kind of fact: 8", "unknown kind of ending: 9"]);
+        assert_eq!(errors, ["unknown kind of record: 70", "unknown kind of fact: 8", "unknown kind of ending: 9"]);
     }
 }

@@ -185,7 +185,8 @@ mod tests {
     use crate::build::fixtures::{Sandbox, arguments, settings, tree};
     use ctxcov_protocol::environment::Features;
 
-    const FEATURES: Features = Features { auto_states: false, instances: true, assertions: false, dataflow: true };
+    const FEATURES: Features =
+        Features { auto_states: false, instances: true, assertions: false, dataflow: true, hunt: false };
 
     /// Run in the sandbox, as `sh SCRIPT ARGUMENTS`.
     const FAKE_RUSTC: &str = r#"

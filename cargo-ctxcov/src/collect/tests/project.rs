@@ -105,6 +105,7 @@ impl Project {
             skipped_pairings: Vec::new(),
             closures_know_instance: true,
             flows: None,
+            uncallable: None,
             sites: sites.collect(),
         }
     }

@@ -1,5 +1,6 @@
 //! Runs tests again with orders, and reads their reports.
 
+use super::backtrace;
 use crate::build::scratch::Scratch;
 use crate::commands::measure::Measurement;
 use crate::commands::session::Session;
@@ -104,7 +105,9 @@ impl<'a> Hunter<'a> {
         self.scratch.restore()?;
         let attempt = self.run(test, Some(Repeat { fails_test: true, ..trial.clone() }), Duration::MAX)?;
         let name = &self.measurement.tests[test].name;
-        Ok(format!("---- {name} stdout ----\n{}\n\ntest {name} ... FAILED", attempt.output.trim()))
+        let toolkit_folder = self.measurement.builder.settings.toolkit.macros.parent().unwrap_or("/".into());
+        let output = backtrace::without_own_frames(attempt.output.trim(), toolkit_folder.as_str());
+        Ok(format!("---- {name} stdout ----\n{output}\n\ntest {name} ... FAILED"))
     }
 
     fn time_limit(&self, test: usize) -> Duration {

@@ -1,5 +1,6 @@
 //! `cargo ctxcov hunt`: measures coverage, and then makes calls that no test makes on the objects that tests build.
 
+mod backtrace;
 mod hunter;
 
 use super::measure::{self, Measurement};

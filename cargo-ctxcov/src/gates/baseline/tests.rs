@@ -91,3 +91,19 @@ fn a_partial_run_does_not_claim_that_entries_are_gone() {
     run.interrupted = true;
     assert_eq!(judged(&run, &text), "baseline: the run was interrupted");
 }
+
+#[test]
+fn a_hunt_writes_and_judges_only_the_findings_that_no_comment_accepts() {
+    let mut run = crate::run::tests::saved_hunt();
+    let text = written(&run, &[], FORMAT_1);
+    assert_eq!(text.lines().count(), FORMAT_1.lines().count() + 5);
+    assert_eq!(judged(&run, &text), "baseline: no new finding");
+    assert_eq!(judged(&saved(), &text), "baseline: no new gap");
+    assert_eq!(judged(&run, FORMAT_1), "baseline: 5 new findings");
+
+    let hunt = run.hunt.as_mut().unwrap();
+    hunt.findings.iter_mut().for_each(|finding| finding.is_accepted = false);
+    hunt.is_partial = true;
+    assert_eq!(judged(&run, &text), "baseline: 1 new finding");
+    assert!(!is_whole(&Coverage::new(&run, &Scope::default())));
+}

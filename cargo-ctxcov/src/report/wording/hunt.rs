@@ -17,15 +17,13 @@ pub fn finding_title(finding: &Finding) -> String {
 
 /// The whole finding in one paragraph.
 pub fn finding(finding: &Finding) -> String {
-    let values = if finding.values.is_empty() { String::new() } else { format!(" with {}", finding.values.join("; ")) };
+    let given =
+        if finding.values.is_empty() { String::new() } else { format!(" Given: {}.", finding.values.join("; ")) };
+    let Finding { rule, test, expected, got, .. } = finding;
+    let calls = finding.calls.join(", ");
     format!(
-        "{}. {} In the test `{}`{values}: {} gave {}; expected {}.",
-        finding_title(finding),
-        finding.rule,
-        finding.test,
-        finding.calls.join(", "),
-        finding.got,
-        finding.expected
+        "{}. {rule} Test: `{test}`.{given} Calls: {calls}. Expected: {expected}. Got: {got}.",
+        finding_title(finding)
     )
 }
 

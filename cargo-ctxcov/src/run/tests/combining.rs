@@ -128,7 +128,7 @@ fn shards_that_make_no_whole_are_refused() {
         merge_error([shard(1, 2), other_mutants]),
         merge_error([shard(1, 4), shard(3, 4)]),
     ];
-    insta::assert_snapshot!(errors.join("\n"), @r"
+    insta::assert_snapshot!(errors.join("\n"), @"
     b is a run of coverage, and the others are of mutation; merge each kind by itself
     b is no shard; only runs made with --shard K/N merge
     a is one of 2 shards, and b one of 3; give every job the same N
@@ -136,7 +136,7 @@ fn shards_that_make_no_whole_are_refused() {
     of a and b, only one is a run of `analyze`; give every shard the same command
     a and b ran different tests, so they make no matrix; give every shard the same flags
     a and b were made from different mutants; give every shard the same flags
-    of 4 shards, these are missing: 2, 4; a score without them would be wrong
+    of 4 shards, these are missing: 2, 4; a result without them would be wrong
     ");
 }
 

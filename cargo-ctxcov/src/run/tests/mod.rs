@@ -27,6 +27,11 @@ pub fn saved_with_flows() -> Run {
     store::decode(include_str!("../../../testdata/run-format-2.json")).unwrap()
 }
 
+/// A run of `hunt --lib` on the fixture `broken_laws`, in format 4. Never write it anew.
+pub fn saved_hunt() -> Run {
+    store::decode(include_str!("../../../testdata/run-format-4.json")).unwrap()
+}
+
 /// A test that passed in one second, and hit nothing.
 pub fn passed_test(suite: &str, name: &str) -> Test {
     Test {
@@ -75,4 +80,12 @@ fn format_2_opens_whole() {
 fn format_3_opens_whole() {
     let run = store::decode(include_str!("../../../testdata/run-format-3.json")).unwrap();
     insta::assert_snapshot!(json_report(&run));
+}
+
+#[test]
+fn format_4_opens_whole() {
+    let mut report: serde_json::Value = serde_json::from_str(&json_report(&saved_hunt())).unwrap();
+    // The other formats' tests show the gaps, which this one has many of.
+    report["gaps"] = report["gaps"].as_array().unwrap().len().into();
+    insta::assert_snapshot!(serde_json::to_string_pretty(&report).unwrap());
 }

@@ -39,6 +39,13 @@ fn run_with_every_field_and_variant() -> Run {
         functions: vec![function()],
         sites: sites(),
         contexts: contexts(),
+        standard_impls: vec![StandardImpl {
+            implemented: "Hash".into(),
+            owner: "owner".into(),
+            place: PLACE,
+            type_place: PLACE,
+        }],
+        hunt: Some(hunt()),
         tests: tests(),
         notes: vec![Note {
             file: "src/lib.rs".into(),
@@ -57,6 +64,52 @@ fn run_with_every_field_and_variant() -> Run {
             seconds: Seconds { building: 0.5, removing_unviable: 1.5, running: 2.5 },
             analysis_seed: Some(6),
         }),
+    }
+}
+
+fn hunt() -> Hunt {
+    let findings = every_variant!(FindingKind: Law, Panic).map(|kind| Finding {
+        id: "id".into(),
+        kind,
+        place: PLACE,
+        other_places: vec![PLACE],
+        type_name: "type".into(),
+        function: "function".into(),
+        context: Some("context".into()),
+        test: "test".into(),
+        rule: "rule".into(),
+        values: vec!["value".into()],
+        calls: vec!["call".into()],
+        expected: "expected".into(),
+        got: "got".into(),
+        also_in: vec!["other".into()],
+        is_accepted: true,
+    });
+    let kinds = every_variant!(ObservationKind: Failed, Differs, LikeAnother, Returned, LikeAll, Refused);
+    let observations = kinds.map(|kind| Observation {
+        kind,
+        place: PLACE,
+        context_place: Some(PLACE),
+        function: "function".into(),
+        context: "context".into(),
+        test: "test".into(),
+        object: Some("object".into()),
+        call: "call".into(),
+        result: "result".into(),
+        elsewhere: vec![("context".into(), "result".into())],
+    });
+    let targets = every_variant!(HuntTargetKind: Impl, Pairing).map(|kind| HuntTarget {
+        kind,
+        name: "name".into(),
+        places: vec![PLACE],
+        why_untried: Some("reason".into()),
+    });
+    Hunt {
+        findings: findings.into(),
+        observations: observations.into(),
+        targets: targets.into(),
+        shard: Some(Shard { index: 1, count: 2 }),
+        is_partial: true,
     }
 }
 

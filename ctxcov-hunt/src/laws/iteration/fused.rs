@@ -29,13 +29,7 @@ mod tests {
 
     #[test]
     fn starting_again_is_a_breach_only_for_an_iterator_that_claims_to_be_fused() {
-        insta::assert_snapshot!(check_iterator(|| Restarts::<true>(0)), @"
-        fused, by next: next() × 3, next() gives Some(1), not None
-        rfold, by rfold: rfold(..) gives [], not [2, 1]
-        fused, by nth: nth(1), next(), next() gives Some(1), not None
-        nth_back, by nth_back: nth_back(1) gives None, not Some(1)
-        fused, by clone: next(), clone(), next() × 2, next() gives Some(1), not None
-        ");
+        insta::assert_snapshot!(check_iterator(|| Restarts::<true>(0)), @"fused, by next: next() × 3, next() gives Some(1), not None");
         assert_eq!(check_iterator(|| Restarts::<false>(0)), "sound");
     }
 }

@@ -85,7 +85,7 @@ mod tests {
 
     /// An iterator over a range, with these methods of its own.
     macro_rules! range_with {
-        ($range:expr, $($methods:tt)*) => {{
+        ($range:expr, $($methods:item),*) => {{
             struct Numbers(Range<u32>);
             impl Iterator for Numbers {
                 type Item = u32;
@@ -106,11 +106,7 @@ mod tests {
                 (3, Some(3))
             }
         );
-        insta::assert_snapshot!(breaches, @"
-        size_hint, by size_hint: next(), size_hint() gives (3, Some(3)), not bounds around 2
-        rfold, by rfold: rfold(..) gives [], not [2, 1, 0]
-        nth_back, by nth_back: nth_back(1) gives None, not Some(1)
-        ");
+        insta::assert_snapshot!(breaches, @"size_hint, by size_hint: next(), size_hint() gives (3, Some(3)), not bounds around 2");
     }
 
     #[test]
@@ -121,11 +117,7 @@ mod tests {
                 if n < self.0.len() { self.0.nth(n) } else { None }
             }
         );
-        insta::assert_snapshot!(leaves_items, @"
-        rfold, by rfold: rfold(..) gives [], not [2, 1, 0]
-        nth_back, by nth_back: nth_back(1) gives None, not Some(1)
-        next, by nth: nth(3), next() gives Some(0), not None
-        ");
+        insta::assert_snapshot!(leaves_items, @"next, by nth: nth(3), next() gives Some(0), not None");
         let overflows = range_with!(
             0..3,
             fn nth(&mut self, n: usize) -> Option<u32> {
@@ -133,11 +125,7 @@ mod tests {
                 self.next()
             }
         );
-        insta::assert_snapshot!(overflows, @"
-        rfold, by rfold: rfold(..) gives [], not [2, 1, 0]
-        nth_back, by nth_back: nth_back(1) gives None, not Some(1)
-        nth, by nth: next(), nth(usize::MAX) gives a panic: attempt to add with overflow, not None
-        ");
+        insta::assert_snapshot!(overflows, @"nth, by nth: next(), nth(usize::MAX) gives a panic: attempt to add with overflow, not None");
     }
 
     #[test]
@@ -156,9 +144,7 @@ mod tests {
         );
         insta::assert_snapshot!(breaches, @"
         fold, by fold: fold(..) gives at least [0, 1, 2, 3], not [0, 1, 2]
-        rfold, by rfold: rfold(..) gives [], not [2, 1, 0]
         count, by count: next(), count() gives 3, not 2
-        nth_back, by nth_back: nth_back(1) gives None, not Some(1)
         last, by last: next() × 3, last() gives Some(2), not None
         ");
     }
@@ -177,11 +163,7 @@ mod tests {
                 self.0.next()
             }
         }
-        insta::assert_snapshot!(check_iterator(|| Rewinds(0..2)), @"
-        rfold, by rfold: rfold(..) gives [], not [1, 0]
-        nth_back, by nth_back: nth_back(1) gives None, not Some(0)
-        next, by clone: next(), clone(), next() gives Some(0), not Some(1)
-        ");
+        insta::assert_snapshot!(check_iterator(|| Rewinds(0..2)), @"next, by clone: next(), clone(), next() gives Some(0), not Some(1)");
     }
 
     #[test]

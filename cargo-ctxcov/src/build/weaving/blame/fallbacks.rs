@@ -53,15 +53,21 @@ fn step_down_hunt(fallback: &mut Fallback) {
     fallback.without_hunt.calls = true;
 }
 
-/// For errors that are in no marked declaration, as when a call makes rustc instantiate ever larger types.
-pub fn hunt_less_everywhere(round: &FailedRound, corrections: &mut Corrections) {
+/// For errors that point at no marked declaration, as when a call makes rustc instantiate ever larger types.
+///
+/// First the impls of the types that the error names lose their calls, then all code does, and then it loses the rest.
+pub fn hunt_less_widely(round: &FailedRound, corrections: &mut Corrections) {
+    let sources = round.sources();
     let Some(cause) = round.errors().next().filter(|_| round.plan.features.hunt) else { return };
+    let words = cause.message.split(|character: char| !character.is_alphanumeric() && character != '_').collect_vec();
+    let is_named = |id: DeclarationId| sources[id].name.known().is_some_and(|name| words.contains(&name));
+
     let product_code = round.plan.directives.iter().filter(|(_, directive)| directive.for_test_code.is_none());
-    let has_calls = product_code.clone().any(|(_, directive)| !directive.without_hunt.calls);
-    for (id, _) in product_code {
-        let without_hunt = &mut corrections.fallback_mut(round.sources(), *id, &cause.message).without_hunt;
-        without_hunt.calls = true;
-        without_hunt.all |= !has_calls;
+    let with_calls = product_code.clone().filter(|(_, directive)| !directive.without_hunt.calls).map(|(id, _)| *id);
+    let named = with_calls.clone().filter(|id| !matches!(sources[*id].item, Item::Function(_)) && is_named(*id));
+    let groups = [named.collect_vec(), with_calls.collect_vec(), product_code.map(|(id, _)| *id).collect_vec()];
+    for id in groups.into_iter().find(|group| !group.is_empty()).unwrap_or_default() {
+        step_down_hunt(corrections.fallback_mut(sources, id, &cause.message));
     }
 }
 

@@ -84,7 +84,7 @@ pub fn decide(round: &FailedRound, original: Original, corrections: &mut Correct
         fallbacks::weave_less(round, corrections);
     }
     if *corrections == before {
-        fallbacks::hunt_less_everywhere(round, corrections);
+        fallbacks::hunt_less_widely(round, corrections);
     }
     if *corrections == before {
         fallbacks::weave_less(round, corrections);

@@ -201,3 +201,36 @@ fn failures_of_the_machine_are_not_blamed_on_probes() {
     assert_eq!(decision, Decision::Stop(Failure::CannotWriteManifest { reason: "disk full".to_owned() }));
     assert_eq!(build.corrections, Corrections::default());
 }
+
+/// Each declaration that has lost some of the code for `hunt`, with what it has lost.
+fn lost_hunt(build: &Build) -> String {
+    let plan = build.plan();
+    let lost = plan.directives.iter().filter(|(_, directive)| directive.without_hunt.calls).map(|(id, directive)| {
+        format!(
+            "{} {}",
+            build.sources[*id].name.known().unwrap(),
+            if directive.without_hunt.all { "all" } else { "calls" }
+        )
+    });
+    lost.collect_vec().join(", ")
+}
+
+#[test]
+fn under_hunt_its_own_code_goes_before_any_probe() {
+    let mut build = Build::of("impl A { fn f(&self) { here } fn g(&self) {} }");
+    build.features.hunt = true;
+    for expected in ["f calls", "f all"] {
+        assert_eq!(build.fail("mismatched types", "here"), Decision::RetryWithFewerProbes);
+        assert_eq!((lost_hunt(&build).as_str(), build.fallbacks().as_str()), (expected, "f: without ()"));
+    }
+}
+
+#[test]
+fn endless_instantiation_costs_the_named_type_its_calls_and_only_then_the_others() {
+    let mut build = Build::of("impl Nested { fn f(&self) { here } } impl Other {}");
+    build.features.hunt = true;
+    for expected in ["Nested calls", "Nested calls, f calls, Other calls", "Nested all, f all, Other all"] {
+        build.fail("reached the recursion limit while instantiating `Nested<Nested<...>>::next`", "here");
+        assert_eq!(lost_hunt(&build), expected);
+    }
+}

@@ -1,0 +1,164 @@
+"""Runs `cargo ctxcov hunt` on the published crates in hunt/crates.txt, and counts its findings by their labels.
+
+    python3 bench/hunt.py [--folder DIR] [NAME ...]   hunts; a finding that hunt/labels.tsv lacks is printed
+    python3 bench/hunt.py --time [--folder DIR]       compares the time of a hunt with that of a run of coverage
+    python3 bench/hunt.py --confirm                   checks that the plain tests in faults/ all fail
+
+A crate's source and tests are as published. Its benchmarks and examples are removed, with the dependencies that only
+they use, since `cargo test` would build those too.
+"""
+
+import argparse
+import collections
+import csv
+import json
+import re
+import shutil
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from common import CommandFailed, Json, fetch, print_header, print_row, run_limited, run_unchecked
+
+BENCH = Path(__file__).parent
+LABELS = ["real", "deliberate", "unreachable", "false"]
+# Each doctest is a program to compile, so they are left out where there are enough other tests.
+MIN_TESTS_WITHOUT_DOCTESTS = 8
+TIMED_SHARE = 10
+
+
+def read_specs() -> list[str]:
+    lines = (BENCH / "hunt/crates.txt").read_text().splitlines()
+    return [line for line in lines if line and not line.startswith("#")]
+
+
+def read_labels() -> dict[tuple[str, str], str]:
+    """The label of each finding, by its crate and its id."""
+    with open(BENCH / "hunt/labels.tsv", newline="") as file:
+        return {(row["crate"], row["id"]): row["label"] for row in csv.DictReader(file, delimiter="\t")}
+
+
+def source_of(root: Path) -> str:
+    return "".join(path.read_text(errors="replace") for path in root.glob("**/*.rs") if "target" not in path.parts)
+
+
+def unpack(spec: str, folder: Path) -> Path:
+    """Lock files are removed, so that the crates share the builds of their dependencies."""
+    root = folder / spec.split("@")[0]
+    if root.exists():
+        return root
+    fetch(spec, folder)
+    (root / "Cargo.lock").unlink(missing_ok=True)
+    for name in ["benches", "examples"]:
+        shutil.rmtree(root / name, ignore_errors=True)
+    source = source_of(root)
+
+    def is_needed(section: str) -> bool:
+        dependency = re.match(r"\[(?:target\..*)?dev-dependencies\.([\w-]+)\]", section)
+        if dependency:
+            return dependency[1].replace("-", "_") in source or f'"{dependency[1]}/' in manifest
+        return not section.startswith(("[[bench]]", "[[example]]"))
+
+    # cargo rewrites a published manifest, so that each dependency and each target has a section of its own.
+    manifest = (root / "Cargo.toml").read_text()
+    (root / "Cargo.toml").write_text("".join(filter(is_needed, re.split(r"(?m)^(?=\[)", manifest))))
+    return root
+
+
+def ctxcov(root: Path, *arguments: str) -> float:
+    """Runs the tool in a crate, and gives the seconds that it took."""
+    targets = ["--tests"] if source_of(root).count("#[test]") >= MIN_TESTS_WITHOUT_DOCTESTS else []
+    command = ["cargo", "ctxcov", *arguments, *targets, "--skip-failing", "--test-timeout=10"]
+    start = time.monotonic()
+    run_limited(command, root, root.parent / "build")
+    return time.monotonic() - start
+
+
+def hunt(spec: str, folder: Path) -> Json:
+    """The JSON report. One that an earlier call left in the folder is reused."""
+    root = unpack(spec, folder)
+    report_path = folder / f"{root.name}.json"
+    if not report_path.exists():
+        ctxcov(root, "hunt", "--json", str(report_path))
+        run_limited(["cargo", "ctxcov", "clean"], root, folder / "build")
+    return json.loads(report_path.read_text())
+
+
+def hunt_all(specs: list[str], folder: Path) -> bool:
+    """Gives whether every crate was hunted, and every finding has a label."""
+    labels = read_labels()
+    findings_by_label: collections.Counter[str] = collections.Counter()
+    crates_by_label = collections.defaultdict(set)
+    impls: collections.Counter[str] = collections.Counter()
+    failures = 0
+    print_header(["Crate", "Impls tried", "Findings"])
+    for spec in specs:
+        try:
+            report = hunt(spec, folder)
+        except CommandFailed as failure:
+            failures += 1
+            print_row([spec, "", failure])
+            continue
+        impls.update(report["hunt"]["impls"])
+        cells = []
+        for finding in report["findings"]:
+            label = labels.get((spec, finding["id"]), f"unlabelled {finding['id']}")
+            findings_by_label[label.split()[0]] += 1
+            crates_by_label[label].add(spec)
+            cells.append(f"{finding['function']} ({label})")
+        print_row([spec, "{tried} of {total}".format_map(report["hunt"]["impls"]), ", ".join(cells)])
+
+    print(f"\n{len(specs) - failures} of {len(specs)} crates were hunted; {impls['tried']} of {impls['total']} impls tried")
+    for label in LABELS:
+        print(f"{label}: {findings_by_label[label]} findings in {len(crates_by_label[label])} crates")
+    return not failures and not findings_by_label["unlabelled"]
+
+
+def time_some(specs: list[str], folder: Path) -> bool:
+    """Each timed command compiles the crate anew, and finds its dependencies built."""
+    ratios = []
+    print_header(["Crate", "cargo ctxcov", "hunt", "Ratio"])
+    for spec in specs[::TIMED_SHARE]:
+        hunt(spec, folder)
+        root = unpack(spec, folder)
+        coverage_seconds = ctxcov(root)
+        hunt_seconds = ctxcov(root, "hunt")
+        run_limited(["cargo", "ctxcov", "clean"], root, folder / "build")
+        ratios.append(hunt_seconds / coverage_seconds)
+        print_row([spec, f"{coverage_seconds:.1f} s", f"{hunt_seconds:.1f} s", f"{ratios[-1]:.1f}"])
+    print(f"\nOf {len(ratios)} crates, the median ratio is {statistics.median(ratios):.1f}, and the highest {max(ratios):.1f}")
+    return True
+
+
+def confirm() -> bool:
+    """Gives whether each plain test fails, and each crate with a real finding has one. A module has its crate's name."""
+    output = run_unchecked(["cargo", "test", "--lib"], BENCH / "faults").output
+    outcomes = re.findall(r"(?m)^test (\S+) \.\.\. (\w+)$", output)
+    failing = [name for name, outcome in outcomes if outcome == "FAILED"]
+    confirmed = {name.split("::")[-2] for name in failing}
+    real = {spec.split("@")[0].replace("-", "_") for (spec, _), label in read_labels().items() if label == "real"}
+    print(f"{len(failing)} of {len(outcomes)} plain tests fail, in {len(confirmed)} crates")
+    for name in sorted(real - confirmed):
+        print(f"{name} has a real finding, and no test that fails")
+    return len(failing) == len(outcomes) > 0 and real <= confirmed
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--folder", type=Path, help="keeps the crates, builds, reports and logs")
+    parser.add_argument("--time", action="store_true")
+    parser.add_argument("--confirm", action="store_true")
+    parser.add_argument("names", nargs="*")
+    options = parser.parse_args()
+    specs = [spec for spec in read_specs() if not options.names or spec.split("@")[0] in options.names]
+
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = (options.folder or Path(temporary)).resolve()
+        holds = confirm() if options.confirm else (time_some if options.time else hunt_all)(specs, folder)
+    sys.exit(0 if holds else 1)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,106 @@
+//! `hunt`: what it finds, what it leaves alone, and how its runs are gated, repeated and merged.
+
+use crate::common::{Exit, Outcome, Project, array_at, text_at};
+
+/// Each entry of a list in the JSON, as its values for these keys.
+fn listed(outcome: &Outcome, list: &str, keys: &[&str]) -> Vec<String> {
+    let describe = |entry| keys.iter().map(|key| text_at(entry, &format!("/{key}"))).collect::<Vec<_>>().join(": ");
+    array_at(outcome.json(), list).iter().map(describe).collect()
+}
+
+#[test]
+fn each_fault_is_one_finding_which_gates_repeats_and_survives_sharding() {
+    let project = Project::fixture("broken_laws");
+    let coverage = project.run("--lib");
+    coverage.assert_says("`cargo ctxcov hunt` could try 5 impls");
+
+    let hunt = project.run("hunt --lib --write-baseline ../known");
+    assert_eq!(
+        listed(&hunt, "/findings", &["function", "test", "got"]),
+        [
+            "Iter::size_hint: pushes: (1, Some(1))",
+            "Countdown::count: counts_down: a crash",
+            "Name::borrow: names: false",
+            "Chunks::read: reads: b\"c\"",
+            "Dial::turns_to: dials: no answer: the call runs away",
+        ]
+    );
+    assert_eq!(listed(&hunt, "/accepted_findings", &["function"]), ["Countdown::last"]);
+    assert_eq!(
+        listed(&hunt, "/observations", &["kind", "function"]),
+        ["differs: Sequence::is_empty", "returned: Dial::label", "refused: Dial::inverse"]
+    );
+    assert_eq!(hunt.at("/gaps"), coverage.at("/gaps"), "no call of the hunt earns coverage");
+
+    project.run_expecting("report --fail-on-findings", Exit::GateMissed);
+    project.run("report --baseline ../known");
+    project.run("hunt --lib --shard 1/2 --save-run ../1.run");
+    project.run("hunt --lib --shard 2/2 --save-run ../2.run");
+    let merged = project.run("merge ../1.run ../2.run");
+    for list in ["/findings", "/observations", "/untried"] {
+        assert_eq!(merged.at(list), hunt.at(list));
+    }
+
+    let repeat = project
+        .command(crate::common::TOOL)
+        .args(["hunt", "--lib", "--repeat", text_at(hunt.json(), "/findings/0/id")])
+        .output()
+        .unwrap();
+    let output = String::from_utf8(repeat.stdout).unwrap();
+    assert_eq!(repeat.status.code(), Some(Exit::TestsFailed as i32));
+    assert!(
+        output.contains("thread 'pushes'") && output.contains("stack backtrace:") && output.contains("src/lib.rs:160"),
+        "{output}"
+    );
+
+    project.replace("src/lib.rs", "// ctxcov: accept", "");
+    project.run_expecting("hunt --lib --baseline ../known", Exit::GateMissed).assert_says("1 new finding");
+    let out_of_time = project.run("hunt --lib --time-budget 0.001");
+    assert_eq!(out_of_time.at("/hunt/impls/tried"), 0);
+}
+
+#[test]
+fn files_sockets_threads_and_the_lies_of_tests_give_no_finding_and_come_to_no_harm() {
+    let project = Project::fixture("hunt_hazards");
+    let journals = project.outside("journals");
+    std::fs::create_dir(&journals).unwrap();
+    let hunt = project.run_with_env(&[("JOURNALS", &journals)], "hunt --tests --fail-on-findings", Exit::Success);
+    assert_eq!(
+        listed(&hunt, "/untried", &["name", "reason"]),
+        [
+            "`impl Write for Journal`: the object uses a file, a socket or another thread",
+            "`impl Read for Line`: the object uses a file, a socket or another thread",
+            "`impl Iterator for Inbox`: the object uses a file, a socket or another thread",
+            "`impl Iterator for Boxed`: its objects hold an impl from test code, which may lie on purpose",
+        ]
+    );
+    assert_eq!(hunt.at("/hunt/impls/tried"), 4);
+
+    let contents =
+        std::fs::read_dir(journals).unwrap().map(|entry| std::fs::read_to_string(entry.unwrap().path()).unwrap());
+    assert_eq!(contents.collect::<Vec<_>>(), ["entry", "entry"]);
+}
+
+#[test]
+fn the_full_ring_of_the_example_shows_its_wrong_result() {
+    let hunt = Project::example("state").run("hunt");
+    assert_eq!(listed(&hunt, "/observations", &["function", "context", "result"]), ["Ring::to_vec: Full: []"]);
+}
+
+#[test]
+fn a_doctest_of_an_old_crate_without_std_builds_the_object() {
+    let project = Project::library(
+        "#![no_std]
+        /// ```
+        /// assert_eq!(subject::Once(Some(1)).next(), Some(1));
+        /// ```
+        pub struct Once(pub Option<u8>);
+        impl Iterator for Once {
+            type Item = u8;
+            fn next(&mut self) -> Option<u8> { self.0.take() }
+        }
+        impl ExactSizeIterator for Once {}",
+    );
+    project.replace("Cargo.toml", "2021", "2015");
+    assert_eq!(listed(&project.run("hunt"), "/findings", &["function"]), ["Once::len"]);
+}
