@@ -1,50 +1,15 @@
-//! The receiver and the arguments for a call of one of the user's methods.
+//! What woven code makes a call of one of the user's methods from: its receiver and its arguments.
 
+use crate::arguments::Arguments;
 use crate::detect;
 use crate::guarded::give_up;
 use ctxcov_protocol::hunt::Obstacle;
-use std::cell::RefCell;
 use std::fmt;
 
-/// In the choices below this one, every argument is made from the choice's own number. In this one they count up.
-const ASCENDING: usize = 3;
-
-/// One choice of arguments, and those that have been made so far.
-pub struct Arguments {
-    choice: usize,
-    shown: RefCell<Vec<String>>,
-}
-
-impl Arguments {
-    pub fn new(choice: usize) -> Self {
-        Self { choice, shown: RefCell::default() }
-    }
-
-    pub fn choice_count(argument_count: usize) -> usize {
-        match argument_count {
-            0 => 1,
-            1 => ASCENDING,
-            _ => ASCENDING + 1,
-        }
-    }
-
-    pub fn shown(&self) -> Vec<String> {
-        self.shown.borrow().clone()
-    }
-
-    fn next_number(&self) -> u8 {
-        (if self.choice == ASCENDING { self.shown.borrow().len() } else { self.choice }) as u8
-    }
-
-    fn note(&self, shown: Option<String>) {
-        self.shown.borrow_mut().push(shown.unwrap_or_else(|| "…".to_owned()));
-    }
-}
-
-/// What woven code makes a call from. Its references may have any lifetime, since a trial never frees anything of them.
+/// Its references may have any lifetime, since a trial never frees anything of them.
 pub struct Inputs<'a, T: ?Sized> {
     object: &'a T,
-    arguments: &'a Arguments,
+    arguments: &'a Arguments<'a>,
 }
 
 impl<'a, T: ?Sized> Inputs<'a, T> {
@@ -94,55 +59,12 @@ impl<'a, T: ?Sized> Inputs<'a, T> {
     }
 
     pub fn argument<A>(&self) -> A {
-        let argument = make(self.arguments.next_number()).unwrap_or_else(|| give_up(Obstacle::NoArgument));
-        self.arguments.note(detect::shown(&argument));
-        argument
+        self.arguments.next()
     }
 }
 
 optional! {
     fn take_boxed<T: ?Sized>(object: &T) -> Box<T> where [T: Sized] { Box::new(detect::take(object)) }
-
-    fn plain<A>(number: u8) -> Option<A> where [A: Plain] { A::from_number(number) }
-}
-
-fn make<A>(number: u8) -> Option<A> {
-    plain(number).unwrap_or_else(detect::default)
-}
-
-/// A type that has a small value for each small number.
-trait Plain: Sized {
-    fn from_number(number: u8) -> Option<Self>;
-}
-
-/// Implements [`Plain`] for each type, with the type parameters in brackets before it.
-macro_rules! plain {
-    ($([$($generics:tt)*] $($type:ty),* => |$number:ident| $value:expr;)*) => {$(
-        plain!(@each [$($generics)*] |$number| $value; $($type),*);
-    )*};
-    (@each $generics:tt |$number:ident| $value:expr; $($type:ty),*) => {$(
-        plain!(@one $generics |$number| $value; $type);
-    )*};
-    (@one [$($generics:tt)*] |$number:ident| $value:expr; $type:ty) => {
-        impl<$($generics)*> Plain for $type {
-            fn from_number($number: u8) -> Option<Self> {
-                Some($value)
-            }
-        }
-    };
-}
-
-plain! {
-    [] u8, u16, u32, u64, u128, usize, i16, i32, i64, i128, isize, f32, f64 => |number| number.into();
-    [] i8 => |number| number.cast_signed();
-    [] bool => |number| number % 2 == 1;
-    [] char => |number| char::from(b'a' + number);
-    [] String => |number| (0..number).map(|letter| char::from(b'a' + letter)).collect();
-    [] &str => |number| String::from_number(number)?.leak();
-    [A] Vec<A> => |number| (0..number).map(make).collect::<Option<_>>()?;
-    [A] &[A], &mut [A] => |number| Vec::from_number(number)?.leak();
-    [A] &A, &mut A => |number| Box::leak(Box::new(make(number)?));
-    [A] Option<A> => |number| make(number).filter(|_| number > 0);
 }
 
 #[cfg(test)]
@@ -151,33 +73,9 @@ mod tests {
     use crate::guarded;
     use ctxcov_protocol::hunt::Ending;
 
-    #[derive(Debug, Default)]
-    struct Options {
-        _depth: u8,
-    }
-
-    fn shown_for(choice: usize, call: impl Fn(&Inputs<()>)) -> String {
-        let arguments = Arguments::new(choice);
-        call(&Inputs::new(&(), &arguments));
-        arguments.shown().join(", ")
-    }
-
-    #[test]
-    fn plain_values_grow_with_the_choice_and_others_are_the_default() {
-        fn method(_: usize, _: &str, _: &mut [f32], _: Option<char>, _: &Options) {}
-        let call = |inputs: &Inputs<()>| {
-            method(inputs.argument(), inputs.argument(), inputs.argument(), inputs.argument(), inputs.argument());
-        };
-        insta::assert_snapshot!([0, 2, 3].map(|choice| shown_for(choice, call)).join("\n"), @r#"
-        0, "", [], None, Options { _depth: 0 }
-        2, "ab", [0.0, 1.0], Some('c'), Options { _depth: 0 }
-        0, "a", [0.0, 1.0], Some('d'), Options { _depth: 0 }
-        "#);
-    }
-
     #[test]
     fn what_cannot_be_made_or_moved_ends_the_trial() {
-        let arguments = Arguments::new(1);
+        let arguments = Arguments::default();
         let obstacle = |call: &dyn Fn()| guarded::run(&mut || call()).unwrap_err();
         let pinned = Inputs::new(&std::marker::PhantomPinned, &arguments);
         assert_eq!(obstacle(&|| _ = pinned.argument::<&std::fs::File>()), Ending::Untried(Obstacle::NoArgument));
@@ -187,6 +85,6 @@ mod tests {
 
     #[test]
     fn a_formatting_trait_gives_its_text() {
-        assert_eq!(Inputs::new(&255, &Arguments::new(0)).formatted(fmt::LowerHex::fmt), Ok("ff".to_owned()));
+        assert_eq!(Inputs::new(&255, &Arguments::default()).formatted(fmt::LowerHex::fmt), Ok("ff".to_owned()));
     }
 }

@@ -106,8 +106,8 @@ pub fn supervise(filter: &[u64], search: &dyn Fn()) {
         return;
     }
     in_child(&|| {
-        confine(filter);
         alarm(SUPERVISOR_SECONDS);
+        confine(filter);
         search();
     });
 }

@@ -3,6 +3,7 @@
 //! Beside each impl, the macro writes one of [`Marker`] with the same bounds. Rust cannot list a type's impls, so each
 //! marker takes one of a few numbers, and all of those are tried.
 
+use crate::depth::unless_too_deep;
 use crate::laws::comparison::Table;
 use crate::visitor::Visitor;
 use ctxcov_protocol::ids::ImplId;
@@ -53,7 +54,8 @@ impl<T: ?Sized, const NUMBER: usize> Lookup<NUMBER> for T {
 }
 
 impl<T: ?Sized + Marker<NUMBER>, const NUMBER: usize> Lookup<NUMBER> for T {
-    const FOUND: Option<Found<T>> = Some(Found { standard: T::STANDARD, visit: T::visit, borrowed: T::borrowed });
+    const FOUND: Option<Found<T>> =
+        Some(Found { standard: T::STANDARD, visit: unless_too_deep(T::visit), borrowed: T::borrowed });
 }
 
 /// The markers of a type.

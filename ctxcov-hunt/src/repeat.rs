@@ -3,7 +3,6 @@
 //! The trial uses up an object that the test still owns. So the process ends here, and does not unwind into the test.
 
 use crate::guarded;
-use crate::inputs::Arguments;
 use crate::isolation::{self, _exit};
 use crate::search::Callable;
 use crate::trial::{self, Subject};
@@ -34,7 +33,8 @@ pub fn check_laws(orders: &Orders, repeat: &Repeat, subject: &Subject) -> ! {
 
 pub fn call(orders: &Orders, repeat: &Repeat, callable: &Callable) -> ! {
     start(orders, repeat);
-    finish(repeat, &Report::Ended(trial::call(callable.invoke, &Arguments::new(repeat.trial.script))))
+    let arguments = callable.argument_choices().nth(repeat.trial.script).unwrap_or_default();
+    finish(repeat, &Report::Ended(trial::call(callable.invoke, &arguments)))
 }
 
 fn start(orders: &Orders, repeat: &Repeat) {

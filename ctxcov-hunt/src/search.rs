@@ -1,11 +1,13 @@
 //! Chooses the trials for one object, has each run in isolation, and gives their reports.
 
+use crate::arguments::Arguments;
 use crate::detect::hash_of;
-use crate::inputs::Arguments;
 use crate::isolation::{Died, Isolation};
 use crate::laws::Script;
 use crate::trial::{self, Invoke, Subject};
-use ctxcov_protocol::hunt::{Call, Ending, Fatal, Obstacle, Pairing, Reference, Report, TrialId, Untried};
+use ctxcov_protocol::hunt::{
+    Call, Ending, Fatal, Obstacle, Pairing, PassedArguments, Reference, Report, TrialId, Untried,
+};
 use std::hash::Hash;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -29,10 +31,21 @@ pub struct Search<'a> {
 pub struct Callable<'a> {
     pub pairing: Pairing,
     pub argument_count: usize,
+    /// Those of other methods too.
+    pub passed: &'a [PassedArguments],
     pub invoke: &'a Invoke<'a>,
     /// Runs the body that the trait provides, whether or not the implementor has its own.
     pub invoke_provided: Option<&'a Invoke<'a>>,
     pub show_offered: &'a dyn Fn() -> Option<String>,
+}
+
+impl<'a> Callable<'a> {
+    pub fn argument_choices(&self) -> impl Iterator<Item = Arguments<'a>> {
+        Arguments::choices(
+            self.argument_count,
+            self.passed.iter().filter(|passed| passed.method == self.pairing.method),
+        )
+    }
 }
 
 impl Search<'_> {
@@ -158,11 +171,10 @@ impl Search<'_> {
 
         let object = self.show(callable.show_offered);
         let mut reports = Vec::new();
-        for choice in 0..Arguments::choice_count(callable.argument_count) {
-            let mut call = self.call_once(callable.pairing, callable.invoke, choice);
+        for choice in 0..callable.argument_choices().count() {
+            let mut call = self.call_once(callable, callable.invoke, choice);
             call.object.clone_from(&object);
-            call.provided =
-                callable.invoke_provided.map(|invoke| self.call_once(callable.pairing, invoke, choice).ending);
+            call.provided = callable.invoke_provided.map(|invoke| self.call_once(callable, invoke, choice).ending);
             let is_untried = matches!(call.ending, Ending::Untried(_));
             reports.push(Report::Called(Box::new(call)));
             if is_untried {
@@ -172,12 +184,13 @@ impl Search<'_> {
         reports
     }
 
-    fn call_once(&self, pairing: Pairing, invoke: &Invoke, choice: usize) -> Call {
+    fn call_once(&self, callable: &Callable, invoke: &Invoke, choice: usize) -> Call {
+        let pairing = callable.pairing;
         let trial = TrialId { script: choice, ..self.trial.clone() };
         let call_with =
             |arguments, ending| Call { trial: trial.clone(), pairing, object: None, arguments, ending, provided: None };
         let reports = self.isolation.run(&|| {
-            let arguments = Arguments::new(choice);
+            let arguments = callable.argument_choices().nth(choice).unwrap_or_default();
             let ending = trial::call(invoke, &arguments);
             vec![Report::Called(Box::new(call_with(arguments.shown(), ending)))]
         });
@@ -190,7 +203,7 @@ impl Search<'_> {
 
     /// `Debug` is the user's code too, so it gets a trial of its own.
     fn show(&self, show: &dyn Fn() -> Option<String>) -> Option<String> {
-        let reports = self.isolation.run(&|| vec![Report::Ended(trial::call(&|_| show(), &Arguments::new(0)))]);
+        let reports = self.isolation.run(&|| vec![Report::Ended(trial::call(&|_| show(), &Arguments::default()))]);
         match reports.ok()?.pop()? {
             Report::Ended(Ending::Returned(text)) => text,
             _ => None,

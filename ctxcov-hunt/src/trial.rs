@@ -1,6 +1,6 @@
 //! The three kinds of trial: a plain drain, a script, and the call of a pairing. Each uses up its object.
 
-use crate::inputs::Arguments;
+use crate::arguments::Arguments;
 use crate::laws::{Experiment, Script};
 use crate::log::{Log, MAX_TURNS_IN_A_CALL};
 use crate::marker::Written;
@@ -19,7 +19,7 @@ pub struct Subject<'a> {
     /// The offered object, by `Debug`.
     pub show_offered: &'a dyn Fn() -> Option<String>,
     /// The method that makes the subject from the offered object, with its arguments. `None` if they are the same.
-    pub source: Option<(&'static str, &'a Arguments)>,
+    pub source: Option<(&'static str, &'a Arguments<'a>)>,
 }
 
 /// Calls one of the user's methods, and gives its result by `Debug`.

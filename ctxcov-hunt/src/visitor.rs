@@ -2,8 +2,9 @@
 //!
 //! The order of the visits depends only on the code, so their count names an experiment from one run to the next.
 
+use crate::arguments::Arguments;
 use crate::detect;
-use crate::inputs::{Arguments, Inputs};
+use crate::inputs::Inputs;
 use crate::isolation::Forks;
 use crate::laws::{self, Experiment};
 use crate::marker::{Markers, Written};
@@ -59,9 +60,7 @@ impl Visitor<'_> {
         argument_count: usize,
         call: impl Fn(&Inputs<T>) -> R,
     ) {
-        let mut choice = 0;
-        while choice < Arguments::choice_count(argument_count) {
-            let arguments = Arguments::new(choice);
+        for arguments in Arguments::choices(argument_count, [].iter()) {
             let make = || call(&Inputs::new(object, &arguments));
             laws::visit_consuming(&make, &mut |type_name, written, experiment| {
                 let show_offered = &|| detect::shown(object);
@@ -73,7 +72,6 @@ impl Visitor<'_> {
                     source: Some((name, &arguments)),
                 });
             });
-            choice += 1;
         }
     }
 
@@ -146,7 +144,14 @@ impl<'a> Visitor<'a> {
         let mut target = (pairing.context != 0).then_some(Target::Pairing(pairing)).into_iter();
         let Some((orders, trial)) = self.next_experiment(&mut target) else { return };
         let invoke_provided = invoke_provided.filter(|_| orders.overridden.contains(&pairing));
-        let callable = Callable { pairing, argument_count, invoke, invoke_provided, show_offered };
+        let callable = Callable {
+            pairing,
+            argument_count,
+            passed: &orders.passed_arguments,
+            invoke,
+            invoke_provided,
+            show_offered,
+        };
         match &orders.repeat {
             Some(repeat) => repeat::call(orders, repeat, &callable),
             None => search(trial, |search| search.call(&callable)),

@@ -5,6 +5,11 @@ use crate::ids::{FunctionKey, ImplId};
 /// Holds the path of a file with encoded [`Orders`]. Without it, a test only records what could be tried.
 pub const ORDERS_VARIABLE: &str = "CTXCOV_HUNT";
 
+/// In the list of texts that records a call's arguments, starts the text of a plain value.
+pub const PLAIN_PREFIX: &str = "=";
+/// In that list, stands for any other value.
+pub const NOT_PLAIN: &str = "?";
+
 message! {
     #[derive(Default)]
     pub struct Orders {
@@ -14,6 +19,7 @@ message! {
         pub pairings: Vec<Pairing>,
         /// Those of `pairings` in which the implementor overrides the method, so that the provided body is run too.
         pub overridden: Vec<Pairing>,
+        pub passed_arguments: Vec<PassedArguments>,
         /// A seccomp program for each trial to run under. Empty on a system that has none.
         pub filter: Vec<u64>,
         /// Set if the process is to make just one trial, without `fork`.
@@ -26,6 +32,13 @@ message! {
         pub method: FunctionKey,
         /// An implementor's [`ImplId`], or the id of the text that names a state.
         pub context: u64,
+    }
+
+    /// The arguments of a call that a test made.
+    pub struct PassedArguments {
+        pub method: FunctionKey,
+        /// Each plain value by `Display`, and `None` for any other.
+        pub values: Vec<Option<String>>,
     }
 
     pub struct Repeat {
@@ -240,6 +253,7 @@ mod tests {
             impls: vec![ImplId(3)],
             pairings: vec![pairing],
             overridden: vec![pairing],
+            passed_arguments: vec![PassedArguments { method: FunctionKey(2), values: vec![None, Some("-".into())] }],
             filter: vec![7],
             repeat: Some(repeat),
         };

@@ -20,6 +20,11 @@ pub fn record(fact: Fact, ids: [u64; 2]) {
     facts::record_if(fact, ids, || true);
 }
 
+/// Records a text once, and gives its id. `previous` is the id of the text before it in a list, or zero.
+pub fn intern(previous: u64, text: &[u8]) -> u64 {
+    current::intern(previous, text)
+}
+
 /// Leaves a report in the hit map for the subcommand.
 pub fn send(report: &str) {
     current::insert(&NewRecord::new(RecordKind::Report, 0, 0).with_content(report.as_bytes()));

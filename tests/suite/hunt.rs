@@ -88,6 +88,24 @@ fn the_full_ring_of_the_example_shows_its_wrong_result() {
 }
 
 #[test]
+fn a_call_in_a_gap_gets_the_arguments_that_a_test_passed_elsewhere() {
+    let project = Project::library(
+        r#"pub trait Table {
+            fn rows(&self) -> usize;
+            fn share(&self, column: &str, total: u64) -> u64 {
+                if column == "price" { total / self.rows() as u64 } else { 0 }
+            }
+        }
+        impl Table for u8 { fn rows(&self) -> usize { 2 } }
+        impl Table for () { fn rows(&self) -> usize { 0 } }
+        #[test] fn shares() { assert_eq!(1.share("price", 90), 45); }
+        #[test] fn counts() { assert_eq!(().rows(), 0); }"#,
+    );
+    let hunt = project.run("hunt --lib");
+    assert_eq!(listed(&hunt, "/findings", &["context", "test", "calls/0"]), ["(): counts: share(\"price\", 90)"]);
+}
+
+#[test]
 fn a_doctest_of_an_old_crate_without_std_builds_the_object() {
     let project = Project::library(
         "#![no_std]

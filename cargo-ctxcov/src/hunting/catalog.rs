@@ -4,7 +4,7 @@ use crate::run::{ContextId, FunctionId, Place};
 use ctxcov_protocol::hunt::Pairing;
 use ctxcov_protocol::ids::ImplId;
 use ctxcov_protocol::manifest::Uncallable;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 #[derive(Default)]
 pub struct Catalog {
@@ -13,6 +13,8 @@ pub struct Catalog {
     pub pairings: BTreeMap<Pairing, (FunctionId, ContextId)>,
     /// For each target, the indices of the tests that have an object for it.
     pub tests: BTreeMap<Target, Vec<usize>>,
+    /// The different arguments that tests passed to each method, as `hunt::PassedArguments` has them.
+    pub passed_arguments: HashMap<FunctionId, BTreeSet<Vec<Option<String>>>>,
     pub uncallable: HashMap<FunctionId, Uncallable>,
     pub intents: HashMap<FunctionId, Intent>,
     /// The code that a comment says is deliberate.

@@ -4,12 +4,13 @@ use super::catalog::{Catalog, Target};
 use crate::criteria::{Coverage, Criterion, Plain};
 use crate::files;
 use crate::run::{ContextId, ContextKind, FunctionId, Outcome, Run, Shard, SiteId, Status};
-use ctxcov_protocol::hunt::Orders;
+use ctxcov_protocol::hunt::{Orders, Pairing, PassedArguments};
 use itertools::Itertools;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 const MAX_TESTS_FOR_AN_IMPL: usize = 12;
 const MAX_TESTS_FOR_A_PAIRING: usize = 3;
+const MAX_PASSED_ARGUMENTS: usize = 4;
 /// A test that takes longer than this is run again only if too few others have the object.
 const SLOW_TEST_SECONDS: f64 = 2.0;
 
@@ -64,6 +65,9 @@ impl Selection {
                 }
             }
         }
+        for orders in selection.orders.values_mut() {
+            orders.passed_arguments = passed_arguments(&orders.pairings, catalog);
+        }
         selection
     }
 
@@ -106,6 +110,17 @@ impl Narrowing<'_> {
     fn is_in_shard(&self, name: &str) -> bool {
         self.shard.is_none_or(|shard| files::digest(name) % shard.count as u64 + 1 == shard.index as u64)
     }
+}
+
+/// Each test gets the same ones for a method, so that its calls can be compared with those of another test.
+fn passed_arguments(pairings: &[Pairing], catalog: &Catalog) -> Vec<PassedArguments> {
+    let mut all = Vec::new();
+    for pairing in pairings.iter().unique_by(|pairing| pairing.method) {
+        let (function, _) = catalog.pairings[pairing];
+        let passed = catalog.passed_arguments.get(&function).into_iter().flatten().take(MAX_PASSED_ARGUMENTS);
+        all.extend(passed.map(|values| PassedArguments { method: pairing.method, values: values.clone() }));
+    }
+    all
 }
 
 /// First the tests that each add the most new code, since their objects are likeliest to differ. Then an even spread.

@@ -88,6 +88,15 @@ impl Hits {
         Self { was_opened: self.was_opened, rows, turns: self.turns.max(other.turns), ..Self::default() }
     }
 
+    /// The texts of the list whose last has the id `last`, from the first on.
+    pub fn list_of_texts(&self, last: u64) -> Vec<&str> {
+        let from_last = std::iter::successors(self.texts.get(&last), |(previous, _)| self.texts.get(previous));
+        // A damaged hit map could make the list circular, so its length is limited.
+        let mut texts: Vec<_> = from_last.take(self.texts.len()).map(|(_, text)| text.as_str()).collect();
+        texts.reverse();
+        texts
+    }
+
     /// Each function and slot that was hit, in whatever context.
     pub fn slots(&self) -> BTreeSet<(u64, u32)> {
         self.rows.iter().flat_map(|row| row.slots.iter().map(|slot| (row.function, *slot))).collect()

@@ -137,7 +137,10 @@ impl Function<'_> {
         let uncallable = callable.as_ref().and_then(|signature| signature.as_ref().err().copied());
         let record = self.record(&contexts, sites, flows, uncallable);
         let key = record.key;
+        let mut arguments_probe = None;
         if let Some(Ok(signature)) = callable {
+            let has_pairings = record.records_state || record.records_implementor;
+            arguments_probe = hunt::arguments_probe(&signature, &frame, self.span).filter(|_| has_pairings);
             expansion.callables.push(Callable {
                 key,
                 has_states: record.records_state,
@@ -159,6 +162,7 @@ impl Function<'_> {
             #claim
             #flow_prologue
             let #frame = #enter;
+            #arguments_probe
             #offer
             #declarations
             #(#statements)*

@@ -88,6 +88,8 @@ numbered_enum! {
         HuntableImpl = 3,
         /// `hunt` could call a method on an object that the test built. The ids are of the method and of the context.
         HuntablePairing = 4,
+        /// The ids are of a method, and of the last text in a list of the arguments that it was called with.
+        Arguments = 5,
     }
 }
 

@@ -7,14 +7,11 @@ use itertools::Itertools;
 
 /// The type arguments of an instance, such as `u8, alloc::string::String`. `None` if the function is not generic.
 ///
-/// The runtime records them as a list in which each text points to the one before it. `last` is the id of the last.
+/// The runtime records them as a list of texts. `last` is the id of the last.
 pub fn type_arguments(recorded: &testing::Hits, last: u64) -> Option<String> {
-    let texts = &recorded.texts;
-    let backwards = std::iter::successors(Some(texts.get(&last)?), |(previous, _)| texts.get(previous));
-    // A damaged hit map could make the list circular, so its length is limited.
-    let backwards = backwards.take(texts.len()).collect_vec();
+    let names = Some(recorded.list_of_texts(last)).filter(|names| !names.is_empty())?;
     // A closure shows as `_`. Every closure has a type of its own, so each caller would otherwise make a new instance.
-    let mut arguments = backwards.iter().rev().map(|(_, name)| if name.contains("{{closure}}") { "_" } else { name });
+    let mut arguments = names.into_iter().map(|name| if name.contains("{{closure}}") { "_" } else { name });
     Some(arguments.join(", "))
 }
 

@@ -5,12 +5,12 @@ mod intent;
 use super::builder::RunBuilder;
 use super::compiled::{Compiled, UnitRecord};
 use super::contexts::KnownContexts;
-use super::functions::{Copies, MeasuredCopy};
+use super::functions::{Copies, FunctionCopy, MeasuredCopy};
 use crate::hunting::{Catalog, KnownImpl, Target};
 use crate::run::{ContextId, FunctionId, StandardImpl};
 use crate::source::Location;
 use crate::testing::Hits;
-use ctxcov_protocol::hunt::Pairing;
+use ctxcov_protocol::hunt::{PLAIN_PREFIX, Pairing};
 use ctxcov_protocol::ids::{FunctionKey, ImplId};
 use ctxcov_protocol::manifest::Record;
 use ctxcov_runtime::map::Fact;
@@ -72,18 +72,29 @@ fn add_impls(compiled: &Compiled, builder: &mut RunBuilder, catalog: &mut Catalo
 
 /// Adds the targets that the test with the index `test` has an object for.
 pub fn add_targets(catalog: &mut Catalog, test: usize, hits: &Hits, copies: &Copies, contexts: &KnownContexts) {
-    for (fact, [id, context]) in &hits.facts {
+    for (fact, [id, second_id]) in &hits.facts {
         let target = match fact {
             Fact::HuntableImpl if catalog.impls.contains_key(&ImplId(*id)) => Target::Impl(ImplId(*id)),
             Fact::HuntablePairing => {
-                let pairing = Pairing { method: FunctionKey(*id), context: *context };
+                let pairing = Pairing { method: FunctionKey(*id), context: *second_id };
                 let Some(in_run) = pairing_in_run(pairing, hits, copies, contexts) else { continue };
                 catalog.pairings.insert(pairing, in_run);
                 Target::Pairing(pairing)
             }
+            Fact::Arguments => {
+                add_arguments(catalog, copies.get(FunctionKey(*id)), hits.list_of_texts(*second_id));
+                continue;
+            }
             _ => continue,
         };
         catalog.tests.entry(target).or_default().push(test);
+    }
+}
+
+fn add_arguments(catalog: &mut Catalog, method: Option<&FunctionCopy>, texts: Vec<&str>) {
+    let values = texts.iter().map(|text| text.strip_prefix(PLAIN_PREFIX).map(str::to_owned)).collect_vec();
+    if let Some(method) = method.filter(|_| values.iter().any(Option::is_some)) {
+        catalog.passed_arguments.entry(method.function).or_default().insert(values);
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! | File | Writes | Where |
 //! |---|---|---|
-//! | `probes` | the offer of `self` | first in each method |
+//! | `probes` | the offer of `self`, and a record of the arguments | first in each method |
 //! | `marker` | an impl of `Marker`, which says what the type has | beside each impl |
 //! | `calls` | a call of each method, with made-up arguments | in a marker, or in a hidden method of a trait |
 
@@ -14,4 +14,4 @@ mod tests;
 
 pub use calls::trait_methods;
 pub use marker::Impl;
-pub use probes::{Method, probes, test_impl_probe};
+pub use probes::{Method, arguments_probe, probes, test_impl_probe};

@@ -38,6 +38,21 @@ pub fn probes(method: &Method, frame: &Ident) -> TokenStream {
     }
 }
 
+/// Records the arguments, for the method's calls in other contexts. `None` if it takes only `self`.
+pub fn arguments_probe(signature: &syn::Signature, frame: &Ident, span: Span) -> Option<TokenStream> {
+    let patterns = signature.inputs.iter().filter_map(|input| match input {
+        FnArg::Typed(typed) => Some(&*typed.pat),
+        FnArg::Receiver(_) => None,
+    });
+    let values = patterns.map(|pattern| match pattern {
+        Pat::Ident(syn::PatIdent { ident, .. }) => quote_spanned!(span=> &#ident),
+        _ => quote_spanned!(span=> &()),
+    });
+    let values: Vec<_> = values.collect();
+    let hunt = hunt_crate(span);
+    (!values.is_empty()).then(|| quote_spanned!(span=> #hunt::record_arguments(#frame, &[#(#values),*]);))
+}
+
 /// Goes first in each method of an impl of a standard trait in test code.
 pub fn test_impl_probe(span: Span) -> TokenStream {
     let hunt = hunt_crate(span);
@@ -56,6 +71,7 @@ impl Method<'_> {
         Some(if let Some(other) = self.compared_value() {
             quote_spanned!(self.span=> #hunt::offer_pair::<Self>(#guard_and_frame, &#receiver, #other);)
         } else if let Some(visit) = self.trait_visitor() {
+            let visit = quote_spanned!(self.span=> const { #hunt::unless_too_deep::<Self>(#visit) });
             quote_spanned!(self.span=> #hunt::offer_to_trait::<Self>(#guard_and_frame, &#receiver, #visit);)
         } else {
             quote_spanned!(self.span=> #hunt::offer::<Self>(#guard_and_frame, &#receiver);)
