@@ -117,7 +117,8 @@ macro_rules! small {
 }
 
 small! {
-    [] u8, u16, u32, u64, u128, usize, i16, i32, i64, i128, isize, f32, f64 => |number| number.into();
+    [] u8 => |number| number;
+    [] u16, u32, u64, u128, usize, i16, i32, i64, i128, isize, f32, f64 => |number| number.into();
     [] i8 => |number| number.cast_signed();
     [] bool => |number| number % 2 == 1;
     [] char => |number| char::from(b'a' + number % 26);
@@ -190,6 +191,12 @@ mod tests {
             method(each.next(), each.next(), each.next(), each.next(), each.next());
             each.shown().join(", ")
         });
-        insta::assert_snapshot!(shown.collect::<Vec<_>>().join("\n"), @"");
+        insta::assert_snapshot!(shown.collect::<Vec<_>>().join("\n"), @r#"
+        -70, "it's", [0.0], Some('b'), Options { _depth: 0 }
+        0, "", [], None, Options { _depth: 0 }
+        1, "a", [0.0], Some('b'), Options { _depth: 0 }
+        2, "ab", [0.0, 1.0], Some('c'), Options { _depth: 0 }
+        0, "a", [0.0, 1.0], Some('d'), Options { _depth: 0 }
+        "#);
     }
 }

@@ -46,7 +46,7 @@ fn memo(identity: u64, body_length: u32) -> Option<Entry> {
     current::find(identity).or_else(insert)
 }
 
-/// Lets this thread hit so many probes while it is muted, or any number for zero. Gives what was left of the last limit.
+/// Lets this thread hit so many probes while it is muted, or any number for zero. Gives the turns that were left.
 pub fn limit_turns(turns: u64) -> u64 {
     TURNS_LEFT.replace(turns)
 }

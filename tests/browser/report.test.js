@@ -51,6 +51,7 @@ function pageTest(name, url, steps) {
 
 const state = makeReport("examples/state", "analyze");
 const members = makeReport("tests/fixtures/two_members");
+const hunt = makeReport("tests/fixtures/broken_laws", "hunt", "--lib");
 const markup = makeReport("tests/fixtures/markup_as_text", "analyze");
 
 pageTest("from the overview to a gap, another context and a test", state, async (page) => {
@@ -115,4 +116,12 @@ pageTest("source, test names and context values stay text", markup, async (page)
   await page.locator(".grid .partly, .grid .covered").click();
   await showsAsText(`// </script><img src=x onerror="document.title='ran'"> 'single' "double"`);
   await showsAsText(`Run by 1 test</script><img src=x onerror="alert('test')">`);
+});
+
+pageTest("a finding shows its calls, leads to its source, and keeps a result as text", hunt, async (page) => {
+  const finding = page.locator("li", { hasText: "Iter::size_hint breaks a law" });
+  assert.match(await finding.textContent(), /iter\(\), next\(\), size_hint\(\)/);
+  await page.getByText('gives "<b>0</b>').waitFor();
+  await finding.getByRole("link", { name: "src/lib.rs:38" }).click();
+  assert.match(await page.locator(".line.chosen").textContent(), /fn size_hint/);
 });

@@ -9,7 +9,7 @@ use std::path::Path;
 const HELPERS: [&str; 3] = ["console", "exit", "files"];
 
 /// These stages work on a saved run alone.
-const PURE_STAGES: [&str; 5] = ["criteria", "statistics", "analysis", "gates", "report"];
+const PURE_STAGES: [&str; 6] = ["criteria", "hunting", "statistics", "analysis", "gates", "report"];
 
 /// A row of the table.
 struct Stage {

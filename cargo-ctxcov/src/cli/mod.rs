@@ -10,7 +10,6 @@ mod reporting;
 pub mod tests;
 
 pub use arguments::*;
-pub use hunting::HuntFlags;
 pub use measuring::MeasureFlags;
 pub use mutating::MutationFlags;
 pub use reporting::ReportFlags;

@@ -1,7 +1,7 @@
 //! Judges the calls of pairings: which are suspects, and what the others gave.
 
-use super::catalog::Catalog;
-use super::selection::{RunPairing, Selection};
+use super::catalog::{Catalog, RunPairing};
+use super::selection::Selection;
 use super::suspects::{Evidence, Sighting, Suspect, TestReports};
 use crate::run::{ContextId, FunctionId, Observation, ObservationKind, Run};
 use ctxcov_protocol::hunt::{Call, Ending, Fatal, Obstacle, Report};

@@ -6,11 +6,14 @@ use ctxcov_protocol::ids::ImplId;
 use ctxcov_protocol::manifest::Uncallable;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+/// A function in a context, by the run's ids.
+pub type RunPairing = (FunctionId, ContextId);
+
 #[derive(Default)]
 pub struct Catalog {
     pub impls: BTreeMap<ImplId, KnownImpl>,
     /// The pairings that some test has an object for. Several may stand for one pairing of the run.
-    pub pairings: BTreeMap<Pairing, (FunctionId, ContextId)>,
+    pub pairings: BTreeMap<Pairing, RunPairing>,
     /// For each target, the indices of the tests that have an object for it.
     pub tests: BTreeMap<Target, Vec<usize>>,
     /// The different arguments that tests passed to each method, as `hunt::PassedArguments` has them.

@@ -1,97 +1,40 @@
-//! Turns the reports of a hunt into its findings and observations.
+//! Writes a finding from the sightings of one fault.
 
-use super::breaches::{self, type_path};
-use super::calls::{self, Calls};
+use super::breaches::type_path;
+use super::calls;
 use super::catalog::Catalog;
-use super::selection::Selection;
-use super::suspects::{Evidence, MAX_SIGHTINGS, Sighting, Suspect, TestReports};
-use super::targets::Targets;
+use super::suspects::{Evidence, Sighting};
+use crate::console::count;
 use crate::files;
-use crate::run::{ContextKind, Finding, FindingKind, FunctionId, Hunt, Place, Run, StandardImpl};
-use anyhow::Result;
-use ctxcov_protocol::hunt::{Breached, Call, Reference, Repeat};
+use crate::run::{ContextKind, Finding, FindingKind, FunctionId, Place, Run, StandardImpl};
+use ctxcov_protocol::hunt::{Breached, Call, Ending, Reference};
+use ctxcov_protocol::ids::ImplId;
 use itertools::Itertools;
-use std::collections::HashMap;
+
+const MUST_RETURN: &str =
+    "A method must return in each context, unless a `# Panics` section or its own `assert!` says otherwise.";
 
 /// How many of an iterator's items, or of a stream's bytes, a finding shows.
 const MAX_SHOWN_ITEMS: usize = 8;
 const MAX_SHOWN_BYTES: usize = 24;
 
-pub struct Triage<'a> {
+pub struct FindingWriter<'a> {
     pub run: &'a Run,
     pub catalog: &'a Catalog,
-    pub selection: &'a Selection,
-    /// One for each test that followed its orders.
-    pub reports: &'a [TestReports],
 }
 
-/// By the id of a finding, the index of its test and the trial that shows it.
-pub type Repeats = HashMap<String, (usize, Repeat)>;
-
-/// A suspect that happened again.
-struct Confirmed<'a> {
-    sighting: Sighting<'a>,
-    repeat: Repeat,
-    /// The other sightings, of this suspect and of those that only pass its fault on.
-    others: Vec<Sighting<'a>>,
-}
-
-impl<'a> Triage<'a> {
-    /// `confirm` gives the trial by which a sighting happened again, if it did.
-    pub fn conclude(&self, mut confirm: impl FnMut(&Sighting) -> Result<Option<Repeat>>) -> Result<(Hunt, Repeats)> {
-        let calls = Calls::new(self.reports, self.run, self.catalog, self.selection);
-        let mut confirmed = Vec::new();
-        let mut unconfirmed = Vec::new();
-        for suspect in breaches::suspects(self.reports, self.catalog, self.run).into_iter().chain(calls.suspects()) {
-            match confirm_any(&suspect, &mut confirm)? {
-                Some(found) => confirmed.push(found),
-                None => unconfirmed.push(suspect.sightings[0]),
-            }
-        }
-        merge_adapters(&mut confirmed);
-
-        let mut hunt = Hunt::default();
-        let mut repeats = Repeats::new();
-        let mut counts_by_digest = HashMap::new();
-        for found in &confirmed {
-            let mut finding = self.finding(found);
-            // A baseline counts the findings of each digest, so their order within one does not matter.
-            let earlier = *counts_by_digest.entry(finding.id.clone()).and_modify(|count| *count += 1).or_insert(0);
-            if earlier > 0 {
-                finding.id += &format!(".{earlier}");
-            }
-            repeats.insert(finding.id.clone(), (found.sighting.test, found.repeat.clone()));
-            hunt.findings.push(finding);
-        }
-
-        let suspects = confirmed.iter().map(|found| &found.sighting).chain(&unconfirmed);
-        let suspected_gaps = suspects.filter_map(|sighting| self.pairing_of(sighting)).collect_vec();
-        let quiet_gaps = self.selection.gaps.iter().filter(|gap| !suspected_gaps.contains(gap));
-        hunt.observations.extend(quiet_gaps.filter_map(|gap| calls.observe_gap(*gap)));
-        hunt.observations
-            .extend(self.selection.overridden.iter().filter_map(|pairing| calls.observe_override(*pairing)));
-        hunt.targets = Targets { triage: self, calls: &calls, unconfirmed: &unconfirmed }.all();
-        hunt.sort(self.run);
-        Ok((hunt, repeats))
-    }
-
-    pub(super) fn pairing_of(&self, sighting: &Sighting) -> Option<super::selection::RunPairing> {
-        match sighting.evidence {
-            Evidence::Failure { call, .. } => Some(self.catalog.pairings[&call.pairing]),
-            Evidence::Breach(_) => None,
-        }
-    }
-
-    fn finding(&self, found: &Confirmed) -> Finding {
-        let test = self.run.tests[found.sighting.test].name.clone();
-        let mut finding = match found.sighting.evidence {
+impl<'a> FindingWriter<'a> {
+    /// The finding shows the sighting `shown`, and names the other methods of `all`.
+    pub fn finding(&self, shown: &Sighting, all: &[Sighting]) -> Finding {
+        let test = self.run.tests[shown.test].name.clone();
+        let finding = match shown.evidence {
             Evidence::Breach(breached) => self.of_breach(breached, test),
             Evidence::Failure { call, control } => self.of_failure(call, control, test),
         };
-        let other_methods = found.others.iter().filter_map(breach_of).map(|other| self.method_name(other));
-        finding.also_in = other_methods.filter(|name| *name != finding.function).sorted().dedup().collect();
+        let methods = all.iter().filter_map(Sighting::breach).map(|breached| self.method_name(breached));
+        let also_in = methods.filter(|name| *name != finding.function).sorted().dedup().collect();
         let is_accepted = finding.places().any(|place| self.catalog.is_accepted(place));
-        Finding { is_accepted, ..finding }
+        Finding { also_in, is_accepted, ..finding }
     }
 
     fn of_breach(&self, breached: &Breached, test: String) -> Finding {
@@ -130,8 +73,9 @@ impl<'a> Triage<'a> {
             ContextKind::Implementor => Some(&run[context].name),
             _ => run[context].owner.as_ref(),
         };
+        let control_result = calls::describe(&control.ending);
         let mut got = calls::describe(&call.ending);
-        if let ctxcov_protocol::hunt::Ending::Panicked(panic) = &call.ending {
+        if let Ending::Panicked(panic) = &call.ending {
             got += &format!(", at {}:{}", panic.file, panic.line);
         }
         Finding {
@@ -143,17 +87,11 @@ impl<'a> Triage<'a> {
             function: run.function_name(function, Some(context)),
             context: Some(run[context].name.clone()),
             test,
-            rule:
-                "A method must return in each context, unless a `# Panics` section or its own `assert!` says otherwise."
-                    .to_owned(),
+            rule: MUST_RETURN.to_owned(),
             values: call.object.iter().cloned().collect(),
             // A call that crashed could not report its arguments.
             calls: vec![calls::call_text(run[function].own_name(), control)],
-            expected: format!(
-                "a result, such as the {} of `{}`",
-                calls::describe(&control.ending),
-                run[control_context].name
-            ),
+            expected: format!("a result, such as the {control_result} of `{}`", run[control_context].name),
             got,
             also_in: Vec::new(),
             is_accepted: false,
@@ -175,7 +113,7 @@ impl<'a> Triage<'a> {
         impls
     }
 
-    fn known_impls(&self, ids: &[ctxcov_protocol::ids::ImplId]) -> Vec<&'a StandardImpl> {
+    fn known_impls(&self, ids: &[ImplId]) -> Vec<&'a StandardImpl> {
         ids.iter().filter_map(|id| Some(&self.run.standard_impls[self.catalog.impls.get(id)?.index])).collect()
     }
 
@@ -205,45 +143,6 @@ impl<'a> Triage<'a> {
     }
 }
 
-fn confirm_any<'a>(
-    suspect: &Suspect<'a>,
-    confirm: &mut impl FnMut(&Sighting) -> Result<Option<Repeat>>,
-) -> Result<Option<Confirmed<'a>>> {
-    for sighting in suspect.sightings.iter().unique_by(|sighting| sighting.test).take(MAX_SIGHTINGS) {
-        if let Some(repeat) = confirm(sighting)? {
-            return Ok(Some(Confirmed { sighting: *sighting, repeat, others: suspect.sightings.clone() }));
-        }
-    }
-    Ok(None)
-}
-
-fn breach_of<'a>(sighting: &Sighting<'a>) -> Option<&'a Breached> {
-    match sighting.evidence {
-        Evidence::Breach(breached) => Some(breached),
-        Evidence::Failure { .. } => None,
-    }
-}
-
-/// An adapter that passes on the fault of the iterator inside it has no fault of its own.
-fn merge_adapters(confirmed: &mut Vec<Confirmed>) {
-    let passes_on = |outer: &Confirmed, inner: &Confirmed| {
-        let Some(outer) = breach_of(&outer.sighting) else { return false };
-        inner.others.iter().filter_map(breach_of).any(|inner| {
-            let is_inside = inner.breach.impls.iter().any(|id| outer.breach.entered_impls.contains(id));
-            let is_alike = inner.breach.law == outer.breach.law || inner.breach.culprit == outer.breach.culprit;
-            is_inside && is_alike && type_path(&inner.type_name) != type_path(&outer.type_name)
-        })
-    };
-    while let Some((outer, inner)) = (0..confirmed.len())
-        .cartesian_product(0..confirmed.len())
-        .find(|(outer, inner)| outer != inner && passes_on(&confirmed[*outer], &confirmed[*inner]))
-    {
-        let passed_on = std::mem::take(&mut confirmed[outer].others);
-        confirmed[inner].others.extend(passed_on);
-        confirmed.remove(outer);
-    }
-}
-
 /// Baseline files store these, so the recipe must not change.
 fn id_of(parts: &[&str]) -> String {
     format!("{:016x}", files::digest(&parts.join("\n")))
@@ -259,8 +158,7 @@ fn describe_reference(reference: &Reference) -> Option<String> {
     }
     items.first()?;
     let shown: Option<Vec<_>> = items.iter().take(MAX_SHOWN_ITEMS).map(|item| item.shown.as_deref()).collect();
-    let total =
-        format!("{}{}", if *is_complete { "" } else { "at least " }, crate::console::count(items.len(), "item"));
+    let total = format!("{}{}", if *is_complete { "" } else { "at least " }, count(items.len(), "item"));
     Some(match shown {
         Some(shown) if shown.len() == items.len() && *is_complete => {
             format!("`next` alone gives [{}]", shown.join(", "))

@@ -4,7 +4,7 @@
 //! 2. `selection` chooses the targets, and gives each test its orders.
 //! 3. `breaches` and `calls` sort the reports into `suspects`, one for each fault.
 //! 4. `confirmation` has a suspect happen again, without `fork`.
-//! 5. `findings` and `targets` put the results into the run's terms.
+//! 5. `triage` joins steps 3 and 4, and has `findings` and `targets` put the results into the run's terms.
 
 mod breaches;
 mod calls;
@@ -16,8 +16,9 @@ mod suspects;
 mod targets;
 #[cfg(test)]
 mod tests;
+mod triage;
 
 pub use catalog::{Catalog, Intent, KnownImpl, Target};
-pub use findings::{Repeats, Triage};
 pub use selection::{Narrowing, Selection};
 pub use suspects::{Sighting, TestReports};
+pub use triage::{Repeats, Triage};

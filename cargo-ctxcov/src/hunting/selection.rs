@@ -1,9 +1,9 @@
 //! Chooses the targets of a hunt, and for each a few of the tests that have an object for it.
 
-use super::catalog::{Catalog, Target};
+use super::catalog::{Catalog, RunPairing, Target};
 use crate::criteria::{Coverage, Criterion, Plain};
 use crate::files;
-use crate::run::{ContextId, ContextKind, FunctionId, Outcome, Run, Shard, SiteId, Status};
+use crate::run::{ContextKind, Outcome, Run, Shard, SiteId, Status};
 use ctxcov_protocol::hunt::{Orders, Pairing, PassedArguments};
 use itertools::Itertools;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
@@ -13,9 +13,6 @@ const MAX_TESTS_FOR_A_PAIRING: usize = 3;
 const MAX_PASSED_ARGUMENTS: usize = 4;
 /// A test that takes longer than this is run again only if too few others have the object.
 const SLOW_TEST_SECONDS: f64 = 2.0;
-
-/// A function in a context, by the run's ids.
-pub type RunPairing = (FunctionId, ContextId);
 
 pub struct Narrowing<'a> {
     /// Its scope has the packages, paths and diff that the user asked for.

@@ -1,5 +1,6 @@
 //! What looks like a fault, and has yet to happen again without `fork`.
 
+use super::catalog::{Catalog, RunPairing};
 use ctxcov_protocol::hunt::{Breached, Call, Report};
 
 /// A fault gets this many tries to happen again, since a test may build other objects each time that it runs.
@@ -27,6 +28,23 @@ pub enum Evidence<'a> {
         call: &'a Call,
         control: &'a Call,
     },
+}
+
+impl<'a> Sighting<'a> {
+    pub fn breach(&self) -> Option<&'a Breached> {
+        match self.evidence {
+            Evidence::Breach(breached) => Some(breached),
+            Evidence::Failure { .. } => None,
+        }
+    }
+
+    /// The gap whose call failed. `None` for a breach.
+    pub fn pairing(&self, catalog: &Catalog) -> Option<RunPairing> {
+        match self.evidence {
+            Evidence::Failure { call, .. } => Some(catalog.pairings[&call.pairing]),
+            Evidence::Breach(_) => None,
+        }
+    }
 }
 
 /// One fault.

@@ -1,18 +1,20 @@
 //! Says of each impl and each gap whether it was tried, and why not.
 
 use super::calls::Calls;
-use super::catalog::{KnownImpl, Target};
-use super::findings::Triage;
-use super::selection::RunPairing;
-use super::suspects::{Evidence, Sighting};
-use crate::run::{ContextKind, HuntTarget, HuntTargetKind};
+use super::catalog::{Catalog, KnownImpl, RunPairing, Target};
+use super::selection::Selection;
+use super::suspects::{Sighting, TestReports};
+use crate::run::{ContextKind, HuntTarget, HuntTargetKind, Run};
 use ctxcov_protocol::hunt::{Obstacle, Report};
 use ctxcov_protocol::ids::ImplId;
 use ctxcov_protocol::manifest::Uncallable;
 use itertools::Itertools;
 
 pub struct Targets<'a> {
-    pub triage: &'a Triage<'a>,
+    pub run: &'a Run,
+    pub catalog: &'a Catalog,
+    pub selection: &'a Selection,
+    pub reports: &'a [TestReports],
     pub calls: &'a Calls<'a>,
     /// One sighting of each suspect that did not happen again.
     pub unconfirmed: &'a [Sighting<'a>],
@@ -32,7 +34,7 @@ enum Reason {
 
 impl Targets<'_> {
     pub fn all(&self) -> Vec<HuntTarget> {
-        let Triage { catalog, selection, .. } = self.triage;
+        let Self { catalog, selection, .. } = self;
         let ids_by_index = catalog.impls.iter().map(|(id, known)| (known.index, (*id, *known))).into_group_map();
         let impls = selection.impls.iter().map(|index| self.of_impl(*index, &ids_by_index[index]));
         let pairings = selection.gaps.union(&selection.overridden).map(|pairing| self.of_pairing(*pairing));
@@ -41,7 +43,7 @@ impl Targets<'_> {
 
     /// `copies` has the impl's id in each crate that compiled it.
     fn of_impl(&self, index: usize, copies: &[(ImplId, KnownImpl)]) -> HuntTarget {
-        let written = &self.triage.run.standard_impls[index];
+        let written = &self.run.standard_impls[index];
         HuntTarget {
             kind: HuntTargetKind::Impl,
             name: format!("`impl {} for {}`", written.implemented, written.owner),
@@ -52,12 +54,12 @@ impl Targets<'_> {
 
     fn why_impl_is_untried(&self, copies: &[(ImplId, KnownImpl)]) -> Option<Reason> {
         let is_among = |ids: &[ImplId]| copies.iter().any(|(id, _)| ids.contains(id));
-        let is_blamed = |sighting: &Sighting| matches!(sighting.evidence, Evidence::Breach(breached) if is_among(&breached.breach.impls[..1]));
-        if self.unconfirmed.iter().any(is_blamed) {
+        let mut unconfirmed = self.unconfirmed.iter().filter_map(Sighting::breach);
+        if unconfirmed.any(|breached| is_among(&breached.breach.impls[..1])) {
             return Some(Reason::Unconfirmed);
         }
         let mut obstacle = None;
-        for report in self.triage.reports.iter().flat_map(|of_test| &of_test.reports) {
+        for report in self.reports.iter().flat_map(|of_test| &of_test.reports) {
             match report {
                 Report::Tried(ids) if is_among(ids) => return None,
                 Report::Untried(untried) if is_among(&untried.impls) => {
@@ -66,7 +68,7 @@ impl Targets<'_> {
                 _ => {}
             }
         }
-        let has_object = copies.iter().any(|(id, _)| self.triage.catalog.tests.contains_key(&Target::Impl(*id)));
+        let has_object = copies.iter().any(|(id, _)| self.catalog.tests.contains_key(&Target::Impl(*id)));
         Some(match obstacle {
             Some(obstacle) => Reason::Obstacle(obstacle),
             None if has_object => Reason::NotReached,
@@ -76,7 +78,7 @@ impl Targets<'_> {
     }
 
     fn of_pairing(&self, (function, context): RunPairing) -> HuntTarget {
-        let run = self.triage.run;
+        let run = self.run;
         let preposition = if run[context].kind == ContextKind::State { "in state" } else { "for" };
         HuntTarget {
             kind: HuntTargetKind::Pairing,
@@ -87,8 +89,8 @@ impl Targets<'_> {
     }
 
     fn why_pairing_is_untried(&self, pairing: RunPairing) -> Option<Reason> {
-        let catalog = self.triage.catalog;
-        if self.unconfirmed.iter().any(|sighting| self.triage.pairing_of(sighting) == Some(pairing)) {
+        let catalog = self.catalog;
+        if self.unconfirmed.iter().any(|sighting| sighting.pairing(catalog) == Some(pairing)) {
             return Some(Reason::Unconfirmed);
         }
         Some(match (self.calls.was_tried(pairing).err()?, catalog.uncallable.get(&pairing.0)) {

@@ -1,4 +1,4 @@
-//! Ranks gaps, undetected mutants and findings in one list, for the formats of limited length: SARIF, Markdown and annotations.
+//! Ranks gaps, undetected mutants and findings in one list, for the formats whose length is limited.
 
 use super::detail::Detail;
 use super::{root_gaps, suggestions, wording};

@@ -97,8 +97,9 @@ fn many_alerts_keep_within_each_readers_limits() {
 /// One of its observations has a result that holds HTML, Markdown and an escape of GitHub's.
 #[test]
 fn a_hunt_in_each_format() {
+    type Write<'a> = &'a dyn Fn(&Coverage, &[Verdict], &[Alert]) -> String;
     let run = crate::run::tests::saved_hunt();
-    let render = |write: &dyn Fn(&Coverage, &[Verdict], &[Alert]) -> String| {
+    let render = |write: Write| {
         samples::render(&run, |coverage| {
             let verdicts = [gates::judge_findings(coverage)];
             write(coverage, &verdicts, &alerts::all(coverage, &verdicts))

@@ -42,5 +42,6 @@ impl<'a> OwnNames<'a> {
 /// Whether a function is a method of an impl of a trait whose laws `hunt` checks.
 pub fn is_in_standard_impl(sources: &Sources, function: DeclarationId) -> bool {
     let parent = sources[function].parent.map(|index| &sources[DeclarationId { index, ..function }].item);
-    matches!(parent, Some(Item::Impl { implemented: Some(Name::Known(name)), .. }) if StandardTrait::from_name(name).is_some())
+    let Some(Item::Impl { implemented: Some(Name::Known(name)), .. }) = parent else { return false };
+    StandardTrait::from_name(name).is_some()
 }

@@ -10,7 +10,7 @@ use crate::hunting::confirmation::{self, Repeated};
 use crate::hunting::{Selection, Sighting, TestReports};
 use crate::process::{self, Launch, seccomp};
 use crate::testing::{self, Attempt, Bounds, Ending};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use ctxcov_protocol::hunt::{ORDERS_VARIABLE, Orders, Repeat, Report};
 use ctxcov_protocol::wire::Wire;
 use itertools::Itertools;
@@ -57,26 +57,14 @@ impl<'a> Hunter<'a> {
         let progress = console::progress_bar("Hunting", chosen.len(), " {wide_msg}")?;
         let search = Mutex::new(Search::default());
         let tests = &self.measurement.tests;
-        let searched =
-            testing::for_each_test(&chosen, tests, &self.session.policy, &self.session.load_history(), &|test| {
-                progress.set_message(tests[test].name.clone());
-                let time_left =
-                    deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()));
-                let attempt = if time_left.is_zero() { None } else { Some(self.run(test, None, time_left)?) };
-                let mut search = search.lock().expect("no worker panics");
-                match attempt.as_ref().map(|attempt| attempt.ending) {
-                    Some(Ending::Exited(_)) => {}
-                    Some(_) if time_left > self.time_limit(test) => search
-                        .warnings
-                        .push(format!("the hunt in `{}` was stopped, since it took too long", tests[test].name)),
-                    _ => search.is_cut_short = true,
-                }
-                if let Some(attempt) = attempt {
-                    search.reports.push(TestReports { test, reports: reports_of(&attempt)? });
-                }
-                progress.inc(1);
-                Ok(())
-            });
+        let search_in = |test: usize| {
+            progress.set_message(tests[test].name.clone());
+            self.search_in(test, deadline, &search)?;
+            progress.inc(1);
+            Ok(())
+        };
+        let history = self.session.load_history();
+        let searched = testing::for_each_test(&chosen, tests, &self.session.policy, &history, &search_in);
         progress.finish_and_clear();
 
         let mut search = search.into_inner().expect("no worker panics");
@@ -87,6 +75,24 @@ impl<'a> Hunter<'a> {
         }
         search.reports.sort_by_key(|of_test| of_test.test);
         Ok(search)
+    }
+
+    fn search_in(&self, test: usize, deadline: Option<Instant>, search: &Mutex<Search>) -> Result<()> {
+        let time_left = deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()));
+        let attempt = if time_left.is_zero() { None } else { Some(self.run(test, None, time_left)?) };
+
+        let mut search = search.lock().expect("no worker panics");
+        let has_finished = attempt.as_ref().is_some_and(|attempt| matches!(attempt.ending, Ending::Exited(_)));
+        if !has_finished && time_left > self.time_limit(test) {
+            let name = &self.measurement.tests[test].name;
+            search.warnings.push(format!("the hunt in `{name}` was stopped, since it took too long"));
+        } else if !has_finished {
+            search.is_cut_short = true;
+        }
+        if let Some(attempt) = attempt {
+            search.reports.push(TestReports { test, reports: reports_of(&attempt)? });
+        }
+        Ok(())
     }
 
     /// The trial by which the sighting happened again, if it did.
@@ -105,6 +111,8 @@ impl<'a> Hunter<'a> {
         self.scratch.restore()?;
         let attempt = self.run(test, Some(Repeat { fails_test: true, ..trial.clone() }), Duration::MAX)?;
         let name = &self.measurement.tests[test].name;
+        let has_failed = matches!(attempt.ending, Ending::Exited(status) if !status.success());
+        ensure!(has_failed, "`{name}` did not fail this time, so it builds other objects in each run; try again");
         let toolkit_folder = self.measurement.builder.settings.toolkit.macros.parent().unwrap_or("/".into());
         let output = backtrace::without_own_frames(attempt.output.trim(), toolkit_folder.as_str());
         Ok(format!("---- {name} stdout ----\n{output}\n\ntest {name} ... FAILED"))

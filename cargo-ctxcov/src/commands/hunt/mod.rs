@@ -7,16 +7,16 @@ use super::measure::{self, Measurement};
 use super::session::Session;
 use super::{reporting, saved, scratch_copy};
 use crate::build::{LineTables, Purpose, Recipe};
-use crate::cli::{HuntArguments, HuntFlags, SettingsFiles};
+use crate::cli::{HuntArguments, SettingsFiles};
 use crate::console;
 use crate::criteria::Coverage;
-use crate::exit::Exit;
+use crate::exit::{BadUsage, Exit};
 use crate::hunting::{Narrowing, Repeats, Selection, Triage};
 use crate::report::terminal;
 use crate::run::{Hunt, Kind, Run};
 use crate::source::Sources;
 use crate::{process, stages};
-use anyhow::Result;
+use anyhow::{Result, bail};
 use ctxcov_protocol::environment::Features;
 use hunter::Hunter;
 use std::time::Instant;
@@ -26,6 +26,9 @@ pub fn hunt(arguments: HuntArguments, settings_files: SettingsFiles) -> Result<E
     let deadline = flags.time_budget.and_then(|budget| Instant::now().checked_add(budget));
     let session = Session::open(common.cargo, common.measuring, &common.reporting, settings_files)?;
     session.reports.check_kind(Kind::Hunt)?;
+    if flags.repeat.is_some() && session.reports.output_paths().next().is_some() {
+        bail!(BadUsage("--repeat writes no report; `cargo ctxcov report` can write one afterwards".to_owned()));
+    }
     let workspace = &session.project.workspace;
     let sources = Sources::of(workspace);
     let lock = session.start_run()?;
@@ -62,16 +65,15 @@ pub fn hunt(arguments: HuntArguments, settings_files: SettingsFiles) -> Result<E
     };
     run.warnings.extend(search.warnings);
     saved::save(&run, workspace)?;
-    if flags.repeat.is_some() && !run.interrupted {
-        return repeat(&flags, &run, &repeats, &hunter);
+    if let Some(id) = flags.repeat.filter(|_| !run.interrupted) {
+        return repeat(&id, &run, &repeats, &hunter);
     }
     drop(lock);
     reporting::present(&session.reports, &run)
 }
 
 /// Shows one finding, and then has it fail its test.
-fn repeat(flags: &HuntFlags, run: &Run, repeats: &Repeats, hunter: &Hunter) -> Result<Exit> {
-    let id = flags.repeat.as_deref().unwrap_or_default();
+fn repeat(id: &str, run: &Run, repeats: &Repeats, hunter: &Hunter) -> Result<Exit> {
     let Some(finding) = run.findings().iter().find(|finding| finding.id == id) else {
         console::results(&format!(
             "No finding has the id {id} now. Its fault is mended, or no test builds its object.\n"

@@ -34,7 +34,7 @@ pub enum EntryKind {
 }
 
 impl EntryKind {
-    /// Coverage, mutation and `hunt` share one file. A run judges and rewrites only the entries of the kinds that it measures.
+    /// Coverage, mutation and `hunt` share one file. A run judges and rewrites only the kinds that it measures.
     pub fn is_measured_by(self, run: &Run) -> bool {
         match self {
             Self::Gap => run.has_coverage() && run.hunt.is_none(),

@@ -23,7 +23,8 @@ impl Hunt {
         let (accepted, open): (Vec<_>, Vec<_>) = coverage.findings().partition(|finding| finding.is_accepted);
         let counts = |kind| {
             let targets = coverage.hunt_targets().filter(|target| target.kind == kind).collect_vec();
-            json!({"tried": targets.iter().filter(|target| target.why_untried.is_none()).count(), "total": targets.len()})
+            let tried = targets.iter().filter(|target| target.why_untried.is_none()).count();
+            json!({"tried": tried, "total": targets.len()})
         };
         Self {
             findings: open.into_iter().map(|each| finding(run, each)).collect(),
@@ -75,7 +76,6 @@ fn observation(run: &Run, observation: &Observation) -> Value {
 fn untried(run: &Run, target: &HuntTarget) -> Option<Value> {
     let place = target.places[0];
     let reason = target.why_untried.as_ref()?;
-    Some(
-        json!({"kind": target.kind, "name": target.name, "file": run[place.file].path, "line": place.line, "reason": reason}),
-    )
+    let file = &run[place.file].path;
+    Some(json!({"kind": target.kind, "name": target.name, "file": file, "line": place.line, "reason": reason}))
 }

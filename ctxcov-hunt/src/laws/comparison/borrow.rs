@@ -75,7 +75,9 @@ mod tests {
 
     #[test]
     fn text_that_is_borrowed_as_bytes_is_a_breach_since_the_two_hash_differently() {
-        insta::assert_snapshot!(check_borrowed_as!([u8]), @r#"borrow_hash, by borrow: a = Name("a"), borrowed as [u8], hash(&a) == hash(a.borrow()) gives false, not true"#);
+        insta::assert_snapshot!(check_borrowed_as!([u8]), @r#"
+        borrow_hash, by borrow: a = Name("a"), borrowed as [u8], hash(&a) == hash(a.borrow()) gives false, not true
+        "#);
     }
 
     #[test]

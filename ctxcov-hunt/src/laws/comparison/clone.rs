@@ -33,7 +33,9 @@ mod tests {
                 Self(0)
             }
         }
-        insta::assert_snapshot!(check_values(&[Cursor(0), Cursor(2)]), @"clone, by clone: a = Cursor(2), a.clone() == a gives false, not true");
+        insta::assert_snapshot!(check_values(&[Cursor(0), Cursor(2)]), @"
+        clone, by clone: a = Cursor(2), a.clone() == a gives false, not true
+        ");
     }
 
     #[test]
@@ -48,7 +50,9 @@ mod tests {
                 self.0.extend(&source.0);
             }
         }
-        insta::assert_snapshot!(check_values(&[Buffer(vec![]), Buffer(vec![1])]), @"clone_from, by clone_from: a = Buffer([]), b = Buffer([1]), b.clone_from(&a); b == a gives false, not true");
+        insta::assert_snapshot!(check_values(&[Buffer(vec![]), Buffer(vec![1])]), @"
+        clone_from, by clone_from: a = Buffer([]), b = Buffer([1]), b.clone_from(&a); b == a gives false, not true
+        ");
     }
 
     #[test]

@@ -25,7 +25,9 @@ mod tests {
 
     #[test]
     fn a_value_unequal_to_itself_is_a_breach_only_for_a_type_that_claims_to_be_eq() {
-        insta::assert_snapshot!(check_values(&[Reading::<true>(1.0), Reading(f32::NAN)]), @"eq_reflexivity, by eq: a = Reading(NaN), a == a gives false, not true");
+        insta::assert_snapshot!(check_values(&[Reading::<true>(1.0), Reading(f32::NAN)]), @"
+        eq_reflexivity, by eq: a = Reading(NaN), a == a gives false, not true
+        ");
         assert_eq!(check_values(&[Reading::<false>(1.0), Reading(f32::NAN)]), "sound");
     }
 }

@@ -40,7 +40,9 @@ mod tests {
 
     #[test]
     fn a_hash_of_what_equality_ignores_is_a_breach() {
-        insta::assert_snapshot!(check_values(&["Host", "host"].map(Header::<true>)), @r#"hash, by hash: a = Header("Host"), b = Header("host"), a == b, hash(&a) == hash(&b) gives false, not true"#);
+        insta::assert_snapshot!(check_values(&["Host", "host"].map(Header::<true>)), @r#"
+        hash, by hash: a = Header("Host"), b = Header("host"), a == b, hash(&a) == hash(&b) gives false, not true
+        "#);
     }
 
     #[test]

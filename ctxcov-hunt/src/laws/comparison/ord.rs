@@ -34,7 +34,9 @@ mod tests {
                 other.0.cmp(&self.0)
             }
         }
-        insta::assert_snapshot!(check_values(&[Priority(1), Priority(2)]), @"cmp, by cmp: a = Priority(1), b = Priority(2), a.cmp(&b) is Greater, a.partial_cmp(&b) gives Some(Less), not Some(Greater)");
+        insta::assert_snapshot!(check_values(&[Priority(1), Priority(2)]), @"
+        cmp, by cmp: a = Priority(1), b = Priority(2), a.cmp(&b) is Greater, a.partial_cmp(&b) gives Some(Less), not Some(Greater)
+        ");
     }
 
     #[test]

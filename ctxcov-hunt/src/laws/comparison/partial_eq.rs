@@ -37,7 +37,9 @@ mod tests {
                 other.0.starts_with(self.0)
             }
         }
-        insta::assert_snapshot!(check_values(&[Prefix("a"), Prefix("ab")]), @r#"eq_symmetry, by eq: a = Prefix("a"), b = Prefix("ab"), a == b, b == a gives false, not true"#);
+        insta::assert_snapshot!(check_values(&[Prefix("a"), Prefix("ab")]), @r#"
+        eq_symmetry, by eq: a = Prefix("a"), b = Prefix("ab"), a == b, b == a gives false, not true
+        "#);
     }
 
     #[test]
@@ -49,7 +51,9 @@ mod tests {
                 self.0.abs_diff(other.0) <= 1
             }
         }
-        insta::assert_snapshot!(check_values(&[Roughly(1), Roughly(2), Roughly(3)]), @"eq_transitivity, by eq: a = Roughly(1), b = Roughly(2), c = Roughly(3), a == b, b == c, a == c gives false, not true");
+        insta::assert_snapshot!(check_values(&[Roughly(1), Roughly(2), Roughly(3)]), @"
+        eq_transitivity, by eq: a = Roughly(1), b = Roughly(2), c = Roughly(3), a == b, b == c, a == c gives false, not true
+        ");
     }
 
     #[test]

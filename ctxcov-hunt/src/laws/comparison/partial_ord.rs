@@ -1,4 +1,4 @@
-//! `PartialOrd`: the order agrees with `==` and with its own operators, reads the same from both sides, and is transitive.
+//! `PartialOrd`: the order agrees with `==` and with its operators, reverses with its sides, and is transitive.
 
 use super::judge::{Claim, Judge};
 use crate::log::Law;
@@ -71,7 +71,9 @@ mod tests {
 
     #[test]
     fn an_order_that_ignores_what_equality_compares_is_a_breach() {
-        insta::assert_snapshot!(check_order!([1, 2], |a, b| a.count_ones().partial_cmp(&b.count_ones())), @"order_equality, by partial_cmp: a = Bits(1), b = Bits(2), a.partial_cmp(&b) is Some(Equal), a == b gives false, not true");
+        insta::assert_snapshot!(check_order!([1, 2], |a, b| a.count_ones().partial_cmp(&b.count_ones())), @"
+        order_equality, by partial_cmp: a = Bits(1), b = Bits(2), a.partial_cmp(&b) is Some(Equal), a == b gives false, not true
+        ");
     }
 
     #[test]
@@ -79,7 +81,9 @@ mod tests {
         let breaches = check_order!([0, 1, 2], |a, b| Some(
             [Ordering::Equal, Ordering::Greater, Ordering::Less][usize::from(3 + a - b) % 3]
         ));
-        insta::assert_snapshot!(breaches, @"order_transitivity, by partial_cmp: a = Bits(0), b = Bits(1), c = Bits(2), a < b, b < c, a.partial_cmp(&c) gives Some(Greater), not Some(Less)");
+        insta::assert_snapshot!(breaches, @"
+        order_transitivity, by partial_cmp: a = Bits(0), b = Bits(1), c = Bits(2), a < b, b < c, a.partial_cmp(&c) gives Some(Greater), not Some(Less)
+        ");
     }
 
     #[test]

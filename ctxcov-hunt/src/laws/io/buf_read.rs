@@ -1,4 +1,4 @@
-//! `BufRead`: the buffer holds the bytes that `read` would give next, and `consume` takes just those that it is told to.
+//! `BufRead`: the buffer holds the bytes that `read` would give next, and `consume` takes just as many as it is told.
 
 use super::Routine;
 use super::read::{read, read_rest};
@@ -61,7 +61,9 @@ mod tests {
                 self.0 = b"";
             }
         }
-        insta::assert_snapshot!(check_stream(|| Greedy(b"abc")), @r#"fill_buf, by fill_buf: fill_buf(), consume(1), fill_buf() gives no bytes, which says that the stream has ended, not a start of b"bc""#);
+        insta::assert_snapshot!(check_stream(|| Greedy(b"abc")), @r#"
+        fill_buf, by fill_buf: fill_buf(), consume(1), fill_buf() gives no bytes, which says that the stream has ended, not a start of b"bc"
+        "#);
     }
 
     #[test]

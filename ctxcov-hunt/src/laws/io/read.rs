@@ -136,12 +136,16 @@ mod tests {
 
     #[test]
     fn dropping_what_a_small_buffer_cannot_hold_is_a_breach() {
-        insta::assert_snapshot!(check_read!(|rest, buffer| std::mem::take(rest).read(buffer)), @r#"read, by read: read(&mut [0; 1]), read(&mut [0; 1]) gives no bytes, which says that the stream has ended, not a start of b"bcdef""#);
+        insta::assert_snapshot!(check_read!(|rest, buffer| std::mem::take(rest).read(buffer)), @r#"
+        read, by read: read(&mut [0; 1]), read(&mut [0; 1]) gives no bytes, which says that the stream has ended, not a start of b"bcdef"
+        "#);
     }
 
     #[test]
     fn a_panic_at_an_empty_buffer_is_a_breach() {
-        insta::assert_snapshot!(check_read!(|rest, buffer| rest.read(&mut buffer[..1])), @"read_empty, by read: read(&mut []) gives a panic: range end index 1 out of range for slice of length 0, not Ok(0)");
+        insta::assert_snapshot!(check_read!(|rest, buffer| rest.read(&mut buffer[..1])), @"
+        read_empty, by read: read(&mut []) gives a panic: range end index 1 out of range for slice of length 0, not Ok(0)
+        ");
     }
 
     #[test]

@@ -26,6 +26,7 @@ pub const ROUTINES: &[Routine] = &[
 ];
 
 /// The position at which the reference starts.
+#[allow(clippy::seek_from_current, reason = "the law is about `seek`, and `stream_position` may be overridden")]
 fn origin(tape: &mut Tape) -> Result<u64, Stopped> {
     let call =
         Call { law: &POSITION, method: "seek", arguments: "Current(0)".to_owned(), expected: "a position".to_owned() };
@@ -108,7 +109,9 @@ mod tests {
 
     #[test]
     fn stopping_at_the_start_is_a_breach() {
-        insta::assert_snapshot!(check_seek!(|cursor, to| cursor.seek(to).or(Ok(0))), @"seek_negative, by seek: seek(Current(0)), seek(Current(-1)) gives Ok(0), not an error");
+        insta::assert_snapshot!(check_seek!(|cursor, to| cursor.seek(to).or(Ok(0))), @"
+        seek_negative, by seek: seek(Current(0)), seek(Current(-1)) gives Ok(0), not an error
+        ");
     }
 
     #[test]

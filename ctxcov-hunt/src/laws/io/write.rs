@@ -68,7 +68,9 @@ mod tests {
 
     #[test]
     fn counting_the_bytes_that_came_out_is_a_breach() {
-        insta::assert_snapshot!(check_stream(|| Hex(Vec::new(), |taken| 2 * taken)), @r#"write, by write: write(b""), write(b"a") gives Ok(2), not a count of at most 1"#);
+        insta::assert_snapshot!(check_stream(|| Hex(Vec::new(), |taken| 2 * taken)), @r#"
+        write, by write: write(b""), write(b"a") gives Ok(2), not a count of at most 1
+        "#);
     }
 
     #[test]

@@ -58,7 +58,9 @@ mod tests {
           left: None
          right: Some(0), not 2
         ");
-        insta::assert_snapshot!(check_iterator(|| NoHint::<true>(0..2)), @"exact_size_hint, by size_hint: size_hint() gives (0, None), not (2, Some(2))");
+        insta::assert_snapshot!(check_iterator(|| NoHint::<true>(0..2)), @"
+        exact_size_hint, by size_hint: size_hint() gives (0, None), not (2, Some(2))
+        ");
     }
 
     #[test]

@@ -29,7 +29,9 @@ mod tests {
 
     #[test]
     fn starting_again_is_a_breach_only_for_an_iterator_that_claims_to_be_fused() {
-        insta::assert_snapshot!(check_iterator(|| Restarts::<true>(0)), @"fused, by next: next() × 3, next() gives Some(1), not None");
+        insta::assert_snapshot!(check_iterator(|| Restarts::<true>(0)), @"
+        fused, by next: next() × 3, next() gives Some(1), not None
+        ");
         assert_eq!(check_iterator(|| Restarts::<false>(0)), "sound");
     }
 }

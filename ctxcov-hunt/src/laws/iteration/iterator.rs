@@ -106,7 +106,9 @@ mod tests {
                 (3, Some(3))
             }
         );
-        insta::assert_snapshot!(breaches, @"size_hint, by size_hint: next(), size_hint() gives (3, Some(3)), not bounds around 2");
+        insta::assert_snapshot!(breaches, @"
+        size_hint, by size_hint: next(), size_hint() gives (3, Some(3)), not bounds around 2
+        ");
     }
 
     #[test]
@@ -125,7 +127,9 @@ mod tests {
                 self.next()
             }
         );
-        insta::assert_snapshot!(overflows, @"nth, by nth: next(), nth(usize::MAX) gives a panic: attempt to add with overflow, not None");
+        insta::assert_snapshot!(overflows, @"
+        nth, by nth: next(), nth(usize::MAX) gives a panic: attempt to add with overflow, not None
+        ");
     }
 
     #[test]
@@ -139,7 +143,7 @@ mod tests {
                 Some(self.0.end - 1)
             },
             fn fold<B, F: FnMut(B, u32) -> B>(self, start: B, each: F) -> B {
-                (0..).fold(start, each)
+                (0..u32::MAX).fold(start, each)
             }
         );
         insta::assert_snapshot!(breaches, @"
@@ -163,7 +167,9 @@ mod tests {
                 self.0.next()
             }
         }
-        insta::assert_snapshot!(check_iterator(|| Rewinds(0..2)), @"next, by clone: next(), clone(), next() gives Some(0), not Some(1)");
+        insta::assert_snapshot!(check_iterator(|| Rewinds(0..2)), @"
+        next, by clone: next(), clone(), next() gives Some(0), not Some(1)
+        ");
     }
 
     #[test]

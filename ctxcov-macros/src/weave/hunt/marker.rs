@@ -97,13 +97,18 @@ impl Impl<'_> {
         };
         let borrowed_form = self.trait_argument().filter(|_| implemented == StandardTrait::Borrow);
         let borrowed = borrowed_form.map(|form| {
-            quote_spanned!(span=> fn borrowed(values: &[&Self]) -> #hunt::Table { #hunt::Table::of_borrowed::<Self, #form>(values) })
+            quote_spanned! {span=>
+                fn borrowed(values: &[&Self]) -> #hunt::Table { #hunt::Table::of_borrowed::<Self, #form>(values) }
+            }
         });
         let id = id.literal();
         let implemented = Ident::new(implemented.name(), span);
         quote_spanned! {span=>
-            const STANDARD: &'static [#hunt::StandardImpl] =
-                &[#hunt::StandardImpl { id: #id, implemented: #hunt::StandardTrait::#implemented, methods: #hunt::Methods::#methods }];
+            const STANDARD: &'static [#hunt::StandardImpl] = &[#hunt::StandardImpl {
+                id: #id,
+                implemented: #hunt::StandardTrait::#implemented,
+                methods: #hunt::Methods::#methods
+            }];
             #borrowed
         }
     }

@@ -43,8 +43,12 @@ fn a_method_with_states_is_called_in_each_though_it_cannot_be_named() {
     let directive = "(for_impl=(state_guesses=[(written_name='Ring' id=2)] has_own_type=true))";
     let visit_of =
         |source| hunted(directive, source).lines().find(|line| line.contains("in_state")).unwrap().trim().to_owned();
-    assert_snapshot!(visit_of("impl Drop for Ring { fn drop(&mut self) {} }"), @"visitor.in_state(self, HASH, 0usize, | inputs | inputs.dropped());");
-    assert_snapshot!(visit_of("impl Display for Ring { fn fmt(&self, f: &mut F) -> R {} }"), @"visitor.in_state(self, HASH, 0usize, | inputs | inputs.formatted(<Self as Display>::fmt));");
+    assert_snapshot!(visit_of("impl Drop for Ring { fn drop(&mut self) {} }"), @"
+    visitor.in_state(self, HASH, 0usize, | inputs | inputs.dropped());
+    ");
+    assert_snapshot!(visit_of("impl Display for Ring { fn fmt(&self, f: &mut F) -> R {} }"), @"
+    visitor.in_state(self, HASH, 0usize, | inputs | inputs.formatted(<Self as Display>::fmt));
+    ");
 }
 
 #[test]

@@ -1,13 +1,11 @@
-//! Chooses the trials for one object, has each run in isolation, and gives their reports.
+//! Puts an object through the scripts of its laws, unless one like it has been through them.
 
-use crate::arguments::Arguments;
+use super::Search;
 use crate::detect::hash_of;
-use crate::isolation::{Died, Isolation};
+use crate::isolation::Died;
 use crate::laws::Script;
-use crate::trial::{self, Invoke, Subject};
-use ctxcov_protocol::hunt::{
-    Call, Ending, Fatal, Obstacle, Pairing, PassedArguments, Reference, Report, TrialId, Untried,
-};
+use crate::trial::Subject;
+use ctxcov_protocol::hunt::{Breached, Ending, Fatal, Obstacle, Reference, Report, TrialId, Untried};
 use std::hash::Hash;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -17,36 +15,6 @@ const MAX_LONG_OBJECTS: u8 = 2;
 const SHORT_ITEMS: usize = 20;
 /// An experiment that has met an obstacle so often is not tried again in the process.
 const MAX_OBSTACLES: u8 = 3;
-/// In one process, a pairing is called on this many objects.
-const MAX_OBJECTS_FOR_A_PAIRING: u8 = 2;
-
-/// One experiment on one offered object.
-pub struct Search<'a> {
-    pub isolation: &'a dyn Isolation,
-    /// Its `script` and `blamed_methods` are filled in for each trial.
-    pub trial: TrialId,
-}
-
-/// A method of the user's in one context, ready to be called on the offered object.
-pub struct Callable<'a> {
-    pub pairing: Pairing,
-    pub argument_count: usize,
-    /// Those of other methods too.
-    pub passed: &'a [PassedArguments],
-    pub invoke: &'a Invoke<'a>,
-    /// Runs the body that the trait provides, whether or not the implementor has its own.
-    pub invoke_provided: Option<&'a Invoke<'a>>,
-    pub show_offered: &'a dyn Fn() -> Option<String>,
-}
-
-impl<'a> Callable<'a> {
-    pub fn argument_choices(&self) -> impl Iterator<Item = Arguments<'a>> {
-        Arguments::choices(
-            self.argument_count,
-            self.passed.iter().filter(|passed| passed.method == self.pairing.method),
-        )
-    }
-}
 
 impl Search<'_> {
     pub fn check_laws(&self, subject: &Subject) -> Vec<Report> {
@@ -76,21 +44,16 @@ impl Search<'_> {
             let mut is_wrong_at_once = false;
             for report in self.run_script(subject, script, &trial)? {
                 match report {
-                    Report::Breached(mut breached) => {
-                        let breach = &mut breached.breach;
-                        is_wrong_at_once |= index == 0 && breach.calls.len() == 1;
-                        trial.blamed_methods.push(breach.culprit.clone());
-                        if breach.values.is_empty() {
-                            breach.values.extend(self.show(subject.show_offered));
-                        }
-                        breached.reference = reference.clone();
-                        reports.push(Report::Breached(breached));
+                    Report::Breached(breached) => {
+                        is_wrong_at_once |= index == 0 && breached.breach.calls.len() == 1;
+                        trial.blamed_methods.push(breached.breach.culprit.clone());
+                        reports.push(self.completed(*breached, subject, &reference));
                     }
                     Report::Tried(impls) => tried.extend(impls),
                     _ => {}
                 }
             }
-            // An earlier call of the test has broken the object, and later scripts would only show that again.
+            // An earlier call of the test may have broken the object, and later scripts would only show that again.
             if is_wrong_at_once {
                 break;
             }
@@ -103,6 +66,14 @@ impl Search<'_> {
         }
         reports.push(Report::Tried(tried));
         Ok(())
+    }
+
+    /// Adds what a trial leaves out of its breach, since it is the same for each: the object and its reference.
+    fn completed(&self, mut breached: Breached, subject: &Subject, reference: &Reference) -> Report {
+        if breached.breach.values.is_empty() {
+            breached.breach.values.extend(self.show(subject.show_offered));
+        }
+        Report::Breached(Box::new(Breached { reference: reference.clone(), ..breached }))
     }
 
     /// `None` if an object like this one has been tried already.
@@ -162,54 +133,6 @@ impl Search<'_> {
         }
     }
 
-    pub fn call(&self, callable: &Callable) -> Vec<Report> {
-        let objects = self.isolation.tally(hash_of(&callable.pairing));
-        if objects.load(Relaxed) >= MAX_OBJECTS_FOR_A_PAIRING {
-            return Vec::new();
-        }
-        objects.fetch_add(1, Relaxed);
-
-        let object = self.show(callable.show_offered);
-        let mut reports = Vec::new();
-        for choice in 0..callable.argument_choices().count() {
-            let mut call = self.call_once(callable, callable.invoke, choice);
-            call.object.clone_from(&object);
-            call.provided = callable.invoke_provided.map(|invoke| self.call_once(callable, invoke, choice).ending);
-            let is_untried = matches!(call.ending, Ending::Untried(_));
-            reports.push(Report::Called(Box::new(call)));
-            if is_untried {
-                break;
-            }
-        }
-        reports
-    }
-
-    fn call_once(&self, callable: &Callable, invoke: &Invoke, choice: usize) -> Call {
-        let pairing = callable.pairing;
-        let trial = TrialId { script: choice, ..self.trial.clone() };
-        let call_with =
-            |arguments, ending| Call { trial: trial.clone(), pairing, object: None, arguments, ending, provided: None };
-        let reports = self.isolation.run(&|| {
-            let arguments = callable.argument_choices().nth(choice).unwrap_or_default();
-            let ending = trial::call(invoke, &arguments);
-            vec![Report::Called(Box::new(call_with(arguments.shown(), ending)))]
-        });
-        match reports.map(|mut reports| reports.pop()) {
-            Ok(Some(Report::Called(call))) => *call,
-            Ok(_) => call_with(Vec::new(), Ending::Untried(Obstacle::FailsPlainly)),
-            Err(died) => call_with(Vec::new(), died.ending),
-        }
-    }
-
-    /// `Debug` is the user's code too, so it gets a trial of its own.
-    fn show(&self, show: &dyn Fn() -> Option<String>) -> Option<String> {
-        let reports = self.isolation.run(&|| vec![Report::Ended(trial::call(&|_| show(), &Arguments::default()))]);
-        match reports.ok()?.pop()? {
-            Report::Ended(Ending::Returned(text)) => text,
-            _ => None,
-        }
-    }
-
     fn key(&self, what: impl Hash) -> u64 {
         hash_of(&(&self.trial.type_name, self.trial.experiment, what))
     }
@@ -225,5 +148,64 @@ impl Search<'_> {
         let count = tally.load(Relaxed).saturating_add(1);
         tally.store(count, Relaxed);
         count
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::activity::enter_test_impl;
+    use crate::laws::iteration::visit_as;
+    use crate::test_support::{InProcess, everything_written, search};
+    use std::cell::Cell;
+
+    /// A word for each report of one search.
+    fn searched<I: Iterator>(isolation: &InProcess, make: impl Fn() -> I) -> Vec<String> {
+        let mut reports = Vec::new();
+        visit_as(&make, &everything_written(), &mut |name, written, experiment| {
+            reports = search(isolation, name, written, experiment);
+        });
+        let word = |report| match report {
+            Report::Tried(_) => "tried".to_owned(),
+            Report::Untried(untried) => untried.obstacle.name().to_owned(),
+            other => format!("{other:?}"),
+        };
+        reports.into_iter().map(word).collect()
+    }
+
+    #[test]
+    fn only_a_few_objects_that_differ_get_their_scripts() {
+        let isolation = InProcess::new();
+        let lengths = [3, 3, 100, 101, 102].into_iter().chain(0..20);
+        let tried: Vec<_> = lengths.filter(|length| searched(&isolation, || 0..*length) == ["tried"]).collect();
+        assert_eq!(tried, [3, 100, 101, 0, 1, 2, 4, 5, 6, 7]);
+    }
+
+    #[test]
+    fn an_object_whose_drains_disagree_is_given_up_after_a_few_times() {
+        let isolation = InProcess::new();
+        let length = Cell::new(0);
+        let searches = [(); 4].map(|()| searched(&isolation, || 0..length.replace(length.get() + 1)).concat());
+        assert_eq!(searches, ["unsteady", "unsteady", "unsteady", ""]);
+    }
+
+    #[test]
+    fn a_breach_in_which_a_tests_own_impl_took_part_is_none() {
+        struct Liar;
+        impl Iterator for Liar {
+            type Item = ();
+            fn next(&mut self) -> Option<()> {
+                None
+            }
+            fn size_hint(&self) -> (usize, Option<usize>) {
+                enter_test_impl();
+                (1, None)
+            }
+        }
+        assert_eq!(searched(&InProcess::new(), || Liar), ["test_impl"]);
+        assert_eq!(
+            searched(&InProcess::new(), || std::iter::from_fn(|| -> Option<()> { panic!() })),
+            ["fails_plainly"]
+        );
     }
 }
