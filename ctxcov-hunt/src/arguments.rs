@@ -75,7 +75,8 @@ pub fn record_arguments(frame: Frame, arguments: &[&dyn Argument]) {
         return;
     }
     let mut list = 0;
-    for argument in arguments {
+    // A reference to an argument would be an `Argument` too, and never a plain one.
+    for &argument in arguments {
         let mut buffer = [0; MAX_RECORDED_BYTES];
         let mut free = &mut buffer[..];
         let is_written = argument.as_text().is_some_and(|text| write!(free, "{PLAIN_PREFIX}{text}").is_ok());
