@@ -48,10 +48,22 @@ optional! {
 
     pub fn clone<T>(value: &T) -> T where [T: Clone] { value.clone() }
 
+    pub fn as_same_type<T: ?Sized, U: ?Sized>(value: &U) -> &T where [U: Same<T>] { value.as_same() }
+
     /// A type that is not `Unpin` may be pinned, and so must stay where it is.
     fn bitwise_copy<T>(object: &T) -> T where [T: Unpin] {
         // SAFETY: only a trial calls this, and its process ends without using or dropping the original again.
         unsafe { std::ptr::read(object) }
+    }
+}
+
+trait Same<T: ?Sized> {
+    fn as_same(&self) -> &T;
+}
+
+impl<T: ?Sized> Same<T> for T {
+    fn as_same(&self) -> &T {
+        self
     }
 }
 

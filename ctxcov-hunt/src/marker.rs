@@ -23,6 +23,11 @@ pub trait Marker<const NUMBER: usize> {
     }
 }
 
+/// Goes beside an impl of `PartialEq<Other>` or `PartialOrd<Other>`. `TRAIT` is the number of its [`StandardTrait`].
+pub trait MixedMarker<Other: ?Sized, const TRAIT: u8> {
+    const STANDARD: &'static [StandardImpl];
+}
+
 #[derive(Clone, Copy)]
 pub struct StandardImpl {
     pub id: u64,
@@ -58,6 +63,18 @@ impl<T: ?Sized + Marker<NUMBER>, const NUMBER: usize> Lookup<NUMBER> for T {
         Some(Found { standard: T::STANDARD, visit: unless_too_deep(T::visit), borrowed: T::borrowed });
 }
 
+trait MixedLookup<Other: ?Sized, const TRAIT: u8> {
+    const FOUND: &'static [StandardImpl];
+}
+
+impl<T: ?Sized, Other: ?Sized, const TRAIT: u8> MixedLookup<Other, TRAIT> for T {
+    default const FOUND: &'static [StandardImpl] = &[];
+}
+
+impl<T: ?Sized + MixedMarker<Other, TRAIT>, Other: ?Sized, const TRAIT: u8> MixedLookup<Other, TRAIT> for T {
+    const FOUND: &'static [StandardImpl] = T::STANDARD;
+}
+
 /// The markers of a type.
 pub struct Markers<T: ?Sized>(pub [Option<Found<T>>; MARKER_NUMBERS]);
 
@@ -70,7 +87,8 @@ impl<T: ?Sized> Markers<T> {
         Self(look_up!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31));
 
     pub const WRITTEN: Written = {
-        let mut impls = [[].as_slice(); MARKER_NUMBERS];
+        // `impl<T, U> PartialEq<List<U>> for List<T>` also compares a list with its own type.
+        let Written(mut impls) = Written::one_way::<T, T>();
         let mut number = 0;
         while number < MARKER_NUMBERS {
             if let Some(found) = &Self::ALL.0[number] {
@@ -84,16 +102,38 @@ impl<T: ?Sized> Markers<T> {
 
 /// The impls of standard traits that the workspace has written for a type. Derived impls are not among them.
 #[derive(Clone, Copy)]
-pub struct Written(pub [&'static [StandardImpl]; MARKER_NUMBERS]);
+pub struct Written(pub [&'static [StandardImpl]; SLOTS]);
+
+/// One for each number of a [`Marker`], and then one for each trait of a [`MixedMarker`].
+const SLOTS: usize = MARKER_NUMBERS + 2;
 
 impl Written {
+    pub const NONE: Self = Self([&[]; SLOTS]);
+
+    /// The impls that compare a `T` on the left with a `U` on the right.
+    pub const fn one_way<T: ?Sized, U: ?Sized>() -> Self {
+        let mut written = Self::NONE;
+        written.0[MARKER_NUMBERS] = <T as MixedLookup<U, { StandardTrait::PartialEq as u8 }>>::FOUND;
+        written.0[MARKER_NUMBERS + 1] = <T as MixedLookup<U, { StandardTrait::PartialOrd as u8 }>>::FOUND;
+        written
+    }
+
+    /// The impls with `Other` on the left come first. They tend to be written as an afterthought, and so to be wrong.
+    pub const fn both_ways<Own: ?Sized, Other: ?Sized>() -> Self {
+        let Self([.., reversed_eq, reversed_order]) = Self::one_way::<Other, Own>();
+        let mut written = Self::one_way::<Own, Other>();
+        written.0[0] = reversed_eq;
+        written.0[1] = reversed_order;
+        written
+    }
+
     fn all(&self) -> impl Iterator<Item = &StandardImpl> {
         self.0.iter().copied().flatten()
     }
 
     pub const fn has_any(&self, traits: &[StandardTrait]) -> bool {
         let mut index = 0;
-        while index < MARKER_NUMBERS * traits.len() {
+        while index < SLOTS * traits.len() {
             if let [standard] = self.0[index / traits.len()]
                 && standard.implemented as u8 == traits[index % traits.len()] as u8
             {
@@ -136,6 +176,24 @@ mod tests {
             &[StandardImpl { id: 7, implemented: Hash, methods: Methods::Unknown }];
     }
 
+    const EQ: u8 = StandardTrait::PartialEq as u8;
+
+    const fn equality(id: u64) -> StandardImpl {
+        StandardImpl { id, implemented: StandardTrait::PartialEq, methods: Methods::Unknown }
+    }
+
+    impl<T, U> MixedMarker<Wrapper<U>, EQ> for Wrapper<T> {
+        const STANDARD: &'static [StandardImpl] = &[equality(1)];
+    }
+
+    impl<T> MixedMarker<str, EQ> for Wrapper<T> {
+        const STANDARD: &'static [StandardImpl] = &[equality(2)];
+    }
+
+    impl<T> MixedMarker<Wrapper<T>, EQ> for str {
+        const STANDARD: &'static [StandardImpl] = &[equality(3)];
+    }
+
     fn ids<T>() -> Vec<u64> {
         Markers::<T>::WRITTEN.ids(&[Iterator, Hash]).map(|id| id.0).collect()
     }
@@ -145,6 +203,14 @@ mod tests {
         assert_eq!(ids::<Wrapper<u8>>(), [6, 7]);
         assert_eq!(ids::<Wrapper<String>>(), [6]);
         assert_eq!(ids::<u8>(), []);
+    }
+
+    #[test]
+    fn a_comparison_with_another_type_is_found_from_both_and_counts_for_one_type_if_they_may_be_the_same() {
+        let ids = |written: Written| written.ids(&[StandardTrait::PartialEq]).map(|id| id.0).collect::<Vec<_>>();
+        assert_eq!(ids(Markers::<Wrapper<u8>>::WRITTEN), [1]);
+        assert_eq!(ids(Written::one_way::<Wrapper<u8>, str>()), [2]);
+        assert_eq!(ids(Written::both_ways::<Wrapper<u8>, str>()), [3, 2]);
     }
 
     #[test]

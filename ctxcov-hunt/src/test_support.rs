@@ -38,7 +38,7 @@ pub fn everything_written() -> Written {
         implemented: *implemented,
         methods: Methods::Unknown,
     });
-    let mut written = Written(Default::default());
+    let mut written = Written::NONE;
     written.0[0] = Vec::from_iter(impls).leak();
     written
 }
@@ -62,9 +62,13 @@ pub fn check_stream<S>(make: impl Fn() -> S) -> String {
 }
 
 pub fn check_values<T>(values: &[T]) -> String {
+    check_with(|log| laws::comparison::judge_values(&Vec::from_iter(values), log))
+}
+
+pub fn check_with(judge: impl FnOnce(&mut Log)) -> String {
     let written = everything_written();
     let mut log = Log::new(&written, &[]);
-    laws::comparison::judge_values(&Vec::from_iter(values), &mut log);
+    judge(&mut log);
     summary(log.breaches.iter().map(describe).collect(), !log.tried.is_empty())
 }
 

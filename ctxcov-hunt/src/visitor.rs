@@ -109,19 +109,27 @@ impl<'a> Visitor<'a> {
 
     /// The laws of the offered object itself. `other` is the value that the test compares it with.
     pub(crate) fn object<T: ?Sized>(&mut self, object: &T, other: Option<&T>) {
-        let mut check = |type_name: &'static str, written: &Written, experiment: &dyn Experiment| {
-            self.check_laws(&Subject {
-                type_name,
-                written,
-                experiment,
-                show_offered: &|| detect::shown(object),
-                source: None,
-            });
-        };
+        let show_offered = &|| detect::shown(object);
+        let mut check = self.checker(show_offered);
         laws::visit_taken(object, &mut check);
         laws::comparison::visit(object, other, &mut |experiment| {
             check(type_name::<T>(), &Markers::<T>::WRITTEN, experiment)
         });
+    }
+
+    /// The laws of comparing a value of the workspace's type with one of another type.
+    pub(crate) fn mixed_pair<T: ?Sized, U: ?Sized>(&mut self, own: &T, other: &U) {
+        laws::comparison::mixed::visit(own, other, &mut self.checker(&|| detect::shown(own)));
+    }
+
+    /// Checks each experiment that it is given on the offered object.
+    fn checker(
+        &mut self,
+        show_offered: &dyn Fn() -> Option<String>,
+    ) -> impl FnMut(&'static str, &Written, &dyn Experiment) {
+        move |type_name, written, experiment| {
+            self.check_laws(&Subject { type_name, written, experiment, show_offered, source: None });
+        }
     }
 
     fn check_laws(&mut self, subject: &Subject) {

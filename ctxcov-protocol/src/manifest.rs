@@ -160,6 +160,8 @@ message! {
         /// The trait as it is written, with its arguments.
         pub written_trait: String,
         pub owner: String,
+        /// The workspace's type whose laws it is part of: `Name` for `impl PartialEq<Name> for str`.
+        pub subject: String,
         pub owner_place: Place,
         pub place: Place,
         /// Whether it has the code by which `hunt` finds it.

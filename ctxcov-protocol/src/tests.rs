@@ -90,6 +90,7 @@ fn every_kind_of_record_survives_a_manifest() {
             implemented: crate::standard_traits::StandardTrait::Borrow,
             written_trait: "Borrow<[u8]>".into(),
             owner: "Name".into(),
+            subject: "Name".into(),
             owner_place: place(),
             place: place(),
             has_marker: true,

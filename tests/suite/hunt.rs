@@ -88,6 +88,31 @@ fn the_full_ring_of_the_example_shows_its_wrong_result() {
 }
 
 #[test]
+fn a_flipped_comparison_with_other_types_is_one_finding_in_the_impl_that_flips_it() {
+    let project = Project::library(
+        r#"use std::cmp::Ordering;
+        #[derive(Clone, Debug)]
+        pub struct Name(pub String);
+        macro_rules! compare_with { ($($text:ty),*) => {$(
+            impl PartialEq<$text> for Name { fn eq(&self, text: &$text) -> bool { self.0[..] == text[..] } }
+            impl PartialEq<Name> for $text { fn eq(&self, name: &Name) -> bool { name == self } }
+            impl PartialOrd<$text> for Name {
+                fn partial_cmp(&self, text: &$text) -> Option<Ordering> { self.0[..].partial_cmp(&text[..]) }
+            }
+            impl PartialOrd<Name> for $text {
+                fn partial_cmp(&self, name: &Name) -> Option<Ordering> { name.partial_cmp(self) }
+            }
+        )*}}
+        compare_with!(str, String);
+        #[test] fn equals() { assert!(Name("a".into()) == *"a" && Name("b".into()) == *"b" && Name("".into()) == String::new()); }"#,
+    );
+    let hunt = project.run("hunt --lib");
+    assert_eq!(listed(&hunt, "/findings", &["function", "calls/0"]), ["Name::partial_cmp: b.partial_cmp(&a)"]);
+    assert_eq!(hunt.at("/findings/0/line"), 11);
+    hunt.assert_says("Tried 8 of 8 impls");
+}
+
+#[test]
 fn a_call_in_a_gap_gets_the_arguments_that_a_test_passed_elsewhere() {
     let project = Project::library(
         r#"pub trait Table {

@@ -10,6 +10,8 @@ pub struct StandardImpl {
     /// As they are written, such as `Borrow<str>` and `Name<'a>`.
     pub implemented: String,
     pub owner: String,
+    /// The workspace's type whose laws it is part of: `Name` for `impl PartialEq<Name> for str`.
+    pub subject: String,
     /// The whole impl, which may be in a macro's definition.
     pub place: Place,
     /// Where its type is named. For an impl that a macro writes, that may be in the macro's call.

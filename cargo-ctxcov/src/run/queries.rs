@@ -64,7 +64,7 @@ impl Function {
 impl StandardImpl {
     /// `Iter` for `&'a map::Iter<T>`.
     pub fn type_name(&self) -> &str {
-        let path = self.owner.split('<').next().unwrap_or_default();
+        let path = self.subject.split('<').next().unwrap_or_default();
         path.rsplit([':', ' ', '&']).next().unwrap_or(path)
     }
 }

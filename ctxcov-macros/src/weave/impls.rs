@@ -38,6 +38,7 @@ pub fn weave(expansion: &mut Expansion, directive: &Directive, mut item: Item) -
     });
     if let Some(hunted) = &hunted {
         container.standard_impl = record_standard_impl(expansion, hunted, &container);
+        container.own_side = hunted.own_side();
         container.trait_visitor = hunted.trait_visitor_path();
     }
     let scope = Scope {
@@ -62,8 +63,8 @@ pub fn weave(expansion: &mut Expansion, directive: &Directive, mut item: Item) -
     let woven = members.weave(expansion, &scope);
     item.set_body(quote!(#woven #hidden_methods));
     let mark = expansion.build.only_marks.then(|| quote!(#[doc = #MARK]));
-    let marker = hunted.and_then(|hunted| hunted.marker(expansion, &scope.container));
-    quote!(#mark #item #read_state_impl #marker)
+    let markers = hunted.map(|hunted| hunted.markers(expansion, &scope.container));
+    quote!(#mark #item #read_state_impl #markers)
 }
 
 /// `None` unless the impl is of a trait whose laws `hunt` checks.
@@ -77,9 +78,11 @@ fn record_standard_impl(
     let written_trait = container.implemented_trait.clone()?;
     let owner = container.owner.clone()?;
     let owner_place = container.owner_place.clone()?;
-    let id = unique_impl_id((&place, &owner_place, &owner, implemented));
-    let has_marker = hunted.can_have_marker();
-    let record = manifest::StandardImpl { id, implemented, written_trait, owner, owner_place, place, has_marker };
+    let id = unique_impl_id((&place, &owner_place, &owner, &written_trait));
+    let subject = hunted.subject();
+    let has_marker = hunted.has_standard_marker();
+    let record =
+        manifest::StandardImpl { id, implemented, written_trait, owner, subject, owner_place, place, has_marker };
     expansion.records.push(Record::StandardImpl(record));
     Some((id, implemented))
 }

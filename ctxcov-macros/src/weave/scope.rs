@@ -9,6 +9,7 @@
 //! ```
 
 use super::emit::{IdLiteral, macro_crate, runtime};
+use super::hunt::OwnSide;
 use crate::annotation::{Annotations, ContextFunction};
 use ctxcov_protocol::annotation::SkippedPairing;
 use ctxcov_protocol::ids::{ClaimId, ImplId, ItemId};
@@ -40,6 +41,8 @@ pub struct Container {
     pub is_skipped: bool,
     /// Set for an impl of a trait whose laws `hunt` checks.
     pub standard_impl: Option<(ImplId, StandardTrait)>,
+    /// Set if that impl compares with another type.
+    pub own_side: Option<OwnSide>,
     /// For an impl of a trait that has provided methods, the path of the hidden method that lists them for `hunt`.
     pub trait_visitor: Option<String>,
     /// Whether the method is written by a macro that the impl or trait calls.

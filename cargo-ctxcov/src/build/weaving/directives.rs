@@ -77,7 +77,7 @@ impl DirectiveWriter<'_> {
             has_own_trait: implemented
                 .and_then(Name::known)
                 .is_some_and(|name| self.own_names.is_namesake_of_standard_trait(name)),
-            has_own_type: self.features.hunt && self.own_names.is_type_of_own_package(id),
+            has_own_type: self.own_names.is_type_of_own_package(id),
         }
     }
 

@@ -64,6 +64,7 @@ fn add_impls(compiled: &Compiled, builder: &mut RunBuilder, catalog: &mut Catalo
         impls.push(StandardImpl {
             implemented: record.written_trait.clone(),
             owner: record.owner.clone(),
+            subject: record.subject.clone(),
             place,
             type_place,
         });

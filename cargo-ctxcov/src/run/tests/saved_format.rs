@@ -42,6 +42,7 @@ fn run_with_every_field_and_variant() -> Run {
         standard_impls: vec![StandardImpl {
             implemented: "Hash".into(),
             owner: "owner".into(),
+            subject: "subject".into(),
             place: PLACE,
             type_place: PLACE,
         }],

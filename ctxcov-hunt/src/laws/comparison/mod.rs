@@ -6,6 +6,7 @@ mod eq;
 mod hash;
 mod judge;
 mod kept;
+pub mod mixed;
 mod ord;
 mod partial_eq;
 mod partial_ord;

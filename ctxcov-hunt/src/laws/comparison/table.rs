@@ -1,5 +1,6 @@
-//! How some values of one type compare, as plain data.
+//! How some values compare, as plain data.
 
+use super::mixed::Directions;
 use crate::{detect, guarded};
 use std::any::type_name;
 use std::borrow::Borrow;
@@ -38,9 +39,9 @@ pub struct Pair {
 optional! {
     fn if_eq<T: ?Sized>() -> () where [T: Eq] {}
 
-    fn equality<T: ?Sized>(a: &T, b: &T) -> [bool; 2] where [T: PartialEq] { [a.eq(b), a.ne(b)] }
+    fn equality<T: ?Sized, U: ?Sized>(a: &T, b: &U) -> [bool; 2] where [T: PartialEq<U>] { [a.eq(b), a.ne(b)] }
 
-    fn partial_order<T: ?Sized>(a: &T, b: &T) -> (Option<Ordering>, [bool; 4]) where [T: PartialOrd] {
+    fn partial_order<T: ?Sized, U: ?Sized>(a: &T, b: &U) -> (Option<Ordering>, [bool; 4]) where [T: PartialOrd<U>] {
         (a.partial_cmp(b), [a.lt(b), a.le(b), a.gt(b), a.ge(b)])
     }
 
@@ -72,6 +73,22 @@ impl Table {
         Self::of_comparisons(&values.iter().map(|value| T::borrow(value)).collect::<Vec<_>>())
     }
 
+    /// The values of `T` come first. Two values of one type are not compared, since those impls are another's.
+    pub(super) fn of_two_types<T: ?Sized, U: ?Sized>(own: &[&T], others: &[&U], directions: Directions) -> Self {
+        let count = own.len() + others.len();
+        let uncompared = || Value { pairs: vec![Pair::default(); count], ..Value::default() };
+        let mut values: Vec<_> = std::iter::repeat_with(uncompared).take(count).collect();
+        for (own_index, a) in own.iter().enumerate() {
+            for (other_index, b) in (own.len()..).zip(others) {
+                values[own_index].pairs[other_index] = Pair::of_partial(*a, *b);
+                if directions == Directions::Both {
+                    values[other_index].pairs[own_index] = Pair::of_partial(*b, *a);
+                }
+            }
+        }
+        Self { values, ..Self::default() }
+    }
+
     fn of_comparisons<T: ?Sized>(values: &[&T]) -> Self {
         let mut table = Self { type_name: type_name::<T>(), is_eq: if_eq::<T>().is_some(), values: Vec::new() };
         for a in values {
@@ -92,10 +109,16 @@ impl Table {
 
 impl Pair {
     fn of<T: ?Sized>(a: &T, b: &T) -> Self {
+        let mut pair = Self::of_partial(a, b);
+        unless_it_panics(&mut || pair.cmp = order(a, b));
+        pair
+    }
+
+    /// Only by `PartialEq` and `PartialOrd`.
+    fn of_partial<T: ?Sized, U: ?Sized>(a: &T, b: &U) -> Self {
         let mut pair = Self::default();
         unless_it_panics(&mut || [pair.eq, pair.ne] = equality(a, b).map_or([None; 2], |answers| answers.map(Some)));
         unless_it_panics(&mut || (pair.partial_cmp, pair.operators) = partial_order(a, b).unzip());
-        unless_it_panics(&mut || pair.cmp = order(a, b));
         pair
     }
 }

@@ -13,7 +13,7 @@ use ctxcov_protocol::ids::{ImplId, ItemId};
 use ctxcov_protocol::names::MARKER_NUMBERS;
 use ctxcov_protocol::standard_traits::StandardTrait;
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use std::cell::RefCell;
 use std::collections::HashMap;
 use syn::{GenericArgument, GenericParam, ItemImpl, Path, PathArguments, PathSegment};
@@ -27,6 +27,13 @@ pub struct Impl<'a> {
     pub own_trait: Option<ItemId>,
 }
 
+/// For an impl of `PartialEq<Other>` or `PartialOrd<Other>`, the side that has the workspace's type.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum OwnSide {
+    Left,
+    Right,
+}
+
 impl Impl<'_> {
     /// The trait is known only by its name. If that is another crate's namesake, the type just has no such laws.
     pub fn standard_trait(&self) -> Option<StandardTrait> {
@@ -36,10 +43,29 @@ impl Impl<'_> {
         };
         let is_namesake =
             self.directive.for_impl.has_own_trait || self.method_names.as_ref().is_some_and(lacks_its_method);
-        // `PartialEq<str>` compares with another type, and the laws here are for one.
+        let is_generic =
+            matches!(implemented, StandardTrait::Borrow | StandardTrait::PartialEq | StandardTrait::PartialOrd);
+        (!is_namesake && (is_generic || self.trait_argument().is_none())).then_some(implemented)
+    }
+
+    /// The `str` of `PartialEq<str>`. `None` unless the impl compares with a type that is not spelled as its own.
+    fn compared_type(&self) -> Option<&GenericArgument> {
+        let is_comparison = self.standard_trait()? != StandardTrait::Borrow;
         let is_self = |argument| ["Self".to_owned(), spelling(&self.header.self_ty)].contains(&spelling(argument));
-        let is_for_other_type = implemented != StandardTrait::Borrow && !self.trait_argument().is_none_or(is_self);
-        (!is_namesake && !is_for_other_type).then_some(implemented)
+        self.trait_argument().filter(|argument| is_comparison && !is_self(*argument))
+    }
+
+    /// `None` unless the impl compares with another type.
+    pub fn own_side(&self) -> Option<OwnSide> {
+        self.compared_type().map(|_| if self.directive.for_impl.has_own_type { OwnSide::Left } else { OwnSide::Right })
+    }
+
+    /// The workspace's type whose laws the impl is part of, as it is written.
+    pub fn subject(&self) -> String {
+        match self.compared_type() {
+            Some(argument) if self.own_side() == Some(OwnSide::Right) => spelling(argument),
+            _ => spelling(&self.header.self_ty),
+        }
     }
 
     /// For a generic trait the path names the impl. Any other is in scope inside its impl, however it was written.
@@ -53,8 +79,13 @@ impl Impl<'_> {
         })
     }
 
-    /// A marker has the impl's parameters and no trait arguments, so each parameter must follow from the type alone.
-    pub fn can_have_marker(&self) -> bool {
+    /// Whether `hunt` can find this impl of a standard trait.
+    pub fn has_standard_marker(&self) -> bool {
+        !self.directive.without_hunt.all && (self.compared_type().is_some() || self.can_have_plain_marker())
+    }
+
+    /// `Marker` takes no trait arguments, so each of the impl's parameters must follow from the type alone.
+    fn can_have_plain_marker(&self) -> bool {
         let is_only_in_trait = |parameter: &GenericParam| {
             let name = parameter_name(parameter).to_string();
             let is_in = |tokens: TokenStream| contains_word(tokens, &name);
@@ -62,18 +93,39 @@ impl Impl<'_> {
         };
         let mut parameters =
             self.header.generics.params.iter().filter(|each| !matches!(each, GenericParam::Lifetime(_)));
-        !self.directive.without_hunt.all && !parameters.any(is_only_in_trait)
+        !parameters.any(is_only_in_trait)
     }
 
-    /// `None` if the impl gives `hunt` nothing to try.
-    pub fn marker(&self, expansion: &Expansion, container: &Container) -> Option<TokenStream> {
-        if !expansion.build.features.hunt || expansion.build.only_marks || !self.can_have_marker() {
-            return None;
+    pub fn markers(&self, expansion: &Expansion, container: &Container) -> TokenStream {
+        if !expansion.build.features.hunt || expansion.build.only_marks || self.directive.without_hunt.all {
+            return TokenStream::new();
         }
         let span = hygienic(self.header.impl_token.span);
-        let standard = container.standard_impl.map(|(id, implemented)| self.standard_members(id, implemented, span));
+        let plain = self.plain_marker(expansion, container, span);
+        let mixed = self.mixed_marker(container, span);
+        quote!(#plain #mixed)
+    }
+
+    /// `None` unless the impl compares with another type.
+    fn mixed_marker(&self, container: &Container, span: Span) -> Option<TokenStream> {
+        let compared_type = self.compared_type()?;
+        let (id, implemented) = container.standard_impl?;
+        let standard = self.standard_members(id, implemented, span);
+        let hunt = hunt_crate(span);
+        let self_type = &self.header.self_ty;
+        let number = implemented as u8;
+        let (parameters, _, bounds) = self.header.generics.split_for_impl();
+        Some(quote_spanned! {span=>
+            impl #parameters #hunt::MixedMarker<#compared_type, #number> for #self_type #bounds { #standard }
+        })
+    }
+
+    /// `None` if the impl gives `hunt` nothing to try on one object.
+    fn plain_marker(&self, expansion: &Expansion, container: &Container, span: Span) -> Option<TokenStream> {
+        let standard_impl = container.standard_impl.filter(|_| container.own_side.is_none());
+        let standard = standard_impl.map(|(id, implemented)| self.standard_members(id, implemented, span));
         let visits = self.visits(&expansion.callables, container, span);
-        if standard.is_none() && visits.is_empty() {
+        if !self.can_have_plain_marker() || (standard.is_none() && visits.is_empty()) {
             return None;
         }
 
@@ -120,7 +172,7 @@ impl Impl<'_> {
         // A marker is an impl of a foreign trait, so its type must be the crate's own. These traits show that too.
         let is_own_type = self.directive.for_impl.has_own_type
             || self.header.trait_.is_none()
-            || container.standard_impl.is_some()
+            || (container.standard_impl.is_some() && container.own_side.is_none())
             || makes_iterator;
         if !is_own_type || self.directive.without_hunt.calls {
             return Vec::new();

@@ -13,5 +13,5 @@ mod probes;
 mod tests;
 
 pub use calls::trait_methods;
-pub use marker::Impl;
+pub use marker::{Impl, OwnSide};
 pub use probes::{Method, arguments_probe, probes, test_impl_probe};

@@ -1,5 +1,6 @@
 //! The statements by which a method offers its object to `hunt`.
 
+use super::OwnSide;
 use super::calls::{is_public, visit_method};
 use crate::syntax::item::Item;
 use crate::syntax::signature::Signature;
@@ -69,7 +70,12 @@ impl Method<'_> {
         }
         let hunt = hunt_crate(self.span);
         Some(if let Some(other) = self.compared_value() {
-            quote_spanned!(self.span=> #hunt::offer_pair::<Self>(#guard_and_frame, &#receiver, #other);)
+            let offer = match self.container.own_side {
+                None => quote_spanned!(self.span=> offer_pair::<Self>),
+                Some(OwnSide::Left) => quote_spanned!(self.span=> offer_mixed::<Self, _>),
+                Some(OwnSide::Right) => quote_spanned!(self.span=> offer_reversed::<Self, _>),
+            };
+            quote_spanned!(self.span=> #hunt::#offer(#guard_and_frame, &#receiver, #other);)
         } else if let Some(visit) = self.trait_visitor() {
             let visit = quote_spanned!(self.span=> const { #hunt::unless_too_deep::<Self>(#visit) });
             quote_spanned!(self.span=> #hunt::offer_to_trait::<Self>(#guard_and_frame, &#receiver, #visit);)

@@ -33,6 +33,14 @@ fn a_comparison_offers_both_sides_and_a_borrow_names_its_form() {
 }
 
 #[test]
+fn a_comparison_with_another_type_says_which_side_is_the_workspaces() {
+    let method = "{ fn eq(&self, other: &Other) -> bool {} }";
+    let own_on_the_left =
+        hunted("(for_impl=(has_own_type=true))", &format!("impl<T> PartialEq<[T]> for Name {method}"));
+    assert_snapshot!(own_on_the_left + "\n" + &hunted("()", &format!("impl PartialEq<Name> for str {method}")));
+}
+
+#[test]
 fn a_trait_lists_its_provided_methods_with_a_copy_of_each_body() {
     let source = "trait Shape { fn scaled(&self, by: u8) -> u8 { by } fn count() -> u8 { static N: u8 = 0; N } }";
     assert_snapshot!(hunted("(declaration=(id=2))", source));
@@ -52,14 +60,15 @@ fn a_method_with_states_is_called_in_each_though_it_cannot_be_named() {
 }
 
 #[test]
-fn only_a_standard_trait_on_the_type_itself_is_recorded_and_in_any_build() {
+fn only_a_standard_trait_is_recorded_and_in_any_build() {
     let cases = [
         ("()", "impl<T> core::cmp::PartialEq<Self> for A<T> { fn eq() {} }", Some(true)),
         ("()", "impl<T> PartialOrd<A<T>> for A<T> { fn partial_cmp() {} }", Some(true)),
         ("()", "impl ExactSizeIterator for A {}", Some(true)),
         ("()", "impl<Q> Borrow<Q> for A { fn borrow() {} }", Some(false)),
         ("(without_hunt=(all=true))", "impl Eq for A {}", Some(false)),
-        ("()", "impl PartialEq<str> for A { fn eq() {} }", None),
+        ("()", "impl<T> PartialEq<T> for A { fn eq() {} }", Some(true)),
+        ("()", "impl Hash<Sha1> for A { fn hash() {} }", None),
         ("()", "impl fmt::Write for A { fn write_str() {} }", None),
         ("()", "impl !Eq for A {}", None),
         ("()", "#[ctxcov::skip] impl Eq for A {}", None),

@@ -64,7 +64,7 @@ impl T { fn s(&self) -> Option<E> {} }";
     assert_snapshot!(overlay(source), @"
     «declaration=(id=N)»#[ctxcov::state(s)] struct T;«declaration=(id=N)»
     enum E {}
-    enum F {}«for_impl=(state_guesses=[(written_name='T' id=N method='s' returned_enum=N counts_private_methods=true)])»
+    enum F {}«for_impl=(state_guesses=[(written_name='T' id=N method='s' returned_enum=N counts_private_methods=true)] has_own_type=true)»
     impl T {«» fn s(&self) -> Option<E> {} }
     ");
     let sources = sources(&[("lib.rs", source)]);
