@@ -18,6 +18,11 @@ const LAST_OFFER: u64 = 4096;
 /// Each comparison that a test makes is likely to be a new case, and is quick to check.
 const FIRST_PAIRS: u64 = 40;
 
+// The ids of a type's counters. Those of its methods start with the method's key, which is never zero.
+const ALL_OFFERS: [u64; 2] = [0, 0];
+const PAIR_OFFERS: [u64; 2] = [0, 1];
+const USER_THREAD: [u64; 2] = [0, 2];
+
 pub struct Offer<'a> {
     pub type_name: &'static str,
     pub written: &'a Written,
@@ -62,14 +67,29 @@ impl Offer<'_> {
         hunting::counter(self.type_name, ids).map_or(0, |counter| counter.fetch_add(1, Relaxed) + 1)
     }
 
+    /// Whether the type has been offered on another thread too.
+    fn is_shared_between_threads(&self) -> bool {
+        const SEVERAL: u64 = 1;
+        thread_local!(static OWN_BYTE: u8 = const { 0 });
+        // `std::thread::current` may allocate, so a thread is known by an address.
+        let thread = OWN_BYTE.with(|byte| std::ptr::from_ref(byte).addr() as u64);
+        let Some(user) = hunting::counter(self.type_name, USER_THREAD) else { return false };
+        let is_shared = user.compare_exchange(0, thread, Relaxed, Relaxed).is_err_and(|earlier| earlier != thread);
+        if is_shared {
+            user.store(SEVERAL, Relaxed);
+        }
+        is_shared
+    }
+
     /// Lists what could be tried, and calls none of the user's code.
     fn survey(&self, state: u64, found: &mut dyn FnMut(Target)) {
         (self.visit)(&mut Visitor::new(Mode::Survey(found), state));
     }
 
     fn follow(&self, orders: &'static Orders, here: u64, state: u64) {
-        let pairs = (self.kind == Kind::Pair).then(|| self.count([0, 1]));
-        let counts = Counts { all: self.count([0, 0]), here, pairs };
+        let pairs = (self.kind == Kind::Pair).then(|| self.count(PAIR_OFFERS));
+        let counts = Counts { all: self.count(ALL_OFFERS), here, pairs };
+        let is_shared = self.is_shared_between_threads();
         if !counts.is_sampled() {
             return;
         }
@@ -81,7 +101,7 @@ impl Offer<'_> {
         }
 
         let visit = || {
-            let mode = Mode::Try { orders, type_name: self.type_name, offer: counts.all };
+            let mode = Mode::Try { orders, type_name: self.type_name, offer: counts.all, is_shared };
             (self.visit)(&mut Visitor::new(mode, state));
         };
         match &orders.repeat {

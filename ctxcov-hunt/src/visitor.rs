@@ -11,7 +11,7 @@ use crate::marker::{Markers, Written};
 use crate::repeat;
 use crate::search::{Callable, Search};
 use crate::trial::{Invoke, Subject};
-use ctxcov_protocol::hunt::{Orders, Pairing, Report, TrialId};
+use ctxcov_protocol::hunt::{Obstacle, Orders, Pairing, Report, TrialId, Untried};
 use ctxcov_protocol::ids::{FunctionKey, ImplId};
 use ctxcov_protocol::wire::Wire;
 use ctxcov_runtime::hunting;
@@ -31,6 +31,8 @@ pub enum Mode<'a> {
         orders: &'a Orders,
         type_name: &'static str,
         offer: u64,
+        /// Whether another thread uses the type, and so may have left the object halfway through a change.
+        is_shared: bool,
     },
 }
 
@@ -137,6 +139,10 @@ impl<'a> Visitor<'a> {
         let Some((orders, trial)) = self.next_experiment(&mut targets) else { return };
         match &orders.repeat {
             Some(repeat) => repeat::check_laws(orders, repeat, subject),
+            None if matches!(self.mode, Mode::Try { is_shared: true, .. }) => {
+                let untried = Untried { impls: subject.impls(), obstacle: Obstacle::UsesSystem };
+                hunting::send(&Report::Untried(untried).encode());
+            }
             None => search(trial, |search| search.check_laws(subject)),
         }
     }
@@ -175,7 +181,7 @@ impl<'a> Visitor<'a> {
                 targets.for_each(found);
                 None
             }
-            Mode::Try { orders, type_name, offer } => {
+            Mode::Try { orders, type_name, offer, .. } => {
                 let is_wanted = match &orders.repeat {
                     Some(repeat) => repeat.trial.experiment == experiment,
                     None => targets.filter(|target| target.is_in(orders)).count() > 0,

@@ -184,7 +184,7 @@ keyword_enum! {
     /// Why a trial says nothing about the code.
     #[derive(PartialOrd, Ord)]
     pub enum Obstacle {
-        /// It used a descriptor, or waited for another thread.
+        /// It used a descriptor, waited for another thread, or is in use on one.
         UsesSystem = "uses_system",
         TooSlow = "too_slow",
         /// Two plain drains of the same object disagreed.
@@ -200,6 +200,18 @@ keyword_enum! {
         CannotMove = "cannot_move",
         /// The provided body declares items, so it cannot be copied to be run beside an override.
         NoCopy = "no_copy",
+    }
+}
+
+impl Panic {
+    /// The message, and the place unless that is unknown, or in the standard library or a dependency.
+    pub fn describe(&self) -> String {
+        let Self { message, file, line } = self;
+        if file.is_empty() || file.starts_with('/') {
+            format!("a panic: {message}")
+        } else {
+            format!("a panic at {file}:{line}: {message}")
+        }
     }
 }
 

@@ -34,6 +34,9 @@ fn each_fault_is_one_finding_which_gates_repeats_and_survives_sharding() {
 
     project.run_expecting("report --fail-on-findings", Exit::GateMissed);
     project.run("report --baseline ../known");
+    project.write("ctxcov.toml", "fail-on-findings = true");
+    project.run_expecting("report", Exit::GateMissed);
+    project.write("ctxcov.toml", "");
     project.run("hunt --lib --shard 1/2 --save-run ../1.run");
     project.run("hunt --lib --shard 2/2 --save-run ../2.run");
     let merged = project.run("merge ../1.run ../2.run");
@@ -85,6 +88,35 @@ fn files_sockets_threads_and_the_lies_of_tests_give_no_finding_and_come_to_no_ha
 fn the_full_ring_of_the_example_shows_its_wrong_result() {
     let hunt = Project::example("state").run("hunt");
     assert_eq!(listed(&hunt, "/observations", &["function", "context", "result"]), ["Ring::to_vec: Full: []"]);
+}
+
+#[test]
+fn an_object_that_another_thread_is_changing_breaks_no_law() {
+    let project = Project::library(
+        r#"use std::sync::{Barrier, atomic::{AtomicU8, Ordering::SeqCst}};
+        #[derive(Default)]
+        pub struct Log { claimed: AtomicU8, written: AtomicU8 }
+        impl Log {
+            pub fn push(&self, write: impl Fn()) {
+                self.claimed.fetch_add(1, SeqCst);
+                write();
+                self.written.fetch_add(1, SeqCst);
+            }
+            pub fn len(&self) -> u8 { self.written.load(SeqCst) }
+        }
+        impl Clone for Log { fn clone(&self) -> Log { Log { claimed: self.len().into(), written: self.len().into() } } }
+        impl PartialEq for Log { fn eq(&self, other: &Log) -> bool { self.claimed.load(SeqCst) == other.claimed.load(SeqCst) } }
+        #[test] fn reads_during_a_push() {
+            let (log, barrier) = (Log::default(), Barrier::new(2));
+            std::thread::scope(|scope| {
+                scope.spawn(|| log.push(|| { barrier.wait(); barrier.wait(); }));
+                barrier.wait();
+                assert_eq!(log.len(), 0);
+                barrier.wait();
+            });
+        }"#,
+    );
+    project.run("hunt --lib").assert_says("No finding. Tried 2 of 2 impls");
 }
 
 #[test]

@@ -156,7 +156,7 @@ pub fn describe(ending: &Ending) -> String {
     match ending {
         Ending::Returned(Some(text)) => text.clone(),
         Ending::Returned(None) => "a value without `Debug`".to_owned(),
-        Ending::Panicked(panic) => format!("a panic: {}", panic.message),
+        Ending::Panicked(panic) => panic.describe(),
         Ending::Fatal(Fatal::Crashed) => "a crash".to_owned(),
         Ending::Fatal(Fatal::RanAway) => "no answer: the call runs away".to_owned(),
         Ending::Untried(_) => "nothing".to_owned(),

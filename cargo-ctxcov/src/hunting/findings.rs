@@ -7,7 +7,7 @@ use super::suspects::{Evidence, Sighting};
 use crate::console::count;
 use crate::files;
 use crate::run::{ContextKind, Finding, FindingKind, FunctionId, Place, Run, StandardImpl};
-use ctxcov_protocol::hunt::{Breached, Call, Ending, Reference};
+use ctxcov_protocol::hunt::{Breached, Call, Reference};
 use ctxcov_protocol::ids::ImplId;
 use itertools::Itertools;
 
@@ -74,10 +74,6 @@ impl<'a> FindingWriter<'a> {
             _ => run[context].owner.as_ref(),
         };
         let control_result = calls::describe(&control.ending);
-        let mut got = calls::describe(&call.ending);
-        if let Ending::Panicked(panic) = &call.ending {
-            got += &format!(", at {}:{}", panic.file, panic.line);
-        }
         Finding {
             id: id_of(&["panic", &run[function].path, &run[context].path]),
             kind: FindingKind::Panic,
@@ -92,7 +88,7 @@ impl<'a> FindingWriter<'a> {
             // A call that crashed could not report its arguments.
             calls: vec![calls::call_text(run[function].own_name(), control)],
             expected: format!("a result, such as the {control_result} of `{}`", run[control_context].name),
-            got,
+            got: calls::describe(&call.ending),
             also_in: Vec::new(),
             is_accepted: false,
         }
@@ -156,7 +152,9 @@ fn describe_reference(reference: &Reference) -> Option<String> {
         let shown = bytes[..bytes.len().min(MAX_SHOWN_BYTES)].escape_ascii();
         return Some(format!("`read` alone gives b\"{shown}{}\"", more(bytes.len() <= MAX_SHOWN_BYTES)));
     }
-    items.first()?;
+    if items.is_empty() {
+        return is_complete.then(|| "it has nothing left to give".to_owned());
+    }
     let shown: Option<Vec<_>> = items.iter().take(MAX_SHOWN_ITEMS).map(|item| item.shown.as_deref()).collect();
     let total = format!("{}{}", if *is_complete { "" } else { "at least " }, count(items.len(), "item"));
     Some(match shown {

@@ -168,14 +168,10 @@ fn a_failure_in_a_gap_is_a_finding_only_if_the_same_call_returns_elsewhere_and_i
     };
     let returns = || Some((1, returned("1")));
     assert_snapshot!(outcome(returns(), Intent::default()), @"Dial::turns_to: turns_to(1) []");
-    assert_snapshot!(outcome(Some((2, returned("1"))), Intent::default()), @"Failed turns_to(1) a panic: no");
-    assert_snapshot!(outcome(Some((1, panicked(7))), Intent::default()), @"Refused turns_to(1) a panic: no");
-    assert_snapshot!(outcome(returns(), Intent { is_documented: true, deliberate_lines: vec![] }), @"
-    Refused turns_to(1) a panic: no
-    ");
-    assert_snapshot!(outcome(returns(), Intent { is_documented: false, deliberate_lines: vec![7] }), @"
-    Refused turns_to(1) a panic: no
-    ");
+    assert_snapshot!(outcome(Some((2, returned("1"))), Intent::default()), @"Failed turns_to(1) a panic at src/lib.rs:7: no");
+    assert_snapshot!(outcome(Some((1, panicked(7))), Intent::default()), @"Refused turns_to(1) a panic at src/lib.rs:7: no");
+    assert_snapshot!(outcome(returns(), Intent { is_documented: true, deliberate_lines: vec![] }), @"Refused turns_to(1) a panic at src/lib.rs:7: no");
+    assert_snapshot!(outcome(returns(), Intent { is_documented: false, deliberate_lines: vec![7] }), @"Refused turns_to(1) a panic at src/lib.rs:7: no");
 }
 
 #[test]

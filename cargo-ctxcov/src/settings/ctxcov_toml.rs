@@ -38,6 +38,7 @@ pub struct Settings {
     pub baseline_criteria: Vec<Criterion>,
     /// The table `[fail-under]`.
     pub gates: Vec<Gate>,
+    pub fail_on_findings: bool,
     pub operators: Vec<String>,
     pub errors: Vec<String>,
     pub exclude_functions: Vec<String>,
@@ -58,6 +59,7 @@ const KEYS: &[&str] = &[
     "dataflow",
     "exclude-paths",
     "exclude-tests",
+    "fail-on-findings",
     "fail-under",
     "features",
     "ignore-nextest",
@@ -107,6 +109,7 @@ impl Settings {
             "serial" => self.serial = entry.strings()?,
             "test-timeout" => self.test_timeout = Some(duration(entry)?),
             "exclude-tests" => self.exclude_tests = entry.strings()?,
+            "fail-on-findings" => self.fail_on_findings = entry.boolean()?,
             "skip-failing" => self.skip_failing = entry.boolean()?,
             "ignore-nextest" => self.ignore_nextest = entry.boolean()?,
             "ignore-cargo-mutants" => self.ignore_cargo_mutants = entry.boolean()?,

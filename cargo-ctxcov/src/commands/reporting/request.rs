@@ -25,6 +25,7 @@ pub struct ReportRequest<'a> {
     pub(super) html_folder: Option<Utf8PathBuf>,
     pub scope: Scope,
     gates: Vec<RequestedGate>,
+    fails_on_findings: bool,
     pub(super) baseline: Option<Baseline>,
     pub(super) baseline_criteria: Vec<Criterion>,
     /// Why the run no longer describes the project. A stale run passes no gate.
@@ -59,6 +60,7 @@ impl<'a> ReportRequest<'a> {
             html_folder: html_folder(flags, own_folder.as_deref())?,
             scope: read_scope(flags, settings, workspace, saved)?,
             gates: merge_gates(flags, settings),
+            fails_on_findings: flags.fail_on_findings || settings.fail_on_findings,
             baseline: read_baseline(flags, settings)?,
             baseline_criteria: or_setting(&flags.baseline_criteria, &settings.baseline_criteria).to_vec(),
             stale_reason: None,
@@ -106,7 +108,9 @@ impl<'a> ReportRequest<'a> {
         let applies = |requested: &&RequestedGate| requested.origin == Origin::Flag || requested.gate.suits(run);
         let applicable = self.gates.iter().filter(applies).map(|requested| requested.gate.clone()).collect_vec();
         let mut verdicts = gates::judge(&applicable, coverage);
-        verdicts.extend(self.flags.fail_on_findings.then(|| gates::judge_findings(coverage)));
+        if self.fails_on_findings && run.kind() == Kind::Hunt {
+            verdicts.push(gates::judge_findings(coverage));
+        }
 
         // `analyze` has more context goals than a plain run. The baseline in the settings does not list their gaps,
         // which would all count as new. So under `analyze` only an explicit `--baseline` applies.

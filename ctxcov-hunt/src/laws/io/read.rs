@@ -143,9 +143,7 @@ mod tests {
 
     #[test]
     fn a_panic_at_an_empty_buffer_is_a_breach() {
-        insta::assert_snapshot!(check_read!(|rest, buffer| rest.read(&mut buffer[..1])), @"
-        read_empty, by read: read(&mut []) gives a panic: range end index 1 out of range for slice of length 0, not Ok(0)
-        ");
+        insta::assert_snapshot!(check_read!(|rest, buffer| rest.read(&mut buffer[..1])), @"read_empty, by read: read(&mut []) gives a panic: range end index 1 out of range for slice of length 0, not Ok(0)");
     }
 
     #[test]

@@ -127,9 +127,7 @@ mod tests {
                 self.next()
             }
         );
-        insta::assert_snapshot!(overflows, @"
-        nth, by nth: next(), nth(usize::MAX) gives a panic: attempt to add with overflow, not None
-        ");
+        insta::assert_snapshot!(overflows, @"nth, by nth: next(), nth(usize::MAX) gives a panic: attempt to add with overflow, not None");
     }
 
     #[test]

@@ -160,5 +160,5 @@ fn check_sizes(walk: &mut Walk) -> Checked {
         return Ok(());
     }
     iterator::size_hint(walk)?;
-    if walk.traits.is_exact_size && !walk.log.is_blamed("len") { exact_size::len(walk) } else { Ok(()) }
+    if walk.traits.is_exact_size && !walk.log.is_blamed("len") { exact_size::check(walk) } else { Ok(()) }
 }
