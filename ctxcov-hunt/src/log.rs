@@ -137,7 +137,8 @@ impl<'a> Log<'a> {
             law: check.law.name.to_owned(),
             rule: check.law.rule.to_owned(),
             impls: self.written.ids(check.law.traits).collect(),
-            method: check.method.to_owned(),
+            // The call that made the reference cannot be the one that disagrees with it.
+            method: if check.effect == Effect::Advances { culprit } else { check.method }.to_owned(),
             culprit: culprit.to_owned(),
             values: Vec::new(),
             calls: self.calls.iter().map(show).chain([check.call.clone()]).collect(),

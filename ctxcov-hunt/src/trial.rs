@@ -97,6 +97,7 @@ impl Subject<'_> {
             breach,
             type_name,
             reference: Reference::default(),
+            was_wrong_at_once: false,
         }))
     }
 }

@@ -117,6 +117,8 @@ message! {
         /// The full name of the type that broke the law.
         pub type_name: String,
         pub reference: Reference,
+        /// Whether the object's first call, in this script or an earlier one, gave a wrong answer.
+        pub was_wrong_at_once: bool,
     }
 
     pub struct Untried {
@@ -286,6 +288,7 @@ mod tests {
             Report::Tried(Vec::new()),
             Report::Untried(Untried { impls: vec![ImplId(3)], obstacle: Obstacle::TestImpl }),
             Report::Breached(Box::new(Breached {
+                was_wrong_at_once: true,
                 trial: trial.clone(),
                 breach,
                 type_name: "Iter".into(),

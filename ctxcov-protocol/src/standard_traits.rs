@@ -23,6 +23,12 @@ keyword_enum! {
 }
 
 impl StandardTrait {
+    /// Whether the trait is one of an iterator or a stream, which its calls use up.
+    pub fn is_used_up(self) -> bool {
+        use StandardTrait::*;
+        !matches!(self, PartialEq | Eq | PartialOrd | Ord | Hash | Borrow | Clone)
+    }
+
     /// A method that every impl has. It tells the trait from a namesake, such as `io::Write` from `fmt::Write`.
     pub fn required_method(self) -> Option<&'static str> {
         match self {

@@ -34,6 +34,8 @@ fn each_fault_is_one_finding_which_gates_repeats_and_survives_sharding() {
 
     project.run_expecting("report --fail-on-findings", Exit::GateMissed);
     project.run("report --baseline ../known");
+    let id = text_at(hunt.json(), "/findings/0/id");
+    project.run(&format!("explain {id}")).assert_says("`Iter::size_hint` breaks a law");
     project.write("ctxcov.toml", "fail-on-findings = true");
     project.run_expecting("report", Exit::GateMissed);
     project.write("ctxcov.toml", "");
@@ -44,11 +46,12 @@ fn each_fault_is_one_finding_which_gates_repeats_and_survives_sharding() {
         assert_eq!(merged.at(list), hunt.at(list));
     }
 
-    let repeat = project
-        .command(crate::common::TOOL)
-        .args(["hunt", "--lib", "--repeat", text_at(hunt.json(), "/findings/0/id")])
-        .output()
-        .unwrap();
+    let repeat_in = |filter| {
+        let mut command = project.command(crate::common::TOOL);
+        command.args(["hunt", "--lib", "--repeat", id, "--", filter]).output().unwrap()
+    };
+    assert_eq!(repeat_in("no_such_test").status.code(), Some(Exit::NoTests as i32));
+    let repeat = repeat_in("pushes");
     let output = String::from_utf8(repeat.stdout).unwrap();
     assert_eq!(repeat.status.code(), Some(Exit::TestsFailed as i32));
     assert!(
@@ -58,7 +61,8 @@ fn each_fault_is_one_finding_which_gates_repeats_and_survives_sharding() {
 
     project.replace("src/lib.rs", "// ctxcov: accept", "");
     project.run_expecting("hunt --lib --baseline ../known", Exit::GateMissed).assert_says("1 new finding");
-    let out_of_time = project.run("hunt --lib --time-budget 0.001");
+    let out_of_time = project.run_expecting("hunt --lib --time-budget 0.001 --fail-on-findings", Exit::GateMissed);
+    out_of_time.assert_says("the time budget ended first");
     assert_eq!(out_of_time.at("/hunt/impls/tried"), 0);
 }
 
@@ -120,6 +124,33 @@ fn an_object_that_another_thread_is_changing_breaks_no_law() {
 }
 
 #[test]
+fn a_diff_has_the_faults_that_come_from_a_derive_or_a_maker_and_accepting_one_hides_no_other() {
+    let source = |derives: &str, extra_length: u8| {
+        format!(
+            "#[derive({derives})]
+            pub struct Name(pub &'static str);
+            impl PartialEq for Name {{ fn eq(&self, other: &Name) -> bool {{ self.0.eq_ignore_ascii_case(other.0) }} }}
+            pub fn countdown(length: u8) -> Countdown {{ Countdown(length, usize::from(length + {extra_length})) }}
+            pub struct Countdown(u8, usize);
+            impl Iterator for Countdown {{
+                type Item = u8;
+                fn next(&mut self) -> Option<u8> {{ self.0 = self.0.checked_sub(1)?; self.1 -= 1; Some(self.0) }}
+                // ctxcov: accept
+                fn size_hint(&self) -> (usize, Option<usize>) {{ (self.1, None) }}
+                fn last(mut self) -> Option<u8> {{ self.next() }}
+            }}
+            #[test] fn uses_both() {{ assert!(Name(\"a\") == Name(\"A\") && countdown(3).next() == Some(2)); }}"
+        )
+    };
+    let project = Project::library(&source("Eq", 0));
+    project.commit_all(".");
+    project.write("src/lib.rs", &source("Eq, Hash", 1));
+    let hunt = project.run("hunt --lib --since HEAD");
+    assert_eq!(listed(&hunt, "/findings", &["function"]), ["Name::hash", "Countdown::last"]);
+    assert_eq!(listed(&hunt, "/accepted_findings", &["function"]), ["Countdown::size_hint"]);
+}
+
+#[test]
 fn a_flipped_comparison_with_other_types_is_one_finding_in_the_impl_that_flips_it() {
     let project = Project::library(
         r#"use std::cmp::Ordering;
@@ -177,5 +208,5 @@ fn a_doctest_of_an_old_crate_without_std_builds_the_object() {
         impl ExactSizeIterator for Once {}",
     );
     project.replace("Cargo.toml", "2021", "2015");
-    assert_eq!(listed(&project.run("hunt"), "/findings", &["function"]), ["Once::len"]);
+    assert_eq!(listed(&project.run("hunt"), "/findings", &["function"]), ["Once::size_hint"]);
 }

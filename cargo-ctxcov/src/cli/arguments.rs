@@ -138,7 +138,7 @@ pub struct ReportArguments {
 
 #[derive(Args)]
 pub struct ExplainArguments {
-    /// FILE:LINE, a mutant's id, or the name of a function, type, trait or test
+    /// FILE:LINE, the id of a mutant or a finding, or the name of a function, type, trait or test
     pub subject: String,
     /// Cut no list short
     #[arg(long, action = clap::ArgAction::SetTrue, value_parser = full_detail_if_set())]

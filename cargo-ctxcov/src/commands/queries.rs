@@ -7,7 +7,8 @@ use crate::criteria::{Coverage, Scope, Subject};
 use crate::exit::{BadUsage, Exit};
 use crate::report::selection::TestRunner;
 use crate::report::{patch, selection, terminal};
-use crate::run::{Kind, Run};
+use crate::run::{Kind, Mutant, Run};
+use crate::workspace::Workspace;
 use crate::{console, files};
 use anyhow::{Result, bail, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
@@ -25,8 +26,8 @@ fn open_with_coverage(location: SavedRunFlags, is_wanted: impl Fn(&Run) -> bool)
 
 pub fn explain(arguments: ExplainArguments) -> Result<Exit> {
     let ExplainArguments { subject, all_gaps, saved } = arguments;
-    if is_mutant_id(&subject) {
-        explain_mutant(&subject, saved)?;
+    if is_id(&subject) {
+        explain_id(&subject, saved)?;
     } else {
         let run = open_with_coverage(saved, Run::has_coverage)?;
         let text = terminal::explain(&Coverage::new(&run, &Scope::default()), &subject, all_gaps)?;
@@ -36,18 +37,30 @@ pub fn explain(arguments: ExplainArguments) -> Result<Exit> {
 }
 
 /// An id is 16 hexadecimal digits. Mutants that would share one are told apart by `.1`, `.2` and so on.
-fn is_mutant_id(subject: &str) -> bool {
+fn is_id(subject: &str) -> bool {
     let digest = subject.split_once('.').map_or(subject, |(digest, _)| digest);
     digest.len() == 16 && digest.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
+/// Prints the finding or the mutant that has this id.
+fn explain_id(id: &str, location: SavedRunFlags) -> Result<()> {
+    let has_id =
+        |run: &Run| run.findings().iter().any(|each| each.id == id) || run.mutants().iter().any(|each| each.id == id);
+    let (run, workspace) = saved::open(location.run.as_deref(), location.project, has_id)?;
+    if let Some(finding) = run.findings().iter().find(|finding| finding.id == id) {
+        return Ok(console::results(&terminal::finding(&run, finding))?);
+    }
+    match run.mutants().iter().find(|mutant| mutant.id == id) {
+        Some(mutant) => explain_mutant(&run, mutant, workspace),
+        None if run.hunt.is_some() => {
+            bail!(BadUsage(format!("the run has no finding `{id}`; `cargo ctxcov report` gives the ids")))
+        }
+        None => bail!(BadUsage(format!("the run has no mutant `{id}`; `cargo ctxcov mutate` gives the ids"))),
+    }
+}
+
 /// Prints what became of a mutant, and then its patch.
-fn explain_mutant(id: &str, location: SavedRunFlags) -> Result<()> {
-    let has_mutant = |run: &Run| run.mutants().iter().any(|mutant| mutant.id == id);
-    let (run, workspace) = saved::open(location.run.as_deref(), location.project, has_mutant)?;
-    let Some(mutant) = run.mutants().iter().find(|mutant| mutant.id == id) else {
-        bail!(BadUsage(format!("the run has no mutant `{id}`; `cargo ctxcov mutate` gives the ids")));
-    };
+fn explain_mutant(run: &Run, mutant: &Mutant, workspace: Option<Workspace>) -> Result<()> {
     // `git apply` refuses a path that goes through a symbolic link.
     let path = Utf8Path::new(&run[mutant.place.file].path);
     let resolved = workspace.and_then(|workspace| files::without_links(&workspace.root, path));
@@ -57,8 +70,8 @@ fn explain_mutant(id: &str, location: SavedRunFlags) -> Result<()> {
             "the file lies outside the workspace; apply the patch in {folder}, from its root"
         ));
     }
-    console::results(&terminal::explain_mutant(&run, mutant))?;
-    Ok(console::verbatim(&patch::unified(&run, mutant, target.path.as_str()))?)
+    console::results(&terminal::explain_mutant(run, mutant))?;
+    Ok(console::verbatim(&patch::unified(run, mutant, target.path.as_str()))?)
 }
 
 /// The file that a patch changes. A path in a patch may not start with `..`, so `../../a.rs` becomes `a.rs`, to be
@@ -159,7 +172,7 @@ mod tests {
             ("sixteen_letters_", false),
             ("lib.rs:12", false),
         ] {
-            assert_eq!(is_mutant_id(subject), expected, "{subject}");
+            assert_eq!(is_id(subject), expected, "{subject}");
         }
     }
 

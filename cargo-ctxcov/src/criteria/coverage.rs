@@ -127,8 +127,14 @@ impl<'a> Coverage<'a> {
     }
 
     /// Whether something with these places is in the scope: one of them is selected, and one is in the diff.
-    pub fn includes(&self, mut places: impl Iterator<Item = Place> + Clone) -> bool {
-        self.selection.includes(places.clone()) && places.any(|place| self.scope.is_in_diff(self.run, place))
+    pub fn includes(&self, places: impl Iterator<Item = Place> + Clone) -> bool {
+        self.includes_with_origins(places, &[])
+    }
+
+    /// As [`Self::includes`], where a diff may touch one of the `origins` instead.
+    pub fn includes_with_origins(&self, places: impl Iterator<Item = Place> + Clone, origins: &[Place]) -> bool {
+        let is_in_diff = |place| self.scope.is_in_diff(self.run, place);
+        self.selection.includes(places.clone()) && places.chain(origins.iter().copied()).any(is_in_diff)
     }
 
     /// The impls in the scope whose laws `hunt` checks.
@@ -138,7 +144,7 @@ impl<'a> Coverage<'a> {
 
     /// The findings in the scope, the accepted ones too.
     pub fn findings(&self) -> impl Iterator<Item = &'a Finding> {
-        self.run.findings().iter().filter(|finding| self.includes(finding.places()))
+        self.run.findings().iter().filter(|finding| self.includes_with_origins(finding.places(), &finding.origins))
     }
 
     pub fn observations(&self) -> impl Iterator<Item = &'a Observation> {
@@ -150,7 +156,7 @@ impl<'a> Coverage<'a> {
             .hunt
             .iter()
             .flat_map(|hunt| &hunt.targets)
-            .filter(|target| self.includes(target.places.iter().copied()))
+            .filter(|target| self.includes_with_origins(target.places.iter().copied(), &target.origins))
     }
 
     /// The notes on code in the scope that has no goals or mutants.

@@ -1,6 +1,7 @@
 //! Groups the breaches that show the same fault.
 
 use super::catalog::Catalog;
+use super::findings::FindingWriter;
 use super::suspects::{Evidence, Sighting, Suspect, TestReports};
 use crate::run::{Place, Run};
 use ctxcov_protocol::hunt::{Breached, Reference, Report};
@@ -23,6 +24,14 @@ enum Link<'a> {
         test: usize,
         type_name: &'a str,
         numbers: [u64; 3],
+    },
+    /// An object that is wrong before any call has moved it. That one fault is likely to show in many methods.
+    Object {
+        test: usize,
+        type_name: &'a str,
+        numbers: [u64; 2],
+        /// Accepting one method's breach must not hide another's.
+        is_accepted: bool,
     },
     /// A macro has written the same faulty impl for several types.
     Source {
@@ -64,11 +73,13 @@ pub fn suspects<'a>(all: &'a [TestReports], catalog: &Catalog, run: &Run) -> Vec
 
 /// How hard a breach is to act on.
 fn difficulty(breached: &Breached) -> impl Ord + use<> {
-    let Breached { trial, breach, type_name, reference } = breached;
+    let Breached { trial, breach, type_name, reference, .. } = breached;
     // An iterator or stream that a test has used already may be broken by a call that the report cannot show.
     let is_used = *reference != Reference::default() && *type_name == trial.type_name && trial.offer > 1;
     // A law about fewer impls says better which of them is wrong.
-    (is_used, breach.calls.len(), breach.impls.len(), reference.items.len() + reference.bytes.len())
+    let impl_count = breach.impls.len();
+    let text_length: usize = breach.values.iter().map(String::len).sum();
+    (is_used, breach.calls.len(), impl_count, reference.items.len() + reference.bytes.len(), text_length)
 }
 
 fn links<'a>(test: usize, breached: &'a Breached, catalog: &Catalog, run: &Run) -> Vec<Link<'a>> {
@@ -83,6 +94,12 @@ fn links<'a>(test: usize, breached: &'a Breached, catalog: &Catalog, run: &Run) 
             numbers: [trial.offer, trial.experiment as u64, trial.script as u64],
         },
     ];
+    links.extend(breached.was_wrong_at_once.then(|| Link::Object {
+        test,
+        type_name: &trial.type_name,
+        numbers: [trial.offer, trial.experiment as u64],
+        is_accepted: FindingWriter { run, catalog }.is_breach_accepted(breached),
+    }));
     links.extend(blamed_place(breached, catalog, run).map(|place| Link::Source { place, law: &breach.law }));
     links
 }

@@ -12,6 +12,8 @@ pub type RunPairing = (FunctionId, ContextId);
 #[derive(Default)]
 pub struct Catalog {
     pub impls: BTreeMap<ImplId, KnownImpl>,
+    /// By an index into the run's `standard_impls`.
+    pub origins: HashMap<usize, Origins>,
     /// The pairings that some test has an object for. Several may stand for one pairing of the run.
     pub pairings: BTreeMap<Pairing, RunPairing>,
     /// For each target, the indices of the tests that have an object for it.
@@ -38,6 +40,15 @@ pub struct KnownImpl {
     pub has_marker: bool,
 }
 
+/// The code outside an impl that decides whether its type keeps the laws.
+#[derive(Clone, Default)]
+pub struct Origins {
+    /// Of the type, with its derives.
+    pub declarations: Vec<Place>,
+    /// The functions that set up an iterator or a stream of the type.
+    pub makers: Vec<Place>,
+}
+
 /// What a function's source says about its panics.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Intent {
@@ -48,9 +59,13 @@ pub struct Intent {
 }
 
 impl Catalog {
+    /// All the origins of the impl with this index.
+    pub fn origins_of(&self, index: usize) -> Vec<Place> {
+        let origins = self.origins.get(&index).cloned().unwrap_or_default();
+        [origins.declarations, origins.makers].concat()
+    }
+
     pub fn is_accepted(&self, place: Place) -> bool {
-        let contains =
-            |accepted: &Place| accepted.file == place.file && (accepted.line..=accepted.end_line).contains(&place.line);
-        self.accepted.iter().any(contains)
+        self.accepted.iter().any(|accepted| accepted.encloses(place))
     }
 }

@@ -6,7 +6,7 @@ use super::catalog::Catalog;
 use super::suspects::{Evidence, Sighting};
 use crate::console::count;
 use crate::files;
-use crate::run::{ContextKind, Finding, FindingKind, FunctionId, Place, Run, StandardImpl};
+use crate::run::{ContextKind, Finding, FindingKind, FunctionId, Run, StandardImpl};
 use ctxcov_protocol::hunt::{Breached, Call, Reference};
 use ctxcov_protocol::ids::ImplId;
 use itertools::Itertools;
@@ -33,8 +33,15 @@ impl<'a> FindingWriter<'a> {
         };
         let methods = all.iter().filter_map(Sighting::breach).map(|breached| self.method_name(breached));
         let also_in = methods.filter(|name| *name != finding.function).sorted().dedup().collect();
-        let is_accepted = finding.places().any(|place| self.catalog.is_accepted(place));
-        Finding { also_in, is_accepted, ..finding }
+        Finding { also_in, is_accepted: self.is_accepted(&finding), ..finding }
+    }
+
+    pub fn is_breach_accepted(&self, breached: &Breached) -> bool {
+        self.is_accepted(&self.of_breach(breached, String::new()))
+    }
+
+    fn is_accepted(&self, finding: &Finding) -> bool {
+        finding.places().any(|place| self.catalog.is_accepted(place))
     }
 
     fn of_breach(&self, breached: &Breached, test: String) -> Finding {
@@ -45,12 +52,18 @@ impl<'a> FindingWriter<'a> {
         let place = method.map_or(impls[0].place, |method| self.run[method].place);
         let culprit =
             self.method_in(&self.impls_of_type(breached), &breach.culprit).map(|culprit| self.run[culprit].place);
-        let impl_places = impls.iter().flat_map(|each| [each.place, each.type_place]);
+        let impl_places = impls.iter().map(|each| each.place);
+        // For an impl that a macro writes, the type is named in the macro's call.
+        let type_places = impls.iter().filter(|each| !each.place.encloses(each.type_place)).map(|each| each.type_place);
+        let origins =
+            self.catalog.origins.get(&self.catalog.impls[&breach.impls[0]].index).cloned().unwrap_or_default();
+        let other_places = culprit.into_iter().chain(impl_places).chain(type_places).chain(origins.declarations);
         Finding {
-            id: id_of(&["law", type_path(&breached.type_name)]),
+            id: id_of(&["law", type_path(&breached.type_name), &breach.culprit]),
             kind: FindingKind::Law,
             place,
-            other_places: culprit.into_iter().chain(impl_places).filter(|other| *other != place).unique().collect(),
+            other_places: other_places.filter(|other| *other != place).unique().collect(),
+            origins: origins.makers,
             type_name: self.type_name(breached),
             function: self.method_name(breached),
             context: None,
@@ -79,6 +92,7 @@ impl<'a> FindingWriter<'a> {
             kind: FindingKind::Panic,
             place: run[function].place,
             other_places: run[context].place.into_iter().collect(),
+            origins: Vec::new(),
             type_name: type_name.cloned().unwrap_or_default(),
             function: run.function_name(function, Some(context)),
             context: Some(run[context].name.clone()),
@@ -114,11 +128,8 @@ impl<'a> FindingWriter<'a> {
     }
 
     fn method_in(&self, impls: &[&StandardImpl], name: &str) -> Option<FunctionId> {
-        let is_inside = |place: Place, outer: Place| {
-            place.file == outer.file && (outer.line..=outer.end_line).contains(&place.line)
-        };
         let named = self.run.function_ids().filter(|id| self.run[*id].own_name() == name).collect_vec();
-        impls.iter().find_map(|each| named.iter().copied().find(|id| is_inside(self.run[*id].place, each.place)))
+        impls.iter().find_map(|each| named.iter().copied().find(|id| each.place.encloses(self.run[*id].place)))
     }
 
     /// The type's own name, with its modules if another type of that name has an impl of the same trait.

@@ -37,7 +37,7 @@ pub struct Selection {
 impl Selection {
     pub fn new(catalog: &Catalog, narrowing: &Narrowing) -> Self {
         let run = narrowing.coverage.run;
-        let mut selection = Self { impls: narrowing.impls(), ..Self::default() };
+        let mut selection = Self { impls: narrowing.impls(catalog), ..Self::default() };
         selection.add_pairings(narrowing);
 
         // The impls of one type mostly have the same tests, so the choice among those is made once.
@@ -97,9 +97,12 @@ impl Selection {
 
 impl Narrowing<'_> {
     /// A law involves several of a type's impls, so they are all tried if one of them is in the scope.
-    fn impls(&self) -> BTreeSet<usize> {
+    fn impls(&self, catalog: &Catalog) -> BTreeSet<usize> {
         let all = &self.coverage.run.standard_impls;
-        let types: HashSet<_> = self.coverage.standard_impls().map(|each| each.type_name()).collect();
+        let in_scope = all.iter().enumerate().filter(|(index, each)| {
+            self.coverage.includes_with_origins([each.place, each.type_place].into_iter(), &catalog.origins_of(*index))
+        });
+        let types: HashSet<_> = in_scope.map(|(_, each)| each.type_name()).collect();
         let is_chosen = |name| types.contains(name) && self.is_in_shard(name);
         all.iter().positions(|each| is_chosen(each.type_name())).collect()
     }

@@ -18,6 +18,7 @@ pub struct Targets<'a> {
     pub calls: &'a Calls<'a>,
     /// One sighting of each suspect that did not happen again.
     pub unconfirmed: &'a [Sighting<'a>],
+    pub ran_out_of_time: bool,
 }
 
 /// Why a target was not tried.
@@ -27,6 +28,7 @@ enum Reason {
     NoObject,
     /// Its tests were not run again, or did not come to its objects that time.
     NotReached,
+    OutOfTime,
     Obstacle(Obstacle),
     Uncallable(Uncallable),
     Unconfirmed,
@@ -48,6 +50,7 @@ impl Targets<'_> {
             kind: HuntTargetKind::Impl,
             name: format!("`impl {} for {}`", written.implemented, written.owner),
             places: [written.place, written.type_place].into_iter().unique().collect(),
+            origins: self.catalog.origins_of(index),
             why_untried: self.why_impl_is_untried(copies).map(|reason| reason.text().to_owned()),
         }
     }
@@ -71,10 +74,14 @@ impl Targets<'_> {
         let has_object = copies.iter().any(|(id, _)| self.catalog.tests.contains_key(&Target::Impl(*id)));
         Some(match obstacle {
             Some(obstacle) => Reason::Obstacle(obstacle),
-            None if has_object => Reason::NotReached,
+            None if has_object => self.why_not_reached(),
             None if copies.iter().any(|(_, known)| known.has_marker) => Reason::NoObject,
             None => Reason::NoMarker,
         })
+    }
+
+    fn why_not_reached(&self) -> Reason {
+        if self.ran_out_of_time { Reason::OutOfTime } else { Reason::NotReached }
     }
 
     fn of_pairing(&self, (function, context): RunPairing) -> HuntTarget {
@@ -84,6 +91,7 @@ impl Targets<'_> {
             kind: HuntTargetKind::Pairing,
             name: format!("`{}` {preposition} `{}`", run.function_name(function, Some(context)), run[context].name),
             places: std::iter::once(run[function].place).chain(run[context].place).collect(),
+            origins: Vec::new(),
             why_untried: self.why_pairing_is_untried((function, context)).map(|reason| reason.text().to_owned()),
         }
     }
@@ -96,7 +104,7 @@ impl Targets<'_> {
         Some(match (self.calls.was_tried(pairing).err()?, catalog.uncallable.get(&pairing.0)) {
             (Some(obstacle), _) => Reason::Obstacle(obstacle),
             (None, Some(uncallable)) => Reason::Uncallable(*uncallable),
-            (None, None) if catalog.pairings.values().contains(&pairing) => Reason::NotReached,
+            (None, None) if catalog.pairings.values().contains(&pairing) => self.why_not_reached(),
             (None, None) => Reason::NoObject,
         })
     }
@@ -108,6 +116,7 @@ impl Reason {
             Self::NoMarker => "the code by which `hunt` finds an impl does not compile beside it",
             Self::NoObject => "no test passes such an object to a public method",
             Self::NotReached => "its tests failed, ran out of time, or did not build the object again",
+            Self::OutOfTime => "the time budget ended first",
             Self::Unconfirmed => "it seemed to show a fault, which did not happen again without `fork`",
             Self::Obstacle(Obstacle::UsesSystem) => "the object uses a file, a socket or another thread",
             Self::Obstacle(Obstacle::TooSlow) => "its calls take more than 2 s",

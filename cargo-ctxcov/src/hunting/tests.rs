@@ -46,8 +46,13 @@ impl Project {
             ..Breach::default()
         };
         let trial = TrialId { offer: 1, script: self.reports.len(), ..TrialId::default() };
-        let breached =
-            Breached { trial, breach, type_name: format!("subject::{owner}<'_>"), reference: Reference::default() };
+        let breached = Breached {
+            trial,
+            breach,
+            type_name: format!("subject::{owner}<'_>"),
+            reference: Reference::default(),
+            was_wrong_at_once: false,
+        };
         self.reports
             .push(TestReports { test: self.reports.len() % 5, reports: vec![Report::Breached(Box::new(breached))] });
         let Some(Report::Breached(breached)) = self.reports.last_mut().unwrap().reports.first_mut() else {
@@ -74,7 +79,13 @@ impl Project {
 
     fn conclude(&self, happens_again: impl Fn(&Sighting) -> bool) -> Hunt {
         let selection = self.select(&Scope::default(), None);
-        let triage = Triage { run: &self.run, catalog: &self.catalog, selection: &selection, reports: &self.reports };
+        let triage = Triage {
+            run: &self.run,
+            catalog: &self.catalog,
+            selection: &selection,
+            reports: &self.reports,
+            ran_out_of_time: false,
+        };
         let repeat = Repeat { trial: TrialId::default(), reference: None, law: String::new(), fails_test: false };
         triage.conclude(|sighting| Ok(happens_again(sighting).then(|| repeat.clone()))).unwrap().0
     }
@@ -116,8 +127,12 @@ fn breaches_of_one_law_or_by_one_culprit_are_one_finding_with_the_shortest_calls
     Countdown::count: count() []
     "#);
     let ids = project.conclude(|_| true).findings.into_iter().map(|finding| finding.id).collect_vec();
-    assert_eq!(ids.iter().map(|id| &id[..16]).unique().count(), 2);
     assert!(ids.iter().all_unique());
+
+    // Another fault of the type must not take over a mended one's id, and with it its place in a baseline.
+    project.reports.remove(3);
+    let remaining = project.conclude(|_| true).findings.into_iter().map(|finding| finding.id).collect_vec();
+    assert_eq!(remaining, ids[1..]);
 }
 
 #[test]
@@ -244,8 +259,13 @@ fn of_many_tests_the_quick_passing_ones_that_run_new_code_come_first() {
 
 /// Whether a breach is confirmed, if its fresh processes end in these ways. `None` stands for a crash.
 fn is_confirmed(breach: Breach, reference: &Reference, conclusions: &[Option<Report>]) -> bool {
-    let breached =
-        Breached { trial: TrialId::default(), breach, type_name: String::new(), reference: reference.clone() };
+    let breached = Breached {
+        trial: TrialId::default(),
+        breach,
+        type_name: String::new(),
+        reference: reference.clone(),
+        was_wrong_at_once: false,
+    };
     let mut conclusions = conclusions.iter();
     let repeat = |_: &Repeat| {
         let conclusion = conclusions.next().expect("no further process is needed");
@@ -263,6 +283,7 @@ fn a_breach_is_confirmed_by_a_fresh_reference_and_then_the_same_breach() {
         |length| Reference { items: vec![Item::default(); length], is_complete: true, ..Reference::default() };
     let fresh = |length| Some(Report::Reference(of_length(length)));
     let again = Breached {
+        was_wrong_at_once: false,
         trial: TrialId::default(),
         breach: Breach::default(),
         type_name: String::new(),

@@ -19,6 +19,8 @@ pub struct Triage<'a> {
     pub selection: &'a Selection,
     /// One for each test that followed its orders.
     pub reports: &'a [TestReports],
+    /// Whether the time budget kept some tests from following theirs.
+    pub ran_out_of_time: bool,
 }
 
 /// By the id of a finding, the index of its test and the trial that shows it.
@@ -35,7 +37,7 @@ struct Confirmed<'a> {
 impl Triage<'_> {
     /// `confirm` gives the trial by which a sighting happened again, if it did.
     pub fn conclude(&self, mut confirm: impl FnMut(&Sighting) -> Result<Option<Repeat>>) -> Result<(Hunt, Repeats)> {
-        let Self { run, catalog, selection, reports } = *self;
+        let Self { run, catalog, selection, reports, ran_out_of_time } = *self;
         let calls = Calls::new(reports, run, catalog, selection);
         let suspects = breaches::suspects(reports, catalog, run).into_iter().chain(calls.suspects()).collect_vec();
         let mut confirmed = Vec::new();
@@ -54,9 +56,11 @@ impl Triage<'_> {
         let of_gaps = other_gaps.filter_map(|gap| calls.observe_gap(*gap));
         let of_overrides = selection.overridden.iter().filter_map(|pairing| calls.observe_override(*pairing));
         let observations = of_gaps.chain(of_overrides).collect();
-        let targets = Targets { run, catalog, selection, reports, calls: &calls, unconfirmed: &unconfirmed }.all();
+        let targets =
+            Targets { run, catalog, selection, reports, calls: &calls, unconfirmed: &unconfirmed, ran_out_of_time }
+                .all();
 
-        let mut hunt = Hunt { findings, observations, targets, ..Hunt::default() };
+        let mut hunt = Hunt { findings, observations, targets, ran_out_of_time, ..Hunt::default() };
         hunt.sort(run);
         Ok((hunt, repeats))
     }
@@ -65,14 +69,8 @@ impl Triage<'_> {
         let writer = FindingWriter { run: self.run, catalog: self.catalog };
         let mut findings = Vec::new();
         let mut repeats = Repeats::new();
-        let mut counts_by_digest = HashMap::new();
         for Confirmed { sighting, repeat, all_sightings } in confirmed {
-            let mut finding = writer.finding(&sighting, &all_sightings);
-            // A baseline counts the findings of each digest, so their order within one does not matter.
-            let earlier = *counts_by_digest.entry(finding.id.clone()).and_modify(|count| *count += 1).or_insert(0);
-            if earlier > 0 {
-                finding.id += &format!(".{earlier}");
-            }
+            let finding = writer.finding(&sighting, &all_sightings);
             repeats.insert(finding.id.clone(), (sighting.test, repeat));
             findings.push(finding);
         }

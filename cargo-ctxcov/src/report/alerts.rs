@@ -124,9 +124,10 @@ fn of_finding(finding: &Finding) -> Alert {
         fails_gate: false,
         is_hidden: true,
         title: wording::finding_title(finding),
-        message: wording::finding(finding),
+        message: format!("{} Id: {}.", wording::finding(finding), finding.id),
         place: finding.place,
-        other_place: finding.other_places.first().copied(),
+        // The impl around the method is not worth a second look.
+        other_place: finding.other_places.iter().copied().find(|other| !other.encloses(finding.place)),
     }
 }
 

@@ -28,6 +28,8 @@ pub struct Hunt {
     pub shard: Option<Shard>,
     /// Whether a diff or the time budget left some targets out.
     pub is_partial: bool,
+    /// Whether the time budget did.
+    pub ran_out_of_time: bool,
 }
 
 /// A fault that has happened twice, the second time without `fork`.
@@ -37,8 +39,10 @@ pub struct Finding {
     pub kind: FindingKind,
     /// The method that is at fault, or else its impl.
     pub place: Place,
-    /// The other impls that take part, or the context's place. A diff that touches one of them has the finding too.
+    /// The other impls that take part and the type, or else the context. A diff that touches one has the finding too.
     pub other_places: Vec<Place>,
+    /// The functions that make the iterator or stream. A diff that touches one has the finding too.
+    pub origins: Vec<Place>,
     pub type_name: String,
     pub function: String,
     /// The state or implementor, for a finding of the kind `panic`.
@@ -108,6 +112,8 @@ pub struct HuntTarget {
     /// Such as `impl Hash for Name`, or "`Ring::pop` in state `Full`".
     pub name: String,
     pub places: Vec<Place>,
+    /// The type's declaration, and the functions that make its objects. A diff that touches one has the target too.
+    pub origins: Vec<Place>,
     /// `None` if it was tried.
     pub why_untried: Option<String>,
 }

@@ -37,6 +37,7 @@ pub fn merge(runs: Vec<(String, Run)>) -> Result<Run> {
         whole.observations.extend(hunt.observations);
         whole.targets.extend(hunt.targets);
         whole.is_partial |= hunt.is_partial;
+        whole.ran_out_of_time |= hunt.ran_out_of_time;
     }
     whole.sort(&merged);
     Ok(Run { hunt: Some(Hunt { shard: None, ..whole }), ..merged })

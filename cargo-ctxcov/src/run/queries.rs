@@ -61,6 +61,13 @@ impl Function {
     }
 }
 
+impl Place {
+    /// Whether `other` starts on one of this place's lines.
+    pub fn encloses(self, other: Self) -> bool {
+        self.file == other.file && (self.line..=self.end_line).contains(&other.line)
+    }
+}
+
 impl StandardImpl {
     /// `Iter` for `&'a map::Iter<T>`.
     pub fn type_name(&self) -> &str {

@@ -28,7 +28,7 @@ pub use extent::{after_attributes, end_of, head_end};
 pub use file::SourceFile;
 pub use macros::{MacroCall, Macros, Tolerance};
 pub use modules::is_product;
-pub use outline::{Item, Name};
+pub use outline::{Declaration, Item, Name};
 pub use scan::outline as outline_of;
 pub use shared_state::SharedState;
 pub use sources::{DeclarationId, Location, SourceId, Sources};

@@ -39,8 +39,9 @@ pub type Visit<'a> = dyn FnMut(&'static str, &Written, &dyn Experiment) + 'a;
 /// Visits the experiments that use up a value, if its type has any. `make` is called only inside their trials.
 pub fn visit_consuming<R, F: Fn() -> R>(make: &F, visit: &mut Visit) {
     iteration::visit::<R, F>(make, visit);
-    if io::visit_reader::<R, F>(make, visit).is_none() {
-        io::visit_writer::<R, F>(make, visit);
+    // Any one of these visits all the stream's traits.
+    if io::visit_reader::<R, F>(make, visit).is_none() && io::visit_writer::<R, F>(make, visit).is_none() {
+        io::visit_seeker::<R, F>(make, visit);
     }
 }
 

@@ -36,25 +36,26 @@ impl Search<'_> {
         let Some(reference) = self.reference_if_new(subject)? else { return Ok(()) };
         let mut trial = self.trial.clone();
         let mut tried = Vec::new();
+        let mut was_wrong_at_once = false;
         for (index, script) in subject.experiment.scripts(&reference).iter().enumerate() {
             if script.methods.iter().any(|method| trial.blamed_methods.iter().any(|blamed| blamed == method)) {
                 continue;
             }
             trial.script = index;
-            let mut is_wrong_at_once = false;
             for report in self.run_script(subject, script, &trial)? {
                 match report {
                     Report::Breached(breached) => {
-                        is_wrong_at_once |= index == 0 && breached.breach.calls.len() == 1;
+                        let own_calls = breached.breach.calls.len() - usize::from(subject.source.is_some());
+                        was_wrong_at_once |= index == 0 && own_calls == 1;
                         trial.blamed_methods.push(breached.breach.culprit.clone());
-                        reports.push(self.completed(*breached, subject, &reference));
+                        reports.push(self.completed(Breached { was_wrong_at_once, ..*breached }, subject, &reference));
                     }
                     Report::Tried(impls) => tried.extend(impls),
                     _ => {}
                 }
             }
             // An earlier call of the test may have broken the object, and later scripts would only show that again.
-            if is_wrong_at_once {
+            if was_wrong_at_once && subject.source.is_none() && trial.offer > 1 {
                 break;
             }
         }

@@ -1,18 +1,20 @@
 //! Adds the impls of standard traits to a run, and makes the catalog of what `hunt` could try.
 
 mod intent;
+mod origins;
 
 use super::builder::RunBuilder;
 use super::compiled::{Compiled, UnitRecord};
 use super::contexts::KnownContexts;
 use super::functions::{Copies, FunctionCopy, MeasuredCopy};
-use crate::hunting::{Catalog, KnownImpl, Target};
+use crate::hunting::{Catalog, KnownImpl, Origins, Target};
 use crate::run::{ContextId, FunctionId, StandardImpl};
-use crate::source::Location;
+use crate::source::{DeclarationId, Location, Sources};
 use crate::testing::Hits;
 use ctxcov_protocol::hunt::{PLAIN_PREFIX, Pairing};
 use ctxcov_protocol::ids::{FunctionKey, ImplId};
 use ctxcov_protocol::manifest::Record;
+use ctxcov_protocol::standard_traits::StandardTrait;
 use ctxcov_runtime::map::Fact;
 use itertools::Itertools;
 
@@ -59,16 +61,42 @@ fn add_impls(compiled: &Compiled, builder: &mut RunBuilder, catalog: &mut Catalo
         let end = compiled.declaration_at(location).map_or(location.offset, |id| compiled.sources[id].bytes.end);
         let place = builder.place(location, end);
         let type_place = builder.one_line_place(type_location);
-        let impls = &mut builder.assembler.run.standard_impls;
-        catalog.impls.insert(record.id, KnownImpl { index: impls.len(), has_marker: record.has_marker });
-        impls.push(StandardImpl {
+        let standard_impl = StandardImpl {
             implemented: record.written_trait.clone(),
             owner: record.owner.clone(),
             subject: record.subject.clone(),
             place,
             type_place,
-        });
+        };
+        let index = builder.assembler.run.standard_impls.len();
+        catalog.impls.insert(record.id, KnownImpl { index, has_marker: record.has_marker });
+        if compiled.woven.plan.features.hunt {
+            let package = compiled.sources[type_location.file].package();
+            let found = find_origins(compiled.sources, package, standard_impl.type_name(), record.implemented, builder);
+            catalog.origins.insert(index, found);
+        }
+        builder.assembler.run.standard_impls.push(standard_impl);
     }
+}
+
+fn find_origins(
+    sources: &Sources,
+    package: &str,
+    type_name: &str,
+    implemented: StandardTrait,
+    builder: &mut RunBuilder,
+) -> Origins {
+    let mut places = |mut ids: Vec<DeclarationId>| {
+        // A place in another file would add that file to the reports of coverage.
+        ids.retain(|id| builder.file_id(id.file).is_some());
+        let place = |id: DeclarationId| {
+            builder.place(Location { file: id.file, offset: sources[id].bytes.start }, sources[id].bytes.end)
+        };
+        ids.into_iter().map(place).collect()
+    };
+    // Nearly every function of a crate may name a type that is compared, and few of them decide how it compares.
+    let makers = if implemented.is_used_up() { origins::makers(sources, package, type_name) } else { Vec::new() };
+    Origins { declarations: places(origins::declarations(sources, package, type_name)), makers: places(makers) }
 }
 
 /// Adds the targets that the test with the index `test` has an object for.

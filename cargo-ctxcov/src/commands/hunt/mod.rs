@@ -13,7 +13,7 @@ use crate::criteria::Coverage;
 use crate::exit::{BadUsage, Exit};
 use crate::hunting::{Narrowing, Repeats, Selection, Triage};
 use crate::report::terminal;
-use crate::run::{Hunt, Kind, Run};
+use crate::run::{Finding, Hunt, Kind, Run};
 use crate::source::Sources;
 use crate::{process, stages};
 use anyhow::{Result, bail};
@@ -50,7 +50,8 @@ pub fn hunt(arguments: HuntArguments, settings_files: SettingsFiles) -> Result<E
     let hunter = Hunter::new(&session, &measurement, &selection, &scratch);
     let search = hunter.search(deadline)?;
     stages::end("hunting");
-    let triage = Triage { run, catalog, selection: &selection, reports: &search.reports };
+    let ran_out_of_time = search.is_cut_short && !process::is_interrupted();
+    let triage = Triage { run, catalog, selection: &selection, reports: &search.reports, ran_out_of_time };
     let (hunt, repeats) = triage.conclude(|sighting| hunter.confirm(sighting))?;
     stages::end("confirming");
 
@@ -66,22 +67,25 @@ pub fn hunt(arguments: HuntArguments, settings_files: SettingsFiles) -> Result<E
     run.warnings.extend(search.warnings);
     saved::save(&run, workspace)?;
     if let Some(id) = flags.repeat.filter(|_| !run.interrupted) {
-        return repeat(&id, &run, &repeats, &hunter);
+        if let Some(finding) = run.findings().iter().find(|finding| finding.id == id) {
+            return repeat(finding, &run, &repeats, &hunter);
+        }
+        // Otherwise the fault may only be hidden, and the usual report says by what.
+        if reporting::tests_passed(&coverage) {
+            console::results(&format!(
+                "No finding has the id {id} now: its fault is mended, no test builds its object, or the id is wrong.\n"
+            ))?;
+            return Ok(Exit::Done);
+        }
     }
     drop(lock);
     reporting::present(&session.reports, &run)
 }
 
 /// Shows one finding, and then has it fail its test.
-fn repeat(id: &str, run: &Run, repeats: &Repeats, hunter: &Hunter) -> Result<Exit> {
-    let Some(finding) = run.findings().iter().find(|finding| finding.id == id) else {
-        console::results(&format!(
-            "No finding has the id {id} now. Its fault is mended, or no test builds its object.\n"
-        ))?;
-        return Ok(Exit::Done);
-    };
+fn repeat(finding: &Finding, run: &Run, repeats: &Repeats, hunter: &Hunter) -> Result<Exit> {
     console::results(&terminal::finding(run, finding))?;
-    let (test, trial) = &repeats[id];
+    let (test, trial) = &repeats[&finding.id];
     let failure = hunter.fail(*test, trial)?;
     console::results(&format!("\n{failure}\n"))?;
     Ok(Exit::TestFailed)

@@ -17,6 +17,11 @@ use crate::run::Run;
 use anyhow::Result;
 use formats::Reports;
 
+/// Whether some test ran, and none that counts failed.
+pub fn tests_passed(coverage: &Coverage) -> bool {
+    exit_code::tests_passed(exit_code::of(coverage, &[]))
+}
+
 /// Reports on `run` as `request` asks.
 pub fn present(request: &ReportRequest, run: &Run) -> Result<Exit> {
     let coverage = Coverage::new(run, &request.scope);

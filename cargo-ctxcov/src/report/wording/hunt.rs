@@ -80,6 +80,9 @@ pub fn hunt_summary(coverage: &Coverage) -> String {
         (!targets.is_empty()).then(|| format!("{tried_count} of {}", count(targets.len(), noun)))
     });
     match tried.into_iter().flatten().join(" and ") {
+        tried if tried.is_empty() && coverage.scope.changes.is_some() => {
+            format!("{text}. The diff touches no type that has laws, and no state or implementor gap.")
+        }
         tried if tried.is_empty() => {
             format!("{text}. There is no impl of a standard trait, and no state or implementor gap, to try.")
         }

@@ -90,9 +90,9 @@ impl Validator<'_> {
     }
 
     fn is_valid_hunt(&self, hunt: &Hunt) -> bool {
-        let of_findings = hunt.findings.iter().flat_map(|finding| finding.places());
+        let of_findings = hunt.findings.iter().flat_map(|finding| finding.places().chain(finding.origins.clone()));
         let of_observations = hunt.observations.iter().flat_map(|observation| observation.places());
-        let of_targets = hunt.targets.iter().flat_map(|target| target.places.iter().copied());
+        let of_targets = hunt.targets.iter().flat_map(|target| target.places.iter().chain(&target.origins).copied());
         of_findings.chain(of_observations).chain(of_targets).all(|place| self.is_valid_place(place))
             && hunt.targets.iter().all(|target| !target.places.is_empty())
     }

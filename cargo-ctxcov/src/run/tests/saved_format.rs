@@ -74,6 +74,7 @@ fn hunt() -> Hunt {
         kind,
         place: PLACE,
         other_places: vec![PLACE],
+        origins: vec![PLACE],
         type_name: "type".into(),
         function: "function".into(),
         context: Some("context".into()),
@@ -103,6 +104,7 @@ fn hunt() -> Hunt {
         kind,
         name: "name".into(),
         places: vec![PLACE],
+        origins: vec![PLACE],
         why_untried: Some("reason".into()),
     });
     Hunt {
@@ -111,6 +113,7 @@ fn hunt() -> Hunt {
         targets: targets.into(),
         shard: Some(Shard { index: 1, count: 2 }),
         is_partial: true,
+        ran_out_of_time: true,
     }
 }
 

@@ -61,6 +61,10 @@ optional! {
     pub fn visit_writer<S, F>(make: &F, visit: &mut Visit) -> () where [S: Write, F: Fn() -> S] {
         visit_as(make, &Markers::<S>::WRITTEN, visit)
     }
+
+    pub fn visit_seeker<S, F>(make: &F, visit: &mut Visit) -> () where [S: Seek, F: Fn() -> S] {
+        visit_as(make, &Markers::<S>::WRITTEN, visit)
+    }
 }
 
 pub fn visit_as<S>(make: &impl Fn() -> S, written: &Written, visit: &mut Visit) {

@@ -22,15 +22,18 @@ pub const ROUTINES: &[Routine] = &[
     Routine { method: "seek", run: skip_a_byte },
     Routine { method: "seek", run: |tape| seek_from_end(tape, 0) },
     Routine { method: "seek", run: |tape| seek_from_end(tape, 1) },
+    Routine { method: "seek", run: seek_to_both_ends },
     Routine { method: "seek", run: seek_before_start },
 ];
 
 /// The position at which the reference starts.
-#[allow(clippy::seek_from_current, reason = "the law is about `seek`, and `stream_position` may be overridden")]
 fn origin(tape: &mut Tape) -> Result<u64, Stopped> {
-    let call =
-        Call { law: &POSITION, method: "seek", arguments: "Current(0)".to_owned(), expected: "a position".to_owned() };
-    tape.check(call, |stream| Some(stream.seeker()?.seek(Current(0))), |_| None)
+    position_after(tape, Current(0))
+}
+
+fn position_after(tape: &mut Tape, to: SeekFrom) -> Result<u64, Stopped> {
+    let call = Call { law: &POSITION, method: "seek", arguments: format!("{to:?}"), expected: "a position".to_owned() };
+    tape.check(call, |stream| Some(stream.seeker()?.seek(to)), |_| None)
 }
 
 /// Checks that a seek leads to `position` in the reference.
@@ -66,6 +69,13 @@ fn seek_from_end(tape: &mut Tape, distance: u8) -> Checked {
     let origin = origin(tape)?;
     seek(tape, origin, End(-i64::from(distance)), tape.remaining().len() - usize::from(distance))?;
     read_rest(tape)
+}
+
+/// This reads nothing, so it serves a writer too.
+fn seek_to_both_ends(tape: &mut Tape) -> Checked {
+    let end = position_after(tape, End(0))?;
+    let seeks = [(Current(0), end), (Start(0), 0), (Current(0), 0), (Start(end), end)];
+    seeks.into_iter().try_for_each(|(to, expected)| seek(tape, expected, to, 0))
 }
 
 fn seek_before_start(tape: &mut Tape) -> Checked {
@@ -112,6 +122,18 @@ mod tests {
         insta::assert_snapshot!(check_seek!(|cursor, to| cursor.seek(to).or(Ok(0))), @"
         seek_negative, by seek: seek(Current(0)), seek(Current(-1)) gives Ok(0), not an error
         ");
+    }
+
+    #[test]
+    fn giving_the_old_position_is_a_breach_without_any_read() {
+        struct Position(Cursor<[u8; 4]>);
+        impl Seek for Position {
+            fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+                let old = self.0.position();
+                self.0.seek(to).map(|_| old)
+            }
+        }
+        insta::assert_snapshot!(check_stream(|| Position(Cursor::default())), @"seek, by seek: seek(End(0)), seek(Current(0)) gives Ok(4), not Ok(0)");
     }
 
     #[test]
