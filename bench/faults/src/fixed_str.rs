@@ -1,0 +1,8 @@
+use ::fixed_str::FixedStr;
+use std::borrow::Borrow;
+
+#[test]
+fn a_string_hashes_like_the_str_that_it_lends() {
+    let string = FixedStr::<8>::new("Hello");
+    assert_eq!(crate::hash_of(&string), crate::hash_of::<str>(string.borrow()));
+}

@@ -1,0 +1,60 @@
+//! Plain tests of the faults that `hunt` found in published crates, with a module for each crate.
+//!
+//! Each test states the right behaviour through the crate's public API, so each fails on the pinned version.
+
+#![cfg(test)]
+
+mod appendlist;
+mod array_tool;
+mod atone;
+mod avl;
+mod bimap;
+mod bit_array;
+mod bit_vec;
+mod bitmap;
+mod bittle;
+mod bounded_vec_deque;
+mod btree_range_map;
+mod btree_vec;
+mod btreemultimap;
+mod buf_redux;
+mod buffer_redux;
+mod bv;
+mod case_insensitive_string;
+mod circbuf;
+mod cyclic_list;
+mod disjoint;
+mod double_ended_peekable;
+mod encode_unicode;
+mod encoding_rs_io;
+mod fixed_str;
+mod fixedvec;
+mod fral;
+mod grid;
+mod hamt_rs;
+mod id_vec;
+mod idset;
+mod imbl_sized_chunks;
+mod imgref;
+mod immutable_map;
+mod ioslice;
+mod ip_network;
+mod json;
+mod json_number;
+mod jzon;
+mod lexical_sort;
+mod linked_hash_set;
+mod linked_vector;
+mod mediatype;
+mod multi_reader;
+mod multiset;
+mod nonempty;
+mod num_iter;
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+fn hash_of<T: Hash + ?Sized>(value: &T) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
