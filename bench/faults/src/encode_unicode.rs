@@ -14,6 +14,12 @@ fn a_utf8_char_hashes_like_the_bytes_that_it_lends() {
 }
 
 #[test]
+fn a_utf8_char_hashes_like_the_text_that_it_lends() {
+    let letter = Utf8Char::from('a');
+    assert_eq!(crate::hash_of(&letter), crate::hash_of::<str>(letter.borrow()));
+}
+
+#[test]
 fn a_utf16_char_hashes_like_the_units_that_it_lends() {
     let letter = Utf16Char::from('a');
     assert_eq!(crate::hash_of(&letter), crate::hash_of::<[u16]>(letter.borrow()));

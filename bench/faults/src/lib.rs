@@ -50,6 +50,23 @@ mod multi_reader;
 mod multiset;
 mod nonempty;
 mod num_iter;
+mod ordered_hash_map;
+mod packedvec;
+mod partitions;
+mod peekmore;
+mod prefix_tree;
+mod pvec;
+mod rbtree;
+mod real_float;
+mod ring_buffer;
+mod rle;
+mod rustc_hex;
+mod seek_bufread;
+mod segmap;
+mod segment_tree;
+mod segmented_vec;
+mod sequence_trie;
+mod sized_chunks;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
