@@ -194,6 +194,33 @@ fn a_call_in_a_gap_gets_the_arguments_that_a_test_passed_elsewhere() {
 }
 
 #[test]
+fn a_panic_in_a_closure_of_the_test_is_no_finding() {
+    let project = Project::library(
+        "pub trait Source {
+            fn value(&self) -> u8;
+            fn is_ready(&self) -> bool;
+            fn half(&self) -> u8 { self.value() / 2 }
+        }
+        pub struct Fixed(pub u8);
+        impl Source for Fixed {
+            fn value(&self) -> u8 { self.0 }
+            fn is_ready(&self) -> bool { true }
+        }
+        pub struct Lazy(pub fn() -> u8);
+        impl Source for Lazy {
+            fn value(&self) -> u8 { (self.0)() }
+            fn is_ready(&self) -> bool { false }
+        }
+        #[test]
+        fn halves() { assert_eq!(Fixed(4).half(), 2) }
+        #[test]
+        fn waits() { assert!(!Lazy(|| panic!(\"too early\")).is_ready()) }",
+    );
+    let hunt = project.run("hunt --lib --fail-on-findings");
+    assert_eq!(listed(&hunt, "/observations", &["kind", "function"]), ["refused: Source::half"]);
+}
+
+#[test]
 fn a_doctest_of_an_old_crate_without_std_builds_the_object() {
     let project = Project::library(
         "#![no_std]

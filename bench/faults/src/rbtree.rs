@@ -7,7 +7,7 @@ fn the_only_entry_is_also_the_last() {
     assert_eq!(tree.iter_mut().next_back(), Some((&2, &mut "two")));
 }
 
-// Taking from both ends reads freed memory, so the calls are made in a process of their own.
+// Taking from both ends crashes, so the calls are made in a process of their own.
 #[test]
 fn an_owning_iterator_gives_items_from_both_ends() {
     const IN_CHILD: &str = "RBTREE_IN_CHILD";

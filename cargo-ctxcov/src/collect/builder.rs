@@ -5,6 +5,7 @@ use crate::run::{Assembler, File, FileId, Note, Place};
 use crate::source::{Location, SourceId, Sources};
 use crate::workspace::Workspace;
 use camino::Utf8Path;
+use camino::Utf8PathBuf;
 use ctxcov_protocol::manifest::Measured;
 use std::collections::HashMap;
 
@@ -37,6 +38,11 @@ impl<'a> RunBuilder<'a> {
     /// `None` if the run has no place in this file.
     pub fn file_id(&self, file: SourceId) -> Option<FileId> {
         self.file_ids.get(&file).copied()
+    }
+
+    /// A file's path as the run has it, from the workspace's root.
+    pub fn path_of(&self, file: SourceId) -> Utf8PathBuf {
+        self.workspace.relative(&self.sources[file].path)
     }
 
     fn add_file(&mut self, id: SourceId) -> FileId {

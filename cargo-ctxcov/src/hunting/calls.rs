@@ -80,7 +80,9 @@ impl<'a> Calls<'a> {
             return false;
         };
         let is_in_own_file = panic.file.ends_with(&self.run[self.run[function].place.file].path);
-        intent.is_documented || (is_in_own_file && intent.deliberate_lines.contains(&panic.line))
+        let is_deliberate = is_in_own_file && intent.deliberate_lines.contains(&panic.line);
+        // A test may hand its object a closure that panics, to show that some call does not run it.
+        intent.is_documented || is_deliberate || self.catalog.is_in_test_code(panic)
     }
 
     /// The call of a gap that says the most. `None` if none was made.

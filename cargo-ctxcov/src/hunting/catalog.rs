@@ -1,10 +1,11 @@
 //! What `hunt` could try in a run, by the ids that a test's process knows.
 
 use crate::run::{ContextId, FunctionId, Place};
-use ctxcov_protocol::hunt::Pairing;
+use ctxcov_protocol::hunt::{Pairing, Panic};
 use ctxcov_protocol::ids::ImplId;
 use ctxcov_protocol::manifest::Uncallable;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ops::RangeInclusive;
 
 /// A function in a context, by the run's ids.
 pub type RunPairing = (FunctionId, ContextId);
@@ -22,6 +23,8 @@ pub struct Catalog {
     pub passed_arguments: HashMap<FunctionId, BTreeSet<Vec<Option<String>>>>,
     pub uncallable: HashMap<FunctionId, Uncallable>,
     pub intents: HashMap<FunctionId, Intent>,
+    /// The lines of each function in test code, by the path of its file from the workspace's root.
+    pub test_lines: HashMap<String, Vec<RangeInclusive<u32>>>,
     /// The code that a comment says is deliberate.
     pub accepted: Vec<Place>,
 }
@@ -63,6 +66,10 @@ impl Catalog {
     pub fn origins_of(&self, index: usize) -> Vec<Place> {
         let origins = self.origins.get(&index).cloned().unwrap_or_default();
         [origins.declarations, origins.makers].concat()
+    }
+
+    pub fn is_in_test_code(&self, panic: &Panic) -> bool {
+        self.test_lines.get(&panic.file).into_iter().flatten().any(|lines| lines.contains(&panic.line))
     }
 
     pub fn is_accepted(&self, place: Place) -> bool {

@@ -1,7 +1,8 @@
 //! Reads from a function's source which of its panics are meant.
 
 use crate::hunting::Intent;
-use crate::source::{DeclarationId, Item, MacroCall, SourceFile, Sources, Tokens};
+use crate::source::{DeclarationId, Item, MacroCall, SourceFile, SourceId, Sources, Tokens};
+use std::ops::RangeInclusive;
 
 /// The standard library's documentation says that the methods of these may panic.
 const PANICKING_TRAITS: &[&str] = &["Div", "DivAssign", "Index", "IndexMut", "Rem", "RemAssign"];
@@ -23,6 +24,14 @@ pub fn of(sources: &Sources, function: DeclarationId, implemented_trait: Option<
         is_documented: is_documented_by_trait || says_it_panics(&file.tokens, declaration.keyword),
         deliberate_lines: deliberate.map(|call| file.tokens.text.line_of(start_of(call))).collect(),
     }
+}
+
+/// The lines of each function in a file's test code. A panic there is the test's own.
+pub fn test_lines(sources: &Sources, file: SourceId) -> Vec<RangeInclusive<u32>> {
+    let text = &sources[file].tokens.text;
+    let declarations = (0..sources[file].outline.declarations.len()).map(|index| DeclarationId { file, index });
+    let functions = declarations.filter(|id| sources.is_test_function(*id)).map(|id| &sources[id].bytes);
+    functions.map(|bytes| text.line_of(bytes.start)..=text.last_line_of(bytes)).collect()
 }
 
 /// `unreachable!` is not among these, since reaching it is a fault.

@@ -34,6 +34,7 @@ pub fn start_catalog(compiled: &Compiled, measured: &[MeasuredCopy], builder: &m
             .or_insert_with(|| intent::of(compiled.sources, copy.declaration, implemented_trait));
     }
     for file in compiled.sources.ids() {
+        catalog.test_lines.insert(builder.path_of(file).into_string(), intent::test_lines(compiled.sources, file));
         // A file without a place in the run has nothing to accept.
         if builder.file_id(file).is_some() {
             let accepted = compiled.sources[file].accepted_code();
