@@ -67,11 +67,32 @@ mod segment_tree;
 mod segmented_vec;
 mod sequence_trie;
 mod sized_chunks;
+mod smallmap;
+mod stackvec;
+mod tiny_vec;
+mod tst;
+mod ttl_cache;
+mod typed_arena;
+mod unicode_bidi;
+mod vec_option;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::process::Command;
 
 fn hash_of<T: Hash + ?Sized>(value: &T) -> u64 {
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);
     hasher.finish()
+}
+
+/// Runs the body of the current test in a process of its own, so that a crash fails only that test.
+fn in_child_process(body: fn()) {
+    const IN_CHILD: &str = "FAULTS_IN_CHILD";
+    if std::env::var_os(IN_CHILD).is_some() {
+        return body();
+    }
+    let mut child = Command::new(std::env::current_exe().unwrap());
+    child.args(["--exact", std::thread::current().name().unwrap()]).env(IN_CHILD, "1");
+    let status = child.output().unwrap().status;
+    assert!(status.success(), "{status}");
 }
