@@ -2,7 +2,7 @@
 
 use crate::activity;
 use crate::marker::Written;
-use ctxcov_protocol::hunt::Breach;
+use ctxcov_protocol::hunt::{Breach, Panic};
 use ctxcov_protocol::ids::ImplId;
 use ctxcov_protocol::standard_traits::StandardTrait;
 use ctxcov_runtime::hunting;
@@ -102,7 +102,11 @@ impl<'a> Log<'a> {
     /// `wrong_answer` is what the announced call gave, if that breaks the law.
     pub fn finish(&mut self, wrong_answer: Option<String>) -> Checked {
         let Some(check) = self.pending.take() else { return Err(Stopped) };
-        if let Some(got) = wrong_answer {
+        if let Some(mut got) = wrong_answer {
+            // Long items are shown by their start.
+            if got == check.expected {
+                got.push_str(", which differs in a part that is not shown");
+            }
             self.breaches.push(self.breach_of(&check, got));
             return Err(Stopped);
         }
@@ -113,6 +117,14 @@ impl<'a> Log<'a> {
             self.note(check.call);
         }
         Ok(())
+    }
+
+    /// The announced call panicked, which breaks its law.
+    pub fn finish_with_panic(&mut self, panic: Panic) {
+        if let Some(check) = self.pending.take() {
+            let breach = self.breach_of(&check, panic.describe());
+            self.breaches.push(Breach { panic: Some(panic), ..breach });
+        }
     }
 
     /// Notes a call that no law constrains.
@@ -145,6 +157,7 @@ impl<'a> Log<'a> {
             expected: check.expected.clone(),
             got,
             is_crash: false,
+            panic: None,
             entered_impls: activity::seen().impls(),
         }
     }

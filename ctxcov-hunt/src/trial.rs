@@ -69,7 +69,7 @@ impl Subject<'_> {
         hunting::limit_turns(0);
         match ending {
             Err(Ending::Untried(obstacle)) => return Err(obstacle),
-            Err(Ending::Panicked(panic)) => _ = log.finish(Some(panic.describe())),
+            Err(Ending::Panicked(panic)) => log.finish_with_panic(panic),
             Err(Ending::Fatal(Fatal::RanAway)) => _ = log.finish(Some("no answer: the call runs away".to_owned())),
             _ => {}
         }

@@ -107,6 +107,8 @@ message! {
         pub got: String,
         /// Whether the last call ended its process.
         pub is_crash: bool,
+        /// The panic that ended the last call, if one did.
+        pub panic: Option<Panic>,
         /// The impls of standard traits that ran. An adapter's breach may be the fault of one of them.
         pub entered_impls: Vec<ImplId>,
     }

@@ -211,6 +211,16 @@ fn a_panic_in_a_closure_of_the_test_is_no_finding() {
             fn value(&self) -> u8 { (self.0)() }
             fn is_ready(&self) -> bool { false }
         }
+        pub struct Mapped(pub std::ops::Range<u8>, pub fn(u8) -> u8);
+        impl Iterator for Mapped {
+            type Item = u8;
+            fn next(&mut self) -> Option<u8> { self.0.next().filter(|item| *item < 2).map(self.1) }
+        }
+        impl DoubleEndedIterator for Mapped {
+            fn next_back(&mut self) -> Option<u8> { self.0.by_ref().map(self.1).rfind(|item| *item < 2) }
+        }
+        #[test]
+        fn maps() { assert_eq!(Mapped(0..3, |item| [0, 1][usize::from(item)]).next(), Some(0)) }
         #[test]
         fn halves() { assert_eq!(Fixed(4).half(), 2) }
         #[test]

@@ -50,6 +50,9 @@ pub fn suspects<'a>(all: &'a [TestReports], catalog: &Catalog, run: &Run) -> Vec
     }
     // The macro also marks impls that have no goals, such as those that it writes for a test's own type.
     breaches.retain(|(_, breached)| blamed_place(breached, catalog, run).is_some());
+    // A test's own closure may panic if it is called in another order.
+    breaches
+        .retain(|(_, breached)| !breached.breach.panic.as_ref().is_some_and(|panic| catalog.is_in_test_code(panic)));
     breaches.sort_by_key(|(test, breached)| (difficulty(breached), run.tests[*test].is_doctest(), *test));
 
     // Each breach has the index of the first one of its group.

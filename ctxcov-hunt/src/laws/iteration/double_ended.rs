@@ -61,6 +61,24 @@ mod tests {
     }
 
     #[test]
+    fn long_items_that_start_alike_are_said_to_differ() {
+        struct FrontOnly(Range<u32>);
+        impl Iterator for FrontOnly {
+            type Item = ([u8; 40], u32);
+            fn next(&mut self) -> Option<Self::Item> {
+                self.0.next().map(|number| ([0; 40], number))
+            }
+        }
+        impl DoubleEndedIterator for FrontOnly {
+            fn next_back(&mut self) -> Option<Self::Item> {
+                self.next()
+            }
+        }
+        let breaches = check_iterator(|| FrontOnly(0..2));
+        assert!(breaches.contains("…), which differs in a part that is not shown"), "{breaches}");
+    }
+
+    #[test]
     fn an_iterator_that_starts_again_after_its_ends_have_met_only_seems_wrong() {
         struct Restarts(Range<u32>);
         impl Restarts {
