@@ -75,6 +75,8 @@ mod ttl_cache;
 mod typed_arena;
 mod unicode_bidi;
 mod vec_option;
+mod vob;
+mod wtf8;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::process::Command;
