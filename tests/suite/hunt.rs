@@ -144,7 +144,7 @@ fn a_diff_has_the_faults_that_come_from_a_derive_or_a_maker_and_accepting_one_hi
     };
     let project = Project::library(&source("Eq", 0));
     project.commit_all(".");
-    project.write("src/lib.rs", &source("Eq, Hash", 1));
+    project.write("src/lib.rs", source("Eq, Hash", 1));
     let hunt = project.run("hunt --lib --since HEAD");
     assert_eq!(listed(&hunt, "/findings", &["function"]), ["Name::hash", "Countdown::last"]);
     assert_eq!(listed(&hunt, "/accepted_findings", &["function"]), ["Countdown::size_hint"]);
