@@ -4,8 +4,7 @@ use super::source_digest::with_unix_line_ends;
 use crate::run::{Assembler, File, FileId, Note, Place};
 use crate::source::{Location, SourceId, Sources};
 use crate::workspace::Workspace;
-use camino::Utf8Path;
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use ctxcov_protocol::manifest::Measured;
 use std::collections::HashMap;
 
@@ -46,16 +45,19 @@ impl<'a> RunBuilder<'a> {
     }
 
     fn add_file(&mut self, id: SourceId) -> FileId {
-        *self.file_ids.entry(id).or_insert_with(|| {
-            let source = &self.sources[id];
-            let path = self.workspace.relative(&source.path);
-            self.assembler.file(path.as_str(), || File {
-                path: path.to_string(),
-                package: source.package().to_owned(),
-                text: with_unix_line_ends(source.tokens.text.as_str()),
-                has_byte_order_mark: false,
-            })
-        })
+        if let Some(known) = self.file_id(id) {
+            return known;
+        }
+        let source = &self.sources[id];
+        let path = self.path_of(id);
+        let added = self.assembler.file(path.as_str(), || File {
+            path: path.to_string(),
+            package: source.package().to_owned(),
+            text: with_unix_line_ends(source.tokens.text.as_str()),
+            has_byte_order_mark: false,
+        });
+        self.file_ids.insert(id, added);
+        added
     }
 
     /// Tells the user that the code at `location` lacks some or all of its goals.

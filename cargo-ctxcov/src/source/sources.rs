@@ -69,12 +69,17 @@ impl Sources {
         Macros::new(self.files.iter().flat_map(|file| &file.outline.macro_definitions))
     }
 
+    fn declarations_in(&self, file: SourceId) -> impl Iterator<Item = DeclarationId> {
+        (0..self[file].outline.declarations.len()).map(move |index| DeclarationId { file, index })
+    }
+
+    pub fn test_functions_in(&self, file: SourceId) -> impl Iterator<Item = DeclarationId> {
+        self.declarations_in(file).filter(|id| self.is_test_function(*id))
+    }
+
     /// All declarations that have goals in some build.
     pub fn product_declarations(&self) -> impl Iterator<Item = (DeclarationId, &Declaration)> {
-        let ids = self.ids().flat_map(|file| {
-            let count = self[file].outline.declarations.len();
-            (0..count).map(move |index| DeclarationId { file, index })
-        });
+        let ids = self.ids().flat_map(|file| self.declarations_in(file));
         ids.filter(|id| self[id.file].has_goals(self.keyword(*id).offset, None)).map(|id| (id, &self[id]))
     }
 

@@ -29,8 +29,7 @@ pub fn of(sources: &Sources, function: DeclarationId, implemented_trait: Option<
 /// The lines of each function in a file's test code. A panic there is the test's own.
 pub fn test_lines(sources: &Sources, file: SourceId) -> Vec<RangeInclusive<u32>> {
     let text = &sources[file].tokens.text;
-    let declarations = (0..sources[file].outline.declarations.len()).map(|index| DeclarationId { file, index });
-    let functions = declarations.filter(|id| sources.is_test_function(*id)).map(|id| &sources[id].bytes);
+    let functions = sources.test_functions_in(file).map(|id| &sources[id].bytes);
     functions.map(|bytes| text.line_of(bytes.start)..=text.last_line_of(bytes)).collect()
 }
 

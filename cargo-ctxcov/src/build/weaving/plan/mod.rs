@@ -102,9 +102,8 @@ impl<'a> Plan<'a> {
         let may_lie = |id: &DeclarationId| self.features.hunt && is_in_standard_impl(sources, *id);
         if self.features.dataflow || self.features.hunt {
             for file in sources.ids() {
-                let all = (0..sources[file].outline.declarations.len()).map(|index| DeclarationId { file, index });
                 let needs_probe = |id: &DeclarationId| self.features.dataflow || may_lie(id);
-                for id in all.filter(|id| sources.is_test_function(*id)).filter(needs_probe) {
+                for id in sources.test_functions_in(file).filter(needs_probe) {
                     functions.entry(id).or_default();
                 }
             }
