@@ -42,9 +42,12 @@ class Row:
     faults: list[str] = field(default_factory=list)
 
 
-def read_entries() -> list[Entry]:
+def chosen_entries(part: str, names: list[str]) -> list[Entry]:
+    """For the part `K/N`, every Nth entry from the Kth. If there are `names`, only the entries that have one."""
     lines = Path(__file__).with_name("sweep.txt").read_text().splitlines()
-    return [Entry(*line.split()) for line in lines if line and not line.startswith("#")]
+    entries = [Entry(*line.split()) for line in lines if line and not line.startswith("#")]
+    first, step = map(int, part.split("/"))
+    return [entry for entry in entries[first - 1 :: step] if not names or entry.specs.split("@")[0] in names]
 
 
 def unpack(specs: str, folder: Path) -> Path:
@@ -118,16 +121,13 @@ def main() -> None:
     parser.add_argument("--part", default="1/1", help="only every Nth crate, from the Kth")
     parser.add_argument("names", nargs="*")
     options = parser.parse_args()
-    part, parts = map(int, options.part.split("/"))
-    entries = read_entries()[part - 1 :: parts]
-    if options.names:
-        entries = [entry for entry in entries if entry.specs.split("@")[0] in options.names]
+    part = options.part.split("/")[0]
 
     rows = []
     print_header(["Crate", "Kind", "Tests", "Verified", "Allowed", "Time", "Faults"])
     with tempfile.TemporaryDirectory() as temporary:
         folder = (options.folder or Path(temporary)).resolve()
-        for entry in entries:
+        for entry in chosen_entries(options.part, options.names):
             start = time.monotonic()
             row = check_crate(unpack(entry.specs, folder), folder / f"build-{part}")
             rows.append(row)

@@ -21,6 +21,7 @@ mod run;
 mod settings;
 mod source;
 mod stages;
+mod states;
 mod statistics;
 mod testing;
 mod trials;

@@ -40,9 +40,9 @@ fn state_function_use(function: &StateFunction, definition: TokenStream) -> Opti
     let definition: syn::DeriveInput = syn::parse2(definition).ok()?;
     let (parameters, arguments, bounds) = definition.generics.split_for_impl();
     let name = &definition.ident;
-    let method = &function.method;
-    // The trait is a fallback. The call resolves to it if the user's method is private to another module, or
-    // needs further bounds.
+    let syn::Member::Named(method) = &function.member else { return None };
+    // The trait is a fallback. The call resolves to it if the name is a field's, or if the user's method is private to
+    // another module or needs further bounds.
     Some(quote! {
         #[allow(dead_code, deprecated, clippy::all, clippy::pedantic, clippy::nursery)]
         const _: () = {

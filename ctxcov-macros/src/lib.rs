@@ -35,11 +35,29 @@ use proc_macro::TokenStream;
 /// }
 /// ```
 ///
-/// With `state(phase, values = ["idle", "busy"])` the method returns a
-/// `&'static str`. On an enum, `state` alone takes the enum's own variants.
+/// A field may be named instead, and the state may also be a `bool` or a tuple.
+/// With `state(phase, values = ["idle", "busy"])` it is a `&str`. On an enum,
+/// `state` alone takes the enum's own variants. Each further `state` attribute
+/// gives the type another, independent set of states.
 #[proc_macro_attribute]
 pub fn state(arguments: TokenStream, item: TokenStream) -> TokenStream {
     expand::annotation(AnnotationName::State, arguments.into(), item.into()).into()
+}
+
+/// Declares the changes of state that must occur, and that alone may.
+///
+/// ```
+/// #[ctxcov::state(phase)]
+/// #[ctxcov::transitions(Idle -> Open, Idle | Open -> Closed)]
+/// pub struct Link { pub phase: Phase }
+///
+/// pub enum Phase { Idle, Open, Closed }
+/// ```
+///
+/// If two sets of states have the same names, start with the one that you mean: `transitions(dirty: false -> true)`.
+#[proc_macro_attribute]
+pub fn transitions(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    expand::annotation(AnnotationName::Transitions, arguments.into(), item.into()).into()
 }
 
 /// Declares the thread roles that must run a function, or each one in an impl or inline module.
@@ -79,7 +97,7 @@ pub fn context(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// fn commit() {}
 /// ```
 ///
-/// The other kinds of pairing are `state`, `implementor` and `user`.
+/// The other kinds of pairing are `state`, `implementor` and `user`. `skip(state)` says that no state matters.
 #[proc_macro_attribute]
 pub fn skip(arguments: TokenStream, item: TokenStream) -> TokenStream {
     expand::annotation(AnnotationName::Skip, arguments.into(), item.into()).into()

@@ -6,6 +6,7 @@ pub const LIBRARY: &str = "ctxcov";
 keyword_enum! {
     pub enum AnnotationName {
         State = "state",
+        Transitions = "transitions",
         Threads = "threads",
         Context = "context",
         Skip = "skip",
@@ -26,8 +27,8 @@ message! {
     /// A context that the user says a function cannot run in.
     pub struct SkippedPairing {
         pub kind: PairingKind,
-        /// The context's name, as the user wrote it.
-        pub name: String,
+        /// The context's name, as the user wrote it. `None` for `skip(state)`, which means every state.
+        pub name: Option<String>,
     }
 
     /// An attribute that a file brings in with `use`, such as `use ctxcov::skip as no_goals`.

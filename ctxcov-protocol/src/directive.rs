@@ -5,6 +5,7 @@
 
 use crate::annotation::AnnotationImport;
 use crate::ids::{ClaimId, ItemId};
+use crate::states::StateSet;
 
 message! {
     /// The instructions for one item. There is a field for each kind of item, because a user's macro may move the
@@ -40,6 +41,12 @@ message! {
         pub disabled: DisabledProbes,
         /// The macros that this function calls and that `stringify!` their input. Their input must get no probes.
         pub quoting_macros: Vec<String>,
+        /// Whether a private method reads its object's state, as it does if it branches on the state.
+        pub reads_state_though_private: bool,
+        /// Whether a method is known to leave the state as it is, so that it need not read the state as it returns.
+        pub keeps_state: bool,
+        /// Whether its result may hold a lock that reading the state would wait for.
+        pub may_return_lock: bool,
     }
 
     /// The probes that a function goes without, because it did not compile with them in an earlier round.
@@ -47,6 +54,8 @@ message! {
     #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
     pub struct DisabledProbes {
         pub dataflow: bool,
+        /// The probes that read the state as a method returns.
+        pub transitions: bool,
         /// The probes that wrap an expression: a guard, a condition, a `?` or a macro's argument.
         pub expressions: bool,
         pub state: bool,
@@ -115,11 +124,11 @@ message! {
     pub struct StateGuess {
         pub written_name: String,
         pub id: ItemId,
-        /// The name of the state function. An enum that is its own state has none.
-        pub method: Option<String>,
-        /// The enum that the state function seems to return. Set if `impl ReadState` is to go beside the impl that
-        /// defines the state function.
-        pub returned_enum: Option<ItemId>,
+        pub sets: Vec<StateSet>,
+        /// Whether reading a state may wait for a lock or a borrow.
+        pub may_wait: bool,
+        /// Whether the states are inferred. The user then never promised that reading them cannot panic.
+        pub is_inferred: bool,
         /// Whether inherent methods without `pub` have state goals. They do if the type has no public methods.
         pub counts_private_methods: bool,
     }
@@ -130,9 +139,9 @@ message! {
         pub variants_are_states: bool,
         /// Whether to leave out the checks that have rustc report each variant with an uninhabited field.
         pub skips_variant_checks: bool,
-        /// The enum that the state function seems to return. Set if no impl in the source defines the state function,
-        /// so that `impl ReadState` must go beside the type.
-        pub returned_enum: Option<ItemId>,
+        pub sets: Vec<StateSet>,
+        /// Whether a struct has `sets` though it has no `state` attribute.
+        pub is_inferred: bool,
     }
 
     pub struct Postponed {

@@ -25,6 +25,10 @@ message! {
     pub struct Features {
         /// Whether every enum has its variants as states.
         pub auto_states: bool,
+        /// Whether structs that have no attribute get states from an enum field, or from `is_empty` and `is_full`.
+        pub infer_states: bool,
+        /// Whether each evaluation of a decision is recorded.
+        pub mcdc: bool,
         /// Whether generic functions record their type arguments.
         pub instances: bool,
         /// Whether test code records the assertions that it reaches.

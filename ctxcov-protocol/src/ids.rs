@@ -45,6 +45,8 @@ ids! {
     pub struct ContextFunctionId;
     /// A call of an asserting macro in test code.
     pub struct AssertionId;
+    /// A function in a macro, with the name, type and trait that one expansion gave it.
+    pub struct ExpandedFunctionId;
 }
 
 impl ItemId {
@@ -52,6 +54,8 @@ impl ItemId {
     pub const STRING_STATES: Self = Self(0);
     /// Used in place of an enum's id when every guess has failed. rustc's error then names the returned type.
     pub const NO_ENUM: Self = Self(1);
+    /// Used in place of an enum's id when the state is a `bool`.
+    pub const BOOL_STATES: Self = Self(4);
 
     /// The id of the item `name`, where a macro declares several items from one place, as `struct $name;` does.
     pub fn with_name(self, name: &str) -> Self {
@@ -65,7 +69,7 @@ impl ItemId {
 }
 
 impl FunctionKey {
-    /// The id by which data-flow probes name the site in `slot`. Woven code computes the same sum.
+    /// The id by which probes name the site in `slot`, or the decision of that number. Woven code computes the same sum.
     pub fn site_id(self, slot: u32) -> u64 {
         self.0.wrapping_add(slot.into())
     }
@@ -93,7 +97,7 @@ impl Hasher for Fnv1a {
         }
     }
 
-    /// Never 0 or 1: the hit map takes 0 for "no context", and [`ItemId`] reserves both.
+    /// Never 0, 1 or 4: the hit map takes 0 for "no context", and [`ItemId`] reserves all three.
     fn finish(&self) -> u64 {
         self.0 | 2
     }

@@ -3,9 +3,12 @@
 //! Coverage totals come from these records, and never from what ran.
 
 use crate::annotation::SkippedPairing;
-use crate::ids::{ContextFunctionId, FunctionKey, ImplId, ItemId};
+use crate::ids::{ContextFunctionId, ExpandedFunctionId, FunctionKey, ImplId, ItemId};
 use crate::standard_traits::StandardTrait;
 use crate::wire::{DecodeError, Wire};
+
+/// The most operands that a decision may have, so that the values of one evaluation fit in 64 bits.
+pub const MAX_OPERANDS: usize = 63;
 
 message_enum! {
     pub enum Record {
@@ -15,13 +18,24 @@ message_enum! {
         StandardImpl(StandardImpl),
         StateType(StateType),
         Enum(Enum),
-        /// The state function of this type was compiled.
-        StateFunction(ItemId),
+        Transitions(Transitions),
+        /// The code that reads this set of states was compiled.
+        StateReader(ItemId),
         Note(Note),
         /// The body of a function that the macro saw and did not weave.
         NotWoven(Place),
         /// In a mutation build, the code with this number, which is inside a macro, was compiled.
         Compiled(u32),
+    }
+}
+
+message_enum! {
+    /// Where the evaluation of a decision goes after one of its operands.
+    pub enum Next {
+        /// The operand with this index.
+        Operand(usize),
+        /// The decision ends with this value.
+        Outcome(bool),
     }
 }
 
@@ -70,6 +84,14 @@ message! {
         /// For a method of a type with states, that type.
         pub state_type: Option<ItemId>,
         pub records_state: bool,
+        /// Whether a private method records its state, which gives it goals of `state.dependent` alone.
+        pub records_private_state: bool,
+        /// Whether the method may change the state, and cannot read it as it returns.
+        pub hides_transitions: bool,
+        /// Set for a function in a macro. See [`Expansion`](crate::expansion::Expansion).
+        pub expanded_as: Option<ExpandedFunctionId>,
+        /// Empty unless MC/DC is measured.
+        pub decisions: Vec<Decision>,
         /// The thread roles that `#[ctxcov::threads]` declares.
         pub roles: Option<Vec<String>>,
         pub context: Option<ContextFunction>,
@@ -93,6 +115,19 @@ message! {
         /// As the user wrote it.
         pub name: String,
         pub values: Option<Vec<String>>,
+    }
+
+    /// A whole expression of `&&` and `||`.
+    pub struct Decision {
+        /// In the order of the source.
+        pub operands: Vec<Operand>,
+    }
+
+    pub struct Operand {
+        /// The slot that is hit if the operand is true.
+        pub slot: u32,
+        pub if_true: Next,
+        pub if_false: Next,
     }
 
     /// Where the enum values of one function may flow. Sites are named by their slots.
@@ -173,11 +208,33 @@ message! {
         pub id: ItemId,
         pub name: String,
         pub place: Place,
-        /// The name of the state function. An enum that is its own state has none.
-        pub method: Option<String>,
-        /// Where the `state` attribute names the state function.
-        pub method_place: Option<Place>,
+        /// Empty if the states are inferred.
+        pub annotations: Vec<StateAnnotation>,
+    }
+
+    /// One `state` attribute.
+    pub struct StateAnnotation {
+        /// The method or field that it names. An enum that is its own state has none.
+        pub name: Option<String>,
+        /// Where it has that name, or else the type's name.
+        pub place: Place,
         pub values: Option<Vec<String>>,
+    }
+
+    /// One `transitions` attribute.
+    pub struct Transitions {
+        /// The place of the name of the type that it is on.
+        pub type_place: Place,
+        /// The method or field whose states it is about, if it says so.
+        pub set_name: Option<String>,
+        pub list: Vec<Transition>,
+    }
+
+    pub struct Transition {
+        /// Each state is a list of components, which has one item unless the state is a tuple.
+        pub from: Vec<String>,
+        pub to: Vec<String>,
+        pub place: Place,
     }
 
     /// An enum whose variants may be the states of a type.

@@ -5,6 +5,7 @@ use crate::ids::*;
 use crate::known_macros::{AddedTokens, Input, KnownMacro, Mutation};
 use crate::manifest::{self, *};
 use crate::names;
+use crate::states::{StateSet, StateSource};
 use crate::wire::Wire;
 use proptest::prelude::*;
 use std::fmt::Debug;
@@ -40,7 +41,7 @@ fn function() -> Function {
         dominator: 4,
         repetition: 5,
     };
-    let skipped = |kind: &PairingKind| SkippedPairing { kind: *kind, name: "it's 100% \"full\"".into() };
+    let skipped = |kind: &PairingKind| SkippedPairing { kind: *kind, name: Some("it's 100% \"full\"".into()) };
     Function {
         key: FunctionKey(u64::MAX),
         name: "pop".into(),
@@ -55,6 +56,12 @@ fn function() -> Function {
         records_implementor: true,
         state_type: Some(ItemId(3)),
         records_state: true,
+        records_private_state: true,
+        hides_transitions: true,
+        expanded_as: Some(ExpandedFunctionId(7)),
+        decisions: vec![Decision {
+            operands: vec![Operand { slot: 1, if_true: Next::Operand(1), if_false: Next::Outcome(false) }],
+        }],
         roles: Some(Vec::new()),
         context: Some(ContextFunction { id: ContextFunctionId(6), name: "mode".into(), values: Some(strings(&[""])) }),
         skipped_pairings: PairingKind::ALL.iter().map(skipped).collect(),
@@ -99,12 +106,19 @@ fn every_kind_of_record_survives_a_manifest() {
             id: ItemId(3),
             name: "Stack".into(),
             place: place(),
-            method: Some("fill".into()),
-            method_place: Some(place()),
-            values: Some(strings(&["two\nlines"])),
+            annotations: vec![StateAnnotation {
+                name: Some("fill".into()),
+                place: place(),
+                values: Some(strings(&["two\nlines"])),
+            }],
+        }),
+        Record::Transitions(Transitions {
+            type_place: place(),
+            set_name: Some("fill".into()),
+            list: vec![Transition { from: strings(&["A", "true"]), to: strings(&["B", "true"]), place: place() }],
         }),
         Record::Enum(Enum { id: ItemId(6), variants: vec![Variant { name: "Full".into(), place: place() }] }),
-        Record::StateFunction(ItemId(3)),
+        Record::StateReader(ItemId(3)),
         Record::Note(Note { place: place(), measured: Measured::Partly, reason: "a \\ and a\r\nline".into() }),
         Record::NotWoven(place()),
         Record::Compiled(0),
@@ -117,12 +131,29 @@ fn a_directive_survives_a_string_literal() {
     let method = Directive {
         is_in_macro: true,
         for_function: FunctionDirective {
-            disabled: DisabledProbes { dataflow: true, expressions: true, state: true, contexts: true, all: true },
+            disabled: DisabledProbes {
+                transitions: true,
+                dataflow: true,
+                expressions: true,
+                state: true,
+                contexts: true,
+                all: true,
+            },
             quoting_macros: strings(&["check"]),
+            reads_state_though_private: true,
+            keeps_state: true,
+            may_return_lock: true,
         },
         for_test_code: Some(TestCodeDirective { is_in_standard_impl: true, asserting_macros: Vec::new() }),
         ..Directive::default()
     };
+    let set = |source: &StateSource| StateSet {
+        id: ItemId(7),
+        source: *source,
+        name: "fill".into(),
+        enums: vec![ItemId::BOOL_STATES],
+    };
+    let sets: Vec<_> = StateSource::ALL.iter().map(set).collect();
     let import = |name: &AnnotationName| AnnotationImport { alias: "alias".into(), annotation: *name };
     check_round_trip(Directive {
         declaration: Some(Declaration { id: ItemId(2), is_named_by_macro: true }),
@@ -132,8 +163,9 @@ fn a_directive_survives_a_string_literal() {
             state_guesses: vec![StateGuess {
                 written_name: "Stack".into(),
                 id: ItemId(3),
-                method: Some("fill".into()),
-                returned_enum: Some(ItemId::STRING_STATES),
+                sets: sets.clone(),
+                may_wait: true,
+                is_inferred: true,
                 counts_private_methods: true,
             }],
             rejected_traits: vec![RejectedTrait { id: ItemId(2), path: "other::Store".into() }],
@@ -141,11 +173,7 @@ fn a_directive_survives_a_string_literal() {
             has_own_trait: true,
             has_own_type: true,
         },
-        for_type: TypeDirective {
-            variants_are_states: true,
-            skips_variant_checks: true,
-            returned_enum: Some(ItemId::NO_ENUM),
-        },
+        for_type: TypeDirective { variants_are_states: true, skips_variant_checks: true, sets, is_inferred: true },
         weave_last: true,
         without_hunt: WithoutHunt { calls: true, all: true },
         postponed: Some(Postponed {
@@ -160,11 +188,26 @@ fn a_directive_survives_a_string_literal() {
 #[test]
 fn a_compilation_survives_an_environment_variable() {
     check_round_trip(Compilation {
-        features: Features { auto_states: true, instances: true, assertions: true, dataflow: true, hunt: true },
+        features: Features {
+            auto_states: true,
+            infer_states: true,
+            mcdc: true,
+            instances: true,
+            assertions: true,
+            dataflow: true,
+            hunt: true,
+        },
         cfg_options: strings(&["unix", "feature=\"std\""]),
         has_const_probes: true,
         only_marks: true,
     });
+}
+
+#[test]
+fn an_expansion_is_read_though_its_path_has_spaces() {
+    let expansion = crate::expansion::Expansion::parse("6 app::a 3 7 src/my crate/größe.rs").unwrap();
+    assert_eq!((expansion.identity(), expansion.call), ("6 app::a 3".to_owned(), place()));
+    assert_eq!(crate::expansion::Expansion::parse("6 app::a"), None);
 }
 
 #[test]

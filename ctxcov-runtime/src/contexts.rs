@@ -1,7 +1,5 @@
 //! The probes that read a context as a function is entered. Each returns the context's id, or zero for none.
-//!
-//! The subcommand guesses from names which type an impl is for, and which enum a state function returns. The traits
-//! here are implemented only where a guess is right, so a wrong one is a compiler error that the subcommand reads.
+//! The probes for states are in `states`.
 
 use crate::map::RecordKind;
 use crate::table::NewRecord;
@@ -10,94 +8,10 @@ use crate::{current, hash};
 use std::any::type_name;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-/// Sets the message that rustc prints where a trait is not implemented. Also exports the message as a constant, so that
-/// the subcommand can recognize the error.
-macro_rules! with_error_message {
-    ($constant:ident = $message:tt; $item:item) => {
-        pub const $constant: &str = $message;
-
-        #[diagnostic::on_unimplemented(message = $message)]
-        $item
-    };
-}
-
-with_error_message! {
-    WRONG_TYPE_MESSAGE = "ctxcov-wrong-type {CLAIM}";
-    /// Implemented only by the type with the id `TYPE`. `CLAIM` is the id of the guess, which the error prints.
-    pub trait Annotated<const TYPE: u64, const CLAIM: u64> {}
-}
-
-/// Calls the state function of the type with the id `TYPE`. It has the same bounds as the state function's impl.
-#[diagnostic::on_unimplemented(message = "ctxcov-unreadable-state {TYPE}")]
-pub trait ReadState<const TYPE: u64> {
-    fn ctxcov_state(&self) -> Option<&'static str>;
-}
-
-with_error_message! {
-    WRONG_STATES_MESSAGE = "ctxcov-wrong-states {TYPE} {ENUM} {Self}";
-    /// Implemented by what a state function returns: the enum with the id `ENUM`, or `&'static str` if `ENUM` is zero.
-    pub trait StateName<const TYPE: u64, const ENUM: u64> {
-        fn ctxcov_name(&self) -> Option<&'static str>;
-    }
-}
-
-#[diagnostic::do_not_recommend]
-impl<const TYPE: u64> StateName<TYPE, 0> for &'static str {
-    fn ctxcov_name(&self) -> Option<&'static str> {
-        Some(self)
-    }
-}
-
-#[diagnostic::do_not_recommend]
-impl<const TYPE: u64, const ENUM: u64, S: StateName<TYPE, ENUM>> StateName<TYPE, ENUM> for Option<S> {
-    fn ctxcov_name(&self) -> Option<&'static str> {
-        self.as_ref()?.ctxcov_name()
-    }
-}
-
-macro_rules! through_reference {
-    ($($reference:ty),*) => {$(
-        #[diagnostic::do_not_recommend]
-        impl<const TYPE: u64, const CLAIM: u64, T: Annotated<TYPE, CLAIM> + ?Sized> Annotated<TYPE, CLAIM>
-            for $reference
-        {
-        }
-
-        #[diagnostic::do_not_recommend]
-        impl<const TYPE: u64, T: ReadState<TYPE> + ?Sized> ReadState<TYPE> for $reference {
-            fn ctxcov_state(&self) -> Option<&'static str> {
-                T::ctxcov_state(self)
-            }
-        }
-    )*};
-}
-through_reference!(&T, &mut T);
-
-/// Replaces the call of a state function that takes anything but `&self` alone. It lacks [`StateName`], so rustc
-/// reports an error that names it.
-pub struct NotBorrowingSelf;
-
-/// The name of the state, given the value that a state function returned.
-pub fn state_name<const TYPE: u64, const ENUM: u64, S: StateName<TYPE, ENUM> + ?Sized>(
-    value: &S,
-) -> Option<&'static str> {
-    value.ctxcov_name()
-}
-
-/// Compiles only if `T` is the annotated type.
-pub const fn claim<const TYPE: u64, const CLAIM: u64, T: Annotated<TYPE, CLAIM> + ?Sized>() {}
-
-probe! {
-    /// The state of `object`.
-    pub fn state[const TYPE: u64, T: ReadState<TYPE> + ?Sized][TYPE, T](object: &T) -> u64, at_compile_time 0, {
-        call_context_function(TYPE, &|| object.ctxcov_state())
-    }
-}
-
 probe! {
     /// Calls the user's context function, and returns the id of its value.
     pub fn user(function_id: u64, name: fn() -> &'static str) -> u64, at_compile_time 0, {
-        call_context_function(function_id, &|| Some(name()))
+        call_context_function(function_id, &|| intern(0, name()))
     }
 }
 
@@ -113,6 +27,11 @@ probe! {
     pub fn instance_of[T: ?Sized][T](previous: u64, _value: &T) -> u64, at_compile_time 0, {
         intern(previous, type_name::<T>())
     }
+}
+
+probe! {
+    /// The id of the expansion of a macro that wrote the running function.
+    pub fn expansion(identity: &str) -> u64, at_compile_time 0, { crate::map::expansion_id(identity) }
 }
 
 /// The id of the running impl. `id` is what the trait's hidden method returned. That is zero for an impl that was not
@@ -143,15 +62,15 @@ fn memo(name: &str, first_value: Option<u64>) -> u64 {
 }
 
 #[inline(never)]
-fn intern(previous: u64, text: &str) -> u64 {
+pub(crate) fn intern(previous: u64, text: &str) -> u64 {
     current::intern(previous, text.as_bytes())
 }
 
-/// Calls a state or context function with probes muted, and gives the id of its value.
+/// Calls a state or context function with probes muted, and gives the id that `call` makes of its value.
 ///
 /// The calls that start, end and panic are counted, so that the subcommand can name a function that blocks or panics.
 #[inline(never)]
-fn call_context_function(function_id: u64, call: &dyn Fn() -> Option<&'static str>) -> u64 {
+pub(crate) fn call_context_function(function_id: u64, call: &dyn Fn() -> u64) -> u64 {
     struct SetOnPanic(&'static AtomicU64);
     impl Drop for SetOnPanic {
         fn drop(&mut self) {
@@ -166,10 +85,10 @@ fn call_context_function(function_id: u64, call: &dyn Fn() -> Option<&'static st
     let [started, ended, panicked, ..] = &entry.head().words;
     started.fetch_add(1, Relaxed);
     let guard = SetOnPanic(panicked);
-    let value = call();
+    let id = call();
     std::mem::forget(guard);
     ended.fetch_add(1, Relaxed);
-    value.map_or(0, |value| intern(0, value))
+    id
 }
 
 /// Pretends to return a `T`. If `T` is uninhabited, rustc warns that the code after the call is unreachable.
@@ -186,28 +105,6 @@ mod tests {
     use super::*;
     use crate::map::{Instructions, Record};
     use crate::test_map::TestMap;
-
-    const DOOR: u64 = 6;
-
-    struct Door(Option<&'static str>);
-
-    impl ReadState<DOOR> for Door {
-        fn ctxcov_state(&self) -> Option<&'static str> {
-            // A state function may call measured code. This probe must record nothing.
-            crate::frame::enter(10, 1);
-            state_name::<DOOR, 0, _>(&self.0)
-        }
-    }
-
-    #[test]
-    fn a_state_is_read_through_references_and_earns_no_coverage() {
-        let map = TestMap::attached(&Instructions::default());
-        let open = state::<DOOR, _>(&&mut &Door(Some("open")));
-        assert_eq!(map.text(open), "open");
-        assert_eq!(state::<DOOR, _>(&Door(None)), 0);
-        assert_eq!(map.records()[0], Record::ContextCalls { id: DOOR, started: 2, ended: 2, panicked: false });
-        assert_eq!(map.rows(), []);
-    }
 
     #[test]
     fn a_context_function_that_panics_is_recorded_and_leaves_the_thread_unmuted() {

@@ -13,7 +13,7 @@ pub(crate) fn record_if(fact: Fact, ids: [u64; 2], holds: impl FnOnce() -> bool)
     let identity = ids.into_iter().fold(fact as u64, hash::mix);
     let insert = || {
         let record = NewRecord::new(RecordKind::Fact, identity, fact as u64);
-        current::insert(&NewRecord { words: [ids[0], ids[1], 0, 0, 0], body_length: 1, ..record })
+        current::insert(&NewRecord { words: [ids[0], ids[1], 0, 0, 0, 0], body_length: 1, ..record })
     };
     let entry = current::find(identity).or_else(|| if holds() { insert() } else { None });
     // The record's one slot is hit each time, so that an exploration sees which inputs make the fact happen.
@@ -25,6 +25,29 @@ pub(crate) fn record_if(fact: Fact, ids: [u64; 2], holds: impl FnOnce() -> bool)
 probe! {
     /// Records that test code came to the assertion with this id.
     pub fn assertion(id: u64) -> (), at_compile_time (), { record_if(Fact::Assertion, [id, 0], || true) }
+}
+
+/// One operand of a decision, for MC/DC.
+#[derive(Clone, Copy)]
+pub struct Operand {
+    pub decision: u64,
+    pub is_first: bool,
+    /// Whether the decision ends if the operand is true.
+    pub ends_if_true: bool,
+    pub ends_if_false: bool,
+}
+
+probe! {
+    /// Appends an operand's value to `values`, and records them if that ends the decision. Returns `value`.
+    pub fn evaluated(value: bool, values: &mut u64, operand: Operand) -> bool, at_compile_time value, {
+        let earlier = if operand.is_first { 1 } else { *values };
+        *values = earlier << 1 | u64::from(value);
+        let ends = if value { operand.ends_if_true } else { operand.ends_if_false };
+        if ends {
+            record_if(Fact::Evaluation, [operand.decision, *values], || true);
+        }
+        value
+    }
 }
 
 #[cfg(test)]

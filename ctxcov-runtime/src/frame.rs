@@ -42,11 +42,13 @@ probe! {
 
 probe! {
     /// Enters a function in the contexts given, and hits slot 0.
-    pub fn enter_in(function: u64, slots: u32, implementor: u64, state: u64, user: u64, instance: u64) -> Frame,
+    pub fn enter_in(
+        function: u64, slots: u32, implementor: u64, state: u64, user: u64, instance: u64, expansion: u64
+    ) -> Frame,
     at_compile_time Frame(None),
     {
         let Some(thread) = thread::role(function, 0) else { return Frame(None) };
-        let contexts = Contexts { implementor, state, thread, user, instance };
+        let contexts = Contexts { implementor, state, thread, user, instance, expansion };
         let frame = row(function, slots, contexts, identity(function, contexts));
         frame.mark(0);
         frame
@@ -55,14 +57,21 @@ probe! {
 
 /// Enters the body of a closure or `async` block, and hits `first_slot`.
 ///
-/// The body may run later and on another thread. So it has only the contexts that types decide: the implementor
-/// and the instance.
+/// The body may run later and on another thread. So it has only the contexts that are fixed when it is compiled:
+/// the implementor, the instance and the expansion.
 #[inline(never)]
-pub fn enter_deferred(function: u64, slots: u32, first_slot: u32, implementor: u64, instance: u64) -> Frame {
+pub fn enter_deferred(
+    function: u64,
+    slots: u32,
+    first_slot: u32,
+    implementor: u64,
+    instance: u64,
+    expansion: u64,
+) -> Frame {
     if thread::role(function, first_slot).is_none() {
         return Frame(None);
     }
-    let contexts = Contexts { implementor, instance, ..Contexts::NONE };
+    let contexts = Contexts { implementor, instance, expansion, ..Contexts::NONE };
     let frame = row(function, slots, contexts, identity(function, contexts));
     frame.mark(first_slot);
     frame
@@ -178,19 +187,19 @@ mod tests {
     #[test]
     fn each_set_of_contexts_has_a_row() {
         let map = TestMap::attached(&Instructions::default());
-        hit(enter_in(10, 3, 1, 2, 3, 4), 1);
-        hit(enter_in(10, 3, 1, 5, 3, 4), 2);
-        enter_in(10, 3, 1, 2, 3, 4);
+        hit(enter_in(10, 3, 1, 2, 3, 4, 0), 1);
+        hit(enter_in(10, 3, 1, 5, 3, 4, 0), 2);
+        enter_in(10, 3, 1, 2, 3, 4, 0);
         assert_eq!(map.rows(), [(10, vec![0, 1]), (10, vec![0, 2])]);
         let thread = thread::role(0, 0).unwrap();
-        let first = Contexts { implementor: 1, state: 2, thread, user: 3, instance: 4 };
+        let first = Contexts { implementor: 1, state: 2, thread, user: 3, instance: 4, expansion: 0 };
         assert_eq!(contexts_of_rows(&map), [first, Contexts { state: 5, ..first }]);
     }
 
     #[test]
     fn a_closure_has_no_thread_and_does_not_hit_its_functions_entry() {
         let map = TestMap::attached(&Instructions::default());
-        enter_deferred(10, 3, 2, 1, 4);
+        enter_deferred(10, 3, 2, 1, 4, 0);
         assert_eq!(map.rows(), [(10, vec![2])]);
         assert_eq!(contexts_of_rows(&map), [Contexts { implementor: 1, instance: 4, ..Contexts::NONE }]);
     }
@@ -221,7 +230,7 @@ mod tests {
         let map = TestMap::attached(&Instructions::default());
         let _muted = thread::MuteGuard::new();
         hit(enter(10, 2), 1);
-        enter_deferred(10, 2, 1, 0, 0);
+        enter_deferred(10, 2, 1, 0, 0, 0);
         assert_eq!(map.records(), []);
     }
 }

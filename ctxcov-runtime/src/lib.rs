@@ -52,11 +52,13 @@ pub mod hunting;
 #[doc(hidden)]
 pub mod map;
 mod os;
+mod states;
 mod switches;
 mod table;
 #[cfg(test)]
 mod test_map;
 mod thread;
+mod transitions;
 
 pub use explore::{Choices, Explorer, explore};
 
@@ -67,7 +69,9 @@ pub mod probes {
     pub use crate::facts::*;
     pub use crate::flow::*;
     pub use crate::frame::*;
+    pub use crate::states::*;
     pub use crate::switches::*;
+    pub use crate::transitions::*;
     // Woven code takes these from here, since the user's crate may shadow them or have no prelude.
     pub use core::convert::Infallible;
     pub use core::iter::{IntoIterator, Iterator};

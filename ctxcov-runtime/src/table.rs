@@ -96,7 +96,7 @@ impl<'a> NewRecord<'a> {
     /// A record whose words are zero, and which has no body.
     #[inline(always)]
     pub fn new(kind: RecordKind, identity: u64, key: u64) -> Self {
-        Self { kind, identity, key, words: [0; 5], body_length: 0, content: &[] }
+        Self { kind, identity, key, words: [0; 6], body_length: 0, content: &[] }
     }
 
     pub fn with_content(self, content: &'a [u8]) -> Self {

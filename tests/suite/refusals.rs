@@ -15,7 +15,7 @@ fn a_faulty_state_function_is_named() {
     let project = Project::fixture("faulty_readers");
     let fail = |arguments| project.run_expecting(arguments, Exit::Error);
     fail("").assert_says("no method named `load`").assert_says("src/lib.rs:1:34");
-    fail("--features no-enum").assert_says("returns `bool`, which is no enum").assert_says("src/lib.rs:11:12");
+    fail("--features no-enum").assert_says("returns `u8`, which is no enum").assert_says("src/lib.rs:11:12");
     fail("--features mutable").assert_says("takes `&self` and nothing else").assert_says("src/lib.rs:13:12");
     fail("--features panics").assert_says("the state function `Pool::load` panicked in `while_locked`");
     fail("--features blocks --test-timeout 1").assert_says("the state function `Pool::load` blocked in `while_locked`");

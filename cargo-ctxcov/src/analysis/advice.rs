@@ -28,6 +28,12 @@ pub fn settings(run: &Run, criteria: &[Criterion], figures: &BTreeMap<Criterion,
     if run.auto_states && kinds.contains(&ContextKind::State) {
         lines.push("auto-states = true".to_owned());
     }
+    if run.infer_states && kinds.contains(&ContextKind::State) {
+        lines.push("infer-states = true".to_owned());
+    }
+    if criteria.contains(&Criterion::Mcdc) {
+        lines.push("mcdc = true".to_owned());
+    }
     if kinds.iter().any(|kind| kind.counts_when_seen()) {
         lines.push("count-seen = true".to_owned());
     }

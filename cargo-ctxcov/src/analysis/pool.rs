@@ -1,7 +1,7 @@
 //! The pool: the tests that ran and passed, with what each covers, reaches and kills.
 
-use crate::criteria::{Coverage, Criterion, Goal};
-use crate::run::{FunctionId, Mutant, Outcome, SiteKind, Test};
+use crate::criteria::{Coverage, Criterion, Decisions, Goal};
+use crate::run::{FunctionId, Mutant, Outcome, Run, SiteKind, Test};
 use crate::statistics::Matrix;
 use itertools::Itertools;
 use std::collections::BTreeMap;
@@ -10,9 +10,12 @@ use std::collections::BTreeMap;
 pub struct Pool<'a> {
     pub coverage: &'a Coverage<'a>,
     pub tests: Vec<&'a Test>,
-    /// For each goal of the coverage, the tests that cover it.
+    /// The goals of the coverage, and then one more for each operand that meets MC/DC. Such an operand takes two
+    /// evaluations, so its own goal stands for the one in which it is true, and the added goal for the other.
+    pub all_goals: Vec<Goal>,
+    /// For each of `all_goals`, the tests that cover it.
     pub covering: Vec<Vec<u32>>,
-    /// For each criterion, the indices of its goals in `coverage.goals`. The statement goals of `expression` are left
+    /// For each criterion, the indices of its goals in `all_goals`. The statement goals of `expression` are left
     /// out, because they repeat those of `statement`.
     pub goals: BTreeMap<Criterion, Vec<usize>>,
     /// The mutants that count in the score.
@@ -47,13 +50,11 @@ impl<'a> Pool<'a> {
             reachers: to_pool_positions(&mutant.verdict.reached_by),
         });
         let tests = run_indices.iter().map(|index| &run.tests[*index]).collect_vec();
-        Self {
-            coverage,
-            covering: coverage.tests_by_goal(tests.iter().copied()),
-            tests,
-            goals: own_goals_by_criterion(coverage),
-            mutants: mutants.collect(),
-        }
+        let mut all_goals = coverage.goals.clone();
+        let mut covering = coverage.tests_by_goal(tests.iter().copied());
+        add_independence_pairs(coverage, &tests, &mut all_goals, &mut covering);
+        let goals = own_goals_by_criterion(coverage.run, &all_goals);
+        Self { coverage, tests, all_goals, covering, goals, mutants: mutants.collect() }
     }
 
     /// The mutants that some test of the pool kills.
@@ -67,7 +68,7 @@ impl<'a> Pool<'a> {
     }
 
     pub(super) fn goals_of(&self, criterion: Criterion) -> impl Iterator<Item = &Goal> {
-        self.goal_indices(criterion).map(|goal| &self.coverage.goals[goal])
+        self.goal_indices(criterion).map(|goal| &self.all_goals[goal])
     }
 
     /// For each goal of a criterion, the tests that cover it.
@@ -92,11 +93,27 @@ impl<'a> Pool<'a> {
     }
 }
 
-fn own_goals_by_criterion(coverage: &Coverage) -> BTreeMap<Criterion, Vec<usize>> {
+/// Makes two goals of each operand that the pool's `tests` meet MC/DC for. A set of tests that covers both meets it too.
+fn add_independence_pairs(coverage: &Coverage, tests: &[&Test], goals: &mut Vec<Goal>, covering: &mut Vec<Vec<u32>>) {
+    let decisions = Decisions::of(coverage.run, tests.iter().copied());
+    let with_tests =
+        (0..).zip(tests).flat_map(|(position, test)| test.evaluations.iter().map(move |each| (*each, position)));
+    let tests_by_evaluation = with_tests.into_group_map();
+    for (index, goal) in coverage.goals.iter().enumerate().filter(|(_, goal)| goal.criterion == Criterion::Mcdc) {
+        if let Some(([if_true, if_false], site)) =
+            decisions.independence_pair(goal.site).zip(decisions.false_site(goal.site))
+        {
+            covering[index].clone_from(&tests_by_evaluation[&if_true]);
+            goals.push(Goal { site, ..*goal });
+            covering.push(tests_by_evaluation[&if_false].clone());
+        }
+    }
+}
+
+fn own_goals_by_criterion(run: &Run, goals: &[Goal]) -> BTreeMap<Criterion, Vec<usize>> {
     let mut indices = BTreeMap::<_, Vec<_>>::new();
-    for (index, goal) in coverage.goals.iter().enumerate() {
-        let repeats_a_statement =
-            goal.criterion == Criterion::Expression && coverage.run[goal.site].kind == SiteKind::Statement;
+    for (index, goal) in goals.iter().enumerate() {
+        let repeats_a_statement = goal.criterion == Criterion::Expression && run[goal.site].kind == SiteKind::Statement;
         if !repeats_a_statement {
             indices.entry(goal.criterion).or_default().push(index);
         }

@@ -102,6 +102,7 @@ pub fn report(options: &[&str]) -> UnitReport {
         has_libtest: options.contains(&"test"),
         has_overlay: true,
         manifest: String::new(),
+        expansions: Vec::new(),
         inputs: Vec::new(),
         outputs: Vec::new(),
         expanded: None,

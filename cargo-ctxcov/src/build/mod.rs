@@ -11,7 +11,7 @@
 mod arguments;
 mod builder;
 mod cargo_messages;
-mod diagnostics;
+pub mod diagnostics;
 pub mod environment;
 pub mod expansion;
 #[cfg(test)]

@@ -107,6 +107,10 @@ pub enum Command {
     /// Show the goals of something by their contexts, and the tests behind them
     #[command(after_help = examples::EXPLAIN)]
     Explain(ExplainArguments),
+    /// Print a `transitions` attribute with the changes of state that the tests made
+    #[command(after_help = examples::TRANSITIONS)]
+    Transitions(TransitionsArguments),
+
     /// Give a small set of tests that keeps the coverage, or all kills
     #[command(after_help = examples::MINIMIZE)]
     Minimize(MinimizeArguments),
@@ -143,6 +147,16 @@ pub struct ExplainArguments {
     /// Cut no list short
     #[arg(long, action = clap::ArgAction::SetTrue, value_parser = full_detail_if_set())]
     pub all_gaps: Detail,
+    #[command(flatten)]
+    pub saved: SavedRunFlags,
+}
+
+#[derive(Args)]
+pub struct TransitionsArguments {
+    /// The name of a type [default: every type with states]
+    #[arg(value_name = "TYPE")]
+    pub type_name: Option<String>,
+
     #[command(flatten)]
     pub saved: SavedRunFlags,
 }
@@ -198,7 +212,7 @@ pub enum SetFormat {
     Names,
 }
 
-/// The flags that choose the saved run for `explain`, `locate` and `minimize`.
+/// The flags that choose the saved run for `explain`, `transitions`, `locate` and `minimize`.
 #[derive(Args)]
 pub struct SavedRunFlags {
     /// The saved run [default: the project's latest]

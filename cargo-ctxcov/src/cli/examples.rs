@@ -35,6 +35,10 @@ Examples:
   cargo ctxcov explain Stack::pop                     Which tests ran it, in which contexts
   cargo ctxcov explain 5b0c6e1f2a9d4c37 | git apply   Try a mutant yourself";
 
+pub const TRANSITIONS: &str = "\
+Examples:
+  cargo ctxcov transitions Socket   Paste the result above the type, and correct it";
+
 pub const MINIMIZE: &str = "\
 Examples:
   cargo ctxcov minimize --keep branch   A command that runs few tests with the same branches";

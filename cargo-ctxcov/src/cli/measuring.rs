@@ -7,12 +7,20 @@ pub struct MeasureFlags {
     /// Take every enum's variants as its states
     #[arg(long, help_heading = "Contexts")]
     pub auto_states: bool,
+    /// Give states to structs with an enum field that a method assigns, or with `is_empty` and `is_full`
+    #[arg(long, help_heading = "Contexts")]
+    pub infer_states: bool,
+
     /// Make goals of the threads, contexts and generic instances that were only seen
     #[arg(long, help_heading = "Contexts")]
     pub count_seen: bool,
     /// Also measure expressions, and where closures and enum values flow
     #[arg(long, help_heading = "Contexts")]
     pub dataflow: bool,
+    /// Also measure MC/DC: whether each operand of `&&` and `||` is shown to decide the outcome
+    #[arg(long, help_heading = "Contexts")]
+    pub mcdc: bool,
+
     /// Compile the workspace with `--cfg coverage`, as cargo-llvm-cov does
     #[arg(long, help_heading = "Building")]
     pub cfg_coverage: bool,

@@ -6,6 +6,7 @@ use crate::{run, testing, trials};
 use ctxcov_protocol::annotation::PairingKind;
 use ctxcov_protocol::manifest;
 use ctxcov_runtime::map;
+use std::collections::BTreeSet;
 
 impl run::Test {
     pub fn of(test: &testing::Test, result: &testing::TestResult, hits: Vec<run::Hits>) -> Self {
@@ -20,6 +21,8 @@ impl run::Test {
             hits,
             assertions: None,
             explorations: result.hits.explorations.iter().cloned().map(Into::into).collect(),
+            transitions: BTreeSet::new(),
+            evaluations: BTreeSet::new(),
         }
     }
 }
@@ -102,6 +105,15 @@ impl From<manifest::SiteKind> for run::SiteKind {
             manifest::SiteKind::Receiver => Self::Receiver,
             manifest::SiteKind::Closure => Self::Closure,
             manifest::SiteKind::Application => Self::Application,
+        }
+    }
+}
+
+impl From<&manifest::Next> for run::Next {
+    fn from(value: &manifest::Next) -> Self {
+        match *value {
+            manifest::Next::Operand(index) => Self::Operand(index),
+            manifest::Next::Outcome(outcome) => Self::Outcome(outcome),
         }
     }
 }

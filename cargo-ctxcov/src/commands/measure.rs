@@ -1,7 +1,7 @@
 //! `cargo ctxcov`: builds with probes, and runs the tests.
 
 use super::session::Session;
-use super::{hints, reporting, saved, scratch_copy};
+use super::{hints, noticed, reporting, saved, scratch_copy};
 use crate::build::scratch::Scratch;
 use crate::build::weaving::{Weaver, Woven};
 use crate::build::{Builder, Purpose, Recipe};
@@ -46,6 +46,8 @@ pub fn features(session: &Session) -> Features {
     let measuring = &session.measuring;
     Features {
         auto_states: measuring.auto_states,
+        infer_states: measuring.infer_states,
+        mcdc: measuring.mcdc,
         instances: measuring.count_seen,
         assertions: measuring.count_assertions,
         dataflow: measuring.dataflow,
@@ -105,20 +107,35 @@ pub fn measure_with<'a>(
     stages::end("running the tests");
 
     let (collected, catalog) = collector.finish(&tests, results);
-    let Run { files, functions, sites, contexts, standard_impls, tests: results, notes, mut warnings, .. } = collected;
-    warnings.extend(hints::for_coverage(session, sources, &woven.built, &results));
-    warnings.extend(varying_hint);
-    let run = Run {
+    let Run {
         files,
         functions,
         sites,
         contexts,
+        decisions,
+        inferable_types,
+        standard_impls,
+        tests: results,
+        notes,
+        mut warnings,
+        ..
+    } = collected;
+    warnings.extend(hints::for_coverage(session, sources, &woven.built, &results));
+    warnings.extend(varying_hint);
+    let mut run = Run {
+        files,
+        functions,
+        sites,
+        contexts,
+        decisions,
+        inferable_types,
         standard_impls,
         tests: results,
         notes,
         warnings,
         ..session.empty_run(sources)
     };
+    run.noticed_by_hunt = noticed::recall(&run.source_digest, workspace);
     ensure!(
         run.max_goal_count() <= MAX_GOALS,
         "the run would have more than {MAX_GOALS} goals; \

@@ -5,6 +5,7 @@ mod hints;
 mod hunt;
 mod measure;
 mod mutate;
+mod noticed;
 mod policy;
 mod queries;
 mod reporting;
@@ -34,6 +35,7 @@ pub fn dispatch(cli: Cli) -> Result<Exit> {
         Some(Command::Analyze(arguments)) => analyze::analyze(*arguments, settings_files),
         Some(Command::Report(arguments)) => saved::report(arguments, settings_files),
         Some(Command::Explain(arguments)) => queries::explain(arguments),
+        Some(Command::Transitions(arguments)) => queries::transitions(arguments),
         Some(Command::Minimize(arguments)) => queries::minimize(arguments),
         Some(Command::Locate(arguments)) => queries::locate(arguments),
         Some(Command::Merge(arguments)) => saved::merge(arguments, settings_files),

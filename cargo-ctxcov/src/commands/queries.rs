@@ -1,12 +1,14 @@
-//! `explain`, `locate` and `minimize`: the commands that answer a question about a saved run.
+//! `explain`, `transitions`, `locate` and `minimize`: the commands that answer a question about a saved run.
 
 use super::saved;
 use crate::analysis::{Pool, locate, minimize};
-use crate::cli::{ExplainArguments, LocateArguments, MinimizeArguments, SavedRunFlags, SetFormat};
+use crate::cli::{
+    ExplainArguments, LocateArguments, MinimizeArguments, SavedRunFlags, SetFormat, TransitionsArguments,
+};
 use crate::criteria::{Coverage, Scope, Subject};
 use crate::exit::{BadUsage, Exit};
 use crate::report::selection::TestRunner;
-use crate::report::{patch, selection, terminal};
+use crate::report::{patch, selection, terminal, transitions_attribute};
 use crate::run::{Kind, Mutant, Run};
 use crate::workspace::Workspace;
 use crate::{console, files};
@@ -90,6 +92,13 @@ impl PatchTarget {
             path: path.iter().skip(levels_up).collect(),
         }
     }
+}
+
+pub fn transitions(arguments: TransitionsArguments) -> Result<Exit> {
+    let run = open_with_coverage(arguments.saved, Run::has_coverage)?;
+    let scope = Scope::default();
+    console::results(&transitions_attribute::write(&Coverage::new(&run, &scope), arguments.type_name.as_deref())?)?;
+    Ok(Exit::Done)
 }
 
 pub fn locate(arguments: LocateArguments) -> Result<Exit> {

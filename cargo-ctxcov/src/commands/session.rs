@@ -90,6 +90,9 @@ impl<'a> Session<'a> {
             members: workspace.packages.iter().map(|package| package.name.to_string()).collect(),
             packages: self.packages.clone(),
             auto_states: self.measuring.auto_states,
+            infer_states: self.measuring.infer_states,
+            mcdc: self.measuring.mcdc,
+            has_format_5_goals: true,
             count_seen: self.measuring.count_seen,
             skip_failing: self.measuring.skip_failing,
             dataflow: self.measuring.dataflow,
@@ -113,6 +116,8 @@ fn load_settings(root: &Utf8Path, settings_files: SettingsFiles) -> Result<Setti
 /// These options are on if either the flag or the setting is.
 fn turn_on_from_settings(flags: &mut MeasureFlags, settings: &Settings) {
     flags.auto_states |= settings.auto_states;
+    flags.infer_states |= settings.infer_states;
+    flags.mcdc |= settings.mcdc;
     flags.count_seen |= settings.count_seen;
     flags.dataflow |= settings.dataflow;
     flags.cfg_coverage |= settings.cfg_coverage;

@@ -1,16 +1,16 @@
 //! Which tests cover each goal.
 
 use super::coverage::Coverage;
-use super::criterion::Criterion;
+
 use crate::run::Test;
 
 impl Coverage<'_> {
     /// For each goal, the positions among `tests` of those that cover it.
     ///
-    /// The list is empty for a goal of `implementor.once_full`, which may take several tests together to cover.
+    /// The list is empty for a goal of `implementor.once_full` or `mcdc`, which may take several tests together.
     pub fn tests_by_goal<'t>(&self, tests: impl IntoIterator<Item = &'t Test>) -> Vec<Vec<u32>> {
         let mut goals_by_site = vec![Vec::new(); self.run.sites.len()];
-        for (index, goal) in self.goals.iter().enumerate().filter(|(_, goal)| goal.criterion != Criterion::OnceFull) {
+        for (index, goal) in self.goals.iter().enumerate().filter(|(_, goal)| goal.criterion.is_covered_by_one_hit()) {
             goals_by_site[goal.site.index()].push((goal.context, index));
         }
         let mut tests_by_goal = vec![Vec::new(); self.goals.len()];

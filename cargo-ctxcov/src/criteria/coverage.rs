@@ -4,11 +4,12 @@ use super::criterion::{Criterion, Plain};
 use super::figure::{self, Figure};
 use super::goals::{self, FunctionGoals, Goal};
 use super::ids::{self, SiteName};
+use super::mcdc::Decisions;
 use super::reach::Reach;
 use super::scope::{Scope, Selection};
 use crate::run::{
-    ContextId, ContextKind, Finding, FunctionId, HuntTarget, Mutant, Note, Observation, Place, Run, SiteId,
-    StandardImpl, TEST_ROLE,
+    ContextId, ContextKind, Finding, FunctionId, HuntTarget, InferableType, Mutant, Note, Observation, Place, Run,
+    SiteId, StandardImpl, Status, TEST_ROLE,
 };
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
@@ -19,6 +20,7 @@ pub struct Coverage<'a> {
     selection: Selection,
     /// What all counted tests ran.
     pub reach: Reach,
+    pub decisions: Decisions<'a>,
     /// The sites of each function, in the order of the source.
     sites_by_function: Vec<Vec<SiteId>>,
     /// The goals in the scope, function by function in the order of the source.
@@ -33,17 +35,28 @@ impl<'a> Coverage<'a> {
     pub fn new(run: &'a Run, scope: &'a Scope) -> Self {
         let sites_by_function = sites_by_function(run);
         let reach = Reach::of(run, run.counted_tests());
+        let decisions = Decisions::of(run, run.counted_tests());
         let mut goals = Vec::new();
         for function in functions_in_source_order(run) {
             let sites = &sites_by_function[function.index()];
-            goals.extend(FunctionGoals { run, reach: &reach, function, sites }.all());
+            goals.extend(FunctionGoals { run, reach: &reach, decisions: &decisions, function, sites }.all());
         }
 
         let selection = scope.selection(run);
         goals.retain(|goal| selection.includes(goal.places(run)));
         let unnarrowed = figure::by_criterion(&goals);
         goals.retain(|goal| goal.places(run).any(|place| scope.is_in_diff(run, place)));
-        Self { run, scope, selection, reach, sites_by_function, goals, unnarrowed, site_names: OnceLock::new() }
+        Self {
+            run,
+            scope,
+            selection,
+            reach,
+            decisions,
+            sites_by_function,
+            goals,
+            unnarrowed,
+            site_names: OnceLock::new(),
+        }
     }
 
     /// All functions of the run, in the order of the source.
@@ -91,7 +104,8 @@ impl<'a> Coverage<'a> {
         };
         ContextKind::PER_FUNCTION
             .into_iter()
-            .filter(|kind| !has_goals(*kind))
+            // No step gives a crate expansions, so there is no advice on them.
+            .filter(|kind| !has_goals(*kind) && *kind != ContextKind::Expansion)
             .map(|kind| (kind, advice(kind)))
             .collect()
     }
@@ -129,6 +143,42 @@ impl<'a> Coverage<'a> {
     /// Whether something with these places is in the scope: one of them is selected, and one is in the diff.
     pub fn includes(&self, places: impl Iterator<Item = Place> + Clone) -> bool {
         self.includes_with_origins(places, &[])
+    }
+
+    /// Whether a place is in a selected package and no excluded path, whatever the diff.
+    pub fn is_selected(&self, place: Place) -> bool {
+        self.selection.includes([place])
+    }
+
+    /// The types in the selected code that `--infer-states` would give states to.
+    pub fn inferable_types(&self) -> impl Iterator<Item = &'a InferableType> {
+        let is_selected = |each: &&InferableType| {
+            self.run.packages.contains(&each.package) && !self.scope.excluded_paths.is_match(&each.file)
+        };
+        self.run.inferable_types.iter().filter(is_selected)
+    }
+
+    /// How many goals in the scope were left out because they are proved impossible.
+    pub fn impossible_count(&self) -> usize {
+        let run = self.run;
+        let in_scope = |site: &SiteId, context: ContextId| {
+            self.includes(std::iter::once(run[*site].place).chain(run[context].place))
+        };
+        let mut count = 0;
+        for function in run.function_ids() {
+            for pairing in &run[function].pairings {
+                let sites = match pairing.status {
+                    Status::Required => pairing.impossible.iter().collect(),
+                    Status::Impossible => Vec::from_iter(self.sites_of(function)),
+                    Status::Overridden | Status::Private | Status::Skipped => continue,
+                };
+                count += sites
+                    .into_iter()
+                    .filter(|site| Plain::of(run[**site].kind).is_some() && in_scope(site, pairing.context))
+                    .count();
+            }
+        }
+        count
     }
 
     /// As [`Self::includes`], where a diff may touch one of the `origins` instead.

@@ -19,6 +19,12 @@ pub enum Criterion {
     Plain(Plain),
     /// Such as `state.branch`: each goal of the plain criterion, once in each context of the kind.
     Context(ContextKind, Plain),
+    /// `mcdc`: each operand of `&&` and `||` is shown to decide the outcome on its own.
+    Mcdc,
+    /// `state.dependent`: `state.function` for the methods that read or write the state.
+    Dependent,
+    /// `state.transition`: each declared change of state.
+    Transition,
     /// `implementor.call`: each call of a provided method to another method of its trait, for each implementor.
     Call,
     /// `implementor.once_full`: at least one implementor runs all of a provided method.
@@ -67,7 +73,8 @@ impl Plain {
             | SiteKind::Constructor
             | SiteKind::Receiver
             | SiteKind::Closure
-            | SiteKind::Application => None,
+            | SiteKind::Application
+            | SiteKind::Transition => None,
             _ => Some(Self::Branch),
         }
     }
@@ -86,14 +93,12 @@ impl Criterion {
     /// Every criterion, in the order of reports. One that is missing here cannot be named by the user.
     pub fn all() -> impl Iterator<Item = Self> {
         let mut all = Plain::ALL.map(Self::Plain).to_vec();
-        all.push(Self::Expression);
+        all.extend([Self::Mcdc, Self::Expression, Self::Call, Self::OnceFull, Self::Dependent, Self::Transition]);
         for kind in ContextKind::PER_FUNCTION {
             all.extend(Plain::ALL.map(|plain| Self::Context(kind, plain)));
-            if kind == ContextKind::Implementor {
-                all.extend([Self::Call, Self::OnceFull]);
-            }
         }
         all.extend(ContextKind::FLOWS.map(Self::Flow));
+        all.sort();
         all.into_iter()
     }
 
@@ -103,7 +108,8 @@ impl Criterion {
 
     pub fn context_kind(self) -> Option<ContextKind> {
         match self {
-            Self::Plain(_) | Self::Expression => None,
+            Self::Plain(_) | Self::Mcdc | Self::Expression => None,
+            Self::Dependent | Self::Transition => Some(ContextKind::State),
             Self::Context(kind, _) | Self::Flow(kind) => Some(kind),
             Self::Call | Self::OnceFull => Some(ContextKind::Implementor),
         }
@@ -119,6 +125,16 @@ impl Criterion {
         matches!(self, Self::Expression | Self::Flow(_))
     }
 
+    /// Whether baselines and saved runs from before format 5 know nothing of it.
+    pub fn came_with_format_5(self) -> bool {
+        matches!(self, Self::Mcdc | Self::Dependent | Self::Transition | Self::Context(ContextKind::Expansion, _))
+    }
+
+    /// Whether a goal is covered as soon as its site runs in its context. Any other takes several runs together.
+    pub fn is_covered_by_one_hit(self) -> bool {
+        !matches!(self, Self::OnceFull | Self::Mcdc)
+    }
+
     /// Whether it only counts what ran. Such a criterion has no gaps and no total.
     pub fn is_count(self) -> bool {
         self == Self::Flow(ContextKind::Closure)
@@ -128,6 +144,8 @@ impl Criterion {
     pub fn refines(self) -> Option<Self> {
         match self {
             Self::Plain(_) => None,
+            Self::Mcdc => Some(Self::Plain(Plain::Condition)),
+            Self::Dependent | Self::Transition => Some(Self::Plain(Plain::Function)),
             Self::Context(_, plain) => Some(Self::Plain(plain)),
             Self::Flow(ContextKind::Constructor) => Some(Self::Plain(Plain::Branch)),
             Self::Call | Self::OnceFull | Self::Expression | Self::Flow(_) => Some(Self::Plain(Plain::Statement)),
@@ -138,9 +156,16 @@ impl Criterion {
     pub fn when_it_applies(self) -> &'static str {
         match self.context_kind() {
             None if self == Self::Expression => "pass --dataflow",
+            None if self == Self::Mcdc => "needs --mcdc, and code with `&&` or `||`",
             None => "the selected code has none",
+            _ if self == Self::Transition => {
+                "put #[ctxcov::transitions(..)] on a type; `cargo ctxcov transitions` prints one"
+            }
             Some(ContextKind::Implementor) => "needs a trait with provided methods, and an impl outside tests",
-            Some(ContextKind::State) => "put #[ctxcov::state(method)] on a type, or pass --auto-states",
+            Some(ContextKind::State | ContextKind::Transition) => {
+                "put #[ctxcov::state(field)] on a type, or pass --infer-states or --auto-states"
+            }
+            Some(ContextKind::Expansion) => "needs a function that a macro writes more than once",
             Some(ContextKind::Thread) => "put #[ctxcov::threads(\"role\", ..)] on a function, or pass --count-seen",
             Some(ContextKind::User) => "put #[ctxcov::context(function, values = [..])] on a function",
             Some(ContextKind::Constructor | ContextKind::Closure) => "needs --dataflow, and a flow that it can see",
@@ -153,9 +178,11 @@ impl Criterion {
 impl Ord for Criterion {
     fn cmp(&self, other: &Self) -> Ordering {
         let key = |criterion: &Self| match *criterion {
-            Self::Plain(plain) | Self::Context(_, plain) => (criterion.context_kind(), 0, Some(plain)),
-            Self::Call | Self::Expression | Self::Flow(_) => (criterion.context_kind(), 1, None),
-            Self::OnceFull => (criterion.context_kind(), 2, None),
+            Self::Dependent => (criterion.context_kind(), 0, None),
+            Self::Transition => (criterion.context_kind(), 1, None),
+            Self::Plain(plain) | Self::Context(_, plain) => (criterion.context_kind(), 2, Some(plain)),
+            Self::Mcdc | Self::Call | Self::Flow(_) => (criterion.context_kind(), 3, None),
+            Self::Expression | Self::OnceFull => (criterion.context_kind(), 4, None),
         };
         key(self).cmp(&key(other))
     }
@@ -173,6 +200,9 @@ impl fmt::Display for Criterion {
             Self::Plain(plain) => formatter.pad(plain.name()),
             Self::Context(kind, plain) => formatter.pad(&format!("{}.{}", kind.name(), plain.name())),
             Self::Expression => formatter.pad("expression"),
+            Self::Mcdc => formatter.pad("mcdc"),
+            Self::Dependent => formatter.pad("state.dependent"),
+            Self::Transition => formatter.pad("state.transition"),
             Self::Flow(kind) => formatter.pad(&format!("dataflow.{}", kind.name())),
             Self::Call => formatter.pad("implementor.call"),
             Self::OnceFull => formatter.pad("implementor.once_full"),

@@ -1,6 +1,7 @@
 //! Goals, and the rules that give a function its goals under each criterion.
 
 use super::criterion::{Criterion, Plain};
+use super::mcdc::Decisions;
 use super::reach::Reach;
 use crate::run::{ContextId, ContextKind, FunctionId, Pairing, Place, Run, SiteId, SiteKind, Status};
 
@@ -24,6 +25,7 @@ impl Goal {
 pub struct FunctionGoals<'a> {
     pub run: &'a Run,
     pub reach: &'a Reach,
+    pub decisions: &'a Decisions<'a>,
     pub function: FunctionId,
     /// The function's sites, in the order of the source.
     pub sites: &'a [SiteId],
@@ -33,7 +35,12 @@ impl FunctionGoals<'_> {
     /// The goals of every criterion, in the order in which reports list them.
     pub fn all(&self) -> Vec<Goal> {
         let mut goals: Vec<_> = self.plain_goals().collect();
+        goals.extend(self.mcdc_goals());
+        goals.extend(self.transition_goals());
         for kind in ContextKind::PER_FUNCTION {
+            if kind == ContextKind::State {
+                goals.extend(self.dependent_goals());
+            }
             goals.extend(self.required_context_goals(kind));
             goals.extend(self.seen_context_goals(kind));
             if kind == ContextKind::Implementor {
@@ -77,8 +84,36 @@ impl FunctionGoals<'_> {
             return None;
         }
         let covered = implementors.iter().any(|pairing| self.ran_in_full(pairing));
-        let entry = self.sites.iter().find(|site| self.run[**site].kind == SiteKind::Function);
-        entry.map(|&site| Goal { criterion: Criterion::OnceFull, site, context: None, covered })
+        self.entry().map(|site| Goal { criterion: Criterion::OnceFull, site, context: None, covered })
+    }
+
+    fn entry(&self) -> Option<SiteId> {
+        self.sites.iter().copied().find(|site| self.run[*site].kind == SiteKind::Function)
+    }
+
+    /// An operand's goal is at the site of its true value.
+    fn mcdc_goals(&self) -> impl Iterator<Item = Goal> {
+        let operands = self.sites.iter().copied().filter(|site| self.decisions.has_operand(*site));
+        operands.map(|site| Goal {
+            criterion: Criterion::Mcdc,
+            site,
+            context: None,
+            covered: self.decisions.independence_pair(site).is_some(),
+        })
+    }
+
+    fn dependent_goals(&self) -> Vec<Goal> {
+        let pairings = self.run[self.function].pairings.iter();
+        let dependent = pairings.filter(|pairing| pairing.state_use.is_some() && pairing.status != Status::Skipped);
+        dependent
+            .filter_map(|pairing| Some(self.goal(Criterion::Dependent, self.entry()?, Some(pairing.context))))
+            .collect()
+    }
+
+    fn transition_goals(&self) -> impl Iterator<Item = Goal> {
+        self.required_pairings(ContextKind::Transition).flat_map(|pairing| {
+            self.sites_in(pairing).map(|site| self.goal(Criterion::Transition, site, Some(pairing.context)))
+        })
     }
 
     fn expression_goals(&self) -> impl Iterator<Item = Goal> {
@@ -142,12 +177,13 @@ impl FunctionGoals<'_> {
 
 /// Whether a site records contexts of this kind.
 ///
-/// A closure may run later and on another thread. A site in a closure therefore records only the contexts that follow
-/// from types: the implementor, and sometimes the instance.
+/// A closure may run later and on another thread. A site in a closure therefore records only the contexts that are
+/// fixed when it is compiled: the implementor, the expansion, and sometimes the instance.
 pub fn applies(run: &Run, site: SiteId, kind: ContextKind) -> bool {
     let site = &run[site];
     match kind {
-        ContextKind::Implementor => true,
+        ContextKind::Implementor | ContextKind::Expansion => true,
+        ContextKind::Transition => site.kind == SiteKind::Transition,
         ContextKind::Instance => !site.deferred || run[site.function].closures_know_instance,
         ContextKind::State | ContextKind::Thread | ContextKind::User => !site.deferred,
         ContextKind::Constructor | ContextKind::Closure => false,

@@ -6,13 +6,17 @@ mod criterion;
 mod figure;
 mod goals;
 mod ids;
+mod mcdc;
 mod reach;
 mod scope;
 #[cfg(test)]
 mod tests;
+mod transitions;
 
 pub use coverage::Coverage;
 pub use criterion::{Criterion, Plain, Subject};
 pub use figure::{Figure, mutation_score, scores_by_operator};
 pub use goals::Goal;
+pub use mcdc::Decisions;
 pub use scope::{Changes, FileChanges, Scope};
+pub use transitions::{Permission, SeenTransition};

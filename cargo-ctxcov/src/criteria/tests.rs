@@ -277,10 +277,16 @@ fn goals_after_seeing(kind: ContextKind, status_of_a: Option<Status>) -> String 
     }
     for name in ["c", "b", "a"] {
         let context = ContextId(run.contexts.len() as u32);
-        run.contexts.push(Context { kind, name: name.into(), path: name.into(), owner: None, place: None });
+        run.contexts.push(Context { kind, name: name.into(), path: name.into(), owner: None, place: None, ends: None });
         run.tests[0].hits.push(Hits { contexts: vec![context], sites: vec![SiteId(0)] });
         let status = status_of_a.filter(|_| name == "a");
-        run.functions[0].pairings.extend(status.map(|status| Pairing { context, status, sites: None }));
+        run.functions[0].pairings.extend(status.map(|status| Pairing {
+            context,
+            status,
+            sites: None,
+            impossible: [].into(),
+            state_use: None,
+        }));
     }
     let coverage = Coverage::new(&run, &scope);
     let own = coverage.goals.iter().filter(|goal| coverage.function_of(goal) == FunctionId(0));

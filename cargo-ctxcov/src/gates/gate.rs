@@ -5,7 +5,7 @@ use super::names::gateable;
 use super::threshold::Threshold;
 use super::verdict::Verdict;
 use crate::console::count;
-use crate::criteria::{Coverage, Figure, Goal, Subject, mutation_score};
+use crate::criteria::{Coverage, Criterion, Figure, Goal, Permission, SeenTransition, Subject, mutation_score};
 use crate::run::{Mutant, Place, Run};
 use globset::GlobMatcher;
 use itertools::Itertools;
@@ -88,6 +88,14 @@ impl Gate {
         if let Some(reason) = self.why_it_cannot_pass(coverage) {
             return self.missed(label, &reason);
         }
+        let mut verdict = self.judge_figure(coverage, label, is_in_part);
+        if self.subject == Subject::Criterion(Criterion::Transition) {
+            add_forbidden_transitions(&mut verdict, coverage, is_in_part);
+        }
+        verdict
+    }
+
+    fn judge_figure<'a>(&self, coverage: &'a Coverage, label: &str, is_in_part: &dyn Fn(Place) -> bool) -> Verdict<'a> {
         let Measurement { figure, noun, gaps, survivors } = self.measure(coverage, is_in_part);
         if figure.total == 0 {
             return if is_narrowed_to_diff(coverage) {
@@ -162,6 +170,24 @@ impl Gate {
 
     fn missed<'a>(&self, label: &str, reason: &str) -> Verdict<'a> {
         Verdict { passed: false, ..self.passed(label, reason) }
+    }
+}
+
+/// A transition that its type does not declare misses the gate, whatever the figure.
+fn add_forbidden_transitions<'a>(
+    verdict: &mut Verdict<'a>,
+    coverage: &'a Coverage,
+    is_in_part: &dyn Fn(Place) -> bool,
+) {
+    let is_made_in_part =
+        |seen: &SeenTransition| seen.methods.iter().any(|method| is_in_part(coverage.run[*method].place));
+    verdict.transitions = coverage.transitions();
+    verdict.transitions.retain(|seen| seen.permission == Permission::Forbidden && is_made_in_part(seen));
+    if !verdict.transitions.is_empty() {
+        let conjunction = if verdict.passed { "but" } else { "and" };
+        verdict.message +=
+            &format!(", {conjunction} tests made {}", count(verdict.transitions.len(), "undeclared transition"));
+        verdict.passed = false;
     }
 }
 

@@ -129,7 +129,7 @@ fn a_mistaken_gate_is_refused_with_advice() {
     insta::assert_snapshot!(errors.join("\n"), @r"
     write NAME=PERCENT, such as `branch=80`
     there is no criterion `brunch`; did you mean `branch`?
-    there is no criterion `state`; did you mean `state.function`?
+    there is no criterion `state`; did you mean `state.dependent`?
     there is no criterion `dataflow`; did you mean `dataflow.constructor`?
     there is no criterion `mutaton`; did you mean `mutation`?
     `dataflow.closure` counts the pairs that ran and has no total, so it takes no gate

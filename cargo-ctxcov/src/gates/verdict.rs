@@ -1,6 +1,6 @@
 //! The result of judging a run by one gate, or by the baseline.
 
-use crate::criteria::Goal;
+use crate::criteria::{Goal, SeenTransition};
 use crate::run::{Finding, Mutant};
 
 #[derive(Default)]
@@ -14,6 +14,8 @@ pub struct Verdict<'a> {
     pub survivors: Vec<&'a Mutant>,
     /// The findings that count against a missed gate.
     pub findings: Vec<&'a Finding>,
+    /// The undeclared transitions that count against a missed gate.
+    pub transitions: Vec<SeenTransition<'a>>,
 }
 
 impl Verdict<'_> {

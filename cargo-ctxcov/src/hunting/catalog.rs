@@ -17,6 +17,8 @@ pub struct Catalog {
     pub origins: HashMap<usize, Origins>,
     /// The pairings that some test has an object for. Several may stand for one pairing of the run.
     pub pairings: BTreeMap<Pairing, RunPairing>,
+    /// For an object with several sets of states, all that one of `pairings` could stand for.
+    pub alternatives: BTreeMap<Pairing, Vec<RunPairing>>,
     /// For each target, the indices of the tests that have an object for it.
     pub tests: BTreeMap<Target, Vec<usize>>,
     /// The different arguments that tests passed to each method, as `hunt::PassedArguments` has them.
@@ -62,6 +64,30 @@ pub struct Intent {
 }
 
 impl Catalog {
+    /// Lets each object with several states stand for one that its method never ran in, where there is such a state.
+    /// Any other object stands for its state in the same set as such a gap, so that the two can be compared.
+    pub fn prefer_gaps(&mut self, is_gap: impl Fn(RunPairing) -> bool) {
+        let mut chosen = BTreeSet::new();
+        let mut set_by_method = HashMap::new();
+        let mut without_gap = Vec::new();
+        for (pairing, alternatives) in &self.alternatives {
+            let gaps = alternatives.iter().copied().enumerate().filter(|(_, each)| is_gap(*each));
+            // A gap that no other object stands for yet comes first.
+            match gaps.min_by_key(|(_, gap)| chosen.contains(gap)) {
+                Some((set, gap)) => {
+                    chosen.insert(gap);
+                    set_by_method.insert(pairing.method, set);
+                    self.pairings.insert(*pairing, gap);
+                }
+                None => without_gap.push((pairing, alternatives)),
+            }
+        }
+        for (pairing, alternatives) in without_gap {
+            let in_same_set = set_by_method.get(&pairing.method).and_then(|set| alternatives.get(*set));
+            self.pairings.extend(in_same_set.map(|control| (*pairing, *control)));
+        }
+    }
+
     /// All the origins of the impl with this index.
     pub fn origins_of(&self, index: usize) -> Vec<Place> {
         let origins = self.origins.get(&index).cloned().unwrap_or_default();

@@ -18,7 +18,7 @@ mod targets;
 mod tests;
 mod triage;
 
-pub use catalog::{Catalog, Intent, KnownImpl, Origins, Target};
+pub use catalog::{Catalog, Intent, KnownImpl, Origins, RunPairing, Target};
 pub use selection::{Narrowing, Selection};
 pub use suspects::{Sighting, TestReports};
 pub use triage::{Repeats, Triage};

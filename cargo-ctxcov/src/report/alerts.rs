@@ -2,7 +2,8 @@
 
 use super::detail::Detail;
 use super::{root_gaps, suggestions, wording};
-use crate::criteria::{Coverage, Criterion, Goal, Subject};
+use crate::criteria::{Coverage, Criterion, Goal, Permission, SeenTransition, Subject};
+use crate::files;
 use crate::gates::Verdict;
 use crate::run::{ContextKind, Finding, FindingKind, Mutant, MutantStatus, Place};
 use itertools::Itertools;
@@ -65,8 +66,13 @@ pub fn of_verdict<'a>(coverage: &'a Coverage, verdict: &Verdict<'a>) -> GateFail
     let of_gaps = roots.into_iter().map(|gap| of_gap(coverage, gap));
     let of_mutants = verdict.survivors.iter().map(|mutant| of_mutant(mutant));
     let of_findings = verdict.findings.iter().map(|finding| of_finding(finding));
-    let alerts =
-        of_gaps.chain(of_mutants).chain(of_findings).map(|alert| Alert { fails_gate: true, ..alert }).collect();
+    let of_transitions = verdict.transitions.iter().map(|seen| of_forbidden_transition(coverage, seen));
+    let alerts = of_transitions
+        .chain(of_gaps)
+        .chain(of_mutants)
+        .chain(of_findings)
+        .map(|alert| Alert { fails_gate: true, ..alert })
+        .collect();
     GateFailures { alerts, implied_gaps }
 }
 
@@ -81,7 +87,9 @@ pub fn all<'a>(coverage: &'a Coverage, verdicts: &[Verdict<'a>]) -> Vec<Alert> {
     let suggested_gaps = suggestions::all(coverage, Detail::Short).into_iter().flat_map(|suggestion| suggestion.gaps);
     let of_gaps = suggested_gaps.map(|gap| of_gap(coverage, gap));
     let of_mutants = undetected_mutants(coverage).into_iter().map(of_mutant);
-    failing.chain(of_gaps).chain(of_mutants).unique_by(|alert| alert.id.clone()).collect()
+    let forbidden = coverage.transitions().into_iter().filter(|seen| seen.permission == Permission::Forbidden);
+    let of_transitions = forbidden.map(|seen| of_forbidden_transition(coverage, &seen));
+    failing.chain(of_transitions).chain(of_gaps).chain(of_mutants).unique_by(|alert| alert.id.clone()).collect()
 }
 
 /// Survivors first, then uncovered mutants. In each group, mutants with a context gap lead: the gap says what to test.
@@ -99,7 +107,9 @@ pub fn of_gap(coverage: &Coverage, gap: &Goal) -> Alert {
     // Without a diff, show an implementor's gap at its `impl`, where the missing test belongs.
     let prefers_context = match &coverage.scope.changes {
         Some(changes) => !changes.touches(&run[code.file].path, code.line, code.end_line),
-        None => gap.criterion.context_kind() == Some(ContextKind::Implementor),
+        None => {
+            gap.criterion.context_kind() == Some(ContextKind::Implementor) || gap.criterion == Criterion::Transition
+        }
     };
     let (place, other_place) = match context {
         Some(context) if prefers_context => (context, Some(code)),
@@ -110,10 +120,27 @@ pub fn of_gap(coverage: &Coverage, gap: &Goal) -> Alert {
         rule: Rule::Gap(gap.criterion),
         fails_gate: false,
         is_hidden: gap.context.is_some(),
-        title: wording::gap(run, gap),
-        message: wording::gap(run, gap),
+        title: wording::gap(coverage, gap),
+        message: wording::gap(coverage, gap),
         place,
         other_place,
+    }
+}
+
+/// It is shown at the first method that made it.
+fn of_forbidden_transition(coverage: &Coverage, seen: &SeenTransition) -> Alert {
+    let run = coverage.run;
+    let title = wording::forbidden_transition(run, seen);
+    let method = seen.methods.first().expect("a transition has a method");
+    Alert {
+        id: format!("{:016x}", files::digest(&seen.context.path)),
+        rule: Rule::Gap(Criterion::Transition),
+        fails_gate: false,
+        is_hidden: true,
+        message: title.clone(),
+        title,
+        place: run[*method].place,
+        other_place: None,
     }
 }
 

@@ -1,16 +1,19 @@
 //! `--markdown`: a summary for a job or a pull request.
 
 use super::alerts::Alert;
-use super::wording;
+use super::machines::Machine;
+use super::{mermaid, wording};
 use crate::console::count;
 use crate::criteria::Coverage;
 use crate::gates::Verdict;
 use crate::run::{Kind, Outcome, Run};
 use itertools::Itertools;
+use std::cmp::Reverse;
 
 /// GitHub allows 65,536 characters in a comment on a pull request, and more in a job's summary.
 const MAX_PAGE_BYTES: usize = 60_000;
 const MAX_ROWS: usize = 100;
+const MAX_DIAGRAMS: usize = 5;
 /// A finding needs this much, with its values, calls and results.
 const MAX_CELL_CHARS: usize = 1200;
 
@@ -56,7 +59,30 @@ pub fn write(coverage: &Coverage, alerts: &[Alert], verdicts: &[Verdict]) -> Str
     let unmeasured =
         coverage.unmeasured().map(|note| [sentence(&note.reason), escape(&format!("{}:{}", note.file, note.line))]);
     add_table(&mut page, Some("Not measured"), ["Reason", "Where"], unmeasured);
+    add_diagrams(&mut page, coverage);
     page
+}
+
+/// Draws as many state machines as there is room for, those with the most transitions first, and counts the rest.
+fn add_diagrams(page: &mut String, coverage: &Coverage) {
+    let edge_count = |machine: &Machine| machine.seen.len() + machine.missed.len();
+    let machines =
+        Machine::all(coverage).into_iter().sorted_by_key(|machine| Reverse(edge_count(machine))).collect_vec();
+    let mut shown = 0;
+    for machine in machines.iter().filter(|machine| edge_count(machine) <= mermaid::MAX_EDGES).take(MAX_DIAGRAMS) {
+        let title = sentence(&format!("Transitions of `{}`", machine.name()));
+        let section = format!("\n### {title}\n\n```mermaid\n{}```\n", mermaid::diagram(coverage.run, machine));
+        if page.len() + section.len() <= MAX_PAGE_BYTES {
+            *page += &section;
+            shown += 1;
+        }
+    }
+    if shown < machines.len() {
+        *page += &format!(
+            "\n{} left out; `--json` lists all transitions.\n",
+            count(machines.len() - shown, "state diagram")
+        );
+    }
 }
 
 /// The title, how the tests went, and the mutation score.

@@ -19,7 +19,7 @@ struct Line<'a> {
 }
 
 pub fn write(pool: &Pool) -> anyhow::Result<String> {
-    let goal_ids = pool.coverage.goals.iter().map(|goal| pool.coverage.id(goal)).collect_vec();
+    let goal_ids = pool.all_goals.iter().map(|goal| pool.coverage.id(goal)).collect_vec();
     let criteria = pool.criteria().map(|criterion| (criterion, criterion.to_string())).collect_vec();
     let empty_lines = pool.tests.iter().map(|test| Line {
         test: &test.name,

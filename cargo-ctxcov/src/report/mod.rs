@@ -13,19 +13,24 @@ pub mod json;
 pub mod junit;
 pub mod lcov;
 mod line_coverage;
+mod machines;
 pub mod markdown;
 pub mod matrix;
+mod mermaid;
 mod pairing_coverage;
 pub mod patch;
+mod risk;
 mod root_gaps;
 #[cfg(test)]
 mod samples;
 pub mod sarif;
 pub mod selection;
+mod state_entries;
 pub mod stryker;
 mod suggestions;
 pub mod terminal;
 #[cfg(test)]
 mod tests;
+pub mod transitions_attribute;
 pub mod wording;
 mod xml;

@@ -14,6 +14,8 @@ pub enum PairingCoverage {
     Missed,
     /// The implementor has its own version of the provided method.
     Overridden,
+    /// The pairing is proved not to occur.
+    Impossible,
     Skipped,
 }
 
@@ -23,7 +25,8 @@ impl PairingCoverage {
         match status {
             Status::Overridden => Some(Self::Overridden),
             Status::Skipped => Some(Self::Skipped),
-            Status::Required => None,
+            Status::Impossible => Some(Self::Impossible),
+            Status::Required | Status::Private => None,
         }
     }
 }

@@ -12,7 +12,7 @@ pub fn among<'a>(coverage: &Coverage, gaps: &[&'a Goal]) -> Vec<&'a Goal> {
     let has_plain_gaps = gaps.iter().any(|gap| matches!(gap.criterion, Criterion::Plain(_)));
     let mut roots = Vec::new();
     for gaps_of_function in gaps.chunk_by(|one, other| coverage.function_of(one) == coverage.function_of(other)) {
-        let site_gaps = gaps_of_function.iter().filter(|gap| gap.criterion != Criterion::OnceFull);
+        let site_gaps = gaps_of_function.iter().filter(|gap| gap.criterion.is_covered_by_one_hit());
         let missed = site_gaps.map(|gap| (gap.site, gap.context)).collect();
         let function = FunctionGaps { coverage, missed, has_plain_gaps };
         let candidates = gaps_of_function.iter().copied().filter(|gap| !function.is_implied(gap));
@@ -35,6 +35,11 @@ impl FunctionGaps<'_> {
         let is_expression = self.coverage.run[gap.site].kind == SiteKind::Expression;
         match gap.criterion {
             Criterion::Call | Criterion::OnceFull => true,
+            // An operand that lacks one of its two values has a plain gap already.
+            Criterion::Mcdc => {
+                let mut sites = std::iter::once(gap.site).chain(self.coverage.decisions.false_site(gap.site));
+                self.has_plain_gaps && sites.any(|site| !self.coverage.reach.has(site, None))
+            }
             // If a receiver or an expression never ran at all, some plain gap already explains why.
             Criterion::Flow(_) => self.has_plain_gaps && !self.coverage.reach.has(gap.site, None),
             _ if is_expression && self.has_plain_gaps => true,

@@ -1,7 +1,9 @@
 //! Builds a run in which each file, function, site and context appears once, however many builds or runs report it.
 
-use super::ids::{ContextId, FileId, FunctionId, Place, SiteId};
+use super::decisions::Decision;
+use super::ids::{ContextId, DecisionId, FileId, FunctionId, Place, SiteId};
 use super::model::{Context, ContextKind, File, Function, Pairing, Run, Site, SiteKind, Status};
+use super::states::StateUse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 /// Each method that gives an id adds its item to `run`, unless the same item is already there.
@@ -14,6 +16,7 @@ pub struct Assembler {
     sites: HashMap<FileId, HashMap<SiteKey, SiteId>>,
     /// By kind and path.
     contexts: HashMap<(ContextKind, String), ContextId>,
+    decisions: HashMap<Decision, DecisionId>,
     pairings: BTreeMap<(FunctionId, ContextId), PendingPairing>,
 }
 
@@ -27,8 +30,10 @@ struct SiteKey {
 /// One pairing, merged over the copies of its function that have been added so far.
 struct PendingPairing {
     status: Status,
-    /// The sites of the copies that require the pairing.
+    /// The sites that can run in the context, in the copies that require the pairing.
     sites: BTreeSet<SiteId>,
+    impossible: BTreeSet<SiteId>,
+    state_use: Option<StateUse>,
 }
 
 /// Appends an item, and returns its index.
@@ -59,7 +64,18 @@ impl Assembler {
 
     /// A context that has only a name, such as a thread's role.
     pub fn named_context(&mut self, kind: ContextKind, name: &str) -> ContextId {
-        self.context(Context { kind, name: name.to_owned(), path: name.to_owned(), owner: None, place: None })
+        self.context(Context {
+            kind,
+            name: name.to_owned(),
+            path: name.to_owned(),
+            owner: None,
+            place: None,
+            ends: None,
+        })
+    }
+
+    pub fn decision(&mut self, decision: Decision) -> DecisionId {
+        *self.decisions.entry(decision.clone()).or_insert_with(|| DecisionId(push(&mut self.run.decisions, decision)))
     }
 
     /// Records that a context applies to one compiled copy of a function. `sites` are the sites of that copy.
@@ -70,11 +86,20 @@ impl Assembler {
         status: Status,
         sites: impl IntoIterator<Item = SiteId>,
     ) {
-        let pending =
-            self.pairings.entry((function, context)).or_insert(PendingPairing { status, sites: BTreeSet::new() });
+        let sites = Some(sites.into_iter().collect());
+        self.add_pairing(function, Pairing { context, status, sites, impossible: BTreeSet::new(), state_use: None });
+    }
+
+    /// As [`Self::pair`]. The pairing must list its sites.
+    pub fn add_pairing(&mut self, function: FunctionId, pairing: Pairing) {
+        let Pairing { context, status, sites, impossible, state_use } = pairing;
+        let empty = || PendingPairing { status, sites: BTreeSet::new(), impossible: BTreeSet::new(), state_use: None };
+        let pending = self.pairings.entry((function, context)).or_insert_with(empty);
         pending.status = pending.status.max(status);
-        if status == Status::Required {
-            pending.sites.extend(sites);
+        if matches!(status, Status::Required | Status::Private) {
+            pending.sites.extend(sites.into_iter().flatten());
+            pending.impossible.extend(impossible);
+            pending.state_use = pending.state_use.take().or(state_use);
         }
     }
 
@@ -83,10 +108,13 @@ impl Assembler {
         for site in &self.run.sites {
             site_counts[site.function.index()] += 1;
         }
-        for ((function, context), PendingPairing { status, mut sites }) in self.pairings {
+        for ((function, context), PendingPairing { status, mut sites, impossible, state_use }) in self.pairings {
             sites.retain(|site| self.run[*site].function == function);
-            let has_only_some_sites = status == Status::Required && sites.len() < site_counts[function.index()];
-            let pairing = Pairing { context, status, sites: has_only_some_sites.then_some(sites) };
+            let impossible = &impossible - &sites;
+            let has_only_some_sites =
+                matches!(status, Status::Required | Status::Private) && sites.len() < site_counts[function.index()];
+            let pairing =
+                Pairing { context, status, sites: has_only_some_sites.then_some(sites), impossible, state_use };
             self.run.functions[function.index()].pairings.push(pairing);
         }
         self.run.notes.sort();

@@ -15,7 +15,7 @@ macro_rules! ids {
         }
     )*};
 }
-ids!(FileId, FunctionId, SiteId, ContextId);
+ids!(FileId, FunctionId, SiteId, ContextId, DecisionId);
 
 /// Where a function, site, context or mutant is in the source. Lines and columns count from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

@@ -1,9 +1,11 @@
 //! Merges runs of the same source that differ in features, platforms or tests.
 
 use super::assemble::Assembler;
+use super::decisions::{Decision, Evaluation};
 use super::hunt::StandardImpl;
-use super::ids::{ContextId, FileId, FunctionId, Place, SiteId};
-use super::model::{Context, Function, Hits, Run, Site, Test};
+use super::ids::{ContextId, DecisionId, FileId, FunctionId, Place, SiteId};
+use super::model::{Context, Function, Hits, Pairing, Run, Site, Test};
+use super::states::Transition;
 use super::test_list::TestKey;
 use super::{merge_hunts, merge_shards};
 use anyhow::{Result, bail};
@@ -24,7 +26,12 @@ pub fn merge(runs: Vec<(String, Run)>) -> Result<Run> {
         return merge_shards::merge(runs);
     }
     let mut merger = Merger::default();
-    for (_, run) in runs {
+    let has_later_format = runs.iter().any(|(_, run)| run.has_format_5_goals);
+    for (name, mut run) in runs {
+        if has_later_format && !run.has_format_5_goals {
+            run.warnings
+                .insert(format!("an earlier release saved {name}, so its tests cover no expansion or transition"));
+        }
         merger.add(run);
     }
     Ok(merger.assembler.finish())
@@ -39,6 +46,8 @@ fn why_incompatible(one: &Run, other: &Run) -> Option<String> {
         ("--auto-states", one.auto_states != other.auto_states),
         ("--count-seen", one.count_seen != other.count_seen),
         ("--dataflow", one.dataflow != other.dataflow),
+        ("--infer-states", one.infer_states != other.infer_states),
+        ("--mcdc", one.mcdc != other.mcdc),
         ("--skip-failing", one.skip_failing != other.skip_failing),
     ];
     let (flag, _) = flags.into_iter().find(|(_, differs)| *differs)?;
@@ -58,6 +67,7 @@ struct NewIds {
     contexts: Vec<ContextId>,
     functions: Vec<FunctionId>,
     sites: Vec<SiteId>,
+    decisions: Vec<DecisionId>,
 }
 
 impl NewIds {
@@ -77,6 +87,7 @@ impl Merger {
         self.add_functions(&run.functions, &mut ids);
         self.add_sites(&run.sites, &mut ids);
         self.add_pairings(&run.functions, &run.sites, &ids);
+        self.add_decisions(run.decisions, &mut ids);
         for test in run.tests {
             self.add_test(test, &ids);
         }
@@ -92,6 +103,9 @@ impl Merger {
         merged.members.extend(run.members);
         merged.packages.extend(run.packages);
         merged.notes.extend(run.notes);
+        merged.inferable_types = merged.inferable_types.drain(..).chain(run.inferable_types).sorted().dedup().collect();
+        merged.noticed_by_hunt.extend(run.noticed_by_hunt);
+        merged.has_format_5_goals |= run.has_format_5_goals;
         merged.warnings.extend(run.warnings);
         merged.interrupted |= run.interrupted;
         merged.runs_ignored |= run.runs_ignored;
@@ -101,6 +115,8 @@ impl Merger {
         merged.auto_states = run.auto_states;
         merged.count_seen = run.count_seen;
         merged.dataflow = run.dataflow;
+        merged.infer_states = run.infer_states;
+        merged.mcdc = run.mcdc;
         merged.skip_failing = run.skip_failing;
     }
 
@@ -146,10 +162,25 @@ impl Merger {
             for pairing in &function.pairings {
                 let sites = match &pairing.sites {
                     Some(listed) => listed.iter().map(|site| ids.sites[site.index()]).collect(),
-                    None => sites_by_function[index].clone(),
+                    None => sites_by_function[index].iter().copied().collect(),
                 };
-                self.assembler.pair(ids.functions[index], ids.contexts[pairing.context.index()], pairing.status, sites);
+                let pairing = Pairing {
+                    context: ids.contexts[pairing.context.index()],
+                    sites: Some(sites),
+                    impossible: pairing.impossible.iter().map(|site| ids.sites[site.index()]).collect(),
+                    ..pairing.clone()
+                };
+                self.assembler.add_pairing(ids.functions[index], pairing);
             }
+        }
+    }
+
+    fn add_decisions(&mut self, decisions: Vec<Decision>, ids: &mut NewIds) {
+        for mut decision in decisions {
+            for site in decision.operands.iter_mut().flat_map(|operand| operand.sites.iter_mut().flatten()) {
+                *site = ids.sites[site.index()];
+            }
+            ids.decisions.push(self.assembler.decision(decision));
         }
     }
 
@@ -162,6 +193,14 @@ impl Merger {
                 *site = ids.sites[site.index()];
             }
         }
+        let renumbered = |each: &Transition| Transition {
+            context: ids.contexts[each.context.index()],
+            method: ids.functions[each.method.index()],
+        };
+        test.transitions = test.transitions.iter().map(renumbered).collect();
+        let renumbered = |each: &Evaluation| Evaluation { decision: ids.decisions[each.decision.index()], ..*each };
+        test.evaluations = test.evaluations.iter().map(renumbered).collect();
+
         let tests = &mut self.assembler.run.tests;
         let index = *self.test_indices.entry(TestKey::of(&test)).or_insert(tests.len());
         match tests.get_mut(index) {
@@ -185,11 +224,15 @@ fn combine_tests(known: &mut Test, mut other: Test) {
     for hits in known.hits.drain(..).chain(other.hits.drain(..)) {
         sites_by_contexts.entry(hits.contexts).or_default().extend(hits.sites);
     }
+    let transitions = &known.transitions | &other.transitions;
+    let evaluations = &known.evaluations | &other.evaluations;
     // A failure wins. Otherwise the order of `Outcome` decides, so a test that ran wins over one that was left out.
     let rank = |test: &Test| (!test.outcome.is_failure(), test.outcome);
     if rank(&other) < rank(known) {
         *known = other;
     }
+    known.transitions = transitions;
+    known.evaluations = evaluations;
     for (contexts, mut sites) in sites_by_contexts {
         sites.sort_unstable();
         sites.dedup();

@@ -1,8 +1,10 @@
 //! The saved run: what was compiled and what each test did. Later stages know nothing else.
 //!
-//! The types in `hunt`, `ids`, `model`, `mutation` and `outcome` are the saved format, which `store` reads and writes.
+//! The types in `decisions`, `hunt`, `ids`, `model`, `mutation`, `outcome` and `states` are the saved format,
+//! which `store` reads and writes.
 
 mod assemble;
+mod decisions;
 mod hunt;
 mod ids;
 mod join;
@@ -13,12 +15,14 @@ mod model;
 mod mutation;
 mod outcome;
 mod queries;
+mod states;
 pub mod store;
 mod test_list;
 #[cfg(test)]
 pub mod tests;
 
 pub use assemble::Assembler;
+pub use decisions::*;
 pub use hunt::*;
 pub use ids::*;
 pub use join::join;
@@ -27,3 +31,4 @@ pub use model::*;
 pub use mutation::*;
 pub use outcome::*;
 pub use queries::Kind;
+pub use states::*;

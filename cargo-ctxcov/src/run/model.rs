@@ -2,10 +2,12 @@
 //!
 //! These types are the saved format. A change to what they serialize needs a new `FORMAT_VERSION` in `store`.
 
+use super::decisions::{Decision, Evaluation};
 use super::hunt::{Hunt, StandardImpl};
-use super::ids::{ContextId, FileId, FunctionId, Place, SiteId};
+use super::ids::{ContextId, DecisionId, FileId, FunctionId, Place, SiteId};
 use super::mutation::Mutation;
 use super::outcome::{Exploration, Outcome, PassCondition};
+use super::states::{InferableType, StateUse, Transition, TransitionEnds};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -22,6 +24,7 @@ macro_rules! index_into {
     )*};
 }
 index_into!(FileId: files: File, FunctionId: functions: Function, SiteId: sites: Site, ContextId: contexts: Context);
+index_into!(DecisionId: decisions: Decision);
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Run {
@@ -36,6 +39,14 @@ pub struct Run {
     pub packages: BTreeSet<String>,
     /// Whether every enum has its variants as states.
     pub auto_states: bool,
+    /// Whether structs without an attribute were given states.
+    #[serde(default)]
+    pub infer_states: bool,
+    #[serde(default)]
+    pub mcdc: bool,
+    /// False in a run of format 4 or earlier, which has no expansions, no transitions and no [`StateUse`].
+    #[serde(default)]
+    pub has_format_5_goals: bool,
     /// Whether contexts that were seen at run time, and not declared, make goals.
     pub count_seen: bool,
     /// Whether the run went on without the tests that failed. Their hits then do not count.
@@ -54,6 +65,14 @@ pub struct Run {
     pub functions: Vec<Function>,
     pub sites: Vec<Site>,
     pub contexts: Vec<Context>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub decisions: Vec<Decision>,
+    /// Empty under `--infer-states`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub inferable_types: Vec<InferableType>,
+    /// The names of the function and the context of each pairing in which the last `hunt` on this source saw something.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub noticed_by_hunt: BTreeSet<(String, String)>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub standard_impls: Vec<StandardImpl>,
     pub tests: Vec<Test>,
@@ -78,6 +97,7 @@ pub struct File {
     pub has_byte_order_mark: bool,
 }
 
+/// A type that declares transitions has an entry too, whose one site is of the kind [`SiteKind::Transition`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Function {
     /// The name in reports, with as much of its path as makes it unique in the run.
@@ -94,6 +114,12 @@ pub struct Function {
     pub pairings: Vec<Pairing>,
     /// Whether the sites in its closures record the function's type arguments.
     pub closures_know_instance: bool,
+    /// Whether it has a plain `pub`, or belongs to a trait.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_public: bool,
+    /// Whether it takes `&mut self` or `mut self`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub may_change_self: bool,
 }
 
 /// A context that is known to apply to a function, whether or not it ran.
@@ -105,6 +131,12 @@ pub struct Pairing {
     /// expands to different code for each implementor.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sites: Option<BTreeSet<SiteId>>,
+    /// The sites that are proved not to run in the context. They are not among `sites`.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub impossible: BTreeSet<SiteId>,
+    /// Set if the context is a state, and the method depends on it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub state_use: Option<StateUse>,
 }
 
 /// Whether a pairing makes goals. Where compiled copies of a function disagree, the greater variant wins.
@@ -113,7 +145,10 @@ pub struct Pairing {
 pub enum Status {
     /// The implementor has its own version of the method.
     Overridden,
-    /// Only this status makes goals.
+    /// The implementor does not meet the method's bounds.
+    Impossible,
+    /// A private method that branches on the state. It has a goal of `state.dependent`, and no other.
+    Private,
     Required,
     Skipped,
 }
@@ -175,6 +210,8 @@ pub enum SiteKind {
     Closure,
     /// Data flow: a call that may apply a closure.
     Application,
+    /// An object of the type that is declared here changed its state.
+    Transition,
 }
 
 /// A circumstance in which code runs, such as one implementor of a trait or one state of an object.
@@ -184,10 +221,14 @@ pub struct Context {
     pub name: String,
     /// Unique among the contexts of its kind. The ids of goals are made from it.
     pub path: String,
-    /// For an implementor, its trait. For a state, its type.
+    /// For an implementor, its trait. For a state or transition, its type. For an expansion, its macro.
     pub owner: Option<String>,
-    /// Where the source has the context: an impl, a variant, a literal in `values`, a constructor or a closure.
+    /// Where the source has the context: an impl, a variant, a literal in `values`, a constructor, a closure,
+    /// a macro's call, or the declaration of a transition.
     pub place: Option<Place>,
+    /// Set for a transition.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ends: Option<TransitionEnds>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -195,8 +236,12 @@ pub struct Context {
 pub enum ContextKind {
     Implementor,
     State,
+    /// A change from one state to another. It applies to the site of a type, and to no function.
+    Transition,
     Thread,
     User,
+    /// One of the calls that expand a `macro_rules!`.
+    Expansion,
     /// The type arguments of a generic function.
     Instance,
     /// Where a value was made. It applies to the sites that use the value, and not to a whole function.
@@ -227,6 +272,10 @@ pub struct Test {
     pub assertions: Option<Vec<u32>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub explorations: Vec<Exploration>,
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub transitions: BTreeSet<Transition>,
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub evaluations: BTreeSet<Evaluation>,
 }
 
 /// The sites that ran in one combination of contexts.

@@ -1,8 +1,8 @@
 //! Questions about a run that need no criteria.
 
-use super::hunt::{Finding, Hunt, Observation, StandardImpl};
+use super::hunt::{Finding, Hunt, Observation, ObservationKind, StandardImpl};
 use super::ids::{ContextId, FunctionId, Place, SiteId};
-use super::model::{ContextKind, File, Function, Run, SiteKind, Test};
+use super::model::{ContextKind, File, Function, Pairing, Run, SiteKind, Test};
 use super::mutation::Mutant;
 use itertools::Itertools;
 use std::collections::BTreeSet;
@@ -24,8 +24,9 @@ pub enum Kind {
 }
 
 impl ContextKind {
-    /// The kinds that a whole function runs in: all but [`Self::FLOWS`].
-    pub const PER_FUNCTION: [Self; 5] = [Self::Implementor, Self::State, Self::Thread, Self::User, Self::Instance];
+    /// The kinds that a whole function runs in: all but transitions and [`Self::FLOWS`].
+    pub const PER_FUNCTION: [Self; 6] =
+        [Self::Implementor, Self::State, Self::Thread, Self::User, Self::Expansion, Self::Instance];
     /// The kinds of data flow.
     pub const FLOWS: [Self; 2] = [Self::Constructor, Self::Closure];
 
@@ -40,6 +41,8 @@ impl ContextKind {
             Self::State => "state",
             Self::Thread => "thread",
             Self::User => "user",
+            Self::Transition => "transition",
+            Self::Expansion => "expansion",
             Self::Instance => "instance",
             Self::Constructor => "constructor",
             Self::Closure => "closure",
@@ -55,6 +58,10 @@ impl SiteKind {
 }
 
 impl Function {
+    pub fn pairing(&self, context: ContextId) -> Option<&Pairing> {
+        self.pairings.iter().find(|pairing| pairing.context == context)
+    }
+
     /// Its name without its type, trait or module.
     pub fn own_name(&self) -> &str {
         self.name.rsplit("::").next().unwrap_or(&self.name)
@@ -89,6 +96,14 @@ impl Observation {
 }
 
 impl Hunt {
+    /// The names of the function and the context of each pairing whose call failed, or gave a suspicious result.
+    pub fn noticed_pairings(&self) -> BTreeSet<(String, String)> {
+        let findings = self.findings.iter().filter(|finding| !finding.is_accepted);
+        let of_findings = findings.filter_map(|finding| Some((finding.function.clone(), finding.context.clone()?)));
+        let suspicious = self.observations.iter().filter(|each| each.kind < ObservationKind::Returned);
+        of_findings.chain(suspicious.map(|each| (each.function.clone(), each.context.clone()))).collect()
+    }
+
     /// Puts each list into the order of the source, and the observations first by their kind.
     pub fn sort(&mut self, run: &Run) {
         let in_source = |place: Place| (&run[place.file].path, place);
@@ -170,6 +185,8 @@ impl Run {
             && self.auto_states == other.auto_states
             && self.count_seen == other.count_seen
             && self.dataflow == other.dataflow
+            && self.infer_states == other.infer_states
+            && self.mcdc == other.mcdc
             && self.interrupted == other.interrupted
             && self.tests.len() == other.tests.len()
             && self.tests.iter().zip(&other.tests).all(is_same_test)
@@ -196,7 +213,8 @@ impl Run {
     pub fn function_name(&self, function: FunctionId, context: Option<ContextId>) -> String {
         let function = &self[function];
         let is_from_macro = function.path.contains("!::");
-        match context.and_then(|context| self[context].owner.as_ref()) {
+        let context = context.map(|context| &self[context]).filter(|context| context.kind != ContextKind::Expansion);
+        match context.and_then(|context| context.owner.as_ref()) {
             Some(owner) if is_from_macro => format!("{owner}::{}", function.own_name()),
             _ => function.name.clone(),
         }

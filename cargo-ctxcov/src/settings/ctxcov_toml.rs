@@ -18,6 +18,8 @@ const FILE_NAME: &str = "ctxcov.toml";
 #[derive(Debug, Default)]
 pub struct Settings {
     pub auto_states: bool,
+    pub infer_states: bool,
+    pub mcdc: bool,
     pub count_seen: bool,
     pub dataflow: bool,
     pub features: Vec<String>,
@@ -64,6 +66,8 @@ const KEYS: &[&str] = &[
     "features",
     "ignore-nextest",
     "ignore-cargo-mutants",
+    "infer-states",
+    "mcdc",
     "cfg-coverage",
     "exclude-from-copy",
     "jobs",
@@ -101,6 +105,8 @@ impl Settings {
             "auto-states" => self.auto_states = entry.boolean()?,
             "count-seen" => self.count_seen = entry.boolean()?,
             "dataflow" => self.dataflow = entry.boolean()?,
+            "infer-states" => self.infer_states = entry.boolean()?,
+            "mcdc" => self.mcdc = entry.boolean()?,
             "features" => self.features = entry.strings()?,
             "all-features" => self.all_features = entry.boolean()?,
             "no-default-features" => self.no_default_features = entry.boolean()?,

@@ -1,5 +1,6 @@
 //! Recognises functions, impls, traits and types among tokens, even where parts of them are a macro's `$variables`.
 
+use super::attributes::Attribute;
 use super::lexer::Kind;
 use super::macros::{self, Fragments};
 use super::outline::{Function, Item, Name, Outline, StateAnnotation};
@@ -32,7 +33,7 @@ pub fn parse(tokens: &Tokens, keyword: usize, fragments: &Fragments, outline: &O
         }
         "trait" if has_body => Item::Trait { may_provide: may_provide_methods(tokens, body) },
         "enum" | "struct" | "union" if can_start_item(tokens, start) => {
-            Item::Type { is_enum: tokens.at(keyword) == "enum", state: state_annotation(tokens, start, outline) }
+            Item::Type { is_enum: tokens.at(keyword) == "enum", states: state_annotations(tokens, start, outline) }
         }
         _ => return None,
     };
@@ -97,14 +98,17 @@ fn function(tokens: &Tokens, header: Range<usize>, keyword: usize) -> Function {
     let parameters = parenthesis.and_then(|index| tokens.inside(index)).unwrap_or(body..body);
     let mut first_pattern = parameters.clone().take_while(|index| !matches!(tokens.at(*index), ":" | ","));
     let mut qualifiers = tokens.siblings(header.start).take_while(|index| *index < keyword);
-    let return_type = (parameters.end..body).take_while(|index| tokens.at(*index) != "where");
+    let signature_end = (parameters.end..body).find(|index| tokens.at(*index) == "where").unwrap_or(body);
+    // The `)`, `-` and `>` come between the parameters and the type.
+    let return_type = (parameters.end + 3).min(signature_end)..signature_end;
     Function {
         name_offset: tokens.start(keyword + 1),
         body_offset: tokens.start(body),
         has_receiver: first_pattern.any(|index| tokens.at(index) == "self"),
-        has_parameters: !parameters.is_empty(),
+
         has_visibility: qualifiers.any(|index| tokens.at(index) == "pub"),
-        returns: return_type.filter_map(|index| tokens.word(index)).map(str::to_owned).collect(),
+        parameters,
+        return_type,
     }
 }
 
@@ -162,16 +166,17 @@ fn may_provide_methods(tokens: &Tokens, body: usize) -> bool {
     is_metavariable || tokens.siblings(body + 1).any(may_be_block)
 }
 
-fn state_annotation(tokens: &Tokens, start: usize, outline: &Outline) -> Option<StateAnnotation> {
-    let attributes = attributes::starting_at(tokens, start);
+fn state_annotations(tokens: &Tokens, start: usize, outline: &Outline) -> Vec<StateAnnotation> {
     let imports = &outline.annotation_imports;
-    let state =
-        attributes.into_iter().find(|attribute| attribute.annotation(imports) == Some(AnnotationName::State))?;
-    let arguments = state.arguments;
-    Some(StateAnnotation {
-        method: (!arguments.is_empty()).then(|| name_at(tokens, arguments.start).unwrap_or(Name::Nameless)),
+    let mut attributes = attributes::starting_at(tokens, start);
+    attributes.retain(|attribute| attribute.annotation(imports) == Some(AnnotationName::State));
+    // A field of a tuple struct has a number for its name.
+    let member_at = |index| name_at(tokens, index).unwrap_or_else(|| Name::Known(tokens.at(index).to_owned()));
+    let annotations = attributes.into_iter().map(|Attribute { arguments, .. }| StateAnnotation {
+        member: (!arguments.is_empty()).then(|| member_at(arguments.start)),
         has_values: tokens.list(arguments).len() > 1,
-    })
+    });
+    annotations.collect()
 }
 
 #[cfg(test)]
@@ -235,8 +240,8 @@ mod tests {
         insta::assert_snapshot!(items(source), @r#"
         Known("A"): Trait { may_provide: false }
         Known("B"): Trait { may_provide: true }
-        Known("C"): Type { is_enum: false, state: None }
-        Known("D"): Type { is_enum: true, state: Some(StateAnnotation { method: Some(Known("f")), has_values: true }) }
+        Known("C"): Type { is_enum: false, states: [] }
+        Known("D"): Type { is_enum: true, states: [StateAnnotation { member: Some(Known("f")), has_values: true }] }
         "#);
     }
 }

@@ -70,7 +70,7 @@ pub enum Item {
     },
     Type {
         is_enum: bool,
-        state: Option<StateAnnotation>,
+        states: Vec<StateAnnotation>,
     },
 }
 
@@ -79,10 +79,12 @@ pub struct Function {
     pub name_offset: usize,
     pub body_offset: usize,
     pub has_receiver: bool,
-    pub has_parameters: bool,
+
     pub has_visibility: bool,
-    /// The words in the return type: `Option` and `Self` for `-> Option<Self>`.
-    pub returns: Vec<String>,
+    /// The token indices between the parentheses.
+    pub parameters: Range<usize>,
+    /// The token indices after the `->`. Empty if there is none.
+    pub return_type: Range<usize>,
 }
 
 /// The name of a declaration, or the last segment of a path.
@@ -114,9 +116,9 @@ impl Name {
 /// `#[ctxcov::state]` on a type.
 #[derive(Clone, Debug)]
 pub struct StateAnnotation {
-    /// The first argument: the method that gives a value's state.
-    pub method: Option<Name>,
-    /// Whether more arguments follow the method.
+    /// The first argument: the method or field that gives a value's state.
+    pub member: Option<Name>,
+    /// Whether more arguments follow it.
     pub has_values: bool,
 }
 

@@ -2,7 +2,7 @@
 
 use super::file::SourceFile;
 use super::macros::Macros;
-use super::outline::{Declaration, Item};
+use super::outline::{Declaration, Function, Item};
 use super::{attributes, depth};
 use camino::{Utf8Path, Utf8PathBuf};
 use std::collections::{BTreeSet, HashMap};
@@ -69,7 +69,7 @@ impl Sources {
         Macros::new(self.files.iter().flat_map(|file| &file.outline.macro_definitions))
     }
 
-    fn declarations_in(&self, file: SourceId) -> impl Iterator<Item = DeclarationId> {
+    pub fn declarations_in(&self, file: SourceId) -> impl Iterator<Item = DeclarationId> {
         (0..self[file].outline.declarations.len()).map(move |index| DeclarationId { file, index })
     }
 
@@ -136,12 +136,57 @@ impl Sources {
         of_file.chain(inline).collect()
     }
 
+    /// `None` if the declaration is no function.
+    pub fn function(&self, id: DeclarationId) -> Option<&Function> {
+        match &self[id].item {
+            Item::Function(function) => Some(function),
+            _ => None,
+        }
+    }
+
+    /// The enclosing declaration, such as a method's impl.
+    pub fn parent(&self, id: DeclarationId) -> Option<DeclarationId> {
+        Some(DeclarationId { index: self[id].parent?, ..id })
+    }
+
+    /// The token indices of a function's body, with its braces. Empty for any other declaration.
+    pub fn body(&self, id: DeclarationId) -> Range<usize> {
+        let tokens = &self[id.file].tokens;
+        let end = tokens.index_at(self[id].bytes.end);
+        self.function(id).map_or(end, |function| tokens.index_at(function.body_offset))..end
+    }
+
+    /// The token indices of a function's first parameter, if that is `self`.
+    pub fn receiver(&self, id: DeclarationId) -> Option<Range<usize>> {
+        let function = self.function(id).filter(|function| function.has_receiver)?;
+        self[id.file].tokens.list(function.parameters.clone()).into_iter().next()
+    }
+
+    /// Whether a token such as `&` or `mut` is part of a method's `self` parameter.
+    pub fn receiver_has(&self, id: DeclarationId, token: &str) -> bool {
+        self.receiver(id).into_iter().flatten().any(|index| self[id.file].tokens.at(index) == token)
+    }
+
+    /// Whether a method takes `&self`, as opposed to `&mut self` or `self` in any form.
+    pub fn shares_self(&self, id: DeclarationId) -> bool {
+        self.receiver_has(id, "&") && !self.receiver_has(id, "mut")
+    }
+
+    /// The token index of a word such as `async` or `pub`, if it stands before a declaration's keyword.
+    pub fn qualifier(&self, id: DeclarationId, word: &str) -> Option<usize> {
+        let tokens = &self[id.file].tokens;
+        let before_keyword = self.tokens_before_keyword(id);
+        let mut outside_brackets =
+            tokens.siblings(before_keyword.start).take_while(|index| *index < before_keyword.end);
+        outside_brackets.find(|index| tokens.at(*index) == word)
+    }
+
     fn is_function(&self, id: DeclarationId) -> bool {
         matches!(self[id].item, Item::Function(_))
     }
 
     /// The token indices of a declaration's attributes and qualifiers.
-    fn tokens_before_keyword(&self, id: DeclarationId) -> Range<usize> {
+    pub fn tokens_before_keyword(&self, id: DeclarationId) -> Range<usize> {
         let declaration = &self[id];
         self[id.file].tokens.index_at(declaration.bytes.start)..declaration.keyword
     }

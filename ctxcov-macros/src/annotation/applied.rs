@@ -117,6 +117,6 @@ mod tests {
         let both = outer.annotations.overridden_by(&inner.annotations);
         assert_eq!(both.roles.unwrap(), ["b"]);
         assert_eq!(both.context.unwrap().path.to_string(), "mode");
-        assert_eq!(both.skipped_pairings.iter().map(|pairing| &pairing.name).collect::<Vec<_>>(), ["x", "y"]);
+        assert_eq!(both.skipped_pairings.iter().flat_map(|pairing| &pairing.name).collect::<Vec<_>>(), ["x", "y"]);
     }
 }

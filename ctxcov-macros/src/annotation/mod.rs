@@ -3,8 +3,10 @@
 mod applied;
 pub mod forwarder;
 mod parse;
+mod transitions;
 mod validate;
 
 pub use applied::{Annotations, ItemAttributes, annotation_name};
 pub use parse::{Annotation, ContextFunction, StateFunction};
+pub use transitions::Transitions;
 pub use validate::parse_and_validate;

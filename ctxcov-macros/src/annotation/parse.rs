@@ -1,5 +1,7 @@
 //! The grammar of the attributes' arguments.
 
+use super::transitions::{self, Transitions};
+use crate::syntax::spelling::unraw;
 use ctxcov_protocol::annotation::{AnnotationName, PairingKind, SkippedPairing};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::ToTokens;
@@ -10,6 +12,7 @@ use syn::{Error, LitStr, Result, Token};
 pub enum Annotation {
     /// Without a function, an enum's own variants are its states.
     State(Option<StateFunction>),
+    Transitions(Transitions),
     /// The roles of the threads that must run the code.
     Threads(Vec<String>),
     Context(ContextFunction),
@@ -20,7 +23,8 @@ pub enum Annotation {
 /// The arguments of `state(method, values = [...])`.
 #[derive(Clone)]
 pub struct StateFunction {
-    pub method: Ident,
+    /// A method or a field.
+    pub member: syn::Member,
     pub values: Option<Vec<String>>,
 }
 
@@ -31,15 +35,26 @@ pub struct ContextFunction {
     pub values: Option<Vec<String>>,
 }
 
+impl StateFunction {
+    pub fn name(&self) -> String {
+        match &self.member {
+            syn::Member::Named(name) => unraw(name),
+            syn::Member::Unnamed(index) => index.index.to_string(),
+        }
+    }
+}
+
 impl Annotation {
     /// Missing arguments are reported at `span`. Each error ends with an example of right use.
     pub fn parse(name: AnnotationName, arguments: TokenStream, span: Span) -> Result<Self> {
         let parsed = match name {
             AnnotationName::State if arguments.is_empty() => Ok(Self::State(None)),
             AnnotationName::Skip if arguments.is_empty() => Ok(Self::Skip),
+            AnnotationName::Transitions if arguments.is_empty() => Err(Error::new(span, "no transition is given")),
             AnnotationName::Threads if arguments.is_empty() => Err(Error::new(span, "no role is given")),
             AnnotationName::Context if arguments.is_empty() => Err(Error::new(span, "no function is named")),
             AnnotationName::State => parse_state.parse2(arguments),
+            AnnotationName::Transitions => transitions::parse.parse2(arguments).map(Self::Transitions),
             AnnotationName::Threads => parse_threads.parse2(arguments),
             AnnotationName::Context => parse_context.parse2(arguments),
             AnnotationName::Skip => parse_pairings.parse2(arguments),
@@ -51,6 +66,7 @@ impl Annotation {
 fn usage(name: AnnotationName) -> &'static str {
     match name {
         AnnotationName::State => r#"`ctxcov::state(method)` or `ctxcov::state(method, values = ["idle", "busy"])`"#,
+        AnnotationName::Transitions => "`ctxcov::transitions(Idle -> Open, Open -> Closed)`",
         AnnotationName::Threads => r#"`ctxcov::threads("reader", "writer-N")`"#,
         AnnotationName::Context => r#"`ctxcov::context(function)` or `ctxcov::context(function, values = ["a", "b"])`"#,
         AnnotationName::Skip => r#"`ctxcov::skip` or `ctxcov::skip(state = "Full")`"#,
@@ -58,9 +74,9 @@ fn usage(name: AnnotationName) -> &'static str {
 }
 
 fn parse_state(input: ParseStream) -> Result<Annotation> {
-    let method = input.parse().map_err(|error| Error::new(error.span(), "expected the name of a method"))?;
+    let member = input.parse().map_err(|error| Error::new(error.span(), "expected the name of a method or field"))?;
     let values = parse_values(input)?;
-    Ok(Annotation::State(Some(StateFunction { method, values })))
+    Ok(Annotation::State(Some(StateFunction { member, values })))
 }
 
 fn parse_context(input: ParseStream) -> Result<Annotation> {
@@ -82,15 +98,18 @@ fn parse_pairings(input: ParseStream) -> Result<Annotation> {
     Ok(Annotation::SkipPairings(pairings.into_iter().collect()))
 }
 
-/// `state = "Full"`.
+/// `state = "Full"`, or `state` alone.
 fn parse_pairing(input: ParseStream) -> Result<SkippedPairing> {
     let span = input.span();
     let key = input.parse::<Ident>().map(|key| key.to_string()).unwrap_or_default();
     let Some(kind) = PairingKind::from_name(&key) else {
         return Err(Error::new(span, "expected `state`, `implementor`, `thread` or `user`"));
     };
+    if kind == PairingKind::State && !input.peek(Token![=]) {
+        return Ok(SkippedPairing { kind, name: None });
+    }
     input.parse::<Token![=]>()?;
-    let name = input.parse::<LitStr>()?.value();
+    let name = Some(input.parse::<LitStr>()?.value());
     Ok(SkippedPairing { kind, name })
 }
 
@@ -136,7 +155,7 @@ mod tests {
     #[test]
     fn each_error_says_what_is_wrong_and_what_to_write() {
         for (name, arguments, problem) in [
-            (State, "1", "expected the name of a method"),
+            (State, "'a'", "expected the name of a method or field"),
             (State, "phase, names = []", "expected `values`"),
             (State, "phase, values = []", "the list of values is empty"),
             (Threads, "", "no role is given"),

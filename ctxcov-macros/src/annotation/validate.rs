@@ -28,7 +28,9 @@ fn misplacement(annotation: &Annotation, item: &Item) -> Option<&'static str> {
         (Annotation::State(None), ItemKind::Struct) => {
             "only an enum can be its own state; name the method that gives the state, as in `ctxcov::state(phase)`"
         }
-        (Annotation::State(_), ItemKind::Enum | ItemKind::Struct) | (Annotation::Skip, _) => return None,
+        (Annotation::State(_) | Annotation::Transitions(_), ItemKind::Enum | ItemKind::Struct)
+        | (Annotation::Skip, _) => return None,
+        (Annotation::Transitions(_), _) => "`ctxcov::transitions` goes on a type; move it beside `ctxcov::state`",
         (Annotation::State(_), _) => {
             "`ctxcov::state` goes on a struct, enum or union; move it to the type's definition"
         }

@@ -14,7 +14,13 @@ pub struct Signature {
     pub only_borrows_self: bool,
     /// The names that the parameters bind.
     pub bound_names: Vec<Ident>,
+    /// Whether the receiver is a reference, pinned or not.
+    pub borrows_self: bool,
+    /// Whether the receiver has a type, as in `self: Box<Self>`.
+    pub has_receiver_type: bool,
     pub has_return_type: bool,
+    /// Without the `->`.
+    pub return_type: Vec<TokenTree>,
     pub type_parameters: Vec<Ident>,
     /// The parameters that have a plain name, and whose type is or holds an `impl Trait`.
     pub opaque_parameters: Vec<Ident>,
@@ -37,9 +43,13 @@ impl Signature {
         let list = flattened(list.stream());
         let parameters = split_at_commas_outside_angles(&list);
         let receiver = parameters.first().and_then(|first| receiver_in(first));
+        let receiver_parameter = parameters.first().copied().filter(|_| receiver.is_some()).unwrap_or_default();
         let opaque = parameters.iter().filter(|parameter| contains_word(parameter.iter().cloned(), "impl"));
         let opaque_names: Vec<_> = opaque.map(|parameter| plain_name(parameter)).collect();
         Self {
+            borrows_self: receiver_parameter.iter().any(|token| is_punct(token, '&')),
+            has_receiver_type: receiver_parameter.iter().any(|token| is_punct(token, ':')),
+            return_type: return_type(after_list),
             only_borrows_self: receiver.is_some() && matches!(parameters.as_slice(), [only] if is_shared_borrow(only)),
             receiver,
             bound_names: parameters.iter().flat_map(|parameter| names_in(pattern_of(parameter))).collect(),
@@ -50,6 +60,13 @@ impl Signature {
             bounds_self: where_clause_bounds_self(after_list),
         }
     }
+}
+
+/// `after_parameters` ends with the function's body.
+fn return_type(after_parameters: &[TokenTree]) -> Vec<TokenTree> {
+    let [minus, _, rest @ .., _body] = after_parameters else { return Vec::new() };
+    let before_bounds = rest.iter().take_while(|token| is_punct(minus, '-') && !is_word(token, "where"));
+    flattened(before_bounds.cloned().collect())
 }
 
 fn pattern_of(parameter: &[TokenTree]) -> &[TokenTree] {

@@ -1,14 +1,17 @@
-//! The code that reads a function's contexts as it is entered: its implementor, state, user context and instance.
+//! The code that reads a function's contexts as it is entered: its implementor, state, user context, instance and
+//! expansion.
 
 use super::emit::{IdLiteral, ImplIdMethods, runtime};
 use super::scope::{Container, ProvidingTrait};
 use crate::annotation::ContextFunction;
 use crate::environment::Build;
 use crate::syntax::item::Item;
+use crate::syntax::place::place_of;
 use crate::syntax::signature::Signature;
 use crate::syntax::spelling::spelling;
-use ctxcov_protocol::directive::DisabledProbes;
-use ctxcov_protocol::ids::{ContextFunctionId, FunctionKey, ItemId};
+use ctxcov_protocol::directive::Directive;
+use ctxcov_protocol::expansion::VARIABLE_PREFIX;
+use ctxcov_protocol::ids::{ContextFunctionId, ExpandedFunctionId, FunctionKey, ItemId};
 use ctxcov_protocol::{manifest, names};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
@@ -24,14 +27,18 @@ pub struct Contexts<'a> {
     user: Option<&'a ContextFunction>,
     /// The type parameters of the impl and the function, if instances are recorded.
     instance_parameters: Option<Vec<Ident>>,
+    /// Set for a function in a macro.
+    pub expanded_as: Option<ExpandedFunctionId>,
 }
 
 pub struct StateContext {
     pub type_id: ItemId,
     /// A statement that compiles only if `Self` is that type.
     pub claim: TokenStream,
-    /// An expression for the state of `self`. `None` if the method has no state goals.
+    /// An expression for the state of `self`. `None` if the method has no goals that need it.
     pub value: Option<TokenStream>,
+    /// Whether it is a private method of a type that has public ones.
+    pub is_private: bool,
 }
 
 /// What a function's contexts depend on.
@@ -40,7 +47,7 @@ pub struct ContextSources<'a> {
     pub signature: &'a Signature,
     pub container: &'a Container,
     pub user: Option<&'a ContextFunction>,
-    pub disabled: DisabledProbes,
+    pub directive: &'a Directive,
 }
 
 /// Whether a function keeps its implementor in the runtime, where its closures can find it without `self`.
@@ -52,16 +59,30 @@ pub enum Implementor {
 
 impl<'a> Contexts<'a> {
     pub fn new(build: &Build, sources: &ContextSources<'a>, span: Span) -> Self {
-        let ContextSources { signature, container, user, disabled, .. } = *sources;
-        if disabled.contexts {
-            return Self { span, signature, providing_trait: None, state: None, user: None, instance_parameters: None };
+        let ContextSources { signature, container, user, directive, function } = *sources;
+        if directive.for_function.disabled.contexts {
+            return Self {
+                span,
+                signature,
+                providing_trait: None,
+                state: None,
+                user: None,
+                instance_parameters: None,
+                expanded_as: None,
+            };
         }
         let instance_parameters = build.features.instances.then(|| {
             let of_impl = container.type_parameters.iter().map(|name| format_ident!("{name}", span = span));
             of_impl.chain(signature.type_parameters.iter().cloned()).collect()
         });
         let providing_trait = container.providing_trait.as_ref();
-        Self { span, signature, providing_trait, state: StateContext::new(sources, span), user, instance_parameters }
+        let expanded_as = directive.is_in_macro.then(|| {
+            let name = function.name().map(|name| (name.to_string(), place_of(name.span())));
+            let keyword = place_of(function.keyword().span());
+            ExpandedFunctionId::of((keyword, name, &container.owner, &container.implemented_trait))
+        });
+        let state = StateContext::new(sources, span);
+        Self { span, signature, providing_trait, state, user, instance_parameters, expanded_as }
     }
 
     pub fn records_instance(&self) -> bool {
@@ -83,7 +104,7 @@ impl<'a> Contexts<'a> {
         let runtime = runtime(self.span);
         let key = key.literal();
         let state = self.state.as_ref().and_then(|state| state.value.clone());
-        let contexts = [self.implementor(implementor), state, self.user_context(), self.instance()];
+        let contexts = [self.implementor(implementor), state, self.user_context(), self.instance(), self.expansion()];
         if contexts.iter().all(Option::is_none) {
             return quote_spanned!(self.span=> #runtime::enter(#key, #slot_count));
         }
@@ -91,15 +112,36 @@ impl<'a> Contexts<'a> {
         quote_spanned!(self.span=> #runtime::enter_in(#key, #slot_count, #(#contexts),*))
     }
 
-    /// The arguments that give a closure its implementor and instance. They name only types, so the closure
-    /// captures nothing more.
+    /// The arguments that give a closure its implementor, instance and expansion. They name only types and constants, so
+    /// the closure captures nothing more.
     pub fn for_closures(&self) -> TokenStream {
         let runtime = runtime(self.span);
         let method = self.impl_id_method();
         let implementor =
             or_zero(method.map(|method| quote_spanned!(self.span=> #runtime::stored_implementor(#method))));
         let instance = or_zero(self.instance_of_type_parameters().filter(|_| self.closures_know_instance()));
-        quote!(#implementor, #instance)
+        let expansion = or_zero(self.expansion());
+        quote!(#implementor, #instance, #expansion)
+    }
+
+    /// Declares the constant that identifies the expansion, and has rustc list it for the subcommand. The protocol's
+    /// module `expansion` describes both texts.
+    pub fn expansion_constant(&self) -> Option<TokenStream> {
+        let runtime = runtime(self.span);
+        let function = format!("{} ", self.expanded_as?.0);
+        let identity = quote_spanned!(self.span=> #function, ::core::module_path!(), " ", ::core::line!());
+        let rest = quote_spanned!(self.span=> " ", ::core::column!(), " ", ::core::file!());
+        Some(quote_spanned! {self.span=>
+            const __CTXCOV_EXPANSION: (&#runtime::str, #runtime::Option<&#runtime::str>) = (
+                ::core::concat!(#identity),
+                ::core::option_env!(::core::concat!(#VARIABLE_PREFIX, #identity, #rest)),
+            );
+        })
+    }
+
+    fn expansion(&self) -> Option<TokenStream> {
+        let runtime = runtime(self.span);
+        self.expanded_as.map(|_| quote_spanned!(self.span=> #runtime::expansion(__CTXCOV_EXPANSION.0)))
     }
 
     /// False if the function has an `impl Trait` parameter, since a closure cannot name that parameter's type.
@@ -170,14 +212,21 @@ impl StateContext {
         let receiver = sources.signature.receiver.as_ref()?;
         // A private method may be called halfway through a change, when the state means nothing.
         let is_public = sources.container.implemented_trait.is_some() || sources.function.has_visibility();
-        let has_state_goals = (is_public || annotated.counts_private_methods) && !sources.disabled.state;
+        let is_private = !is_public && !annotated.guess.counts_private_methods;
+        let for_function = &sources.directive.for_function;
+        let is_read = (!is_private || for_function.reads_state_though_private) && !for_function.disabled.state;
+
         let runtime = runtime(span);
-        let id = annotated.id.literal();
-        Some(Self {
-            type_id: annotated.id,
-            claim: annotated.claim_statement(span),
-            value: has_state_goals.then(|| quote_spanned!(span=> #runtime::state::<#id, Self>(&#receiver))),
-        })
+        let sets = annotated.sets_type(span);
+        let on_panic = Ident::new(if is_private || annotated.guess.is_inferred { "Ignore" } else { "Report" }, span);
+        let value = quote_spanned!(span=> #runtime::state::<#sets, Self>(&#receiver, #runtime::OnPanic::#on_panic));
+        let claim = annotated.claim_statement(span);
+        Some(Self { type_id: annotated.guess.id, claim, value: is_read.then_some(value), is_private })
+    }
+
+    /// Whether the method has a goal of `state.function` for each state.
+    pub fn has_goals(&self) -> bool {
+        self.value.is_some() && !self.is_private
     }
 }
 

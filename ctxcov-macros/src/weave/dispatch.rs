@@ -2,7 +2,7 @@
 
 use super::arguments::WeaveArguments;
 use super::expansion::Expansion;
-use super::{function, impls, modules, postponement, scope, test_code, traits, types};
+use super::{function, impls, modules, postponement, scope, test_code, traits, transitions, types};
 use crate::annotation::Annotation;
 use crate::syntax::item::{Item, ItemKind};
 use proc_macro2::TokenStream;
@@ -37,7 +37,11 @@ pub fn annotation(
     tokens: TokenStream,
 ) -> TokenStream {
     match (annotation, item.kind()) {
-        (Annotation::State(function), _) => types::weave_unmarked(expansion, function.as_ref(), &item, tokens),
+        (Annotation::State(function), _) => types::weave_unmarked(expansion, function.clone(), item, tokens),
+        (Annotation::Transitions(declared), _) => {
+            transitions::record_declaration(expansion, declared, &item);
+            tokens
+        }
         (Annotation::Skip, _) => tokens,
         (_, ItemKind::Module) => modules::propagate(annotation, arguments, item),
         _ => tokens,

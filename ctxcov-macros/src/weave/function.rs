@@ -2,7 +2,7 @@
 
 use super::arguments::WeaveArguments;
 use super::callable::{self, Callable};
-use super::contexts::{ContextSources, Contexts, Implementor};
+use super::contexts::{ContextSources, Contexts, Implementor, StateContext};
 use super::control::{self, SiblingMethods};
 use super::emit::{IdLiteral, hygienic, runtime};
 use super::expansion::Expansion;
@@ -10,6 +10,7 @@ use super::flow::{self, ResultOrigin};
 use super::hunt;
 use super::scope::{Container, Scope};
 use super::sites::{SiteTable, Sites};
+use super::transitions::{self, ReturnProbe};
 use crate::annotation::{Annotations, ItemAttributes};
 use crate::environment::Build;
 use crate::syntax::grouping::{Body, parse_body};
@@ -37,6 +38,14 @@ struct Function<'a> {
     annotations: Annotations,
     /// The span of the tokens that are woven in.
     span: Span,
+}
+
+/// What weaving a function's body adds to its record.
+struct Woven {
+    sites: SiteTable,
+    flows: Option<Flows>,
+    decisions: Vec<manifest::Decision>,
+    uncallable: Option<Uncallable>,
 }
 
 pub fn weave(expansion: &mut Expansion, arguments: &WeaveArguments, scope: &Scope, mut item: Item) -> TokenStream {
@@ -120,14 +129,16 @@ impl Function<'_> {
         let Body { inner_attributes, mut statements } = body;
         let mut sites = Sites::new(keyword, self.directive.is_in_macro.then_some(self.braces));
         let flows = build.features.dataflow.then(|| self.weave_flows(build, &mut sites, &mut statements));
+        let state_method = self.as_state_method(&contexts);
         let options = control::Options {
+            result_probe: state_method.as_ref().and_then(transitions::Method::result_probe),
             span: self.span,
             wraps_expressions: !self.directive.for_function.disabled.expressions,
             quoting_macros: &self.directive.for_function.quoting_macros,
             sibling_methods: self.sibling_methods(&contexts),
             closure_contexts: contexts.for_closures(),
         };
-        let control::Woven { frame, declarations, has_closures } =
+        let control::Woven { frame, declarations, has_closures, decisions } =
             control::weave(expansion, options, &mut sites, &mut statements);
 
         let sites = sites.finish();
@@ -135,7 +146,8 @@ impl Function<'_> {
         let is_hunted = build.features.hunt && self.container.owner.is_some();
         let callable = is_hunted.then(|| callable::signature(self.item, self.directive, self.container));
         let uncallable = callable.as_ref().and_then(|signature| signature.as_ref().err().copied());
-        let record = self.record(&contexts, sites, flows, uncallable);
+        let needs_key = has_closures || build.features.dataflow || !decisions.is_empty();
+        let record = self.record(&contexts, Woven { sites, flows, decisions, uncallable });
         let key = record.key;
         let mut arguments_probe = None;
         if let Some(Ok(signature)) = callable {
@@ -151,22 +163,37 @@ impl Function<'_> {
         let offer = is_hunted.then(|| hunt::probes(&self.as_method(record.records_state), &frame));
         expansion.records.push(Record::Function(Box::new(record)));
 
-        let constant = (has_closures || build.features.dataflow).then(|| self.key_constant(key, slot_count));
+        let constant = needs_key.then(|| self.key_constant(key, slot_count));
+        let expansion_constant = contexts.expansion_constant();
         let claim = contexts.state.as_ref().map(|state| &state.claim);
         let flow_prologue = flow::prologue(build, self.item, self.result_origin());
         let implementor = if has_closures { Implementor::StoredForClosures } else { Implementor::NotStored };
         let enter = contexts.enter(key, slot_count, implementor);
+        let mut statements = quote!(#(#statements)*);
+        if let Some(method) = &state_method {
+            statements = method.enclose(statements, self.braces);
+        }
         quote_spanned! {self.span=>
             #(#inner_attributes)*
             #constant
+            #expansion_constant
             #claim
             #flow_prologue
             let #frame = #enter;
             #arguments_probe
             #offer
             #declarations
-            #(#statements)*
+            #statements
         }
+    }
+
+    /// `None` unless the function has a goal for each state of its object.
+    fn as_state_method(&self, contexts: &Contexts) -> Option<transitions::Method<'_>> {
+        contexts.state.as_ref().filter(|state| state.has_goals())?;
+        let Self { item, directive, container, span, .. } = *self;
+        let annotated = container.annotated_type.as_ref()?;
+        let directive = &directive.for_function;
+        Some(transitions::Method { item, signature: &self.signature, container, annotated, directive, span })
     }
 
     fn as_method(&self, has_states: bool) -> hunt::Method<'_> {
@@ -180,7 +207,7 @@ impl Function<'_> {
             signature: &self.signature,
             container: self.container,
             user: self.annotations.context.as_ref(),
-            disabled: self.directive.for_function.disabled,
+            directive: self.directive,
         };
         Contexts::new(build, &sources, self.span)
     }
@@ -224,13 +251,10 @@ impl Function<'_> {
         })
     }
 
-    fn record(
-        &self,
-        contexts: &Contexts,
-        sites: SiteTable,
-        flows: Option<Flows>,
-        uncallable: Option<Uncallable>,
-    ) -> manifest::Function {
+    fn record(&self, contexts: &Contexts, woven: Woven) -> manifest::Function {
+        let Woven { sites, flows, decisions, uncallable } = woven;
+        let state = contexts.state.as_ref();
+        let return_probe = self.as_state_method(contexts).map(|method| method.return_probe());
         let mut record = manifest::Function {
             key: FunctionKey(0),
             name: unraw(self.name),
@@ -243,8 +267,12 @@ impl Function<'_> {
             has_visibility: self.item.has_visibility(),
             provided_by: self.container.providing_trait.as_ref().map(|providing_trait| providing_trait.id),
             records_implementor: contexts.providing_trait.is_some(),
-            state_type: contexts.state.as_ref().map(|state| state.type_id),
-            records_state: contexts.state.as_ref().is_some_and(|state| state.value.is_some()),
+            state_type: state.map(|state| state.type_id),
+            records_state: state.is_some_and(StateContext::has_goals),
+            records_private_state: state.is_some_and(|state| state.is_private && state.value.is_some()),
+            hides_transitions: return_probe == Some(ReturnProbe::Impossible),
+            expanded_as: contexts.expanded_as,
+            decisions,
             roles: self.annotations.roles.clone(),
             context: contexts.describe_user_context(),
             skipped_pairings: self.annotations.skipped_pairings.clone(),
@@ -259,8 +287,8 @@ impl Function<'_> {
         record
     }
 
-    /// Declares the constant that holds the function's key and slot count. The probes of closures and of data flow use
-    /// it, since they are woven before those values are known.
+    /// Declares the constant that holds the function's key and slot count. The probes of closures, data flow and MC/DC
+    /// use it, since they are woven before those values are known.
     fn key_constant(&self, key: FunctionKey, slot_count: u32) -> TokenStream {
         let runtime = runtime(self.span);
         let key = key.literal();

@@ -4,14 +4,14 @@ use super::emit::{IdLiteral, ImplIdMethods, hygienic, runtime};
 use super::expansion::Expansion;
 use super::members::Members;
 use super::scope::{AnnotatedType, Container, Scope};
-use super::{bounds, hunt, types};
+use super::{bounds, hunt, state_readers};
 use crate::annotation::ItemAttributes;
 use crate::syntax::item::Item;
 use crate::syntax::place::place_of;
 use crate::syntax::spelling::spelling;
 use crate::syntax::tokens::flattened;
 use ctxcov_protocol::annotation::PairingKind;
-use ctxcov_protocol::directive::{Directive, ImplDirective, RejectedTrait, TraitGuess};
+use ctxcov_protocol::directive::{Directive, ImplDirective, RejectedTrait, StateGuess, TraitGuess};
 use ctxcov_protocol::ids::{ClaimId, ImplId};
 use ctxcov_protocol::manifest::{self, Measured, Record};
 use ctxcov_protocol::names::MARK;
@@ -46,11 +46,12 @@ pub fn weave(expansion: &mut Expansion, directive: &Directive, mut item: Item) -
         annotations: attributes.annotations,
     };
 
-    let mut read_state_impl = None;
+    let mut readers = None;
     let mut hidden_methods = None;
     if let Some(header) = &header {
         if let Some(annotated) = &scope.container.annotated_type {
-            read_state_impl = types::read_state_beside_impl(expansion, header, annotated, members.methods());
+            let methods: Vec<_> = members.methods().collect();
+            readers = Some(state_readers::beside_impl(expansion, header, annotated, &methods));
         }
         if attributes.is_measured {
             hidden_methods = override_hidden_methods(expansion, &directive.for_impl, header, &members, &scope);
@@ -64,7 +65,7 @@ pub fn weave(expansion: &mut Expansion, directive: &Directive, mut item: Item) -
     item.set_body(quote!(#woven #hidden_methods));
     let mark = expansion.build.only_marks.then(|| quote!(#[doc = #MARK]));
     let markers = hunted.map(|hunted| hunted.markers(expansion, &scope.container));
-    quote!(#mark #item #read_state_impl #markers)
+    quote!(#mark #item #readers #markers)
 }
 
 /// `None` unless the impl is of a trait whose laws `hunt` checks.
@@ -120,7 +121,7 @@ fn override_hidden_methods(
         place,
         methods: members.method_names(),
         calls_macros: members.may_gain_methods(),
-        skipped: skipped.map(|pairing| pairing.name.clone()).collect(),
+        skipped: skipped.filter_map(|pairing| pairing.name.clone()).collect(),
     }));
 
     let span = hygienic(header.impl_token.span);
@@ -148,13 +149,8 @@ fn guess_trait<'a>(directive: &'a ImplDirective, header: &ItemImpl) -> Option<&'
 fn guess_annotated_type(directive: &ImplDirective, self_type: &Type) -> Option<AnnotatedType> {
     let name = type_name(self_type)?;
     let guesses = directive.state_guesses.iter().filter(|guess| guess.written_name == name);
-    let mut candidates = guesses.map(|guess| AnnotatedType {
-        id: guess.id,
-        claim: ClaimId::of((guess.id, spelling(self_type))),
-        state_function: guess.method.clone(),
-        returned_enum: guess.returned_enum,
-        counts_private_methods: guess.counts_private_methods,
-    });
+    let claim_of = |guess: &StateGuess| ClaimId::of((guess.id, spelling(self_type)));
+    let mut candidates = guesses.map(|guess| AnnotatedType { guess: guess.clone(), claim: claim_of(guess) });
     candidates.find(|candidate| !directive.rejected_claims.contains(&candidate.claim))
 }
 

@@ -11,7 +11,9 @@
 use super::emit::{IdLiteral, macro_crate, runtime};
 use super::hunt::OwnSide;
 use crate::annotation::{Annotations, ContextFunction};
+use crate::syntax::spelling::unraw;
 use ctxcov_protocol::annotation::SkippedPairing;
+use ctxcov_protocol::directive::StateGuess;
 use ctxcov_protocol::ids::{ClaimId, ImplId, ItemId};
 use ctxcov_protocol::manifest::Place;
 use ctxcov_protocol::standard_traits::StandardTrait;
@@ -62,25 +64,28 @@ pub struct ProvidingTrait {
 /// The type with states that an impl seems to be for.
 #[derive(Clone)]
 pub struct AnnotatedType {
-    pub id: ItemId,
+    pub guess: StateGuess,
     pub claim: ClaimId,
-    /// The state function's name. An enum that is its own state has none.
-    pub state_function: Option<String>,
-    /// The enum that the state function seems to return. Set if `impl ReadState` is to go beside the impl that defines
-    /// the state function.
-    pub returned_enum: Option<ItemId>,
-    pub counts_private_methods: bool,
 }
 
 impl AnnotatedType {
     pub fn is_state_function(&self, name: &Ident) -> bool {
-        self.state_function.as_ref().is_some_and(|function| name == function)
+        self.guess.sets.iter().any(|set| set.has_state_function() && unraw(name) == set.name)
+    }
+
+    /// The type that lists the sets of states for the runtime, such as `Sets<1, Sets<2, ()>>`.
+    pub fn sets_type(&self, span: Span) -> TokenStream {
+        let runtime = runtime(span);
+        self.guess.sets.iter().rev().fold(quote_spanned!(span=> ()), |rest, set| {
+            let id = set.id.literal();
+            quote_spanned!(span=> #runtime::Sets<#id, #rest>)
+        })
     }
 
     /// A statement that compiles only if `Self` is this type.
     pub fn claim_statement(&self, span: Span) -> TokenStream {
         let runtime = runtime(span);
-        let id = self.id.literal();
+        let id = self.guess.id.literal();
         let claim = self.claim.literal();
         quote_spanned!(span=> #runtime::claim::<#id, #claim, Self>();)
     }

@@ -115,7 +115,7 @@ fn a_function_reads_its_user_context_as_it_is_entered() {
     let source = r#"#[ctxcov::context(config::mode, values = ["a"])] fn f() {}"#;
     insta::assert_snapshot!(woven(&build(), "()", source), @r#"
     #[ctxcov::context(config::mode, values = ["a"])] fn f() {
-      let __ctxcov = enter_in(HASH, 1u32, 0, 0, user(HASH, config::mode), 0);
+      let __ctxcov = enter_in(HASH, 1u32, 0, 0, user(HASH, config::mode), 0, 0);
     }
     "#);
     let (_, records) = weave(&build(), "()", source);
@@ -130,14 +130,15 @@ fn an_instance_is_made_of_type_parameters_and_named_opaque_parameters() {
     insta::assert_snapshot!(woven(&build, "()", &source), @r"
     impl<A> S<A> {
       fn f<B>(c: impl C) {
-        let __ctxcov = enter_in(HASH, 1u32, 0, 0, 0, instance_of(instance::<B>(instance::<A>(0)), &c));
+        let __ctxcov = enter_in(HASH, 1u32, 0, 0, 0, instance_of(instance::<B>(instance::<A>(0)), &c), 0);
       }
     }
     ");
     assert!(sites_in(&build, "()", "fn f(_: impl C) {}").starts_with("note: `f`: its instances are not told apart"));
 }
 
-const STATE_GUESS: &str = "(for_impl=(state_guesses=[(written_name='S' id=6 method='fill' returned_enum=7)]))";
+const STATE_GUESS: &str =
+    "(for_impl=(state_guesses=[(written_name='S' id=6 sets=[(id=8 source=method name='fill' enums=[7])])]))";
 
 #[test]
 fn a_public_method_records_its_state_and_a_private_one_only_claims_its_type() {
@@ -146,7 +147,10 @@ fn a_public_method_records_its_state_and_a_private_one_only_claims_its_type() {
     impl S {
       pub fn a(&self) {
         claim::<6u64, HASH, Self>();
-        let __ctxcov = enter_in(HASH, 1u32, 0, state::<6u64, Self>(&self), 0, 0);
+        let __ctxcov = enter_in(HASH, 1u32, 0, state::<Sets<8u64, ()>, Self>(&self, OnPanic::Report), 0, 0,
+            0);
+        let __ctxcov_guard = ReturnGuard(borrowed::<Sets<8u64, ()>, Self>(&self, __ctxcov));
+        return {};
       }
       fn b(&self) {
         claim::<6u64, HASH, Self>();
@@ -165,12 +169,13 @@ fn the_state_function_has_no_goals_and_is_called_beside_its_impl() {
         a
       }
     }
-    impl ReadState<6u64> for S {
-      fn ctxcov_state(&self) -> Option<&'static str> {
-        state_name::<6u64, 7u64, _>(&{
+    impl ReadState<8u64> for S {
+      fn ctxcov_state(&self, __ctxcov_list: u64) -> u64 {
+        let __ctxcov_state = &{
           claim::<6u64, HASH, Self>();
           Self::fill(self)
-        })
+        };
+        append_state::<HASH, 7u64, _>(__ctxcov_list, __ctxcov_state)
       }
     }
     ");
@@ -185,7 +190,7 @@ fn an_enum_names_the_variants_that_cfg_leaves() {
       A, B(u8), #[cfg(windows)] C
     }
     impl<const __CTXCOV: u64> StateName<__CTXCOV, 6u64> for E {
-      fn ctxcov_name(&self) -> Option<&'static str> {
+      fn ctxcov_name(&self) -> Option<&str> {
         if false {
           use {
             any_value as __ctxcov_any, Subject as __CtxcovSubject
@@ -206,8 +211,9 @@ fn an_enum_names_the_variants_that_cfg_leaves() {
     }
     impl<const __CTXCOV: u64> Annotated<6u64, __CTXCOV> for E {}
     impl ReadState<6u64> for E {
-      fn ctxcov_state(&self) -> Option<&'static str> {
-        state_name::<6u64, 6u64, _>(&* self)
+      fn ctxcov_state(&self, __ctxcov_list: u64) -> u64 {
+        let __ctxcov_state = &* self;
+        append_state::<HASH, 6u64, _>(__ctxcov_list, __ctxcov_state)
       }
     }
     "#);
@@ -215,13 +221,14 @@ fn an_enum_names_the_variants_that_cfg_leaves() {
 
 #[test]
 fn a_struct_calls_its_own_state_function_if_no_impl_does() {
-    let directive = "(declaration=(id=6) for_type=(returned_enum=7))";
+    let directive = "(declaration=(id=6) for_type=(sets=[(id=8 source=generated_method name='fill' enums=[7])]))";
     insta::assert_snapshot!(woven(&build(), directive, "#[ctxcov::state(fill)] struct S<T>(T);"), @r"
     struct S<T>(T);
     impl<T, const __CTXCOV: u64> Annotated<6u64, __CTXCOV> for S<T> {}
-    impl<T> ReadState<6u64> for S<T> {
-      fn ctxcov_state(&self) -> Option<&'static str> {
-        state_name::<6u64, 7u64, _>(&self.fill())
+    impl<T> ReadState<8u64> for S<T> {
+      fn ctxcov_state(&self, __ctxcov_list: u64) -> u64 {
+        let __ctxcov_state = &self.r#fill();
+        append_state::<HASH, 7u64, _>(__ctxcov_list, __ctxcov_state)
       }
     }
     ");
@@ -233,7 +240,7 @@ fn a_type_without_a_weave_attribute_gets_its_states_from_its_annotation() {
     let mut expansion = Expansion::new(&build);
     let state = annotation(AnnotationName::State, "");
     super::annotation(&mut expansion, &state, tokens(""), item("enum E { A }"), tokens("enum E { A }"));
-    let [Record::Enum(variants), Record::StateType(states), Record::StateFunction(id)] = &expansion.records[..] else {
+    let [Record::Enum(variants), Record::StateType(states), Record::StateReader(id)] = &expansion.records[..] else {
         panic!("{:?}", expansion.records)
     };
     assert_eq!([variants.id, states.id], [*id; 2]);

@@ -100,7 +100,7 @@ mod tests {
         trait T<'a, U> {
           fn f(&self) {
             let __ctxcov = enter_in(HASH, 1u32, implementor::<Self>(<Self as T<'a, U>>::__ctxcov_2(&self)), 0,
-                0, 0);
+                0, 0, 0);
           }
           #[doc(hidden)] fn __ctxcov_2(&self) -> u64 {
             0

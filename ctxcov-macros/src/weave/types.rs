@@ -1,25 +1,26 @@
 //! The hidden impls that give a type its states. They implement three traits of the runtime:
 //!
 //! - `Annotated` confirms the guess that an impl is for this type.
-//! - `ReadState` calls the state function.
+//! - `ReadState` reads one set of states. `state_readers` writes it.
 //! - `StateName` gives the name of an enum's variant.
 
 use super::emit::{IdLiteral, hygienic, runtime};
 use super::expansion::Expansion;
-use super::scope::AnnotatedType;
+use super::state_readers;
 use crate::annotation::{Annotation, StateFunction, annotation_name, parse_and_validate};
 use crate::syntax::cfg::Config;
 use crate::syntax::item::Item;
 use crate::syntax::place::place_of;
-use crate::syntax::signature::Signature;
 use crate::syntax::spelling::unraw;
-use ctxcov_protocol::annotation::AnnotationName;
+use ctxcov_protocol::annotation::{AnnotationImport, AnnotationName};
 use ctxcov_protocol::directive::{Directive, TypeDirective};
 use ctxcov_protocol::ids::ItemId;
 use ctxcov_protocol::manifest::{self, Measured, Record};
+use ctxcov_protocol::states::{StateSet, StateSource};
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, quote, quote_spanned};
-use syn::{Data, DeriveInput, Generics, ItemImpl, Variant};
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Data, DeriveInput, Generics, Variant};
 
 /// A struct, enum or union.
 struct Definition {
@@ -27,73 +28,47 @@ struct Definition {
     syntax: DeriveInput,
 }
 
-/// The parts of an `impl ReadState`.
-struct ReadState<'a> {
-    type_id: ItemId,
-    enum_id: ItemId,
-    generics: &'a Generics,
-    self_type: &'a dyn ToTokens,
-    /// An expression for the state, in terms of `self`.
-    state: TokenStream,
-}
+/// The arguments of one `state` attribute. It has none on an enum that is its own state.
+type StateArguments = Option<StateFunction>;
 
-/// Weaves a type that may have a `state` attribute, or is an enum whose variants may be states.
+/// Weaves a type that may have states, or is an enum whose variants may be states.
 pub fn weave(expansion: &mut Expansion, directive: &Directive, mut item: Item, tokens: TokenStream) -> TokenStream {
     let Some(syntax) = parse_or_note(expansion, &item, tokens.clone()) else { return tokens };
     let Some(id) = directive.declared_id(&syntax.ident.to_string()) else { return tokens };
     // A wrong attribute stays on the item, and reports its error when rustc expands it.
-    let Ok(annotation) = take_state_attribute(directive, &mut item) else { return tokens };
+    let Ok(mut annotations) = take_state_attributes(&directive.imports, &mut item) else { return tokens };
 
     let definition = Definition { id, syntax };
     let for_type = &directive.for_type;
+    if annotations.is_empty() && for_type.variants_are_states {
+        annotations.push(None);
+    }
     let state_name = definition.state_name_impl(expansion, for_type);
-    let states = match annotation {
-        Some(Annotation::State(function)) => Some(definition.state_impls(expansion, function.as_ref(), for_type)),
-        _ => for_type.variants_are_states.then(|| definition.state_impls(expansion, None, for_type)),
-    };
+    let has_states = for_type.is_inferred || !annotations.is_empty();
+    let states = has_states.then(|| definition.state_impls(expansion, &annotations, for_type));
     quote!(#item #state_name #states)
 }
 
-/// Expands a `state` attribute on a type that the subcommand could not mark with `weave`. The id is made up here, and
-/// the subcommand learns it from the manifest.
+/// Expands the first `state` attribute on a type that the subcommand could not mark with `weave`. The id is made up
+/// here, and the subcommand learns it from the manifest.
 pub fn weave_unmarked(
     expansion: &mut Expansion,
-    function: Option<&StateFunction>,
-    item: &Item,
+    first: StateArguments,
+    mut item: Item,
     tokens: TokenStream,
 ) -> TokenStream {
-    let Some(syntax) = parse_or_note(expansion, item, tokens.clone()) else { return tokens };
+    let Some(syntax) = parse_or_note(expansion, &item, tokens.clone()) else { return tokens };
+    let Ok(mut annotations) = take_state_attributes(&[], &mut item) else { return tokens };
+    annotations.insert(0, first);
     // The id leaves out the column, which changes in the overlay from one build round to the next.
     let place = place_of(syntax.ident.span());
     let definition = Definition { id: ItemId::of((place.file, place.line, syntax.ident.to_string())), syntax };
-    let directive = TypeDirective::default();
-    let state_name = if function.is_none() { definition.state_name_impl(expansion, &directive) } else { None };
-    let states = definition.state_impls(expansion, function, &directive);
-    quote!(#tokens #state_name #states)
-}
 
-/// If the state function is among `methods`, writes an `impl ReadState` to go beside the impl that holds them. There
-/// the state function is visible, and its bounds hold.
-pub fn read_state_beside_impl<'a>(
-    expansion: &mut Expansion,
-    header: &ItemImpl,
-    annotated: &AnnotatedType,
-    mut methods: impl Iterator<Item = &'a Item>,
-) -> Option<TokenStream> {
-    let enum_id = annotated.returned_enum?;
-    let method = methods.find(|method| method.name().is_some_and(|name| annotated.is_state_function(&name)))?;
-    let name = method.name()?;
-    let span = hygienic(name.span());
-    let runtime = runtime(span);
-    let claim = annotated.claim_statement(span);
-    let state = match &header.trait_ {
-        _ if !Signature::of(method).only_borrows_self => quote_spanned!(span=> #runtime::NotBorrowingSelf),
-        Some((path, _)) => quote_spanned!(span=> { #claim <Self as #path>::#name(self) }),
-        None => quote_spanned!(span=> { #claim Self::#name(self) }),
-    };
-    let parts =
-        ReadState { type_id: annotated.id, enum_id, generics: &header.generics, self_type: &header.self_ty, state };
-    Some(parts.emit(expansion, span))
+    let directive = TypeDirective::default();
+    let is_own_state = annotations.iter().any(Option::is_none);
+    let state_name = if is_own_state { definition.state_name_impl(expansion, &directive) } else { None };
+    let states = definition.state_impls(expansion, &annotations, &directive);
+    quote!(#item #state_name #states)
 }
 
 fn parse_or_note(expansion: &mut Expansion, item: &Item, tokens: TokenStream) -> Option<DeriveInput> {
@@ -105,22 +80,30 @@ fn parse_or_note(expansion: &mut Expansion, item: &Item, tokens: TokenStream) ->
     definition
 }
 
-/// Removes the item's first `state` attribute, so that rustc does not expand it as well.
-fn take_state_attribute(directive: &Directive, item: &mut Item) -> syn::Result<Option<Annotation>> {
-    let mut attributes = item.attributes.iter().map(|attribute| attribute.meta()).enumerate();
-    let found = attributes.find(|(_, meta)| annotation_name(&directive.imports, meta) == Some(AnnotationName::State));
-    let Some((index, meta)) = found else { return Ok(None) };
-    let annotation = parse_and_validate(AnnotationName::State, meta.arguments, meta.span, item)?;
-    item.attributes.remove(index);
-    Ok(Some(annotation))
+/// Removes the item's `state` attributes, so that rustc does not expand them as well. A repeated one counts once.
+fn take_state_attributes(imports: &[AnnotationImport], item: &mut Item) -> syn::Result<Vec<StateArguments>> {
+    let mut taken: Vec<StateArguments> = Vec::new();
+    let name_of = |arguments: &StateArguments| arguments.as_ref().map(StateFunction::name);
+    for attribute in std::mem::take(&mut item.attributes) {
+        let meta = attribute.meta();
+        if annotation_name(imports, &meta) != Some(AnnotationName::State) {
+            item.attributes.push(attribute);
+        } else if let Annotation::State(arguments) =
+            parse_and_validate(AnnotationName::State, meta.arguments, meta.span, item)?
+            && taken.iter().all(|earlier| name_of(earlier) != name_of(&arguments))
+        {
+            taken.push(arguments);
+        }
+    }
+    Ok(taken)
 }
 
 impl Definition {
-    /// Implements `Annotated`, and `ReadState` unless that goes beside the state function's impl.
+    /// Implements `Annotated`, and each `ReadState` that does not go beside an impl.
     fn state_impls(
         &self,
         expansion: &mut Expansion,
-        function: Option<&StateFunction>,
+        annotations: &[StateArguments],
         directive: &TypeDirective,
     ) -> TokenStream {
         let name = &self.syntax.ident;
@@ -128,21 +111,24 @@ impl Definition {
             id: self.id,
             name: name.to_string(),
             place: place_of(name.span()),
-            method: function.map(|function| function.method.to_string()),
-            method_place: function.map(|function| place_of(function.method.span())),
-            values: function.and_then(|function| function.values.clone()),
+            annotations: annotations.iter().map(|arguments| self.describe(arguments)).collect(),
         }));
-        let span = hygienic(function.map_or(name.span(), |function| function.method.span()));
-        let self_type = self.self_type();
-        let (enum_id, state) = match function {
-            None => (Some(self.id), quote_spanned!(span=> *self)),
-            Some(StateFunction { method, .. }) => (directive.returned_enum, quote_spanned!(span=> self.#method())),
-        };
-        let read_state = enum_id.map(|enum_id| {
-            ReadState { type_id: self.id, enum_id, generics: &self.syntax.generics, self_type: &self_type, state }
-                .emit(expansion, span)
-        });
 
+        // The directive cannot list this set for an enum that takes its name from a macro's argument.
+        let own_variants =
+            StateSet { id: self.id, source: StateSource::OwnVariant, name: String::new(), enums: vec![self.id] };
+        let own_variants = annotations.iter().any(Option::is_none).then_some(&own_variants);
+        let named_sets = directive.sets.iter().filter(|set| set.source != StateSource::OwnVariant);
+        let self_type = self.self_type();
+        let mut readers = TokenStream::new();
+        for set in own_variants.into_iter().chain(named_sets) {
+            let function = annotations.iter().flatten().find(|function| function.name() == set.name);
+            let span = hygienic(function.map_or(name.span(), |function| function.member.span()));
+            let target = state_readers::Target { generics: &self.syntax.generics, self_type: &self_type, span };
+            readers.extend(state_readers::beside_type(expansion, set, &target));
+        }
+
+        let span = hygienic(name.span());
         let runtime = runtime(span);
         let id = self.id.literal();
         let any_claim = const_parameter(span);
@@ -150,7 +136,16 @@ impl Definition {
         let (parameters, _, bounds) = generics.split_for_impl();
         quote_spanned! {span=>
             impl #parameters #runtime::Annotated<#id, #any_claim> for #self_type #bounds {}
-            #read_state
+            #readers
+        }
+    }
+
+    fn describe(&self, arguments: &StateArguments) -> manifest::StateAnnotation {
+        let function = arguments.as_ref();
+        manifest::StateAnnotation {
+            name: function.map(StateFunction::name),
+            place: place_of(function.map_or(self.syntax.ident.span(), |function| function.member.span())),
+            values: function.and_then(|function| function.values.clone()),
         }
     }
 
@@ -176,7 +171,7 @@ impl Definition {
         let (parameters, _, bounds) = generics.split_for_impl();
         Some(quote_spanned! {span=>
             impl #parameters #runtime::StateName<#any_type, #id> for #self_type #bounds {
-                fn ctxcov_name(&self) -> #runtime::Option<&'static #runtime::str> {
+                fn ctxcov_name(&self) -> #runtime::Option<&#runtime::str> {
                     #checks
                     match *self {
                         #(Self::#identifiers { .. } => #runtime::Some(#names),)*
@@ -224,23 +219,4 @@ impl Definition {
 /// The name of the const parameter that makes an impl generic over an id, as in `impl<const __CTXCOV: u64>`.
 fn const_parameter(span: Span) -> Ident {
     Ident::new("__CTXCOV", span)
-}
-
-impl ReadState<'_> {
-    /// Writes the impl, and records that the type's state can be read.
-    fn emit(self, expansion: &mut Expansion, span: Span) -> TokenStream {
-        let Self { type_id, enum_id, generics, self_type, state } = self;
-        expansion.records.push(Record::StateFunction(type_id));
-        let runtime = runtime(span);
-        let type_id = type_id.literal();
-        let enum_id = enum_id.literal();
-        let (parameters, _, bounds) = generics.split_for_impl();
-        quote_spanned! {span=>
-            impl #parameters #runtime::ReadState<#type_id> for #self_type #bounds {
-                fn ctxcov_state(&self) -> #runtime::Option<&'static #runtime::str> {
-                    #runtime::state_name::<#type_id, #enum_id, _>(&#state)
-                }
-            }
-        }
-    }
 }

@@ -75,7 +75,7 @@ impl Guide {
             }
         }
         let record = NewRecord::new(RecordKind::Exploration, 0, ending as u64).with_content(lines.as_bytes());
-        current::insert(&NewRecord { words: [runs as u64, depth.into(), 0, 0, 0], ..record });
+        current::insert(&NewRecord { words: [runs as u64, depth.into(), 0, 0, 0, 0], ..record });
     }
 }
 

@@ -28,6 +28,15 @@ pub const MAX_CONTEXTS: u32 = 50_000;
 /// `n % SWITCHES_IN_A_ROW` of the row whose key is `n / SWITCHES_IN_A_ROW`.
 pub const SWITCHES_IN_A_ROW: u32 = 256;
 
+/// The text that is recorded where a state function returns `None`.
+pub const NO_STATE: &str = "\0";
+
+/// The id of one expansion of a function in a macro, from the text that identifies it.
+#[inline]
+pub fn expansion_id(identity: &str) -> u64 {
+    crate::hash::mix_bytes(0, identity.as_bytes()) | 1
+}
+
 /// The descriptor under which a test inherits the map.
 ///
 /// It is high, so that the test's own files get the numbers that they get without ctxcov.

@@ -20,12 +20,12 @@ pub(crate) struct Head {
     /// `u64` because the size of a pointer differs between platforms.
     pub next_address: AtomicU64,
     pub key: u64,
-    pub words: [AtomicU64; 5],
+    pub words: [AtomicU64; 6],
 }
 
-const _: () = assert!(offset_of!(Head, key) == 24 && size_of::<Head>() == 72);
+const _: () = assert!(offset_of!(Head, key) == 24 && size_of::<Head>() == 80);
 
-pub(crate) type Words = [u64; 5];
+pub(crate) type Words = [u64; 6];
 
 /// The size of a whole record. The body is padded, so that the next head is aligned.
 pub(crate) const fn record_size(body_length: usize) -> usize {
@@ -90,6 +90,12 @@ numbered_enum! {
         HuntablePairing = 4,
         /// The ids are of a method, and of the last text in a list of the arguments that it was called with.
         Arguments = 5,
+        /// A method returned. The ids are of the method, and of the last text in a list: the states that its object
+        /// was in as it was called, and then those as it returned.
+        Return = 6,
+        /// A decision was evaluated. The first id is the decision's. The second has a 1 bit, and below that a bit for
+        /// each operand that was evaluated, the last one lowest.
+        Evaluation = 7,
     }
 }
 
@@ -109,21 +115,24 @@ numbered_enum! {
 pub struct Contexts {
     /// An impl's id. For an impl that was not woven, it is the id of a text: the name of the impl's type.
     pub implementor: u64,
+    /// The last of a list, which has a text for each component of each set of states.
     pub state: u64,
     pub thread: u64,
     pub user: u64,
     pub instance: u64,
+    /// An [`expansion_id`](super::expansion_id), and no text's id.
+    pub expansion: u64,
 }
 
 impl Contexts {
-    pub(crate) const NONE: Self = Self { implementor: 0, state: 0, thread: 0, user: 0, instance: 0 };
+    pub(crate) const NONE: Self = Self { implementor: 0, state: 0, thread: 0, user: 0, instance: 0, expansion: 0 };
 
     #[inline(always)]
     pub(crate) fn to_words(self) -> Words {
-        [self.implementor, self.state, self.thread, self.user, self.instance]
+        [self.implementor, self.state, self.thread, self.user, self.instance, self.expansion]
     }
 
-    pub(crate) fn from_words([implementor, state, thread, user, instance]: Words) -> Self {
-        Self { implementor, state, thread, user, instance }
+    pub(crate) fn from_words([implementor, state, thread, user, instance, expansion]: Words) -> Self {
+        Self { implementor, state, thread, user, instance, expansion }
     }
 }

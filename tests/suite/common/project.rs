@@ -21,7 +21,7 @@ const REMOVED_VARIABLES: &[&str] = &[
     "RUST_TEST_THREADS",
     "RUSTFLAGS",
 ];
-const SUBCOMMANDS_WITHOUT_JSON: &[&str] = &["explain", "clean", "minimize", "locate"];
+const SUBCOMMANDS_WITHOUT_JSON: &[&str] = &["explain", "transitions", "clean", "minimize", "locate"];
 
 /// The crate is one level down in the temporary folder, so a test may keep other files at `../name`.
 pub struct Project {

@@ -19,7 +19,7 @@ fn probes_change_nothing() {
         if let Some(index) = plain.rejected.first() {
             panic!("a generated program does not compile: {:?}", batch.programs[*index]);
         }
-        for flags in ["--lib", "--lib --dataflow --count-seen"] {
+        for flags in ["--lib", "--lib --dataflow --count-seen --mcdc"] {
             let outcome = batch.project.run(flags);
             assert!(outcome.has_goals("statement"), "{flags}");
             assert_eq!(outcome.unmeasured(), [""; 0]);

@@ -152,7 +152,7 @@ mod tests {
 
     #[test]
     fn numbers_are_picked_from_among_other_records_and_an_unknown_line_is_an_error() {
-        let records = [Record::Compiled(3), Record::StateFunction(ItemId(6)), Record::Compiled(0)];
+        let records = [Record::Compiled(3), Record::StateReader(ItemId(6)), Record::Compiled(0)];
         assert_eq!(reported_numbers(&manifest::encode(&records)).unwrap(), [3, 0]);
         assert!(reported_numbers("3\n").is_err());
     }

@@ -20,7 +20,7 @@ fn resolve(sources: &Sources, path: &[String], attribute: Location) -> Option<De
     let attribute_module = sources.module_at(attribute);
     let namesakes = sources.product_declarations().filter(|(_, declaration)| {
         declaration.name.known() == Some(name)
-            && matches!(&declaration.item, Item::Function(function) if !function.has_parameters)
+            && matches!(&declaration.item, Item::Function(function) if function.parameters.is_empty())
     });
     let likeliest = namesakes.max_by_key(|(id, declaration)| {
         let module = sources.module_at(sources.keyword(*id));

@@ -38,6 +38,8 @@ pub struct RejectedGuesses {
     /// Pairs of an impl and a rejected claim that the impl is for some annotated type.
     pub claims: BTreeSet<(ImplKey, ClaimId)>,
     pub enums: BTreeSet<RejectedEnum>,
+    /// The types whose inferred states cannot be read, each with rustc's error.
+    pub inferences: BTreeMap<ItemId, String>,
 }
 
 /// A [`DeclarationId`] that can be cached. The cache is dropped when any source changes.
@@ -47,12 +49,12 @@ pub struct ImplKey {
     index: usize,
 }
 
-/// The state function of `state_type` does not return the enum `guessed`.
+/// A state, or one component of it, is not of the enum `guessed`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct RejectedEnum {
-    pub state_type: ItemId,
+    pub component: ItemId,
     pub guessed: ItemId,
-    /// The name of the type that the function does return, without its path or an `Option` around it.
+    /// The name of the type that it does have, without its path or an `Option` around it.
     pub returned_name: String,
 }
 
@@ -65,12 +67,17 @@ pub struct Discovered {
     pub without_public_methods: BTreeSet<ItemId>,
 }
 
-/// A type with what its `state` attribute says.
+/// A type with what its `state` attributes say.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AnnotatedType {
     pub name: String,
-    /// The name of the state function. An enum that is its own state has none.
-    pub method: Option<String>,
+    pub sets: Vec<AnnotatedSet>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AnnotatedSet {
+    /// The name of the method or field. An enum that is its own state has none.
+    pub name: Option<String>,
     /// Whether the attribute lists `values`.
     pub has_values: bool,
 }

@@ -3,9 +3,13 @@
 use super::corrections::{Corrections, Fallback, ImplKey};
 use super::guesses::{Guess, Guesses};
 use super::own_names::OwnNames;
+use super::state_types::StateType;
 use crate::source::{DeclarationId, Item, Name, Sources};
-use ctxcov_protocol::directive::{Declaration, Directive, ImplDirective, StateGuess, TraitGuess, TypeDirective};
+use ctxcov_protocol::directive::{
+    Declaration, Directive, FunctionDirective, ImplDirective, StateGuess, TraitGuess, TypeDirective,
+};
 use ctxcov_protocol::environment::Features;
+use std::collections::HashMap;
 
 /// Attribute macros that generate code for each method of an item. An item that has one is woven last, so that the
 /// macro does not see ctxcov's hidden methods.
@@ -17,6 +21,8 @@ pub struct DirectiveWriter<'a> {
     pub own_names: OwnNames<'a>,
     pub corrections: &'a Corrections,
     pub features: Features,
+    /// For each method of a type with states, that type. There are several if namesakes are equally near.
+    pub followed_methods: HashMap<DeclarationId, Vec<&'a StateType>>,
 }
 
 impl DirectiveWriter<'_> {
@@ -29,6 +35,7 @@ impl DirectiveWriter<'_> {
                 directive.is_in_macro = declaration.is_in_macro();
                 directive.for_function.disabled =
                     self.fallback(id).map(|fallback| fallback.disabled).unwrap_or_default();
+                self.add_use_of_state(id, &mut directive.for_function);
             }
             Item::Impl { implemented, is_standard_trait } => {
                 directive.for_impl = self.for_impl(id, implemented.as_ref().filter(|_| !is_standard_trait));
@@ -39,12 +46,14 @@ impl DirectiveWriter<'_> {
                 directive.for_trait.bound_checks = self.bound_checks(id);
                 directive.weave_last = self.is_woven_last(id);
             }
-            Item::Type { is_enum, state } => {
-                let variants_are_states = *is_enum && self.features.auto_states;
-                if state.is_none() && !variants_are_states && !self.guesses.state_enums.contains(&id) {
+            Item::Type { is_enum, states } => {
+                let for_type =
+                    TypeDirective { variants_are_states: *is_enum && self.features.auto_states, ..self.for_type(id) };
+                let has_states = !states.is_empty() || for_type.variants_are_states || for_type.is_inferred;
+                if !has_states && !self.guesses.state_enums.contains(&id) {
                     return None;
                 }
-                directive.for_type = TypeDirective { variants_are_states, ..self.for_type(id) };
+                directive.for_type = for_type;
             }
         }
         directive.without_hunt = self.fallback(id).map(|fallback| fallback.without_hunt).unwrap_or_default();
@@ -52,6 +61,15 @@ impl DirectiveWriter<'_> {
         directive.declaration = self.guesses.ids.get(&id).map(|id| Declaration { id: *id, is_named_by_macro });
         directive.imports = self.sources[id.file].outline.annotation_imports.clone();
         Some(directive)
+    }
+
+    /// Only a method that the analysis has followed is spared a probe, or is given one though it is private.
+    fn add_use_of_state(&self, id: DeclarationId, directive: &mut FunctionDirective) {
+        let some_reader_may_wait = self.guesses.state_types.iter().any(|each| !each.is_stable());
+        directive.may_return_lock = some_reader_may_wait && self.guesses.types.may_return_lock(id);
+        let Some(state_types) = self.followed_methods.get(&id) else { return };
+        directive.keeps_state = state_types.iter().all(|each| each.all_say(id, |method| !method.may_change_state));
+        directive.reads_state_though_private = state_types.iter().all(|each| each.reads_state_in_private(id));
     }
 
     fn for_impl(&self, id: DeclarationId, implemented: Option<&Name>) -> ImplDirective {
@@ -65,8 +83,9 @@ impl DirectiveWriter<'_> {
         let state_guesses = state_types.into_iter().map(|Guess { written_name, meaning }| StateGuess {
             written_name,
             id: meaning.candidate.id,
-            method: meaning.method.clone(),
-            returned_enum: (!meaning.state_functions.is_empty()).then_some(meaning.state_enum),
+            sets: meaning.protocol_sets(),
+            may_wait: !meaning.is_stable(),
+            is_inferred: meaning.is_inferred,
             counts_private_methods: meaning.counts_private_methods,
         });
         ImplDirective {
@@ -83,9 +102,9 @@ impl DirectiveWriter<'_> {
 
     fn for_type(&self, id: DeclarationId) -> TypeDirective {
         let state_type = self.guesses.ids.get(&id).and_then(|item| self.guesses.state_type(*item));
-        let without_state_function = state_type.filter(|state_type| state_type.state_functions.is_empty());
         TypeDirective {
-            returned_enum: without_state_function.map(|state_type| state_type.state_enum),
+            sets: state_type.map(StateType::protocol_sets).unwrap_or_default(),
+            is_inferred: state_type.is_some_and(|state_type| state_type.is_inferred),
             skips_variant_checks: self.skips_bound_checks(id),
             ..TypeDirective::default()
         }

@@ -13,8 +13,8 @@ pub enum WeavingError<'a> {
     WrongTrait(RejectedTrait),
     /// An impl is not for the annotated type that was guessed.
     WrongType(ClaimId),
-    /// The state function of `state_type` does not return the enum `guessed`.
-    WrongStates { state_type: ItemId, guessed: ItemId, returned: &'a str },
+    /// A state, or one component of it, is not of the enum `guessed`.
+    WrongStates { component: ItemId, guessed: ItemId, returned: &'a str },
     /// The macro could not append to its manifest.
     CannotWrite { reason: &'a str },
 }
@@ -29,10 +29,10 @@ impl<'a> WeavingError<'a> {
             return Some(Self::WrongType(ClaimId(claim.parse().ok()?)));
         }
         if let Some(arguments) = arguments(WRONG_STATES_MESSAGE, message) {
-            let (state_type, guessed, returned) = arguments.splitn(3, ' ').collect_tuple()?;
-            let state_type = ItemId(state_type.parse().ok()?);
+            let (component, guessed, returned) = arguments.splitn(3, ' ').collect_tuple()?;
+            let component = ItemId(component.parse().ok()?);
             let guessed = ItemId(guessed.parse().ok()?);
-            return Some(Self::WrongStates { state_type, guessed, returned });
+            return Some(Self::WrongStates { component, guessed, returned });
         }
         wrong_trait(message).map(Self::WrongTrait)
     }
@@ -67,6 +67,7 @@ fn wrong_trait(message: &str) -> Option<RejectedTrait> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use ctxcov_runtime::probes::StateName;
 
     #[test]
     fn each_message_of_the_runtime_and_the_macro_is_read_back() {
@@ -75,8 +76,8 @@ mod tests {
 
         let returned = "Option<(u8, u8)>";
         let wrong_states =
-            WRONG_STATES_MESSAGE.replace("{TYPE}", "2").replace("{ENUM}", "3").replace("{Self}", returned);
-        let expected = WeavingError::WrongStates { state_type: ItemId(2), guessed: ItemId(3), returned };
+            WRONG_STATES_MESSAGE.replace("{COMPONENT}", "2").replace("{ENUM}", "3").replace("{Self}", returned);
+        let expected = WeavingError::WrongStates { component: ItemId(2), guessed: ItemId(3), returned };
         assert_eq!(WeavingError::parse(&wrong_states), Some(expected));
 
         let cannot_write = format!("{}disk full", names::CANNOT_WRITE);
@@ -99,8 +100,8 @@ mod tests {
     }
 
     #[test]
-    fn the_runtime_takes_strings_under_the_id_that_stands_for_them() {
-        let state = ctxcov_runtime::probes::state_name::<2, { ItemId::STRING_STATES.0 }, _>(&"idle");
-        assert_eq!(state, Some("idle"));
+    fn the_runtime_takes_strings_and_booleans_under_the_ids_that_stand_for_them() {
+        assert_eq!(StateName::<2, { ItemId::STRING_STATES.0 }>::ctxcov_name("idle"), Some("idle"));
+        assert_eq!(StateName::<2, { ItemId::BOOL_STATES.0 }>::ctxcov_name(&true), Some("true"));
     }
 }

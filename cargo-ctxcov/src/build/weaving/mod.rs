@@ -3,7 +3,7 @@
 //!
 //! One round goes through the files in this order:
 //!
-//! 1. `guesses` says which trait or annotated type each name may mean.
+//! 1. `guesses` says which trait or annotated type each name may mean, and `state_types` how each state is read.
 //! 2. `plan` chooses the declarations that get an attribute, and `directives` what each attribute says.
 //! 3. `weaver` has cargo build that. It alone starts processes.
 //! 4. If the build fails, `blame` decides what to change. If it succeeds, `woven` looks for items that only the build
@@ -18,6 +18,7 @@ mod error_messages;
 mod guesses;
 mod own_names;
 mod plan;
+mod state_types;
 #[cfg(test)]
 pub mod testing;
 mod weaver;
@@ -25,5 +26,6 @@ mod woven;
 
 pub use corrections::Corrections;
 pub use plan::state_and_context_functions;
+pub use state_types::{SetGuess, StateType};
 pub use weaver::Weaver;
 pub use woven::{Woven, read_manifest};

@@ -1,13 +1,14 @@
 //! A coverage build that rustc accepted, and what its manifests add to the guesses.
 
 use super::blame::Misuse;
-use super::corrections::{AnnotatedType, Discovered};
+use super::corrections::{AnnotatedSet, AnnotatedType, Discovered};
 use super::guesses::Guesses;
 use super::plan::Plan;
 use crate::build::{Built, Overlay};
 use crate::source::{self, Location, Position};
 use anyhow::{Context, Result};
-use ctxcov_protocol::manifest::{self, Place, Record, StateType};
+use ctxcov_protocol::manifest::{self, Place, Record, StateAnnotation, StateType};
+use ctxcov_protocol::states::StateSet;
 use itertools::Itertools;
 use std::collections::HashSet;
 
@@ -43,16 +44,16 @@ impl<'a> Woven<'a> {
 
     /// The `state` attributes that name a method which was not compiled.
     pub(super) fn missing_state_functions(&self) -> Vec<Misuse> {
-        let misuse = |state_type: &StateType| {
+        let misuse = |(state_type, annotation): (&StateType, &StateAnnotation)| {
             let message = format!(
                 "no method named `{}` was compiled for `{}`; \
                  write the state function out in one of its impls, with no `cfg` but `cfg(ctxcov)`",
-                state_type.method.as_ref()?,
+                annotation.name.as_ref()?,
                 state_type.name
             );
-            Some(Misuse { location: self.location(state_type.method_place.as_ref()?)?, message })
+            Some(Misuse { location: self.location(&annotation.place)?, message })
         };
-        self.product_manifests().flat_map(types_without_state_function).filter_map(misuse).unique().collect()
+        self.product_manifests().flat_map(unreadable_sets).filter_map(misuse).unique().collect()
     }
 
     /// The manifests of libraries and binaries.
@@ -73,11 +74,14 @@ fn discover(guesses: &Guesses, records: &[&Record], discovered: &mut Discovered)
             Record::Trait(compiled) if guesses.traits.iter().all(|known| known.id != compiled.id) => {
                 discovered.trait_names.insert(compiled.id, compiled.name.clone());
             }
-            Record::StateType(StateType { id, name, method, values, .. }) => match guesses.state_type(*id) {
+            Record::StateType(StateType { id, name, annotations, .. }) => match guesses.state_type(*id) {
                 None => {
-                    let annotated =
-                        AnnotatedType { name: name.clone(), method: method.clone(), has_values: values.is_some() };
-                    discovered.state_types.insert(*id, annotated);
+                    let set_of = |each: &StateAnnotation| AnnotatedSet {
+                        name: each.name.clone(),
+                        has_values: each.values.is_some(),
+                    };
+                    let sets = annotations.iter().map(set_of).collect();
+                    discovered.state_types.insert(*id, AnnotatedType { name: name.clone(), sets });
                 }
                 Some(known) if !known.counts_private_methods && !with_public_methods.contains(id) => {
                     discovered.without_public_methods.insert(*id);
@@ -89,11 +93,17 @@ fn discover(guesses: &Guesses, records: &[&Record], discovered: &mut Discovered)
     }
 }
 
-fn types_without_state_function(manifest: &[Record]) -> impl Iterator<Item = &StateType> {
-    manifest.iter().filter_map(|record| match record {
-        Record::StateType(state_type) if !manifest.contains(&Record::StateFunction(state_type.id)) => Some(state_type),
-        _ => None,
-    })
+fn unreadable_sets(manifest: &[Record]) -> Vec<(&StateType, &StateAnnotation)> {
+    let mut unreadable = Vec::new();
+    for record in manifest {
+        let Record::StateType(state_type) = record else { continue };
+        let lacks_reader = |annotation: &&StateAnnotation| {
+            !manifest.contains(&Record::StateReader(StateSet::id_for(state_type.id, annotation.name.as_deref())))
+        };
+        unreadable
+            .extend(state_type.annotations.iter().filter(lacks_reader).map(|annotation| (state_type, annotation)));
+    }
+    unreadable
 }
 
 #[cfg(test)]
@@ -105,7 +115,10 @@ mod tests {
     use ctxcov_protocol::ids::ItemId;
 
     fn state_type(id: ItemId, name: &str) -> String {
-        format!("StateType:(id={} name='{name}' place=(file='lib.rs') method='fill')\n", id.0)
+        format!(
+            "StateType:(id={} name='{name}' place=(file='lib.rs') annotations=[(name='fill' place=(file='lib.rs'))])\n",
+            id.0
+        )
     }
 
     #[test]
@@ -141,8 +154,9 @@ mod tests {
 
     #[test]
     fn a_type_whose_state_function_was_not_compiled_is_found() {
-        let manifest = state_type(ItemId(6), "Whole") + &state_type(ItemId(7), "Lacking") + "StateFunction:6";
+        let reader = format!("StateReader:{}", StateSet::id_for(ItemId(6), Some("fill")).0);
+        let manifest = state_type(ItemId(6), "Whole") + &state_type(ItemId(7), "Lacking") + &reader;
         let records = read_manifest(&manifest).unwrap();
-        assert_eq!(types_without_state_function(&records).map(|found| &found.name).collect_vec(), ["Lacking"]);
+        assert_eq!(unreadable_sets(&records).iter().map(|(found, _)| &found.name).collect_vec(), ["Lacking"]);
     }
 }

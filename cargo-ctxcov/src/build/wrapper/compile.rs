@@ -63,6 +63,7 @@ pub fn overlay(compiler: &Compiler, arguments: &Arguments, root: &Utf8Path) -> R
         manifest: fs::read_to_string(&manifest.path)?,
         inputs: dep_info.inputs(settings),
         outputs: dep_info.outputs().filter_map(|path| artifact_digest(path).ok()).collect(),
+        expansions: dep_info.expansions,
         expanded: expansion?,
         impossible,
         started_at,
@@ -185,8 +186,15 @@ mod tests {
     use crate::build::fixtures::{Sandbox, arguments, settings, tree};
     use ctxcov_protocol::environment::Features;
 
-    const FEATURES: Features =
-        Features { auto_states: false, instances: true, assertions: false, dataflow: true, hunt: false };
+    const FEATURES: Features = Features {
+        instances: true,
+        dataflow: true,
+        auto_states: false,
+        infer_states: false,
+        mcdc: false,
+        assertions: false,
+        hunt: false,
+    };
 
     /// Run in the sandbox, as `sh SCRIPT ARGUMENTS`.
     const FAKE_RUSTC: &str = r#"

@@ -12,17 +12,44 @@ use crate::build::arguments::Arguments;
 use crate::files;
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
+use ctxcov_protocol::expansion::VARIABLE_PREFIX;
 
-pub struct DepInfo(String);
+/// Starts the line for an environment variable that the crate reads.
+const VARIABLE_MARK: &str = "# env-dep:";
+
+pub struct DepInfo {
+    rules: String,
+    /// The texts that the protocol's module `expansion` describes.
+    pub expansions: Vec<String>,
+}
 
 impl DepInfo {
-    /// Reads the file that rustc wrote when it was run with these arguments.
+    /// Reads the file that rustc wrote when it was run with these arguments. The expansions are taken out of it, so
+    /// that cargo does not watch them as variables.
     pub fn read(arguments: &Arguments) -> Result<Self> {
         let folder = Utf8Path::new(arguments.value("--out-dir").unwrap_or_default());
         let crate_name = arguments.value("--crate-name").unwrap_or_default();
         let suffix = arguments.file_suffix().unwrap_or_default();
         let path = folder.join(format!("{crate_name}{suffix}.d"));
-        std::fs::read_to_string(&path).map(Self).with_context(|| format!("cannot read {path}"))
+        let text = std::fs::read_to_string(&path).with_context(|| format!("cannot read {path}"))?;
+        let dep_info = Self::parse(&text);
+        if !dep_info.expansions.is_empty() {
+            std::fs::write(&path, &dep_info.rules).with_context(|| format!("cannot write {path}"))?;
+        }
+        Ok(dep_info)
+    }
+
+    fn parse(text: &str) -> Self {
+        let mut dep_info = Self { rules: String::new(), expansions: Vec::new() };
+        for line in text.lines() {
+            match line.strip_prefix(VARIABLE_MARK).and_then(|name| name.strip_prefix(VARIABLE_PREFIX)) {
+                Some(expansion) => dep_info.expansions.push(expansion.replace(r"\\", r"\")),
+                None => dep_info.rules.extend([line, "\n"]),
+            }
+        }
+        // rustc lists them in no particular order.
+        dep_info.expansions.sort();
+        dep_info
     }
 
     /// The files that rustc read, by the user's paths.
@@ -35,12 +62,12 @@ impl DepInfo {
             };
             files::normalised(&absolute)
         };
-        self.0.lines().filter_map(|line| line.strip_suffix(':')).map(user_path).collect()
+        self.rules.lines().filter_map(|line| line.strip_suffix(':')).map(user_path).collect()
     }
 
     /// The files that rustc wrote.
     pub fn outputs(&self) -> impl Iterator<Item = &Utf8Path> {
-        let rules = self.0.lines().filter_map(|line| line.split_once(": "));
+        let rules = self.rules.lines().filter_map(|line| line.split_once(": "));
         rules.map(|(output, _inputs)| output.into())
     }
 }
@@ -61,8 +88,11 @@ mod tests {
             "data.txt:",
             "/target/out/generated.rs:",
             "# env-dep:HOME=/home",
+            r"# env-dep:CTXCOV_EXPANSION 6 app 1 1 a\\b: c.rs",
         ];
-        let dep_info = DepInfo(rules.join("\n"));
+        let dep_info = DepInfo::parse(&rules.join("\n"));
+        assert_eq!(dep_info.expansions, [r"6 app 1 1 a\b: c.rs"]);
+        assert!(dep_info.rules.ends_with("HOME=/home\n"));
         let inputs = ["/project/src/lib.rs", "/project/my notes.md", "/project/data.txt", "/target/out/generated.rs"];
         assert_eq!(dep_info.inputs(&settings(Purpose::Coverage)), inputs.map(Utf8PathBuf::from));
         assert_eq!(Vec::from_iter(dep_info.outputs()), [Utf8Path::new("/target/liba.rlib")]);

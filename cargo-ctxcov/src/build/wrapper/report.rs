@@ -28,6 +28,8 @@ pub struct UnitReport {
     pub has_overlay: bool,
     /// What the macro wrote.
     pub manifest: String,
+    /// Which call of a macro wrote each function. The protocol's `Expansion` reads them.
+    pub expansions: Vec<String>,
     /// The files that rustc read, by the user's paths.
     pub inputs: Vec<Utf8PathBuf>,
     /// The [`artifact_digest`] of each file that rustc wrote.

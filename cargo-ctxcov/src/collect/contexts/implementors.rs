@@ -70,6 +70,7 @@ impl Implementors {
                 path: format!("{} for {impl_path} {number}", named_trait.path),
                 owner: Some(named_trait.name.clone()),
                 place: Some(place),
+                ends: None,
             });
             self.contexts.insert(found.record.id, context);
             let is_skipped =
@@ -98,7 +99,9 @@ impl Implementors {
         for implementor in self.by_trait.get(&trait_id).into_iter().flatten() {
             if implementor.overridden_methods.contains(method) {
                 pairings.push((implementor.context, Status::Overridden));
-            } else if !implementor.uncallable_methods.contains(method) {
+            } else if implementor.uncallable_methods.contains(method) {
+                pairings.push((implementor.context, Status::Impossible));
+            } else {
                 pairings.push((implementor.context, Status::Required));
             }
         }

@@ -2,7 +2,9 @@
 
 use super::implementors::Implementors;
 use super::skips::Skips;
+use super::state_pairings;
 use super::states::States;
+use crate::collect::compiled::Compiled;
 use crate::collect::functions::MeasuredCopy;
 use crate::run::{Assembler, ContextId, ContextKind, Status};
 use ctxcov_protocol::ids::ItemId;
@@ -14,13 +16,20 @@ pub fn add(
     copies: &[&MeasuredCopy],
     implementors: &Implementors,
     states: &HashMap<ItemId, States>,
+    compiled: &Compiled,
     assembler: &mut Assembler,
 ) {
     let mut skips = Skips::default();
     for copy in copies {
-        let mut pairings = declared_pairings(copy.record, implementors, states, assembler);
+        let mut pairings = pairings_with_all_sites(copy.record, implementors, assembler);
+        let mut contexts = pairings.iter().map(|(context, _)| *context).collect_vec();
+        if let Some(states) = copy.record.state_type.and_then(|id| states.get(&id)) {
+            for pairing in state_pairings::of(copy, states, compiled, &assembler.run) {
+                contexts.push(pairing.context);
+                assembler.add_pairing(copy.function, pairing);
+            }
+        }
         for skip in &copy.record.skipped_pairings {
-            let contexts = pairings.iter().map(|(context, _)| *context).collect_vec();
             let skipped = skips.resolve(skip, copy.function, &contexts, assembler);
             // The assembler keeps the highest status that a pairing is given, and `Skipped` is the highest.
             pairings.extend(skipped.into_iter().map(|context| (context, Status::Skipped)));
@@ -32,11 +41,10 @@ pub fn add(
     assembler.run.warnings.extend(skips.warnings());
 }
 
-/// The pairings of one copy, before its skips apply.
-fn declared_pairings(
+/// The pairings of one copy with anything but states, before its skips apply.
+fn pairings_with_all_sites(
     record: &manifest::Function,
     implementors: &Implementors,
-    states: &HashMap<ItemId, States>,
     assembler: &mut Assembler,
 ) -> Vec<(ContextId, Status)> {
     let mut pairings = match record.provided_by {
@@ -44,9 +52,6 @@ fn declared_pairings(
         _ => Vec::new(),
     };
     let mut require = |context| pairings.push((context, Status::Required));
-    if let Some(states) = record.state_type.and_then(|id| states.get(&id)) {
-        states.of_method(record).into_iter().for_each(&mut require);
-    }
     for role in record.roles.iter().flatten() {
         require(assembler.named_context(ContextKind::Thread, role));
     }

@@ -28,14 +28,15 @@ impl Skips {
         let kind = ContextKind::from(skip.kind);
         let run = &assembler.run;
         let mut candidates = contexts.iter().copied().filter(|context| run[*context].kind == kind).collect_vec();
+        let Some(name) = &skip.name else { return candidates };
         if candidates.is_empty() {
             // Roles and user contexts need not be declared, and then there is no list to check the name against.
             let may_be_undeclared = matches!(kind, ContextKind::Thread | ContextKind::User);
-            return if may_be_undeclared { vec![assembler.named_context(kind, &skip.name)] } else { Vec::new() };
+            return if may_be_undeclared { vec![assembler.named_context(kind, name)] } else { Vec::new() };
         }
-        candidates.retain(|context| names(&skip.name, &run[*context]));
+        candidates.retain(|context| names(name, &run[*context]));
         let unused = || Usage { location: run.location(run[function].place), names_a_context: false };
-        let usage = self.0.entry((kind, skip.name.clone())).or_insert_with(unused);
+        let usage = self.0.entry((kind, name.clone())).or_insert_with(unused);
         usage.names_a_context |= !candidates.is_empty();
         candidates
     }
@@ -67,7 +68,8 @@ pub fn names(skipped_name: &str, context: &Context) -> bool {
             let without_trait = context.name.split(" as ").next().unwrap_or_default().replace(' ', "");
             is_wanted(&without_trait) || without_trait.split('<').next().is_some_and(is_wanted)
         }
-        ContextKind::State => is_wanted(&shown),
+        // A report shows the name of the method or field before some states, as in `dirty = true`.
+        ContextKind::State => is_wanted(&shown) || shown.split_once('=').is_some_and(|(_, value)| is_wanted(value)),
         _ => shown == wanted,
     }
 }
@@ -78,8 +80,14 @@ mod tests {
 
     #[test]
     fn only_an_implementors_name_ends_at_as() {
-        let named =
-            |kind, name: &str| Context { kind, name: name.into(), path: String::new(), owner: None, place: None };
+        let named = |kind, name: &str| Context {
+            kind,
+            name: name.into(),
+            path: String::new(),
+            owner: None,
+            place: None,
+            ends: None,
+        };
         assert!(names("Grid", &named(ContextKind::Implementor, "Grid<u8> as Shape<i8>")));
         assert!(names("ready as ever", &named(ContextKind::State, "ready as ever")));
         assert!(!names("ready", &named(ContextKind::State, "ready as ever")));

@@ -34,6 +34,7 @@ fn context_for(origin: SiteId, variant: Option<&str>, run: &Run) -> Context {
     let earlier = run.sites[..origin.index()].iter().rev().take_while(|other| other.function == site.function);
     let earlier_alike = earlier.filter(|other| other.kind == site.kind && other.digest == site.digest).count();
     Context {
+        ends: None,
         kind: if variant.is_some() { ContextKind::Constructor } else { ContextKind::Closure },
         name: format!("{} at line {}", variant.unwrap_or("closure"), site.place.line),
         path: format!("{} {} {earlier_alike}", run[site.function].path, site.digest),

@@ -1,5 +1,6 @@
 //! Which copies of a function give goals.
 
+use crate::build::Unit;
 use crate::collect::compiled::{Compiled, UnitRecord};
 use crate::run::{FunctionId, SiteId};
 use crate::source::DeclarationId;
@@ -8,6 +9,7 @@ use ctxcov_protocol::manifest;
 /// A copy of a function that gives goals.
 pub struct MeasuredCopy<'a> {
     pub record: &'a manifest::Function,
+    pub unit: &'a Unit,
     pub declaration: DeclarationId,
     pub function: FunctionId,
     pub sites: Vec<SiteId>,

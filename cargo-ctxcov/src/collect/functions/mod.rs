@@ -13,11 +13,12 @@ mod sites;
 pub use copies::{Copies, FunctionCopy, LocatedCopy};
 pub use measured::MeasuredCopy;
 pub use naming::name_giving_copies;
+pub use site_head::head;
 
 use super::builder::RunBuilder;
 use super::compiled::{Compiled, UnitRecord};
 use crate::run::Function;
-use crate::source::DeclarationId;
+use crate::source::{DeclarationId, Sources};
 use ctxcov_protocol::manifest::Record;
 use measured::CopyKind;
 use sites::Sites;
@@ -58,8 +59,17 @@ impl<'a> Functions<'a> {
             place,
             pairings: Vec::new(),
             closures_know_instance: record.closures_know_instance,
+            is_public: record.implemented_trait.is_some()
+                || record.provided_by.is_some()
+                || has_plain_pub(compiled.sources, declaration),
+            may_change_self: compiled.sources.receiver_has(declaration, "mut"),
         });
         let sites = self.sites.add(record, unit_record.unit, function, keyword, compiled, builder);
-        self.measured.push(MeasuredCopy { record, declaration, function, sites, kind });
+        self.measured.push(MeasuredCopy { record, unit: unit_record.unit, declaration, function, sites, kind });
     }
+}
+
+/// False for `pub(crate)` and its like.
+fn has_plain_pub(sources: &Sources, function: DeclarationId) -> bool {
+    sources.qualifier(function, "pub").is_some_and(|index| sources[function.file].tokens.at(index + 1) != "(")
 }

@@ -4,8 +4,9 @@
 
 use super::threads::TestThreads;
 use super::type_names;
-use crate::collect::contexts::KnownContexts;
+use crate::collect::contexts::{KnownContexts, Reading};
 use crate::collect::functions::{Copies, FunctionCopy};
+use crate::collect::impossible::OWN_FAULT;
 use crate::run::{Assembler, ContextId, ContextKind, Hits, SiteId};
 use crate::testing::{self, Row};
 use ctxcov_protocol::ids::{FunctionKey, ImplId};
@@ -48,8 +49,8 @@ impl RowReader<'_> {
         let ids = &row.contexts;
         let mut contexts = Vec::new();
         contexts.extend(self.implementor(ids.implementor, recorded, assembler));
-        if let Some(value) = text(recorded, ids.state) {
-            contexts.extend(self.state(value, copy, assembler));
+        if ids.state != 0 {
+            contexts.extend(self.states(&recorded.list_of_texts(ids.state), copy, assembler));
         }
         if let Some(role) = text(recorded, ids.thread) {
             contexts.push(threads.context(ids.thread, role, assembler));
@@ -57,6 +58,7 @@ impl RowReader<'_> {
         if let Some(value) = text(recorded, ids.user) {
             contexts.push(user_context(value, copy, assembler));
         }
+        contexts.extend(self.contexts.expansions.get(&ids.expansion));
         if let Some(arguments) = type_names::type_arguments(recorded, ids.instance) {
             contexts.push(assembler.named_context(ContextKind::Instance, &arguments));
         }
@@ -70,16 +72,30 @@ impl RowReader<'_> {
         known.or_else(|| Some(assembler.named_context(ContextKind::Implementor, text(recorded, id)?)))
     }
 
-    fn state(&self, value: &str, copy: &FunctionCopy, assembler: &mut Assembler) -> Option<ContextId> {
-        let states = self.contexts.states.get(&copy.state_type?)?;
-        let context = states.context_of(value);
-        // Without a state function, an unknown value is a variant without goals, such as a skipped one.
-        if context.is_none() && states.has_state_function() {
-            let name = states.function_path();
-            let warning = format!("the state function `{name}` returned {value:?}, which is not among its values");
+    /// The object's state in each of its type's sets. `texts` are the components that the probe recorded.
+    fn states(&self, texts: &[&str], copy: &FunctionCopy, assembler: &mut Assembler) -> Vec<ContextId> {
+        let Some(states) = copy.state_type.and_then(|id| self.contexts.states.get(&id)) else { return Vec::new() };
+        let mut contexts = Vec::new();
+        for (set, reading) in states.readings(texts) {
+            let warning = match reading {
+                Reading::State(state) => {
+                    contexts.push(state.context);
+                    continue;
+                }
+                Reading::Nothing => continue,
+                Reading::Unlisted(value) => {
+                    format!(
+                        "the state function `{}` returned {value:?}, which is not among its values",
+                        states.function_path(set)
+                    )
+                }
+                Reading::Impossible(name) => {
+                    format!("`{}` was in state `{name}`, which was thought impossible; {OWN_FAULT}", states.type_name)
+                }
+            };
             assembler.run.warnings.insert(warning);
         }
-        context
+        contexts
     }
 }
 

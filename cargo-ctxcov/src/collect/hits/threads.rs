@@ -74,7 +74,7 @@ impl<'a> TestThreads<'a> {
 /// The role of an unnamed thread, from its first probe: the function if that is slot 0, and otherwise a closure in it.
 fn role_from_first_probe(copy: &FunctionCopy, slot: u32, run: &Run) -> Context {
     let function = &run[copy.function];
-    let role = |name, path| Context { kind: ContextKind::Thread, name, path, owner: None, place: None };
+    let role = |name, path| Context { kind: ContextKind::Thread, name, path, owner: None, place: None, ends: None };
     match copy.sites_in(slot).first() {
         Some(site) if slot > 0 => role(
             format!("closure in {} at line {}", function.name, run[*site].place.line),

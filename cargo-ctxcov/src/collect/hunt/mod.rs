@@ -5,10 +5,10 @@ mod origins;
 
 use super::builder::RunBuilder;
 use super::compiled::{Compiled, UnitRecord};
-use super::contexts::KnownContexts;
+use super::contexts::{KnownContexts, Reading};
 use super::functions::{Copies, FunctionCopy, MeasuredCopy};
-use crate::hunting::{Catalog, KnownImpl, Origins, Target};
-use crate::run::{ContextId, FunctionId, StandardImpl};
+use crate::hunting::{Catalog, KnownImpl, Origins, RunPairing, Target};
+use crate::run::StandardImpl;
 use crate::source::{DeclarationId, Location, Sources};
 use crate::testing::Hits;
 use ctxcov_protocol::hunt::{PLAIN_PREFIX, Pairing};
@@ -107,8 +107,12 @@ pub fn add_targets(catalog: &mut Catalog, test: usize, hits: &Hits, copies: &Cop
             Fact::HuntableImpl if catalog.impls.contains_key(&ImplId(*id)) => Target::Impl(ImplId(*id)),
             Fact::HuntablePairing => {
                 let pairing = Pairing { method: FunctionKey(*id), context: *second_id };
-                let Some(in_run) = pairing_in_run(pairing, hits, copies, contexts) else { continue };
-                catalog.pairings.insert(pairing, in_run);
+                let in_run = pairings_in_run(pairing, hits, copies, contexts);
+                let Some(first) = in_run.first() else { continue };
+                catalog.pairings.insert(pairing, *first);
+                if in_run.len() > 1 {
+                    catalog.alternatives.insert(pairing, in_run);
+                }
                 Target::Pairing(pairing)
             }
             Fact::Arguments => {
@@ -128,16 +132,21 @@ fn add_arguments(catalog: &mut Catalog, method: Option<&FunctionCopy>, texts: Ve
     }
 }
 
-fn pairing_in_run(
-    pairing: Pairing,
-    hits: &Hits,
-    copies: &Copies,
-    contexts: &KnownContexts,
-) -> Option<(FunctionId, ContextId)> {
-    let copy = copies.get(pairing.method)?;
-    let context = match copy.state_type {
-        Some(state_type) => contexts.states.get(&state_type)?.context_of(&hits.texts.get(&pairing.context)?.1),
-        None => contexts.implementors.context_of(ImplId(pairing.context)),
+/// An object with several sets of states is in a state of each.
+fn pairings_in_run(pairing: Pairing, hits: &Hits, copies: &Copies, contexts: &KnownContexts) -> Vec<RunPairing> {
+    let Some(copy) = copies.get(pairing.method) else { return Vec::new() };
+    let Some(states) = copy.state_type.and_then(|id| contexts.states.get(&id)) else {
+        return contexts
+            .implementors
+            .context_of(ImplId(pairing.context))
+            .map(|context| (copy.function, context))
+            .into_iter()
+            .collect();
     };
-    Some((copy.function, context?))
+    let texts = hits.list_of_texts(pairing.context);
+    let in_state = |(_, reading)| match reading {
+        Reading::State(state) => Some((copy.function, state.context)),
+        _ => None,
+    };
+    states.readings(&texts).into_iter().filter_map(in_state).collect()
 }

@@ -21,7 +21,7 @@ fn with_area(project: &Project, shape: &Trait, skips: Vec<SkippedPairing>, impls
 }
 
 fn skips(kind: PairingKind, names: &[&str]) -> Vec<SkippedPairing> {
-    names.iter().map(|name| SkippedPairing { kind, name: name.to_string() }).collect()
+    names.iter().map(|name| SkippedPairing { kind, name: Some(name.to_string()) }).collect()
 }
 
 #[test]
@@ -43,6 +43,7 @@ fn a_provided_method_needs_each_implementor_that_can_run_it() {
     Shape::area: implementor Square Overridden
     Shape::area: implementor Circle Required
     Shape::copy: implementor Square Required
+    Shape::copy: implementor Circle Impossible
     ");
 }
 
@@ -185,7 +186,10 @@ fn a_listed_state_is_placed_at_its_literal() {
     Stack::pop: state empty Required
     Stack::pop: state full Required
     ");
-    assert_eq!(project.collector().context_function_names()[&stack.id.0], "the state function `Stack::mode`");
+    assert_eq!(
+        project.collector().context_function_names()[&stack.id.with_name("mode").0],
+        "the state function `Stack::mode`"
+    );
 }
 
 #[test]

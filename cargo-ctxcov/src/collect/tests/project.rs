@@ -12,7 +12,9 @@ use crate::testing::{Hits, Row, TestResult};
 use crate::workspace::{self, Workspace};
 use ctxcov_protocol::environment::Features;
 use ctxcov_protocol::ids::{FunctionKey, ImplId, ItemId};
-use ctxcov_protocol::manifest::{Enum, Function, Impl, Place, Record, Site, SiteKind, StateType, Trait, Variant};
+use ctxcov_protocol::manifest::{
+    Enum, Function, Impl, Place, Record, Site, SiteKind, StateAnnotation, StateType, Trait, Variant,
+};
 use ctxcov_runtime::map::Contexts;
 use itertools::Itertools;
 use std::sync::Arc;
@@ -100,6 +102,10 @@ impl Project {
             records_implementor: false,
             state_type: None,
             records_state: false,
+            records_private_state: false,
+            hides_transitions: false,
+            expanded_as: None,
+            decisions: Vec::new(),
             roles: None,
             context: None,
             skipped_pairings: Vec::new(),
@@ -149,17 +155,18 @@ impl Project {
     pub fn state_type(&self, pattern: &str) -> StateType {
         let id = self.item_id(pattern);
         let place = self.place(pattern);
-        StateType { id, name: word_at(pattern), place, method: None, method_place: None, values: None }
+        let annotations = vec![StateAnnotation { name: None, place: place.clone(), values: None }];
+        StateType { id, name: word_at(pattern), place, annotations }
     }
 
     /// A type under `#[ctxcov::state(mode, values = [..])]`.
     pub fn state_type_with_values(&self, pattern: &str, values: &[&str]) -> StateType {
-        StateType {
-            method: Some("mode".into()),
-            method_place: Some(self.place("state(^mode")),
+        let annotation = StateAnnotation {
+            name: Some("mode".into()),
+            place: self.place("state(^mode"),
             values: Some(strings(values)),
-            ..self.state_type(pattern)
-        }
+        };
+        StateType { annotations: vec![annotation], ..self.state_type(pattern) }
     }
 
     pub fn state_enum(&self, pattern: &str, variants: &[&str]) -> Enum {

@@ -5,7 +5,7 @@ mod hunter;
 
 use super::measure::{self, Measurement};
 use super::session::Session;
-use super::{reporting, saved, scratch_copy};
+use super::{noticed, reporting, saved, scratch_copy};
 use crate::build::{LineTables, Purpose, Recipe};
 use crate::cli::{HuntArguments, SettingsFiles};
 use crate::console;
@@ -42,10 +42,11 @@ pub fn hunt(arguments: HuntArguments, settings_files: SettingsFiles) -> Result<E
         line_tables: if flags.repeat.is_some() { LineTables::Kept } else { LineTables::Stripped },
         ..Recipe::new(Purpose::Coverage)
     };
-    let measurement = measure::measure_with(&session, &sources, recipe, Some(&mut scratch))?;
+    let mut measurement = measure::measure_with(&session, &sources, recipe, Some(&mut scratch))?;
+    let coverage = Coverage::new(&measurement.run, &session.reports.scope);
+    measurement.catalog.prefer_gaps(|(function, context)| !coverage.reach.has_seen(function, context));
     let Measurement { run, catalog, .. } = &measurement;
 
-    let coverage = Coverage::new(run, &session.reports.scope);
     let selection = Selection::new(catalog, &Narrowing { coverage: &coverage, shard: flags.shard });
     let hunter = Hunter::new(&session, &measurement, &selection, &scratch);
     let search = hunter.search(deadline)?;
@@ -65,6 +66,7 @@ pub fn hunt(arguments: HuntArguments, settings_files: SettingsFiles) -> Result<E
         ..run.clone()
     };
     run.warnings.extend(search.warnings);
+    noticed::remember(&mut run, workspace)?;
     saved::save(&run, workspace)?;
     if let Some(id) = flags.repeat.filter(|_| !run.interrupted) {
         if let Some(finding) = run.findings().iter().find(|finding| finding.id == id) {

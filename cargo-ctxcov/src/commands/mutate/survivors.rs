@@ -33,7 +33,8 @@ impl<'a> Survivors<'a> {
 
     /// Whether a run of coverage, with the options of `run`, could find a context gap for any survivor.
     pub fn may_have_context_gaps(&self, run: &Run) -> bool {
-        let has_contexts = run.auto_states || self.sources.files.iter().any(|file| file.outline.declares_contexts);
+        let has_contexts =
+            run.auto_states || run.infer_states || self.sources.files.iter().any(|file| file.outline.declares_contexts);
         self.functions.values().any(|function| has_contexts || self.is_provided_method(*function))
     }
 

@@ -11,6 +11,10 @@ use crate::exit::BadUsage;
 use crate::run::Run;
 
 pub const HEADING: &str = "# ctxcov baseline, format 1. Each line is a known gap; its last word is what counts.";
+/// Starts the comment that lists the later criteria which the file was written with. The gaps of any other later
+/// criterion cannot be in the file, and so fail no run.
+pub const CRITERIA_MARK: &str = "# Also written for:";
+
 /// Starts the line of a goal that only some runs cover. The line stays in the file even while the goal is covered.
 pub const RACY_MARK: &str = "racy ";
 /// Stands before the id on the line of a survivor.
@@ -83,6 +87,11 @@ pub fn parse_all<'a>(text: &'a str, file_name: &str) -> Result<Vec<Entry<'a>>, B
         entries.extend(entry);
     }
     Ok(entries)
+}
+
+/// The lines that start with [`CRITERIA_MARK`]. A merge of two branches may have left several.
+pub fn criteria_lines(text: &str) -> impl Iterator<Item = &str> {
+    text.split(['\n', '\r']).map(str::trim).filter(|line| line.starts_with(CRITERIA_MARK))
 }
 
 /// Whether a word has the form of the id of a gap, a mutant or a finding.

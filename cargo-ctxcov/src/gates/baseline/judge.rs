@@ -3,7 +3,7 @@
 use super::contents;
 use super::entry::{self, EntryKind, digest_of};
 use crate::console::count;
-use crate::criteria::{Coverage, Criterion};
+use crate::criteria::{Coverage, Criterion, Goal};
 use crate::exit::BadUsage;
 use crate::gates::verdict::Verdict;
 use crate::run::{Kind, Run};
@@ -15,6 +15,8 @@ pub struct Baseline {
     /// How many distinct ids there are of each kind and digest.
     known_counts: HashMap<(EntryKind, String), usize>,
     racy_digests: HashSet<String>,
+    /// The criteria that it was written with, of those that came with format 5.
+    later_criteria: HashSet<Criterion>,
 }
 
 impl Baseline {
@@ -23,7 +25,9 @@ impl Baseline {
         let entries = entry::parse_all(text, file_name)?;
         let distinct = entries.iter().unique_by(|entry| (entry.kind, entry.id));
         let racy = entries.iter().filter(|entry| entry.is_racy);
+        let words = entry::criteria_lines(text).flat_map(str::split_whitespace);
         Ok(Self {
+            later_criteria: words.filter_map(Criterion::parse).collect(),
             known_counts: distinct.counts_by(|entry| (entry.kind, digest_of(entry.id).to_owned())),
             racy_digests: racy.map(|entry| digest_of(entry.id).to_owned()).collect(),
         })
@@ -35,7 +39,10 @@ impl Baseline {
         let measured = self.known_counts.iter().filter(|((kind, _), _)| kind.is_measured_by(run));
         let mut unmatched = Unmatched(measured.map(|((_, digest), count)| (digest.as_str(), *count)).collect());
 
-        let mut gaps = contents::gaps(coverage, criteria);
+        let is_unknown =
+            |goal: &&Goal| goal.criterion.came_with_format_5() && !self.later_criteria.contains(&goal.criterion);
+        let (unjudged, mut gaps): (Vec<&Goal>, Vec<&Goal>) =
+            contents::gaps(coverage, criteria).into_iter().partition(is_unknown);
         gaps.retain(|goal| !unmatched.take(&coverage.id(goal)));
         let mut survivors = contents::survivors(coverage);
         survivors.retain(|mutant| !unmatched.take(&mutant.id));
@@ -47,10 +54,11 @@ impl Baseline {
         let gone_count = if contents::is_whole(coverage) { unmatched.count_except(&self.racy_digests) } else { 0 };
         Verdict {
             passed: new_count == 0 && !run.interrupted,
-            message: format!("baseline: {}", summary(run, new_count, gone_count)),
+            message: format!("baseline: {}{}", summary(run, new_count, gone_count), remark_on(&unjudged)),
             gaps,
             survivors,
             findings,
+            ..Verdict::default()
         }
     }
 }
@@ -72,6 +80,16 @@ impl Unmatched<'_> {
 
     fn count_except(&self, digests: &HashSet<String>) -> usize {
         self.0.iter().filter(|(digest, _)| !digests.contains(**digest)).map(|(_, remaining)| remaining).sum()
+    }
+}
+
+/// Names the criteria whose gaps the baseline says nothing about.
+fn remark_on(unjudged: &[&Goal]) -> String {
+    let criteria = unjudged.iter().map(|goal| goal.criterion).sorted().dedup().join(", ");
+    if criteria.is_empty() {
+        criteria
+    } else {
+        format!(" (it was written without {criteria}; --write-baseline adds those)")
     }
 }
 

@@ -1,7 +1,7 @@
 //! Writes a baseline: one entry to a line, sorted and without line numbers, so that it reviews and merges well.
 
 use super::contents;
-use super::entry::{self, Entry, FINDING_MARK, HEADING, RACY_MARK, SURVIVOR_MARK};
+use super::entry::{self, CRITERIA_MARK, Entry, EntryKind, FINDING_MARK, HEADING, RACY_MARK, SURVIVOR_MARK};
 use crate::criteria::{Coverage, Criterion, Goal, Plain};
 use crate::run::{ContextKind, Finding, Mutant, Run, SiteKind};
 use itertools::Itertools;
@@ -31,7 +31,20 @@ pub fn write(coverage: &Coverage, repeats: &[Run], criteria: &[Criterion], old_t
     let unmeasured = old_entries.iter().filter(|entry| !entry.kind.is_measured_by(run));
     lines.extend(unmeasured.map(|entry| format!("{}\n", entry.line)));
     lines.sort();
-    format!("{HEADING}\n{}", lines.concat())
+    format!("{HEADING}\n{}{}", criteria_line(run, criteria, old_text), lines.concat())
+}
+
+/// The comment that lists the later criteria whose gaps the file holds. Empty if there are none.
+fn criteria_line(run: &Run, criteria: &[Criterion], old_text: &str) -> String {
+    if !EntryKind::Gap.is_measured_by(run) {
+        return entry::criteria_lines(old_text).map(|line| format!("{line}\n")).collect();
+    }
+    let is_measured =
+        |criterion: &Criterion| if *criterion == Criterion::Mcdc { run.mcdc } else { run.has_format_5_goals };
+    let is_chosen = |criterion: &Criterion| criteria.is_empty() || criteria.contains(criterion);
+    let names =
+        Criterion::all().filter(|each| each.came_with_format_5() && is_measured(each) && is_chosen(each)).join(" ");
+    if names.is_empty() { names } else { format!("{CRITERIA_MARK} {names}\n") }
 }
 
 /// The entries of a baseline. Damaged lines are skipped, because writing the file anew is how a user repairs it.
@@ -81,7 +94,7 @@ fn describe_gap(run: &Run, goal: &Goal) -> String {
 fn shows_site_kind(criterion: Criterion, kind: SiteKind) -> bool {
     match criterion {
         Criterion::Plain(plain) | Criterion::Context(_, plain) => matches!(plain, Plain::Branch | Plain::Condition),
-        Criterion::Call | Criterion::OnceFull => false,
+        Criterion::Call | Criterion::OnceFull | Criterion::Mcdc | Criterion::Dependent | Criterion::Transition => false,
         Criterion::Expression => kind != SiteKind::Expression,
         Criterion::Flow(flow) => !matches!(
             (flow, kind),

@@ -1,5 +1,5 @@
-//! The page's grids of functions by contexts: one for each trait, one for each type with states, one for threads, and
-//! one for the user's own contexts.
+//! The page's grids of functions by contexts: one for each trait, one for each type with states, one for each macro,
+//! one for threads, and one for the user's own contexts.
 
 use crate::criteria::Coverage;
 use crate::report::pairing_coverage::{PairingCoverage, PairingTable};
@@ -15,6 +15,7 @@ pub enum GridKey<'a> {
     States { type_name: &'a str },
     Threads,
     UserContexts,
+    Expansions { macro_name: &'a str },
 }
 
 impl<'a> GridKey<'a> {
@@ -25,7 +26,8 @@ impl<'a> GridKey<'a> {
             ContextKind::State => Some(Self::States { type_name: context.owner.as_ref()? }),
             ContextKind::Thread => Some(Self::Threads),
             ContextKind::User => Some(Self::UserContexts),
-            ContextKind::Instance | ContextKind::Constructor | ContextKind::Closure => None,
+            ContextKind::Expansion => Some(Self::Expansions { macro_name: context.owner.as_ref()? }),
+            ContextKind::Transition | ContextKind::Instance | ContextKind::Constructor | ContextKind::Closure => None,
         }
     }
 
@@ -35,6 +37,7 @@ impl<'a> GridKey<'a> {
             Self::States { type_name } => format!("States of {type_name}"),
             Self::Threads => "Threads".to_owned(),
             Self::UserContexts => "Your contexts".to_owned(),
+            Self::Expansions { macro_name } => format!("Expansions of {macro_name}"),
         }
     }
 
@@ -44,6 +47,7 @@ impl<'a> GridKey<'a> {
             Self::States { .. } => ContextKind::State,
             Self::Threads => ContextKind::Thread,
             Self::UserContexts => ContextKind::User,
+            Self::Expansions { .. } => ContextKind::Expansion,
         }
     }
 }

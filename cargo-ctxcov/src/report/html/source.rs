@@ -1,7 +1,7 @@
 //! The page's data for one source file. `Source` in `page/types.d.ts` describes it.
 
 use super::highlight;
-use crate::criteria::{Coverage, Criterion, Plain};
+use crate::criteria::{Coverage, Plain};
 use crate::report::suggestions::Suggestion;
 use crate::report::{patch, wording};
 use crate::run::{ContextId, FileId, Mutant, Run, SiteId, SiteKind};
@@ -26,12 +26,12 @@ pub struct Sources<'a> {
 impl<'a> Sources<'a> {
     pub fn new(coverage: &'a Coverage, suggestions: &[Suggestion]) -> Self {
         let run = coverage.run;
-        let goals = coverage.goals.iter().filter(|goal| goal.criterion != Criterion::OnceFull);
+        let goals = coverage.goals.iter().filter(|goal| goal.criterion.is_covered_by_one_hit());
         let mut tests_by_site = tests_by_site(run);
         for goal in goals.clone() {
             tests_by_site[goal.site.index()].entry(goal.context).or_default();
         }
-        let root_gaps = suggestions.iter().flat_map(|suggestion| &suggestion.gaps);
+        let root_gaps = suggestions.iter().flat_map(Suggestion::all_gaps);
         Self {
             coverage,
             tests_by_site,
@@ -157,5 +157,6 @@ fn outcome_label(kind: SiteKind) -> Option<&'static str> {
         SiteKind::Call | SiteKind::Application => "call",
         SiteKind::Expression | SiteKind::Constructor | SiteKind::Closure => "expression",
         SiteKind::Receiver => "value",
+        SiteKind::Transition => "transition",
     })
 }

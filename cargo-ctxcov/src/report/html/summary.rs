@@ -4,7 +4,9 @@ use super::grids::{self, Grid, GridKey};
 use super::hunt;
 use crate::analysis::Analysis;
 use crate::console::count;
-use crate::criteria::{Coverage, Criterion, Figure, Goal, Plain, Subject, mutation_score, scores_by_operator};
+use crate::criteria::{
+    Coverage, Criterion, Figure, Goal, Permission, Plain, Subject, mutation_score, scores_by_operator,
+};
 use crate::gates::Verdict;
 use crate::report::alerts;
 use crate::report::suggestions::Suggestion;
@@ -33,7 +35,7 @@ pub fn data(
     json!({
         "title": title(run),
         "summary": subtitle(coverage),
-        "cautions": cautions(run),
+        "cautions": cautions(coverage),
         "criteria": criteria.collect_vec(),
         "absent": coverage.absent_kinds().into_iter().map(|(kind, advice)| (kind.name(), advice)).collect_vec(),
         "gates": gates.collect_vec(),
@@ -66,8 +68,9 @@ fn subtitle(coverage: &Coverage) -> String {
     format!("{} passed{of_all}.{scope}", count(passed, "test"))
 }
 
-/// The reasons not to trust the figures.
-fn cautions(run: &Run) -> Vec<String> {
+/// The reasons not to trust the figures, and the transitions that should not have happened.
+fn cautions(coverage: &Coverage) -> Vec<String> {
+    let run = coverage.run;
     let mut cautions = Vec::new();
     if run.interrupted {
         cautions.push("The run was interrupted, so these figures are too low.".to_owned());
@@ -77,13 +80,18 @@ fn cautions(run: &Run) -> Vec<String> {
         cautions.push(format!("{} failed: {}", count(failed.len(), "test"), failed.iter().join(", ")));
     }
     cautions.extend(run.warnings.iter().cloned());
+    let forbidden = coverage.transitions().into_iter().filter(|seen| seen.permission == Permission::Forbidden);
+    cautions.extend(forbidden.map(|seen| wording::forbidden_transition(run, &seen)));
     cautions
 }
 
 fn criterion_data(criterion: Criterion, figure: Figure) -> Value {
     let is_tree_column = matches!(
         criterion,
-        Criterion::Plain(Plain::Function | Plain::Statement | Plain::Branch) | Criterion::Context(_, Plain::Function)
+        Criterion::Plain(Plain::Function | Plain::Statement | Plain::Branch)
+            | Criterion::Context(_, Plain::Function)
+            | Criterion::Dependent
+            | Criterion::Mcdc
     );
     json!({
         "name": criterion.to_string(),
@@ -103,17 +111,18 @@ fn suggestion_data(coverage: &Coverage, suggestion: &Suggestion, grids: &[Grid])
         "heading": headings::of(coverage, suggestion),
         "grid": grids.iter().position(|grid| Some(grid.key) == grid_key),
         "count": suggestion.gaps.len(),
-        "gaps": shown_gaps.map(|gap| gap_data(run, gap)).collect_vec(),
+        "gaps": shown_gaps.map(|gap| gap_data(coverage, gap)).collect_vec(),
     })
 }
 
-fn gap_data(run: &Run, gap: &Goal) -> Value {
+fn gap_data(coverage: &Coverage, gap: &Goal) -> Value {
+    let run = coverage.run;
     let place = run[gap.site].place;
     json!({
         "file": place.file,
         "line": place.line,
         "context": gap.context,
-        "sentence": wording::gap(run, gap),
+        "sentence": wording::gap(coverage, gap),
         "code": wording::code_at(run, place),
     })
 }

@@ -2,7 +2,9 @@
 
 mod analysis;
 mod hunt;
+mod states;
 
+use super::wording;
 use crate::analysis::Analysis;
 use crate::criteria::{Coverage, Figure, Goal, mutation_score};
 use crate::gates::Verdict;
@@ -21,6 +23,8 @@ struct Report<'a> {
     criteria: Option<BTreeMap<String, Figure>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     gaps: Option<Vec<Gap<'a>>>,
+    #[serde(flatten)]
+    states: Option<states::States<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     mutation: Option<Mutation>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -148,6 +152,15 @@ struct Gap<'a> {
     context: Option<&'a str>,
     context_file: Option<&'a str>,
     context_line: Option<u32>,
+    /// For `mcdc`, the one or two evaluations that would close the gap.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    needs: Vec<Vec<OperandValue<'a>>>,
+}
+
+#[derive(Serialize)]
+struct OperandValue<'a> {
+    operand: &'a str,
+    value: bool,
 }
 
 impl<'a> Gap<'a> {
@@ -156,6 +169,8 @@ impl<'a> Gap<'a> {
         let site = &run[goal.site];
         let context = goal.context.map(|context| &run[context]);
         let context_place = context.and_then(|context| context.place);
+        let as_values =
+            |values: Vec<_>| values.into_iter().map(|(operand, value)| OperandValue { operand, value }).collect();
         Self {
             id: coverage.id(goal),
             criterion: goal.criterion.to_string(),
@@ -167,6 +182,7 @@ impl<'a> Gap<'a> {
             context: context.map(|context| context.name.as_str()),
             context_file: context_place.map(|place| run[place.file].path.as_str()),
             context_line: context_place.map(|place| place.line),
+            needs: wording::closing_values(coverage, goal).into_iter().map(as_values).collect(),
         }
     }
 }
@@ -195,6 +211,7 @@ pub fn write(coverage: &Coverage, analysis: Option<&Analysis>, verdicts: &[Verdi
         tests: run.tests.iter().map(Test::of).collect(),
         criteria: run.has_coverage().then(|| figures.collect()),
         gaps: run.has_coverage().then(|| gaps.collect()),
+        states: (run.has_coverage() && run.has_format_5_goals).then(|| states::States::of(coverage)),
         mutation: run.mutation.as_ref().map(|mutation| Mutation::of(coverage, mutation)),
         mutants: run.mutation.is_some().then(|| mutants.collect()),
         analysis: analysis.map(analysis::of),

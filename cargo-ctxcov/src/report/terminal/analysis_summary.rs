@@ -88,7 +88,10 @@ fn survivors_in_gaps(analysis: &Analysis, detail: Detail) -> Section {
     for (mutant, gap) in analysis.survivors_in_gaps.iter().take(max_shown) {
         let survivor = truncate(&format!("{}  {}", run.location(mutant.place), mutant.describe()), SURVIVOR_WIDTH);
         lines.push(format!("{}  {}", escape(&survivor), paint(&mutant.id, DIM)));
-        lines.push(paint(&format!("  {}: {}", run.location(run[gap.site].place), wording::gap(run, gap)), CAUTION));
+        lines.push(paint(
+            &format!("  {}: {}", run.location(run[gap.site].place), wording::gap(analysis.pool.coverage, gap)),
+            CAUTION,
+        ));
     }
     lines.extend(left_out_line(analysis.survivors_in_gaps.len(), max_shown));
     section("Survivors in a context gap: close the gap first", lines)

@@ -36,16 +36,25 @@ pub fn section(coverage: &Coverage, detail: Detail) -> Section {
         section.push(paint("In the changed code", BOLD));
     }
     section.extend(layout::indent(layout::table(&rows)));
+    if detail == Detail::Full
+        && let impossible @ 1.. = coverage.impossible_count()
+    {
+        section.push(paint(
+            &format!("  Left out as impossible: {}. `cargo ctxcov explain` shows which.", count(impossible, "goal")),
+            DIM,
+        ));
+    }
     section
 }
 
 fn is_in_short_report(criterion: Criterion, figures: &BTreeMap<Criterion, Figure>) -> bool {
     match criterion {
+        Criterion::Mcdc | Criterion::Dependent | Criterion::Transition => true,
         Criterion::Plain(_) | Criterion::Context(_, Plain::Function) | Criterion::Expression | Criterion::Flow(_) => {
             true
         }
-        // `state.branch` is left out, since a branch may be impossible in some state.
-        Criterion::Context(kind, Plain::Branch) => kind != ContextKind::State,
+        // Some of these branches cannot run in their context, though ctxcov cannot prove it.
+        Criterion::Context(kind, Plain::Branch) => !matches!(kind, ContextKind::State | ContextKind::Expansion),
         // Statements stand in for functions where this kind of context has no function goals.
         Criterion::Context(kind, Plain::Statement) => !figures.contains_key(&Criterion::Context(kind, Plain::Function)),
         Criterion::Context(_, Plain::Condition) | Criterion::Call | Criterion::OnceFull => false,

@@ -12,6 +12,7 @@ pub fn cell(coverage: Option<PairingCoverage>) -> Cell {
         Some(PairingCoverage::Partly) => Cell::styled("partly", CAUTION),
         Some(PairingCoverage::Missed) => Cell::styled("NEVER", BAD),
         Some(PairingCoverage::Overridden) => Cell::styled("own", DIM),
+        Some(PairingCoverage::Impossible) => Cell::styled("impossible", DIM),
         Some(PairingCoverage::Skipped) => Cell::styled("skipped", DIM),
         None => Cell::styled("-", DIM),
     }

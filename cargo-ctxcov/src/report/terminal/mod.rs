@@ -21,8 +21,9 @@ mod suspects;
 #[cfg(test)]
 mod tests;
 mod threads;
+mod transitions;
 
-pub use explain::explain;
+pub use explain::{explain, matches_name};
 pub use gates::gates;
 pub use hunt::finding;
 pub use mutants::{explain_mutant, list};

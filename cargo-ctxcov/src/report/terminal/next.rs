@@ -3,7 +3,7 @@
 use super::grid;
 use super::layout::{self, Cell, Section, WIDTH, escape, name_list, paint, truncate};
 use crate::console::{BOLD, DIM, count};
-use crate::criteria::{Coverage, Figure, Goal};
+use crate::criteria::{Coverage, Criterion, Figure, Goal};
 use crate::report::detail::Detail;
 use crate::report::pairing_coverage::{PairingCoverage, PairingTable};
 use crate::report::suggestions::{self, Suggestion, Topic};
@@ -91,7 +91,9 @@ impl EntryWriter<'_> {
         match suggestion.topic {
             Topic::Pairings(kind) => self.missed_pairings(heading, suggestion, kind),
             Topic::Functions => self.missed_functions(heading, &suggestion.gaps),
-            Topic::PathsInContext(_) | Topic::Paths => self.missed_paths(heading, &suggestion.gaps),
+            Topic::Calls => self.missed_calls(heading, suggestion),
+            Topic::Transitions => self.missed_transitions(heading, &suggestion.gaps),
+            Topic::PathsInContext(_) | Topic::Paths | Topic::Operands => self.missed_paths(heading, &suggestion.gaps),
         }
     }
 
@@ -101,6 +103,35 @@ impl EntryWriter<'_> {
 
     fn location(&self, gap: &Goal) -> String {
         self.run.location(self.run[gap.site].place)
+    }
+
+    /// Ends a line of a body with a location, and cuts its text to fit.
+    fn located(&self, text: &str, location: &str) -> String {
+        let text = truncate(text, self.width().saturating_sub(location.len() + 2));
+        format!("{}  {}", escape(&text), paint(location, DIM))
+    }
+
+    /// The short report has one line of reasons. The full one adds the states of each method.
+    fn missed_calls(&self, heading: String, suggestion: &Suggestion) -> Entry {
+        let location = self.location(suggestion.gaps[0]);
+        let mut list = vec![self.located(&headings::reasons(self.coverage, suggestion), &location)];
+        if self.detail == Detail::Full {
+            for (_, gaps) in &suggestion.all_gaps().chunk_by(|gap| gap.site) {
+                let gaps = gaps.collect_vec();
+                let states = gaps.iter().filter_map(|gap| Some(&self.run[gap.context?].name)).join(", ");
+                list.push(
+                    self.located(&format!("{}: {states}", self.function_names(&gaps)[0]), &self.location(gaps[0])),
+                );
+            }
+        }
+        Entry { heading, example: location, grid: None, list }
+    }
+
+    fn missed_transitions(&self, heading: String, gaps: &[&Goal]) -> Entry {
+        let names = gaps.iter().filter_map(|gap| Some(&self.run[gap.context?].name)).collect_vec();
+        let location = self.location(gaps[0]);
+        let list = vec![self.located(&name_list(&names, self.width().saturating_sub(location.len() + 2)), &location)];
+        Entry { heading, example: name_list(&names, EXAMPLE_NAMES_WIDTH), grid: None, list }
     }
 
     fn missed_pairings(&self, heading: String, suggestion: &Suggestion, kind: ContextKind) -> Entry {
@@ -164,10 +195,13 @@ impl EntryWriter<'_> {
     fn missed_paths(&self, heading: String, gaps: &[&Goal]) -> Entry {
         let run = self.run;
         let list = gaps.iter().map(|gap| {
+            let sentence = wording::gap(self.coverage, gap);
             let location = self.location(gap);
-            let sentence = format!("{}: {}", wording::gap(run, gap), wording::code_at(run, run[gap.site].place));
-            let sentence = truncate(&sentence, self.width().saturating_sub(location.len() + 2));
-            format!("{}  {}", escape(&sentence), paint(&location, DIM))
+            // The values that close a gap of MC/DC are of no use unless they are all there, so they are never cut.
+            if gap.criterion == Criterion::Mcdc {
+                return format!("{}  {}", escape(&sentence), paint(&location, DIM));
+            }
+            self.located(&format!("{sentence}: {}", wording::code_at(run, run[gap.site].place)), &location)
         });
         let example = format!("the first at {}", self.location(gaps[0]));
         Entry { heading, example, grid: None, list: list.collect() }

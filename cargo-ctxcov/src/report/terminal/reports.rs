@@ -3,6 +3,7 @@
 use super::layout::join_sections;
 use super::{
     analysis_summary, analysis_tables, caveats, explorations, figures, hunt, mutants, next, outcomes, threads,
+    transitions,
 };
 use crate::analysis::Analysis;
 use crate::criteria::Coverage;
@@ -41,6 +42,7 @@ fn coverage_report(coverage: &Coverage, detail: Detail) -> String {
     let outcomes = outcomes::section(coverage.run, detail);
     let figures = figures::section(coverage, detail);
     let mut footer = explorations::section(coverage.run, detail);
+    footer.extend(transitions::section(coverage, detail));
     footer.extend(threads::section(coverage, detail));
     footer.extend(caveats::section(coverage, detail));
     footer.extend(hunt::invitation(coverage));

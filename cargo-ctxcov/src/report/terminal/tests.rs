@@ -88,7 +88,14 @@ fn spawned_threads_are_listed_with_their_functions() {
     let mut run = saved();
     let worker = ContextId(run.contexts.len() as u32);
     let name = "worker".to_owned();
-    run.contexts.push(Context { kind: ContextKind::Thread, path: name.clone(), name, owner: None, place: None });
+    run.contexts.push(Context {
+        kind: ContextKind::Thread,
+        path: name.clone(),
+        name,
+        owner: None,
+        place: None,
+        ends: None,
+    });
     for hits in &mut run.tests[1].hits {
         hits.contexts.push(worker);
     }

@@ -1,8 +1,9 @@
 //! Words for goals, gaps and contexts.
 
 use crate::console::count;
-use crate::criteria::{Criterion, Figure, Goal};
+use crate::criteria::{Coverage, Criterion, Figure, Goal, SeenTransition};
 use crate::run::{Context, ContextId, ContextKind, Exploration, ExplorationEnding, Place, Run, SiteKind, Test};
+use itertools::Itertools;
 
 /// What never happened at a site.
 pub fn miss(kind: SiteKind) -> &'static str {
@@ -27,6 +28,7 @@ pub fn miss(kind: SiteKind) -> &'static str {
         SiteKind::Call | SiteKind::Application => "this call never ran",
         SiteKind::Expression | SiteKind::Constructor | SiteKind::Closure => "this expression never ran",
         SiteKind::Receiver => "the value never came here",
+        SiteKind::Transition => "no test made this transition",
     }
 }
 
@@ -36,6 +38,8 @@ pub fn in_context(run: &Run, context: ContextId) -> String {
         ContextKind::Implementor | ContextKind::Instance => "for",
         ContextKind::Constructor | ContextKind::Closure => "for the",
         ContextKind::State => "in state",
+        ContextKind::Transition => "in the transition",
+        ContextKind::Expansion => "in the expansion for",
         ContextKind::Thread => "on thread",
         ContextKind::User => "in context",
     };
@@ -43,13 +47,18 @@ pub fn in_context(run: &Run, context: ContextId) -> String {
 }
 
 /// A whole sentence about a gap, without its place.
-pub fn gap(run: &Run, goal: &Goal) -> String {
+pub fn gap(coverage: &Coverage, goal: &Goal) -> String {
+    let run = coverage.run;
     let site = &run[goal.site];
     let function = run.function_name(site.function, goal.context);
     let context = goal.context.map(|context| format!(" {}", in_context(run, context))).unwrap_or_default();
     match site.kind {
         _ if goal.criterion == Criterion::OnceFull => format!("no one implementor ran all of `{function}`"),
+        _ if goal.criterion == Criterion::Mcdc => format!("in `{function}`, {}", missed_operand(coverage, goal)),
         SiteKind::Function => format!("`{function}` never ran{context}"),
+        SiteKind::Transition => {
+            format!("no test took `{function}` through `{}`", goal.context.map_or("", |context| &run[context].name))
+        }
         SiteKind::Receiver | SiteKind::Application => {
             goal.context.map(|origin| missed_flow(run, &run[origin], site.place)).unwrap_or_default()
         }
@@ -58,6 +67,39 @@ pub fn gap(run: &Run, goal: &Goal) -> String {
         }
         kind => format!("in `{function}`, {}{context}", miss(kind)),
     }
+}
+
+/// Such as "`b` never decided the outcome alone; test `a` false, `b` true".
+fn missed_operand(coverage: &Coverage, goal: &Goal) -> String {
+    let missing = coverage.decisions.missing(goal.site);
+    let operand = missing.as_ref().map_or("", |missing| &missing.decision.operands[missing.operand].text);
+    let evaluations = closing_values(coverage, goal)
+        .into_iter()
+        .map(|values| values.into_iter().map(|(text, value)| format!("`{text}` {value}")).join(", "));
+    format!("`{operand}` never decided the outcome alone; test {}", evaluations.format(", and then "))
+}
+
+/// For a gap of `mcdc`, the one or two evaluations that would close it. Each has the operands that it evaluates.
+pub fn closing_values<'a>(coverage: &Coverage<'a>, goal: &Goal) -> Vec<Vec<(&'a str, bool)>> {
+    let Some(missing) = coverage.decisions.missing(goal.site).filter(|_| goal.criterion == Criterion::Mcdc) else {
+        return Vec::new();
+    };
+    let operands = missing.decision.operands.iter().enumerate();
+    let evaluations = missing.evaluations.iter().map(|values| {
+        operands.clone().filter_map(|(index, operand)| Some((operand.text.as_str(), values.get(index)?))).collect()
+    });
+    evaluations.collect()
+}
+
+/// A whole sentence about a transition that its type does not declare.
+pub fn forbidden_transition(run: &Run, seen: &SeenTransition) -> String {
+    let methods = seen.method_names(run).join("`, `");
+    format!(
+        "`{}` went `{}`, which is not declared: by `{methods}` in the test `{}`",
+        seen.type_name(),
+        seen.context.name,
+        seen.tests[0].name
+    )
 }
 
 /// Such as "the `None` made at line 3 never reached the `match` at line 9".
@@ -98,6 +140,20 @@ fn source_from(run: &Run, place: Place) -> &str {
 pub fn code_at(run: &Run, place: Place) -> &str {
     let code = source_from(run, place);
     if code.starts_with('?') || code.starts_with("else") { source_line(run, place).trim() } else { code }
+}
+
+/// Such as "`a`, `b` or `c`". Of a longer list it gives the first three, as in "`a`, `b`, `c` or 2 more".
+pub fn some_names<'a>(names: impl Iterator<Item = &'a str>, conjunction: &str) -> String {
+    const MAX_NAMES: usize = 4;
+    let mut items = names.map(|name| format!("`{name}`")).collect_vec();
+    if items.len() > MAX_NAMES {
+        let left_out = items.split_off(MAX_NAMES - 1);
+        items.push(format!("{} more", left_out.len()));
+    }
+    match items.split_last() {
+        Some((last, earlier @ [_, ..])) => format!("{} {conjunction} {last}", earlier.join(", ")),
+        _ => items.concat(),
+    }
 }
 
 /// Such as "3 of 4" or, for a criterion that has no total, "3 pairs".

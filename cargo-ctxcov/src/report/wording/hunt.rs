@@ -51,6 +51,7 @@ pub fn repeat_command(run: &Run, finding: &Finding) -> String {
     }
     words.extend(run.build_flags.iter().map(String::as_str));
     words.extend(run.auto_states.then_some("--auto-states"));
+    words.extend(run.infer_states.then_some("--infer-states"));
     words.extend(["--repeat", &finding.id]);
     shlex::try_join(words).unwrap_or_default()
 }

@@ -6,6 +6,8 @@ mod hunt;
 mod mutants;
 
 pub use analysis::{basis, evidence, gain, percent, points};
-pub use goals::{code_at, covered, exploration, gap, in_context, miss};
+pub use goals::{
+    closing_values, code_at, covered, exploration, forbidden_transition, gap, in_context, miss, some_names,
+};
 pub use hunt::{elsewhere, finding, finding_parts, finding_title, hunt_summary, observation, repeat_command};
 pub use mutants::{score, status, status_counts, undetected_mutant, verification_counts};

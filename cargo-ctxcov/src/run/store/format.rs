@@ -1,9 +1,10 @@
 //! The text of a saved run: its JSON, in an envelope that has the format's version and a digest.
 
 use crate::files;
+use crate::run::decisions::{Decision, Next};
 use crate::run::hunt::Hunt;
 use crate::run::ids::{ContextId, Place, SiteId};
-use crate::run::model::{Function, Hits, Pairing, Run, Site};
+use crate::run::model::{Function, Hits, Pairing, Run, Site, Test};
 use crate::run::mutation::Mutant;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -11,7 +12,7 @@ use serde_json::value::RawValue;
 
 const FORMAT: &str = "ctxcov run";
 /// The version that is written. Each version only adds to the one before, so the same code reads them all.
-const FORMAT_VERSION: u32 = 4;
+const FORMAT_VERSION: u32 = 5;
 const DAMAGED: &str = "it is damaged, or is no saved run; run `cargo ctxcov` again";
 
 #[derive(Serialize, Deserialize)]
@@ -74,12 +75,38 @@ impl Validator<'_> {
                 .all(|each| self.is_valid_place(each.place) && self.is_valid_place(each.type_place))
             && run.hunt.iter().all(|hunt| self.is_valid_hunt(hunt))
             && run.site_ids().zip(&run.sites).all(|(id, site)| self.is_valid_site(id, site))
-            && run.tests.iter().flat_map(|test| &test.hits).all(|hits| self.are_valid_hits(hits))
+            && run.decisions.iter().all(|decision| self.is_valid_decision(decision))
+            && run.tests.iter().all(|test| self.is_valid_test(test))
+    }
+
+    fn is_valid_test(&self, test: &Test) -> bool {
+        let run = self.0;
+        test.hits.iter().all(|hits| self.are_valid_hits(hits))
+            && test
+                .transitions
+                .iter()
+                .all(|each| self.has_context(each.context) && each.method.index() < run.functions.len())
+            && test.evaluations.iter().all(|each| each.decision.index() < run.decisions.len())
+    }
+
+    /// An evaluation must end, and its values must fit in 64 bits.
+    fn is_valid_decision(&self, decision: &Decision) -> bool {
+        let count = decision.operands.len();
+        let leads_on = |from: usize, next: Next| match next {
+            Next::Operand(to) => (from + 1..count).contains(&to),
+            Next::Outcome(_) => true,
+        };
+        (1..64).contains(&count)
+            && decision.operands.iter().enumerate().all(|(index, operand)| {
+                let has_sites = operand.sites.iter().flatten().all(|site| self.has_site(*site));
+                has_sites && leads_on(index, operand.if_true) && leads_on(index, operand.if_false)
+            })
     }
 
     fn is_valid_function(&self, function: &Function) -> bool {
         let is_valid_pairing = |pairing: &Pairing| {
-            self.has_context(pairing.context) && pairing.sites.iter().flatten().all(|site| self.has_site(*site))
+            self.has_context(pairing.context)
+                && pairing.sites.iter().flatten().chain(&pairing.impossible).all(|site| self.has_site(*site))
         };
         self.is_valid_place(function.place) && function.pairings.iter().all(is_valid_pairing)
     }

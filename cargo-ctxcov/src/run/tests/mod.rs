@@ -32,6 +32,11 @@ pub fn saved_hunt() -> Run {
     store::decode(include_str!("../../../testdata/run-format-4.json")).unwrap()
 }
 
+/// A run of `--mcdc --infer-states` on the fixture `state_machines`, in format 5. Never write it anew.
+pub fn saved_with_states() -> Run {
+    store::decode(include_str!("../../../testdata/run-format-5.json")).unwrap()
+}
+
 /// A test that passed in one second, and hit nothing.
 pub fn passed_test(suite: &str, name: &str) -> Test {
     Test {
@@ -45,6 +50,8 @@ pub fn passed_test(suite: &str, name: &str) -> Test {
         hits: Vec::new(),
         assertions: None,
         explorations: Vec::new(),
+        transitions: [].into(),
+        evaluations: [].into(),
     }
 }
 
@@ -69,7 +76,7 @@ fn format_2_opens_whole() {
     let scope = Scope::default();
     let coverage = Coverage::new(&run, &scope);
     let gap_line =
-        |goal| format!("{} {} {}\n", coverage.id(goal), goal.criterion, crate::report::wording::gap(&run, goal));
+        |goal| format!("{} {} {}\n", coverage.id(goal), goal.criterion, crate::report::wording::gap(&coverage, goal));
     let gaps: String = coverage.gaps().map(gap_line).collect();
     let matrix = crate::report::matrix::write(&crate::analysis::Pool::of(&coverage)).unwrap();
     insta::assert_snapshot!(gaps + matrix.lines().last().unwrap());
@@ -87,5 +94,15 @@ fn format_4_opens_whole() {
     let mut report: serde_json::Value = serde_json::from_str(&json_report(&saved_hunt())).unwrap();
     // The other formats' tests show the gaps, which this one has many of.
     report["gaps"] = report["gaps"].as_array().unwrap().len().into();
+    insta::assert_snapshot!(serde_json::to_string_pretty(&report).unwrap());
+}
+
+#[test]
+fn format_5_opens_whole() {
+    let mut report: serde_json::Value = serde_json::from_str(&json_report(&saved_with_states())).unwrap();
+    let is_new = |gap: &serde_json::Value| {
+        ["mcdc", "state.transition", "expansion.function"].map(Some).contains(&gap["criterion"].as_str())
+    };
+    report["gaps"].as_array_mut().unwrap().retain(is_new);
     insta::assert_snapshot!(serde_json::to_string_pretty(&report).unwrap());
 }

@@ -24,6 +24,9 @@ fn run_with_every_field_and_variant() -> Run {
         members: ["member".into()].into(),
         packages: ["package".into()].into(),
         auto_states: true,
+        infer_states: true,
+        mcdc: true,
+        has_format_5_goals: true,
         count_seen: true,
         skip_failing: true,
         interrupted: true,
@@ -39,6 +42,14 @@ fn run_with_every_field_and_variant() -> Run {
         functions: vec![function()],
         sites: sites(),
         contexts: contexts(),
+        decisions: vec![decision()],
+        inferable_types: vec![InferableType {
+            name: "name".into(),
+            file: "src/lib.rs".into(),
+            line: 4,
+            package: "package".into(),
+        }],
+        noticed_by_hunt: [("function".into(), "context".into())].into(),
         standard_impls: vec![StandardImpl {
             implemented: "Hash".into(),
             owner: "owner".into(),
@@ -117,9 +128,25 @@ fn hunt() -> Hunt {
     }
 }
 
+fn decision() -> Decision {
+    let operand = |if_true| Operand {
+        text: "text".into(),
+        sites: Some([SiteId(0), SiteId(1)]),
+        if_true,
+        if_false: Next::Outcome(false),
+    };
+    Decision { operands: vec![operand(Next::Operand(1)), operand(Next::Outcome(true))] }
+}
+
 fn function() -> Function {
-    let statuses = every_variant!(Status: Overridden, Required, Skipped);
-    let pairing = |status| Pairing { context: ContextId(0), status, sites: Some([SiteId(0)].into()) };
+    let statuses = every_variant!(Status: Overridden, Impossible, Private, Required, Skipped);
+    let pairing = |status| Pairing {
+        context: ContextId(0),
+        status,
+        sites: Some([SiteId(0)].into()),
+        impossible: [SiteId(1)].into(),
+        state_use: Some(StateUse { has_effect: true, names_state: true, callees: ["callee".into()].into() }),
+    };
     Function {
         name: "name".into(),
         expansions: vec!["expansion".into()],
@@ -128,6 +155,8 @@ fn function() -> Function {
         place: PLACE,
         pairings: statuses.map(pairing).into(),
         closures_know_instance: true,
+        is_public: true,
+        may_change_self: true,
     }
 }
 
@@ -135,7 +164,7 @@ fn sites() -> Vec<Site> {
     let kinds = every_variant!(SiteKind:
         Function, Statement, Arm, IfTrue, IfFalse, WhileTrue, WhileFalse, ForItem, ForEnd, GuardTrue, GuardFalse,
         LetMatched, LetElse, TryOk, TryReturn, True, False, Call, Expression, Constructor, Receiver, Closure,
-        Application
+        Application, Transition
     );
     let site = |kind| Site {
         function: FunctionId(0),
@@ -150,13 +179,21 @@ fn sites() -> Vec<Site> {
 }
 
 fn contexts() -> Vec<Context> {
-    let kinds = every_variant!(ContextKind: Implementor, State, Thread, User, Instance, Constructor, Closure);
+    let kinds = every_variant!(ContextKind: Implementor, State, Transition, Thread, User, Expansion, Instance, Constructor, Closure);
     let context = |kind| Context {
         kind,
         name: "name".into(),
         path: "path".into(),
         owner: Some("owner".into()),
         place: Some(PLACE),
+        ends: (kind == ContextKind::Transition).then(|| TransitionEnds {
+            machine: "machine".into(),
+            set_name: Some("set".into()),
+            from: "from".into(),
+            to: "to".into(),
+            are_strings: true,
+            order: [0, 1],
+        }),
     };
     kinds.map(context).into()
 }
@@ -176,6 +213,8 @@ fn tests() -> Vec<Test> {
         output: "output".into(),
         hits: vec![Hits { contexts: vec![ContextId(1)], sites: vec![SiteId(2)] }],
         assertions: Some(vec![11]),
+        transitions: [Transition { context: ContextId(2), method: FunctionId(0) }].into(),
+        evaluations: [Evaluation { decision: DecisionId(0), values: 7 }].into(),
         explorations: endings.next().map(exploration).into_iter().collect(),
     });
     assert!(pass_conditions.next().is_none() && endings.next().is_none(), "each variant needs a test to be in");

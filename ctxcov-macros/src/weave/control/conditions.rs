@@ -5,8 +5,9 @@
 //! left in the variable.
 
 use super::expressions::RightOperand;
+use super::mcdc::DecisionProbes;
 use super::weaver::Weaver;
-use crate::syntax::ast::{contains_let, short_circuits, take, ungrouped};
+use crate::syntax::ast::{contains_let, short_circuits, take, ungrouped, verbatim_statement};
 use crate::syntax::starts;
 use crate::weave::sites::Outcomes;
 use ctxcov_protocol::manifest::SiteKind;
@@ -14,6 +15,12 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::visit_mut::VisitMut;
 use syn::{BinOp, Expr, ExprUnary, Stmt, UnOp};
+
+/// What the operands of one decision share.
+struct Operands<'a> {
+    failed_let: Option<&'a Ident>,
+    mcdc: Option<DecisionProbes>,
+}
 
 impl Weaver<'_, '_> {
     /// Weaves the condition of an `if`, `while` or guard. For a chain with a `let` in it, returns the statement to
@@ -25,28 +32,40 @@ impl Weaver<'_, '_> {
             return None;
         }
         let failed_let = self.new_slot_variable();
-        self.weave_operands(condition, Some(&failed_let));
+        let record_failed_let = self.weave_decision(condition, Some(&failed_let));
         let runtime = &self.runtime;
         let chain = take(condition);
         *condition = Expr::Verbatim(quote_spanned!(self.span=> ({ #failed_let = #runtime::NO_SLOT; true }) && #chain));
-        Some(self.hit_statement(failed_let))
+        let hit = self.hit(failed_let);
+        Some(verbatim_statement(quote_spanned!(self.span=> #hit; #record_failed_let)))
     }
 
     /// Gives each leaf operand of an `&&` or `||` a true and a false outcome. A `let` operand gets them only if the
     /// variable `failed_let` is given.
-    pub fn weave_operands(&mut self, operation: &mut Expr, failed_let: Option<&Ident>) {
+    ///
+    /// Under MC/DC, returns the statements that record the evaluation in which a `let` failed.
+    pub fn weave_decision(&mut self, decision: &mut Expr, failed_let: Option<&Ident>) -> TokenStream {
+        let has_all_probes = self.options.wraps_expressions && (failed_let.is_some() || !contains_let(decision));
+        let mcdc = if has_all_probes { self.start_decision(decision) } else { None };
+        let mut operands = Operands { failed_let, mcdc };
+        self.weave_operands(decision, &mut operands);
+        operands.mcdc.map(|probes| self.finish_decision(probes)).unwrap_or_default()
+    }
+
+    fn weave_operands(&mut self, operation: &mut Expr, operands: &mut Operands) {
         let Expr::Binary(binary) = operation else { return };
         let right = RightOperand::before_weaving(&binary.right);
         for operand in [&mut *binary.left, &mut *binary.right] {
             match nested_operation(operand) {
-                Some(nested) => self.weave_operands(nested, failed_let),
-                None => self.weave_leaf_operand(operand, binary.op, failed_let),
+                Some(nested) => self.weave_operands(nested, operands),
+                None => self.weave_leaf_operand(operand, binary.op, operands),
             }
         }
         self.probe_right_operand(&mut binary.right, right);
     }
 
-    fn weave_leaf_operand(&mut self, operand: &mut Expr, operator: BinOp, failed_let: Option<&Ident>) {
+    fn weave_leaf_operand(&mut self, operand: &mut Expr, operator: BinOp, operands: &mut Operands) {
+        let Operands { failed_let, mcdc } = operands;
         let start = starts::of_expression(operand);
         // In `$a && $b`, only the operator is in the function's own text, so the site may need the operator's place.
         let tokens = if self.sites.is_in_macro() { quote!(#operand #operator) } else { TokenStream::new() };
@@ -59,18 +78,27 @@ impl Weaver<'_, '_> {
         self.sites.add_with_tokens(SiteKind::True, start, outcomes.success, || tokens.clone());
         self.sites.add_with_tokens(SiteKind::False, start, outcomes.failure, || tokens);
         match failed_let {
-            Some(failed_let) if is_let => self.probe_let(operand, outcomes, failed_let),
-            _ => self.probe_outcome(operand, outcomes),
+            Some(failed_let) if is_let => {
+                let record_match = mcdc.as_mut().map(|probes| probes.for_let(outcomes, failed_let));
+                self.probe_let(operand, outcomes, failed_let, record_match);
+            }
+            _ => {
+                self.probe_outcome(operand, outcomes);
+                if let Some(probes) = mcdc {
+                    *operand = Expr::Verbatim(probes.for_value(outcomes, &take(operand)));
+                }
+            }
         }
     }
 
-    fn probe_let(&self, operand: &mut Expr, outcomes: Outcomes, failed_let: &Ident) {
+    fn probe_let(&self, operand: &mut Expr, outcomes: Outcomes, failed_let: &Ident, record_match: Option<TokenStream>) {
         let runtime = &self.runtime;
         let failure = outcomes.failure;
         let hit_success = self.hit(outcomes.success);
         let binding = take(operand);
         *operand = Expr::Verbatim(quote_spanned! {self.span=>
-            ({ #failed_let = #failure; true }) && #binding && ({ #failed_let = #runtime::NO_SLOT; #hit_success; true })
+            ({ #failed_let = #failure; true }) && #binding
+                && ({ #failed_let = #runtime::NO_SLOT; #hit_success; #record_match true })
         });
     }
 
@@ -84,7 +112,7 @@ impl Weaver<'_, '_> {
 }
 
 /// The `&&` or `||` inside an operand such as `(a || b)` or `!(a && b)`.
-fn nested_operation(operand: &mut Expr) -> Option<&mut Expr> {
+pub fn nested_operation(operand: &mut Expr) -> Option<&mut Expr> {
     let operand = ungrouped(operand);
     match operand {
         Expr::Binary(binary) if short_circuits(binary) => Some(operand),

@@ -7,10 +7,11 @@ mod conditions;
 mod decisions;
 mod expressions;
 mod macro_calls;
+mod mcdc;
 #[cfg(test)]
 mod tests;
 mod walk;
 mod weaver;
 
 pub use walk::{Woven, weave};
-pub use weaver::{Options, SiblingMethods};
+pub use weaver::{Options, ResultProbe, SiblingMethods, frame_variable};

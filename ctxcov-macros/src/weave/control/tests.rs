@@ -178,7 +178,7 @@ fn a_closure_opens_a_frame_of_its_own() {
       const __CTXCOV_FUNCTION: (u64, u32) = (HASH, 2u32);
       let __ctxcov = enter(HASH, 2u32);
       | | {
-        let __ctxcov = enter_deferred(__CTXCOV_FUNCTION.0, __CTXCOV_FUNCTION.1, 1, 0, 0);
+        let __ctxcov = enter_deferred(__CTXCOV_FUNCTION.0, __CTXCOV_FUNCTION.1, 1, 0, 0, 0);
         a
       }
     }

@@ -7,11 +7,11 @@ use crate::syntax::starts;
 use crate::weave::expansion::Expansion;
 use crate::weave::flow;
 use crate::weave::sites::{Sites, Slot};
-use ctxcov_protocol::manifest::SiteKind;
+use ctxcov_protocol::manifest::{self, SiteKind};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Attribute, Block, Expr, ExprAsync, ExprBlock, ExprClosure, Stmt};
+use syn::{Attribute, Block, Expr, ExprAsync, ExprBlock, ExprClosure, ExprReturn, Stmt};
 
 /// What a function must declare before its woven statements.
 pub struct Woven {
@@ -20,13 +20,14 @@ pub struct Woven {
     pub declarations: TokenStream,
     /// Whether the body has a closure or an `async` block.
     pub has_closures: bool,
+    pub decisions: Vec<manifest::Decision>,
 }
 
 pub fn weave(expansion: &mut Expansion, options: Options, sites: &mut Sites, body: &mut Vec<Stmt>) -> Woven {
     let mut weaver = Weaver::new(expansion, options, sites);
     weaver.weave_statements(body, Entry::After(Slot::ENTRY));
     let declarations = weaver.take_declarations();
-    Woven { frame: weaver.frame, declarations, has_closures: weaver.has_closures }
+    Woven { frame: weaver.frame, declarations, has_closures: weaver.has_closures, decisions: weaver.decisions }
 }
 
 impl Weaver<'_, '_> {
@@ -93,6 +94,15 @@ impl Weaver<'_, '_> {
         *body = block_expression(self.new_block(statements));
     }
 
+    fn weave_return(&mut self, exit: &mut ExprReturn) {
+        visit_mut::visit_expr_return_mut(self, exit);
+        // A `return` in a closure does not leave the function.
+        if let Some(probe) = self.options.result_probe.as_ref().filter(|_| !self.sites.is_deferred) {
+            let value = exit.expr.take().map_or_else(|| quote_spanned!(self.span=> ()), ToTokens::into_token_stream);
+            exit.expr = Some(Box::new(Expr::Verbatim(probe.around(&value, self.span))));
+        }
+    }
+
     fn weave_closure(&mut self, closure: &mut ExprClosure) {
         // The body of an `async` closure does not run when the closure is applied, so data flow leaves it out.
         let site = closure.asyncness.is_none().then(|| starts::of_closure(closure));
@@ -114,7 +124,7 @@ impl Weaver<'_, '_> {
     /// `closure_site` is the place of a closure whose applications data flow records.
     fn weave_deferred(&mut self, closure_site: Option<Span>, weave: impl FnOnce(&mut Self, Entry)) -> Stmt {
         let was_deferred = std::mem::replace(&mut self.sites.is_deferred, true);
-        let outer_variables = std::mem::take(&mut self.slot_variables);
+        let outer_variables = std::mem::take(&mut self.declarations);
         self.has_closures = true;
         let first = self.sites.new_slot();
         weave(self, Entry::After(first));
@@ -126,7 +136,7 @@ impl Weaver<'_, '_> {
         });
         let declarations = self.take_declarations();
         self.sites.is_deferred = was_deferred;
-        self.slot_variables = outer_variables;
+        self.declarations = outer_variables;
 
         let Self { runtime, frame, .. } = self;
         let contexts = &self.options.closure_contexts;
@@ -162,7 +172,8 @@ impl VisitMut for Weaver<'_, '_> {
             Expr::While(_) => self.weave_while(expression),
             Expr::ForLoop(_) => self.weave_for(expression),
             Expr::Try(question) => self.weave_question_mark(question),
-            Expr::Binary(binary) if ast::short_circuits(binary) => self.weave_operands(expression, None),
+            Expr::Binary(binary) if ast::short_circuits(binary) => drop(self.weave_decision(expression, None)),
+            Expr::Return(exit) => self.weave_return(exit),
             Expr::Call(_) | Expr::MethodCall(_) => self.weave_call(expression),
             Expr::Closure(closure) => self.weave_closure(closure),
             Expr::Async(future) => self.weave_async_block(future),

@@ -5,6 +5,7 @@ use crate::syntax::place::Position;
 use crate::weave::emit::runtime;
 use crate::weave::expansion::Expansion;
 use crate::weave::sites::{Sites, Slot};
+use ctxcov_protocol::manifest;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote_spanned};
 use syn::{Attribute, Block, Expr, Stmt, Token};
@@ -21,6 +22,25 @@ pub struct Options<'a> {
     pub sibling_methods: Option<SiblingMethods<'a>>,
     /// The arguments that give a closure's frame its contexts.
     pub closure_contexts: TokenStream,
+    pub result_probe: Option<ResultProbe>,
+}
+
+/// A probe that the value of each `return` passes through, as `function(value, argument)`.
+pub struct ResultProbe {
+    pub function: TokenStream,
+    pub argument: TokenStream,
+}
+
+impl ResultProbe {
+    pub fn around(&self, value: &dyn ToTokens, span: Span) -> TokenStream {
+        let Self { function, argument } = self;
+        quote_spanned!(span=> #function(#value, #argument))
+    }
+}
+
+/// The local that points to the running call's row of hits.
+pub fn frame_variable(span: Span) -> Ident {
+    Ident::new("__ctxcov", span)
 }
 
 /// The other methods of a provided method's trait.
@@ -54,8 +74,10 @@ pub struct Weaver<'a, 'build> {
     /// The `?` that ends the latest statement, if any. Its early return skips no part of the statement, so it gets no
     /// expression site.
     pub final_question_mark: Option<Position>,
-    /// The variables to declare at the start of the innermost function or closure. Each holds a slot to hit later.
-    pub slot_variables: Vec<Ident>,
+    /// The `let` of each variable that the probes of the innermost function or closure need.
+    pub declarations: Vec<TokenStream>,
+    /// Empty unless MC/DC is measured.
+    pub decisions: Vec<manifest::Decision>,
 }
 
 impl<'a, 'build> Weaver<'a, 'build> {
@@ -67,10 +89,11 @@ impl<'a, 'build> Weaver<'a, 'build> {
             options,
             span,
             runtime: runtime(span),
-            frame: Ident::new("__ctxcov", span),
+            frame: frame_variable(span),
             has_closures: false,
             final_question_mark: None,
-            slot_variables: Vec::new(),
+            declarations: Vec::new(),
+            decisions: Vec::new(),
         }
     }
 
@@ -96,16 +119,20 @@ impl<'a, 'build> Weaver<'a, 'build> {
         ast::block(self.span, statements)
     }
 
+    /// A variable that holds a slot to hit later.
     pub fn new_slot_variable(&mut self) -> Ident {
-        let variable = format_ident!("__ctxcov_slot_{}", self.slot_variables.len(), span = self.span);
-        self.slot_variables.push(variable.clone());
+        let runtime = &self.runtime;
+        self.new_variable("slot", quote_spanned!(self.span=> #runtime::NO_SLOT))
+    }
+
+    pub fn new_variable(&mut self, purpose: &str, initial_value: TokenStream) -> Ident {
+        let variable = format_ident!("__ctxcov_{purpose}_{}", self.declarations.len(), span = self.span);
+        self.declarations.push(quote_spanned!(self.span=> let mut #variable = #initial_value;));
         variable
     }
 
-    /// The `let` of each slot variable so far.
+    /// The `let` of each variable so far.
     pub fn take_declarations(&mut self) -> TokenStream {
-        let variables = std::mem::take(&mut self.slot_variables);
-        let runtime = &self.runtime;
-        quote_spanned!(self.span=> #(let mut #variables = #runtime::NO_SLOT;)*)
+        std::mem::take(&mut self.declarations).into_iter().collect()
     }
 }

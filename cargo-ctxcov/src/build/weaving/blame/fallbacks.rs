@@ -25,7 +25,7 @@ pub fn weave_less(round: &FailedRound, corrections: &mut Corrections) {
         } else if round.plan.features.hunt && !fallback.without_hunt.all {
             step_down_hunt(fallback);
         } else if matches!(round.sources()[id].item, Item::Function(_)) {
-            step_down_function(round, error, fallback);
+            step_down_function(round, id, error, fallback);
         } else if fallback.skips_bound_checks {
             fallback.is_unmarked = true;
         } else {
@@ -72,13 +72,15 @@ pub fn hunt_less_widely(round: &FailedRound, corrections: &mut Corrections) {
 }
 
 /// Disables the probes that the error names, or else those whose loss costs the fewest goals.
-fn step_down_function(round: &FailedRound, error: &Diagnostic, fallback: &mut Fallback) {
+fn step_down_function(round: &FailedRound, id: DeclarationId, error: &Diagnostic, fallback: &mut Fallback) {
     let rendered = error.rendered.as_deref().unwrap_or_default();
     let disabled = &mut fallback.disabled;
     if disabled.all {
         fallback.is_unmarked = true;
     } else if !disabled.state && mentions_state_probe(rendered) {
         disabled.state = true;
+    } else if !disabled.transitions && round.plan.may_record_transitions(id) {
+        disabled.transitions = true;
     } else if !disabled.dataflow && round.plan.features.dataflow {
         disabled.dataflow = true;
     } else if !disabled.contexts && (mentions_implementor_probe(rendered) || disabled.expressions) {

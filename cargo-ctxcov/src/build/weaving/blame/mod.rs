@@ -11,6 +11,7 @@ use crate::build::diagnostics;
 use crate::source::{Item, Location};
 use cargo_metadata::diagnostic::Diagnostic;
 use ctxcov_protocol::ids::ItemId;
+use ctxcov_protocol::states::{MAX_COMPONENTS, StateSource};
 use itertools::Itertools;
 pub use suspects::FailedRound;
 
@@ -80,6 +81,10 @@ pub fn decide(round: &FailedRound, original: Original, corrections: &mut Correct
         return Decision::Stop(Failure::Misuses(misuses));
     }
 
+    reject_inferences(round, corrections);
+    if *corrections != before {
+        return Decision::RetryWithOtherGuesses;
+    }
     if !round.errors().any(is_from_instantiation) {
         fallbacks::weave_less(round, corrections);
     }
@@ -119,11 +124,33 @@ fn reject_impl_guesses(round: &FailedRound, corrections: &mut Corrections) {
 fn reject_enum_guesses(round: &FailedRound, corrections: &mut Corrections) {
     for error in round.errors() {
         // `STRING_STATES` is not a guess: it follows from the user's `values`. `misuse` reports a mismatch there.
-        if let Some(WeavingError::WrongStates { state_type, guessed, returned }) = WeavingError::parse(&error.message)
+        if let Some(WeavingError::WrongStates { component, guessed, returned }) = WeavingError::parse(&error.message)
             && guessed != ItemId::STRING_STATES
         {
             let returned_name = type_name(returned).to_owned();
-            corrections.rejected.enums.insert(RejectedEnum { state_type, guessed, returned_name });
+            corrections.rejected.enums.insert(RejectedEnum { component, guessed, returned_name });
+        }
+    }
+}
+
+/// Takes inferred states from each type that has an error where they are read. No goal of a plain run is lost that way.
+fn reject_inferences(round: &FailedRound, corrections: &mut Corrections) {
+    let guesses = &round.plan.guesses;
+    for error in round.errors() {
+        let Some(&culprit) = round.suspects(error).first() else { continue };
+        for state_type in guesses.state_types.iter().filter(|state_type| state_type.is_inferred) {
+            let Some(owner) = state_type.candidate.declaration else { continue };
+            let set = &state_type.sets[0].set;
+            let reads_here = match set.source {
+                StateSource::Fill => {
+                    let mut methods = guesses.types.methods_named(owner, &set.name).into_iter();
+                    methods.any(|method| round.sources().parent(method) == Some(culprit))
+                }
+                _ => culprit == owner,
+            };
+            if reads_here {
+                corrections.rejected.inferences.insert(state_type.candidate.id, error.message.clone());
+            }
         }
     }
 }
@@ -133,10 +160,10 @@ fn is_from_instantiation(error: &Diagnostic) -> bool {
     ["while instantiating", "overflow evaluating"].iter().any(|words| error.message.contains(words))
 }
 
-/// `Fill` for `Option<stack::Fill<T>>`.
+/// `Fill` for `Option<&stack::Fill<T>>`.
 fn type_name(printed: &str) -> &str {
-    let without_option = printed.trim_start_matches("Option<");
-    let path = without_option.split(['<', '>']).next().unwrap_or_default();
+    let mut parts = printed.split(['<', '>', '&']);
+    let path = parts.find(|part| !part.is_empty() && *part != "Option").unwrap_or_default();
     path.rsplit("::").next().unwrap_or_default()
 }
 
@@ -166,7 +193,7 @@ fn wrong_state_function(guessed: ItemId, returned: &str) -> Option<String> {
         }
         ItemId::NO_ENUM => Some(format!(
             "this state function returns `{returned}`, which is no enum of this workspace; \
-             return one, or a `&'static str` that `values = [...]` lists"
+             return one, a `bool`, a tuple of up to {MAX_COMPONENTS} of those, or a `&str` that `values = [...]` lists"
         )),
         _ => None,
     }

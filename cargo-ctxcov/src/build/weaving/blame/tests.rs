@@ -171,9 +171,13 @@ fn a_wrong_enum_gives_way_to_the_next_of_that_name_until_none_is_left() {
     );
     let mut fail_with_current_guess = || {
         let plan = build.plan();
-        let state_type = &plan.guesses.state_types[0];
-        let guessed = state_type.state_enum;
-        let message = format!("ctxcov-wrong-states {} {} Option<foreign::Fill>", state_type.candidate.id.0, guessed.0);
+        let set = &plan.guesses.state_types[0].sets[0].set;
+        let guessed = set.enums[0];
+        let message = format!(
+            "ctxcov-wrong-states {} {} Option<foreign::Fill>",
+            ctxcov_protocol::states::StateSet::component_id(set.id, 0).0,
+            guessed.0
+        );
         (guessed, build.fail(&message, "fn fill"))
     };
     let rounds: [_; 4] = std::array::from_fn(|_| fail_with_current_guess());

@@ -54,8 +54,14 @@ impl<'a> Plan<'a> {
             }
         }
         let guesses = Guesses::new(sources, &markable, corrections, features);
-        let writer =
-            DirectiveWriter { sources, guesses: &guesses, own_names: OwnNames::new(sources), corrections, features };
+        let writer = DirectiveWriter {
+            sources,
+            guesses: &guesses,
+            own_names: OwnNames::new(sources),
+            corrections,
+            features,
+            followed_methods: guesses.followed_methods(),
+        };
         let directives = markable.into_iter().filter_map(|id| Some((id, writer.directive(id)?))).collect();
         let mut plan = Self { sources, features, guesses, directives, unmarked, uncounted_assertions: Vec::new() };
         plan.list_quoting_macros(&macros);
@@ -65,6 +71,16 @@ impl<'a> Plan<'a> {
 
     pub fn is_marked(&self, id: DeclarationId) -> bool {
         self.directives.contains_key(&id)
+    }
+
+    /// Whether a marked function may read its object's state as it returns.
+    pub fn may_record_transitions(&self, id: DeclarationId) -> bool {
+        let parent = self.sources.parent(id).and_then(|parent| self.directives.get(&parent));
+        let may_have_states = match parent {
+            Some(directive) => !directive.for_impl.state_guesses.is_empty(),
+            None => self.sources[id].is_in_macro() && !self.guesses.state_types.is_empty(),
+        };
+        may_have_states && self.sources.receiver(id).is_some() && !self.directives[&id].for_function.keeps_state
     }
 
     /// The attributes to insert in one file of the overlay.
@@ -149,7 +165,8 @@ pub fn state_and_context_functions(sources: &Sources) -> BTreeSet<DeclarationId>
         return BTreeSet::new();
     }
     let plan = Plan::new(sources, &Corrections::default(), Features::default());
-    let state_functions = plan.guesses.state_types.into_iter().flat_map(|state_type| state_type.state_functions);
+    let sets = plan.guesses.state_types.into_iter().flat_map(|state_type| state_type.sets);
+    let state_functions = sets.flat_map(|set| set.state_functions);
     state_functions.chain(context_functions(sources)).collect()
 }
 

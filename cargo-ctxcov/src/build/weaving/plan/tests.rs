@@ -61,10 +61,10 @@ fn only_the_enum_that_a_state_function_returns_is_marked() {
 enum E {}
 enum F {}
 impl T { fn s(&self) -> Option<E> {} }";
-    assert_snapshot!(overlay(source), @"
-    «declaration=(id=N)»#[ctxcov::state(s)] struct T;«declaration=(id=N)»
+    assert_snapshot!(overlay(source), @r"
+    «declaration=(id=N) for_type=(sets=[(id=N source=method name='s' enums=[N])])»#[ctxcov::state(s)] struct T;«declaration=(id=N)»
     enum E {}
-    enum F {}«for_impl=(state_guesses=[(written_name='T' id=N method='s' returned_enum=N counts_private_methods=true)] has_own_type=true)»
+    enum F {}«for_impl=(state_guesses=[(written_name='T' id=N sets=[(id=N source=method name='s' enums=[N])] may_wait=true counts_private_methods=true)] has_own_type=true)»
     impl T {«» fn s(&self) -> Option<E> {} }
     ");
     let sources = sources(&[("lib.rs", source)]);

@@ -166,6 +166,7 @@ const SIGNS = {
   missed: { sign: "✕", meaning: "never ran" },
   skipped: { sign: "–", meaning: "skipped" },
   overridden: { sign: "○", meaning: "overridden" },
+  impossible: { sign: "∅", meaning: "impossible" },
 };
 
 /** @type {(kinds: PairingCoverage[], ...more: Child[]) => HTMLElement} */

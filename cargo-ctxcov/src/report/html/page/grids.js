@@ -7,6 +7,7 @@ const GRID_NOUNS = {
   state: { row: "method", column: "state" },
   thread: { row: "function", column: "thread role" },
   user: { row: "function", column: "context" },
+  expansion: { row: "function", column: "expansion" },
 };
 
 /** If the contexts' names have more characters than this in all, they are written vertically. */

@@ -65,7 +65,7 @@ interface Context {
   phrase: string;
 }
 
-type PairingCoverage = "covered" | "partly" | "missed" | "overridden" | "skipped";
+type PairingCoverage = "covered" | "partly" | "missed" | "overridden" | "impossible" | "skipped";
 /** `null` where the context does not apply to the function. */
 type GridCell = PairingCoverage | null;
 interface GridRow { name: string; file: number; line: number; cells: GridCell[] }

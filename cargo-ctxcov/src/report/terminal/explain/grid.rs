@@ -1,7 +1,7 @@
 //! The grid that `explain` draws: a row for each site, a column for each context, and the covering tests in each cell.
 
 use crate::console::{BOLD, DIM, GOOD, count};
-use crate::criteria::Coverage;
+use crate::criteria::{Coverage, Criterion, Goal};
 use crate::report::detail::Detail;
 use crate::report::pairing_coverage::PairingCoverage;
 use crate::report::terminal::grid::cell as pairing_cell;
@@ -82,7 +82,13 @@ impl<'a> GridWriter<'a> {
         let rows = sites.iter().copied().filter(has_row).map(row).collect_vec();
         let name = paint(&format!("`{}`", function.name), BOLD);
         let title = format!("{name}  {}", paint(&run.location(function.place), DIM));
-        self.grid(title, &rows, |_| true)
+        let mut section = self.grid(title, &rows, |_| true);
+        let mcdc_gaps =
+            self.coverage.gaps().filter(|gap| gap.criterion == Criterion::Mcdc && sites.contains(&gap.site));
+        let describe =
+            |gap: &Goal| format!("mcdc, line {}: {}", run[gap.site].place.line, wording::gap(self.coverage, gap));
+        section.extend(layout::indent(mcdc_gaps.map(|gap| escape(&describe(gap)))));
+        section
     }
 
     /// Draws a grid and its legend. In a cell such as "2 tests [1]", `[1]` is the legend's line that names the tests.
@@ -171,7 +177,10 @@ impl<'a> GridWriter<'a> {
             return pairing_cell(Some(PairingCoverage::Missed));
         }
         let function = &self.run[self.run[site].function];
-        let pairing = function.pairings.iter().find(|pairing| Some(pairing.context) == context);
+        let pairing = context.and_then(|context| function.pairing(context));
+        if pairing.is_some_and(|pairing| pairing.impossible.contains(&site)) {
+            return pairing_cell(Some(PairingCoverage::Impossible));
+        }
         pairing_cell(pairing.and_then(|pairing| PairingCoverage::of_exempt(pairing.status)))
     }
 }

@@ -4,12 +4,16 @@ mod grid;
 mod lookup;
 mod test_goals;
 
+pub use lookup::matches as matches_name;
+
 use super::layout::{self, Section, escape, paint};
+use super::transitions;
 use crate::console::{self, BOLD};
 use crate::criteria::Coverage;
 use crate::exit::BadUsage;
 use crate::report::detail::Detail;
-use crate::run::{Place, Run, SiteKind};
+use crate::report::machines::Machine;
+use crate::run::{FunctionId, Place, Run, SiteKind};
 use grid::GridWriter;
 use itertools::Itertools;
 
@@ -67,7 +71,15 @@ fn explain_name(coverage: &Coverage, name: &str, detail: Detail) -> Result<Vec<S
     let title = paint(&format!("What `{name}` inherits"), BOLD);
     sections.extend(grids.of_functions(title, inherited, |context| lookup::matches(&context.name, name)));
 
-    for function in functions.iter().filter(|function| lookup::is_function_named(&run[**function], name)) {
+    let machines = Machine::all(coverage).into_iter().filter(|machine| lookup::matches(machine.type_name, name));
+    sections.extend(machines.map(|machine| transitions::table(run, &machine, detail)));
+
+    // A type that declares transitions is among the run's functions, and has been explained above.
+    let is_type =
+        |function: &FunctionId| coverage.sites_of(*function).iter().any(|site| run[*site].kind == SiteKind::Transition);
+    for function in
+        functions.iter().filter(|function| lookup::is_function_named(&run[**function], name) && !is_type(function))
+    {
         sections.push(grids.of_sites(*function, coverage.sites_of(*function)));
     }
     for test in run.tests.iter().filter(|test| lookup::matches(&test.name, name)) {

@@ -1,0 +1,65 @@
+//! Groups the gaps of `state.dependent` so that one test would close each group.
+//!
+//! A test can call one method in several states in turn. That also runs the methods which that one calls. And a test
+//! that has an object in each state can ask it any number of simple questions.
+
+use super::risk;
+use crate::criteria::{Coverage, Goal};
+use crate::run::FunctionId;
+use itertools::Itertools;
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+pub struct Entry<'a> {
+    /// Of the methods to call, the riskiest first.
+    pub gaps: Vec<&'a Goal>,
+    /// Of the methods that those call in turn.
+    pub gaps_of_callees: Vec<&'a Goal>,
+}
+
+/// `gaps` are those of one type.
+pub fn group<'a>(coverage: &Coverage, gaps: Vec<&'a Goal>) -> Vec<Entry<'a>> {
+    let weight = |gap: &Goal| risk::weight(coverage, gap);
+    let riskiest_first = gaps.into_iter().sorted_by_cached_key(|gap| Reverse(weight(gap)));
+    let mut by_method = riskiest_first.into_group_map_by(|gap| coverage.function_of(gap)).into_iter().collect_vec();
+    // Of two methods that are equally risky, the one that calls the other must come first.
+    by_method.sort_by_cached_key(|(method, gaps)| {
+        (Reverse(weight(gaps[0])), Reverse(callees(coverage, gaps[0]).count()), *method)
+    });
+
+    let mut entries: Vec<Entry> = Vec::new();
+    let mut questions = Vec::new();
+    // By the name of a method and a state, the entry whose test would run that.
+    let mut closed_by: HashMap<_, usize> = HashMap::new();
+    for (method, mut gaps) in by_method {
+        gaps.retain(|gap| match closed_by.get(&(own_name(coverage, method), gap.context)) {
+            Some(entry) => {
+                entries[*entry].gaps_of_callees.push(gap);
+                false
+            }
+            None => true,
+        });
+        if gaps.iter().all(|gap| risk::is_trivial(coverage, gap)) {
+            questions.extend(gaps);
+            continue;
+        }
+        for gap in &gaps {
+            for callee in callees(coverage, gap) {
+                closed_by.entry((callee, gap.context)).or_insert(entries.len());
+            }
+        }
+        entries.push(Entry { gaps, gaps_of_callees: Vec::new() });
+    }
+    entries.extend((!questions.is_empty()).then(|| Entry { gaps: questions, gaps_of_callees: Vec::new() }));
+    entries
+}
+
+fn own_name<'a>(coverage: &Coverage<'a>, method: FunctionId) -> &'a str {
+    coverage.run[method].own_name()
+}
+
+fn callees<'a>(coverage: &Coverage<'a>, gap: &Goal) -> impl Iterator<Item = &'a str> {
+    let pairing = gap.context.and_then(|context| coverage.run[coverage.function_of(gap)].pairing(context));
+    let state_use = pairing.and_then(|pairing| pairing.state_use.as_ref());
+    state_use.into_iter().flat_map(|state_use| &state_use.callees).map(String::as_str)
+}

@@ -1,0 +1,76 @@
+//! How each method of a type relates to one set of its states.
+
+use super::interpreter::{self, MethodInState, Program};
+use super::reader::{Reader, SetDefinition};
+use super::types::Types;
+use super::uses::{Callee, UseFinder};
+use crate::source::DeclarationId;
+use std::collections::HashMap;
+
+/// With more states than this, none of a type's code is proved impossible.
+const MAX_STATES: usize = 1000;
+/// Parsing and following a method recurse once for each level of its syntax.
+const STACK_BYTES: usize = 1 << 30;
+
+#[derive(Default)]
+pub struct SetAnalysis {
+    /// Whether reading the state is known never to wait for a lock, nor to mind a change that is half done.
+    pub is_stable: bool,
+    /// A method that is missing here could not be followed.
+    pub methods: HashMap<DeclarationId, MethodAnalysis>,
+}
+
+pub struct MethodAnalysis {
+    /// Whether it reads or writes what the state is read from, itself or through calls.
+    pub depends_on_state: bool,
+    /// Whether one of its own decisions does.
+    pub branches_on_state: bool,
+    pub may_change_state: bool,
+    /// By the names of a state's components. Empty if the method could not be followed.
+    pub by_state: HashMap<Vec<String>, MethodInState>,
+}
+
+/// The analysis of each of `definitions`, in order.
+pub fn analyze_all(types: &Types, definitions: &[SetDefinition]) -> Vec<SetAnalysis> {
+    if definitions.is_empty() {
+        return Vec::new();
+    }
+    let analyze_each = || definitions.iter().map(|definition| analyze(types, definition)).collect();
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, analyze_each);
+        thread.expect("a thread can be started").join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+fn analyze(types: &Types, definition: &SetDefinition) -> SetAnalysis {
+    let sources = types.sources;
+    let finder = UseFinder::new(types, definition.owner);
+    let reader = Reader::new(&finder, definition);
+    let mut methods = HashMap::new();
+    for &method in types.methods(definition.owner) {
+        let callee = Callee::method(method);
+        let depends_on_state = finder.with_callees(finder.in_body(&callee)).touches(&reader.places);
+        let branches_on_state = finder.with_callees(finder.in_decisions(&callee)).touches(&reader.places);
+        let borrows_self = sources.receiver_has(method, "&");
+        let keeps_state = reader.is_stable && borrows_self && (!depends_on_state || sources.shares_self(method));
+        let analysis = MethodAnalysis {
+            depends_on_state,
+            branches_on_state,
+            may_change_state: !keeps_state,
+            by_state: HashMap::new(),
+        };
+        methods.insert(method, analysis);
+    }
+
+    let states: Vec<_> = reader.states().take(MAX_STATES + 1).collect();
+    if reader.is_stable && states.len() <= MAX_STATES {
+        let program = Program::new(types, definition);
+        for state in states {
+            let object = interpreter::Object::new(&finder, &reader.places, reader.knowledge(&state));
+            for (method, analysis) in methods.iter_mut().filter(|(_, analysis)| analysis.depends_on_state) {
+                analysis.by_state.extend(program.follow(*method, &object).map(|result| (state.clone(), result)));
+            }
+        }
+    }
+    SetAnalysis { is_stable: reader.is_stable, methods }
+}
