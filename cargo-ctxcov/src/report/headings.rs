@@ -48,6 +48,10 @@ fn of_calls(coverage: &Coverage, suggestion: &Suggestion) -> String {
     let state_names = wording::some_names(states.iter().map(|state| run[*state].name.as_str()), "or");
     let subject = suggestion.subject;
     match methods[..] {
+        // The impls for `T`, `&T` and `&mut T` may each have a method of this name.
+        [method] if run[method].name.starts_with('&') => {
+            format!("`{}` never ran in state {state_names}", run[method].name)
+        }
         [method] => format!("`{subject}::{}` never ran in state {state_names}", run[method].own_name()),
         _ => {
             let method_names = wording::some_names(methods.iter().map(|method| run[*method].own_name()), "and");

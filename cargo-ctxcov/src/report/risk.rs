@@ -42,9 +42,17 @@ pub fn weight(coverage: &Coverage, gap: &Goal) -> u32 {
         (Criterion::Dependent | Criterion::Context(..), SiteKind::Function) => pairing_weight(coverage, gap),
         (Criterion::Context(ContextKind::State | ContextKind::Expansion, _) | Criterion::Flow(_), _) => 1,
         (Criterion::Context(..), _) => 4 + u32::from(is_hidden()),
+        (_, SiteKind::Function) if is_one_liner(coverage, gap) => 2,
         (_, SiteKind::Function) => 4,
         _ => 3,
     }
+}
+
+/// Such as an accessor, or a function that only forwards. A missed branch of a longer function is the better lead.
+fn is_one_liner(coverage: &Coverage, gap: &Goal) -> bool {
+    let sites = coverage.sites_of(coverage.function_of(gap)).iter();
+    let kinds = sites.filter_map(|site| Plain::of(coverage.run[*site].kind));
+    kinds.filter(|kind| *kind != Plain::Function).count() <= 1
 }
 
 fn pairing_weight(coverage: &Coverage, gap: &Goal) -> u32 {

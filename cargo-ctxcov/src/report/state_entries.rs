@@ -5,7 +5,7 @@
 
 use super::risk;
 use crate::criteria::{Coverage, Goal};
-use crate::run::FunctionId;
+use crate::run::{FunctionId, Pairing, Status};
 use itertools::Itertools;
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -22,9 +22,16 @@ pub fn group<'a>(coverage: &Coverage, gaps: Vec<&'a Goal>) -> Vec<Entry<'a>> {
     let weight = |gap: &Goal| risk::weight(coverage, gap);
     let riskiest_first = gaps.into_iter().sorted_by_cached_key(|gap| Reverse(weight(gap)));
     let mut by_method = riskiest_first.into_group_map_by(|gap| coverage.function_of(gap)).into_iter().collect_vec();
-    // Of two methods that are equally risky, the one that calls the other must come first.
+    // A method must come before those that it calls. So the public ones lead, and of equals the one with more callees.
     by_method.sort_by_cached_key(|(method, gaps)| {
-        (Reverse(weight(gaps[0])), Reverse(callees(coverage, gaps[0]).count()), *method)
+        let is_private =
+            gaps.iter().any(|gap| pairing_of(coverage, gap).is_some_and(|pairing| pairing.status == Status::Private));
+        (
+            is_private,
+            Reverse(if is_private { 0 } else { weight(gaps[0]) }),
+            Reverse(callees(coverage, gaps[0]).count()),
+            *method,
+        )
     });
 
     let mut entries: Vec<Entry> = Vec::new();
@@ -58,8 +65,12 @@ fn own_name<'a>(coverage: &Coverage<'a>, method: FunctionId) -> &'a str {
     coverage.run[method].own_name()
 }
 
+fn pairing_of<'a>(coverage: &Coverage<'a>, gap: &Goal) -> Option<&'a Pairing> {
+    coverage.run[coverage.function_of(gap)].pairing(gap.context?)
+}
+
 fn callees<'a>(coverage: &Coverage<'a>, gap: &Goal) -> impl Iterator<Item = &'a str> {
-    let pairing = gap.context.and_then(|context| coverage.run[coverage.function_of(gap)].pairing(context));
+    let pairing = pairing_of(coverage, gap);
     let state_use = pairing.and_then(|pairing| pairing.state_use.as_ref());
     state_use.into_iter().flat_map(|state_use| &state_use.callees).map(String::as_str)
 }

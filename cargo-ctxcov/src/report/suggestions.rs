@@ -92,13 +92,11 @@ pub fn all<'a>(coverage: &'a Coverage, detail: Detail) -> Vec<Suggestion<'a>> {
             gaps.sort_by_cached_key(|gap| Reverse(risk::weight(coverage, gap)));
             vec![state_entries::Entry { gaps, gaps_of_callees: Vec::new() }]
         };
-        suggestions.extend(entries.into_iter().map(|state_entries::Entry { gaps, gaps_of_callees }| Suggestion {
-            topic,
-            subject,
-            weight: risk::weight(coverage, gaps[0]),
-            gaps,
-            gaps_of_callees,
-        }));
+        for state_entries::Entry { gaps, gaps_of_callees } in entries {
+            let weights = gaps.iter().take(1).chain(&gaps_of_callees).map(|gap| risk::weight(coverage, gap));
+            let weight = weights.max().unwrap_or_default();
+            suggestions.push(Suggestion { topic, subject, weight, gaps, gaps_of_callees });
+        }
     }
     suggestions.sort_by_cached_key(|each| {
         // Among methods, the one with more code has more room for a fault. Other topics go by their number of gaps.

@@ -53,8 +53,7 @@ pub fn section(coverage: &Coverage, detail: Detail, max_lines: usize) -> Section
                 list
             }
         };
-        let heading =
-            if body.is_empty() { truncate(&format!("{heading}: {example}"), writer.width()) } else { heading };
+        let heading = if body.is_empty() { writer.with_example(&heading, &example) } else { heading };
         lines.push(format!("{:>3}. {}", index + 1, escape(&heading)));
         lines.extend(body.iter().map(|line| format!("{BODY_INDENT}{line}")));
         spare_lines = spare_lines.saturating_sub(body.len());
@@ -95,6 +94,13 @@ impl EntryWriter<'_> {
             Topic::Transitions => self.missed_transitions(heading, &suggestion.gaps),
             Topic::PathsInContext(_) | Topic::Paths | Topic::Operands => self.missed_paths(heading, &suggestion.gaps),
         }
+    }
+
+    /// The line of an entry with no body. A long heading gives way to the example, which says where to look.
+    fn with_example(&self, heading: &str, example: &str) -> String {
+        let room = self.width().saturating_sub(example.len() + 2);
+        let heading = truncate(heading, room.max(self.width() * 2 / 3));
+        truncate(&format!("{heading}: {example}"), self.width())
     }
 
     fn function_names(&self, gaps: &[&Goal]) -> Vec<&str> {
