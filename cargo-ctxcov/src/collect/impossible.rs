@@ -53,3 +53,33 @@ fn refuted(run: &Run) -> BTreeMap<(FunctionId, ContextId), SiteId> {
     }
     refuted
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::criteria::{Coverage, Scope};
+    use crate::run::Hits;
+    use crate::run::tests::saved_with_states;
+
+    fn impossible_count(run: &Run) -> usize {
+        Coverage::new(run, &Scope::default()).impossible_count()
+    }
+
+    #[test]
+    fn a_hit_on_impossible_code_is_reported_and_its_goals_return() {
+        let mut run = saved_with_states();
+        let count_before = impossible_count(&run);
+        run.warnings.clear();
+        restore_refuted(&mut run);
+        assert!(run.warnings.is_empty());
+
+        let mut pairings = run.functions.iter().flat_map(|function| &function.pairings);
+        let pairing =
+            pairings.find(|each| each.status == Status::Required && !each.impossible.is_empty()).unwrap().clone();
+        let site = *pairing.impossible.first().unwrap();
+        run.tests[0].hits.push(Hits { contexts: vec![pairing.context], sites: vec![site] });
+        restore_refuted(&mut run);
+        assert!(run.warnings.first().unwrap().ends_with(OWN_FAULT));
+        assert_eq!(impossible_count(&run), count_before - pairing.impossible.len());
+    }
+}

@@ -1,6 +1,6 @@
 use super::reach::Reach;
 use super::*;
-use crate::run::tests::{saved, saved_with_flows};
+use crate::run::tests::{saved, saved_with_flows, saved_with_states};
 use crate::run::{Context, ContextId, ContextKind, FunctionId, Hits, Note, Outcome, Pairing, Run, SiteId, Status};
 use itertools::Itertools;
 use proptest::prelude::*;
@@ -314,4 +314,50 @@ fn goals_follow_the_source_whatever_was_compiled_first() {
     let coverage = Coverage::new(&run, &scope);
     assert_eq!(coverage.functions()[0], FunctionId(3));
     assert_eq!(coverage.sites_of(FunctionId(0)).last(), Some(&SiteId(1)));
+}
+
+#[test]
+fn a_transition_is_declared_forbidden_or_of_a_set_with_no_declaration() {
+    let run = saved_with_states();
+    let scope = Scope::default();
+    let describe = |seen: &SeenTransition| {
+        let methods = seen.method_names(&run).join(" ");
+        format!(
+            "{} {} by {methods} in {}: {:?}",
+            seen.type_name(),
+            seen.context.name,
+            seen.tests.len(),
+            seen.permission
+        )
+    };
+    insta::assert_snapshot!(Coverage::new(&run, &scope).transitions().iter().map(describe).join("\n"), @r"
+    Link dirty: false -> true by send in 1: Unspecified
+    Link dirty: true -> false by close in 1: Unspecified
+    Link phase: Idle -> Open by open in 1: Declared
+    Link phase: Open -> Closed by close in 1: Declared
+    Link phase: Closed -> Open by open in 1: Forbidden
+    Slots Empty -> Full by put in 1: Unspecified
+    ");
+    assert!(Coverage::new(&run, &excluding("src")).transitions().is_empty());
+}
+
+#[test]
+fn impossible_goals_are_counted_within_the_scope() {
+    let count = |run: &Run, scope: &Scope| Coverage::new(run, scope).impossible_count();
+    let mut run = saved_with_states();
+    assert!(count(&run, &Scope::default()) > 0);
+    assert_eq!(count(&run, &excluding("src")), 0);
+
+    run = saved();
+    let implementor_goals = |run: &Run| {
+        let is_repeated = |goal: &&Goal| matches!(goal.criterion, Criterion::Context(..));
+        Coverage::new(run, &Scope::default()).goals.iter().filter(is_repeated).count()
+    };
+    let goals_before = implementor_goals(&run);
+    for pairing in run.functions.iter_mut().flat_map(|function| &mut function.pairings) {
+        if pairing.status == Status::Required {
+            pairing.status = Status::Impossible;
+        }
+    }
+    assert_eq!((implementor_goals(&run), count(&run, &Scope::default())), (0, goals_before));
 }

@@ -5,7 +5,7 @@ use super::detail::Detail;
 use super::*;
 use crate::criteria::Coverage;
 use crate::gates::{self, Area, Gate, Verdict};
-use crate::run::tests::saved;
+use crate::run::tests::{saved, saved_with_states};
 use crate::run::{Outcome, Run};
 use insta::assert_snapshot;
 
@@ -118,4 +118,48 @@ fn a_hunt_in_each_format() {
         annotations + &sarif::write(coverage, &alerts[3..], "".into()).unwrap()
     });
     assert_snapshot!("hunt_annotations_and_sarif", for_ci);
+}
+
+#[test]
+fn states_transitions_expansions_and_decisions_in_each_report() {
+    let run = saved_with_states();
+    let terminal = render_with_gate(&run, "state.transition=50", |coverage, verdicts, _| {
+        terminal::report(coverage, Detail::Full) + &terminal::gates(coverage, verdicts, Detail::Short)
+    });
+    assert_snapshot!("states_in_the_terminal", terminal);
+    let markdown = render_with_gate(&run, "state.transition=50", |coverage, verdicts, alerts| {
+        markdown::write(coverage, alerts, verdicts)
+    });
+    assert_snapshot!("states_in_markdown", markdown);
+    let explained = samples::render(&run, |coverage| {
+        ["Link", "Link::send", "bits"]
+            .map(|subject| terminal::explain(coverage, subject, Detail::Short).unwrap())
+            .join("\n")
+    });
+    assert_snapshot!("states_explained", explained);
+    assert_snapshot!(
+        "attribute",
+        samples::render(&run, |coverage| transitions_attribute::write(coverage, None).unwrap())
+    );
+}
+
+#[test]
+fn a_states_name_stays_text_in_a_diagram() {
+    let mut run = saved_with_states();
+    for ends in run.contexts.iter_mut().filter_map(|context| context.ends.as_mut()) {
+        ends.from = "\"])\n```<img>%%".into();
+    }
+    let diagram = samples::render(&run, |coverage| mermaid::diagram(&run, &machines::Machine::all(coverage)[0]));
+    assert!(diagram.contains("([\"#34;#93;)#10;#96;#96;#96;#60;img#62;#37;#37;\"])"), "{diagram}");
+}
+
+#[test]
+fn what_hunt_noticed_comes_first() {
+    let first_heading = |run: &Run| {
+        samples::render(run, |coverage| headings::of(coverage, &suggestions::all(coverage, Detail::Short)[0]))
+    };
+    let mut run = saved_with_states();
+    assert!(!first_heading(&run).contains("is_open"));
+    run.noticed_by_hunt.insert(("Link::is_open".into(), "Closed".into()));
+    assert!(first_heading(&run).contains("is_open"), "{}", first_heading(&run));
 }

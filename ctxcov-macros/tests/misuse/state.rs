@@ -16,7 +16,13 @@ struct Repeated;
 #[ctxcov::state(phase)]
 fn misplaced() {}
 
+#[ctxcov::transitions(Idle => Open)]
+struct NoArrow;
+
+#[ctxcov::transitions(Idle -> Idle)]
+struct NoChange;
+
 fn main() {
     // The items are kept, so nothing else fails.
-    let _ = (NoMethod, Quoted, Misspelt, NoValues, Repeated, misplaced());
+    let _ = (NoMethod, Quoted, Misspelt, NoValues, Repeated, misplaced(), NoArrow, NoChange);
 }

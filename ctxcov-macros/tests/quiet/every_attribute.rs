@@ -23,6 +23,21 @@ impl<T: Copy> Bounded<T> {
     }
 }
 
+#[ctxcov::state(fill)]
+#[ctxcov::state(is_locked)]
+#[ctxcov::transitions(fill: Empty -> Used)]
+struct Drawer {
+    fill: Fill,
+    is_locked: bool,
+}
+
+impl Drawer {
+    #[ctxcov::skip(state)]
+    fn is_usable(&self) -> bool {
+        matches!(self.fill, Fill::Empty) && !self.is_locked
+    }
+}
+
 fn of_function() -> &'static str {
     "a"
 }
@@ -55,4 +70,5 @@ fn main() {
     one();
     Stack(vec![Bounded(1).name()]).two();
     inline::three();
+    Drawer { fill: Fill::Empty, is_locked: false }.is_usable();
 }

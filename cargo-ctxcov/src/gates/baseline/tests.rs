@@ -1,6 +1,6 @@
 use super::{Baseline, is_whole, write};
 use crate::criteria::{Coverage, Criterion, Plain, Scope};
-use crate::run::tests::{saved, saved_mutation};
+use crate::run::tests::{saved, saved_mutation, saved_with_states};
 use crate::run::{Run, Shard};
 use itertools::Itertools;
 
@@ -106,4 +106,20 @@ fn a_hunt_writes_and_judges_only_the_findings_that_no_comment_accepts() {
     hunt.is_partial = true;
     assert_eq!(judged(&run, &text), "baseline: 1 new finding");
     assert!(!is_whole(&Coverage::new(&run, &Scope::default())));
+}
+
+#[test]
+fn a_baseline_judges_only_the_later_criteria_that_it_was_written_with() {
+    let run = saved_with_states();
+    let text = written(&run, &[], "");
+    assert_eq!(judged(&run, &text), "baseline: no new gap");
+
+    let is_later = |line: &&str| {
+        ["mcdc", "state.dependent", "state.transition", "expansion."].iter().any(|name| line.contains(name))
+    };
+    let earlier = text.lines().filter(|line| !is_later(line)).join("\n");
+    let message = judged(&run, &earlier);
+    assert!(message.starts_with("baseline: no new gap (it was written without mcdc, state.dependent, "), "{message}");
+    let with_transitions = judged(&run, &format!("{earlier}\n# Also written for: state.transition"));
+    assert!(with_transitions.starts_with("baseline: 1 new gap"), "{with_transitions}");
 }

@@ -1,6 +1,6 @@
 //! Assembling, merging and joining runs.
 
-use super::{passed_test, saved, saved_mutation};
+use super::{passed_test, saved, saved_mutation, saved_with_states};
 use crate::criteria::{Coverage, Scope};
 use crate::run::*;
 use itertools::Itertools;
@@ -161,4 +161,17 @@ fn a_join_takes_the_line_ends_and_the_failures_of_the_run_of_mutation() {
     assert_eq!(joined.files[1].text, "\r\n");
     assert_eq!(joined.tests.iter().map(|test| test.outcome).collect_vec(), [Outcome::Passed, Outcome::Failed]);
     assert_eq!(joined.tests[1].hits.len(), saved().tests[1].hits.len());
+}
+
+#[test]
+fn transitions_and_decisions_survive_a_merge() {
+    let parts = (0..saved_with_states().tests.len()).map(|index| {
+        let mut run = saved_with_states();
+        run.tests = vec![run.tests.swap_remove(index)];
+        run
+    });
+    let merged = merge_named(parts).unwrap();
+    assert_eq!(super::json_report(&merged), super::json_report(&saved_with_states()));
+    let without_mcdc = Run { mcdc: false, ..saved_with_states() };
+    assert!(merge_error([saved_with_states(), without_mcdc]).contains("--mcdc"));
 }
