@@ -1,7 +1,7 @@
 //! How likely a gap is to hide a fault. Reports put the riskiest gaps first.
 
 use crate::criteria::{Coverage, Criterion, Goal, Plain};
-use crate::run::{ContextId, ContextKind, FunctionId, Pairing, Run, SiteKind};
+use crate::run::{ContextId, ContextKind, FunctionId, Pairing, Run, SiteKind, Status};
 
 /// A reason to think that a function misbehaves in a context that it never ran in. The weightiest comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -60,6 +60,7 @@ fn pairing_weight(coverage: &Coverage, gap: &Goal) -> u32 {
     let sum: u32 = signs.iter().map(|sign| sign.weight()).sum();
     match gap.criterion {
         _ if signs.contains(&Sign::NoticedByHunt) => sum,
+        Criterion::Dependent if is_likely_unreachable(coverage, gap) => 2,
         Criterion::Dependent if is_trivial(coverage, gap) => sum.min(4),
         // The method does not use the state, or its goal would be one of `state.dependent`.
         Criterion::Context(ContextKind::State, _) if coverage.run.has_format_5_goals => 0,
@@ -105,6 +106,15 @@ fn takes_new_path(coverage: &Coverage, function: FunctionId, pairing: &Pairing) 
     let pairings = coverage.run[function].pairings.iter().filter(|other| other.state_use.is_some());
     let mut tested = pairings.filter(|other| coverage.reach.has_seen(function, other.context));
     !pairing.impossible.is_empty() && tested.all(|other| other.impossible != pairing.impossible)
+}
+
+/// A private method, in a state that its callers keep it from. A test could still call it, so it keeps its goal.
+fn is_likely_unreachable(coverage: &Coverage, gap: &Goal) -> bool {
+    let function = &coverage.run[coverage.function_of(gap)];
+    let pairing = gap.context.and_then(|context| function.pairing(context));
+    pairing.is_some_and(|pairing| {
+        pairing.status == Status::Private && pairing.state_use.as_ref().is_some_and(|state_use| state_use.is_avoided)
+    })
 }
 
 /// Such as `is_open` in any one state.

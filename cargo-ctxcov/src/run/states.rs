@@ -11,6 +11,9 @@ pub struct StateUse {
     pub has_effect: bool,
     /// Whether its own text tests for the state by name.
     pub names_state: bool,
+    /// Whether the methods that are known to call it do so only in other states.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_avoided: bool,
     /// The names of the methods that it may call on its object in this state.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub callees: BTreeSet<String>,

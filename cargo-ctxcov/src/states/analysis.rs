@@ -5,7 +5,7 @@ use super::reader::{Reader, SetDefinition};
 use super::types::Types;
 use super::uses::{Callee, UseFinder};
 use crate::source::DeclarationId;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 /// With more states than this, none of a type's code is proved impossible.
 const MAX_STATES: usize = 1000;
@@ -28,6 +28,8 @@ pub struct MethodAnalysis {
     pub may_change_state: bool,
     /// By the names of a state's components. Empty if the method could not be followed.
     pub by_state: HashMap<Vec<String>, MethodInState>,
+    /// The states in which another method may call it, before anything has changed the state.
+    pub called_in: HashSet<Vec<String>>,
 }
 
 /// The analysis of each of `definitions`, in order.
@@ -50,7 +52,10 @@ fn analyze(types: &Types, definition: &SetDefinition) -> SetAnalysis {
     for &method in types.methods(definition.owner) {
         let callee = Callee::method(method);
         let depends_on_state = finder.with_callees(finder.in_body(&callee)).touches(&reader.places);
-        let branches_on_state = finder.with_callees(finder.in_decisions(&callee)).touches(&reader.places);
+        let mut tested = finder.in_decisions(&callee);
+        // `self.advance()?` tests how a step went, and not what the state is.
+        tested.callees.retain(|callee| callee.object != "self" || sources.shares_self(callee.function));
+        let branches_on_state = finder.with_callees(tested).touches(&reader.places);
         let borrows_self = sources.receiver_has(method, "&");
         let keeps_state = reader.is_stable && borrows_self && (!depends_on_state || sources.shares_self(method));
         let analysis = MethodAnalysis {
@@ -58,6 +63,7 @@ fn analyze(types: &Types, definition: &SetDefinition) -> SetAnalysis {
             branches_on_state,
             may_change_state: !keeps_state,
             by_state: HashMap::new(),
+            called_in: HashSet::new(),
         };
         methods.insert(method, analysis);
     }
@@ -72,5 +78,20 @@ fn analyze(types: &Types, definition: &SetDefinition) -> SetAnalysis {
             }
         }
     }
+    note_callers(types, definition.owner, &mut methods);
     SetAnalysis { is_stable: reader.is_stable, methods }
+}
+
+/// Fills in [`MethodAnalysis::called_in`].
+fn note_callers(types: &Types, owner: DeclarationId, methods: &mut HashMap<DeclarationId, MethodAnalysis>) {
+    let mut calls = HashSet::new();
+    for (state, in_state) in methods.values().flat_map(|method| &method.by_state) {
+        let callees = in_state.callees.iter().flat_map(|name| types.methods_named(owner, name));
+        calls.extend(callees.map(|callee| (callee, state.clone())));
+    }
+    for (callee, state) in calls {
+        if let Some(method) = methods.get_mut(&callee) {
+            method.called_in.insert(state);
+        }
+    }
 }

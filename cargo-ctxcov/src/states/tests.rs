@@ -187,6 +187,7 @@ fn dependence_follows_fields_calls_and_helpers() {
             fn escapes(&self) {{ elsewhere::look(self) }}
             fn branches(&self) {{ if let P::B {{ .. }} = self.reads() {{}} }}
             fn branches_on_a_local(&self) {{ let p = self.p; let q = (p, 1); match q {{}} }}
+            fn tests_a_step(&mut self) {{ if self.writes() {{}} }}
         }}"
     ));
     let analysis = analyse(&sources, StateSource::Field, "p");
@@ -214,7 +215,17 @@ fn dependence_follows_fields_calls_and_helpers() {
     escapes: depends
     branches: depends branches
     branches_on_a_local: depends branches
+    tests_a_step: depends changes
     ");
+}
+
+#[test]
+fn a_helper_is_called_only_in_the_states_that_pass_its_callers_guard() {
+    let sources = library(&format!(
+        "{TYPES} impl S {{ fn step(&mut self) {{ if self.p != P::A {{ self.m() }} }} fn m(&mut self) {{ self.p.flip() }} }}"
+    ));
+    let analysis = analyse(&sources, StateSource::Field, "p");
+    assert_eq!(analysis.methods[&declaration(&sources, "m")].called_in, [vec!["B".to_owned()]].into());
 }
 
 #[test]

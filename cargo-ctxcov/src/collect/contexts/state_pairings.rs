@@ -49,6 +49,9 @@ impl Method<'_> {
         let state_use = depends_on_state.then(|| StateUse {
             has_effect: in_state.map_or(self.run[self.copy.function].may_change_self, |in_state| in_state.has_effect),
             names_state: self.names(state),
+            is_avoided: self.analysis.is_some_and(|analysis| {
+                !analysis.called_in.is_empty() && !analysis.called_in.contains(&state.components)
+            }),
             callees: in_state.map(|in_state| in_state.callees.clone()).unwrap_or_default(),
         });
         Pairing { context: state.context, status, sites: Some(possible), impossible, state_use }

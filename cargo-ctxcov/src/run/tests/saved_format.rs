@@ -145,7 +145,12 @@ fn function() -> Function {
         status,
         sites: Some([SiteId(0)].into()),
         impossible: [SiteId(1)].into(),
-        state_use: Some(StateUse { has_effect: true, names_state: true, callees: ["callee".into()].into() }),
+        state_use: Some(StateUse {
+            has_effect: true,
+            names_state: true,
+            is_avoided: true,
+            callees: ["callee".into()].into(),
+        }),
     };
     Function {
         name: "name".into(),
