@@ -93,7 +93,7 @@ impl<'a> Executor<'a> {
             let running = self.interference().start(&job.request.tests);
             bounds.filter = if running.is_unfiltered { &[] } else { seccomp::filter().unwrap_or_default() };
             let result = batch::run(&job.members, job.selection, self.arguments, &bounds);
-            let was_disturbed = self.interference().end(running);
+            let had_company = self.interference().end(running);
             if process::is_interrupted() {
                 return Ok(Event::Interrupted);
             }
@@ -105,11 +105,13 @@ impl<'a> Executor<'a> {
                     continue;
                 }
             };
+            // Check now: once this process lets go of `exclusion`, another worker may restore the copy.
+            let was_disturbed = had_company || (failure.is_some() && self.has_scratch_changed());
             return Ok(Event::Ran(job.request.purpose, Observation { failure, was_disturbed }));
         }
     }
 
-    pub fn has_scratch_changed(&self) -> bool {
+    fn has_scratch_changed(&self) -> bool {
         let may_have_changed = self.interference().may_have_changed_scratch();
         may_have_changed && self.scratch.has_changed()
     }

@@ -94,8 +94,6 @@ impl<'a> TrialRunner<'a> {
                     self.run(&request, None, &|test| &self.baseline.tests[test])?
                 }
                 Step::Run(request) => self.run(&request, trial.number, mutated)?,
-                Step::CheckScratch if self.executor.has_scratch_changed() => Event::ScratchChanged,
-                Step::CheckScratch => Event::ScratchUnchanged,
                 Step::Release => {
                     drop(claim.take());
                     self.executor.restore_scratch_if_changed()?;
@@ -205,6 +203,15 @@ mod tests {
             let littering = format!("touch {}", crate::process::quoted(scratch.0.to_str().unwrap()));
             assert_eq!(status(&runner, &littering), Some(MutantStatus::Survived));
             assert!(!scratch.has_changed());
+        });
+    }
+
+    #[test]
+    fn a_failure_in_a_scratch_copy_that_an_earlier_test_changed_is_no_kill() {
+        with_runner("true", |runner, scratch| {
+            let stray_file = crate::process::quoted(scratch.0.to_str().unwrap());
+            std::fs::write(&scratch.0, "").unwrap();
+            assert_eq!(status(&runner, &format!("test ! -e {stray_file}")), Some(MutantStatus::Survived));
         });
     }
 

@@ -17,7 +17,7 @@ pub enum Isolation {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Evidence {
     pub cause: Cause,
-    /// Whether a process that may change files or hold a port ran at the same time.
+    /// Whether a process that may change files or hold a port ran at the same time, or the scratch copy was changed.
     pub was_disturbed: bool,
     /// Whether the test needed a retry to pass its baseline.
     pub is_known_flaky: bool,
@@ -32,8 +32,6 @@ pub struct Evidence {
 pub enum Event {
     Passed,
     Failed(Evidence),
-    ScratchChanged,
-    ScratchUnchanged,
     ControlPassed,
     ControlFailed,
 }
@@ -42,8 +40,6 @@ pub enum Event {
 pub enum Step {
     /// Run the batch with the mutant again.
     Rerun,
-    /// Find out whether a test has changed the scratch copy, which could explain the failure.
-    CheckScratch,
     Control,
     Conclude(Conclusion),
 }
@@ -78,15 +74,14 @@ impl Confirmation {
                 Step::Conclude(Conclusion::OutOfTime)
             }
             Event::Failed(evidence) => self.after_failure(evidence),
-            Event::ScratchChanged => Step::Control,
-            Event::ScratchUnchanged | Event::ControlPassed => Step::Conclude(Conclusion::Detected),
+            Event::ControlPassed => Step::Conclude(Conclusion::Detected),
             Event::ControlFailed => self.after_failed_control(),
         };
         match step {
             // A batch that has failed without the mutant may be flaky, so its failure is not believed unchecked.
             Step::Control if budget.is_spent() && self.has_failed_a_control => Step::Conclude(Conclusion::OutOfTime),
             // With no time left for a control, any other failure is believed.
-            Step::CheckScratch | Step::Control if budget.is_spent() => Step::Conclude(Conclusion::Detected),
+            Step::Control if budget.is_spent() => Step::Conclude(Conclusion::Detected),
             step => step,
         }
     }
@@ -106,7 +101,7 @@ impl Confirmation {
         } else if evidence.is_control_due || self.has_failed_a_control {
             Step::Control
         } else {
-            Step::CheckScratch
+            Step::Conclude(Conclusion::Detected)
         }
     }
 
@@ -127,9 +122,9 @@ impl Confirmation {
 #[cfg(test)]
 mod tests {
     use super::Conclusion::{Detected, Flaky, OutOfTime, Passed};
-    use super::Event::{ControlFailed, ControlPassed, Failed, ScratchChanged, ScratchUnchanged};
+    use super::Event::{ControlFailed, ControlPassed, Failed};
     use super::Isolation::{Alone, Concurrent};
-    use super::Step::{CheckScratch, Conclude, Control, Rerun};
+    use super::Step::{Conclude, Control, Rerun};
     use super::*;
     use std::time::Duration;
 
@@ -162,12 +157,10 @@ mod tests {
     fn a_failure_is_believed_when_nothing_else_explains_it() {
         let table: &[(&[Event], _, _)] = &[
             (&[Event::Passed], Conclude(Passed), Concurrent),
-            (&[Failed(PLAIN)], CheckScratch, Concurrent),
-            (&[Failed(PLAIN), ScratchUnchanged], Conclude(Detected), Concurrent),
-            (&[Failed(PLAIN), ScratchChanged], Control, Concurrent),
+            (&[Failed(PLAIN)], Conclude(Detected), Concurrent),
             (&[Failed(DISTURBED)], Rerun, Alone),
             (&[Failed(DISTURBED), Event::Passed], Conclude(Passed), Alone),
-            (&[Failed(DISTURBED), Failed(DISTURBED)], CheckScratch, Alone),
+            (&[Failed(DISTURBED), Failed(DISTURBED)], Conclude(Detected), Alone),
             (&[Failed(DUE)], Control, Concurrent),
             (&[Failed(DUE), ControlPassed], Conclude(Detected), Concurrent),
             (&[Failed(DUE), ControlFailed], Rerun, Alone),

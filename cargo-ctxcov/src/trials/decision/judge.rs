@@ -15,8 +15,6 @@ pub enum Step {
     Claim,
     /// Run a process, and answer with [`Event::Ran`] or [`Event::Interrupted`].
     Run(Request),
-    /// Answer with [`Event::ScratchChanged`] or [`Event::ScratchUnchanged`].
-    CheckScratch,
     /// Give up the claimed batch, and answer with [`Event::Ready`].
     Release,
     Verdict(MutantVerdict),
@@ -55,8 +53,6 @@ pub enum Event {
     Ran(Purpose, Observation),
     /// The user's interrupt killed the process, so its failure says nothing about the mutant.
     Interrupted,
-    ScratchChanged,
-    ScratchUnchanged,
 }
 
 /// What came of one process.
@@ -64,7 +60,7 @@ pub enum Event {
 pub struct Observation {
     /// `None` if all its tests passed.
     pub failure: Option<Failure>,
-    /// Whether a process that may change files or hold a port ran at the same time.
+    /// Whether a process that may change files or hold a port ran at the same time, or the scratch copy was changed.
     pub was_disturbed: bool,
 }
 
@@ -108,12 +104,9 @@ impl<'a> Judge<'a> {
             Event::Ran(Purpose::FullRun, observation) => self.add_full_run(observation, records),
             Event::Ran(Purpose::Control, Observation { failure: None, .. }) => confirmation::Event::ControlPassed,
             Event::Ran(Purpose::Control, _) => confirmation::Event::ControlFailed,
-            Event::ScratchChanged => confirmation::Event::ScratchChanged,
-            Event::ScratchUnchanged => confirmation::Event::ScratchUnchanged,
         };
         match self.confirmation.next_step(event, budget) {
             confirmation::Step::Rerun => self.run(Purpose::FullRun, self.batch.clone()),
-            confirmation::Step::CheckScratch => Step::CheckScratch,
             confirmation::Step::Control => self.run(Purpose::Control, self.control_tests()),
             confirmation::Step::Conclude(Conclusion::OutOfTime) => Step::OutOfTime,
             confirmation::Step::Conclude(conclusion) => {

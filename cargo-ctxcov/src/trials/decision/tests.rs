@@ -129,15 +129,13 @@ fn a_failure_kills_once_the_test_has_passed_without_the_mutant() {
 }
 
 #[test]
-fn a_test_that_has_passed_many_controls_gets_another_only_if_the_scratch_copy_has_changed() {
+fn a_test_that_has_passed_many_controls_is_believed_without_another() {
     let mut trials = Trials::new();
     let run = || ("FullRun [0]", fails(0, Failed));
     for _ in 0..5 {
         trials.check(&[&[0]], &[run(), ("Control [0]", Passes)], "Killed by [0]");
     }
-    trials.check(&[&[0]], &[run(), ("CheckScratch", Is(Event::ScratchUnchanged))], "Killed by [0]");
-    let table = [run(), ("CheckScratch", Is(Event::ScratchChanged)), ("Control [0]", Passes)];
-    trials.check(&[&[0]], &table, "Killed by [0]");
+    trials.check(&[&[0]], &[run()], "Killed by [0]");
 }
 
 #[test]
