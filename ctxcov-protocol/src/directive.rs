@@ -139,6 +139,7 @@ message! {
         pub variants_are_states: bool,
         /// Whether to leave out the checks that have rustc report each variant with an uninhabited field.
         pub skips_variant_checks: bool,
+        /// For `struct $name` in a macro, those of every type that it declares.
         pub sets: Vec<StateSet>,
         /// Whether a struct has `sets` though it has no `state` attribute.
         pub is_inferred: bool,

@@ -37,6 +37,20 @@ as_const_as_probes! {
         result
     }
 
+    pub fn returned_option[S: ReadSets<T>, T](result: Option<T>, frame: Frame) -> Option<T> {
+        if let Some(object) = &result {
+            record_return::<S, T>(frame, object);
+        }
+        result
+    }
+
+    pub fn returned_result[S: ReadSets<T>, T, E](result: Result<T, E>, frame: Frame) -> Result<T, E> {
+        if let Ok(object) = &result {
+            record_return::<S, T>(frame, object);
+        }
+        result
+    }
+
     /// For a `const fn` that borrows `self`, and can hold no [`ReturnGuard`].
     pub fn returned_borrowing[S: ReadSets<T>, T: ?Sized, R](result: R, borrowed: &Borrowed<S, T>) -> R {
         // SAFETY: the method that borrows the object has not yet returned. See `borrowed`.

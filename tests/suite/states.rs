@@ -72,13 +72,25 @@ fn the_state_is_read_as_any_kind_of_method_returns() {
         [
             "Locked: Left -> Right by replace",
             "Pair: (Left, false) -> (Right, true) by turn",
-            "Plain: Left -> Right by asynchronous borrowing by_value coerced constant pinned",
+            "Plain: Left -> Right by asynchronous borrowing by_value coerced constant fallible not optional pinned",
         ]
     );
     assert_eq!(outcome.figure("state.transition"), "2 of 2");
     let reason = "`lock`: its transitions are not seen, since the state cannot be read as it returns";
     assert_eq!(outcome.partly_measured(), [format!("src/lib.rs:16: {reason}")]);
     outcome.assert_stderr_lacks(RETRYING);
+}
+
+#[test]
+fn an_output_of_another_type_costs_no_goal() {
+    let project = Project::library(
+        "#[cfg_attr(ctxcov, ctxcov::state)] pub enum Sign { Plus, Minus }
+         impl std::ops::Neg for Sign { type Output = i8; fn neg(self) -> Self::Output { self as i8 } }
+         #[test] fn negates() { let _ = -Sign::Plus; }",
+    );
+    let outcome = project.run("");
+    assert_eq!(outcome.gaps("state.dependent"), ["Sign::neg [Minus]"]);
+    assert_eq!(outcome.figure("statement"), "1 of 1");
 }
 
 #[test]
@@ -99,6 +111,25 @@ fn inferred_states_that_cannot_be_read_cost_no_other_goal() {
     assert_eq!(outcome.figure("function"), "2 of 5");
     assert_eq!(outcome.figure("state.function"), "1 of 9");
     outcome.assert_says("`Ring` has no inferred states");
+}
+
+#[test]
+fn a_field_is_the_state_also_beside_macros() {
+    let project = Project::library(
+        "pub enum Phase { Idle, Open }
+         macro_rules! machine { ($name:ident) => {
+             #[cfg_attr(ctxcov, ctxcov::state(phase))] pub struct $name { phase: Phase }
+             impl $name { pub fn open(&mut self) { self.phase = Phase::Open } }
+         } }
+         machine!(Door);
+         #[cfg_attr(ctxcov, ctxcov::state(phase))] pub struct Link { phase: Phase }
+         impl Link { pub fn open(&mut self) { self.phase = Phase::Open } }
+         pub struct Moon;
+         macro_rules! namesake { ($type:ty) => { impl $type { pub fn phase(&self) -> u8 { 0 } } } }
+         namesake!(Moon);
+         #[test] fn both() { Door { phase: Phase::Idle }.open(); Link { phase: Phase::Idle }.open() }",
+    );
+    assert_eq!(project.run("").gaps("state.dependent"), ["Door::open [Open]", "Link::open [Open]"]);
 }
 
 #[test]

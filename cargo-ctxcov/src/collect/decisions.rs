@@ -1,13 +1,14 @@
 //! Adds the decisions of MC/DC to a run, and reads a test's evaluations of them.
 
-use super::functions::{self, LocatedCopy};
-use crate::run::{Assembler, Decision, DecisionId, Evaluation, Operand, SiteKind};
-use crate::source::Sources;
+use super::functions::LocatedCopy;
+use crate::run::{Assembler, Decision, DecisionId, Evaluation, Operand};
+use crate::source::{self, Sources, Tokens};
 use crate::testing::Hits;
 use ctxcov_protocol::manifest;
 use ctxcov_runtime::map::Fact;
 use itertools::Itertools;
 use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
 
 /// The run's decisions, by the id that the probes of each copy record.
 #[derive(Default)]
@@ -35,13 +36,34 @@ fn operand_of(operand: &manifest::Operand, copy: &LocatedCopy, sources: &Sources
     let if_false = site_at(operand.slot + 1, manifest::SiteKind::False);
     let text = if_true.map(|site| {
         let tokens = &sources[site.location.file].tokens;
-        let head = functions::head(tokens, tokens.index_at(site.location.offset), SiteKind::True);
-        tokens.text.as_str()[tokens.bytes(&head)].split_whitespace().join(" ")
+        let operand = operand_tokens(tokens, tokens.index_at(site.location.offset));
+        tokens.text.as_str()[tokens.bytes(&operand)].split_whitespace().join(" ")
     });
     Operand {
         text: text.unwrap_or_else(|| "(skipped)".to_owned()),
         sites: if_true.zip(if_false).map(|(if_true, if_false)| [if_true.id, if_false.id]),
         if_true: (&operand.if_true).into(),
         if_false: (&operand.if_false).into(),
+    }
+}
+
+/// The tokens of the operand that starts at `start`, up to the next `&&` or `||` outside its brackets.
+fn operand_tokens(tokens: &Tokens, start: usize) -> Range<usize> {
+    let end = source::head_end(tokens, start);
+    let mut rest = tokens.siblings(start).skip(1).take_while(|index| *index < end);
+    let operator = rest.find(|index| tokens.spells(*index, "&&") || tokens.spells(*index, "||"));
+    start..operator.unwrap_or(end)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_operand_may_start_with_brackets() {
+        for (decision, first) in [("(x + 1) > 2 || d", "(x + 1) > 2"), ("(a && b) == c && d", "(a && b) == c")] {
+            let tokens = Tokens::lex(decision).unwrap();
+            assert_eq!(&decision[tokens.bytes(&operand_tokens(&tokens, 0))], first);
+        }
     }
 }

@@ -17,12 +17,17 @@ pub fn add(compiled: &Compiled, corrections: &Corrections, measured: &[MeasuredC
     let types = &plan.guesses.types;
     if plan.features.infer_states {
         for (declaration, id) in &plan.guesses.ids {
-            if let Some(error) = corrections.rejected.inferences.get(id) {
-                let name = sources[*declaration].name.known().unwrap_or_default();
-                let reason =
-                    format!("`{name}` has no inferred states: the code that reads them does not compile ({error})");
-                builder.note(sources.keyword(*declaration), Measured::Partly, reason);
-            }
+            let cause = match corrections.rejected.inferences.get(id) {
+                Some(error) => format!("the code that reads them does not compile ({error})"),
+                None if plan.guesses.state_type(*id).is_none() && states::fill_could_deadlock(types, *declaration) => {
+                    "it calls its own methods while it holds a lock; give it a state function with `try_lock`"
+                        .to_owned()
+                }
+                None => continue,
+            };
+            let name = sources[*declaration].name.known().unwrap_or_default();
+            let reason = format!("`{name}` has no inferred states: {cause}");
+            builder.note(sources.keyword(*declaration), Measured::Partly, reason);
         }
         return;
     }

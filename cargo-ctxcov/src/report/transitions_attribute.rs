@@ -34,7 +34,12 @@ fn attribute(run: &Run, machine: &Machine) -> String {
     let all = seen.chain(missed).sorted_by_key(|(ends, _)| ends.order);
     let lines = all.map(|(ends, comment)| format!("    {}, // {comment}\n", arrow(ends))).join("");
     let set_name = machine.set_name.map(|name| format!("{name}:")).unwrap_or_default();
-    format!("// On `{}`:\n#[cfg_attr(ctxcov, ctxcov::transitions({set_name}\n{lines}))]\n", machine.type_name)
+    let attribute = format!("ctxcov::transitions({set_name}\n{lines})");
+    // The other spelling would warn of an unknown `cfg` in a crate that depends on the macros.
+    let is_spelt_plainly = run.files.iter().any(|file| file.text.contains("#[ctxcov::"));
+    let attribute = if is_spelt_plainly { attribute } else { format!("cfg_attr(ctxcov, {attribute})") };
+    let needs = if run.infer_states { " (if it has no `state` attribute, keep --infer-states)" } else { "" };
+    format!("// On `{}`{needs}:\n#[{attribute}]\n", machine.type_name)
 }
 
 fn arrow(ends: &TransitionEnds) -> String {

@@ -3,7 +3,7 @@
 use super::interpreter::{self, MethodInState, Program};
 use super::reader::{Reader, SetDefinition};
 use super::types::Types;
-use super::uses::{Callee, UseFinder};
+use super::uses::{Callee, UseFinder, ends_with_self};
 use crate::source::DeclarationId;
 use std::collections::{HashMap, HashSet};
 
@@ -51,12 +51,16 @@ fn analyze(types: &Types, definition: &SetDefinition) -> SetAnalysis {
     let mut methods = HashMap::new();
     for &method in types.methods(definition.owner) {
         let callee = Callee::method(method);
-        let depends_on_state = finder.with_callees(finder.in_body(&callee)).touches(&reader.places);
+        let borrows_self = sources.receiver_has(method, "&");
+        // What such a method returns counts as its object, so building that sets the state.
+        let replaces_object = !borrows_self
+            && types.returns_own_type(method, definition.owner)
+            && !ends_with_self(types.tokens(method), sources.body(method));
+        let depends_on_state = replaces_object || finder.with_callees(finder.in_body(&callee)).touches(&reader.places);
         let mut tested = finder.in_decisions(&callee);
         // `self.advance()?` tests how a step went, and not what the state is.
         tested.callees.retain(|callee| callee.object != "self" || sources.shares_self(callee.function));
         let branches_on_state = finder.with_callees(tested).touches(&reader.places);
-        let borrows_self = sources.receiver_has(method, "&");
         let keeps_state = reader.is_stable && borrows_self && (!depends_on_state || sources.shares_self(method));
         let analysis = MethodAnalysis {
             depends_on_state,

@@ -11,6 +11,8 @@ use std::cmp::Reverse;
 /// A field with one of these names is preferred to the other enum fields of its struct.
 const STATE_NAMES: [&str; 5] = ["state", "phase", "status", "stage", "mode"];
 
+const LOCKING_METHODS: [&str; 3] = ["lock", "read", "write"];
+
 pub struct Inferred {
     /// A field, or `is_empty` and `is_full`.
     pub source: StateSource,
@@ -25,7 +27,30 @@ pub fn infer(types: &Types, id: DeclarationId) -> Option<Inferred> {
     if !has_no_attribute || !types.is_struct(id) || types.methods(id).is_empty() || is_packed(types, id) {
         return None;
     }
-    from_enum_field(types, id).or_else(|| from_fill(types, id))
+    from_enum_field(types, id).or_else(|| from_fill(types, id).filter(|_| !calls_itself_under_lock(types, id)))
+}
+
+/// Whether the type would have the states of `is_empty` and `is_full`, but for the danger of a deadlock.
+pub fn fill_could_deadlock(types: &Types, id: DeclarationId) -> bool {
+    from_fill(types, id).is_some() && calls_itself_under_lock(types, id)
+}
+
+/// Whether a method takes a lock and later calls a public one, whose entry would read the state under that lock.
+fn calls_itself_under_lock(types: &Types, id: DeclarationId) -> bool {
+    let is_public = |method: &DeclarationId| types.sources.function(*method).is_some_and(|each| each.has_visibility);
+    types.methods(id).iter().any(|method| {
+        let tokens = types.tokens(*method);
+        // `read` and `write` with an argument are those of I/O.
+        let takes_lock = |index: &usize| {
+            LOCKING_METHODS.contains(&tokens.at(*index))
+                && tokens.inside(index + 1).is_some_and(|inside| inside.is_empty())
+        };
+        let mut after_lock = types.sources.body(*method).skip_while(|index| !takes_lock(index));
+        after_lock.any(|index| match (tokens.at(index), members_after(tokens, index)) {
+            ("self", (path, Some(name))) => path.is_empty() && types.methods_named(id, name).iter().any(is_public),
+            _ => false,
+        })
+    })
 }
 
 /// No reference to a field of such a struct may be made.

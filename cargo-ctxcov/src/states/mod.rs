@@ -23,7 +23,7 @@ mod types;
 mod uses;
 
 pub use analysis::{MethodAnalysis, SetAnalysis, analyze_all};
-pub use inference::{Inferred, infer};
+pub use inference::{Inferred, fill_could_deadlock, infer};
 pub use interpreter::{MethodInState, Outcome};
 pub use reader::{Domain, SetDefinition};
 pub use shape::Shape;

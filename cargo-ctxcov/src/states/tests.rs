@@ -188,6 +188,12 @@ fn dependence_follows_fields_calls_and_helpers() {
             fn branches(&self) {{ if let P::B {{ .. }} = self.reads() {{}} }}
             fn branches_on_a_local(&self) {{ let p = self.p; let q = (p, 1); match q {{}} }}
             fn tests_a_step(&mut self) {{ if self.writes() {{}} }}
+            fn setter(&mut self) -> &mut Self {{ self.n = 1; self }}
+            fn calls_setter(&mut self) {{ self.setter(); }}
+            fn chains(&mut self) {{ self.setter().writes(); }}
+            fn rebuilds(self) -> S {{ S::new(self.n) }}
+            fn destructures(&self) -> usize {{ let Self {{ ref n, v: _, .. }} = *self; *n }}
+            fn destructures_state(&mut self) {{ let S {{ p, .. }} = self; *p = P::A }}
         }}"
     ));
     let analysis = analyse(&sources, StateSource::Field, "p");
@@ -216,7 +222,38 @@ fn dependence_follows_fields_calls_and_helpers() {
     branches: depends branches
     branches_on_a_local: depends branches
     tests_a_step: depends changes
+    setter:
+    calls_setter:
+    chains: depends changes
+    rebuilds: depends changes
+    destructures:
+    destructures_state: depends changes
     ");
+}
+
+#[test]
+fn a_chain_through_a_method_that_returns_its_object_may_change_the_state() {
+    let source = format!(
+        "{TYPES} impl S {{ fn me(&mut self) -> &mut Self {{ self }} fn set(&mut self) {{ self.p = P::B(0) }}
+        fn m(&mut self) {{ self.me().set(); if self.p != P::A {{ x1() }} }} }}"
+    );
+    assert_eq!(dead_calls(&source, (StateSource::Field, "p"), "A"), "");
+}
+
+#[test]
+fn no_fill_is_inferred_if_reading_it_could_wait_for_the_callers_own_lock() {
+    let deadlocks = |push: &str| {
+        let sources = library(&format!(
+            "struct S(Mutex<Vec<u8>>); impl S {{ pub fn is_empty(&self) -> bool {{ self.0.lock().is_empty() }}
+            pub fn is_full(&self) -> bool {{ self.0.lock().len() > 1 }} pub fn push(&self) {{ {push} }} }}"
+        ));
+        let types = Types::new(&sources);
+        let id = declaration(&sources, "S");
+        assert_eq!(infer(&types, id).is_none(), fill_could_deadlock(&types, id));
+        fill_could_deadlock(&types, id)
+    };
+    assert!(deadlocks("let held = self.0.lock(); self.is_full();"));
+    assert!(!deadlocks("if !self.is_full() { self.0.lock().push(1) }"));
 }
 
 #[test]

@@ -138,6 +138,16 @@ impl<'a> Types<'a> {
         self.sources.tokens_before_keyword(id).any(|index| self.tokens(id).at(index) == "PartialEq")
     }
 
+    /// Whether a method's return type mentions its own type, as `&mut Self` and `Option<Link>` do.
+    pub fn returns_own_type(&self, method: DeclarationId, owner: DeclarationId) -> bool {
+        let tokens = self.tokens(method);
+        let is_own_type = |index: usize| match tokens.at(index) {
+            "Self" => !tokens.spells(index + 1, "::") || tokens.at(index + 3) == "Output",
+            name => self.sources[owner].name.known() == Some(name),
+        };
+        self.sources.function(method).is_some_and(|function| function.return_type.clone().any(is_own_type))
+    }
+
     /// Whether a method's result may keep something locked or borrowed, as a guard or an iterator that holds one does.
     pub fn may_return_lock(&self, method: DeclarationId) -> bool {
         let sources = self.sources;

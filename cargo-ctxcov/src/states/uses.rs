@@ -127,10 +127,21 @@ impl<'a> UseFinder<'a> {
                 return;
             }
             (Some(_), _) => Vec::new(),
-            (None, Some(name)) => self.types.methods_named(self.owner, name).into_iter().map(Callee::method).collect(),
+            (None, Some(name)) => {
+                let methods = self.types.methods_named(self.owner, name);
+                // In `self.with_limit(1).open()`, the result may be the object itself.
+                let may_return_object = methods.iter().any(|method| self.types.returns_own_type(*method, self.owner));
+                if may_return_object && !is_discarded_call(tokens, object) {
+                    uses.places.insert(FieldPath::new());
+                }
+                methods.into_iter().map(Callee::method).collect()
+            }
             // A builder's method only hands its object back.
             (None, None) if is_returned(tokens, object, self.types.sources.body(function)) => return,
-            (None, None) => self.callees_given(tokens, object),
+            (None, None) => match destructured_fields(tokens, object) {
+                Some(fields) => return uses.places.extend(fields.into_iter().map(|field| vec![field.to_owned()])),
+                None => self.callees_given(tokens, object),
+            },
         };
         if callees.is_empty() {
             uses.places.insert(FieldPath::new());
@@ -172,6 +183,32 @@ pub fn members_after(tokens: &Tokens, object: usize) -> (FieldPath, Option<&str>
         dot += 2;
     }
     (path, None)
+}
+
+/// Whether the object starts a statement that is one call, such as `self.set_limit(1);`.
+fn is_discarded_call(tokens: &Tokens, object: usize) -> bool {
+    let arguments = object + 3;
+    matches!(tokens.before(object), ";" | "{" | "}") && tokens.at(tokens.after(arguments)) == ";"
+}
+
+/// `a` and `b`, if the object is the value of `let Self { a, b: other, .. } = self;`.
+fn destructured_fields(tokens: &Tokens, object: usize) -> Option<Vec<&str>> {
+    let equals = (0..object).rev().find(|index| !matches!(tokens.at(*index), "&" | "mut" | "*"))?;
+    let open = tokens.before_group(equals);
+    let is_pattern = tokens.at(open) == "{" && tokens.at(open.wrapping_sub(2)) == "let";
+    if !is_pattern || tokens.at(equals) != "=" || tokens.at(object + 1) != ";" {
+        return None;
+    }
+    let parts = tokens.list(tokens.inside(open)?).into_iter().filter(|part| !tokens.spells(part.start, ".."));
+    let field_of =
+        |mut part: Range<usize>| tokens.word(part.find(|index| !matches!(tokens.at(*index), "ref" | "mut"))?);
+    parts.map(field_of).collect()
+}
+
+/// Whether a function's last expression is its object, as in a builder's method.
+pub fn ends_with_self(tokens: &Tokens, body: Range<usize>) -> bool {
+    let last = body.end.wrapping_sub(2);
+    tokens.at(last) == "self" && is_returned(tokens, last, body)
 }
 
 fn is_returned(tokens: &Tokens, object: usize, body: Range<usize>) -> bool {

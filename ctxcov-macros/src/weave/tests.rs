@@ -221,11 +221,14 @@ fn an_enum_names_the_variants_that_cfg_leaves() {
 
 #[test]
 fn a_struct_calls_its_own_state_function_if_no_impl_does() {
-    let directive = "(declaration=(id=6) for_type=(sets=[(id=8 source=generated_method name='fill' enums=[7])]))";
-    insta::assert_snapshot!(woven(&build(), directive, "#[ctxcov::state(fill)] struct S<T>(T);"), @r"
+    let id = ctxcov_protocol::ids::ItemId(6).with_name("fill").0;
+    let sets =
+        format!("(id={id} source=generated_method name='fill' enums=[7]) (id=8 source=field name='of_other_type')");
+    let directive = format!("(declaration=(id=6) for_type=(sets=[{sets}]))");
+    insta::assert_snapshot!(woven(&build(), &directive, "#[ctxcov::state(fill)] struct S<T>(T);"), @r"
     struct S<T>(T);
     impl<T, const __CTXCOV: u64> Annotated<6u64, __CTXCOV> for S<T> {}
-    impl<T> ReadState<8u64> for S<T> {
+    impl<T> ReadState<HASH> for S<T> {
       fn ctxcov_state(&self, __ctxcov_list: u64) -> u64 {
         let __ctxcov_state = &self.r#fill();
         append_state::<HASH, 7u64, _>(__ctxcov_list, __ctxcov_state)

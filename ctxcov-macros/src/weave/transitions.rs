@@ -42,8 +42,16 @@ pub enum ReturnProbe {
     Guard,
     /// A `const fn` can drop no such local, so each of its results passes through a probe.
     AfterResult,
-    /// The method takes `self` by value, and its result is the object.
-    OfResult,
+    /// The method takes `self` by value, and its result holds the object.
+    OfResult(Returned),
+}
+
+/// How the result of a method holds its object.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Returned {
+    Itself,
+    InOption,
+    InResult,
 }
 
 /// A method that has a goal for each state of its object.
@@ -61,12 +69,12 @@ impl Method<'_> {
         let Self { item, signature, container, directive, .. } = *self;
         let is_destructor = container.implemented_trait.as_ref().is_some_and(|path| path.ends_with("Drop"));
         let consumes_self = !signature.borrows_self && !signature.has_receiver_type;
-        if is_destructor || directive.keeps_state || (consumes_self && !self.returns_self()) {
+        if is_destructor || directive.keeps_state || (consumes_self && !self.result_mentions_self()) {
             ReturnProbe::NotNeeded
         } else if directive.disabled.transitions || item.has_qualifier("unsafe") {
             ReturnProbe::Impossible
         } else if consumes_self {
-            ReturnProbe::OfResult
+            self.returned_object().map_or(ReturnProbe::Impossible, ReturnProbe::OfResult)
         } else if !signature.borrows_self || (self.annotated.guess.may_wait && directive.may_return_lock) {
             ReturnProbe::Impossible
         } else if item.has_qualifier("const") {
@@ -76,9 +84,32 @@ impl Method<'_> {
         }
     }
 
-    fn returns_self(&self) -> bool {
-        let written = spelling(&TokenStream::from_iter(self.signature.return_type.clone()));
-        written == "Self" || Some(&written) == self.container.owner.as_ref()
+    fn return_type(&self) -> String {
+        spelling(&TokenStream::from_iter(self.signature.return_type.clone()))
+    }
+
+    /// Such as `Self` and `(Self, u8)`, but not `Self::Item`.
+    fn result_mentions_self(&self) -> bool {
+        let written = self.return_type();
+        let mut paths = written.split(|each: char| !each.is_alphanumeric() && !"_:".contains(each));
+        paths.any(|path| matches!(path, "Self" | "Self::Output")) || self.returned_object().is_some()
+    }
+
+    /// `Self::Output` and an alias named `Result` are guesses. If rustc refuses one, the method loses this probe.
+    fn returned_object(&self) -> Option<Returned> {
+        let written = self.return_type();
+        let mut own_names = ["Self", "Self::Output"].into_iter().chain(self.container.owner.as_deref());
+        if own_names.clone().any(|name| name == written) {
+            return Some(Returned::Itself);
+        }
+        let (wrapper, arguments) = written.split_once('<')?;
+        let is_first_argument = |name| arguments.strip_prefix(name).is_some_and(|rest| rest.starts_with([',', '>']));
+        match wrapper.rsplit("::").next()? {
+            _ if !own_names.any(is_first_argument) => None,
+            "Option" => Some(Returned::InOption),
+            "Result" => Some(Returned::InResult),
+            _ => None,
+        }
     }
 
     /// The probe that each `return` passes its value through, if the method has such a probe.
@@ -91,8 +122,12 @@ impl Method<'_> {
                 function: quote_spanned!(span=> #runtime::returned_borrowing),
                 argument: quote_spanned!(span=> &__ctxcov_borrowed),
             }),
-            ReturnProbe::OfResult => Some(ResultProbe {
-                function: quote_spanned!(span=> #runtime::returned_self::<#sets, Self>),
+            ReturnProbe::OfResult(returned) => Some(ResultProbe {
+                function: match returned {
+                    Returned::Itself => quote_spanned!(span=> #runtime::returned_self::<#sets, Self>),
+                    Returned::InOption => quote_spanned!(span=> #runtime::returned_option::<#sets, Self>),
+                    Returned::InResult => quote_spanned!(span=> #runtime::returned_result::<#sets, Self, _>),
+                },
                 argument: control::frame_variable(span).into_token_stream(),
             }),
             _ => None,
@@ -117,7 +152,7 @@ impl Method<'_> {
                 quote_spanned!(span=> let __ctxcov_guard = #runtime::ReturnGuard(#borrowed); return #body;)
             }
             ReturnProbe::AfterResult => quote_spanned!(span=> let __ctxcov_borrowed = #borrowed; #result),
-            ReturnProbe::OfResult => result.into_token_stream(),
+            ReturnProbe::OfResult(_) => result.into_token_stream(),
         }
     }
 }

@@ -118,7 +118,7 @@ impl Definition {
         let own_variants =
             StateSet { id: self.id, source: StateSource::OwnVariant, name: String::new(), enums: vec![self.id] };
         let own_variants = annotations.iter().any(Option::is_none).then_some(&own_variants);
-        let named_sets = directive.sets.iter().filter(|set| set.source != StateSource::OwnVariant);
+        let named_sets = directive.sets.iter().filter(|set| set.id == StateSet::id_for(self.id, Some(&set.name)));
         let self_type = self.self_type();
         let mut readers = TokenStream::new();
         for set in own_variants.into_iter().chain(named_sets) {

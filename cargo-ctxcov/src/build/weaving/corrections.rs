@@ -65,6 +65,8 @@ pub struct Discovered {
     pub state_types: BTreeMap<ItemId, AnnotatedType>,
     /// The annotated types whose public methods were all left out of the build.
     pub without_public_methods: BTreeSet<ItemId>,
+    /// The sets of states for which no method was compiled. A macro's method of that name is for other types.
+    pub sets_without_method: BTreeSet<ItemId>,
 }
 
 /// A type with what its `state` attributes say.
@@ -83,6 +85,11 @@ pub struct AnnotatedSet {
 }
 
 impl Corrections {
+    /// Has every declaration woven in full again.
+    pub fn forget_fallbacks(&mut self) {
+        self.fallbacks.clear();
+    }
+
     pub fn fallback(&self, sources: &Sources, id: DeclarationId) -> Option<&Fallback> {
         // A shortcut: most builds have no fallback, and computing a key hashes the declaration's whole text.
         if self.fallbacks.is_empty() {

@@ -101,10 +101,15 @@ impl DirectiveWriter<'_> {
     }
 
     fn for_type(&self, id: DeclarationId) -> TypeDirective {
-        let state_type = self.guesses.ids.get(&id).and_then(|item| self.guesses.state_type(*item));
+        let item = self.guesses.ids.get(&id);
+        // `struct $name` declares a type for each call of its macro.
+        let is_declared_here = |each: &&StateType| {
+            item.is_some_and(|item| [*item, item.with_name(&each.candidate.name)].contains(&each.candidate.id))
+        };
+        let mut state_types = self.guesses.state_types.iter().filter(is_declared_here);
         TypeDirective {
-            sets: state_type.map(StateType::protocol_sets).unwrap_or_default(),
-            is_inferred: state_type.is_some_and(|state_type| state_type.is_inferred),
+            sets: state_types.clone().flat_map(StateType::protocol_sets).collect(),
+            is_inferred: state_types.any(|state_type| state_type.is_inferred),
             skips_variant_checks: self.skips_bound_checks(id),
             ..TypeDirective::default()
         }

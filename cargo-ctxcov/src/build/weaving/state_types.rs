@@ -159,8 +159,11 @@ impl<'a> StateTypeFinder<'a> {
         let functions = of_namesakes.chain(&methods.of_any_type).copied();
         let mut state_functions = functions.filter(|id| self.sources[*id].name.known() == Some(name)).collect_vec();
 
-        let has_getter = candidate.declaration.is_some_and(|owner| !self.types.getters_named(owner, name).is_empty())
-            || state_functions.iter().any(|id| methods.of_any_type.contains(id));
+        let set_id = StateSet::id_for(candidate.id, Some(name));
+        let macro_may_write_getter = state_functions.iter().any(|id| methods.of_any_type.contains(id))
+            && !self.corrections.discovered.sets_without_method.contains(&set_id);
+        let has_getter = macro_may_write_getter
+            || candidate.declaration.is_some_and(|owner| !self.types.getters_named(owner, name).is_empty());
         let field =
             self.field_shape(candidate, name).filter(|shape| !has_getter && self.can_be_state(candidate, shape));
         let (source, shapes) = match field {
@@ -195,8 +198,14 @@ impl<'a> StateTypeFinder<'a> {
         SetGuess { set, domains, state_functions: Vec::new(), analysis: SetAnalysis::default() }
     }
 
+    /// For a type that a macro names, this is its `struct $name`.
+    fn declaration_of(&self, candidate: &Candidate) -> Option<DeclarationId> {
+        let in_macro = || self.ids.iter().find(|(_, id)| id.with_name(&candidate.name) == candidate.id);
+        candidate.declaration.or_else(|| in_macro().map(|(declaration, _)| *declaration))
+    }
+
     fn field_shape(&self, candidate: &Candidate, name: &str) -> Option<Shape<'a>> {
-        let owner = candidate.declaration?;
+        let owner = self.declaration_of(candidate)?;
         let field = self.types.fields(owner).into_iter().find(|field| field.name == name)?;
         Some(Shape::of(self.types.tokens(owner), field.type_tokens))
     }
@@ -211,7 +220,7 @@ impl<'a> StateTypeFinder<'a> {
         shape.components.iter().all(|component| {
             let is_primitive =
                 self.types.names.with_alias_targets(component.name).iter().any(|name| matches!(*name, "bool" | "str"));
-            is_primitive || candidate.declaration.is_some_and(|at| is_enum(component.name, at))
+            is_primitive || self.declaration_of(candidate).is_some_and(|at| is_enum(component.name, at))
         })
     }
 

@@ -59,6 +59,10 @@ impl<'a> Weaver<'a> {
             };
             let known = self.corrections.discovered.clone();
             woven.discover(&mut self.corrections.discovered);
+            if self.corrections.discovered.sets_without_method != known.sets_without_method {
+                // Methods have lost their state probes for want of a reader, which a field may now give them.
+                self.corrections.forget_fallbacks();
+            }
             if self.corrections.discovered != known {
                 say_why_rebuilding("with the traits, types and methods that only the build showed");
                 continue;

@@ -40,6 +40,13 @@ impl<'a> Woven<'a> {
     pub(super) fn discover(&self, discovered: &mut Discovered) {
         let records = self.product_manifests().flatten().collect_vec();
         discover(&self.plan.guesses, &records, discovered);
+        for (state_type, annotation) in self.product_manifests().flat_map(unreadable_sets) {
+            let id = StateSet::id_for(state_type.id, annotation.name.as_deref());
+            let mut sets = self.plan.guesses.state_type(state_type.id).into_iter().flat_map(|known| &known.sets);
+            if sets.any(|guess| guess.set.id == id && !guess.state_functions.is_empty()) {
+                discovered.sets_without_method.insert(id);
+            }
+        }
     }
 
     /// The `state` attributes that name a method which was not compiled.

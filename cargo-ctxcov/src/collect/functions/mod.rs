@@ -13,7 +13,6 @@ mod sites;
 pub use copies::{Copies, FunctionCopy, LocatedCopy};
 pub use measured::MeasuredCopy;
 pub use naming::name_giving_copies;
-pub use site_head::head;
 
 use super::builder::RunBuilder;
 use super::compiled::{Compiled, UnitRecord};

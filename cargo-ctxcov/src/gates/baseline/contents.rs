@@ -1,13 +1,25 @@
 //! The gaps, survivors and findings of a run that a baseline is about.
 
 use super::entry::EntryKind;
-use crate::criteria::{Coverage, Criterion, Goal};
+use crate::criteria::{Coverage, Criterion, Goal, Permission, SeenTransition};
+use crate::files;
 use crate::run::{Finding, Mutant, Mutation};
 
 /// The gaps of `criteria`, or of all criteria if that is empty.
 pub fn gaps<'a>(coverage: &'a Coverage, criteria: &[Criterion]) -> Vec<&'a Goal> {
     let gaps = coverage.gaps().filter(|_| EntryKind::Gap.is_measured_by(coverage.run));
     gaps.filter(|goal| criteria.is_empty() || criteria.contains(&goal.criterion)).collect()
+}
+
+/// The transitions that tests made against their type's declaration, each with its id.
+pub fn forbidden_transitions<'a>(coverage: &Coverage<'a>, criteria: &[Criterion]) -> Vec<(String, SeenTransition<'a>)> {
+    let is_chosen = criteria.is_empty() || criteria.contains(&Criterion::Transition);
+    let is_wanted = is_chosen && EntryKind::Gap.is_measured_by(coverage.run);
+    let forbidden =
+        coverage.transitions().into_iter().filter(|seen| is_wanted && seen.permission == Permission::Forbidden);
+    let id_of =
+        |seen: &SeenTransition| format!("{:016x}", files::digest(&format!("undeclared\n{}", seen.context.path)));
+    forbidden.map(|seen| (id_of(&seen), seen)).collect()
 }
 
 /// The undetected mutants, whether or not a test reached them.

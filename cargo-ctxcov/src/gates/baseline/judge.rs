@@ -48,17 +48,21 @@ impl Baseline {
         survivors.retain(|mutant| !unmatched.take(&mutant.id));
         let mut findings = contents::findings(coverage);
         findings.retain(|finding| !unmatched.take(&finding.id));
-        let new_count = gaps.len() + survivors.len() + findings.len();
+        let mut transitions = contents::forbidden_transitions(coverage, criteria);
+        transitions.retain(|(id, _)| self.later_criteria.contains(&Criterion::Transition) && !unmatched.take(id));
+        let new_count = gaps.len() + survivors.len() + findings.len() + transitions.len();
 
         // Unmatched entries count as gone, unless the run was partial and may have missed them, or they are racy.
-        let gone_count = if contents::is_whole(coverage) { unmatched.count_except(&self.racy_digests) } else { 0 };
+        let lacks_mcdc = self.later_criteria.contains(&Criterion::Mcdc) && !run.mcdc;
+        let is_whole = contents::is_whole(coverage) && !lacks_mcdc;
+        let gone_count = if is_whole { unmatched.count_except(&self.racy_digests) } else { 0 };
         Verdict {
             passed: new_count == 0 && !run.interrupted,
             message: format!("baseline: {}{}", summary(run, new_count, gone_count), remark_on(&unjudged)),
             gaps,
             survivors,
             findings,
-            ..Verdict::default()
+            transitions: transitions.into_iter().map(|(_, seen)| seen).collect(),
         }
     }
 }

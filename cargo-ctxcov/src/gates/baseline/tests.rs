@@ -114,12 +114,11 @@ fn a_baseline_judges_only_the_later_criteria_that_it_was_written_with() {
     let text = written(&run, &[], "");
     assert_eq!(judged(&run, &text), "baseline: no new gap");
 
-    let is_later = |line: &&str| {
-        ["mcdc", "state.dependent", "state.transition", "expansion."].iter().any(|name| line.contains(name))
-    };
+    let is_later =
+        |line: &&str| ["mcdc", "state.dependent", "transition", "expansion."].iter().any(|name| line.contains(name));
     let earlier = text.lines().filter(|line| !is_later(line)).join("\n");
     let message = judged(&run, &earlier);
     assert!(message.starts_with("baseline: no new gap (it was written without mcdc, state.dependent, "), "{message}");
     let with_transitions = judged(&run, &format!("{earlier}\n# Also written for: state.transition"));
-    assert!(with_transitions.starts_with("baseline: 1 new gap"), "{with_transitions}");
+    assert!(with_transitions.starts_with("baseline: 2 new gaps"), "one transition is missed, and one undeclared");
 }

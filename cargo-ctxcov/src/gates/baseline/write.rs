@@ -69,14 +69,18 @@ fn gap_lines_of_all_runs(coverage: &Coverage, repeats: &[Run], criteria: &[Crite
     merged
 }
 
-/// By id, the line for each gap of one run.
+/// By id, the line for each gap and undeclared transition of one run.
 fn gap_lines(coverage: &Coverage, criteria: &[Criterion]) -> HashMap<String, String> {
     let with_id = |goal| {
         let id = coverage.id(goal);
         let line = format!("{}  {id}\n", on_one_line(&describe_gap(coverage.run, goal)));
         (id, line)
     };
-    contents::gaps(coverage, criteria).into_iter().map(with_id).collect()
+    let transitions = contents::forbidden_transitions(coverage, criteria).into_iter().map(|(id, seen)| {
+        let description = format!("{} [{}]  undeclared transition", seen.type_name(), seen.context.name);
+        (id.clone(), format!("{}  {id}\n", on_one_line(&description)))
+    });
+    contents::gaps(coverage, criteria).into_iter().map(with_id).chain(transitions).collect()
 }
 
 /// Such as `src/lib.rs  Shape::describe [Square]  implementor.branch if_true`.
