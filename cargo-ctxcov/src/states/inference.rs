@@ -8,7 +8,7 @@ use ctxcov_protocol::states::StateSource;
 use itertools::Itertools;
 use std::cmp::Reverse;
 
-/// A field with one of these names is preferred to the other enum fields of its struct.
+/// A field whose name or type ends in one of these is preferred to the other enum fields of its struct.
 const STATE_NAMES: [&str; 5] = ["state", "phase", "status", "stage", "mode"];
 
 const LOCKING_METHODS: [&str; 3] = ["lock", "read", "write"];
@@ -66,14 +66,19 @@ fn from_enum_field(types: &Types, id: DeclarationId) -> Option<Inferred> {
         let mentions = methods.iter().map(|method| (types.tokens(*method), mentions(types, *method, &field.name)));
         let mentions = mentions.filter(|(_, indices)| !indices.is_empty()).collect_vec();
         if mentions.iter().any(|(tokens, indices)| indices.iter().any(|index| is_assigned(tokens, *index))) {
-            candidates.push((field.name, mentions.len()));
+            candidates.push(((name_rank(types, id, &field), Reverse(mentions.len())), field.name));
         }
     }
-    let (name, _) = candidates.into_iter().min_by_key(|(name, method_count)| {
-        let name_rank = STATE_NAMES.iter().position(|word| name.ends_with(word)).unwrap_or(STATE_NAMES.len());
-        (name_rank, Reverse(*method_count))
-    })?;
+    let (_, name) = candidates.into_iter().min_by_key(|(rank, _)| *rank)?;
     Some(Inferred { source: StateSource::Field, name })
+}
+
+/// Lower for a field that is more clearly named as a state. The name of its type counts too, as in `st: State`.
+fn name_rank(types: &Types, owner: DeclarationId, field: &Field) -> [usize; 2] {
+    let type_name = Shape::of(types.tokens(owner), field.type_tokens.clone()).components[0].name.to_lowercase();
+    let position = |name: &str| STATE_NAMES.iter().position(|word| name.ends_with(word)).unwrap_or(STATE_NAMES.len());
+    let of_field = position(&field.name);
+    [of_field.min(position(&type_name)), of_field]
 }
 
 fn product_methods(types: &Types, id: DeclarationId) -> Vec<DeclarationId> {

@@ -273,6 +273,9 @@ fn states_are_inferred_from_an_assigned_enum_field_or_else_from_fullness() {
     };
     let fullness = "fn is_empty(&self) -> bool {} } impl<T: Clone> S<T> { fn is_full(&self) -> bool {}";
     assert_eq!(inferred("struct S { a: P, b: P } impl S { fn m(&mut self) { self.b = self.a } }"), "b");
+    let by_type =
+        "enum LexState { A, B } struct S { a: P, st: LexState } impl S { fn m(&mut self) { self.a = x; self.st = x } }";
+    assert_eq!(inferred(by_type), "st");
     assert_eq!(inferred("struct S(u8, pub P); impl S { fn m(&mut self) { mem::take(&mut self.1); } }"), "1");
     assert_eq!(
         inferred(
