@@ -1,7 +1,7 @@
 //! How likely a gap is to hide a fault. Reports put the riskiest gaps first.
 
 use crate::criteria::{Coverage, Criterion, Goal, Plain};
-use crate::run::{ContextId, ContextKind, FunctionId, Pairing, Run, SiteKind, Status};
+use crate::run::{ContextId, ContextKind, FunctionId, Pairing, Run, SiteKind};
 
 /// A reason to think that a function misbehaves in a context that it never ran in. The weightiest comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,6 +39,7 @@ pub fn weight(coverage: &Coverage, gap: &Goal) -> u32 {
     let is_hidden = || coverage.is_plainly_full(coverage.function_of(gap));
     match (gap.criterion, kind) {
         (Criterion::Transition, _) => 10,
+        (Criterion::Context(ContextKind::Expansion, _), SiteKind::Function) if is_one_liner(coverage, gap) => 3,
         (Criterion::Dependent | Criterion::Context(..), SiteKind::Function) => pairing_weight(coverage, gap),
         (Criterion::Context(ContextKind::State | ContextKind::Expansion, _) | Criterion::Flow(_), _) => 1,
         (Criterion::Context(..), _) => 4 + u32::from(is_hidden()),
@@ -108,13 +109,11 @@ fn takes_new_path(coverage: &Coverage, function: FunctionId, pairing: &Pairing) 
     !pairing.impossible.is_empty() && tested.all(|other| other.impossible != pairing.impossible)
 }
 
-/// A private method, in a state that its callers keep it from. A test could still call it, so it keeps its goal.
+/// Such as the handler for one state, in another. A unit test could still call it there, so it keeps its goal.
 fn is_likely_unreachable(coverage: &Coverage, gap: &Goal) -> bool {
     let function = &coverage.run[coverage.function_of(gap)];
     let pairing = gap.context.and_then(|context| function.pairing(context));
-    pairing.is_some_and(|pairing| {
-        pairing.status == Status::Private && pairing.state_use.as_ref().is_some_and(|state_use| state_use.is_avoided)
-    })
+    pairing.and_then(|pairing| pairing.state_use.as_ref()).is_some_and(|state_use| state_use.is_avoided)
 }
 
 /// Such as `is_open` in any one state.

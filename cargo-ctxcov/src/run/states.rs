@@ -11,7 +11,7 @@ pub struct StateUse {
     pub has_effect: bool,
     /// Whether its own text tests for the state by name.
     pub names_state: bool,
-    /// Whether the methods that are known to call it do so only in other states.
+    /// Whether it is for its own crate alone, and its known callers call it only in other states.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_avoided: bool,
     /// The names of the methods that it may call on its object in this state.

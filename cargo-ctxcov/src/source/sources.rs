@@ -185,6 +185,11 @@ impl Sources {
         matches!(self[id].item, Item::Function(_))
     }
 
+    /// False for `pub(crate)` and its like.
+    pub fn has_plain_pub(&self, id: DeclarationId) -> bool {
+        self.qualifier(id, "pub").is_some_and(|index| self[id.file].tokens.at(index + 1) != "(")
+    }
+
     /// The token indices of a declaration's attributes and qualifiers.
     pub fn tokens_before_keyword(&self, id: DeclarationId) -> Range<usize> {
         let declaration = &self[id];

@@ -17,6 +17,9 @@ pub fn of(copy: &MeasuredCopy, states: &States, compiled: &Compiled, run: &Run) 
     let is_public = record.has_visibility || record.implemented_trait.is_some();
     let is_required = record.records_state && (is_public || !states.has_public_methods);
 
+    let has_public_type = state_type.candidate.declaration.is_none_or(|id| compiled.sources.has_plain_pub(id));
+    let is_exported = record.implemented_trait.is_some() || (has_public_type && run[copy.function].is_public);
+
     let mut pairings = Vec::new();
     for (set, guess) in states.sets.iter().zip(&state_type.sets) {
         let analysis = guess.analysis.methods.get(&copy.declaration);
@@ -26,7 +29,7 @@ pub fn of(copy: &MeasuredCopy, states: &States, compiled: &Compiled, run: &Run) 
             Some(analysis) if is_read && analysis.branches_on_state => Status::Private,
             _ => continue,
         };
-        let method = Method { copy, analysis, compiled, run };
+        let method = Method { copy, analysis, compiled, run, is_exported };
         pairings.extend(set.states.iter().map(|state| method.pairing(state, status)));
     }
     pairings
@@ -38,6 +41,8 @@ struct Method<'a> {
     analysis: Option<&'a MethodAnalysis>,
     compiled: &'a Compiled<'a>,
     run: &'a Run,
+    /// Whether code outside the crate may call it.
+    is_exported: bool,
 }
 
 impl Method<'_> {
@@ -49,7 +54,7 @@ impl Method<'_> {
         let state_use = depends_on_state.then(|| StateUse {
             has_effect: in_state.map_or(self.run[self.copy.function].may_change_self, |in_state| in_state.has_effect),
             names_state: self.names(state),
-            is_avoided: self.analysis.is_some_and(|analysis| {
+            is_avoided: self.analysis.filter(|_| !self.is_exported).is_some_and(|analysis| {
                 !analysis.called_in.is_empty() && !analysis.called_in.contains(&state.components)
             }),
             callees: in_state.map(|in_state| in_state.callees.clone()).unwrap_or_default(),

@@ -17,7 +17,7 @@ pub use naming::name_giving_copies;
 use super::builder::RunBuilder;
 use super::compiled::{Compiled, UnitRecord};
 use crate::run::Function;
-use crate::source::{DeclarationId, Sources};
+use crate::source::DeclarationId;
 use ctxcov_protocol::manifest::Record;
 use measured::CopyKind;
 use sites::Sites;
@@ -60,15 +60,10 @@ impl<'a> Functions<'a> {
             closures_know_instance: record.closures_know_instance,
             is_public: record.implemented_trait.is_some()
                 || record.provided_by.is_some()
-                || has_plain_pub(compiled.sources, declaration),
+                || compiled.sources.has_plain_pub(declaration),
             may_change_self: compiled.sources.receiver_has(declaration, "mut"),
         });
         let sites = self.sites.add(record, unit_record.unit, function, keyword, compiled, builder);
         self.measured.push(MeasuredCopy { record, unit: unit_record.unit, declaration, function, sites, kind });
     }
-}
-
-/// False for `pub(crate)` and its like.
-fn has_plain_pub(sources: &Sources, function: DeclarationId) -> bool {
-    sources.qualifier(function, "pub").is_some_and(|index| sources[function.file].tokens.at(index + 1) != "(")
 }

@@ -88,10 +88,13 @@ impl EntryWriter<'_> {
     fn entry(&self, suggestion: &Suggestion) -> Entry {
         let heading = headings::of(self.coverage, suggestion);
         match suggestion.topic {
+            Topic::Pairings(ContextKind::Expansion) if suggestion.gaps.iter().map(|gap| gap.site).all_equal() => {
+                self.missed_contexts(heading, &suggestion.gaps)
+            }
             Topic::Pairings(kind) => self.missed_pairings(heading, suggestion, kind),
             Topic::Functions => self.missed_functions(heading, &suggestion.gaps),
             Topic::Calls => self.missed_calls(heading, suggestion),
-            Topic::Transitions => self.missed_transitions(heading, &suggestion.gaps),
+            Topic::Transitions => self.missed_contexts(heading, &suggestion.gaps),
             Topic::PathsInContext(_) | Topic::Paths | Topic::Operands => self.missed_paths(heading, &suggestion.gaps),
         }
     }
@@ -133,7 +136,8 @@ impl EntryWriter<'_> {
         Entry { heading, example: location, grid: None, list }
     }
 
-    fn missed_transitions(&self, heading: String, gaps: &[&Goal]) -> Entry {
+    /// For gaps that differ only in their context.
+    fn missed_contexts(&self, heading: String, gaps: &[&Goal]) -> Entry {
         let names = gaps.iter().filter_map(|gap| Some(&self.run[gap.context?].name)).collect_vec();
         let location = self.location(gaps[0]);
         let list = vec![self.located(&name_list(&names, self.width().saturating_sub(location.len() + 2)), &location)];
