@@ -105,9 +105,9 @@ impl FunctionGoals<'_> {
     fn dependent_goals(&self) -> Vec<Goal> {
         let pairings = self.run[self.function].pairings.iter();
         let dependent = pairings.filter(|pairing| pairing.state_use.is_some() && pairing.status != Status::Skipped);
-        dependent
-            .filter_map(|pairing| Some(self.goal(Criterion::Dependent, self.entry()?, Some(pairing.context))))
-            .collect()
+        let goal_in =
+            |pairing: &Pairing| self.entry().map(|site| self.goal(Criterion::Dependent, site, Some(pairing.context)));
+        dependent.filter_map(goal_in).collect()
     }
 
     fn transition_goals(&self) -> impl Iterator<Item = Goal> {

@@ -101,11 +101,9 @@ impl<'a> Decisions<'a> {
         let decision = &self.run[id];
         let search = |first| PairSearch { decision, operand, first, dead_ends: HashSet::new() }.find();
         let mut seen = self.seen[id.index()].iter().filter(|seen| seen.values.get(operand).is_some());
-        let evaluations = match seen.find_map(|seen| search(seen.values)) {
-            Some([_, partner]) => vec![partner],
-            None => search(Values::default())?.to_vec(),
-        };
-        Some(Missing { decision, operand, evaluations })
+        let partner = seen.find_map(|seen| search(seen.values)).map(|[_, partner]| vec![partner]);
+        let evaluations = partner.or_else(|| search(Values::default()).map(Vec::from));
+        evaluations.map(|evaluations| Missing { decision, operand, evaluations })
     }
 }
 

@@ -1,7 +1,9 @@
 use super::reach::Reach;
 use super::*;
 use crate::run::tests::{saved, saved_with_flows, saved_with_states};
-use crate::run::{Context, ContextId, ContextKind, FunctionId, Hits, Note, Outcome, Pairing, Run, SiteId, Status};
+use crate::run::{
+    Context, ContextId, ContextKind, FunctionId, Hits, Note, Outcome, Pairing, Run, SiteId, Status, Transition,
+};
 use itertools::Itertools;
 use proptest::prelude::*;
 
@@ -360,4 +362,29 @@ fn impossible_goals_are_counted_within_the_scope() {
         }
     }
     assert_eq!((implementor_goals(&run), count(&run, &Scope::default())), (0, goals_before));
+}
+
+#[test]
+fn a_transition_names_each_test_once_and_needs_its_ends() {
+    let mut run = saved_with_states();
+    let test = run.tests.iter_mut().find(|test| test.name == "reopened").unwrap();
+    let made = *test.transitions.first().unwrap();
+    test.transitions.insert(Transition { method: FunctionId(made.method.0 + 1), ..made });
+    let counts = |run: &Run| {
+        let scope = Scope::default();
+        let transitions = Coverage::new(run, &scope).transitions();
+        let forbidden = transitions.iter().find(|seen| seen.permission == Permission::Forbidden);
+        forbidden.map(|seen| (seen.methods.len(), seen.tests.len()))
+    };
+    assert_eq!(counts(&run), Some((2, 1)));
+    run.contexts[made.context.index()].ends = None;
+    assert_eq!(counts(&run), None);
+}
+
+#[test]
+fn a_transition_is_no_context_of_ordinary_code() {
+    let run = saved_with_states();
+    let sites = (0..).map(SiteId).take(run.sites.len());
+    let in_transitions = sites.filter(|site| goals::applies(&run, *site, ContextKind::Transition));
+    assert_eq!(in_transitions.map(|site| run[site].kind).dedup().collect_vec(), [crate::run::SiteKind::Transition]);
 }

@@ -59,9 +59,12 @@ fn is_one_liner(coverage: &Coverage, gap: &Goal) -> bool {
 fn pairing_weight(coverage: &Coverage, gap: &Goal) -> u32 {
     let signs = signs(coverage, gap);
     let sum: u32 = signs.iter().map(|sign| sign.weight()).sum();
+    let pairing = gap.context.and_then(|context| coverage.run[coverage.function_of(gap)].pairing(context));
+    let state_use = pairing.and_then(|pairing| pairing.state_use.as_ref());
     match gap.criterion {
         _ if signs.contains(&Sign::NoticedByHunt) => sum,
-        Criterion::Dependent if is_likely_unreachable(coverage, gap) => 2,
+        // A unit test could still call the handler for one state in another, so such a gap is only lowered.
+        Criterion::Dependent if state_use.is_some_and(|each| each.is_avoided || each.only_delegates) => 2,
         Criterion::Dependent if is_trivial(coverage, gap) => sum.min(4),
         // The method does not use the state, or its goal would be one of `state.dependent`.
         Criterion::Context(ContextKind::State, _) if coverage.run.has_format_5_goals => 0,
@@ -107,13 +110,6 @@ fn takes_new_path(coverage: &Coverage, function: FunctionId, pairing: &Pairing) 
     let pairings = coverage.run[function].pairings.iter().filter(|other| other.state_use.is_some());
     let mut tested = pairings.filter(|other| coverage.reach.has_seen(function, other.context));
     !pairing.impossible.is_empty() && tested.all(|other| other.impossible != pairing.impossible)
-}
-
-/// Such as the handler for one state, in another. A unit test could still call it there, so it keeps its goal.
-fn is_likely_unreachable(coverage: &Coverage, gap: &Goal) -> bool {
-    let function = &coverage.run[coverage.function_of(gap)];
-    let pairing = gap.context.and_then(|context| function.pairing(context));
-    pairing.and_then(|pairing| pairing.state_use.as_ref()).is_some_and(|state_use| state_use.is_avoided)
 }
 
 /// Such as `is_open` in any one state.

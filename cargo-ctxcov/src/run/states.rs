@@ -14,6 +14,9 @@ pub struct StateUse {
     /// Whether it is for its own crate alone, and its known callers call it only in other states.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_avoided: bool,
+    /// Whether it only passes the work on to public methods, with no decision of its own on the state.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub only_delegates: bool,
     /// The names of the methods that it may call on its object in this state.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub callees: BTreeSet<String>,

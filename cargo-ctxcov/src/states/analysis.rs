@@ -25,6 +25,8 @@ pub struct MethodAnalysis {
     pub depends_on_state: bool,
     /// Whether one of its own decisions does.
     pub branches_on_state: bool,
+    /// Whether it reaches the state only through public methods, which have goals of their own.
+    pub only_delegates: bool,
     pub may_change_state: bool,
     /// By the names of a state's components. Empty if the method could not be followed.
     pub by_state: HashMap<Vec<String>, MethodInState>,
@@ -56,7 +58,11 @@ fn analyze(types: &Types, definition: &SetDefinition) -> SetAnalysis {
         let replaces_object = !borrows_self
             && types.returns_own_type(method, definition.owner)
             && !ends_with_self(types.tokens(method), sources.body(method));
-        let depends_on_state = replaces_object || finder.with_callees(finder.in_body(&callee)).touches(&reader.places);
+        let own_uses = finder.in_body(&callee);
+        let depends_on_state = replaces_object || finder.with_callees(own_uses.clone()).touches(&reader.places);
+        let mut undelegated = own_uses;
+        undelegated.callees.retain(|callee| callee.object != "self" || !sources.has_plain_pub(callee.function));
+        let is_direct = replaces_object || finder.with_callees(undelegated).touches(&reader.places);
         let mut tested = finder.in_decisions(&callee);
         // `self.advance()?` tests how a step went, and not what the state is.
         tested.callees.retain(|callee| callee.object != "self" || sources.shares_self(callee.function));
@@ -65,6 +71,7 @@ fn analyze(types: &Types, definition: &SetDefinition) -> SetAnalysis {
         let analysis = MethodAnalysis {
             depends_on_state,
             branches_on_state,
+            only_delegates: depends_on_state && !is_direct && !branches_on_state,
             may_change_state: !keeps_state,
             by_state: HashMap::new(),
             called_in: HashSet::new(),

@@ -194,6 +194,8 @@ fn dependence_follows_fields_calls_and_helpers() {
             fn rebuilds(self) -> S {{ S::new(self.n) }}
             fn destructures(&self) -> usize {{ let Self {{ ref n, v: _, .. }} = *self; *n }}
             fn destructures_state(&mut self) {{ let S {{ p, .. }} = self; *p = P::A }}
+            pub fn resets(&mut self) {{ self.p = P::A }}
+            fn forwards(&mut self) {{ self.resets() }}
         }}"
     ));
     let analysis = analyse(&sources, StateSource::Field, "p");
@@ -202,6 +204,7 @@ fn dependence_follows_fields_calls_and_helpers() {
             (method.depends_on_state, " depends"),
             (method.branches_on_state, " branches"),
             (method.may_change_state, " changes"),
+            (method.only_delegates, " delegates"),
         ];
         format!(
             "{}:{}",
@@ -228,6 +231,8 @@ fn dependence_follows_fields_calls_and_helpers() {
     rebuilds: depends changes
     destructures:
     destructures_state: depends changes
+    resets: depends changes
+    forwards: depends changes delegates
     ");
 }
 

@@ -54,6 +54,7 @@ impl Method<'_> {
         let state_use = depends_on_state.then(|| StateUse {
             has_effect: in_state.map_or(self.run[self.copy.function].may_change_self, |in_state| in_state.has_effect),
             names_state: self.names(state),
+            only_delegates: self.analysis.is_some_and(|analysis| analysis.only_delegates),
             is_avoided: self.analysis.filter(|_| !self.is_exported).is_some_and(|analysis| {
                 !analysis.called_in.is_empty() && !analysis.called_in.contains(&state.components)
             }),

@@ -149,6 +149,7 @@ fn function() -> Function {
             has_effect: true,
             names_state: true,
             is_avoided: true,
+            only_delegates: true,
             callees: ["callee".into()].into(),
         }),
     };
