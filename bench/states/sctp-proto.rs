@@ -1,4 +1,4 @@
-//! Tests handshake collisions, duplicates and graceful shutdown against RFC 9260. A failing test marks a fault.
+//! Tests handshake collisions, duplicates and graceful shutdown. A failing test marks a fault.
 //! Put this file at `src/association/states_test.rs` in sctp-proto 0.11.0,
 //! and add `#[cfg(test)] mod states_test;` to `src/association/mod.rs`.
 
