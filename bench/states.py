@@ -6,7 +6,6 @@ For each crate, the two flags must leave the tests and the plain figures as they
 ctxcov calls impossible. PROGRAM is an earlier release of `cargo-ctxcov`, whose figures this one must repeat.
 """
 
-import argparse
 import json
 import sys
 import tempfile
@@ -14,7 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from common import CommandFailed, Json, print_header, print_row, run_limited
-from sweep import chosen_entries, unpack
+from sweep import argument_parser, chosen_entries, unpack
 
 PLAIN_CRITERIA = ["function", "statement", "branch", "condition"]
 
@@ -81,11 +80,8 @@ def check_crate(root: Path, build_folder: Path, earlier: Path | None) -> Row:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--folder", type=Path, help="keeps the crates, builds and logs")
-    parser.add_argument("--part", default="1/1", help="only every Nth crate, from the Kth")
+    parser = argument_parser(__doc__)
     parser.add_argument("--earlier", type=Path, metavar="PROGRAM")
-    parser.add_argument("names", nargs="*")
     options = parser.parse_args()
     runs = ["earlier"] * bool(options.earlier) + ["plain", "inferred"]
 

@@ -115,12 +115,17 @@ def check_crate(root: Path, build_folder: Path) -> Row:
     return row
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def argument_parser(description: str | None) -> argparse.ArgumentParser:
+    """The options of each script that goes through the crates of the sweep."""
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--folder", type=Path, help="keeps the crates, builds and logs")
     parser.add_argument("--part", default="1/1", help="only every Nth crate, from the Kth")
     parser.add_argument("names", nargs="*")
-    options = parser.parse_args()
+    return parser
+
+
+def main() -> None:
+    options = argument_parser(__doc__).parse_args()
     part = options.part.split("/")[0]
 
     rows = []

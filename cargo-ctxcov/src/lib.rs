@@ -25,6 +25,7 @@ mod states;
 mod statistics;
 mod testing;
 mod trials;
+mod why;
 mod workspace;
 
 use process::Role;

@@ -2,6 +2,10 @@
 
 use crate::ids::{ContextFunctionId, ItemId};
 
+/// The runtime's probe that the subcommand writes for a switch in a coverage build. The macro makes it
+/// `switch_in_frame`, and adds the frame of the running call.
+pub const SWITCH_WITHOUT_FRAME: &str = "switch_without_frame";
+
 /// The name under which the subcommand links the macro, beside any copy that the user depends on.
 pub const MACRO_CRATE: &str = "__ctxcov";
 /// The name under which the subcommand links the runtime.

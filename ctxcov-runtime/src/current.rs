@@ -76,3 +76,11 @@ pub(crate) fn insert(record: &NewRecord) -> Option<Entry> {
 pub(crate) fn intern(previous: u64, text: &[u8]) -> u64 {
     mapping().map_or(0, |mapping| process().table.intern(mapping, previous, text))
 }
+
+/// The texts of the list whose last has the id `last`, from that one back to the first.
+pub(crate) fn texts(last: u64) -> impl Iterator<Item = &'static [u8]> {
+    let text_with = |id: u64| find(id).filter(|_| id != 0);
+    let entries = std::iter::successors(text_with(last), move |entry| text_with(entry.head().key));
+    // SAFETY: `AtomicU8` has the layout of `u8`, and a text is never written again once it can be found.
+    entries.map(|entry| unsafe { &*(ptr::from_ref(entry.body()) as *const [u8]) })
+}

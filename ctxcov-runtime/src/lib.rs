@@ -45,6 +45,8 @@ mod current;
 mod explore;
 mod facts;
 mod flow;
+#[doc(hidden)]
+pub mod formula;
 mod frame;
 mod hash;
 #[doc(hidden)]
@@ -68,6 +70,7 @@ pub mod probes {
     pub use crate::contexts::*;
     pub use crate::facts::*;
     pub use crate::flow::*;
+    pub use crate::formula::probes::*;
     pub use crate::frame::*;
     pub use crate::states::*;
     pub use crate::switches::*;

@@ -6,6 +6,7 @@
 use crate::contexts::{call_context_function, intern};
 use crate::map::NO_STATE;
 use std::panic::{self, AssertUnwindSafe};
+use std::sync::atomic::Ordering::Relaxed;
 
 /// Sets the message that rustc prints where a trait is not implemented. Also exports the message as a constant, so that
 /// the subcommand can recognize the error.
@@ -172,7 +173,9 @@ impl<const SET: u64, T: ReadState<SET> + ?Sized, Rest: ReadSets<T>> ReadSets<T> 
 
 #[inline(never)]
 fn read_set(set: u64, read: &dyn Fn() -> u64, on_panic: OnPanic) -> u64 {
-    match on_panic {
+    // A mutant may leave its object in a state that the function was never meant for. That must not fail the test.
+    let has_mutant = crate::current::header().is_some_and(|header| header.mutant.load(Relaxed) != 0);
+    match if has_mutant { OnPanic::Ignore } else { on_panic } {
         OnPanic::Report => call_context_function(set, read),
         OnPanic::Ignore => call_context_function(set, &|| panic::catch_unwind(AssertUnwindSafe(read)).unwrap_or(0)),
     }

@@ -1,8 +1,9 @@
 //! The probes of a mutation build: they turn one mutant on, and stop a test that runs away.
 
-use crate::map::{HIT, RecordKind, SWITCHES_IN_A_ROW};
+use crate::frame::Frame;
+use crate::map::{ContextFilter, Fact, HIT, RecordKind, SWITCHES_IN_A_ROW};
 use crate::table::NewRecord;
-use crate::{current, os};
+use crate::{current, facts, os};
 use std::cell::Cell;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -24,6 +25,31 @@ probe! {
             mutant_plus_one => arm(mutant_plus_one, first, count),
         }
     }
+}
+
+probe! {
+    /// As [`switch`], in a build for `--by-context`. A mutant is on only if `frame` is in the header's context.
+    ///
+    /// In a run with no mutant on, it records the contexts in which the test reached the switch.
+    pub fn switch_in_frame(first: u32, count: u32, frame: Frame) -> u32, at_compile_time 0, {
+        let Some((header, (_, contexts))) = current::header().zip(frame.row()) else { return 0 };
+        let mutant_plus_one = header.mutant.load(Relaxed);
+        if mutant_plus_one == 0 {
+            for (fact, id) in [(Fact::SwitchForImplementor, contexts.implementor), (Fact::SwitchInState, contexts.state)] {
+                facts::record_if(fact, [first.into(), id], || id != 0);
+            }
+        }
+        let is_in_context = |filter: ContextFilter| filter.accepts(contexts.implementor, current::texts(contexts.state));
+        match arm(mutant_plus_one, first, count) {
+            arm @ 1.. if ContextFilter::from_words(header.context).is_some_and(is_in_context) => arm,
+            _ => 0,
+        }
+    }
+}
+
+probe! {
+    /// The macro replaces each call of this with [`switch_in_frame`]. Where it cannot, no mutant is ever on.
+    pub fn switch_without_frame(_first: u32, _count: u32) -> u32, at_compile_time 0, { 0 }
 }
 
 probe! {

@@ -27,4 +27,5 @@ mod scratch_copy;
 mod source_forms;
 mod staleness;
 mod states;
+mod survivors;
 mod true_verdicts;

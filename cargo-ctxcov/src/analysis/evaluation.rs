@@ -1,7 +1,7 @@
 //! Evaluates one criterion against the killable mutants, by every method of `statistics`.
 
 use super::pool::{Pool, PoolMutant};
-use super::survivors::Survival;
+use super::survivors::{Survival, SurvivorCauses};
 use crate::criteria::Criterion;
 use crate::statistics::comparison::{self, Comparison, Evidence, MutantSet};
 use crate::statistics::correlation::{self, Correlation, Suite};
@@ -25,6 +25,7 @@ pub struct Evaluation {
     pub then_mutation: Option<ThenMutation>,
     /// `None` for a criterion without contexts.
     pub survival: Option<Survival>,
+    pub survivors: SurvivorCauses,
     pub correlation: Vec<Correlation>,
     /// For each random suite: its size, its share of the goals that the pool covers, and its score.
     #[serde(skip)]
@@ -100,6 +101,7 @@ impl<'a> Evaluator<'a> {
             where_it_applies,
             then_mutation: then_mutation::measure(goals, &self.kills, &self.mutants_by_function, self.seed),
             survival: criterion.context_kind().map(|_| Survival::of(self.pool, criterion)),
+            survivors: SurvivorCauses::of(self.pool, criterion),
             correlation: correlation::correlate(&self.suites, &covered_by_suite, &self.dominators),
             suites: self.suites.iter().zip(&covered_by_suite).map(plot_point).collect(),
         }

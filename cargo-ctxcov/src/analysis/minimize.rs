@@ -18,7 +18,7 @@ pub fn minimize(pool: &Pool, kept: &[Subject]) -> Vec<usize> {
     for subject in kept {
         match *subject {
             Subject::Criterion(criterion) => criteria.extend(criteria_that_keep(criterion)),
-            Subject::Mutation => keeps_kills = true,
+            Subject::Mutation | Subject::ContextMutation => keeps_kills = true,
         }
     }
     let mut tests_by_item = criteria.into_iter().unique().flat_map(|each| pool.covering_tests(each)).collect_vec();

@@ -16,3 +16,4 @@ pub mod tests;
 pub use evaluation::Evaluation;
 pub use pool::Pool;
 pub use results::Analysis;
+pub use survivors::Causes;

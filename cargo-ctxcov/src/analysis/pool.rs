@@ -29,6 +29,8 @@ pub struct PoolMutant<'a> {
     pub function: Option<FunctionId>,
     pub killers: Vec<u32>,
     pub reachers: Vec<u32>,
+    /// Those of `reachers` in which its value never differed.
+    pub never_differs_in: Vec<u32>,
 }
 
 impl<'a> Pool<'a> {
@@ -48,6 +50,7 @@ impl<'a> Pool<'a> {
             function: functions.around(mutant.place),
             killers: to_pool_positions(&mutant.verdict.killed_by),
             reachers: to_pool_positions(&mutant.verdict.reached_by),
+            never_differs_in: to_pool_positions(&mutant.never_differs_in),
         });
         let tests = run_indices.iter().map(|index| &run.tests[*index]).collect_vec();
         let mut all_goals = coverage.goals.clone();

@@ -1,11 +1,11 @@
-//! Relates undetected mutants to context gaps.
+//! Relates undetected mutants to gaps.
 
 use super::pool::{Pool, PoolMutant};
 use crate::criteria::{Criterion, Goal};
-use crate::run::{Mutant, MutantStatus, Run, SiteKind};
+use crate::run::{Mutant, MutantStatus, Run, SiteKind, Why};
 use itertools::Itertools;
 use serde::Serialize;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 /// Whether more mutants survive in the functions that have a gap of one context criterion than in the others.
 ///
@@ -38,6 +38,45 @@ impl Survival {
             count.mutants += 1;
         }
         survival
+    }
+}
+
+/// Why the survivors survived, in the functions that have goals of one criterion.
+///
+/// Where a function has no gap left, closing gaps of this criterion cannot help, whatever the cause.
+#[derive(Default, Serialize)]
+pub struct SurvivorCauses {
+    pub with_gap: Causes,
+    pub without_gap: Causes,
+}
+
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct Causes {
+    pub never_differs: usize,
+    pub unchecked: usize,
+    /// Those that are equivalent, or could not be compared.
+    pub other: usize,
+}
+
+impl SurvivorCauses {
+    pub fn of(pool: &Pool, criterion: Criterion) -> Self {
+        let mut has_gap_by_function = HashMap::<_, bool>::new();
+        for goal in pool.goals_of(criterion) {
+            *has_gap_by_function.entry(pool.coverage.function_of(goal)).or_default() |= !goal.covered;
+        }
+        let mut all = Self::default();
+        for survivor in pool.mutants.iter().filter(|each| each.mutant.verdict.status == MutantStatus::Survived) {
+            let Some(has_gap) = survivor.function.and_then(|function| has_gap_by_function.get(&function)) else {
+                continue;
+            };
+            let causes = if *has_gap { &mut all.with_gap } else { &mut all.without_gap };
+            match survivor.mutant.why().filter(|_| survivor.mutant.equivalence().is_none()) {
+                Some(Why::NeverDiffers) => causes.never_differs += 1,
+                Some(Why::Unchecked) => causes.unchecked += 1,
+                None => causes.other += 1,
+            }
+        }
+        all
     }
 }
 

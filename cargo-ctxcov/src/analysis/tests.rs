@@ -56,6 +56,9 @@ fn mutant_at(run: &Run, site: SiteId, operator: &str) -> Mutant {
         verdict,
         context_gaps: Vec::new(),
         verification: None,
+        explanation: None,
+        never_differs_in: Vec::new(),
+        by_context: Vec::new(),
     }
 }
 

@@ -3,16 +3,19 @@
 use super::cargo_messages::{self, CargoMessages, MemberNames};
 use super::launches::Resolver;
 use super::outcome::{Built, Rejected};
+use super::overlay::Edit;
 use super::project::Project;
 use super::redirection::{self, Redirection};
 use super::toolkit::Toolkit;
 use super::wrapper::{LineTables, Purpose, Roots, Settings};
 use super::{environment, provenance};
 use crate::process::{self, Limit};
+use crate::source::SourceId;
 use crate::{console, files, workspace};
 use anyhow::{Context, Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 use ctxcov_protocol::environment::Features;
+use std::collections::HashMap;
 use std::process::Command;
 use tempfile::TempDir;
 
@@ -40,6 +43,8 @@ pub struct Recipe<'a> {
     /// See [`Settings::stops_endless_constants`].
     pub stops_endless_constants: bool,
     pub line_tables: LineTables,
+    /// Mutants' switches, for a coverage build that is to try mutants by context.
+    pub switches: HashMap<SourceId, Vec<Edit>>,
 }
 
 impl Recipe<'_> {
@@ -51,6 +56,7 @@ impl Recipe<'_> {
             scratch_root: None,
             stops_endless_constants: false,
             line_tables: LineTables::Stripped,
+            switches: HashMap::new(),
         }
     }
 }

@@ -12,6 +12,7 @@ use std::ops::Range;
 /// Puts `text` in place of some bytes of a source file.
 ///
 /// Unless the edit is a mutant's patch, `text` has as many line ends as those bytes, so line numbers do not change.
+#[derive(Clone)]
 pub struct Edit<Tag = ()> {
     pub bytes: Range<usize>,
     pub text: String,

@@ -223,7 +223,7 @@ pub struct SavedRunFlags {
 }
 
 /// Where the project is, for the commands that build nothing.
-#[derive(Args)]
+#[derive(Clone, Args)]
 pub struct ProjectLocation {
     /// Path to Cargo.toml
     #[arg(long, value_name = "PATH")]

@@ -46,6 +46,9 @@ pub struct MutationFlags {
     #[arg(long, value_name = "SECONDS", value_parser = super::measuring::seconds, help_heading = "Mutants")]
     pub time_budget: Option<Duration>,
 
+    /// Also try each detected mutant in one implementor or state at a time, to see which of them the tests check
+    #[arg(long, help_heading = "Mutants")]
+    pub by_context: bool,
     /// Check this many verdicts by applying their patches and running plain `cargo test`
     #[arg(long, value_name = "N", help_heading = "Mutants")]
     pub verify: Option<NonZeroUsize>,

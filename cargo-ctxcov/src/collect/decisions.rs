@@ -48,6 +48,8 @@ fn operand_of(operand: &manifest::Operand, copy: &LocatedCopy, sources: &Sources
 }
 
 /// The tokens of the operand that starts at `start`, up to the next `&&` or `||` outside its brackets.
+///
+/// A site's head ends sooner if it starts with a bracket. That cannot change, since the ids in baselines come from it.
 fn operand_tokens(tokens: &Tokens, start: usize) -> Range<usize> {
     let end = source::head_end(tokens, start);
     let mut rest = tokens.siblings(start).skip(1).take_while(|index| *index < end);

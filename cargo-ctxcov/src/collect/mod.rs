@@ -33,7 +33,7 @@ mod transitions;
 
 use crate::build::weaving::{self, Corrections, Woven};
 use crate::hunting::Catalog;
-use crate::run::{self, Assembler, Run};
+use crate::run::{self, Assembler, ContextId, Run};
 use crate::testing::{Test, TestResult};
 use crate::workspace::Workspace;
 use anyhow::Result;
@@ -42,6 +42,7 @@ use compiled::Compiled;
 use contexts::KnownContexts;
 use ctxcov_protocol::manifest::Record;
 use ctxcov_protocol::states::StateSource;
+use ctxcov_runtime::map::ContextFilter;
 use decisions::Decisions;
 use flows::DataFlow;
 use functions::{Copies, Functions};
@@ -62,8 +63,9 @@ pub struct Collector {
 }
 
 impl Collector {
-    /// Adds everything that needs no test result: the functions, sites, declared contexts and notes.
+    /// Adds to `empty_run` everything that needs no test result: the functions, sites, declared contexts and notes.
     pub fn new(
+        empty_run: Run,
         workspace: &Workspace,
         woven: &Woven,
         corrections: &Corrections,
@@ -72,6 +74,7 @@ impl Collector {
         let compiled = Compiled::new(woven);
         let doctest_records = weaving::read_manifest(doctest_manifest)?;
         let mut builder = RunBuilder::new(workspace, compiled.sources);
+        builder.assembler.run = empty_run;
         let functions = Functions::add(&compiled, &mut builder);
         let contexts = KnownContexts::add(&compiled, &functions.measured, &mut builder);
 
@@ -131,8 +134,14 @@ impl Collector {
         names
     }
 
+    /// How the runtime knows each implementor and each state.
+    pub fn context_filters(&self) -> HashMap<ContextId, ContextFilter> {
+        let of_states = self.contexts.states.values().flat_map(|states| states.filters());
+        self.contexts.implementors.filters().chain(of_states).collect()
+    }
+
     /// Adds what the tests ran. `results` has one entry for each of `tests`.
-    pub fn finish(self, tests: &[Test], results: Vec<TestResult>) -> (Run, Catalog) {
+    pub fn finish(self, tests: &[Test], results: &[TestResult]) -> (Run, Catalog) {
         let Self {
             mut assembler,
             copies,
@@ -146,10 +155,10 @@ impl Collector {
         let row_reader = RowReader { copies: &copies, contexts: &contexts };
         let mut assertion_numbers = AssertionNumbers::default();
         for (test, result) in tests.iter().zip(results) {
-            let test_threads = hits::test_thread_names(test, &result, tests);
+            let test_threads = hits::test_thread_names(test, result, tests);
             let mut test_hits = row_reader.hits(&result.hits, &test_threads, &mut assembler);
             test_hits.extend(data_flow.hits(&result.hits, &mut assembler));
-            let mut saved = run::Test::of(test, &result, test_hits);
+            let mut saved = run::Test::of(test, result, test_hits);
             transitions.add_to_test(&mut saved, &result.hits, &copies, &contexts.states, &mut assembler);
             saved.evaluations = decisions.evaluations_in(&result.hits);
             let assertions = assertion_numbers.reached_in(&result.hits);

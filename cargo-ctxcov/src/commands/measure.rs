@@ -10,13 +10,15 @@ use crate::collect::Collector;
 use crate::console::{self, count};
 use crate::exit::Exit;
 use crate::hunting::Catalog;
-use crate::run::{Kind, Run};
+use crate::run::{ContextId, Kind, Run};
 use crate::source::Sources;
 use crate::testing::doctests::{self, Doctests};
-use crate::testing::{self, Policy, Test};
-use crate::{stages, trials};
+use crate::testing::{self, Policy, Test, TestResult};
+use crate::{process, stages, trials};
 use anyhow::{Result, ensure};
 use ctxcov_protocol::environment::Features;
+use ctxcov_runtime::map::ContextFilter;
+use std::collections::HashMap;
 
 /// The most goals that a run may have. This many take about a gigabyte of memory.
 const MAX_GOALS: usize = 20_000_000;
@@ -38,6 +40,10 @@ pub struct Measurement<'a> {
     /// In the order of the run's tests.
     pub tests: Vec<Test>,
     pub catalog: Catalog,
+    /// What each test recorded.
+    pub results: Vec<TestResult>,
+    /// How the runtime knows each implementor and state.
+    pub context_filters: HashMap<ContextId, ContextFilter>,
     pub builder: Builder<'a>,
 }
 
@@ -72,12 +78,16 @@ pub fn measure_with<'a>(
     let workspace = &project.workspace;
     stages::end("reading the source");
 
+    // Only `analyze` counts assertions. An exploration must try the same inputs here as on the mutants, where there is
+    // no coverage to guide it.
+    let guides_exploration = !measuring.count_assertions && recipe.switches.is_empty();
     let mut weaver = Weaver::new(project, sources, recipe, policy.cache_use)?;
     let (woven, doctests) = build(&mut weaver, sources, policy, scratch.as_deref())?;
     stages::end("building");
 
+    let empty_run = session.empty_run(sources);
     let (collector, tests) = rayon::join(
-        || Collector::new(workspace, &woven, &weaver.corrections, &doctests.manifest),
+        || Collector::new(empty_run, workspace, &woven, &weaver.corrections, &doctests.manifest),
         || testing::list(&woven.built.binaries, &policy.arguments),
     );
     let collector = collector?;
@@ -91,9 +101,7 @@ pub fn measure_with<'a>(
     stages::end("listing goals and tests");
 
     console::status("Running", format_args!("{}, {} at a time", count(tests.len(), "test"), policy.jobs));
-    // Only `analyze` counts assertions. Its explorations must try the same inputs here as on the mutants, where there
-    // is no coverage to guide them.
-    let policy = Policy { guides_exploration: !measuring.count_assertions, ..policy.clone() };
+    let policy = Policy { guides_exploration, ..policy.clone() };
     let mut history = session.load_history();
     let mut run_all = || testing::run_all(&tests, &policy, &collector.context_function_names(), &mut history);
     let results = match scratch {
@@ -106,35 +114,11 @@ pub fn measure_with<'a>(
     session.save_history(&history)?;
     stages::end("running the tests");
 
-    let (collected, catalog) = collector.finish(&tests, results);
-    let Run {
-        files,
-        functions,
-        sites,
-        contexts,
-        decisions,
-        inferable_types,
-        standard_impls,
-        tests: results,
-        notes,
-        mut warnings,
-        ..
-    } = collected;
-    warnings.extend(hints::for_coverage(session, sources, &woven.built, &results));
-    warnings.extend(varying_hint);
-    let mut run = Run {
-        files,
-        functions,
-        sites,
-        contexts,
-        decisions,
-        inferable_types,
-        standard_impls,
-        tests: results,
-        notes,
-        warnings,
-        ..session.empty_run(sources)
-    };
+    let context_filters = collector.context_filters();
+    let (mut run, catalog) = collector.finish(&tests, &results);
+    run.interrupted = process::is_interrupted();
+    run.warnings.extend(hints::for_coverage(session, sources, &woven.built, &run.tests));
+    run.warnings.extend(varying_hint);
     run.noticed_by_hunt = noticed::recall(&run.source_digest, workspace);
     ensure!(
         run.max_goal_count() <= MAX_GOALS,
@@ -142,7 +126,7 @@ pub fn measure_with<'a>(
          measure fewer packages at once, or go without --count-seen or --auto-states"
     );
     stages::end("joining the hits");
-    Ok(Measurement { run, tests, catalog, builder: weaver.builder })
+    Ok(Measurement { run, tests, catalog, results, context_filters, builder: weaver.builder })
 }
 
 fn build<'a>(

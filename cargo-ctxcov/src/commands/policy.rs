@@ -53,6 +53,7 @@ pub fn resolve(flags: &MeasureFlags, settings: &Settings, nextest: Nextest, host
     excluded.extend(nextest.excluded);
 
     Ok(Policy {
+        max_evaluations: 0,
         jobs: requested_jobs.unwrap_or(host.cores).min(host.max_jobs()),
         cache_use: if flags.fresh { CacheUse::Ignore } else { CacheUse::Reuse },
         retries,

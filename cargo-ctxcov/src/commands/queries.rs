@@ -7,6 +7,7 @@ use crate::cli::{
 };
 use crate::criteria::{Coverage, Scope, Subject};
 use crate::exit::{BadUsage, Exit};
+use crate::report::detail::Detail;
 use crate::report::selection::TestRunner;
 use crate::report::{patch, selection, terminal, transitions_attribute};
 use crate::run::{Kind, Mutant, Run};
@@ -31,11 +32,23 @@ pub fn explain(arguments: ExplainArguments) -> Result<Exit> {
     if is_id(&subject) {
         explain_id(&subject, saved)?;
     } else {
-        let run = open_with_coverage(saved, Run::has_coverage)?;
-        let text = terminal::explain(&Coverage::new(&run, &Scope::default()), &subject, all_gaps)?;
-        console::results(&text)?;
+        console::results(&explain_code(&subject, saved, all_gaps)?)?;
     }
     Ok(Exit::Done)
+}
+
+/// The goals of some code in the latest run of coverage, and its survivors if the latest run of all has mutants.
+fn explain_code(subject: &str, location: SavedRunFlags, detail: Detail) -> Result<String> {
+    let scope = Scope::default();
+    let (latest, _) = saved::open(location.run.as_deref(), location.project.clone(), |_| true)?;
+    let mutants = terminal::explain_mutants_in(&Coverage::new(&latest, &scope), subject);
+    let measured = if latest.has_coverage() { Ok(latest) } else { open_with_coverage(location, Run::has_coverage) };
+    let goals = measured.and_then(|run| Ok(terminal::explain(&Coverage::new(&run, &scope), subject, detail)?));
+    match goals {
+        Ok(goals) if !mutants.is_empty() => Ok(format!("{goals}\n{mutants}")),
+        Err(_) if !mutants.is_empty() => Ok(mutants),
+        goals => goals,
+    }
 }
 
 /// An id is 16 hexadecimal digits. Mutants that would share one are told apart by `.1`, `.2` and so on.
@@ -137,6 +150,10 @@ struct MinimalSet {
 
 /// `None` if no test passed. An empty `keep` stands for every criterion.
 fn minimal_set(run: &Run, keep: Vec<Subject>, format: SetFormat) -> Result<Option<MinimalSet>> {
+    ensure!(
+        !keep.contains(&Subject::ContextMutation),
+        BadUsage("no run has every killer of a mutant in one context; keep `mutation` and a context criterion".into())
+    );
     ensure!(
         has_data_to_keep(run, &keep),
         BadUsage("keeping kills needs the full matrix; run `cargo ctxcov analyze` first".into())

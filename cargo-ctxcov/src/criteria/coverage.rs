@@ -8,8 +8,8 @@ use super::mcdc::Decisions;
 use super::reach::Reach;
 use super::scope::{Scope, Selection};
 use crate::run::{
-    ContextId, ContextKind, Finding, FunctionId, HuntTarget, InferableType, Mutant, Note, Observation, Place, Run,
-    SiteId, StandardImpl, Status, TEST_ROLE,
+    ContextId, ContextKind, Finding, FunctionId, HuntTarget, InferableType, Mutant, Note, Observation, Pairing, Place,
+    Run, SiteId, StandardImpl, Status, TEST_ROLE,
 };
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
@@ -137,7 +137,17 @@ impl<'a> Coverage<'a> {
 
     /// The mutants in the scope.
     pub fn mutants(&self) -> impl Iterator<Item = &'a Mutant> {
-        self.run.mutants().iter().filter(|mutant| self.includes(std::iter::once(mutant.place)))
+        let place_of = |mutant: &Mutant| {
+            // Lines that come back belong to a diff only through the lines on both sides of them.
+            let earlier_lines = u32::from(mutant.original.is_empty());
+            Place { line: mutant.place.line - earlier_lines, ..mutant.place }
+        };
+        self.run.mutants().iter().filter(move |mutant| self.includes(std::iter::once(place_of(mutant))))
+    }
+
+    /// The pairing of a goal's function with its context.
+    pub fn pairing_of(&self, goal: &Goal) -> Option<&'a Pairing> {
+        self.run[self.function_of(goal)].pairing(goal.context?)
     }
 
     /// Whether something with these places is in the scope: one of them is selected, and one is in the diff.

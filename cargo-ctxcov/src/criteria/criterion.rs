@@ -40,13 +40,15 @@ pub enum Criterion {
 pub enum Subject {
     /// The mutation score, or for `minimize` all kills.
     Mutation,
+    /// The score of `--by-context`.
+    ContextMutation,
     Criterion(Criterion),
 }
 
 impl Subject {
     /// Every subject that the user can name.
     pub fn all() -> impl Iterator<Item = Self> {
-        Criterion::all().map(Self::Criterion).chain([Self::Mutation])
+        Criterion::all().map(Self::Criterion).chain([Self::Mutation, Self::ContextMutation])
     }
 }
 
@@ -54,6 +56,7 @@ impl fmt::Display for Subject {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Mutation => formatter.pad("mutation"),
+            Self::ContextMutation => formatter.pad("mutation.context"),
             Self::Criterion(criterion) => criterion.fmt(formatter),
         }
     }

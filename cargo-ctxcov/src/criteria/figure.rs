@@ -2,7 +2,7 @@
 
 use super::criterion::Criterion;
 use super::goals::Goal;
-use crate::run::Mutant;
+use crate::run::{Mutant, MutantVerdict};
 use itertools::Itertools;
 use serde::Serialize;
 use std::cmp::Reverse;
@@ -71,12 +71,17 @@ pub fn by_criterion(goals: &[Goal]) -> BTreeMap<Criterion, Figure> {
 
 /// The detected mutants, out of the scored ones.
 pub fn mutation_score<'a>(mutants: impl IntoIterator<Item = &'a Mutant>) -> Figure {
-    mutants
-        .into_iter()
-        .map(|mutant| mutant.verdict.status)
-        .filter(|status| status.is_scored())
-        .map(|status| status.is_detected())
-        .collect()
+    score(mutants.into_iter().map(|mutant| &mutant.verdict))
+}
+
+/// As [`mutation_score`], over the verdicts that the mutants have in single contexts.
+pub fn context_score<'a>(mutants: impl IntoIterator<Item = &'a Mutant>) -> Figure {
+    score(mutants.into_iter().flat_map(|mutant| &mutant.by_context).map(|each| &each.verdict))
+}
+
+fn score<'a>(verdicts: impl Iterator<Item = &'a MutantVerdict>) -> Figure {
+    let scored = verdicts.map(|verdict| verdict.status).filter(|status| status.is_scored());
+    scored.map(|status| status.is_detected()).collect()
 }
 
 /// The score of each operator that has a scored mutant. Operators with the most undetected mutants come first.

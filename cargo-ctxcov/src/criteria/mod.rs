@@ -15,8 +15,8 @@ mod transitions;
 
 pub use coverage::Coverage;
 pub use criterion::{Criterion, Plain, Subject};
-pub use figure::{Figure, mutation_score, scores_by_operator};
+pub use figure::{Figure, context_score, mutation_score, scores_by_operator};
 pub use goals::Goal;
 pub use mcdc::Decisions;
-pub use scope::{Changes, FileChanges, Scope};
+pub use scope::{Changes, FileChanges, Replacement, Scope};
 pub use transitions::{Permission, SeenTransition};

@@ -3,6 +3,7 @@
 use crate::run::{File, Note, Place, Run};
 use globset::GlobSet;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 /// How the user narrowed a run's figures. The default keeps everything in the run's selected packages.
 #[derive(Default)]
@@ -22,6 +23,16 @@ pub struct FileChanges {
     pub added: BTreeSet<u32>,
     /// Each line that has removed lines just before it. A line that replaces another is both here and in `added`.
     pub removed_before: BTreeSet<u32>,
+    /// Each hunk of the diff, as the runs of changed lines in it.
+    pub hunks: Vec<Vec<Replacement>>,
+}
+
+/// Lines that a diff put in place of others.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Replacement {
+    /// The numbers of the new lines. For a deletion, the empty range at the line that follows it.
+    pub new: Range<u32>,
+    pub old: String,
 }
 
 impl Changes {

@@ -18,6 +18,7 @@ fn changed(path: &str, added: &[u32], removed_before: &[u32]) -> Scope {
     let lines = FileChanges {
         added: added.iter().copied().collect(),
         removed_before: removed_before.iter().copied().collect(),
+        hunks: Vec::new(),
     };
     Scope { changes: Some(Changes([(path.to_owned(), lines)].into())), ..Scope::default() }
 }
@@ -95,7 +96,7 @@ fn sites_that_read_alike_share_an_id_but_for_a_suffix() {
 #[test]
 fn the_subjects_are_the_criteria_and_mutation() {
     let names = Subject::all().join(" ");
-    assert_eq!(names, format!("{} mutation", Criterion::all().join(" ")));
+    assert_eq!(names, format!("{} mutation mutation.context", Criterion::all().join(" ")));
 }
 
 proptest! {

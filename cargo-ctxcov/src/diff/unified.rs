@@ -41,6 +41,7 @@ pub fn changes(diff: &str, name: &str, tree: &Tree) -> Result<Changes, BadUsage>
         if let Some(located) = located {
             let lines = changes.0.entry(located.path).or_default();
             lines.added.extend(located.lines.added);
+            lines.hunks.extend(located.lines.hunks);
             lines.removed_before.extend(located.lines.removed_before);
         }
     }

@@ -5,7 +5,9 @@ use super::names::gateable;
 use super::threshold::Threshold;
 use super::verdict::Verdict;
 use crate::console::count;
-use crate::criteria::{Coverage, Criterion, Figure, Goal, Permission, SeenTransition, Subject, mutation_score};
+use crate::criteria::{
+    Coverage, Criterion, Figure, Goal, Permission, SeenTransition, Subject, context_score, mutation_score,
+};
 use crate::run::{Mutant, Place, Run};
 use globset::GlobMatcher;
 use itertools::Itertools;
@@ -43,6 +45,7 @@ impl Gate {
         match self.subject {
             Subject::Criterion(_) => run.has_coverage(),
             Subject::Mutation => run.mutation.is_some(),
+            Subject::ContextMutation => run.mutation.as_ref().is_some_and(|mutation| mutation.is_by_context),
         }
     }
 
@@ -135,6 +138,17 @@ impl Gate {
                     survivors: mutants.into_iter().filter(|mutant| mutant.verdict.status.is_undetected()).collect(),
                 }
             }
+            Subject::ContextMutation => {
+                let mutants = coverage.mutants().filter(|mutant| is_in_part(mutant.place)).collect_vec();
+                let is_missed =
+                    |mutant: &&Mutant| mutant.by_context.iter().any(|each| each.verdict.status.is_undetected());
+                Measurement {
+                    figure: context_score(mutants.iter().copied()),
+                    noun: "mutant",
+                    gaps: Vec::new(),
+                    survivors: mutants.into_iter().filter(is_missed).collect(),
+                }
+            }
         }
     }
 
@@ -146,11 +160,20 @@ impl Gate {
         }
         match (self.subject, &run.mutation) {
             (Subject::Mutation, None) => Some("this run tried no mutants; `cargo ctxcov mutate` does".to_owned()),
-            (Subject::Mutation, Some(mutation)) => {
+            (Subject::ContextMutation, _) if !self.suits(run) => {
+                Some("this run tried no mutants by context; `cargo ctxcov mutate --by-context` does".to_owned())
+            }
+            (Subject::Mutation | Subject::ContextMutation, mutation) => {
                 // A diff with no mutants passes, unless a sample was taken: the sample may have left them all out.
-                let may_be_empty = is_narrowed_to_diff(coverage) && !mutation.is_sample;
-                let is_empty = mutation_score(&mutation.mutants).total == 0;
-                (is_empty && !may_be_empty).then(|| "the run has no mutant that counts".to_owned())
+                let may_be_empty = is_narrowed_to_diff(coverage) && !mutation.as_ref().is_some_and(|it| it.is_sample);
+                let (score, reason) = match self.subject {
+                    Subject::Mutation => (mutation_score(run.mutants()), "the run has no mutant that counts"),
+                    _ => (
+                        context_score(run.mutants()),
+                        "no detected mutant is in a function with implementors or states",
+                    ),
+                };
+                (score.total == 0 && !may_be_empty).then(|| reason.to_owned())
             }
             (Subject::Criterion(_), _) if !run.has_coverage() => {
                 Some("a run of `mutate` measures no coverage; `cargo ctxcov` does".to_owned())

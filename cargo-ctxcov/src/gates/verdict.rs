@@ -10,7 +10,7 @@ pub struct Verdict<'a> {
     pub message: String,
     /// The gaps that count against a missed gate.
     pub gaps: Vec<&'a Goal>,
-    /// The undetected mutants that count against a missed gate.
+    /// The mutants that count against a missed gate: undetected ones, or those undetected in some context.
     pub survivors: Vec<&'a Mutant>,
     /// The findings that count against a missed gate.
     pub findings: Vec<&'a Finding>,

@@ -1,6 +1,7 @@
 //! Shows nodes to the selected operators, and makes mutants of their patches.
 
 use super::captures::Captures;
+use super::formulas::{SlotScope, Subject};
 use super::ids;
 use super::mutant::{Extent, Found, Mutant, Note, Turn};
 use super::operator::{Input, Node, Operator, Patch, Preset};
@@ -10,6 +11,7 @@ use super::selection::Selection;
 use super::switch_site::SwitchSite;
 use super::syntax::{Code, mask_metavariables};
 use crate::source::{Location, Macros, Sources};
+use std::cell::LazyCell;
 
 /// Collects the mutants of one piece. The fields after `found` describe the code being walked; the walk updates them.
 pub struct Finder<'a> {
@@ -32,6 +34,8 @@ pub struct Finder<'a> {
     pub macro_scope: Option<SwitchSite>,
     /// The closures and `async` blocks around the code, if they may own what they capture.
     pub closures: Vec<Captures>,
+    /// Where a formula in this code declares its slots.
+    pub slot_scope: Option<SlotScope>,
 }
 
 impl<'a> Finder<'a> {
@@ -50,6 +54,7 @@ impl<'a> Finder<'a> {
             shared_site: None,
             macro_scope: None,
             closures: Vec::new(),
+            slot_scope: None,
         }
     }
 
@@ -66,17 +71,27 @@ impl<'a> Finder<'a> {
             is_constant: self.is_constant,
             errors: &self.selection.errors,
         };
+        let subject = LazyCell::new(|| {
+            let scope = self.slot_scope.as_ref().filter(|_| self.may_hold_probes())?;
+            Subject::of(node, input.ancestry, scope)
+        });
         let mut mutants = Vec::new();
         for operator in self.selection.operators.iter().filter(|operator| self.applies(operator)) {
             for patch in (operator.find)(&input) {
-                mutants.push(self.mutant(operator, node, patch));
+                let comparable = subject.as_ref().and_then(|subject| subject.with_patch(&patch));
+                mutants.push(Mutant { comparable, ..self.mutant(operator, node, patch) });
             }
         }
+        drop(subject);
         self.found.mutants.append(&mut mutants);
     }
 
+    fn may_hold_probes(&self) -> bool {
+        self.may_edit && !self.is_constant && self.shared_site.is_none()
+    }
+
     pub fn count_turns_at(&mut self, turn: Turn) {
-        if self.may_edit && !self.is_constant && self.shared_site.is_none() {
+        if self.may_hold_probes() {
             self.found.turns.entry(self.piece.file).or_default().push(turn);
         }
     }
@@ -110,6 +125,7 @@ impl<'a> Finder<'a> {
             item: self.piece.name.clone(),
             function: self.piece.function,
             acts_at_compile_time: self.is_constant,
+            comparable: None,
         };
         // Catch a syntax error now: in the build it would hide all other errors in its file, and so cost a round.
         if self.has_unparsable_copy(&mutant) {

@@ -1,5 +1,6 @@
 //! A mutant, and all else that a search for mutants finds.
 
+use super::formulas::{Comparable, Variant};
 use super::operator::Operator;
 use super::switch_site::SwitchSite;
 use crate::source::{DeclarationId, Location, SourceId, Sources};
@@ -26,6 +27,8 @@ pub struct Mutant {
     pub switch_site: SwitchSite,
     /// Whether the code may run at compile time, when no switch is on.
     pub acts_at_compile_time: bool,
+    /// `None` if the mutant's value cannot be compared with the original's.
+    pub comparable: Option<Comparable>,
 }
 
 /// A place where calls and loop turns are counted, to detect a test that runs away.
@@ -77,6 +80,17 @@ pub struct Found {
 }
 
 impl Mutant {
+    pub fn is_revert(&self) -> bool {
+        self.operator.name == super::revert::OPERATOR.name
+    }
+
+    pub fn variant(&self) -> Option<&Variant> {
+        match &self.comparable {
+            Some(Comparable::Formula(variant)) => Some(variant),
+            _ => None,
+        }
+    }
+
     /// The text that the patch replaces.
     pub fn original<'a>(&self, sources: &'a Sources) -> &'a str {
         &sources[self.file].tokens.text.as_str()[self.bytes.clone()]

@@ -25,6 +25,8 @@ pub enum Preset {
     /// These mutants often change nothing, so their survivors waste the reader's time. Every new operator goes here
     /// too, because in another preset it would change the scores that users gate on.
     All,
+    /// The operator applies only when it is named.
+    None,
 }
 
 impl Preset {
@@ -36,6 +38,7 @@ impl Preset {
             Self::CargoMutants => "cargo-mutants",
             Self::Default => "default",
             Self::All => "all",
+            Self::None => "none",
         }
     }
 }

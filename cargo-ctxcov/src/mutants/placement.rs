@@ -165,6 +165,17 @@ impl<'a> Ancestry<'a> {
         Self { steps: &self.steps[..=outermost], ..self }.keeping_temporaries()
     }
 
+    /// False where rustc may promote the expression to `'static`, and for the `!0` that takes its type from a cast.
+    pub fn may_be_passed_through_a_call(self) -> bool {
+        let stays = |moved: Self| moved.steps.len() == self.steps.len();
+        let mut inside_parentheses = std::iter::successors(self.expression(), |outer| match outer {
+            Expr::Paren(inner) => Some(&inner.expr),
+            _ => None,
+        });
+        let is_binary = inside_parentheses.any(|expression| matches!(expression, Expr::Binary(_)));
+        stays(self.up_to_reference()) && (is_binary || stays(self.up_to_cast()))
+    }
+
     /// The ancestors reached through [`Role::Inner`] steps only, from the inside out.
     fn inner_parents(self) -> impl Iterator<Item = &'a Expr> {
         let levels = self.steps.iter().rev().take_while(|step| step.role == Role::Inner).count();

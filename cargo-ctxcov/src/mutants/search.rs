@@ -1,7 +1,7 @@
 //! Searches the pieces of all chosen files in parallel, and puts the results in order.
 
 use super::compile_time::evaluated_functions;
-use super::mutant::Found;
+use super::mutant::{Found, Mutant};
 use super::selection::Selection;
 use super::{ids, parse, pieces};
 use crate::source::{SourceId, Sources};
@@ -11,8 +11,13 @@ use rayon::prelude::*;
 /// The stack size of the threads that parse. syn recurses, so a long chain of operators would overflow the default.
 const STACK_BYTES: usize = 256 << 20;
 
-/// Finds the mutants in the chosen files, except in test code.
-pub fn find(sources: &Sources, selection: &Selection, is_chosen: impl Fn(SourceId) -> bool) -> Found {
+/// Finds the mutants in the chosen files, except in test code. The `reverts` are put in their places among them.
+pub fn find(
+    sources: &Sources,
+    selection: &Selection,
+    reverts: Vec<Mutant>,
+    is_chosen: impl Fn(SourceId) -> bool,
+) -> Found {
     let macros = sources.macros();
     let evaluated = evaluated_functions(sources, Vec::new());
     let files = sources.ids().filter(|file| is_chosen(*file)).sorted_by_key(|file| &sources[*file].path);
@@ -30,9 +35,8 @@ pub fn find(sources: &Sources, selection: &Selection, is_chosen: impl Fn(SourceI
         all.notes.extend(found.notes);
         all.initialisers.extend(found.initialisers);
     }
-    for in_file in all.mutants.chunk_by_mut(|one, other| one.file == other.file) {
-        in_file.sort_by_key(|mutant| mutant.bytes.start);
-    }
+    all.mutants.extend(reverts);
+    all.mutants.sort_by_key(|mutant| (&sources[mutant.file].path, mutant.bytes.start));
     for mutant in &mut all.mutants {
         mutant.acts_at_compile_time |= mutant.function.is_some_and(|function| all.evaluated.contains(&function));
     }
@@ -53,7 +57,7 @@ mod tests {
             ("b.rs", "fn in_b() { !x }"),
         ]);
         let selection = Selection::new(&["unary".to_owned()], Vec::new());
-        let found = find(&sources, &selection, |file| !sources[file].path.ends_with("b.rs"));
+        let found = find(&sources, &selection, Vec::new(), |file| !sources[file].path.ends_with("b.rs"));
         assert_eq!(found.mutants.iter().map(|mutant| &mutant.item).collect_vec(), ["in_a", "inner", "outer"]);
     }
 }

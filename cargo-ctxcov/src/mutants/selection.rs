@@ -30,6 +30,10 @@ impl Selection {
             errors,
         }
     }
+
+    pub fn has_reverts(&self) -> bool {
+        self.operators.iter().any(|operator| operator.name == super::revert::OPERATOR.name)
+    }
 }
 
 #[cfg(test)]

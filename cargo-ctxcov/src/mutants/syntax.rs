@@ -11,6 +11,23 @@ use syn::{BinOp, Block, Expr, Ident};
 const CAPACITY_HINTS: &[&str] =
     &["with_capacity", "with_capacity_and_hasher", "reserve", "reserve_exact", "shrink_to", "shrink_to_fit"];
 
+/// The binary operators, from the loosest to the tightest. Assignments are looser than all of them.
+const PRECEDENCE: &[&[&str]] = &[
+    &["||"],
+    &["&&"],
+    &["==", "!=", "<", ">", "<=", ">="],
+    &["|"],
+    &["^"],
+    &["&"],
+    &["<<", ">>"],
+    &["+", "-"],
+    &["*", "/", "%"],
+];
+
+/// The primitive types that are no floats.
+const DISCRETE_TYPES: &[&str] =
+    &["bool", "char", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize"];
+
 /// The source of a piece that syn has parsed. syn's spans count from the start of the piece.
 #[derive(Clone, Copy)]
 pub struct Code<'a> {
@@ -79,6 +96,27 @@ pub fn called_name(expression: &Expr) -> Option<&Ident> {
 
 pub fn is_capacity_hint(expression: &Expr) -> bool {
     called_name(expression).is_some_and(|name| CAPACITY_HINTS.iter().any(|hint| name == hint))
+}
+
+/// A higher number binds more tightly.
+pub fn precedence(operator: &str) -> usize {
+    PRECEDENCE.iter().position(|level| level.contains(&operator)).map_or(0, |level| level + 1)
+}
+
+/// syn counts `+=` and its like as binary operators.
+pub fn is_compound_assignment(binary: &syn::ExprBinary) -> bool {
+    use BinOp::*;
+    matches!(binary.op, AddAssign(_) | SubAssign(_) | MulAssign(_) | DivAssign(_) | RemAssign(_))
+        || matches!(binary.op, BitAndAssign(_) | BitOrAssign(_) | BitXorAssign(_) | ShlAssign(_) | ShrAssign(_))
+}
+
+/// Whether the compiler can compare the values of this type in a constant.
+pub fn is_discrete(type_name: &str) -> bool {
+    DISCRETE_TYPES.contains(&type_name)
+}
+
+pub fn is_primitive(type_name: &str) -> bool {
+    is_discrete(type_name) || matches!(type_name, "f32" | "f64")
 }
 
 /// Whether a condition is a `let`, or an `&&` chain with a `let` in it. No switch can stand around such a condition.

@@ -2,22 +2,19 @@
 
 use super::captures::Captures;
 use super::finder::Finder;
+use super::formulas::SlotScope;
 use super::macro_calls::{self, Arguments};
 use super::mutant::{Extent, Turn};
 use super::operator::Node;
 use super::placement::{Role, Step};
 use super::switch_site::{SwitchSite, Wrapping};
-use super::syntax::{called_name, is_capacity_hint, takes_guard};
+use super::syntax::{called_name, is_capacity_hint, is_discrete, takes_guard};
 use std::mem;
 use syn::visit::{self, Visit};
 use syn::{BinOp, Block, Expr, Stmt};
 
 #[cfg(test)]
 mod tests;
-
-/// The types whose values the compiler can compare in a constant.
-const COMPARABLE_TYPES: &[&str] =
-    &["bool", "char", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize"];
 
 /// The longest constant value that gets a switch, since each mutant copies it whole.
 /// In a longer value, each mutant gets a build of its own.
@@ -43,6 +40,7 @@ pub fn function(signature: Option<&syn::Signature>, body: &Block, finder: &mut F
         finder.found.entries.insert(function, entry);
     }
     finder.count_turns_at(Turn::Block(entry));
+    finder.slot_scope = Some(SlotScope::Block(entry));
     let mut walker = Walker::new(finder);
     if let Some(signature) = signature {
         walker.visit_signature(signature);
@@ -155,8 +153,11 @@ impl<'ast, 'finder, 'a> Walker<'ast, 'finder, 'a> {
         match body {
             Expr::Block(body) if body.label.is_none() => self.counted_block(&body.block),
             _ => {
-                self.finder.count_turns_at(Turn::Closure(self.finder.code.bytes(body)));
+                let bytes = self.finder.code.bytes(body);
+                self.finder.count_turns_at(Turn::Closure(bytes.clone()));
+                let outer_scope = self.finder.slot_scope.replace(SlotScope::Closure(bytes));
                 self.expression(body, Role::Scope);
+                self.finder.slot_scope = outer_scope;
             }
         }
         self.finder.is_constant = was_constant;
@@ -172,6 +173,7 @@ impl<'ast, 'finder, 'a> Walker<'ast, 'finder, 'a> {
     }
 
     fn block(&mut self, block: &'ast Block, tail_role: Role) {
+        let outer_scope = self.finder.slot_scope.replace(SlotScope::Block(self.finder.code.statements_start(block)));
         for (index, statement) in block.stmts.iter().enumerate() {
             self.offer(Node::Statement(statement));
             match statement {
@@ -188,6 +190,7 @@ impl<'ast, 'finder, 'a> Walker<'ast, 'finder, 'a> {
                 Stmt::Item(item) => self.visit_item(item),
             }
         }
+        self.finder.slot_scope = outer_scope;
     }
 
     fn local(&mut self, local: &'ast syn::Local) {
@@ -228,7 +231,7 @@ impl<'ast, 'finder, 'a> Walker<'ast, 'finder, 'a> {
             start: value.start,
             end: value.end,
             type_name: type_name.to_owned(),
-            is_comparable: COMPARABLE_TYPES.contains(&type_name),
+            is_comparable: is_discrete(type_name),
         })
     }
 

@@ -1,11 +1,11 @@
 //! Ranks gaps, undetected mutants and findings in one list, for the formats whose length is limited.
 
 use super::detail::Detail;
-use super::{root_gaps, suggestions, wording};
+use super::{root_gaps, suggestions, survivors, wording};
 use crate::criteria::{Coverage, Criterion, Goal, Permission, SeenTransition, Subject};
 use crate::files;
 use crate::gates::Verdict;
-use crate::run::{ContextKind, Finding, FindingKind, Mutant, MutantStatus, Place};
+use crate::run::{ContextKind, ContextVerdict, Finding, FindingKind, Mutant, MutantStatus, Place, Run};
 use itertools::Itertools;
 use std::collections::HashSet;
 use std::fmt;
@@ -21,7 +21,7 @@ pub struct Alert {
     pub is_hidden: bool,
     /// A line that names the problem.
     pub title: String,
-    /// The title, or for a finding all that it takes to act on it.
+    /// The title, or for a finding or a survivor all that it takes to act on it.
     pub message: String,
     /// Where to show the alert. A context gap has two places, its code and its context; this is the more useful one.
     pub place: Place,
@@ -33,6 +33,7 @@ pub struct Alert {
 pub enum Rule {
     Gap(Criterion),
     Mutation,
+    ContextMutation,
     Finding(FindingKind),
 }
 
@@ -41,6 +42,7 @@ impl fmt::Display for Rule {
         match self {
             Self::Gap(criterion) => criterion.fmt(formatter),
             Self::Mutation => Subject::Mutation.fmt(formatter),
+            Self::ContextMutation => Subject::ContextMutation.fmt(formatter),
             Self::Finding(FindingKind::Law) => formatter.write_str("hunt.law"),
             Self::Finding(FindingKind::Panic) => formatter.write_str("hunt.panic"),
         }
@@ -64,7 +66,7 @@ pub fn of_verdict<'a>(coverage: &'a Coverage, verdict: &Verdict<'a>) -> GateFail
     let root_set: HashSet<_> = roots.iter().copied().collect();
     let implied_gaps = verdict.gaps.iter().copied().filter(|gap| !root_set.contains(gap)).collect();
     let of_gaps = roots.into_iter().map(|gap| of_gap(coverage, gap));
-    let of_mutants = verdict.survivors.iter().map(|mutant| of_mutant(mutant));
+    let of_mutants = verdict.survivors.iter().map(|mutant| of_mutant(coverage.run, mutant));
     let of_findings = verdict.findings.iter().map(|finding| of_finding(finding));
     let of_transitions = verdict.transitions.iter().map(|seen| of_forbidden_transition(coverage, seen));
     let alerts = of_transitions
@@ -86,17 +88,24 @@ pub fn all<'a>(coverage: &'a Coverage, verdicts: &[Verdict<'a>]) -> Vec<Alert> {
     }
     let suggested_gaps = suggestions::all(coverage, Detail::Short).into_iter().flat_map(|suggestion| suggestion.gaps);
     let of_gaps = suggested_gaps.map(|gap| of_gap(coverage, gap));
-    let of_mutants = undetected_mutants(coverage).into_iter().map(of_mutant);
+    let of_mutants = mutants_to_act_on(coverage).into_iter().map(|mutant| of_mutant(coverage.run, mutant));
     let forbidden = coverage.transitions().into_iter().filter(|seen| seen.permission == Permission::Forbidden);
     let of_transitions = forbidden.map(|seen| of_forbidden_transition(coverage, &seen));
     failing.chain(of_transitions).chain(of_gaps).chain(of_mutants).unique_by(|alert| alert.id.clone()).collect()
 }
 
-/// Survivors first, then uncovered mutants. In each group, mutants with a context gap lead: the gap says what to test.
-pub fn undetected_mutants<'a>(coverage: &Coverage<'a>) -> Vec<&'a Mutant> {
-    let mut undetected = coverage.mutants().filter(|mutant| mutant.verdict.status.is_undetected()).collect_vec();
-    undetected.sort_by_key(|mutant| (mutant.verdict.status, mutant.context_gaps.is_empty()));
-    undetected
+/// The survivors that lead, the other survivors, the mutants that survive in some context, and the uncovered ones.
+/// The equivalent ones come last.
+fn mutants_to_act_on<'a>(coverage: &Coverage<'a>) -> Vec<&'a Mutant> {
+    let functions = survivors::by_function(coverage);
+    let tests = functions.iter().flat_map(|function| &function.tests);
+    let mut mutants = tests.clone().map(|test| test.lead).collect_vec();
+    mutants.extend(tests.flat_map(|test| &test.subsumed));
+    let has_survived = |each: &ContextVerdict| each.verdict.status == MutantStatus::Survived;
+    mutants.extend(coverage.mutants().filter(|mutant| mutant.by_context.iter().any(has_survived)));
+    mutants.extend(coverage.mutants().filter(|mutant| mutant.verdict.status == MutantStatus::Uncovered));
+    mutants.extend(survivors::equivalent(coverage));
+    mutants
 }
 
 pub fn of_gap(coverage: &Coverage, gap: &Goal) -> Alert {
@@ -158,14 +167,21 @@ fn of_finding(finding: &Finding) -> Alert {
     }
 }
 
-fn of_mutant(mutant: &Mutant) -> Alert {
+/// A detected mutant is an alert about the contexts in which it is not.
+fn of_mutant(run: &Run, mutant: &Mutant) -> Alert {
+    let status = mutant.verdict.status;
+    let (rule, title) = if status.is_detected() {
+        (Rule::ContextMutation, wording::undetected_in_contexts(mutant))
+    } else {
+        (Rule::Mutation, wording::undetected_mutant(mutant))
+    };
     Alert {
         id: mutant.id.clone(),
-        rule: Rule::Mutation,
+        rule,
         fails_gate: false,
-        is_hidden: mutant.verdict.status == MutantStatus::Survived,
-        title: wording::undetected_mutant(mutant),
-        message: wording::undetected_mutant(mutant),
+        is_hidden: status != MutantStatus::Uncovered && mutant.equivalence().is_none(),
+        message: std::iter::once(title.clone()).chain(wording::advice(run, mutant)).join("; "),
+        title,
         place: mutant.place,
         other_place: None,
     }

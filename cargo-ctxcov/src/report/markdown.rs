@@ -1,6 +1,7 @@
 //! `--markdown`: a summary for a job or a pull request.
 
 use super::alerts::Alert;
+use super::context_checks::{self, Check};
 use super::machines::Machine;
 use super::{mermaid, wording};
 use crate::console::count;
@@ -45,6 +46,8 @@ pub fn write(coverage: &Coverage, alerts: &[Alert], verdicts: &[Verdict]) -> Str
     let others_title = if run.hunt.is_some() { "Findings" } else { "What to test next" };
     add_table(&mut page, Some(others_title), [noun, "Where"], others);
 
+    add_checks_by_context(&mut page, coverage);
+
     let observations = coverage.observations().map(|observation| {
         let elsewhere = wording::elsewhere(observation).unwrap_or_default();
         let call = sentence(&format!("`{}` with `{}`", observation.function, observation.context));
@@ -61,6 +64,18 @@ pub fn write(coverage: &Coverage, alerts: &[Alert], verdicts: &[Verdict]) -> Str
     add_table(&mut page, Some("Not measured"), ["Reason", "Where"], unmeasured);
     add_diagrams(&mut page, coverage);
     page
+}
+
+/// The functions that tests run in some context without checking them there.
+fn add_checks_by_context(page: &mut String, coverage: &Coverage) {
+    let grids = context_checks::grids(coverage);
+    let rows = grids.iter().flat_map(|grid| grid.rows.iter().map(move |row| (grid, row)));
+    let rows = rows.filter(|(_, row)| row.only_run_count() > 0).map(|(grid, row)| {
+        let contexts = |wanted| escape(&grid.contexts_where(row, |check| check == wanted).join(", "));
+        let location = escape(&coverage.run.location(row.place));
+        [sentence(&wording::runs_and_checks(grid, row)), contexts(Check::OnlyRun), contexts(Check::NeverRun), location]
+    });
+    add_table(page, Some("Run, but not checked"), ["Function", "Only run", "Never run", "Where"], rows);
 }
 
 /// Draws as many state machines as there is room for, those with the most transitions first, and counts the rest.
@@ -104,6 +119,8 @@ fn introduction(coverage: &Coverage) -> String {
     if let Some(mutation) = &run.mutation {
         let mutants = coverage.mutants().collect_vec();
         text += &format!("\n**{}.** {}\n", wording::score(mutation, &mutants), wording::status_counts(&mutants));
+        text.extend(wording::need_counts(&mutants).map(|counts| format!("\n{counts}.\n")));
+        text.extend(wording::context_score_line(mutation, &mutants).map(|score| format!("\n**{score}.**\n")));
     } else if run.hunt.is_some() {
         text += &format!("\n**{}**\n", wording::hunt_summary(coverage));
     } else if coverage.goals.is_empty() && coverage.scope.changes.is_some() {

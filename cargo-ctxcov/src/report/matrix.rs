@@ -15,6 +15,8 @@ struct Line<'a> {
     reaches: Vec<&'a str>,
     /// The ids of the mutants that it kills.
     kills: Vec<&'a str>,
+    /// The ids of the mutants that it reaches, and whose value never differed in it.
+    never_differs: Vec<&'a str>,
     assertions: Option<usize>,
 }
 
@@ -27,6 +29,7 @@ pub fn write(pool: &Pool) -> anyhow::Result<String> {
         goals: criteria.iter().map(|(_, name)| (name.as_str(), Vec::new())).collect(),
         reaches: Vec::new(),
         kills: Vec::new(),
+        never_differs: Vec::new(),
         assertions: test.assertions.as_ref().map(Vec::len),
     });
     let mut lines = empty_lines.collect_vec();
@@ -42,6 +45,9 @@ pub fn write(pool: &Pool) -> anyhow::Result<String> {
     for tried in &pool.mutants {
         for test in &tried.reachers {
             lines[*test as usize].reaches.push(&tried.mutant.id);
+        }
+        for test in &tried.never_differs_in {
+            lines[*test as usize].never_differs.push(&tried.mutant.id);
         }
         for test in &tried.killers {
             lines[*test as usize].kills.push(&tried.mutant.id);

@@ -6,6 +6,7 @@
 pub mod alerts;
 pub mod annotations;
 pub mod cobertura;
+mod context_checks;
 pub mod detail;
 mod headings;
 pub mod html;
@@ -28,6 +29,7 @@ pub mod selection;
 mod state_entries;
 pub mod stryker;
 mod suggestions;
+mod survivors;
 pub mod terminal;
 #[cfg(test)]
 mod tests;

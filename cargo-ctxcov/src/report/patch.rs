@@ -13,7 +13,9 @@ pub fn excerpt(run: &Run, mutant: &Mutant) -> Excerpt {
     let text = &run[mutant.place.file].text;
     let replaced = replaced_bytes(text, mutant);
     let first_line_start = text[..replaced.start].rfind('\n').map_or(0, |index| index + 1);
-    let last_line_end = text[replaced.end..].find('\n').map_or(text.len(), |index| replaced.end + index);
+    // A revert replaces whole lines, so it ends where the next line starts.
+    let rest_of_line = if mutant.is_revert() { Some(0) } else { text[replaced.end..].find('\n') };
+    let last_line_end = rest_of_line.map_or(text.len(), |length| replaced.end + length);
     let before = &text[first_line_start..last_line_end];
     let after =
         [&text[first_line_start..replaced.start], &mutant.replacement, &text[replaced.end..last_line_end]].concat();

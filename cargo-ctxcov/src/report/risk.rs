@@ -59,7 +59,7 @@ fn is_one_liner(coverage: &Coverage, gap: &Goal) -> bool {
 fn pairing_weight(coverage: &Coverage, gap: &Goal) -> u32 {
     let signs = signs(coverage, gap);
     let sum: u32 = signs.iter().map(|sign| sign.weight()).sum();
-    let pairing = gap.context.and_then(|context| coverage.run[coverage.function_of(gap)].pairing(context));
+    let pairing = coverage.pairing_of(gap);
     let state_use = pairing.and_then(|pairing| pairing.state_use.as_ref());
     match gap.criterion {
         _ if signs.contains(&Sign::NoticedByHunt) => sum,
@@ -79,7 +79,7 @@ pub fn signs(coverage: &Coverage, gap: &Goal) -> Vec<Sign> {
     let id = coverage.function_of(gap);
     let function = &run[id];
     let Some(context) = gap.context else { return Vec::new() };
-    let pairing = function.pairing(context);
+    let pairing = coverage.pairing_of(gap);
     let state_use = pairing.and_then(|pairing| pairing.state_use.as_ref());
     let depends_on_context = match run[context].kind {
         ContextKind::State => state_use.is_some() || !run.has_format_5_goals,
@@ -116,7 +116,7 @@ fn takes_new_path(coverage: &Coverage, function: FunctionId, pairing: &Pairing) 
 pub fn is_trivial(coverage: &Coverage, gap: &Goal) -> bool {
     let run = coverage.run;
     let function = coverage.function_of(gap);
-    let Some(pairing) = gap.context.and_then(|context| run[function].pairing(context)) else { return false };
+    let Some(pairing) = coverage.pairing_of(gap) else { return false };
     let possible = coverage.sites_of(function).iter().filter(|site| !pairing.impossible.contains(site));
     let statements = possible.filter(|site| Plain::of(run[**site].kind) == Some(Plain::Statement));
     pairing.state_use.as_ref().is_some_and(|state_use| !state_use.has_effect)

@@ -67,5 +67,8 @@ fn survivor(id: &str, source: &str, original: &str, replacement: &str) -> Mutant
         verdict,
         context_gaps: Vec::new(),
         verification: None,
+        explanation: None,
+        never_differs_in: Vec::new(),
+        by_context: Vec::new(),
     }
 }

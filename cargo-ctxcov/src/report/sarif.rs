@@ -70,12 +70,16 @@ fn location(run: &Run, place: Place, prefix: &Utf8Path) -> Value {
 fn describe_rule(rule: Rule) -> Value {
     let description = match rule {
         Rule::Mutation => "A change to the code that no test notices".to_owned(),
+        Rule::ContextMutation => {
+            "A change that tests notice for some implementors or states, and not for others".to_owned()
+        }
         Rule::Gap(criterion) => format!("A goal of the criterion {criterion} that no test covers"),
         Rule::Finding(FindingKind::Law) => "An impl that breaks a law of a standard trait".to_owned(),
         Rule::Finding(FindingKind::Panic) => "A method that fails in a context that no test runs it in".to_owned(),
     };
     let help = match rule {
         Rule::Mutation => "Add a test, or an assertion, that fails with this change.",
+        Rule::ContextMutation => "Assert on what this code does for the implementors or states that are named.",
         Rule::Gap(_) => "Add a test that runs this code in this context.",
         Rule::Finding(_) => "Mend the code, or write `// ctxcov: accept` above it if this is deliberate.",
     };

@@ -5,7 +5,7 @@
 
 use super::risk;
 use crate::criteria::{Coverage, Goal};
-use crate::run::{FunctionId, Pairing, Status};
+use crate::run::{FunctionId, Status};
 use itertools::Itertools;
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -19,13 +19,14 @@ pub struct Entry<'a> {
 
 /// `gaps` are those of one type.
 pub fn group<'a>(coverage: &Coverage, gaps: Vec<&'a Goal>) -> Vec<Entry<'a>> {
-    let weight = |gap: &Goal| risk::weight(coverage, gap);
-    let riskiest_first = gaps.into_iter().sorted_by_cached_key(|gap| Reverse(weight(gap)));
+    let weights: HashMap<_, _> = gaps.iter().map(|gap| (*gap, risk::weight(coverage, gap))).collect();
+    let weight = |gap: &Goal| weights[gap];
+    let riskiest_first = gaps.into_iter().sorted_by_key(|gap| Reverse(weight(gap)));
     let mut by_method = riskiest_first.into_group_map_by(|gap| coverage.function_of(gap)).into_iter().collect_vec();
     // A method must come before those that it calls. So the public ones lead, and of equals the one with more callees.
     by_method.sort_by_cached_key(|(method, gaps)| {
         let is_private =
-            gaps.iter().any(|gap| pairing_of(coverage, gap).is_some_and(|pairing| pairing.status == Status::Private));
+            gaps.iter().any(|gap| coverage.pairing_of(gap).is_some_and(|pairing| pairing.status == Status::Private));
         (
             is_private,
             Reverse(if is_private { 0 } else { weight(gaps[0]) }),
@@ -65,12 +66,8 @@ fn own_name<'a>(coverage: &Coverage<'a>, method: FunctionId) -> &'a str {
     coverage.run[method].own_name()
 }
 
-fn pairing_of<'a>(coverage: &Coverage<'a>, gap: &Goal) -> Option<&'a Pairing> {
-    coverage.run[coverage.function_of(gap)].pairing(gap.context?)
-}
-
 fn callees<'a>(coverage: &Coverage<'a>, gap: &Goal) -> impl Iterator<Item = &'a str> {
-    let pairing = pairing_of(coverage, gap);
+    let pairing = coverage.pairing_of(gap);
     let state_use = pairing.and_then(|pairing| pairing.state_use.as_ref());
     state_use.into_iter().flat_map(|state_use| &state_use.callees).map(String::as_str)
 }

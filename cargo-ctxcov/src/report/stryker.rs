@@ -57,7 +57,7 @@ fn describe(mutant: &Mutant) -> Value {
 
 /// The column just after the code that the mutant replaces.
 fn end_column(mutant: &Mutant) -> u32 {
-    let last_line = mutant.original.rsplit('\n').next().unwrap_or_default();
+    let last_line = mutant.original.lines().next_back().unwrap_or_default();
     let last_line_column = if mutant.place.end_line == mutant.place.line { mutant.place.column } else { 1 };
     last_line_column + last_line.chars().count() as u32
 }

@@ -20,7 +20,7 @@ pub fn join(mut run: Run, mutated: Run) -> Run {
     run.mutation = mutated.mutation;
     for mutant in run.mutation.iter_mut().flat_map(|mutation| &mut mutation.mutants) {
         mutant.place.file = file_ids[mutant.place.file.index()];
-        mutant.verdict.renumber(&test_indices);
+        mutant.renumber_tests(&test_indices);
     }
     run.notes = run.notes.into_iter().merge(mutated.notes).dedup().collect();
     run.interrupted |= mutated.interrupted;

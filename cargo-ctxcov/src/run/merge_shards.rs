@@ -68,10 +68,8 @@ impl ShardRun {
         });
         for (merged, mut mutant) in self.mutation.mutants.iter_mut().zip(other.mutation.mutants) {
             if mutant.shard == Some(other.shard.index) {
-                mutant.verdict.renumber(&test_indices);
-                merged.verdict = mutant.verdict;
-                merged.context_gaps = mutant.context_gaps;
-                merged.verification = mutant.verification;
+                mutant.renumber_tests(&test_indices);
+                *merged = mutant;
             }
         }
         self.run.interrupted |= other.run.interrupted;
@@ -102,6 +100,10 @@ fn check_compatible(one: &ShardRun, other: &ShardRun) -> Result<()> {
     ensure!(
         one.is_analysis() == other.is_analysis(),
         "of {both}, only one is a run of `analyze`; give every shard the same command"
+    );
+    ensure!(
+        one.mutation.is_by_context == other.mutation.is_by_context,
+        "of {both}, only one was made with --by-context; give every shard the same flags"
     );
     ensure!(
         !one.is_analysis() || one.sorted_test_names() == other.sorted_test_names(),

@@ -1,6 +1,6 @@
 //! The saved run: what was compiled and what each test did. Later stages know nothing else.
 //!
-//! The types in `decisions`, `hunt`, `ids`, `model`, `mutation`, `outcome` and `states` are the saved format,
+//! The types in `decisions`, `hunt`, `ids`, `model`, `mutation`, `outcome`, `states` and `why` are the saved format,
 //! which `store` reads and writes.
 
 mod assemble;
@@ -20,6 +20,7 @@ pub mod store;
 mod test_list;
 #[cfg(test)]
 pub mod tests;
+mod why;
 
 pub use assemble::Assembler;
 pub use decisions::*;
@@ -30,5 +31,6 @@ pub use merge::merge;
 pub use model::*;
 pub use mutation::*;
 pub use outcome::*;
-pub use queries::Kind;
+pub use queries::{FunctionsByPlace, Kind};
 pub use states::*;
+pub use why::*;

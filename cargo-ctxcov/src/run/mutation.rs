@@ -1,6 +1,8 @@
 //! What a run of `mutate` adds to a saved run. These types are part of the saved format.
 
 use super::ids::Place;
+use super::model::ContextKind;
+use super::why::{Equivalence, Explanation, Need, Why};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
@@ -19,6 +21,9 @@ pub struct Mutation {
     /// Set only in a run of `analyze`. Such a run also has coverage, and every killer of each mutant.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub analysis_seed: Option<u64>,
+    /// Whether the run was made with `--by-context`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_by_context: bool,
 }
 
 /// Shard number `index` out of `count`. The first shard is number 1.
@@ -53,6 +58,25 @@ pub struct Mutant {
     pub context_gaps: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub verification: Option<Verification>,
+    /// Only a survivor whose value could be compared has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub explanation: Option<Box<Explanation>>,
+    /// In a run of `analyze`, the reaching tests in which the mutant's value never differed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub never_differs_in: Vec<u32>,
+    /// Under `--by-context`, a detected mutant's verdict in each context of its function.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub by_context: Vec<ContextVerdict>,
+}
+
+/// What came of a mutant that was on only in the calls in one context.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ContextVerdict {
+    pub kind: ContextKind,
+    /// The trait of an implementor, or the type of a state.
+    pub owner: String,
+    pub context: String,
+    pub verdict: MutantVerdict,
 }
 
 /// Reports list mutants in this order.
@@ -102,13 +126,6 @@ pub struct MutantVerdict {
 }
 
 impl MutantVerdict {
-    /// Adapts the verdict to another run, in which test `i` has the index `new_indices[i]`.
-    pub fn renumber(&mut self, new_indices: &[u32]) {
-        for test in self.killed_by.iter_mut().chain(&mut self.reached_by) {
-            *test = new_indices[*test as usize];
-        }
-    }
-
     pub fn untried(status: MutantStatus, reason: impl Into<String>) -> Self {
         Self { status, reason: Some(reason.into()), killed_by: Vec::new(), reached_by: Vec::new() }
     }
@@ -136,22 +153,60 @@ pub enum VerificationResult {
 }
 
 impl Mutant {
+    /// Each index of a test that the mutant holds.
+    pub fn tests_mut(&mut self) -> impl Iterator<Item = &mut u32> {
+        let verdicts = self.by_context.iter_mut().map(|each| &mut each.verdict).chain([&mut self.verdict]);
+        let of_verdicts = verdicts.flat_map(|verdict| verdict.killed_by.iter_mut().chain(&mut verdict.reached_by));
+        let difference = self.explanation.as_mut().and_then(|explanation| explanation.difference.as_mut());
+        of_verdicts.chain(&mut self.never_differs_in).chain(difference.map(|difference| &mut difference.test))
+    }
+
+    /// Adapts the mutant to another run, in which test `i` has the index `new_indices[i]`.
+    pub fn renumber_tests(&mut self, new_indices: &[u32]) {
+        self.tests_mut().for_each(|test| *test = new_indices[*test as usize]);
+    }
+
+    pub fn why(&self) -> Option<Why> {
+        self.explanation.as_ref()?.why
+    }
+
+    pub fn need(&self) -> Option<Need> {
+        self.explanation.as_ref()?.need()
+    }
+
+    pub fn equivalence(&self) -> Option<Equivalence> {
+        self.explanation.as_ref()?.equivalence
+    }
+
+    /// Whether the patch replaces a function's whole body.
+    pub fn replaces_body(&self) -> bool {
+        self.operator == "body"
+    }
+
+    /// Whether the patch undoes a hunk of a diff.
+    pub fn is_revert(&self) -> bool {
+        self.operator == "revert"
+    }
+
     /// Such as "in `add`, `+` becomes `-`". Reports and baseline files both show it.
     pub fn describe(&self) -> String {
-        let original = match self.operator.as_str() {
-            "body" => "the body".to_owned(),
-            _ => format!("`{}`", abbreviate(&self.original)),
-        };
-        let change = match self.replacement.as_str() {
-            "" => "is deleted".to_owned(),
-            replacement => format!("becomes `{}`", abbreviate(replacement)),
-        };
-        format!("in `{}`, {original} {change}", self.function)
+        format!("in `{}`, {}", self.function, self.change())
+    }
+
+    /// Such as "`+` becomes `-`".
+    pub fn change(&self) -> String {
+        let original =
+            if self.replaces_body() { "the body".to_owned() } else { format!("`{}`", abbreviate(&self.original)) };
+        match self.replacement.as_str() {
+            _ if self.is_revert() => "the change is undone".to_owned(),
+            "" => format!("{original} is deleted"),
+            replacement => format!("{original} becomes `{}`", abbreviate(replacement)),
+        }
     }
 }
 
 /// The start of `code`, on one line.
-fn abbreviate(code: &str) -> String {
+pub fn abbreviate(code: &str) -> String {
     const MAX_CHARS: usize = 40;
     let one_line = code.split_whitespace().join(" ");
     let ellipsis = one_line.chars().nth(MAX_CHARS).map(|_| '…');

@@ -47,37 +47,11 @@ pub fn analyze_all(types: &Types, definitions: &[SetDefinition]) -> Vec<SetAnaly
 }
 
 fn analyze(types: &Types, definition: &SetDefinition) -> SetAnalysis {
-    let sources = types.sources;
     let finder = UseFinder::new(types, definition.owner);
     let reader = Reader::new(&finder, definition);
-    let mut methods = HashMap::new();
-    for &method in types.methods(definition.owner) {
-        let callee = Callee::method(method);
-        let borrows_self = sources.receiver_has(method, "&");
-        // What such a method returns counts as its object, so building that sets the state.
-        let replaces_object = !borrows_self
-            && types.returns_own_type(method, definition.owner)
-            && !ends_with_self(types.tokens(method), sources.body(method));
-        let own_uses = finder.in_body(&callee);
-        let depends_on_state = replaces_object || finder.with_callees(own_uses.clone()).touches(&reader.places);
-        let mut undelegated = own_uses;
-        undelegated.callees.retain(|callee| callee.object != "self" || !sources.has_plain_pub(callee.function));
-        let is_direct = replaces_object || finder.with_callees(undelegated).touches(&reader.places);
-        let mut tested = finder.in_decisions(&callee);
-        // `self.advance()?` tests how a step went, and not what the state is.
-        tested.callees.retain(|callee| callee.object != "self" || sources.shares_self(callee.function));
-        let branches_on_state = finder.with_callees(tested).touches(&reader.places);
-        let keeps_state = reader.is_stable && borrows_self && (!depends_on_state || sources.shares_self(method));
-        let analysis = MethodAnalysis {
-            depends_on_state,
-            branches_on_state,
-            only_delegates: depends_on_state && !is_direct && !branches_on_state,
-            may_change_state: !keeps_state,
-            by_state: HashMap::new(),
-            called_in: HashSet::new(),
-        };
-        methods.insert(method, analysis);
-    }
+    let with_uses =
+        |method: &DeclarationId| (*method, uses_of_state(types, definition.owner, *method, &finder, &reader));
+    let mut methods: HashMap<_, _> = types.methods(definition.owner).iter().map(with_uses).collect();
 
     let states: Vec<_> = reader.states().take(MAX_STATES + 1).collect();
     if reader.is_stable && states.len() <= MAX_STATES {
@@ -91,6 +65,41 @@ fn analyze(types: &Types, definition: &SetDefinition) -> SetAnalysis {
     }
     note_callers(types, definition.owner, &mut methods);
     SetAnalysis { is_stable: reader.is_stable, methods }
+}
+
+/// What a method does with the state, whichever that is.
+fn uses_of_state(
+    types: &Types,
+    owner: DeclarationId,
+    method: DeclarationId,
+    finder: &UseFinder,
+    reader: &Reader,
+) -> MethodAnalysis {
+    let sources = types.sources;
+    let callee = Callee::method(method);
+    let borrows_self = sources.receiver_has(method, "&");
+    // What such a method returns counts as its object, so building that sets the state.
+    let replaces_object = !borrows_self
+        && types.returns_own_type(method, owner)
+        && !ends_with_self(types.tokens(method), sources.body(method));
+    let own_uses = finder.in_body(&callee);
+    let depends_on_state = replaces_object || finder.with_callees(own_uses.clone()).touches(&reader.places);
+    let mut undelegated = own_uses;
+    undelegated.callees.retain(|callee| callee.object != "self" || !sources.has_plain_pub(callee.function));
+    let is_direct = replaces_object || finder.with_callees(undelegated).touches(&reader.places);
+    let mut tested = finder.in_decisions(&callee);
+    // `self.advance()?` tests how a step went, and not what the state is.
+    tested.callees.retain(|callee| callee.object != "self" || sources.shares_self(callee.function));
+    let branches_on_state = finder.with_callees(tested).touches(&reader.places);
+    let keeps_state = reader.is_stable && borrows_self && (!depends_on_state || sources.shares_self(method));
+    MethodAnalysis {
+        depends_on_state,
+        branches_on_state,
+        only_delegates: depends_on_state && !is_direct && !branches_on_state,
+        may_change_state: !keeps_state,
+        by_state: HashMap::new(),
+        called_in: HashSet::new(),
+    }
 }
 
 /// Fills in [`MethodAnalysis::called_in`].

@@ -1,5 +1,6 @@
 //! The settings of one test process.
 
+use ctxcov_runtime::map::ContextFilter;
 use std::time::Duration;
 
 /// The mutant that a process runs with, and the limits that stop it.
@@ -7,6 +8,10 @@ use std::time::Duration;
 pub struct Bounds {
     /// The number of the mutant to switch on.
     pub mutant: Option<u32>,
+    /// Limits the mutant to the calls in one context.
+    pub context: Option<ContextFilter>,
+    /// How many evaluations of each formula to record.
+    pub max_evaluations: u64,
     pub time: Option<Duration>,
     /// The limit on calls and loop turns, which only a mutation build counts.
     pub turns: Option<u64>,

@@ -2,6 +2,7 @@
 
 use crate::process::os::{FileExt, SharedFile};
 use anyhow::{Context, Result, bail};
+use ctxcov_runtime::formula::Slot;
 use ctxcov_runtime::map::{self, Contexts, Fact, Overflow, Record, Totals};
 use std::collections::{BTreeSet, HashMap};
 
@@ -19,6 +20,8 @@ pub struct Hits {
     pub facts: BTreeSet<(Fact, [u64; 2])>,
     /// The calls and loop turns that a mutation build counted.
     pub turns: u64,
+    /// What a mutation build recorded of each formula, by the formula's number.
+    pub formulas: HashMap<u32, FormulaHits>,
     /// The texts of contexts' values, by id. A list is a chain, so each text comes with the id of the text before it.
     pub texts: HashMap<u64, (u64, String)>,
     /// The state and context functions that panicked.
@@ -26,6 +29,19 @@ pub struct Hits {
     /// The state and context functions that were in a call when the map was read:
     /// `(id, number of calls that had ended)`.
     pub unfinished_context_functions: Vec<(u64, u64)>,
+}
+
+/// The evaluations of one formula, in all processes of a test.
+#[derive(Default)]
+pub struct FormulaHits {
+    /// Whether some evaluation was not recorded to its end.
+    pub is_incomplete: bool,
+    /// Equal in two runs if the first evaluations had the same operands.
+    pub checksum: u64,
+    /// For each of the formula's pairs, its outcomes as a set of bits.
+    pub outcomes: Vec<u8>,
+    /// The slots of the evaluations that gave a new outcome, or that came nearest to a comparison's boundary.
+    pub samples: BTreeSet<Vec<Slot>>,
 }
 
 /// One search for inputs that a test made.
@@ -66,6 +82,17 @@ impl Hits {
                     hits.explorations.push(Exploration { ending, runs, depth, inputs });
                 }
                 Record::Report(text) => hits.hunt_reports.push(String::from_utf8_lossy(text).into_owned()),
+                Record::Formula { number, is_complete, checksum, outcomes } => {
+                    let formula = hits.formulas.entry(number).or_default();
+                    formula.is_incomplete |= !is_complete;
+                    formula.checksum = formula.checksum.wrapping_add(checksum);
+                    formula.outcomes.resize(outcomes.len(), 0);
+                    formula.outcomes.iter_mut().zip(outcomes).for_each(|(known, new)| *known |= new);
+                }
+                Record::Sample { formula, slots } => {
+                    let sample = slots.as_chunks().0.iter().copied().map(Slot::from_le_bytes).collect();
+                    hits.formulas.entry(formula).or_default().samples.insert(sample);
+                }
                 Record::Fact { fact, ids } => {
                     hits.facts.insert((fact, ids));
                 }
@@ -109,6 +136,8 @@ impl HitMap {
         shared.file.set_len(map::CAPACITY as u64)?;
         let instructions = map::Instructions {
             mutant: bounds.mutant,
+            context: bounds.context,
+            max_evaluations: bounds.max_evaluations,
             max_turns: bounds.turns,
             guides_exploration: bounds.guides_exploration,
             filter: bounds.filter,

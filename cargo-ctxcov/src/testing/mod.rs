@@ -23,7 +23,7 @@ pub use backtraces::disable_backtraces;
 pub use bounds::Bounds;
 pub use filter::{TestFilter, name_pattern};
 pub use history::History;
-pub use hits::{Exploration, Hits, Row};
+pub use hits::{Exploration, FormulaHits, Hits, Row};
 pub use list::list;
 pub use model::{Method, Outcome, PassCondition, Suite, Test, TestResult};
 pub use policy::{MAX_JOBS, Policy};

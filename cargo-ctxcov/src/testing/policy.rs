@@ -22,6 +22,8 @@ pub struct Policy {
     pub time_limit: Option<Duration>,
     /// Whether coverage decides when an exploration ends.
     pub guides_exploration: bool,
+    /// How many evaluations of each formula a test records.
+    pub max_evaluations: u64,
     pub cache_use: CacheUse,
 }
 

@@ -13,18 +13,20 @@ pub struct Baseline<'a> {
     pub tests: &'a [Test],
     pub results: &'a [TestResult],
     pub pass_conditions: Vec<Option<PassCondition>>,
-    tests_by_switch: HashMap<u32, Vec<usize>>,
+    tests_by_switch: HashMap<u64, Vec<usize>>,
     /// What a process costs before any test runs in it.
     startup_seconds: f64,
 }
 
 impl<'a> Baseline<'a> {
     pub fn new(tests: &'a [Test], results: &'a [TestResult]) -> Self {
-        let mut tests_by_switch: HashMap<u32, Vec<usize>> = HashMap::new();
+        let mut tests_by_switch: HashMap<u64, Vec<usize>> = HashMap::new();
         let mut times = Vec::new();
         for (test, result) in results.iter().enumerate().filter(|(_, result)| result.outcome == Outcome::Passed) {
             for (row, slot) in result.hits.slots() {
-                tests_by_switch.entry(row as u32 * SWITCHES_IN_A_ROW + slot).or_default().push(test);
+                // In a build for `--by-context` a row's key is a hash, and names no switch.
+                let switch = row.saturating_mul(SWITCHES_IN_A_ROW.into()).saturating_add(slot.into());
+                tests_by_switch.entry(switch).or_default().push(test);
             }
             if result.seconds > 0.0 {
                 times.push(result.seconds);
@@ -44,7 +46,7 @@ impl<'a> Baseline<'a> {
     /// The passing tests that reach a switch. With no switch, all passing tests.
     pub fn reaching(&self, switch: Option<u32>) -> Vec<usize> {
         match switch {
-            Some(switch) => self.tests_by_switch.get(&switch).cloned().unwrap_or_default(),
+            Some(switch) => self.tests_by_switch.get(&switch.into()).cloned().unwrap_or_default(),
             None => (0..self.tests.len()).filter(|test| self.has_passed(*test)).collect(),
         }
     }

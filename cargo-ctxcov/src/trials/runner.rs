@@ -11,6 +11,7 @@ use super::queue::Queue;
 use crate::source::SharedState;
 use crate::testing::{Bounds, Policy, Test, TestResult};
 use anyhow::{Result, bail};
+use ctxcov_runtime::map::ContextFilter;
 use itertools::Itertools;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
@@ -33,6 +34,7 @@ pub struct TrialRunner<'a> {
 }
 
 /// A mutant to try.
+#[derive(Default)]
 pub struct Trial<'a> {
     /// The number that switches the mutant on. `None` in a build with its real patch.
     pub number: Option<u32>,
@@ -40,6 +42,10 @@ pub struct Trial<'a> {
     pub item: &'a str,
     /// The test that killed the mutant in an earlier run.
     pub old_killer: Option<usize>,
+    /// The reaching tests that the mutant leaves as they are, in order. Only the kill matrix runs them.
+    pub unaffected: Vec<usize>,
+    /// Limits the mutant to the calls in one context.
+    pub context: Option<ContextFilter>,
 }
 
 impl<'a> TrialRunner<'a> {
@@ -91,9 +97,9 @@ impl<'a> TrialRunner<'a> {
                     Event::Claimed(claim.position)
                 }
                 Step::Run(request) if request.purpose == Purpose::Control => {
-                    self.run(&request, None, &|test| &self.baseline.tests[test])?
+                    self.run(&request, &Trial::default(), &|test| &self.baseline.tests[test])?
                 }
-                Step::Run(request) => self.run(&request, trial.number, mutated)?,
+                Step::Run(request) => self.run(&request, trial, mutated)?,
                 Step::Release => {
                     drop(claim.take());
                     self.executor.restore_scratch_if_changed()?;
@@ -110,14 +116,21 @@ impl<'a> TrialRunner<'a> {
         let kills = self.records().kills_in(trial.item);
         let shared_state = self.shared_state.as_ref();
         let batcher = Batcher { baseline: &self.baseline, kills, old_killer: trial.old_killer, shared_state };
-        Search::new(self.depth, &self.baseline.pass_conditions, reaching, batcher.batches(reaching))
+        let is_worth_running =
+            |test: &usize| self.depth == Depth::EveryKiller || trial.unaffected.binary_search(test).is_err();
+        let batches = batcher.batches(&reaching.iter().copied().filter(is_worth_running).collect_vec());
+        Search::new(self.depth, &self.baseline.pass_conditions, reaching, batches)
     }
 
-    fn run(&self, request: &Request, mutant: Option<u32>, tests: MutatedTests) -> Result<Event> {
+    fn run(&self, request: &Request, trial: &Trial, tests: MutatedTests) -> Result<Event> {
         let members = request.tests.iter().map(|&index| Member { index, test: tests(index) }).collect();
         let job = Job { request, members, selection: executor::selection(&self.baseline, &request.tests) };
         let baseline = request.tests.iter().map(|test| &self.baseline.results[*test]).collect_vec();
-        let bounds = || Bounds { mutant, ..self.limits.bounds(&baseline, request.turns, self.time_budget()) };
+        let bounds = || Bounds {
+            mutant: trial.number,
+            context: trial.context,
+            ..self.limits.bounds(&baseline, request.turns, self.time_budget())
+        };
         self.executor.run(&job, bounds)
     }
 
@@ -172,7 +185,7 @@ mod tests {
     /// The status of a mutant that turns the test into the shell script `mutated`.
     fn status(runner: &TrialRunner, mutated: &str) -> Option<MutantStatus> {
         let mutated = script("test", mutated);
-        let trial = Trial { number: None, item: "item", old_killer: None };
+        let trial = Trial { item: "item", ..Trial::default() };
         let verdict = runner.judge(&trial, &runner.reaching(None), &|_| &mutated).unwrap();
         verdict.map(|verdict| verdict.status)
     }

@@ -1,13 +1,13 @@
 //! The start of a hit map: what the subcommand tells a test, and the totals that the test gives back.
 
-use super::{CAPACITY, bytes_at};
+use super::{CAPACITY, ContextFilter, bytes_at};
 use std::mem::offset_of;
 use std::sync::atomic::AtomicU64;
 
 /// The map's first bytes. Change them whenever the layout changes, since a test may link another release of this crate.
 pub(crate) const MAGIC: [u8; 8] = *b"ctxcov\0\x03";
 /// The most instructions that a seccomp program in the header may have.
-pub const MAX_FILTER_LENGTH: usize = 64;
+pub const MAX_FILTER_LENGTH: usize = 61;
 pub const HEADER_SIZE: usize = size_of::<Header>();
 
 /// Every field is a multiple of 8 bytes, so no platform adds padding.
@@ -33,15 +33,23 @@ pub(crate) struct Header {
     pub filter_length: u64,
     /// A seccomp program for the test to install as it starts.
     pub filter: [u64; MAX_FILTER_LENGTH],
+    /// How many evaluations of each formula to record.
+    pub max_evaluations: u64,
+    /// The [`ContextFilter`] that the mutant is limited to, as [`ContextFilter::to_words`] gives it.
+    pub context: [u64; 2],
 }
 
-const _: () = assert!(HEADER_SIZE == 8 * (9 + MAX_FILTER_LENGTH));
+const _: () = assert!(HEADER_SIZE == 8 * 73);
 
 /// What a test is told through the header of its map.
 #[derive(Default)]
 pub struct Instructions<'a> {
     pub mutant: Option<u32>,
+    /// Limits the mutant to the calls in one context.
+    pub context: Option<ContextFilter>,
     pub max_turns: Option<u64>,
+    /// How many evaluations of each formula to record.
+    pub max_evaluations: u64,
     pub guides_exploration: bool,
     /// Each instruction is a `struct sock_filter`.
     pub filter: &'a [[u8; 8]],
@@ -76,6 +84,9 @@ pub fn new_header(instructions: &Instructions) -> [u8; HEADER_SIZE] {
     write(offset_of!(Header, guides_exploration), &u64::from(instructions.guides_exploration).to_ne_bytes());
     write(offset_of!(Header, filter_length), &(instructions.filter.len() as u64).to_ne_bytes());
     write(offset_of!(Header, filter), instructions.filter.as_flattened());
+    write(offset_of!(Header, max_evaluations), &instructions.max_evaluations.to_ne_bytes());
+    let context = instructions.context.map_or([0; 2], ContextFilter::to_words);
+    write(offset_of!(Header, context), context.map(u64::to_ne_bytes).as_flattened());
     header
 }
 

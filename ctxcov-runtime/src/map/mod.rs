@@ -4,11 +4,13 @@
 //! A map is a header followed by records, each with a head and a body. Only code that ran takes room, and the records
 //! survive `abort` and SIGKILL. The layout is the same for 32 and 64 bits, since a test may be built for either.
 
+mod context_filter;
 mod header;
 mod read;
 mod record;
 mod role;
 
+pub use context_filter::ContextFilter;
 pub(crate) use header::Header;
 #[cfg(unix)]
 pub(crate) use header::MAGIC;
@@ -27,6 +29,9 @@ pub const MAX_CONTEXTS: u32 = 50_000;
 /// A mutation build records the switches that a test reaches in rows of this many slots. Switch `n` is slot
 /// `n % SWITCHES_IN_A_ROW` of the row whose key is `n / SWITCHES_IN_A_ROW`.
 pub const SWITCHES_IN_A_ROW: u32 = 256;
+
+/// The checksum of a formula is over its first evaluations, so that runs with different limits can be compared.
+pub const CHECKSUM_EVALUATIONS: u64 = 256;
 
 /// The text that is recorded where a state function returns `None`.
 pub const NO_STATE: &str = "\0";

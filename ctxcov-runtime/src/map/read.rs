@@ -40,6 +40,19 @@ pub enum Record<'a> {
     },
     /// An encoded report of `hunt`.
     Report(&'a [u8]),
+    /// The evaluations of one formula in one process. `outcomes` has a set for each of the formula's pairs.
+    Formula {
+        number: u32,
+        /// Whether each evaluation that started also ended, and was recorded.
+        is_complete: bool,
+        checksum: u64,
+        outcomes: &'a [u8],
+    },
+    /// The slots of one evaluation of a formula, each as little-endian bytes.
+    Sample {
+        formula: u32,
+        slots: &'a [u8],
+    },
 }
 
 /// An error: the map holds a number that no probe writes, so something else has overwritten it.
@@ -88,6 +101,13 @@ fn decode<'a>(head: &[u8], body: &'a [u8]) -> Result<Option<Record<'a>>, Unknown
         }
         RecordKind::Memo => return Ok(None),
         RecordKind::Report => Record::Report(body),
+        RecordKind::Formula => {
+            let [started, ended, checksum, has_stopped, ..] = words;
+            let is_complete = started == ended && has_stopped == 0;
+            Record::Formula { number: key as u32, is_complete, checksum, outcomes: body }
+        }
+        RecordKind::Sample if words[0] != 0 => return Ok(None),
+        RecordKind::Sample => Record::Sample { formula: key as u32, slots: body },
         RecordKind::Fact => {
             let fact = Fact::from_number(key).ok_or(UnknownValue { what: "fact", number: key })?;
             Record::Fact { fact, ids: [words[0], words[1]] }
@@ -141,10 +161,10 @@ mod tests {
 
     #[test]
     fn an_unknown_kind_is_an_error() {
-        let unknown_fact = record(RecordKind::Fact as u32, 8, b"");
+        let unknown_fact = record(RecordKind::Fact as u32, 80, b"");
         let unknown_ending = record(RecordKind::Exploration as u32, 9, b"");
         let map = [vec![0; HEADER_SIZE], record(70, 0, b""), unknown_fact, unknown_ending].concat();
         let errors: Vec<_> = records(&map).map(|record| record.unwrap_err().to_string()).collect();
-        assert_eq!(errors, ["unknown kind of record: 70", "unknown kind of fact: 8", "unknown kind of ending: 9"]);
+        assert_eq!(errors, ["unknown kind of record: 70", "unknown kind of fact: 80", "unknown kind of ending: 9"]);
     }
 }

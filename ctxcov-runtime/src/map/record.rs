@@ -71,6 +71,12 @@ numbered_enum! {
         Exploration = 6,
         /// The body is a report of `hunt`.
         Report = 7,
+        /// The key is a formula's number, and the body has a set of outcomes for each of its pairs. The words count
+        /// the evaluations that started and that ended, hold their checksum, and say whether recording has stopped.
+        Formula = 8,
+        /// The key is a formula's number, and the body has the slots of one evaluation. The first word is not zero
+        /// while the body is being overwritten.
+        Sample = 9,
     }
 }
 
@@ -96,6 +102,10 @@ numbered_enum! {
         /// A decision was evaluated. The first id is the decision's. The second has a 1 bit, and below that a bit for
         /// each operand that was evaluated, the last one lowest.
         Evaluation = 7,
+        /// A switch was reached. The ids are its number, and the implementor of the running call.
+        SwitchForImplementor = 8,
+        /// A switch was reached. The ids are its number, and the last text in the list of the call's states.
+        SwitchInState = 9,
     }
 }
 

@@ -9,8 +9,9 @@ mod programs;
 use crate::common::{operator_names, text_at};
 use batch::batches;
 
-/// These only swap one literal for another, so they would add many mutants and no new kind of switch.
-const UNTRIED_OPERATORS: [&str; 2] = ["integer", "string"];
+/// The first two only swap one literal for another, so they would add many mutants and no new kind of switch. The last
+/// has no switch.
+const UNTRIED_OPERATORS: [&str; 3] = ["integer", "string", "revert"];
 
 #[test]
 fn probes_change_nothing() {
@@ -60,8 +61,14 @@ fn a_switched_mutant_is_its_patch() {
                 faults.push(format!("rustc disagrees with {mutant} on {}", patched_programs[index].items));
             }
         }
+        let never_differing = mutants.iter().filter(|mutant| mutant["why"] == "never_differs");
+        let unchanged: Vec<_> = never_differing.map(|mutant| batch.patched(mutant)).collect();
+        if !unchanged.is_empty() {
+            let changed = only_changed(batch.run_with_rustc(&unchanged).traces);
+            faults.extend(changed.iter().map(|trace| format!("a mutant that never differs gave {trace}")));
+        }
         faults.extend(batch.differences(&switched_traces, &patched_traces));
-        println!("{} programs, {} mutants", batch.programs.len(), mutants.len());
+        println!("{} programs, {} mutants, {} never differ", batch.programs.len(), mutants.len(), unchanged.len());
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }

@@ -1,9 +1,10 @@
 //! Decides which mutant a compile error is about, and what becomes of that mutant. The functions here do no I/O.
 
 use super::compile_error::CompileError;
-use super::fates::Fate;
+use super::fates::{Fate, Fates};
+use super::formula_probes::FormulaGroup;
 use super::tags::{self, Tag};
-use crate::mutants::{Mutant, SwitchSite};
+use crate::mutants::{Found, Mutant, SwitchSite};
 use crate::source::{Location, Sources};
 use itertools::Itertools;
 
@@ -61,7 +62,10 @@ pub fn in_copy(error: &CompileError, mutants: &[Mutant]) -> Option<Blame> {
     if tags::evaluated_entries(&error.message).next().is_some() {
         return None;
     }
-    let (Tag::Copy(mutant) | Tag::Comparison(mutant)) = error.primary_tag.or(error.any_tag)?;
+    let mutant = [error.primary_tag, error.any_tag].into_iter().find_map(|tag| match tag? {
+        Tag::Copy(mutant) | Tag::Comparison(mutant) => Some(mutant),
+        Tag::Formula(_) => None,
+    })?;
     let fate = match error.primary_tag {
         Some(Tag::Comparison(_)) => tags::changed_bits(&error.rendered).map_or(Fate::Patched, Fate::Changes),
         Some(Tag::Copy(_)) if is_fault_of_patch(error, &mutants[mutant].switch_site) => {
@@ -78,6 +82,25 @@ fn is_fault_of_patch(error: &CompileError, site: &SwitchSite) -> bool {
     }
     // A body's copy is just `return value`, which is equivalent to the real patch. So any error in it is the patch's.
     *site == SwitchSite::Body || error.code.as_deref().is_some_and(|code| PATCH_ERRORS.contains(&code))
+}
+
+/// For an error outside every copy: the numbers of the formulas whose probes may have caused it.
+pub fn in_formulas(error: &CompileError, fates: &Fates, found: &Found) -> Vec<u32> {
+    let is_suspect = |number: u32, group: &FormulaGroup| {
+        let file = found.mutants[group.members[0]].file;
+        let bytes = &group.formula(found).bytes;
+        let encloses = |location: &Location| location.file == file && bytes.contains(&location.offset);
+        error.primary_tag == Some(Tag::Formula(number)) || error.primary_locations.iter().any(encloses)
+    };
+    fates.probed_formulas().filter(|(number, group)| is_suspect(*number, group)).map(|(number, _)| number).collect()
+}
+
+/// The numbers of the formulas with probes in the function of an error.
+pub fn formulas_in_function(error: &CompileError, fates: &Fates, found: &Found, sources: &Sources) -> Vec<u32> {
+    let is_in_function = |group: &FormulaGroup| {
+        error.locations.iter().any(|location| is_in_function_of(&found.mutants[group.members[0]], *location, sources))
+    };
+    fates.probed_formulas().filter(|(_, group)| is_in_function(group)).map(|(number, _)| number).collect()
 }
 
 /// For an error outside every copy: those of the `switched` mutants whose switches most likely caused it.

@@ -20,7 +20,7 @@ pub struct CompileError {
     pub locations: Vec<Location>,
     /// The first tag at any of `primary_locations`.
     pub primary_tag: Option<Tag>,
-    /// The first tag at any of `locations`.
+    /// The first tag at any of `locations`, other than a formula's.
     pub any_tag: Option<Tag>,
 }
 
@@ -40,7 +40,7 @@ impl CompileError {
             primary_locations: primary_marks.iter().map(|mark| mark.location).collect(),
             locations: marks.iter().map(|mark| mark.location).collect(),
             primary_tag: primary_marks.iter().find_map(|mark| mark.tag),
-            any_tag: marks.iter().find_map(|mark| mark.tag),
+            any_tag: marks.iter().filter_map(|mark| mark.tag).find(|tag| !matches!(tag, Tag::Formula(_))),
         }
     }
 }

@@ -20,6 +20,8 @@ pub struct Corrections {
     mutants: BTreeMap<usize, Correction>,
     /// The functions that the compiler turned out to evaluate, with all that they may call.
     evaluated: Vec<DeclarationId>,
+    /// The formulas that lost their probes: for each, one of its mutants and the error.
+    unprobed: Vec<(usize, String)>,
 }
 
 struct Correction {
@@ -33,10 +35,16 @@ impl Corrections {
     /// Corrects the fates after rustc has rejected a round.
     pub fn for_errors(errors: &[CompileError], fates: &mut Fates, found: &Found, sources: &Sources) -> Self {
         let mut corrections = Self::for_evaluation(errors.iter().map(|error| error.message.as_str()), fates, sources);
+        let mut outside_copies = Vec::new();
         for error in errors {
-            if let Some(blame) = blame::in_copy(error, &found.mutants) {
-                corrections.apply(blame, error, fates);
+            match blame::in_copy(error, &found.mutants) {
+                Some(blame) => corrections.apply(blame, error, fates),
+                None => outside_copies.push(error),
             }
+        }
+        // A formula's probes only explain survivors, so they go at the first suspicion.
+        for error in outside_copies {
+            corrections.remove_probes(blame::in_formulas(error, fates, found), error, fates);
         }
         // An error outside the patched copies may be a mere consequence of an error inside one. So guess at the nearest
         // switches only if nothing else was corrected.
@@ -46,6 +54,11 @@ impl Corrections {
                 for mutant in blame::nearest_switches(error, &switched, &found.mutants, sources) {
                     corrections.apply(Blame { mutant, fate: Fate::Patched }, error, fates);
                 }
+            }
+        }
+        if corrections.is_empty() {
+            for error in errors {
+                corrections.remove_probes(blame::formulas_in_function(error, fates, found, sources), error, fates);
             }
         }
         corrections
@@ -63,6 +76,13 @@ impl Corrections {
         Self { mutants: mutants.collect(), ..Self::default() }
     }
 
+    fn remove_probes(&mut self, formulas: Vec<u32>, error: &CompileError, fates: &mut Fates) {
+        for number in formulas {
+            fates.unprobed.insert(number);
+            self.unprobed.push((fates.formulas[number as usize].members[0], error.to_string()));
+        }
+    }
+
     /// Sets the mutant's fate. If several errors blame one mutant, the last wins, except that `Unviable` is final.
     fn apply(&mut self, Blame { mutant, fate }: Blame, error: &CompileError, fates: &mut Fates) {
         if matches!(fates.of[mutant], Fate::Unviable(_)) || fates.of[mutant] == fate {
@@ -73,9 +93,9 @@ impl Corrections {
         fates.of[mutant] = fate;
     }
 
-    /// How many mutants and functions changed.
+    /// How many mutants, functions and formulas changed.
     pub fn len(&self) -> usize {
-        self.mutants.len() + self.evaluated.len()
+        self.mutants.len() + self.evaluated.len() + self.unprobed.len()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -100,6 +120,11 @@ impl Corrections {
         let mut clauses = Vec::new();
         for ((action, cause), mutants) in by_cause {
             clauses.push(format!("{action} {} for {cause}", mutants.join(", ")));
+        }
+        for (index, cause) in &self.unprobed {
+            let mutant = &found.mutants[*index];
+            let formula = place(Location { file: mutant.file, offset: mutant.bytes.start });
+            clauses.push(format!("took the probes from a formula ({formula}) for {cause}"));
         }
         if !self.evaluated.is_empty() {
             let mut functions = self.evaluated.iter().map(|function| {

@@ -1,5 +1,6 @@
 //! What the build does for each mutant, and the numbers by which the runtime knows the switches.
 
+use super::formula_probes::{FormulaGroup, Probed};
 use super::tags;
 use crate::mutants::{self, Found, Mutant, SwitchSite};
 use crate::source::{DeclarationId, Sources};
@@ -40,6 +41,10 @@ pub struct Fates {
     /// By the index of the mutant.
     pub of: Vec<Fate>,
     pub(super) groups: Vec<Group>,
+    /// By the formula's number.
+    pub(super) formulas: Vec<FormulaGroup>,
+    /// The numbers of the formulas whose probes did not compile.
+    pub(super) unprobed: BTreeSet<u32>,
     /// For each function that has mutants, the number of its entry probe. That probe is a switch with no mutants at the
     /// start of the function, and shows which tests enter the function.
     pub(super) entries: BTreeMap<DeclarationId, u32>,
@@ -57,6 +62,8 @@ pub struct Numbers {
     pub own: Option<u32>,
     /// The switch that a test must reach for the mutant to matter. With `None`, any test may detect it.
     pub reached_at: Option<u32>,
+    /// `None` unless the mutant has a switch, and its formula has probes.
+    pub probed: Option<Probed>,
 }
 
 impl Fates {
@@ -86,7 +93,23 @@ impl Fates {
         next_number += entries.len() as u32;
 
         let initialisers = (next_number..).take(found.initialisers.len()).collect();
-        Self { of, groups, entries, initialisers, evaluated: found.evaluated.clone() }
+        let formulas = FormulaGroup::all(mutants, &switched);
+        let evaluated = found.evaluated.clone();
+        Self { of, groups, formulas, unprobed: BTreeSet::new(), entries, initialisers, evaluated }
+    }
+
+    /// These fates, with all but the `wanted` mutants left out. No mutant's number changes.
+    pub fn with_only(&self, wanted: &[usize]) -> Self {
+        let mut of = vec![Fate::LeftOut; self.of.len()];
+        for &index in wanted {
+            of[index] = self.of[index].clone();
+        }
+        Self { of, ..self.clone() }
+    }
+
+    /// The formulas that have probes, each with its number.
+    pub(super) fn probed_formulas(&self) -> impl Iterator<Item = (u32, &FormulaGroup)> {
+        (0..).zip(&self.formulas).filter(|(number, _)| !self.unprobed.contains(number))
     }
 
     /// Whether the compiler may evaluate the mutant's code. A switch cannot be turned on at compile time.
@@ -127,14 +150,17 @@ impl Fates {
 
     /// By the index of the mutant.
     pub fn numbers(&self, found: &Found) -> Vec<Numbers> {
-        let without_switch = |mutant| Numbers { own: None, reached_at: self.entry_before(mutant, found) };
+        let without_switch = |mutant| Numbers { reached_at: self.entry_before(mutant, found), ..Numbers::default() };
         let mut numbers = found.mutants.iter().map(without_switch).collect_vec();
         for group in &self.groups {
             for (own, index) in (group.first..).zip(&group.members) {
                 if self.of[*index] == Fate::Switched {
-                    numbers[*index] = Numbers { own: Some(own), reached_at: Some(group.first) };
+                    numbers[*index] = Numbers { own: Some(own), reached_at: Some(group.first), probed: None };
                 }
             }
+        }
+        for (index, probed) in self.probed_formulas().flat_map(|(number, group)| group.probed(number, found)) {
+            numbers[index].probed = (self.of[index] == Fate::Switched).then_some(probed);
         }
         numbers
     }
@@ -167,10 +193,14 @@ mod tests {
         let (_, found) = search("arithmetic", "fn f() { a + b; c + d; [0; M + N]; }");
         let mut fates = Fates::new(&found, &[true; 6]);
         fates.of[2] = Fate::Patched;
-        let switched = |own, switch| Numbers { own: Some(own), reached_at: Some(switch) };
-        let at_entry = Numbers { own: None, reached_at: Some(4) };
+        let switched = |own, switch, formula, pair| Numbers {
+            own: Some(own),
+            reached_at: Some(switch),
+            probed: Some(Probed { formula, whole: pair, patched_part: pair }),
+        };
+        let at_entry = Numbers { reached_at: Some(4), ..Numbers::default() };
         let anywhere = Numbers::default();
-        let expected = [switched(0, 0), switched(1, 0), at_entry, switched(3, 2), anywhere, anywhere];
+        let expected = [switched(0, 0, 0, 0), switched(1, 0, 0, 1), at_entry, switched(3, 2, 1, 1), anywhere, anywhere];
         assert_eq!(fates.numbers(&found), expected);
     }
 

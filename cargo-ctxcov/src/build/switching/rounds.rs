@@ -86,8 +86,8 @@ impl<'a> Switched<'a> {
 
     /// Builds with the fates that an earlier run ended with. Returns false if there are none, or they no longer hold.
     fn build_with_cached_fates(&mut self) -> Result<bool> {
-        let Some((of, evaluated)) = self.cache.load() else { return Ok(false) };
-        let fates = Fates { of, evaluated, ..self.provisional.clone() };
+        let Some((of, evaluated, unprobed)) = self.cache.load() else { return Ok(false) };
+        let fates = Fates { of, evaluated, unprobed, ..self.provisional.clone() };
         self.write_overlay(&fates)?;
         let built = self.builder.attempt()?.ok();
         let is_refuted = self.cache.is_refuted_by(built.as_ref());
@@ -155,7 +155,8 @@ impl<'a> Switched<'a> {
 
     /// Takes a build that succeeded as the result, and caches its fates for the next run.
     fn accept(&mut self, built: Built) -> Result<()> {
-        self.cache.store(&(&self.provisional.of, &self.provisional.evaluated), &built)?;
+        let Fates { of, evaluated, unprobed, .. } = &self.provisional;
+        self.cache.store(&(of, evaluated, unprobed), &built)?;
         self.fates = self.provisional.clone();
         let compiled = Compiled::new(&built, &self.builder.project.workspace.packages, self.sources)?;
         finalize(&mut self.fates, &compiled, self.found, self.sources);

@@ -3,66 +3,17 @@
 use super::fates::{Fate, Fates, Group};
 use super::single_line::single_line;
 use super::tags::{self, Tag};
+use super::wrap::{Layer, Part, Wrap, edits};
 use crate::build::overlay::Edit;
 use crate::mutants::{Found, Mutant, SwitchSite, Turn, Wrapping};
 use crate::source::{DeclarationId, SourceId, Sources};
-use ctxcov_protocol::names::{COMPILED_MACRO, MACRO_CRATE, RUNTIME_CRATE};
+use ctxcov_protocol::names::{COMPILED_MACRO, MACRO_CRATE, RUNTIME_CRATE, SWITCH_WITHOUT_FRAME};
 use itertools::Itertools;
-use std::cmp::Reverse;
+
 use std::ops::Range;
 
 #[cfg(test)]
 mod tests;
-
-/// Text to insert, and the tag that says which mutant to blame for an error in the text.
-struct Part {
-    text: String,
-    tag: Option<Tag>,
-}
-
-impl Part {
-    fn plain(text: impl Into<String>) -> Self {
-        Self { text: text.into(), tag: None }
-    }
-}
-
-/// The nesting order of wraps around the same bytes, or of insertions at the same offset. The first is outermost.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Layer {
-    /// Turn counters, the guards of arms, and all that goes around the value of a constant.
-    Outermost,
-    /// The probes at a function's entry, and the switches around statements.
-    Statement,
-    /// The switches of bodies and expressions.
-    Switch,
-    /// A switch that is wrapped in parentheses. It is innermost, since it is valid inside any other switch.
-    ParenthesisedSwitch,
-}
-
-/// Text to put before and after some bytes.
-struct Wrap {
-    bytes: Range<usize>,
-    layer: Layer,
-    before: Vec<Part>,
-    after: Vec<Part>,
-}
-
-impl Wrap {
-    fn around(bytes: Range<usize>, layer: Layer, before: String, after: &str) -> Self {
-        Self { bytes, layer, before: vec![Part::plain(before)], after: vec![Part::plain(after)] }
-    }
-
-    /// Text at one offset. The range ends at `usize::MAX`, so that the text sorts before any wrap that starts there.
-    fn insertion(offset: usize, layer: Layer, parts: Vec<Part>) -> Self {
-        Self { bytes: offset..usize::MAX, layer, before: parts, after: Vec::new() }
-    }
-
-    /// Turns a constant's `value` into the block `{ items value }`.
-    fn with_items(value: Range<usize>, items: impl IntoIterator<Item = Part>) -> Self {
-        let before = [Part::plain("{")].into_iter().chain(items).collect();
-        Self { bytes: value, layer: Layer::Outermost, before, after: vec![Part::plain("}")] }
-    }
-}
 
 /// One mutant of a switch.
 struct Choice<'a> {
@@ -92,9 +43,11 @@ pub struct Splicer<'a> {
 impl Splicer<'_> {
     /// The edits of the build that holds every switch.
     pub fn switched(&self, file: SourceId, fates: &Fates) -> Vec<Edit<Tag>> {
-        let mut wraps = self.turn_counters(file, &[]);
-        for group in fates.groups.iter().filter(|group| self.found.mutants[group.members[0]].file == file) {
-            wraps.extend(self.switch(group, fates));
+        let mut wraps = self.switches(file, fates, "switch");
+        for (number, group) in fates.probed_formulas() {
+            if self.found.mutants[group.members[0]].file == file {
+                wraps.extend(group.wraps(number, self.found, &self.probes(file)));
+            }
         }
         for (function, number) in fates.entries.iter().filter(|(function, _)| function.file == file) {
             wraps.extend(self.entry_probes(*function, *number, fates));
@@ -106,6 +59,19 @@ impl Splicer<'_> {
             }
         }
         edits(wraps)
+    }
+
+    /// The edits that put switches into a coverage build. The macro then tells each switch the contexts of its call.
+    pub fn switched_by_context(&self, file: SourceId, fates: &Fates) -> Vec<Edit> {
+        let tagged = edits(self.switches(file, fates, SWITCH_WITHOUT_FRAME));
+        tagged.into_iter().map(|Edit { bytes, text, .. }| Edit { bytes, text, tag: None }).collect()
+    }
+
+    /// The switches, which call the runtime's function `probe`, and the counters that stop a mutant that runs away.
+    fn switches(&self, file: SourceId, fates: &Fates, probe: &str) -> Vec<Wrap> {
+        let groups = fates.groups.iter().filter(|group| self.found.mutants[group.members[0]].file == file);
+        let switches = groups.filter_map(|group| self.switch(group, fates, probe));
+        self.turn_counters(file, &[]).into_iter().chain(switches).collect()
     }
 
     /// The edits of a build with the real patches of these mutants, which must not overlap.
@@ -136,11 +102,18 @@ impl Splicer<'_> {
         let count = format!("{}::turn();", self.probes(file));
         let is_kept =
             |offset: usize| !patches.iter().any(|patch| patch.bytes.start < offset && offset < patch.bytes.end);
+        // A patch of whole lines may start or end anywhere in the syntax.
+        let text = self.sources[file].tokens.text.as_str();
+        let keeps_its_shape = |body: &Range<usize>| {
+            let mut overlapping =
+                patches.iter().filter(|patch| patch.bytes.start < body.end && body.start <= patch.bytes.end);
+            overlapping.all(|patch| !patch.text.ends_with('\n') && !text[patch.bytes.clone()].ends_with('\n'))
+        };
         let wraps = self.found.turns.get(&file).into_iter().flatten().filter_map(|turn| match turn {
             Turn::Block(start) if is_kept(*start) => {
                 Some(Wrap::insertion(*start, Layer::Outermost, vec![Part::plain(&count)]))
             }
-            Turn::Closure(body) if is_kept(body.start) => {
+            Turn::Closure(body) if is_kept(body.start) && keeps_its_shape(body) => {
                 Some(Wrap::around(body.clone(), Layer::Outermost, format!("{{ {count} "), " }"))
             }
             _ => None,
@@ -164,13 +137,13 @@ impl Splicer<'_> {
     }
 
     /// The switch of a group, or `None` if none of its mutants is still switched.
-    fn switch(&self, group: &Group, fates: &Fates) -> Option<Wrap> {
+    fn switch(&self, group: &Group, fates: &Fates, probe: &str) -> Option<Wrap> {
         let switched = (1..).zip(group.members.iter().copied()).filter(|(_, index)| fates.of[*index] == Fate::Switched);
         let choices = switched.map(|(value, index)| Choice { value, index, mutant: &self.found.mutants[index] });
         let choices = choices.collect_vec();
         let first = choices.first()?.mutant;
         let text = self.sources[first.file].tokens.text.as_str();
-        let call = format!("{}::switch({}, {})", self.probes(first.file), group.first, group.members.len());
+        let call = format!("{}::{probe}({}, {})", self.probes(first.file), group.first, group.members.len());
         Some(match &first.switch_site {
             SwitchSite::Expression { start, end, wrapping } => {
                 expression_switch(&call, &choices, text, *start..*end, *wrapping)
@@ -244,16 +217,4 @@ fn compared_copies(choices: &[Choice], text: &str, value: Range<usize>, type_nam
         items.push(Part { text: comparison.clone(), tag: Some(Tag::Comparison(choice.index)) });
     }
     Wrap::with_items(value, items)
-}
-
-/// Turns wraps into insertions, in the order that nests them.
-fn edits(mut wraps: Vec<Wrap>) -> Vec<Edit<Tag>> {
-    wraps.sort_by_key(|wrap| (wrap.bytes.start, Reverse(wrap.bytes.end), wrap.layer));
-    let insertions = |offset: usize, parts: &[Part]| {
-        parts.iter().map(|part| Edit { bytes: offset..offset, text: part.text.clone(), tag: part.tag }).collect_vec()
-    };
-    // The overlay keeps this order among edits at one offset: what ends there closes before anything opens.
-    let closing = wraps.iter().rev().flat_map(|wrap| insertions(wrap.bytes.end, &wrap.after));
-    let opening = wraps.iter().flat_map(|wrap| insertions(wrap.bytes.start, &wrap.before));
-    closing.chain(opening).collect()
 }

@@ -1,12 +1,14 @@
 //! How inserted code is recognised in rustc's errors: by a tag on its edit, or by a message that it panics with.
 
-/// What a piece of inserted text is for. Each holds the index of a mutant.
+/// What a piece of inserted text is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tag {
-    /// The mutant's patched copy.
+    /// The patched copy of the mutant with this index.
     Copy(usize),
-    /// The check that fails if the mutant changes the value of a constant.
+    /// The check that fails if that mutant changes the value of a constant.
     Comparison(usize),
+    /// A probe of the formula with this number.
+    Formula(u32),
 }
 
 const EVALUATED_PREFIX: &str = "ctxcov-evaluated-";

@@ -4,27 +4,31 @@ use super::blame::{self, Decision, FailedRound, Failure, Misuse, Original};
 use super::corrections::Corrections;
 use super::plan::Plan;
 use super::woven::Woven;
+use crate::build::overlay::Edit;
 use crate::build::round_cache::RoundCache;
 use crate::build::{Builder, Built, Overlay, Project, Recipe, Rejected, diagnostics};
 use crate::console::{self, Verbosity};
 use crate::files::CacheUse;
-use crate::source::Sources;
+use crate::source::{SourceId, Sources};
 use anyhow::{Result, anyhow};
 use ctxcov_protocol::environment::Features;
 use itertools::Itertools;
+use std::collections::HashMap;
 
 pub struct Weaver<'a> {
     pub builder: Builder<'a>,
     sources: &'a Sources,
     features: Features,
+    switches: HashMap<SourceId, Vec<Edit>>,
     pub corrections: Corrections,
     cache: RoundCache,
     original: Original,
 }
 
 impl<'a> Weaver<'a> {
-    pub fn new(project: &'a Project, sources: &'a Sources, recipe: Recipe, cache_use: CacheUse) -> Result<Self> {
+    pub fn new(project: &'a Project, sources: &'a Sources, mut recipe: Recipe, cache_use: CacheUse) -> Result<Self> {
         let features = recipe.features;
+        let switches = std::mem::take(&mut recipe.switches);
         let builder = Builder::new(project, recipe)?;
         let mut cache = RoundCache::new(builder.folder.join("corrections.json"), (sources.texts(), &project.flags));
         let cached = if cache_use == CacheUse::Ignore { None } else { cache.load() };
@@ -32,6 +36,7 @@ impl<'a> Weaver<'a> {
             builder,
             sources,
             features,
+            switches,
             corrections: cached.unwrap_or_default(),
             cache,
             original: Original::NotChecked,
@@ -42,7 +47,9 @@ impl<'a> Weaver<'a> {
         let workspace = &self.builder.project.workspace;
         loop {
             let plan = Plan::new(self.sources, &self.corrections, self.features);
-            let overlay = Overlay::new(self.sources, &workspace.root, |file| plan.edits(file));
+            let switches = |file| self.switches.get(&file).cloned().unwrap_or_default();
+            let overlay =
+                Overlay::new(self.sources, &workspace.root, |file| [switches(file), plan.edits(file)].concat());
             overlay.write(&self.builder.settings.overlay_root, workspace)?;
             let attempt = self.builder.attempt()?;
             if self.cache.is_refuted_by(attempt.as_ref().ok()) && self.corrections != Corrections::default() {

@@ -8,6 +8,7 @@ use crate::collect::names::{self, Naming};
 use crate::run::{Context, ContextId, ContextKind, Place, Status};
 use ctxcov_protocol::ids::{ImplId, ItemId};
 use ctxcov_protocol::manifest::{Measured, Record};
+use ctxcov_runtime::map::ContextFilter;
 use itertools::Itertools;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -86,6 +87,10 @@ impl Implementors {
     /// `None` for an impl that has no goals, such as a mock in test code.
     pub fn context_of(&self, id: ImplId) -> Option<ContextId> {
         self.contexts.get(&id).copied()
+    }
+
+    pub fn filters(&self) -> impl Iterator<Item = (ContextId, ContextFilter)> {
+        self.contexts.iter().map(|(id, context)| (*context, ContextFilter::Implementor(id.0)))
     }
 
     /// The contexts of all implementors, in no particular order.

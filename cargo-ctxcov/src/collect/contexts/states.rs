@@ -10,7 +10,7 @@ use crate::source::Location;
 use ctxcov_protocol::ids::ItemId;
 use ctxcov_protocol::manifest::{self, Measured, Record, StateAnnotation, Variant};
 use ctxcov_protocol::states::{FILL_STATES, StateSet, StateSource};
-use ctxcov_runtime::map::NO_STATE;
+use ctxcov_runtime::map::{ContextFilter, NO_STATE};
 use itertools::Itertools;
 use std::collections::{HashMap, HashSet};
 
@@ -72,6 +72,17 @@ impl States {
             texts = rest;
         }
         readings
+    }
+
+    pub fn filters(&self) -> Vec<(ContextId, ContextFilter)> {
+        let mut later_texts = self.component_count();
+        let mut filters = Vec::new();
+        for set in &self.sets {
+            later_texts -= set.set.enums.len();
+            let filter = |state: &State| (state.context, ContextFilter::state(&state.components, later_texts));
+            filters.extend(set.states.iter().map(filter));
+        }
+        filters
     }
 
     /// The state function's name, as `Type::method`.

@@ -154,7 +154,7 @@ fn a_test_that_shares_its_process_owns_the_threads_of_all_its_binarys_tests() {
     let result = || passed_with(on_threads(&work, &["case_N".into()]));
     let results =
         vec![TestResult { pass_condition: Some(PassCondition::SharesProcess), ..result() }, result(), result()];
-    let run = project.collector().finish(&tests_in("api", &["sharing", "alone", "case_12"]), results).0;
+    let run = project.collector().finish(&tests_in("api", &["sharing", "alone", "case_12"]), &results).0;
     assert_snapshot!(summary::hits(&run), @r"
     sharing: #0 [thread test]
     alone: #0 [thread case_N]
@@ -171,7 +171,7 @@ fn assertions_are_numbered_across_tests_if_they_are_counted() {
         };
         let project = Project::of_files(&[("lib.rs", "")], features);
         let run =
-            project.collector().finish(&tests_in("api", &["a", "b"]), vec![reaching([70, 80]), reaching([60, 80])]).0;
+            project.collector().finish(&tests_in("api", &["a", "b"]), &[reaching([70, 80]), reaching([60, 80])]).0;
         run.tests.into_iter().map(|test| test.assertions).collect::<Vec<_>>()
     };
     assert_eq!(assertions(Features { assertions: true, ..Features::default() }), [Some(vec![0, 1]), Some(vec![2, 1])]);

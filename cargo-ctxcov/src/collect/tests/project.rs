@@ -191,17 +191,17 @@ impl Project {
     }
 
     pub fn collector(&self) -> Collector {
-        Collector::new(&self.workspace, &self.woven, &self.corrections, &self.doctest_manifest).unwrap()
+        Collector::new(Run::default(), &self.workspace, &self.woven, &self.corrections, &self.doctest_manifest).unwrap()
     }
 
     /// The run, with no test.
     pub fn run(&self) -> Run {
-        self.collector().finish(&[], Vec::new()).0
+        self.collector().finish(&[], &[]).0
     }
 
     /// The run, with one test, which is called `check`.
     pub fn run_with(&self, hits: Hits) -> Run {
-        self.collector().finish(&tests_in("api", &["check"]), vec![passed_with(hits)]).0
+        self.collector().finish(&tests_in("api", &["check"]), &[passed_with(hits)]).0
     }
 }
 

@@ -4,7 +4,8 @@ use super::switched_build::SwitchedBuild;
 use crate::commands::scratch_copy;
 use crate::commands::session::Session;
 use crate::console::{self, count};
-use crate::testing::{self, Outcome, Test, TestResult};
+use crate::testing::{self, Outcome, Policy, Test, TestResult};
+use crate::why::{FIRST_RUN_EVALUATIONS, Recording, SECOND_RUN_EVALUATIONS, TestRuns};
 use anyhow::Result;
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -13,31 +14,36 @@ use std::sync::Arc;
 pub fn run(session: &Session, build: &mut SwitchedBuild) -> Result<Vec<TestResult>> {
     console::status("Running", format_args!("{} without any mutant", count(build.tests.len(), "test")));
     let mut history = session.load_history();
-    let run_all = || testing::run_all(&build.tests, &session.policy, &HashMap::new(), &mut history);
+    let policy = Policy { max_evaluations: FIRST_RUN_EVALUATIONS, ..session.policy.clone() };
+    let run_all = || testing::run_all(&build.tests, &policy, &HashMap::new(), &mut history);
     let results = scratch_copy::run_tests(&mut build.scratch, run_all)?;
     session.save_history(&history)?;
     Ok(results)
 }
 
-/// Runs the tests a second time, and returns the tests whose hits differ from `baseline`.
-pub fn find_varying_tests<'a>(
-    session: &Session,
-    build: &'a SwitchedBuild,
-    baseline: &mut [TestResult],
-) -> Result<Vec<&'a Test>> {
+/// Runs the tests a second time, and records far more of their formulas' values.
+pub fn run_again(session: &Session, build: &SwitchedBuild, baseline: &[TestResult]) -> Result<Vec<TestResult>> {
     build.scratch.restore()?;
-    let second = testing::run_again(&build.tests, baseline, &session.policy, &session.load_history())?;
-    Ok(merge_second_run(&build.tests, baseline, &second))
+    let policy = Policy { max_evaluations: SECOND_RUN_EVALUATIONS, ..session.policy.clone() };
+    testing::run_again(&build.tests, baseline, &policy, &session.load_history())
 }
 
-/// Returns the tests that pass the `second` run with different hits, and adds those hits to `baseline`.
-fn merge_second_run<'a>(tests: &'a [Test], baseline: &mut [TestResult], second: &[TestResult]) -> Vec<&'a Test> {
+/// `second` is empty if the tests ran only once.
+pub fn recording(first: &[TestResult], second: &[TestResult]) -> Recording {
+    let runs = first.iter().enumerate().map(|(index, result)| TestRuns {
+        first: Arc::clone(&result.hits),
+        second: second.get(index).filter(|again| again.outcome == Outcome::Passed).map(|again| Arc::clone(&again.hits)),
+    });
+    Recording(runs.collect())
+}
+
+/// Returns the tests whose second run had other hits than their first, and adds those hits to `baseline`.
+pub fn merge_second_run<'a>(tests: &'a [Test], baseline: &mut [TestResult], recording: &Recording) -> Vec<&'a Test> {
     let mut varying = Vec::new();
-    for (test, first, second) in itertools::izip!(tests, baseline, second) {
-        let differs = first.hits.slots() != second.hits.slots() || first.hits.turns != second.hits.turns;
-        if second.outcome == Outcome::Passed && differs {
+    for (test, result, runs) in itertools::izip!(tests, baseline, &recording.0) {
+        if let Some(second) = runs.second.as_ref().filter(|_| runs.vary()) {
             varying.push(test);
-            first.hits = Arc::new(first.hits.joined_with(&second.hits));
+            result.hits = Arc::new(result.hits.joined_with(second));
         }
     }
     varying
@@ -60,7 +66,8 @@ mod tests {
         let mut baseline = [1, 1, 1].map(|turns| result(Outcome::Passed, turns));
         let second = [result(Outcome::Passed, 1), result(Outcome::Passed, 9), result(Outcome::Failed, 9)];
 
-        let varying = merge_second_run(&tests, &mut baseline, &second);
+        let recording = recording(&baseline, &second);
+        let varying = merge_second_run(&tests, &mut baseline, &recording);
         assert_eq!(varying.iter().map(|test| &test.name).collect_vec(), ["varies"]);
         assert_eq!(baseline.map(|result| result.hits.turns), [1, 9, 1]);
     }

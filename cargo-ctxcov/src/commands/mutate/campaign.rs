@@ -1,26 +1,21 @@
 //! Tries the mutants. Worker threads try the switched ones, while the main thread builds and tries the others.
 
 use super::choice::Choice;
+use super::comparisons::Comparisons;
 use super::rebuilt_tests;
 use super::switched_build::SwitchedBuild;
+use super::workers::{Workers, until_no_killer_is_flaky};
 use crate::build::switching::{Fate, Numbers, Patcher};
 use crate::build::{Built, Project};
 use crate::console::{self, count};
 use crate::mutants::{Mutant, SwitchSite};
 use crate::process::Exceeded;
 use crate::source::Sources;
-use crate::testing::{self, Policy, Test, doctests};
+use crate::testing::{Policy, Test, doctests};
 use crate::trials::{self, Depth, Journal, MutantStatus, MutantVerdict, Trial, TrialRunner};
 use anyhow::Result;
-use indicatif::ProgressBar;
 use itertools::Itertools;
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, PoisonError};
-
-/// There are more workers than jobs, since a worker may have to wait for a slow test that another worker is running.
-/// The [`TrialRunner`] still starts no more processes than there are jobs.
-const WORKERS_PER_JOB: usize = 8;
 
 /// All that is needed to try the chosen mutants.
 pub struct Campaign<'a> {
@@ -31,6 +26,7 @@ pub struct Campaign<'a> {
     pub policy: &'a Policy,
     pub runner: &'a TrialRunner<'a>,
     pub journal: &'a Journal,
+    pub comparisons: &'a Comparisons<'a>,
 }
 
 impl Campaign<'_> {
@@ -38,12 +34,8 @@ impl Campaign<'_> {
     pub fn run(&self, verdicts: &mut [Option<MutantVerdict>]) -> Result<usize> {
         let fates = &self.build.switched.fates.of;
         let reused = fill_known_verdicts(verdicts, &self.choice.found.mutants, fates, &self.journal.reusable);
-        loop {
-            self.run_round(verdicts)?;
-            if forget_kills_by(verdicts, |test| self.runner.is_flaky(test)) == 0 {
-                return Ok(reused);
-            }
-        }
+        until_no_killer_is_flaky(verdicts, self.runner, |verdicts| self.run_round(verdicts))?;
+        Ok(reused)
     }
 
     /// Tries each mutant that has no verdict, once.
@@ -51,30 +43,9 @@ impl Campaign<'_> {
         let fates = &self.build.switched.fates;
         let untried = self.choice.order.iter().copied().filter(|index| verdicts[*index].is_none());
         let (switched, patched): (Vec<_>, Vec<_>) = untried.partition(|index| fates.of[*index] == Fate::Switched);
-        let worker_count = worker_count(self.policy.jobs, switched.len());
-        let round = Round {
-            campaign: self,
-            progress: console::progress_bar("Mutating", patched.len() + switched.len(), ", about {eta} left")?,
-            numbers: fates.numbers(&self.choice.found),
-            switched_queue: Mutex::new(switched.into_iter()),
-            verdicts: Mutex::new(verdicts),
-            has_failed: AtomicBool::new(false),
-        };
-
-        let stop_all_on_error =
-            |result: Result<()>| result.inspect_err(|_| round.has_failed.store(true, Ordering::Relaxed));
-        let work = || stop_all_on_error(round.try_switched());
-        let result = std::thread::scope(|scope| {
-            let workers = (0..worker_count).map(|_| scope.spawn(work)).collect_vec();
-            // This thread makes the patched builds, and then works like the others.
-            let mut result = stop_all_on_error(round.try_patched(&patched)).and_then(|()| work());
-            for worker in workers {
-                result = result.and(worker.join().expect("no worker panics"));
-            }
-            result
-        });
-        round.progress.finish_and_clear();
-        result
+        let workers = Workers::new(verdicts, self.runner, patched.len() + switched.len())?;
+        let round = Round { campaign: self, numbers: fates.numbers(&self.choice.found), workers: &workers };
+        workers.run(switched, self.policy.jobs, &|index| round.try_switched(index), || round.try_patched(&patched))
     }
 }
 
@@ -113,23 +84,6 @@ fn verdict_of_build(mutant: &Mutant, fate: &Fate) -> Option<MutantVerdict> {
     }
 }
 
-/// Removes each verdict that has a flaky killer, since that test may have failed by chance. Returns how many.
-fn forget_kills_by(verdicts: &mut [Option<MutantVerdict>], is_flaky: impl Fn(usize) -> bool) -> usize {
-    let mut forgotten = 0;
-    for verdict in verdicts {
-        if verdict.as_ref().is_some_and(|verdict| verdict.killed_by.iter().any(|test| is_flaky(*test as usize))) {
-            *verdict = None;
-            forgotten += 1;
-        }
-    }
-    forgotten
-}
-
-/// How many threads to start beside the main one, which takes one of the jobs.
-fn worker_count(jobs: usize, switched_mutants: usize) -> usize {
-    ((jobs - 1) * WORKERS_PER_JOB).min(switched_mutants).min(testing::MAX_JOBS)
-}
-
 /// Whether the mutants with these indices give the same constant the same new value, and so can share a verdict.
 fn have_same_effect(mutants: &[Mutant], fates: &[Fate], one: usize, other: usize) -> bool {
     matches!(fates[one], Fate::Changes(_))
@@ -143,44 +97,28 @@ struct Round<'a> {
     campaign: &'a Campaign<'a>,
     /// For each mutant, the numbers by which the runtime knows it.
     numbers: Vec<Numbers>,
-    /// The indices of the switched mutants that no thread has taken yet.
-    switched_queue: Mutex<std::vec::IntoIter<usize>>,
-    verdicts: Mutex<&'a mut [Option<MutantVerdict>]>,
-    progress: ProgressBar,
-    /// Whether any thread has met an error.
-    has_failed: AtomicBool,
+    workers: &'a Workers<'a>,
 }
 
 impl Round<'_> {
-    fn should_stop(&self) -> bool {
-        self.has_failed.load(Ordering::Relaxed) || self.campaign.runner.is_out_of_time()
-    }
-
-    /// Stores a mutant's verdict, and adds it to the journal. `verdict` is `None` if the time budget ran out.
-    fn record(&self, index: usize, verdict: Option<MutantVerdict>) -> Result<()> {
-        self.progress.inc(1);
-        let Some(verdict) = verdict else { return Ok(()) };
-        self.campaign.journal.add(&self.campaign.choice.found.mutants[index].id, &verdict)?;
-        self.verdicts.lock().unwrap_or_else(PoisonError::into_inner)[index] = Some(verdict);
-        Ok(())
+    /// Adds a verdict to the journal, and returns it. It is `None` if the time budget ran out.
+    fn journaled(&self, index: usize, verdict: Option<MutantVerdict>) -> Result<Option<MutantVerdict>> {
+        let id = &self.campaign.choice.found.mutants[index].id;
+        verdict.iter().try_for_each(|verdict| self.campaign.journal.add(id, verdict))?;
+        Ok(verdict)
     }
 
     fn trial(&self, index: usize) -> Trial<'_> {
         let mutant = &self.campaign.choice.found.mutants[index];
         let old_killer = self.campaign.journal.old_killers.get(&mutant.id).copied();
-        Trial { number: self.numbers[index].own, item: &mutant.item, old_killer }
+        Trial { number: self.numbers[index].own, item: &mutant.item, old_killer, ..Trial::default() }
     }
 
-    /// Tries mutants from the queue until it is empty.
-    fn try_switched(&self) -> Result<()> {
-        let Campaign { build, runner, .. } = self.campaign;
-        while !self.should_stop() {
-            let Some(index) = self.switched_queue.lock().unwrap_or_else(PoisonError::into_inner).next() else { break };
-            let reaching = runner.reaching(self.numbers[index].reached_at);
-            let verdict = runner.judge(&self.trial(index), &reaching, &|test| &build.tests[test])?;
-            self.record(index, verdict)?;
-        }
-        Ok(())
+    fn try_switched(&self, index: usize) -> Result<Option<MutantVerdict>> {
+        let Campaign { build, runner, comparisons, .. } = self.campaign;
+        let reaching = runner.reaching(self.numbers[index].reached_at);
+        let trial = Trial { unaffected: comparisons.unaffected_tests(index, &reaching), ..self.trial(index) };
+        self.journaled(index, runner.judge(&trial, &reaching, &|test| &build.tests[test])?)
     }
 
     /// Builds each of these mutants with its real patch, and tests it.
@@ -190,16 +128,19 @@ impl Round<'_> {
         }
         let Campaign { project, sources, choice, build, runner, .. } = self.campaign;
         let mutants = count(indices.len(), "mutant");
-        self.progress.suspend(|| console::status("Rebuilding", format_args!("for {mutants} that no switch can carry")));
+        self.workers
+            .progress
+            .suspend(|| console::status("Rebuilding", format_args!("for {mutants} that no switch can carry")));
         let patcher = Patcher::new(project, sources, &choice.found, &build.scratch, build.patched_build_limit)?;
         let at_run_time =
             indices.iter().copied().filter(|index| self.numbers[*index].reached_at.is_some()).collect_vec();
         // For each mutant that could be checked without a full build: rustc's error, or `None` if it compiles.
-        let screened: HashMap<_, _> = patcher.screen(&at_run_time, || self.should_stop())?.into_iter().collect();
+        let screened: HashMap<_, _> =
+            patcher.screen(&at_run_time, || self.workers.should_stop())?.into_iter().collect();
 
-        for &index in indices.iter().take_while(|_| !self.should_stop()) {
+        for &index in indices.iter().take_while(|_| !self.workers.should_stop()) {
             if let Some(verdict) = self.verdict_of_equivalent(index, indices) {
-                self.record(index, Some(verdict))?;
+                self.workers.record(index, self.journaled(index, Some(verdict))?);
                 continue;
             }
             let reaching = runner.reaching(self.numbers[index].reached_at);
@@ -213,7 +154,7 @@ impl Round<'_> {
                 Ok(built) => self.test_patched_build(index, &reaching, built, &patcher)?,
                 Err(error_text) => Some(MutantVerdict::untried(MutantStatus::Unviable, error_text)),
             };
-            self.record(index, verdict)?;
+            self.workers.record(index, self.journaled(index, verdict)?);
         }
         Ok(())
     }
@@ -222,9 +163,8 @@ impl Round<'_> {
     fn verdict_of_equivalent(&self, index: usize, others: &[usize]) -> Option<MutantVerdict> {
         let mutants = &self.campaign.choice.found.mutants;
         let fates = &self.campaign.build.switched.fates.of;
-        let verdicts = self.verdicts.lock().unwrap_or_else(PoisonError::into_inner);
         let mut equivalents = others.iter().filter(|other| have_same_effect(mutants, fates, index, **other));
-        equivalents.find_map(|other| verdicts[*other].clone())
+        equivalents.find_map(|other| self.workers.verdict(*other))
     }
 
     /// Runs the `reaching` tests in a build with one mutant's patch. `None` if the time budget ran out.
@@ -249,7 +189,10 @@ impl Round<'_> {
         let is_settled = runner.depth == Depth::FirstKiller && verdict.status.is_detected();
         if !is_settled && !doctests.is_empty() {
             let of_doctests = match Exceeded::caught(self.recompile_doctests(built, patcher, &doctests))? {
-                Ok(rebuilt) => runner.judge(&trial, &doctests, &|test| &rebuilt[&test])?,
+                Ok(rebuilt) => {
+                    let remaining = rebuilt.keys().copied().sorted().collect_vec();
+                    runner.judge(&trial, &remaining, &|test| &rebuilt[&test])?
+                }
                 Err(exceeded) => {
                     Some(MutantVerdict::untried(MutantStatus::Timeout, format!("rustdoc was stopped: {exceeded}")))
                 }
@@ -274,7 +217,7 @@ impl Round<'_> {
         }
         let mut recompiled = doctests::compile(&built.doctests, &patcher.builder, sources, policy)?.tests;
         trials::move_tests(&mut recompiled, &build.scratch);
-        rebuilt_tests::among_doctests(&build.tests, wanted, recompiled)
+        Ok(rebuilt_tests::among_doctests(&build.tests, wanted, recompiled))
     }
 }
 
@@ -306,20 +249,6 @@ mod tests {
             assert_eq!(verdicts[0].as_ref().unwrap().status, expected);
             assert_eq!(reused, usize::from(expected == Killed));
         }
-    }
-
-    #[test]
-    fn only_verdicts_that_rest_on_a_flaky_test_are_forgotten() {
-        let mut verdicts = [Some(verdict(Killed, &[0])), Some(verdict(Killed, &[0, 1])), None];
-        assert_eq!(forget_kills_by(&mut verdicts, |test| test == 1), 1);
-        assert_eq!(verdicts, [Some(verdict(Killed, &[0])), None, None]);
-    }
-
-    #[test]
-    fn one_job_needs_no_worker_and_no_worker_is_idle() {
-        assert_eq!(worker_count(1, 100), 0);
-        assert_eq!(worker_count(3, 100), 16);
-        assert_eq!(worker_count(3, 5), 5);
     }
 
     #[test]

@@ -3,7 +3,8 @@
 use super::filters::{Filters, Request};
 use super::sampling;
 use crate::cli::MutationFlags;
-use crate::mutants::{self, Found, Selection};
+use crate::exit::BadUsage;
+use crate::mutants::{self, Found, Mutant, Selection, revert};
 use crate::settings::or_setting;
 use crate::trials::{MutantStatus, MutantVerdict};
 use anyhow::Result;
@@ -30,13 +31,31 @@ fn skipped(reason: &str) -> MutantVerdict {
     MutantVerdict::untried(MutantStatus::Skipped, reason)
 }
 
+/// A mutant for each hunk of the diff. The operator is no mistake in the settings, which also serve runs without a diff.
+fn reverts(Request { sources, paths, flags, scope, .. }: Request, filters: &Filters) -> Result<Vec<Mutant>, BadUsage> {
+    let Some(changes) = &scope.changes else {
+        let message = "the operator `revert` undoes the hunks of a diff; give one with --since REF or --in-diff FILE";
+        return if flags.operators.is_empty() { Ok(Vec::new()) } else { Err(BadUsage(message.to_owned())) };
+    };
+    let mut mutants = Vec::new();
+    for file in sources.ids().filter(|file| filters.includes_file(*file)) {
+        for hunk in changes.0.get(paths[file.0].as_str()).into_iter().flat_map(|changed| &changed.hunks) {
+            let lines = hunk.iter().map(|each| revert::ChangedLines { new: each.new.clone(), old: &each.old });
+            mutants.extend(revert::mutant(sources, file, &lines.collect_vec()));
+        }
+    }
+    Ok(mutants)
+}
+
 impl Choice {
     pub fn new(request: Request) -> Result<Self> {
         let Request { sources, paths, flags, settings, cargo_mutants, .. } = request;
         let filters = Filters::new(request)?;
         let operators = or_setting(&flags.operators, &settings.operators);
         let errors = or_setting(&flags.error, &settings.errors).to_vec();
-        let mut found = mutants::find(sources, &Selection::new(operators, errors), |file| filters.includes_file(file));
+        let selection = Selection::new(operators, errors);
+        let reverts = if selection.has_reverts() { reverts(request, &filters)? } else { Vec::new() };
+        let mut found = mutants::find(sources, &selection, reverts, |file| filters.includes_file(file));
 
         let mut warnings = cargo_mutants.warnings.clone();
         warnings.extend(filters.unmatched_functions(&found.mutants));

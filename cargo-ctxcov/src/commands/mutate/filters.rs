@@ -94,10 +94,10 @@ impl<'a> Filters<'a> {
         let first_line = file.tokens.text.line_of(mutant.bytes.start);
         let last_line = file.tokens.text.last_line_of(&mutant.bytes);
         let path = paths[mutant.file.0].as_str();
+        let is_changed = scope.changes.as_ref().is_none_or(|changes| changes.touches(path, first_line, last_line));
         (self.functions.is_empty() || any_matches(&self.functions, &mutant.item))
             && !any_matches(&self.excluded_functions, &mutant.item)
-            && scope.changes.as_ref().is_none_or(|changes| changes.touches(path, first_line, last_line))
-            && !file.is_test_code(mutant.anchor, None)
+            && (mutant.is_revert() || is_changed && !file.is_test_code(mutant.anchor, None))
     }
 
     /// A warning for each `--function` that matches none of `mutants`.

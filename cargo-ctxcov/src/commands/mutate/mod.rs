@@ -4,14 +4,18 @@
 //!
 //! 1. [`choice`] picks the mutants, with [`filters`] and [`sampling`].
 //! 2. [`switched_build`] builds them all, each behind a switch.
-//! 3. [`baseline`] runs the tests with no mutant.
+//! 3. [`baseline`] runs the tests with no mutant. [`comparisons`] tells from that where each mutant would differ.
 //! 4. [`campaign`] tries the mutants. [`inputs`] says whether earlier verdicts still hold.
 //! 5. [`recheck`] and [`verify`] compare some verdicts with plain `cargo test`, through [`patch_tester`].
-//! 6. [`record`] turns the [`results`] into a run, to which [`survivors`] adds context gaps.
+//! 6. [`by_context`] tries the detected mutants again in each of their [`context_pairs`].
+//! 7. [`record`] turns the [`results`] into a run, to which [`survivors`] adds context gaps.
 
 mod baseline;
+mod by_context;
 mod campaign;
 mod choice;
+mod comparisons;
+mod context_pairs;
 mod filters;
 mod inputs;
 mod patch_tester;
@@ -24,6 +28,7 @@ mod sampling;
 mod survivors;
 mod switched_build;
 mod verify;
+mod workers;
 
 pub use plan::Plan;
 pub use results::SkipReason;
@@ -67,7 +72,8 @@ pub fn mutate(arguments: MutateArguments, settings_files: SettingsFiles) -> Resu
     let _lock = session.start_run()?;
     let mut run = plan.execute()?;
     let survivors = plan.survivors(&run);
-    if mutating.time_budget.is_none() && !run.interrupted && survivors.may_have_context_gaps(&run) {
+    let may_have_context_gaps = survivors.may_have_context_gaps(measure::features(&session));
+    if mutating.time_budget.is_none() && !run.interrupted && may_have_context_gaps {
         console::status("Measuring", "coverage, for the context gaps of the survivors");
         match measure::measure(&session, &sources) {
             Ok(coverage) => survivors.add_context_gaps(&mut run, &coverage),

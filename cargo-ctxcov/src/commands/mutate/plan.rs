@@ -1,7 +1,9 @@
 //! The steps of a run of mutation: choose the mutants, build, run the tests with no mutant, and try each mutant.
 
+use super::by_context::ByContext;
 use super::campaign::Campaign;
 use super::choice::Choice;
+use super::comparisons::Comparisons;
 use super::filters::Request;
 use super::inputs::Inputs;
 use super::patch_tester::{LazyPatchTester, Setup};
@@ -89,6 +91,7 @@ impl<'a> Plan<'a> {
     fn empty_results(&self) -> Results {
         let mutation = Mutation {
             shard: self.flags.shard,
+            is_by_context: self.flags.by_context,
             is_narrowed: self.session.reports.scope.changes.is_some(),
             analysis_seed: (self.depth == Depth::EveryKiller).then_some(self.flags.seed),
             ..Mutation::default()
@@ -113,6 +116,7 @@ impl<'a> Plan<'a> {
         results.run.interrupted = process::is_interrupted();
         if SkipReason::after_baseline(&results.run).is_none() {
             let tried = self.try_mutants(&build, baseline, results);
+            let tried = tried.and_then(|fingerprint| self.try_by_context(&mut build, fingerprint, results));
             // An interruption makes the running step fail. The verdicts so far are still saved.
             if !process::is_interrupted() {
                 tried?;
@@ -129,28 +133,35 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
-    fn try_mutants(&self, build: &SwitchedBuild, mut baseline: Vec<TestResult>, results: &mut Results) -> Result<()> {
+    /// Returns the fingerprint of all that could change a verdict.
+    fn try_mutants(&self, build: &SwitchedBuild, mut baseline: Vec<TestResult>, results: &mut Results) -> Result<u64> {
         let Self { session, sources, choice, flags, .. } = self;
         let Session { project, policy, settings, .. } = session;
         // Check this before the scratch copy is restored, which removes what the baseline's tests built there.
         let tests_build_the_source = build.scratch.holds_a_build_of_the_source();
-        if flags.time_budget.is_none() {
-            let varying = baseline::find_varying_tests(session, build, &mut baseline)?;
-            results.run.warnings.extend(hints::varying_tests(&varying, "verdicts"));
-        }
+        let second =
+            if flags.time_budget.is_none() { baseline::run_again(session, build, &baseline)? } else { Vec::new() };
+        let recording = baseline::recording(&baseline, &second);
+        let varying = baseline::merge_second_run(&build.tests, &mut baseline, &recording);
+        results.run.warnings.extend(hints::varying_tests(&varying, "verdicts"));
+        let comparisons = &Comparisons::new(recording, build, &choice.found, sources);
         build.scratch.restore()?;
         let baseline = &baseline;
         let limits = limits(flags, settings);
-        let journal = &self.open_journal(build, baseline, limits)?;
+        let fingerprint = self.fingerprint(build, baseline, limits);
+        let journal = &self.open_journal(build, fingerprint)?;
 
         let mut runner = TrialRunner::new(&build.tests, baseline, policy, limits, &build.scratch);
-        runner.deadline = flags.time_budget.map(|budget| self.start + budget);
+        runner.deadline = self.deadline();
         runner.depth = self.depth;
         runner.shared_state = (self.depth == Depth::EveryKiller).then(|| SharedState::of(sources));
         let untried = results.verdicts.iter().filter(|verdict| verdict.is_none()).count();
         console::status("Trying", format_args!("{}, {} at a time", count(untried, "mutant"), policy.jobs));
-        let campaign = Campaign { project, sources, choice, build, policy, runner: &runner, journal };
-        results.mutation.reused = campaign.run(&mut results.verdicts)?;
+        let campaign = Campaign { project, sources, choice, build, policy, runner: &runner, journal, comparisons };
+        let reused = campaign.run(&mut results.verdicts);
+        // The survivors of an interrupted run are explained too.
+        comparisons.explain(results, self.depth);
+        results.mutation.reused = reused?;
 
         let mut tester = LazyPatchTester::new(Setup { project, sources, build, policy, baseline, limits });
         if tests_build_the_source {
@@ -159,11 +170,26 @@ impl<'a> Plan<'a> {
         if let Some(sample_size) = flags.verify {
             verify::verify_sample(&mut tester, choice, journal, results, sample_size.get())?;
         }
-        tester.finish()
+        tester.finish()?;
+        Ok(fingerprint)
     }
 
-    /// Opens the journal of verdicts. An earlier run's verdicts are reusable if that run had the same inputs.
-    fn open_journal(&self, build: &SwitchedBuild, baseline: &[TestResult], limits: Limits) -> Result<Journal> {
+    fn try_by_context(&self, build: &mut SwitchedBuild, fingerprint: u64, results: &mut Results) -> Result<()> {
+        let Self { session, sources, choice, flags, .. } = self;
+        if !flags.by_context {
+            return Ok(());
+        }
+        let limits = limits(flags, &session.settings);
+        ByContext { session, sources, found: &choice.found, limits, deadline: self.deadline(), fingerprint }
+            .run(build, results)
+    }
+
+    /// When the time budget is spent.
+    fn deadline(&self) -> Option<Instant> {
+        self.flags.time_budget.map(|budget| self.start + budget)
+    }
+
+    fn fingerprint(&self, build: &SwitchedBuild, baseline: &[TestResult], limits: Limits) -> u64 {
         let Session { project, policy, reports, .. } = self.session;
         let absolute_outputs = reports.output_paths().filter_map(|path| camino::absolute_utf8(path).ok());
         let inputs = Inputs {
@@ -176,9 +202,15 @@ impl<'a> Plan<'a> {
             baseline,
             outputs: absolute_outputs.map(|path| files::normalised(&path)).collect(),
         };
+        inputs.fingerprint()
+    }
+
+    /// Opens the journal of verdicts. An earlier run's verdicts are reusable if that run had the same `fingerprint`.
+    fn open_journal(&self, build: &SwitchedBuild, fingerprint: u64) -> Result<Journal> {
+        let Session { project, policy, .. } = self.session;
         let name = if self.depth == Depth::EveryKiller { "kill-matrix" } else { "verdicts" };
         let test_keys = build.tests.iter().map(Test::key).collect();
-        Journal::open(&project.workspace.own_folder().join(name), inputs.fingerprint(), test_keys, policy.cache_use)
+        Journal::open(&project.workspace.own_folder().join(name), fingerprint, test_keys, policy.cache_use)
     }
 }
 

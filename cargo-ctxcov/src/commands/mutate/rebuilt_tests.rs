@@ -2,7 +2,8 @@
 
 use crate::build::TestBinary;
 use crate::testing::{Method, Test};
-use anyhow::{Context, Result};
+use crate::trials::verification;
+use itertools::Itertools;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -27,21 +28,26 @@ pub fn in_binaries(tests: &[Test], binaries: &[TestBinary]) -> HashMap<usize, Te
 }
 
 /// Maps each index in `wanted` to the `recompiled` version of the doctest `tests[index]`.
-pub fn among_doctests(tests: &[Test], wanted: &[usize], recompiled: Vec<Test>) -> Result<HashMap<usize, Test>> {
-    let mut by_key: HashMap<_, _> = recompiled.into_iter().map(|test| (test.key(), test)).collect();
-    let mut rebuilt = HashMap::new();
-    for &index in wanted {
-        let test = &tests[index];
-        let found = by_key.remove(&test.key());
-        rebuilt.insert(index, found.with_context(|| format!("a patched build lacks the doctest `{}`", test.name))?);
-    }
-    Ok(rebuilt)
+///
+/// A patch may move a doctest to another line, so those of one item are matched in their order. A revert may also
+/// remove one, which is then left out.
+pub fn among_doctests(tests: &[Test], wanted: &[usize], recompiled: Vec<Test>) -> HashMap<usize, Test> {
+    let item_of = |test: &Test| verification::without_line(&test.key()).to_owned();
+    // Of two lines, the one with fewer digits comes first.
+    let by_line = |test: &Test| (test.name.len(), test.name.clone());
+    let last_first = recompiled.into_iter().sorted_by_key(by_line).rev();
+    let mut by_item = last_first.into_group_map_by(item_of);
+    let doctests = tests.iter().enumerate().filter(|(_, test)| test.suite.kind == "doc");
+    let in_order = doctests.sorted_by_key(|(_, test)| by_line(test));
+    let matched = in_order.filter_map(|(index, test)| Some((index, by_item.get_mut(&item_of(test))?.pop()?)));
+    matched.filter(|(index, _)| wanted.contains(index)).collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::commands::test_data::{binary, launch, test};
+    use crate::testing::Suite;
 
     #[test]
     fn a_test_runs_from_the_rebuilt_binary_of_its_own_target() {
@@ -55,10 +61,13 @@ mod tests {
     }
 
     #[test]
-    fn a_doctest_is_found_by_its_name_and_must_still_exist() {
-        let tests = [test("a"), test("b")];
-        assert_eq!(among_doctests(&tests, &[1], vec![test("b"), test("a")]).unwrap()[&1].name, "b");
-        let error = among_doctests(&tests, &[1], vec![test("a")]).err().unwrap();
-        assert_eq!(error.to_string(), "a patched build lacks the doctest `b`");
+    fn a_doctest_is_found_on_another_line_and_may_be_gone() {
+        let doctest = |name: &str| {
+            let suite = Suite { kind: "doc".into(), ..Arc::into_inner(test(name).suite).unwrap() };
+            Test { suite: Arc::new(suite), ..test(name) }
+        };
+        let tests = ["a (line 10)", "a (line 9)", "b (line 20)"].map(doctest);
+        let moved = among_doctests(&tests, &[0, 2], ["a (line 8)", "a (line 7)"].map(doctest).into());
+        assert_eq!(moved.iter().map(|(index, test)| (*index, test.name.as_str())).collect_vec(), [(0, "a (line 8)")]);
     }
 }

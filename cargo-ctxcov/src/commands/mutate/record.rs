@@ -10,7 +10,15 @@ use std::collections::HashMap;
 
 /// Each mutant that has no verdict in `results` is recorded as skipped, for `skip_reason`.
 pub fn to_run(results: Results, skip_reason: SkipReason, choice: &Choice, sources: &Sources) -> Run {
-    let Results { run, mut mutation, verdicts, mut verifications } = results;
+    let Results {
+        run,
+        mut mutation,
+        verdicts,
+        mut verifications,
+        mut explanations,
+        mut never_differs_in,
+        mut by_context,
+    } = results;
     // Mutants are tried in a random order, so those that fit in the time budget are a sample.
     mutation.is_sample |= skip_reason == SkipReason::OutOfTime && verdicts.contains(&None);
 
@@ -33,6 +41,13 @@ pub fn to_run(results: Results, skip_reason: SkipReason, choice: &Choice, source
             replacement: mutant.replacement.clone(),
             shard: choice.shards[index],
             verification: verifications.remove(&index),
+            // `--verify` may have corrected a verdict since it was explained.
+            explanation: explanations
+                .remove(&mutant.id)
+                .filter(|_| verdict.status == MutantStatus::Survived)
+                .map(Box::new),
+            never_differs_in: never_differs_in.remove(&index).unwrap_or_default(),
+            by_context: by_context.remove(&index).unwrap_or_default(),
             verdict,
             context_gaps: Vec::new(),
         });

@@ -1,7 +1,7 @@
 //! What a run of mutation has found out so far, and why it may leave mutants untried.
 
 use super::choice::Choice;
-use crate::run::{Mutation, Outcome, Run, Verification};
+use crate::run::{ContextVerdict, Explanation, Mutation, Outcome, Run, Verification};
 use crate::trials::MutantVerdict;
 use std::collections::HashMap;
 
@@ -14,6 +14,12 @@ pub struct Results {
     pub verdicts: Vec<Option<MutantVerdict>>,
     /// What `--verify` found, by the mutant's index.
     pub verifications: HashMap<usize, Verification>,
+    /// Why each survivor survived, by its id.
+    pub explanations: HashMap<String, Explanation>,
+    /// By the mutant's index. Only `analyze` fills it.
+    pub never_differs_in: HashMap<usize, Vec<u32>>,
+    /// What `--by-context` found, by the mutant's index.
+    pub by_context: HashMap<usize, Vec<ContextVerdict>>,
 }
 
 impl Results {
@@ -25,6 +31,9 @@ impl Results {
             mutation: Mutation { is_sample: choice.is_sample, ..mutation },
             verdicts: choice.verdicts.clone(),
             verifications: HashMap::new(),
+            explanations: HashMap::new(),
+            never_differs_in: HashMap::new(),
+            by_context: HashMap::new(),
         }
     }
 

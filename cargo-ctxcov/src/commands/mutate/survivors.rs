@@ -5,6 +5,7 @@ use crate::mutants::Mutant;
 use crate::report::wording;
 use crate::run::{MutantStatus, Run};
 use crate::source::{DeclarationId, Item, Sources};
+use ctxcov_protocol::environment::Features;
 use std::collections::HashMap;
 
 /// The mutants that survived inside a function.
@@ -31,17 +32,9 @@ impl<'a> Survivors<'a> {
         Self { sources, functions }
     }
 
-    /// Whether a run of coverage, with the options of `run`, could find a context gap for any survivor.
-    pub fn may_have_context_gaps(&self, run: &Run) -> bool {
-        let has_contexts =
-            run.auto_states || run.infer_states || self.sources.files.iter().any(|file| file.outline.declares_contexts);
-        self.functions.values().any(|function| has_contexts || self.is_provided_method(*function))
-    }
-
-    /// A trait's provided method has a context for each implementor, without any annotation.
-    fn is_provided_method(&self, function: DeclarationId) -> bool {
-        let Some(index) = self.sources[function].parent else { return false };
-        matches!(self.sources[DeclarationId { index, ..function }].item, Item::Trait { .. })
+    /// Whether a run of coverage could find a context gap for any survivor.
+    pub fn may_have_context_gaps(&self, features: Features) -> bool {
+        self.functions.values().any(|function| may_have_contexts(self.sources, *function, features))
     }
 
     /// Copies context gaps from `measured`, a run of coverage, to the survivors in `run`.
@@ -56,6 +49,13 @@ impl<'a> Survivors<'a> {
             mutant.context_gaps = gaps.get(&place).cloned().unwrap_or_default();
         }
     }
+}
+
+/// A trait's provided method has a context for each implementor, without any annotation.
+pub fn may_have_contexts(sources: &Sources, function: DeclarationId, features: Features) -> bool {
+    let is_provided = sources.parent(function).is_some_and(|parent| matches!(sources[parent].item, Item::Trait { .. }));
+    let declares_contexts = || sources.files.iter().any(|file| file.outline.declares_contexts);
+    is_provided || features.auto_states || features.infer_states || declares_contexts()
 }
 
 /// The contexts that each function never ran in, in the words of a report.
@@ -103,9 +103,13 @@ mod tests {
         ] {
             let sources = sources(&[("lib.rs", source)]);
             let choice = choose(&sources, "");
-            let run = Run { auto_states, ..run_with(status, &choice, &sources) };
+            let run = run_with(status, &choice, &sources);
             let survivors = Survivors::of(&run, &choice.found.mutants, &sources);
-            assert_eq!(survivors.may_have_context_gaps(&run), expected, "{source}");
+            assert_eq!(
+                survivors.may_have_context_gaps(Features { auto_states, ..Features::default() }),
+                expected,
+                "{source}"
+            );
         }
     }
 

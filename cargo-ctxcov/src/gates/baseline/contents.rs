@@ -22,9 +22,9 @@ pub fn forbidden_transitions<'a>(coverage: &Coverage<'a>, criteria: &[Criterion]
     forbidden.map(|seen| (id_of(&seen), seen)).collect()
 }
 
-/// The undetected mutants, whether or not a test reached them.
+/// The undetected mutants, whether or not a test reached them. A revert belongs to one diff, so no baseline has it.
 pub fn survivors<'a>(coverage: &Coverage<'a>) -> Vec<&'a Mutant> {
-    coverage.mutants().filter(|mutant| mutant.verdict.status.is_undetected()).collect()
+    coverage.mutants().filter(|mutant| mutant.verdict.status.is_undetected() && !mutant.is_revert()).collect()
 }
 
 /// The findings that no comment accepts.

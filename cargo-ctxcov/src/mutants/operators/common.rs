@@ -2,24 +2,11 @@
 
 use crate::mutants::operator::{Input, Node, Patch};
 use crate::mutants::switch_site::{SwitchSite, Wrapping};
-use crate::mutants::syntax::has_let;
+use crate::mutants::syntax::{has_let, precedence};
 use syn::{Arm, Expr, Lit, Pat, Stmt};
 
 /// Pairs of a binary operator and its replacements.
 pub type Swaps = &'static [(&'static str, &'static [&'static str])];
-
-/// The binary operators, from the loosest to the tightest. Assignments are looser than all of them.
-const PRECEDENCE: &[&[&str]] = &[
-    &["||"],
-    &["&&"],
-    &["==", "!=", "<", ">", "<=", ">="],
-    &["|"],
-    &["^"],
-    &["&"],
-    &["<<", ">>"],
-    &["+", "-"],
-    &["*", "/", "%"],
-];
 
 pub fn swap_binary_operator(input: &Input, swaps: Swaps) -> Vec<Patch> {
     let Node::Expression(Expr::Binary(binary)) = input.node else { return Vec::new() };
@@ -48,11 +35,6 @@ fn regrouped_parents(input: &Input, original: &str, replacement: &str) -> usize 
         _ => false,
     };
     input.ancestry.parents().take_while(regroups).count()
-}
-
-/// A higher number binds more tightly.
-fn precedence(operator: &str) -> usize {
-    PRECEDENCE.iter().position(|level| level.contains(&operator)).map_or(0, |level| level + 1)
 }
 
 /// Replaces a condition with `true` and with `false`.

@@ -58,7 +58,7 @@ const ALL: &[Operator] = &[
 ];
 
 pub fn all() -> impl Iterator<Item = &'static Operator> {
-    ALL.iter()
+    ALL.iter().chain([&super::revert::OPERATOR])
 }
 
 /// Checks the name of a preset or an operator.

@@ -7,27 +7,23 @@
 
 use super::common::delete_statement;
 use crate::mutants::operator::{Input, Operator, Patch, Preset};
-use crate::mutants::syntax::{Code, is_capacity_hint};
+use crate::mutants::syntax::{is_capacity_hint, is_compound_assignment};
 use syn::Expr;
 
 pub const OPERATOR: Operator =
     Operator { name: "statement", description: "a call or an assignment is deleted", preset: Preset::Default, find };
 
 fn find(input: &Input) -> Vec<Patch> {
-    delete_statement(input, |expression| has_effect(expression, input.code))
+    delete_statement(input, has_effect)
 }
 
-fn has_effect(expression: &Expr, code: Code) -> bool {
+fn has_effect(expression: &Expr) -> bool {
     match expression {
         Expr::Try(syn::ExprTry { expr: inner, .. }) | Expr::Await(syn::ExprAwait { base: inner, .. }) => {
-            matches!(**inner, Expr::Macro(_)) || has_effect(inner, code)
+            matches!(**inner, Expr::Macro(_)) || has_effect(inner)
         }
         Expr::Call(_) | Expr::MethodCall(_) => !is_capacity_hint(expression),
-        // syn counts `+=` and its like as binary operators.
-        Expr::Binary(binary) => {
-            let operator = code.text_of(&binary.op);
-            operator.ends_with('=') && !["==", "!=", "<=", ">="].contains(&operator)
-        }
+        Expr::Binary(binary) => is_compound_assignment(binary),
         _ => matches!(expression, Expr::Assign(_)),
     }
 }

@@ -27,7 +27,7 @@ fn every_file_is_registered() {
         let is_listed = include_str!("mod.rs").lines().any(|line| line.trim() == format!("{module}::OPERATOR,"));
         assert!(is_listed, "in operators/mod.rs, add `mod {module};`, and add `{module}::OPERATOR` to `ALL`");
     }
-    assert_eq!(all().count(), files.len());
+    assert_eq!(super::ALL.len(), files.len());
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod grids;
 mod highlight;
 mod hunt;
+mod mutants;
 mod source;
 mod summary;
 #[cfg(test)]

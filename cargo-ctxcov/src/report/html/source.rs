@@ -4,7 +4,7 @@ use super::highlight;
 use crate::criteria::{Coverage, Plain};
 use crate::report::suggestions::Suggestion;
 use crate::report::{patch, wording};
-use crate::run::{ContextId, FileId, Mutant, Run, SiteId, SiteKind};
+use crate::run::{ContextId, ContextVerdict, FileId, Mutant, Run, SiteId, SiteKind};
 use itertools::Itertools;
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, HashMap};
@@ -88,6 +88,10 @@ impl<'a> Sources<'a> {
     fn mutant<'s>(&self, mutant: &'s Mutant, test_sets: &mut TestSets<'s>) -> Value {
         let verdict = &mutant.verdict;
         let excerpt = patch::excerpt(self.coverage.run, mutant);
+        let in_context = |each: &ContextVerdict| {
+            let status = each.verdict.status;
+            json!([format!("{} {}", wording::status(status), wording::in_one_context(each)), status.is_undetected()])
+        };
         json!({
             "id": mutant.id,
             "line": mutant.place.line,
@@ -96,6 +100,8 @@ impl<'a> Sources<'a> {
             "change": mutant.describe(),
             "diff": [excerpt.before.join("\n"), excerpt.after.join("\n")],
             "reason": verdict.reason,
+        "advice": wording::advice(self.coverage.run, mutant).join("; "),
+            "contexts": mutant.by_context.iter().map(in_context).collect_vec(),
             "killed_by": test_sets.index_of(&verdict.killed_by),
             "reached_by": test_sets.index_of(&verdict.reached_by),
             "gaps": mutant.context_gaps,

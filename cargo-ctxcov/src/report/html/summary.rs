@@ -1,17 +1,15 @@
 //! The page's data for the whole run. `Report` in `page/types.d.ts` describes it.
 
 use super::grids::{self, Grid, GridKey};
-use super::hunt;
+use super::{hunt, mutants};
 use crate::analysis::Analysis;
 use crate::console::count;
-use crate::criteria::{
-    Coverage, Criterion, Figure, Goal, Permission, Plain, Subject, mutation_score, scores_by_operator,
-};
+use crate::criteria::{Coverage, Criterion, Figure, Goal, Permission, Plain, Subject};
 use crate::gates::Verdict;
-use crate::report::alerts;
+
 use crate::report::suggestions::Suggestion;
 use crate::report::{headings, wording};
-use crate::run::{ContextId, File, Mutation, Outcome, Run};
+use crate::run::{ContextId, File, Outcome, Run};
 use crate::statistics::comparison::Evidence;
 use itertools::Itertools;
 use serde_json::{Value, json};
@@ -46,7 +44,7 @@ pub fn data(
         "contexts": contexts(run),
         "tests": test_names(run),
         "notes": coverage.unmeasured().chain(coverage.partly_measured()).collect_vec(),
-        "mutation": run.mutation.as_ref().map(|mutation| mutation_data(coverage, mutation)),
+        "mutation": run.mutation.as_ref().map(|mutation| mutants::data(coverage, mutation)),
         "hunt": run.hunt.is_some().then(|| hunt::data(coverage)),
         "analysis": analysis.map(analysis_data),
     })
@@ -177,28 +175,6 @@ fn test_names(run: &Run) -> Vec<String> {
     names.collect()
 }
 
-fn mutation_data(coverage: &Coverage, mutation: &Mutation) -> Value {
-    let mutants = coverage.mutants().collect_vec();
-    let undetected = alerts::undetected_mutants(coverage).into_iter().map(|mutant| {
-        json!({
-            "id": mutant.id,
-            "file": mutant.place.file,
-            "line": mutant.place.line,
-            "change": mutant.describe(),
-            "status": wording::status(mutant.verdict.status),
-            "gaps": mutant.context_gaps,
-        })
-    });
-    json!({
-        "score": wording::score(mutation, &mutants),
-        "figure": mutation_score(mutants.iter().copied()),
-        "is_part": mutation.is_sample || mutation.shard.is_some(),
-        "statuses": wording::status_counts(&mutants),
-        "operators": scores_by_operator(&mutants),
-        "undetected": undetected.collect_vec(),
-    })
-}
-
 fn analysis_data(analysis: &Analysis) -> Value {
     // Three places are enough for a plot, and keep the file small.
     let round = |share: f64| (share * 1000.0).round() / 1000.0;
@@ -213,11 +189,13 @@ fn analysis_data(analysis: &Analysis) -> Value {
             "adequate": evaluation.adequate,
             "suites": suites.collect_vec(),
             "correlation": evaluation.correlation,
+        "survivors": evaluation.survivors,
         })
     });
     json!({
         "basis": format!("From {}.", wording::basis(analysis)),
         "gate": analysis.suggested_settings(),
+    "what_to_improve": wording::what_to_improve(analysis),
         "criteria": criteria.collect_vec(),
     })
 }

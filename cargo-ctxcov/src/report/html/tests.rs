@@ -111,11 +111,12 @@ fn a_site_has_its_tests_in_each_context() {
 }
 
 #[test]
-fn mutants_have_their_diffs_and_the_most_useful_comes_first() {
+fn mutants_have_their_diffs_and_survivors_are_grouped_by_function() {
     let run = samples::with_mutants();
     let page = Page::of(&run);
     let mutation = &page.summary()["mutation"];
-    assert_eq!(column(&mutation["undetected"], "id"), json!(["m2", "m1", "m4"]));
+    assert_eq!(column(&mutation["functions"][0]["tests"], "id"), json!(["m1", "m2"]));
+    assert_eq!(column(&mutation["uncovered"], "id"), json!(["m4"]));
     assert_eq!(mutation["figure"], json!({"covered": 1, "total": 4}));
     let mutants = &page.source(&run, "src/lib.rs")["mutants"];
     assert_eq!(mutants[0]["diff"], json!(["a + b;", "a - b;"]));

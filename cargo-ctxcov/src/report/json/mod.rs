@@ -2,13 +2,14 @@
 
 mod analysis;
 mod hunt;
+mod mutants;
 mod states;
 
 use super::wording;
 use crate::analysis::Analysis;
-use crate::criteria::{Coverage, Figure, Goal, mutation_score};
+use crate::criteria::{Coverage, Figure, Goal};
 use crate::gates::Verdict;
-use crate::run::{self, Exploration, MutantStatus, Outcome, PassCondition, Run, Seconds, SiteKind, Verification};
+use crate::run::{self, Exploration, Outcome, PassCondition, SiteKind};
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -25,10 +26,8 @@ struct Report<'a> {
     gaps: Option<Vec<Gap<'a>>>,
     #[serde(flatten)]
     states: Option<states::States<'a>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    mutation: Option<Mutation>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    mutants: Option<Vec<Mutant<'a>>>,
+    #[serde(flatten)]
+    mutants: Option<mutants::Mutants<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     analysis: Option<serde_json::Value>,
     #[serde(flatten)]
@@ -37,75 +36,6 @@ struct Report<'a> {
     partly_measured: Vec<Note<'a>>,
     warnings: &'a BTreeSet<String>,
     gates: Vec<Gate<'a>>,
-}
-
-#[derive(Serialize)]
-struct Mutation {
-    detected: usize,
-    scored: usize,
-    /// The 95% confidence interval of the score, in percent. Only a sample has one.
-    interval: Option<[f64; 2]>,
-    reused: usize,
-    seconds: Seconds,
-}
-
-impl Mutation {
-    fn of(coverage: &Coverage, mutation: &run::Mutation) -> Self {
-        let score = mutation_score(coverage.mutants());
-        Self {
-            detected: score.covered,
-            scored: score.total,
-            interval: score.interval().filter(|_| mutation.is_sample),
-            reused: mutation.reused,
-            seconds: mutation.seconds,
-        }
-    }
-}
-
-#[derive(Serialize)]
-struct Mutant<'a> {
-    id: &'a str,
-    file: &'a str,
-    line: u32,
-    column: u32,
-    function: &'a str,
-    operator: &'a str,
-    original: &'a str,
-    replacement: &'a str,
-    status: MutantStatus,
-    killed_by: Vec<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    reason: Option<&'a str>,
-    /// Only for an undetected mutant, to keep the file small.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    reached_by: Vec<&'a str>,
-    #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    context_gaps: &'a [String],
-    #[serde(skip_serializing_if = "Option::is_none")]
-    verification: Option<&'a Verification>,
-}
-
-impl<'a> Mutant<'a> {
-    fn of(run: &'a Run, mutant: &'a run::Mutant) -> Self {
-        let verdict = &mutant.verdict;
-        let names = |tests: &[u32]| tests.iter().map(|test| run.tests[*test as usize].name.as_str()).collect();
-        Self {
-            id: &mutant.id,
-            file: &run[mutant.place.file].path,
-            line: mutant.place.line,
-            column: mutant.place.column,
-            function: &mutant.function,
-            operator: &mutant.operator,
-            original: &mutant.original,
-            replacement: &mutant.replacement,
-            status: verdict.status,
-            killed_by: names(&verdict.killed_by),
-            reason: verdict.reason.as_deref(),
-            reached_by: if verdict.status.is_undetected() { names(&verdict.reached_by) } else { Vec::new() },
-            context_gaps: &mutant.context_gaps,
-            verification: mutant.verification.as_ref(),
-        }
-    }
 }
 
 #[derive(Serialize)]
@@ -204,7 +134,7 @@ pub fn write(coverage: &Coverage, analysis: Option<&Analysis>, verdicts: &[Verdi
     let run = coverage.run;
     let figures = coverage.figures().into_iter().map(|(criterion, figure)| (criterion.to_string(), figure));
     let gaps = coverage.gaps().map(|goal| Gap::of(coverage, goal));
-    let mutants = coverage.mutants().map(|mutant| Mutant::of(run, mutant));
+
     let report = Report {
         format_version: FORMAT_VERSION,
         interrupted: run.interrupted,
@@ -212,8 +142,7 @@ pub fn write(coverage: &Coverage, analysis: Option<&Analysis>, verdicts: &[Verdi
         criteria: run.has_coverage().then(|| figures.collect()),
         gaps: run.has_coverage().then(|| gaps.collect()),
         states: (run.has_coverage() && run.has_format_5_goals).then(|| states::States::of(coverage)),
-        mutation: run.mutation.as_ref().map(|mutation| Mutation::of(coverage, mutation)),
-        mutants: run.mutation.is_some().then(|| mutants.collect()),
+        mutants: run.mutation.as_ref().map(|mutation| mutants::Mutants::of(coverage, mutation)),
         analysis: analysis.map(analysis::of),
         hunt: run.hunt.is_some().then(|| hunt::Hunt::of(coverage)),
         unmeasured: coverage.unmeasured().map(Note::of).collect(),

@@ -1,12 +1,13 @@
 //! What `analyze` found, in one screen of plain words.
 
 use super::layout::{self, Cell, Section, WIDTH, escape, left_out_line, name_list, paint, section, truncate};
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, Causes};
 use crate::console::{BOLD, CAUTION, DIM, GOOD, count};
 use crate::report::detail::Detail;
 use crate::report::wording;
 use crate::statistics::comparison::Evidence;
 use itertools::Itertools;
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 /// The limit for each list in the short report.
@@ -30,6 +31,7 @@ pub fn sections(analysis: &Analysis, detail: Detail) -> Vec<Section> {
         score(analysis),
         evidence_by_criterion(analysis),
         suggested_gate(analysis),
+        inputs_or_assertions(analysis, detail),
         survivors_in_gaps(analysis, detail),
         missing_assertions(analysis, detail),
     ]
@@ -45,6 +47,8 @@ fn score(analysis: &Analysis) -> Section {
     if !mutants.is_empty() {
         lines.push(wording::status_counts(&mutants));
     }
+    let mutation = coverage.run.mutation.as_ref();
+    lines.extend(mutation.and_then(|mutation| wording::context_score_line(mutation, &mutants)));
     lines
 }
 
@@ -79,6 +83,21 @@ fn suggested_gate(analysis: &Analysis) -> Section {
         return vec!["The evidence supports no gate on coverage.".to_owned()];
     }
     section("The gate that the evidence supports, at today's figures, for ctxcov.toml", settings)
+}
+
+/// The short report has the criteria whose gaps hold the most survivors that need another input.
+fn inputs_or_assertions(analysis: &Analysis, detail: Detail) -> Section {
+    let Some(advice) = wording::what_to_improve(analysis) else { return Vec::new() };
+    let causes = analysis.criteria.iter().map(|(criterion, evaluation)| (criterion, &evaluation.survivors));
+    let most_first = causes.sorted_by_key(|(_, survivors)| Reverse(survivors.with_gap.never_differs));
+    let rows = most_first.take(detail.limit(MAX_LISTED)).map(|(criterion, survivors)| {
+        let describe = |place: &str, causes: Causes| {
+            Cell::from(format!("{place}: {} never differ, {} unchecked", causes.never_differs, causes.unchecked))
+        };
+        let with_gap = describe("in functions with a gap", survivors.with_gap);
+        vec![criterion.to_string().into(), with_gap, describe("with none", survivors.without_gap)]
+    });
+    section(&advice, layout::table(&rows.collect_vec()))
 }
 
 fn survivors_in_gaps(analysis: &Analysis, detail: Detail) -> Section {

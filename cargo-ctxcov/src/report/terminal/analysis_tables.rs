@@ -42,6 +42,11 @@ pub fn sections(analysis: &Analysis) -> Vec<Section> {
             &["with a context gap", "without"],
             criterion_rows(analysis, survival_cells),
         ),
+        table(
+            "Why survivors survived, in the functions with a gap of the criterion and in those with none",
+            &["gap: never differ", "unchecked", "other", "no gap: never differ", "unchecked", "other"],
+            criterion_rows(analysis, cause_cells),
+        ),
     ];
     sections.extend(correlation_tables(analysis));
     sections
@@ -92,6 +97,12 @@ fn survival_cells(evaluation: &Evaluation) -> Option<Vec<String>> {
     let survival = evaluation.survival.as_ref()?;
     let groups = [&survival.with_gap, &survival.without_gap];
     Some(groups.iter().map(|group| format!("{} of {}", group.undetected, group.mutants)).collect())
+}
+
+fn cause_cells(evaluation: &Evaluation) -> Option<Vec<String>> {
+    let groups = [evaluation.survivors.with_gap, evaluation.survivors.without_gap];
+    let counts = groups.iter().flat_map(|causes| [causes.never_differs, causes.unchecked, causes.other]);
+    Some(counts.map(|number| number.to_string()).collect())
 }
 
 /// Three tables with a row for each measure of a suite and a column for each size of suite, and their footnotes.

@@ -154,6 +154,18 @@ pub fn truncate(text: &str, width: usize) -> String {
     text.chars().take(kept).chain(['…']).collect()
 }
 
+/// Breaks `text` at spaces into lines of at most `width` columns. A longer word gets a line of its own.
+pub fn wrap(text: &str, width: usize) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split(' ').filter(|_| !text.is_empty()) {
+        match lines.last_mut().filter(|line| line.width() + 1 + word.width() <= width) {
+            Some(line) => *line += &format!(" {word}"),
+            None => lines.push(word.to_owned()),
+        }
+    }
+    lines
+}
+
 /// Such as "a, b and 3 more": as many of `names` as fit in `width` columns, but at least one.
 pub fn name_list(names: &[impl AsRef<str>], width: usize) -> String {
     const SEPARATOR: &str = ", ";

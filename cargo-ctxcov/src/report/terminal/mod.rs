@@ -6,6 +6,7 @@
 mod analysis_summary;
 mod analysis_tables;
 mod caveats;
+mod context_checks;
 mod explain;
 mod explorations;
 mod figures;
@@ -17,6 +18,7 @@ mod mutants;
 mod next;
 mod outcomes;
 mod reports;
+mod survivors;
 mod suspects;
 #[cfg(test)]
 mod tests;
@@ -26,7 +28,7 @@ mod transitions;
 pub use explain::{explain, matches_name};
 pub use gates::gates;
 pub use hunt::finding;
-pub use mutants::{explain_mutant, list};
+pub use mutants::{explain_mutant, explain_mutants_in, list};
 pub use outcomes::failures;
 pub use reports::{analysis, report};
 pub use suspects::suspects;

@@ -1,22 +1,14 @@
 //! The undetected mutants and the mutation score.
 
-use super::layout::{self, Cell, Section, WIDTH, escape, name_list, paint, truncate};
-use crate::console::{BAD, BOLD, CAUTION, DIM, GOOD, count};
+use super::layout::{self, Cell, Section, WIDTH, escape, name_list, paint};
+use super::{context_checks, survivors};
+use crate::console::{BOLD, DIM, count};
 use crate::criteria::{Coverage, Figure, scores_by_operator};
 use crate::report::detail::Detail;
-use crate::report::{patch, wording};
-use crate::run::{Mutant, MutantStatus, Mutation, Run};
-use anstyle::Style;
+use crate::report::{self, wording};
+use crate::run::{Mutant, MutantStatus, MutantVerdict, Mutation, Run};
 use itertools::Itertools;
 use std::cmp::Reverse;
-
-const MAX_SURVIVORS: usize = 20;
-/// The short report shows at most this many lines of each side of a diff.
-const MAX_DIFF_LINES: usize = 4;
-/// The room for code after the indent and the `+` or `-`.
-const DIFF_WIDTH: usize = WIDTH - 6;
-/// The room for names after a label such as "reached by".
-const NAMES_WIDTH: usize = WIDTH - 24;
 
 pub fn sections(coverage: &Coverage, mutation: &Mutation, detail: Detail) -> Vec<Section> {
     let run = coverage.run;
@@ -27,68 +19,35 @@ pub fn sections(coverage: &Coverage, mutation: &Mutation, detail: Detail) -> Vec
         return vec![vec![message.to_owned()]];
     }
     let with_status = |status| mutants.iter().copied().filter(|mutant| mutant.verdict.status == status).collect_vec();
-    vec![
-        survivors(run, with_status(MutantStatus::Survived), detail),
+    let mut sections = vec![
+        survivors::section(run, &report::survivors::by_function(coverage), detail),
+        survivors::equivalent_section(run, &report::survivors::equivalent(coverage), detail),
         uncovered(run, &with_status(MutantStatus::Uncovered), detail),
-        by_operator(&mutants),
-        score(mutation, &mutants),
-    ]
+    ];
+    sections
+        .extend(report::context_checks::grids(coverage).iter().map(|grid| context_checks::section(run, grid, detail)));
+    sections.extend([by_operator(&mutants), score(mutation, &mutants)]);
+    sections
 }
 
-/// Survivors with a context gap come first, since the gap says which test to write.
-fn survivors(run: &Run, mut survivors: Vec<&Mutant>, detail: Detail) -> Section {
-    if survivors.is_empty() {
-        return Vec::new();
+/// What `explain NAME` shows of the mutants in the functions of that name. Empty if there is nothing to show.
+pub fn explain_mutants_in(coverage: &Coverage, name: &str) -> String {
+    let run = coverage.run;
+    let is_named =
+        |function: &str| function.split("::").contains(&name) || function.ends_with(name) && name.contains("::");
+    let mut functions = report::survivors::by_function(coverage);
+    functions.retain(|function| is_named(function.name));
+    let mut equivalent = report::survivors::equivalent(coverage);
+    equivalent.retain(|mutant| is_named(&mutant.function));
+    let mut sections = vec![
+        survivors::section(run, &functions, Detail::Full),
+        survivors::equivalent_section(run, &equivalent, Detail::Full),
+    ];
+    for mut grid in report::context_checks::grids(coverage) {
+        grid.rows.retain(|row| is_named(row.function));
+        sections.extend((!grid.rows.is_empty()).then(|| context_checks::section(run, &grid, Detail::Full)));
     }
-    survivors.sort_by_key(|mutant| mutant.context_gaps.is_empty());
-    let max_shown = detail.limit(MAX_SURVIVORS);
-    let mut lines = vec![paint("Survivors", BOLD)];
-    for mutant in survivors.iter().take(max_shown) {
-        let location = escape(&run.location(mutant.place));
-        lines.push(format!("  {location}  {}  {}", paint(&mutant.function, BOLD), paint(&mutant.id, DIM)));
-        let excerpt = patch::excerpt(run, mutant);
-        let mut body = diff_lines(excerpt.before, '-', BAD, detail);
-        body.extend(diff_lines(excerpt.after, '+', GOOD, detail));
-        body.extend(verdict_details(run, mutant, detail));
-        lines.extend(body.iter().map(|line| format!("    {line}")));
-    }
-    if survivors.len() > max_shown {
-        let left_out = count(survivors.len() - max_shown, "more survivor");
-        lines.push(paint(&format!("  {left_out}; --all-gaps shows them."), DIM));
-    }
-    lines
-}
-
-/// One side of a mutant's diff.
-fn diff_lines(mut code: Vec<String>, sign: char, style: Style, detail: Detail) -> Vec<String> {
-    if code.len() > detail.limit(MAX_DIFF_LINES) {
-        let left_out = code.split_off(MAX_DIFF_LINES - 1);
-        code.push(format!("… and {}", count(left_out.len(), "more line")));
-    }
-    code.iter().map(|line| paint(&format!("{sign} {}", truncate(line.trim_end(), DIFF_WIDTH)), style)).collect()
-}
-
-/// The tests that killed or reached a mutant, the notes on its verdict, and its context gaps.
-fn verdict_details(run: &Run, mutant: &Mutant, detail: Detail) -> Vec<String> {
-    let verdict = &mutant.verdict;
-    let width = detail.limit(NAMES_WIDTH);
-    let mut lines = Vec::new();
-    for (label, tests) in [("killed by", &verdict.killed_by), ("reached by", &verdict.reached_by)] {
-        if !tests.is_empty() {
-            let names = tests.iter().map(|test| &run.tests[*test as usize].name).collect_vec();
-            lines.push(paint(&format!("{label} {}", name_list(&names, width)), DIM));
-        }
-    }
-    if let Some(reason) = &verdict.reason {
-        lines.push(paint(reason, DIM));
-    }
-    if let Some(note) = mutant.verification.as_ref().and_then(|verification| verification.note.as_ref()) {
-        lines.push(paint(note, CAUTION));
-    }
-    if !mutant.context_gaps.is_empty() {
-        lines.push(paint(&format!("its function never ran {}", name_list(&mutant.context_gaps, width)), CAUTION));
-    }
-    lines
+    layout::join_sections(sections)
 }
 
 /// The short report only counts the uncovered mutants of each function.
@@ -123,12 +82,11 @@ fn by_operator(mutants: &[&Mutant]) -> Section {
 
 fn score(mutation: &Mutation, mutants: &[&Mutant]) -> Section {
     let mut lines = vec![paint(&wording::score(mutation, mutants), BOLD), wording::status_counts(mutants)];
-    let skipped = mutants.iter().filter(|mutant| mutant.verdict.status == MutantStatus::Skipped);
-    let skip_reasons = skipped.filter_map(|mutant| mutant.verdict.reason.as_ref()).counts();
-    for (reason, number) in skip_reasons.into_iter().sorted() {
-        lines.push(paint(&format!("  {number} skipped: {reason}"), DIM));
-    }
+    lines.extend(skip_reasons(mutants.iter().map(|mutant| &mutant.verdict)));
+    lines.extend(wording::need_counts(mutants));
     lines.extend(wording::verification_counts(mutants));
+    lines.extend(wording::context_score_line(mutation, mutants).map(|line| paint(&line, BOLD)));
+    lines.extend(skip_reasons(mutants.iter().flat_map(|mutant| &mutant.by_context).map(|each| &each.verdict)));
 
     let seconds = mutation.seconds;
     let mut times = format!(
@@ -142,7 +100,13 @@ fn score(mutation: &Mutation, mutants: &[&Mutant]) -> Section {
     lines
 }
 
-fn one_line(run: &Run, mutant: &Mutant) -> String {
+fn skip_reasons<'a>(verdicts: impl Iterator<Item = &'a MutantVerdict>) -> impl Iterator<Item = String> {
+    let skipped = verdicts.filter(|verdict| verdict.status == MutantStatus::Skipped);
+    let counts = skipped.filter_map(|verdict| verdict.reason.as_ref()).counts();
+    counts.into_iter().sorted().map(|(reason, number)| paint(&format!("  {number} skipped: {reason}"), DIM))
+}
+
+pub(super) fn one_line(run: &Run, mutant: &Mutant) -> String {
     let location = escape(&run.location(mutant.place));
     format!("{location}:{}  {}  {}", mutant.place.column, escape(&mutant.describe()), paint(&mutant.id, DIM))
 }
@@ -158,6 +122,15 @@ pub fn explain_mutant(run: &Run, mutant: &Mutant) -> String {
     let status = wording::status(mutant.verdict.status);
     let heading = format!("{}: {} ({status})", run.location(mutant.place), mutant.describe());
     let mut lines = vec![paint(&heading, BOLD)];
-    lines.extend(verdict_details(run, mutant, Detail::Full));
+    lines.extend(survivors::details(run, mutant, Detail::Full));
+    if let Some(lead) = mutant.explanation.as_ref().and_then(|explanation| explanation.subsumed_by.as_ref()) {
+        lines.push(paint(&format!("the test that kills {lead} kills this one too"), DIM));
+    }
+    for each in &mutant.by_context {
+        let killers = each.verdict.killed_by.iter().map(|test| format!(" by {}", run.tests[*test as usize].name));
+        let reason = each.verdict.reason.iter().map(|reason| format!(": {reason}"));
+        let status = wording::status(each.verdict.status);
+        lines.push(escape(&format!("{}: {status}{}", wording::in_one_context(each), killers.chain(reason).join(""))));
+    }
     lines.join("\n") + "\n\n"
 }

@@ -121,6 +121,6 @@ fn the_full_report_of_an_analysis_ends_with_its_summary() {
     let text = render(&crate::analysis::tests::analyzed(), |coverage| {
         analysis(&Analysis::of(&Pool::of(coverage), 0), Detail::Full, Detail::Short)
     });
-    let titles = ["What to test next", "Survivors\n", "Adequate sets", "Do tests that are picked"];
+    let titles = ["What to test next", "Survivors, as tests", "Adequate sets", "Do tests that are picked"];
     assert!(titles.map(|title| text.find(title).expect(title)).is_sorted(), "{text}");
 }

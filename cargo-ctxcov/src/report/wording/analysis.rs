@@ -3,7 +3,10 @@
 use crate::analysis::Analysis;
 use crate::console::count;
 use crate::criteria::Criterion;
+use crate::run::Need;
 use crate::statistics::comparison::{Evidence, FEWEST_MUTANTS, FEWEST_TESTS};
+use itertools::Itertools;
+use std::cmp::Ordering;
 
 /// Writes 0.25 as "25.0%".
 pub fn percent(share: f64) -> String {
@@ -27,6 +30,19 @@ pub fn evidence(verdict: Evidence) -> &'static str {
 /// The amount of data behind an analysis, such as "30 tests and 27 killable mutants".
 pub fn basis(analysis: &Analysis) -> String {
     format!("{} and {}", count(analysis.pool.tests.len(), "test"), count(analysis.killable, "killable mutant"))
+}
+
+/// Whether more survivors need another input or an assertion, and what follows. `None` if none needs either.
+pub fn what_to_improve(analysis: &Analysis) -> Option<String> {
+    let needs = analysis.pool.mutants.iter().filter_map(|each| each.mutant.need()).counts();
+    let [inputs, assertions] = [Need::Input, Need::Assertion].map(|need| needs.get(&need).copied().unwrap_or(0));
+    let explained = count(inputs + assertions, "explained survivor");
+    match inputs.cmp(&assertions) {
+        _ if needs.is_empty() => None,
+        Ordering::Greater => Some(format!("Add inputs first: that is what {inputs} of {explained} need.")),
+        Ordering::Less => Some(format!("Strengthen assertions first: that is what {assertions} of {explained} need.")),
+        Ordering::Equal => Some(format!("Of {explained}, as many need another input as need an assertion.")),
+    }
 }
 
 /// Says how many more mutants are killed by tests that are picked for `criterion`. A plain criterion is compared with

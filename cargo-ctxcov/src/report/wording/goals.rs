@@ -34,7 +34,12 @@ pub fn miss(kind: SiteKind) -> &'static str {
 
 /// Such as "for `Redis`" or "in state `Full`".
 pub fn in_context(run: &Run, context: ContextId) -> String {
-    let preposition = match run[context].kind {
+    format!("{} `{}`", context_preposition(run[context].kind), run[context].name)
+}
+
+/// What stands before the name of a context of this kind.
+pub fn context_preposition(kind: ContextKind) -> &'static str {
+    match kind {
         ContextKind::Implementor | ContextKind::Instance => "for",
         ContextKind::Constructor | ContextKind::Closure => "for the",
         ContextKind::State => "in state",
@@ -42,8 +47,7 @@ pub fn in_context(run: &Run, context: ContextId) -> String {
         ContextKind::Expansion => "in the expansion for",
         ContextKind::Thread => "on thread",
         ContextKind::User => "in context",
-    };
-    format!("{preposition} `{}`", run[context].name)
+    }
 }
 
 /// A whole sentence about a gap, without its place.

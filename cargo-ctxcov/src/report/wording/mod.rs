@@ -1,13 +1,17 @@
 //! The phrases and sentences that several formats share. In all of them, backticks enclose names from the user's code.
 
 mod analysis;
+mod context_checks;
 mod goals;
 mod hunt;
 mod mutants;
+mod why;
 
-pub use analysis::{basis, evidence, gain, percent, points};
+pub use analysis::{basis, evidence, gain, percent, points, what_to_improve};
+pub use context_checks::{check, context_score_line, in_one_context, runs_and_checks, undetected_in_contexts};
 pub use goals::{
     closing_values, code_at, covered, exploration, forbidden_transition, gap, in_context, miss, some_names,
 };
 pub use hunt::{elsewhere, finding, finding_parts, finding_title, hunt_summary, observation, repeat_command};
 pub use mutants::{score, status, status_counts, undetected_mutant, verification_counts};
+pub use why::{advice, need, need_counts};

@@ -12,7 +12,7 @@ use serde_json::value::RawValue;
 
 const FORMAT: &str = "ctxcov run";
 /// The version that is written. Each version only adds to the one before, so the same code reads them all.
-const FORMAT_VERSION: u32 = 5;
+const FORMAT_VERSION: u32 = 6;
 const DAMAGED: &str = "it is damaged, or is no saved run; run `cargo ctxcov` again";
 
 #[derive(Serialize, Deserialize)]
@@ -112,8 +112,8 @@ impl Validator<'_> {
     }
 
     fn is_valid_mutant(&self, mutant: &Mutant) -> bool {
-        let mut tests = mutant.verdict.killed_by.iter().chain(&mutant.verdict.reached_by);
-        self.is_valid_place(mutant.place) && tests.all(|test| (*test as usize) < self.0.tests.len())
+        self.is_valid_place(mutant.place)
+            && mutant.clone().tests_mut().all(|test| (*test as usize) < self.0.tests.len())
     }
 
     fn is_valid_hunt(&self, hunt: &Hunt) -> bool {

@@ -97,7 +97,7 @@ fn shards_merge_into_the_whole_whatever_the_order_of_their_tests() {
     let mut second = shard(2, 2);
     second.tests.reverse();
     for mutant in &mut mutation_of(&mut second).mutants {
-        mutant.verdict.renumber(&[2, 1, 0]);
+        mutant.renumber_tests(&[2, 1, 0]);
     }
     second.tests[0].outcome = Outcome::Failed;
 

@@ -75,6 +75,7 @@ fn run_with_every_field_and_variant() -> Run {
             reused: 5,
             seconds: Seconds { building: 0.5, removing_unviable: 1.5, running: 2.5 },
             analysis_seed: Some(6),
+            is_by_context: true,
         }),
     }
 }
@@ -232,6 +233,9 @@ fn mutants() -> Vec<Mutant> {
         Killed, Timeout, OutOfMemory, Survived, Uncovered, Unviable, NotBuilt, Flaky, Skipped
     );
     let mut results = every_variant!(VerificationResult: Agrees, Allowed, Inconclusive, Corrected).into_iter();
+    let mut whys = every_variant!(Why: NeverDiffers, Unchecked).into_iter();
+    let mut proofs =
+        every_variant!(Equivalence: SameConstant, NeutralOperand, SameForAllValues, HarmlessTie, RuledOut).into_iter();
     let mutants = statuses.map(|status| Mutant {
         id: "id".into(),
         place: PLACE,
@@ -243,9 +247,33 @@ fn mutants() -> Vec<Mutant> {
         verdict: MutantVerdict { status, reason: Some("reason".into()), killed_by: vec![0], reached_by: vec![0, 1] },
         context_gaps: vec!["gap".into()],
         verification: results.next().map(|result| Verification { result, note: Some("note".into()) }),
+        explanation: proofs.next().map(|proof| Box::new(explanation(whys.next(), proof))),
+        never_differs_in: vec![1],
+        by_context: vec![ContextVerdict {
+            kind: ContextKind::State,
+            owner: "owner".into(),
+            context: "context".into(),
+            verdict: MutantVerdict::untried(status, "reason"),
+        }],
     });
-    assert!(results.next().is_none(), "each variant needs a mutant to be in");
+    assert!(results.next().is_none() && proofs.next().is_none(), "each variant needs a mutant to be in");
     mutants.into()
+}
+
+fn explanation(why: Option<Why>, proof: Equivalence) -> Explanation {
+    let values = Values { names: vec!["a".into(), "b".into()], rows: vec![vec![Some("1".into()), None]] };
+    Explanation {
+        why,
+        expression: "expression".into(),
+        difference: Some(Difference { test: 1, original: "1".into(), patched: "2".into(), operands: values.clone() }),
+        masked_by: Some("whole".into()),
+        seen: values.clone(),
+        is_nearest: true,
+        differs_if: Some("condition".into()),
+        example: values,
+        equivalence: Some(proof),
+        subsumed_by: Some("lead".into()),
+    }
 }
 
 #[test]

@@ -192,8 +192,8 @@ impl Workers<'_> {
     }
 
     fn attempt(&self, launch: &Launch, name: &str, time_limit: Option<Duration>) -> Result<Attempt> {
-        let guides_exploration = self.policy.guides_exploration;
-        let bounds = Bounds { time: time_limit, guides_exploration, ..Bounds::default() };
+        let Policy { guides_exploration, max_evaluations, .. } = *self.policy;
+        let bounds = Bounds { time: time_limit, guides_exploration, max_evaluations, ..Bounds::default() };
         let attempt = Attempt::run(launch, name, &bounds)?;
         process::fail_if_interrupted()?;
         check_context_functions(&attempt, launch, name, self.context_function_names)?;

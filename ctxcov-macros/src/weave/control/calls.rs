@@ -1,8 +1,9 @@
-//! Probes for `implementor.call`: a provided method's calls of the trait's other methods.
+//! Calls: those of a provided method to the trait's other methods, for `implementor.call`, and mutants' switches.
 
 use super::weaver::{SiblingMethods, Weaver};
 use crate::syntax::ast::take;
 use ctxcov_protocol::manifest::SiteKind;
+use ctxcov_protocol::names::{RUNTIME_CRATE, SWITCH_WITHOUT_FRAME};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote_spanned};
 use syn::ext::IdentExt;
@@ -10,6 +11,11 @@ use syn::{Expr, ExprCall, Type, UnOp, visit_mut};
 
 impl Weaver<'_, '_> {
     pub fn weave_call(&mut self, call: &mut Expr) {
+        if let Some(arguments) = switch_arguments(call) {
+            let Self { runtime, frame, .. } = self;
+            *call = Expr::Verbatim(quote_spanned!(self.span=> #runtime::switch_in_frame(#arguments, #frame)));
+            return;
+        }
         let siblings = self.options.sibling_methods.as_ref().filter(|_| self.options.wraps_expressions);
         let Some(name_span) = siblings.and_then(|siblings| called_sibling(siblings, call)) else {
             return visit_mut::visit_expr_mut(self, call);
@@ -28,6 +34,14 @@ impl Weaver<'_, '_> {
             quote_spanned!(self.span=> #runtime::before(#hit, #woven))
         });
     }
+}
+
+/// The arguments, if `call` is a mutant's switch that the subcommand has put in for `--by-context`.
+fn switch_arguments(call: &Expr) -> Option<TokenStream> {
+    let Expr::Call(ExprCall { func, args, .. }) = call else { return None };
+    let Expr::Path(function) = &**func else { return None };
+    let [root, _, name] = function.path.segments.iter().collect::<Vec<_>>()[..] else { return None };
+    (root.ident == RUNTIME_CRATE && name.ident == SWITCH_WITHOUT_FRAME).then(|| args.to_token_stream())
 }
 
 /// The span of the method's name, if `call` calls one of `siblings` on `self` or `Self`.

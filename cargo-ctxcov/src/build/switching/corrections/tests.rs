@@ -52,7 +52,10 @@ fn an_error_outside_the_copies_counts_only_once_none_is_inside() {
     let mut subject = subject();
     let errors = [subject.error_at("E0282", "!b"), error_in("E0600", Tag::Copy(0))];
     let first = correct(&mut subject, &errors);
-    assert_snapshot!(explained(&first, &subject), @"removed m0 (lib.rs:1) for error[E0600]: oops");
+    assert_snapshot!(explained(&first, &subject), @r"
+    removed m0 (lib.rs:1) for error[E0600]: oops;
+    took the probes from a formula (lib.rs:2) for error[E0282]: oops
+    ");
     let second = correct(&mut subject, &errors[..1]);
     assert_snapshot!(explained(&second, &subject), @"took the switch from m1 (lib.rs:2) for error[E0282]: oops");
     assert!(correct(&mut subject, &errors[..1]).is_empty());

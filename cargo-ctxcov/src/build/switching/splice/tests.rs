@@ -15,6 +15,24 @@ fn spliced(operators: &str, source: &str) -> String {
     shown(&Subject::new(operators, source).overlay())
 }
 
+/// A subject whose formulas have no probes, so that its switches are easy to see.
+fn unprobed(operators: &str, source: &str) -> Subject {
+    let mut subject = Subject::new(operators, source);
+    subject.fates.formulas.clear();
+    subject
+}
+
+#[test]
+fn a_formula_has_its_slots_in_the_nearest_block_or_closure() {
+    let source = "fn f() {\n    n -= 1;\n    g(|b| a <= b);\n}";
+    assert_snapshot!(spliced("boundary,statement", source).replace("__ctxcov_slots_", "s"), @r#"
+    fn f() {turn(); let mut s0 = [0u128; 3];  switch(3, 0);
+         if switch(1, 1) == 0 {  end_formula(begin_formula(0, 1, &mut s0),  *assigned(&mut (n), &mut s0[0]) -=  operand((1), &mut s0[1]), &mut s0, "-ab -ab a"); };
+         if switch(2, 1) == 0 { g(|b| { turn(); { let mut s1 = [0u128; 3]; (match switch(0, 1) { 0 => ( end_formula(begin_formula(1, 1, &mut s1),  *compared(&(a), &mut s1[0]) <=  *compared(&(b), &mut s1[1]), &mut s1, "@[ab?c @[ab?c <ab")), 1 => (a < b), _ => loop {} })} }); };
+    }
+    "#);
+}
+
 #[test]
 fn switches_nest_in_the_original_alone() {
     let source = "\
@@ -26,7 +44,7 @@ fn f(a: u8) -> bool {
     }
 }
 const C: i8 = -1;";
-    assert_snapshot!(spliced("cargo-mutants", source));
+    assert_snapshot!(shown(&unprobed("cargo-mutants", source).overlay()));
 }
 
 #[test]
@@ -44,7 +62,7 @@ fn a_constant_that_cannot_be_compared_is_only_evaluated() {
 
 #[test]
 fn code_in_a_macro_reports_that_it_was_compiled() {
-    let mut subject = Subject::new("unary", "wrap! {\nfn f() { !a }\nstatic S: u8 = !1;\n}");
+    let mut subject = unprobed("unary", "wrap! {\nfn f() { !a }\nstatic S: u8 = !1;\n}");
     subject.fates.of[0] = Fate::Patched;
     assert_snapshot!(shown(&subject.overlay()), @r#"
     wrap! {
@@ -56,7 +74,7 @@ fn code_in_a_macro_reports_that_it_was_compiled() {
 
 #[test]
 fn a_mutant_keeps_its_value_when_another_leaves_the_switch() {
-    let mut subject = Subject::new("arithmetic", "fn f() { a + b }");
+    let mut subject = unprobed("arithmetic", "fn f() { a + b }");
     subject.fates.of[0] = Fate::Patched;
     assert_snapshot!(
         shown(&subject.overlay()),

@@ -139,7 +139,8 @@ const diffSide = (code, className, sign) =>
 
 /** A mutant is open at first if the route names it or, where the route names none, if it is undetected.
  * @type {(source: Source, mutant: Mutant, route: Route) => HTMLElement} */
-function mutantDetails(source, { id, status, undetected, change, diff, reason, killed_by, reached_by, gaps }, route) {
+function mutantDetails(source, mutant, route) {
+  const { id, status, undetected, change, diff, reason, advice, contexts, killed_by, reached_by, gaps } = mutant;
   const isOpen = route.mutant ? route.mutant === id : undetected;
   const [before, after] = diff;
   return element(
@@ -148,6 +149,8 @@ function mutantDetails(source, { id, status, undetected, change, diff, reason, k
     element("summary", {}, mark(undetected ? "missed" : "plain", status), " ", prose(change)),
     diffSide(before, "before", "−"),
     diffSide(after, "after", "+"),
+    advice && element("p", {}, prose(`${capitalize(advice)}.`)),
+    contexts.length > 0 && element("p", {}, contexts.map(([text, isMissed]) => mark(isMissed ? "missed" : "plain", prose(text)))),
     gaps.length > 0 && element("p", { class: "hint" }, prose(`Its function never ran ${gaps.join(", ")}.`)),
     reason && remark(prose(reason)),
     killed_by === NO_TESTS

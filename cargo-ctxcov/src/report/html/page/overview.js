@@ -2,7 +2,8 @@
 "use strict";
 
 function overview() {
-  const undetected = REPORT.mutation?.undetected ?? [];
+  const leads = REPORT.mutation?.functions.map(({ tests }) => tests[0]) ?? [];
+  const undetected = [...leads, ...(REPORT.mutation?.uncovered ?? [])];
   const advice = [
     REPORT.suggestions.length > 0 &&
       section("What to test next", expandableList("ol", "suggestions card", REPORT.suggestions, 4, suggestionItem)),

@@ -136,6 +136,24 @@ function suggestedGate(settings) {
   ];
 }
 
+/** Why the survivors survived, where each criterion has a gap and where it has none. @type {(analysis: Analysis) => Child} */
+function survivorCauses({ criteria, what_to_improve }) {
+  const row = (/** @type {string} */ name, /** @type {Child[]} */ cells) =>
+    element("tr", {}, element("th", { scope: "row" }, name), cells);
+  const titles = ["With a gap: never differ", "unchecked", "With no gap: never differ", "unchecked"];
+  const header = element("tr", {}, element("td"), titles.map((title) => element("th", { scope: "col" }, title)));
+  const rows = criteria.map(({ name, survivors: { with_gap, without_gap } }) => {
+    const numbers = [with_gap, without_gap].flatMap(({ never_differs, unchecked }) => [never_differs, unchecked]);
+    return row(name, numbers.map((number) => element("td", {}, String(number))));
+  });
+  const table = element("table", { class: "grid checks" }, element("thead", {}, header), element("tbody", {}, rows));
+  return section(
+    "More inputs, or more assertions?",
+    remark(what_to_improve ?? "", " Survivors are counted by whether their function has a gap of the criterion."),
+    element("div", { class: "card scrolls frame" }, table),
+  );
+}
+
 /** @type {(route: Route) => Child} */
 function analysisView(route) {
   if (!REPORT.analysis || !REPORT.mutation) return null;
@@ -145,6 +163,7 @@ function analysisView(route) {
     remark(basis),
     criteria.length > 0 && adequatePlot(criteria),
     section("The gate that the evidence supports", suggestedGate(gate)),
+    criteria.length > 0 && survivorCauses(REPORT.analysis),
     criteria[0]?.suites.length > 0 && correlationPlot(criteria, route.criterion),
     REPORT.mutation.operators.length > 0 && survivalByOperator(REPORT.mutation),
   ];

@@ -79,16 +79,47 @@ interface Mutation {
   is_part: boolean;
   /** Such as "3 killed, 1 survived". */
   statuses: string;
+  /** A sentence that counts the survivors by what they need. */
+  needs: string | null;
   operators: [name: string, detected: Figure][];
-  undetected: UndetectedMutant[];
+  /** The survivors, other than the equivalent ones. */
+  functions: FunctionSurvivors[];
+  uncovered: UndetectedMutant[];
+  equivalent: UndetectedMutant[];
+  /** A sentence that gives the score of `--by-context`. */
+  context_score: string | null;
+  checks: CheckGrid[];
 }
 
-interface UndetectedMutant { id: string; file: number; line: number; change: string; status: string; gaps: string[] }
+interface FunctionSurvivors {
+  name: string;
+  /** Whether tests notice no replacement of its body. */
+  is_unchecked: boolean;
+  /** For each test to write, the survivor that leads. */
+  tests: UndetectedMutant[];
+}
+
+interface UndetectedMutant {
+  id: string;
+  file: number;
+  line: number;
+  change: string;
+  /** Its status, or what it needs. */
+  status: string;
+  advice: string;
+  /** The changes of the survivors that the same test would kill. */
+  subsumed: string[];
+  gaps: string[];
+}
+
+interface CheckGrid { title: string; contexts: string[]; rows: CheckRow[] }
+interface CheckRow { name: string; file: number; line: number; cells: ([className: string, text: string] | null)[] }
 
 interface Analysis {
   basis: string;
   /** Lines for ctxcov.toml. */
   gate: string[];
+  what_to_improve: string | null;
   criteria: CriterionResult[];
 }
 
@@ -102,7 +133,10 @@ interface CriterionResult {
   suites: [size: number, coverage: number, score: number][];
   /** Kendall's τ-b for each size of suite. The size `null` pools them all. */
   correlation: { size: number | null; raw: number | null; normalized: number | null }[];
+  survivors: { with_gap: Causes; without_gap: Causes };
 }
+
+interface Causes { never_differs: number; unchecked: number; other: number }
 
 /** Scores are shares, from 0 to 1. */
 interface Comparison {
@@ -150,6 +184,9 @@ interface Mutant {
   change: string;
   diff: [before: string, after: string];
   reason: string | null;
+  advice: string;
+  /** Its verdict in each context, as a phrase. */
+  contexts: [phrase: string, isUndetected: boolean][];
   /** A set of tests, as is `reached_by`. */
   killed_by: number;
   reached_by: number;
