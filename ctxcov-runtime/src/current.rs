@@ -7,6 +7,8 @@ use std::ptr::{self, NonNull};
 use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::atomic::{AtomicPtr, AtomicU64};
 
+pub(crate) const RECENT_EVALUATIONS: usize = 2048;
+
 /// The state that all probes of one process share.
 pub(crate) struct Process {
     table: Table,
@@ -14,13 +16,20 @@ pub(crate) struct Process {
     map_start: AtomicPtr<u8>,
     /// A copy of the header's `mutant`, which a switch can read without following a pointer.
     pub mutant: AtomicU64,
+    /// The digests of some evaluations of formulas that are recorded already.
+    pub recent_evaluations: [AtomicU64; RECENT_EVALUATIONS],
 }
 
 const NO_MAP: *mut u8 = ptr::dangling_mut();
 
 impl Process {
     pub const fn new() -> Self {
-        Self { table: Table::new(), map_start: AtomicPtr::new(ptr::null_mut()), mutant: AtomicU64::new(0) }
+        Self {
+            table: Table::new(),
+            map_start: AtomicPtr::new(ptr::null_mut()),
+            mutant: AtomicU64::new(0),
+            recent_evaluations: [const { AtomicU64::new(0) }; RECENT_EVALUATIONS],
+        }
     }
 
     pub fn attach(&self, mapping: Option<Mapping>) {

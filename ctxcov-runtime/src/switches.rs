@@ -10,6 +10,8 @@ use std::sync::atomic::Ordering::Relaxed;
 /// A thread adds its turns to the shared count in batches, so that threads do not contend for that cache line.
 const TURNS_IN_A_BATCH: u64 = 1024;
 
+const PLAIN_ARM: u32 = u32::MAX;
+
 thread_local! {
     static TURNS: Cell<u64> = const { Cell::new(0) };
 }
@@ -22,6 +24,19 @@ probe! {
     pub fn switch(first: u32, count: u32) -> u32, at_compile_time 0, {
         match current::process().mutant.load(Relaxed) {
             0 => switch_by_header(first, count),
+            mutant_plus_one => arm(mutant_plus_one, first, count),
+        }
+    }
+}
+
+probe! {
+    /// As [`switch`], for a switch whose original holds the `nested_count` mutants numbered from `first_nested` on.
+    ///
+    /// Gives [`PLAIN_ARM`] if some other mutant is on. That arm has neither switches nor probes, and so is faster.
+    pub fn outer_switch(first: u32, count: u32, first_nested: u32, nested_count: u32) -> u32, at_compile_time 0, {
+        match current::process().mutant.load(Relaxed) {
+            0 => switch_by_header(first, count),
+            mutant_plus_one if arm(mutant_plus_one, first_nested, nested_count) == 0 => PLAIN_ARM,
             mutant_plus_one => arm(mutant_plus_one, first, count),
         }
     }
@@ -115,6 +130,16 @@ mod tests {
     use super::*;
     use crate::map::Instructions;
     use crate::test_map::TestMap;
+
+    #[test]
+    fn an_outer_switch_takes_its_plain_arm_for_a_mutant_that_is_not_in_it() {
+        let arm_with = |mutant| {
+            let _map = TestMap::attached(&Instructions { mutant: Some(mutant), ..Instructions::default() });
+            current::process().mutant.store(u64::from(mutant) + 1, Relaxed);
+            outer_switch(11, 2, 10, 4)
+        };
+        assert_eq!([9, 10, 11, 12, 13, 14].map(arm_with), [PLAIN_ARM, 0, 1, 2, 0, PLAIN_ARM]);
+    }
 
     #[test]
     fn only_the_switch_that_holds_the_mutant_leaves_the_original() {

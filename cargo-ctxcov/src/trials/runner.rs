@@ -44,6 +44,8 @@ pub struct Trial<'a> {
     pub old_killer: Option<usize>,
     /// The reaching tests that the mutant leaves as they are, in order. Only the kill matrix runs them.
     pub unaffected: Vec<usize>,
+    /// The reaching tests in which the mutant had the original's value, in order. They run last.
+    pub unlikely: Vec<usize>,
     /// Limits the mutant to the calls in one context.
     pub context: Option<ContextFilter>,
 }
@@ -116,9 +118,15 @@ impl<'a> TrialRunner<'a> {
         let kills = self.records().kills_in(trial.item);
         let shared_state = self.shared_state.as_ref();
         let batcher = Batcher { baseline: &self.baseline, kills, old_killer: trial.old_killer, shared_state };
-        let is_worth_running =
-            |test: &usize| self.depth == Depth::EveryKiller || trial.unaffected.binary_search(test).is_err();
-        let batches = batcher.batches(&reaching.iter().copied().filter(is_worth_running).collect_vec());
+        let batches = match self.depth {
+            Depth::EveryKiller => batcher.batches(reaching),
+            Depth::FirstKiller => {
+                let affected = reaching.iter().filter(|test| trial.unaffected.binary_search(test).is_err());
+                let (unlikely, likely): (Vec<_>, Vec<_>) =
+                    affected.partition(|test| trial.unlikely.binary_search(test).is_ok());
+                batcher.batches(&likely).into_iter().chain(batcher.batches(&unlikely)).unique().collect()
+            }
+        };
         Search::new(self.depth, &self.baseline.pass_conditions, reaching, batches)
     }
 

@@ -9,6 +9,7 @@
 
 use super::program::{self, MAX_SLOTS, Outcome};
 use super::value::{NOT_EVALUATED, OPAQUE, Slot, Value};
+use crate::current::RECENT_EVALUATIONS;
 use crate::map::{CHECKSUM_EVALUATIONS, RecordKind};
 use crate::table::{Entry, NewRecord};
 use crate::{current, hash};
@@ -21,10 +22,12 @@ macro_rules! generic_probe {
     ($(#[$doc:meta])* pub fn $($rest:tt)*) => {
         #[cfg(ctxcov_const_probes)]
         $(#[$doc])*
+        #[inline(always)]
         pub const fn $($rest)*
 
         #[cfg(not(ctxcov_const_probes))]
         $(#[$doc])*
+        #[inline(always)]
         pub fn $($rest)*
     };
 }
@@ -119,7 +122,7 @@ probe! {
     {
         if let Some((record, last)) = evaluation.0.zip(slots.last_mut()) {
             copy_into(last, result);
-            record_outcomes(record, slots, programs);
+            count_end(record, slots, programs);
         }
     }
 }
@@ -146,9 +149,23 @@ fn count_start(number: u32, pair_count: u32) -> Option<Entry> {
     Some(record)
 }
 
+fn count_end(record: Entry, slots: &[Slot], programs: &str) {
+    let [_, ended, checksum, ..] = &record.head().words;
+    let digest = digest(record, slots);
+    // A loop often has the same operands again, and those can show nothing new.
+    let recent = &current::process().recent_evaluations[digest as usize % RECENT_EVALUATIONS];
+    if recent.load(Relaxed) != digest {
+        record_outcomes(record, slots, programs);
+        recent.store(digest, Relaxed);
+    }
+    if ended.fetch_add(1, Relaxed) < CHECKSUM_EVALUATIONS {
+        checksum.fetch_add(digest, Relaxed);
+    }
+}
+
 /// Adds the outcome of each pair to its set, and keeps the slots as a sample if any outcome is new.
 fn record_outcomes(record: Entry, slots: &[Slot], programs: &str) {
-    let [_, ended, checksum, has_stopped, ..] = &record.head().words;
+    let [_, _, _, has_stopped, ..] = &record.head().words;
     let mut programs = programs.split(' ');
     let formula = programs.next().unwrap_or_default();
     let mut has_new_outcome = false;
@@ -171,21 +188,19 @@ fn record_outcomes(record: Entry, slots: &[Slot], programs: &str) {
     if have_all_differed {
         has_stopped.store(1, Relaxed);
     }
-    if ended.fetch_add(1, Relaxed) < CHECKSUM_EVALUATIONS {
-        checksum.fetch_add(digest(slots), Relaxed);
-    }
 }
 
 fn has(outcomes: &AtomicU8, outcome: Outcome) -> bool {
     outcomes.load(Relaxed) & outcome.bit() != 0
 }
 
-fn digest(slots: &[Slot]) -> u64 {
-    slots.iter().fold(0, |digest, slot| hash::mix(digest, *slot as u64))
+fn digest(record: Entry, slots: &[Slot]) -> u64 {
+    let halves = slots.iter().flat_map(|slot| [*slot as u64, (*slot >> 64) as u64]);
+    halves.fold(record.head().identity, hash::mix)
 }
 
 fn add_sample(record: Entry, slots: &[Slot]) {
-    insert_sample(record, record.head().identity ^ digest(slots), slots);
+    insert_sample(record, digest(record, slots), slots);
 }
 
 fn insert_sample(record: Entry, identity: u64, slots: &[Slot]) -> Option<Entry> {

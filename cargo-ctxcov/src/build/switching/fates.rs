@@ -98,6 +98,10 @@ impl Fates {
         Self { of, groups, formulas, unprobed: BTreeSet::new(), entries, initialisers, evaluated }
     }
 
+    pub(super) fn has_switch(&self, group: &Group) -> bool {
+        group.members.iter().any(|index| self.of[*index] == Fate::Switched)
+    }
+
     /// These fates, with all but the `wanted` mutants left out. No mutant's number changes.
     pub fn with_only(&self, wanted: &[usize]) -> Self {
         let mut of = vec![Fate::LeftOut; self.of.len()];

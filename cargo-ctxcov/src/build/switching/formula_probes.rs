@@ -64,7 +64,7 @@ impl FormulaGroup {
         let formula = self.formula(found);
         let slots = format!("__ctxcov_slots_{number}");
         let tagged = |text: String| vec![Part { text, tag: Some(Tag::Formula(number)) }];
-        let declaration = format!(" let mut {slots} = [0u128; {}];", formula.operands.len());
+        let declaration = format!(" let mut {slots};");
         let mut wraps = vec![match &formula.scope {
             SlotScope::Block(start) => Wrap::insertion(*start, Layer::Outermost, tagged(declaration)),
             SlotScope::Closure(body) => Wrap::with_items(body.clone(), tagged(declaration)),
@@ -73,7 +73,8 @@ impl FormulaGroup {
         let pairs = self.pairs(found);
         let terms = pairs.iter().flat_map(|pair| [pair.original, pair.patched]);
         let programs = std::iter::once(&formula.term).chain(terms).map(|term| formula.program(term)).join(" ");
-        let begin = format!("{probes}::begin_formula({number}, {}, &mut {slots})", pairs.len());
+        let cleared = format!("{{ {slots} = [0; {}]; &mut {slots} }}", formula.operands.len());
+        let begin = format!("{probes}::begin_formula({number}, {}, {cleared})", pairs.len());
         wraps.push(Wrap {
             bytes: formula.bytes.clone(),
             layer: Layer::Formula,

@@ -14,6 +14,7 @@ mod formula_probes;
 mod patching;
 mod recipe;
 mod rounds;
+mod shortcuts;
 mod single_line;
 mod splice;
 mod tags;

@@ -1,6 +1,7 @@
 //! Writes switches, turn counters and real patches into the overlay. `splice/tests.rs` shows what each looks like.
 
 use super::fates::{Fate, Fates, Group};
+use super::shortcuts::{self, Shortcuts};
 use super::single_line::single_line;
 use super::tags::{self, Tag};
 use super::wrap::{Layer, Part, Wrap, edits};
@@ -43,7 +44,8 @@ pub struct Splicer<'a> {
 impl Splicer<'_> {
     /// The edits of the build that holds every switch.
     pub fn switched(&self, file: SourceId, fates: &Fates) -> Vec<Edit<Tag>> {
-        let mut wraps = self.switches(file, fates, "switch");
+        let shortcuts = shortcuts::in_file(file, self.sources[file].tokens.text.as_str(), fates, self.found);
+        let mut wraps = self.switches(file, fates, "switch", &shortcuts);
         for (number, group) in fates.probed_formulas() {
             if self.found.mutants[group.members[0]].file == file {
                 wraps.extend(group.wraps(number, self.found, &self.probes(file)));
@@ -63,14 +65,14 @@ impl Splicer<'_> {
 
     /// The edits that put switches into a coverage build. The macro then tells each switch the contexts of its call.
     pub fn switched_by_context(&self, file: SourceId, fates: &Fates) -> Vec<Edit> {
-        let tagged = edits(self.switches(file, fates, SWITCH_WITHOUT_FRAME));
+        let tagged = edits(self.switches(file, fates, SWITCH_WITHOUT_FRAME, &Shortcuts::new()));
         tagged.into_iter().map(|Edit { bytes, text, .. }| Edit { bytes, text, tag: None }).collect()
     }
 
     /// The switches, which call the runtime's function `probe`, and the counters that stop a mutant that runs away.
-    fn switches(&self, file: SourceId, fates: &Fates, probe: &str) -> Vec<Wrap> {
+    fn switches(&self, file: SourceId, fates: &Fates, probe: &str, shortcuts: &Shortcuts) -> Vec<Wrap> {
         let groups = fates.groups.iter().filter(|group| self.found.mutants[group.members[0]].file == file);
-        let switches = groups.filter_map(|group| self.switch(group, fates, probe));
+        let switches = groups.filter_map(|group| self.switch(group, fates, probe, shortcuts.get(&group.first)));
         self.turn_counters(file, &[]).into_iter().chain(switches).collect()
     }
 
@@ -137,16 +139,22 @@ impl Splicer<'_> {
     }
 
     /// The switch of a group, or `None` if none of its mutants is still switched.
-    fn switch(&self, group: &Group, fates: &Fates, probe: &str) -> Option<Wrap> {
+    fn switch(&self, group: &Group, fates: &Fates, probe: &str, shortcut: Option<&Range<u32>>) -> Option<Wrap> {
         let switched = (1..).zip(group.members.iter().copied()).filter(|(_, index)| fates.of[*index] == Fate::Switched);
         let choices = switched.map(|(value, index)| Choice { value, index, mutant: &self.found.mutants[index] });
         let choices = choices.collect_vec();
         let first = choices.first()?.mutant;
         let text = self.sources[first.file].tokens.text.as_str();
-        let call = format!("{}::{probe}({}, {})", self.probes(first.file), group.first, group.members.len());
+        let probes = self.probes(first.file);
+        let own = format!("{}, {}", group.first, group.members.len());
+        let call = match shortcut {
+            Some(nested) => format!("{probes}::outer_switch({own}, {}, {})", nested.start, nested.len()),
+            None => format!("{probes}::{probe}({own})"),
+        };
         Some(match &first.switch_site {
             SwitchSite::Expression { start, end, wrapping } => {
-                expression_switch(&call, &choices, text, *start..*end, *wrapping)
+                let last_arm = shortcut.map_or("loop {}".to_owned(), |_| format!("({})", &text[*start..*end]));
+                expression_switch(&call, &choices, &last_arm, text, *start..*end, *wrapping)
             }
             SwitchSite::Statement { start, end } => {
                 Wrap::around(*start..*end, Layer::Statement, format!(" if {call} == 0 {{ "), " };")
@@ -167,8 +175,15 @@ impl Splicer<'_> {
     }
 }
 
-/// `match call { 0 => (original), 1 => (copy), _ => loop {} }`. The original comes first, so that it decides the type.
-fn expression_switch(call: &str, choices: &[Choice], text: &str, bytes: Range<usize>, wrapping: Wrapping) -> Wrap {
+/// `match call { 0 => (original), 1 => (copy), _ => last_arm }`. The original comes first, so that it decides the type.
+fn expression_switch(
+    call: &str,
+    choices: &[Choice],
+    last_arm: &str,
+    text: &str,
+    bytes: Range<usize>,
+    wrapping: Wrapping,
+) -> Wrap {
     let (open, close) = match wrapping {
         Wrapping::Nothing => ("", ""),
         Wrapping::Parentheses => ("(", ")"),
@@ -180,7 +195,7 @@ fn expression_switch(call: &str, choices: &[Choice], text: &str, bytes: Range<us
         // Without parentheses, an arm that starts with a block would end with that block.
         after.push(choice.copy(format!(" {} => ({}),", choice.value, choice.patched(text, &bytes))));
     }
-    after.push(Part::plain(format!(" _ => loop {{}} }}{close}")));
+    after.push(Part::plain(format!(" _ => {last_arm} }}{close}")));
     let layer = if wrapping == Wrapping::Parentheses { Layer::ParenthesisedSwitch } else { Layer::Switch };
     Wrap { bytes, layer, before, after }
 }

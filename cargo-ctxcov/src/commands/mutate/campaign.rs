@@ -117,7 +117,11 @@ impl Round<'_> {
     fn try_switched(&self, index: usize) -> Result<Option<MutantVerdict>> {
         let Campaign { build, runner, comparisons, .. } = self.campaign;
         let reaching = runner.reaching(self.numbers[index].reached_at);
-        let trial = Trial { unaffected: comparisons.unaffected_tests(index, &reaching), ..self.trial(index) };
+        let trial = Trial {
+            unaffected: comparisons.unaffected_tests(index, &reaching),
+            unlikely: comparisons.unlikely_killers(index, &reaching),
+            ..self.trial(index)
+        };
         self.journaled(index, runner.judge(&trial, &reaching, &|test| &build.tests[test])?)
     }
 

@@ -2,8 +2,9 @@
 
 use super::results::Results;
 use super::switched_build::SwitchedBuild;
-use crate::build::switching::Numbers;
+use crate::build::switching::{Numbers, Probed};
 use crate::mutants::Found;
+use crate::mutants::formulas::Variant;
 use crate::source::{SharedState, Sources};
 use crate::trials::{Depth, MutantStatus};
 use crate::why::{self, Recording, Survivor};
@@ -36,19 +37,33 @@ impl<'a> Comparisons<'a> {
 
     /// Those of the `reaching` tests that would run with the mutant just as they did without.
     pub fn unaffected_tests(&self, mutant: usize, reaching: &[usize]) -> Vec<usize> {
-        let Some((probed, variant)) = self.numbers[mutant].probed.zip(self.found.mutants[mutant].variant()) else {
-            return Vec::new();
-        };
         let trusted = reaching.iter().copied().filter(|test| self.is_steady[*test] && !self.shares_state[*test]);
-        trusted.filter(|test| self.recording.cannot_kill(*test, probed, variant)).collect()
+        self.select(mutant, trusted, Recording::cannot_kill)
+    }
+
+    /// Those of the `reaching` tests in which the mutant had the original's value.
+    pub fn unlikely_killers(&self, mutant: usize, reaching: &[usize]) -> Vec<usize> {
+        let is_same =
+            |recording: &Recording, test, probed, variant: &Variant| recording.compare(test, probed, variant).is_same();
+        self.select(mutant, reaching.iter().copied(), is_same)
     }
 
     fn never_differs_in(&self, mutant: usize, reached_by: &[u32]) -> Vec<u32> {
+        let steady = reached_by.iter().map(|test| *test as usize).filter(|test| self.is_steady[*test]);
+        self.select(mutant, steady, Recording::never_differs).into_iter().map(|test| test as u32).collect()
+    }
+
+    /// Empty if the mutant's value was not recorded.
+    fn select(
+        &self,
+        mutant: usize,
+        tests: impl Iterator<Item = usize>,
+        holds: impl Fn(&Recording, usize, Probed, &Variant) -> bool,
+    ) -> Vec<usize> {
         let Some((probed, variant)) = self.numbers[mutant].probed.zip(self.found.mutants[mutant].variant()) else {
             return Vec::new();
         };
-        let steady = reached_by.iter().copied().filter(|test| self.is_steady[*test as usize]);
-        steady.filter(|test| self.recording.never_differs(*test as usize, probed, variant)).collect()
+        tests.filter(|test| holds(&self.recording, *test, probed, variant)).collect()
     }
 
     /// Adds the explanation of each survivor to `results`, and what the kill matrix shows of the comparisons.
