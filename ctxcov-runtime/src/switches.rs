@@ -50,15 +50,15 @@ probe! {
         let Some((header, (_, contexts))) = current::header().zip(frame.row()) else { return 0 };
         let mutant_plus_one = header.mutant.load(Relaxed);
         if mutant_plus_one == 0 {
-            for (fact, id) in [(Fact::SwitchForImplementor, contexts.implementor), (Fact::SwitchInState, contexts.state)] {
+            let facts = [(Fact::SwitchForImplementor, contexts.implementor), (Fact::SwitchInState, contexts.state)];
+            for (fact, id) in facts {
                 facts::record_if(fact, [first.into(), id], || id != 0);
             }
         }
-        let is_in_context = |filter: ContextFilter| filter.accepts(contexts.implementor, current::texts(contexts.state));
-        match arm(mutant_plus_one, first, count) {
-            arm @ 1.. if ContextFilter::from_words(header.context).is_some_and(is_in_context) => arm,
-            _ => 0,
-        }
+        let states = current::texts(contexts.state);
+        let is_in_context = |filter: ContextFilter| filter.accepts(contexts.implementor, states);
+        let arm = arm(mutant_plus_one, first, count);
+        if arm != 0 && ContextFilter::from_words(header.context).is_some_and(is_in_context) { arm } else { 0 }
     }
 }
 

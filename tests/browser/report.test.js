@@ -53,6 +53,7 @@ const state = makeReport("examples/state", "analyze");
 const members = makeReport("tests/fixtures/two_members");
 const hunt = makeReport("tests/fixtures/broken_laws", "hunt", "--lib");
 const markup = makeReport("tests/fixtures/markup_as_text", "analyze");
+const contexts = makeReport("tests/fixtures/checked_contexts", "mutate", "--by-context", "--operators", "default");
 
 pageTest("from the overview to a gap, another context and a test", state, async (page) => {
   await page.getByRole("link", { name: "Ring::to_vec never ran in state Full", exact: true }).click();
@@ -73,6 +74,14 @@ pageTest("a survivor opens as a diff", markup, async (page) => {
   const mutant = page.locator(".mutant[open]");
   assert.match(await mutant.locator("summary").textContent(), /^survived/);
   assert.match(await mutant.locator(".after").textContent(), /^\+ if true \{ "<img src=x onerror=alert\(1\)>"/);
+});
+
+pageTest("survivors come with advice, and checks by context", contexts + "#view=mutants", async (page) => {
+  const row = page.locator(".checks tr", { hasText: "Store::free_after" });
+  assert.match(await row.textContent(), /only run.*never run/);
+  assert.match(await page.locator(".suggestions .advice").first().textContent(), /assert|no test/);
+  await row.getByRole("link").click();
+  assert.match(await page.locator(".line.chosen").textContent(), /fn free_after/);
 });
 
 pageTest("a grid's cell is reached by keyboard, and leads to its context", state, async (page) => {

@@ -8,7 +8,7 @@ fn each_verdict_is_reached_and_a_patch_applies() {
     project.convert_to_windows_text("src/lib.rs");
     let outcome = project.run_expecting("mutate --operators cargo-mutants --fail-under mutation=100", Exit::GateMissed);
     insta::assert_snapshot!(outcome.mutants().join("\n"));
-    outcome.assert_says("+ pub fn is_adult(age: u32) -> bool { age >= 17 }\n    reached by ages\n");
+    outcome.assert_says("+ pub fn is_adult(age: u32) -> bool { age >= 17 }\n").assert_says("reached by ages\n");
 
     assert_eq!(
         project.run("mutate --function never_expanded --operators bitwise").mutants(),

@@ -96,7 +96,7 @@ impl<'a> Pool<'a> {
     }
 }
 
-/// Makes two goals of each operand that the pool's `tests` meet MC/DC for. A set of tests that covers both meets it too.
+/// Makes two goals of each operand that the pool's `tests` meet MC/DC for. Any tests that cover both meet it too.
 fn add_independence_pairs(coverage: &Coverage, tests: &[&Test], goals: &mut Vec<Goal>, covering: &mut Vec<Vec<u32>>) {
     let decisions = Decisions::of(coverage.run, tests.iter().copied());
     let with_tests =

@@ -46,6 +46,16 @@ fn a_path_is_found_whatever_comes_before_it() {
 }
 
 #[test]
+fn a_hunk_keeps_the_old_text_of_each_run_of_changed_lines() {
+    let folder = Folder::with(&[("lib.rs", "new\nsame\nsame\nadded\n")]);
+    let diff = "--- a/lib.rs\n+++ b/lib.rs\n@@ -1,4 +1,4 @@\n-\u{feff}old\n+new\n same\n-gone\n same\n+added\n";
+    let changes = changes(diff, "the diff", &Tree { root: Some(folder.path()), saved: None }).unwrap();
+    let hunks = changes.0["lib.rs"].hunks.concat();
+    let runs = hunks.iter().map(|each| (each.new.clone(), each.old.as_str())).collect_vec();
+    assert_eq!(runs, [(1..2, "old\n"), (3..3, "gone\n"), (4..5, "")]);
+}
+
+#[test]
 fn a_file_of_the_same_name_outside_the_workspace_is_not_taken_for_ours() {
     assert_eq!(
         read("--- a/other/src/lib.rs\n+++ b/other/src/lib.rs\n@@ -0,0 +1 @@\n+else\n"),

@@ -5,7 +5,7 @@ use super::detail::Detail;
 use super::*;
 use crate::criteria::Coverage;
 use crate::gates::{self, Area, Gate, Verdict};
-use crate::run::tests::{saved, saved_with_states};
+use crate::run::tests::{saved, saved_with_states, saved_with_survivors};
 use crate::run::{Outcome, Run};
 use insta::assert_snapshot;
 
@@ -75,6 +75,22 @@ fn undetected_mutants_count_against_a_gate_on_the_score() {
     let text = render_with_gate(&samples::with_mutants(), "mutation=90", |coverage, verdicts, alerts| {
         assert!(alerts.iter().all(|alert| alert.fails_gate) && alerts.len() == 3);
         terminal::gates(coverage, verdicts, Detail::Short) + &markdown::write(coverage, alerts, &[])
+    });
+    assert_snapshot!(text);
+}
+
+#[test]
+fn survivors_and_mutants_by_context_in_each_format() {
+    let text = render_with_gate(&saved_with_survivors(), "mutation.context=100", |coverage, verdicts, alerts| {
+        let explained = ["free", "is_adult"].map(|name| terminal::explain_mutants_in(coverage, name));
+        let failing = alerts.iter().filter(|alert| alert.fails_gate).cloned().collect::<Vec<_>>();
+        let sections = [
+            terminal::report(coverage, Detail::Short),
+            terminal::gates(coverage, verdicts, Detail::Short),
+            explained.join("\n"),
+            markdown::write(coverage, &failing, verdicts),
+        ];
+        sections.join("\n")
     });
     assert_snapshot!(text);
 }

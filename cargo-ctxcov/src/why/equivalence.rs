@@ -10,7 +10,8 @@ use std::cmp::Ordering;
 
 /// `outcomes` are those of the whole formula for each of `inputs`.
 ///
-/// Each proof rests on the types that the operands had in tests. So none holds for code that a macro may also write for other types.
+/// Each proof rests on the types that the operands had in tests. So none holds for code that a macro may also
+/// write for other types.
 pub fn prove(source: Source, variant: &Variant, inputs: &Inputs, outcomes: &[Outcome]) -> Option<Equivalence> {
     let sample = inputs.all.first().filter(|_| variant.also_removes == Effect::None)?;
     if has_neutral_operand(source, variant.patched_part(), sample) {

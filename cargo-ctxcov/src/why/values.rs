@@ -32,7 +32,7 @@ impl<'a> Source<'a> {
         term.slots().all(|slot| self.formula.operands[slot].kind == OperandKind::Literal)
     }
 
-    /// The values of `terms` in each of `samples`. A literal gets no column, and nor does a term that never has a value.
+    /// The values of `terms` in each of `samples`. A literal gets no column, nor does a term without values.
     pub fn table(self, terms: impl IntoIterator<Item = Term>, samples: &[&[Slot]]) -> Values {
         let has_value = |term: &Term| samples.iter().any(|slots| self.value(term, slots).is_some());
         let shown = terms.into_iter().filter(|term| !self.is_literal(term) && has_value(term));

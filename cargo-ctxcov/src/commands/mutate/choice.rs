@@ -31,7 +31,7 @@ fn skipped(reason: &str) -> MutantVerdict {
     MutantVerdict::untried(MutantStatus::Skipped, reason)
 }
 
-/// A mutant for each hunk of the diff. The operator is no mistake in the settings, which also serve runs without a diff.
+/// A mutant for each hunk of the diff. Without a diff only the flag is refused, since the settings serve all runs.
 fn reverts(Request { sources, paths, flags, scope, .. }: Request, filters: &Filters) -> Result<Vec<Mutant>, BadUsage> {
     let Some(changes) = &scope.changes else {
         let message = "the operator `revert` undoes the hunks of a diff; give one with --since REF or --in-diff FILE";

@@ -197,6 +197,12 @@ mod tests {
     }
 
     #[test]
+    fn text_wraps_at_spaces_and_a_long_word_stays_whole() {
+        assert_eq!(wrap("a bc 日本 unbreakable d", 4), ["a bc", "日本", "unbreakable", "d"]);
+        assert!(wrap("", 4).is_empty());
+    }
+
+    #[test]
     fn a_list_counts_the_names_that_do_not_fit() {
         let names = ["first", "second", "third", "fourth", "fifth"];
         assert_eq!(name_list(&names, 35), "first, second, third, fourth, fifth");

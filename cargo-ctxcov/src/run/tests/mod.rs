@@ -37,6 +37,12 @@ pub fn saved_with_states() -> Run {
     store::decode(include_str!("../../../testdata/run-format-5.json")).unwrap()
 }
 
+/// A run of `mutate --by-context` on the fixture `checked_contexts`, with some comparisons added, in format 6.
+/// Never write it anew.
+pub fn saved_with_survivors() -> Run {
+    store::decode(include_str!("../../../testdata/run-format-6.json")).unwrap()
+}
+
 /// A test that passed in one second, and hit nothing.
 pub fn passed_test(suite: &str, name: &str) -> Test {
     Test {
@@ -105,4 +111,12 @@ fn format_5_opens_whole() {
     };
     report["gaps"].as_array_mut().unwrap().retain(is_new);
     insta::assert_snapshot!(serde_json::to_string_pretty(&report).unwrap());
+}
+
+#[test]
+fn format_6_opens_whole() {
+    let report: serde_json::Value = serde_json::from_str(&json_report(&saved_with_survivors())).unwrap();
+    let mutants = report["mutants"].as_array().unwrap().iter().filter(|mutant| mutant["status"] == "survived");
+    let lines = mutants.chain(report["context_mutants"].as_array().unwrap()).map(|each| format!("{each}\n"));
+    insta::assert_snapshot!(lines.collect::<String>());
 }

@@ -26,9 +26,9 @@ fn unprobed(operators: &str, source: &str) -> Subject {
 fn a_formula_has_its_slots_in_the_nearest_block_or_closure() {
     let source = "fn f() {\n    n -= 1;\n    g(|b| a <= b);\n}";
     assert_snapshot!(spliced("boundary,statement", source).replace("__ctxcov_slots_", "s"), @r#"
-    fn f() {turn(); let mut s0 = [0u128; 3];  switch(3, 0);
-         if switch(1, 1) == 0 {  end_formula(begin_formula(0, 1, &mut s0),  *assigned(&mut (n), &mut s0[0]) -=  operand((1), &mut s0[1]), &mut s0, "-ab -ab a"); };
-         if switch(2, 1) == 0 { g(|b| { turn(); { let mut s1 = [0u128; 3]; (match switch(0, 1) { 0 => ( end_formula(begin_formula(1, 1, &mut s1),  *compared(&(a), &mut s1[0]) <=  *compared(&(b), &mut s1[1]), &mut s1, "@[ab?c @[ab?c <ab")), 1 => (a < b), _ => loop {} })} }); };
+    fn f() {turn(); let mut s0;  switch(3, 0);
+         if switch(1, 1) == 0 {  end_formula(begin_formula(0, 1, { s0 = [0; 3]; &mut s0 }),  *assigned(&mut (n), &mut s0[0]) -=  operand((1), &mut s0[1]), &mut s0, "-ab -ab a"); };
+         if switch(2, 1) == 0 { g(|b| { turn(); { let mut s1; (match outer_switch(0, 1, 0, 1) { 0 => ( end_formula(begin_formula(1, 1, { s1 = [0; 3]; &mut s1 }),  *compared(&(a), &mut s1[0]) <=  *compared(&(b), &mut s1[1]), &mut s1, "@[ab?c @[ab?c <ab")), 1 => (a < b), _ => (a <= b) })} }); };
     }
     "#);
 }
@@ -78,7 +78,7 @@ fn a_mutant_keeps_its_value_when_another_leaves_the_switch() {
     subject.fates.of[0] = Fate::Patched;
     assert_snapshot!(
         shown(&subject.overlay()),
-        @"fn f() {turn();  switch(2, 0);  match switch(0, 2) { 0 => (a + b), 2 => (a * b), _ => loop {} } }"
+        @"fn f() {turn();  switch(2, 0);  match outer_switch(0, 2, 0, 2) { 0 => (a + b), 2 => (a * b), _ => (a + b) } }"
     );
 }
 

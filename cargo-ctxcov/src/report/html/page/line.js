@@ -150,7 +150,8 @@ function mutantDetails(source, mutant, route) {
     diffSide(before, "before", "−"),
     diffSide(after, "after", "+"),
     advice && element("p", {}, prose(`${capitalize(advice)}.`)),
-    contexts.length > 0 && element("p", {}, contexts.map(([text, isMissed]) => mark(isMissed ? "missed" : "plain", prose(text)))),
+    contexts.length > 0 &&
+      element("p", {}, contexts.map(([text, isMissed]) => mark(isMissed ? "missed" : "plain", prose(text)))),
     gaps.length > 0 && element("p", { class: "hint" }, prose(`Its function never ran ${gaps.join(", ")}.`)),
     reason && remark(prose(reason)),
     killed_by === NO_TESTS

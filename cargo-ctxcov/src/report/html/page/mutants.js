@@ -49,7 +49,8 @@ function checkGrid({ title, contexts, rows }) {
   const headings = contexts.map((name) => element("th", { scope: "col", title: name }, element("span", {}, name)));
   const tableRows = rows.map(({ name, file, line, cells }) => {
     const heading = element("th", { scope: "row", title: name }, link(sourceRoute(file, line), name));
-    const marks = cells.map((cell) => element("td", {}, cell && element("span", { class: `sign ${cell[0]}` }, cell[1])));
+    const signs = cells.map((cell) => cell && element("span", { class: `sign ${cell[0]}` }, cell[1]));
+    const marks = signs.map((sign) => element("td", {}, sign));
     return element("tr", {}, heading, marks);
   });
   const header = element("thead", {}, element("tr", {}, element("td"), headings));
@@ -59,11 +60,11 @@ function checkGrid({ title, contexts, rows }) {
 
 /** @type {(mutation: Mutation) => Child} */
 function checksByContext({ context_score, checks }) {
-  const meaning = "“Only run” means that tests reach the function's mutants in that context, and detect none of them.";
+  const meaning = "“Only run” means that tests reach the function's mutants there, and detect none of them.";
   return context_score && section("By context", remark(`${context_score}. ${meaning}`), checks.map(checkGrid));
 }
 
-/** The sections that list the undetected mutants that match a search. @type {(mutation: Mutation, text: string) => Child} */
+/** The undetected mutants that match a search. @type {(mutation: Mutation, text: string) => Child} */
 function undetectedSections({ functions, uncovered, equivalent }, text) {
   const matches = (/** @type {UndetectedMutant} */ { file, change }) =>
     `${REPORT.files[file].path} ${change}`.toLowerCase().includes(text);
@@ -73,7 +74,8 @@ function undetectedSections({ functions, uncovered, equivalent }, text) {
   const listed = (/** @type {string} */ title, /** @type {UndetectedMutant[]} */ mutants) =>
     mutants.some(matches) && section(title, undetectedList(mutants.filter(matches), 10));
   const sections = [
-    withTests.length > 0 && section("Tests to write", expandableList("ol", "suggestions card", withTests, 10, functionItem)),
+    withTests.length > 0 &&
+      section("Tests to write", expandableList("ol", "suggestions card", withTests, 10, functionItem)),
     listed("Reached by no test", uncovered),
     listed("Equivalent: no test can kill these", equivalent),
   ];

@@ -136,7 +136,7 @@ function suggestedGate(settings) {
   ];
 }
 
-/** Why the survivors survived, where each criterion has a gap and where it has none. @type {(analysis: Analysis) => Child} */
+/** Why mutants survived, with and without a gap of each criterion. @type {(analysis: Analysis) => Child} */
 function survivorCauses({ criteria, what_to_improve }) {
   const row = (/** @type {string} */ name, /** @type {Child[]} */ cells) =>
     element("tr", {}, element("th", { scope: "row" }, name), cells);
