@@ -11,7 +11,7 @@ pub struct CheckGrid<'a> {
     pub kind: ContextKind,
     pub owner: &'a str,
     pub contexts: Vec<&'a str>,
-    /// Those with the most contexts that only run come first.
+    /// The worst first, by [`CheckRow::rank`].
     pub rows: Vec<CheckRow<'a>>,
 }
 
@@ -53,6 +53,13 @@ impl CheckRow<'_> {
     pub fn only_run_count(&self) -> usize {
         self.count(|check| check == Check::OnlyRun)
     }
+
+    /// A context that only runs the function is the worst, then a partial check, then one that never runs it.
+    fn rank(&self) -> impl Ord + use<> {
+        let partly_checked = self.count(|check| matches!(check, Check::Checked(it) if it.covered < it.total));
+        let never_run = self.count(|check| check == Check::NeverRun);
+        Reverse((self.only_run_count(), partly_checked, never_run))
+    }
 }
 
 impl<'a> CheckGrid<'a> {
@@ -75,7 +82,7 @@ impl<'a> CheckGrid<'a> {
             let cells = contexts.iter().map(|context| Check::of(by_context.get(context)?)).collect();
             CheckRow { function: &mutants[0].function, place: mutants[0].place, cells }
         });
-        let rows = rows.filter(|row| row.count(|_| true) > 0).sorted_by_key(|row| Reverse(row.only_run_count()));
+        let rows = rows.filter(|row| row.count(|_| true) > 0).sorted_by_key(CheckRow::rank);
         Self { kind, owner, rows: rows.collect(), contexts }
     }
 }

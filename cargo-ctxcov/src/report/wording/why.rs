@@ -43,7 +43,7 @@ pub fn advice(run: &Run, mutant: &Mutant) -> Vec<String> {
     let Explanation { difference, masked_by, differs_if, .. } = explanation;
     let what_happened = match difference {
         Some(difference) => Some(what_differed(run, explanation, difference, mutant)),
-        None => what_was_seen(explanation),
+        None => what_was_seen(explanation).or_else(|| what_was_returned(explanation, mutant)),
     };
     let what_to_do = match (explanation.why, masked_by, differs_if) {
         (_, Some(whole), _) => format!("but `{whole}` came out the same each time{}", example(explanation)),
@@ -51,7 +51,7 @@ pub fn advice(run: &Run, mutant: &Mutant) -> Vec<String> {
         (Some(Why::NeverDiffers), _, Some(condition)) => format!("no test has `{condition}`{}", example(explanation)),
         (Some(Why::NeverDiffers), _, None) => format!("no test gives `{}` another value", explanation.expression),
         (None, _, Some(condition)) if !mutant.replaces_body() => {
-            format!("its value differs where `{condition}`{}", example(explanation))
+            format!("the patch makes a difference only where `{condition}`{}", example(explanation))
         }
         (None, ..) => without_values(mutant),
     };
@@ -105,6 +105,12 @@ fn what_was_seen(Explanation { seen, is_nearest, .. }: &Explanation) -> Option<S
     })
 }
 
+/// Such as "it returned `true` in every test", for a body that `true` replaces.
+fn what_was_returned(explanation: &Explanation, mutant: &Mutant) -> Option<String> {
+    let always_matched = mutant.replaces_body() && explanation.why == Some(Why::NeverDiffers);
+    always_matched.then(|| format!("it returned `{}` in every test", abbreviate(&mutant.replacement)))
+}
+
 fn example(explanation: &Explanation) -> String {
     bindings(&explanation.example).map(|bindings| format!("; try {bindings}")).unwrap_or_default()
 }
@@ -117,19 +123,22 @@ fn bindings(values: &Values) -> Option<String> {
 
 /// The advice that follows from the patch alone.
 fn without_values(mutant: &Mutant) -> String {
-    let advice = if mutant.replaces_body() {
-        "no test tells this from the real body; call it where it returns or does something else, and assert on that"
+    let [original, replacement] = [&mutant.original, &mutant.replacement].map(|code| abbreviate(code));
+    let returns_nothing = matches!(replacement.as_str(), "" | "()");
+    if mutant.replaces_body() && returns_nothing {
+        "every test passes with an empty body; assert on what the function does".to_owned()
+    } else if mutant.replaces_body() {
+        format!("every test passes with this body; assert on a call that does more than return `{replacement}`")
     } else if mutant.is_revert() {
-        "every test passes without this change; add one that fails on the old code"
+        "every test passes without this change; add one that fails on the old code".to_owned()
     } else if mutant.operator == "range" {
-        "the range has one item more or fewer; assert on what happens at its end"
+        "the range has one item more or fewer; assert on what happens at its end".to_owned()
+    } else if mutant.operator == "alternative" {
+        let pattern = original.trim_matches([' ', '|']);
+        format!("every test passes without this pattern; assert on the result for a value that matches `{pattern}`")
     } else if mutant.replacement.is_empty() {
-        "every test passes without this code; assert on what it does"
+        "every test passes without this code; assert on what it does".to_owned()
     } else {
-        let [original, replacement] = [&mutant.original, &mutant.replacement].map(|code| abbreviate(code));
-        return format!(
-            "find an input for which `{original}` and `{replacement}` give other results here, and assert on it"
-        );
-    };
-    advice.to_owned()
+        format!("no test tells `{original}` from `{replacement}` here; assert on a result that depends on it")
+    }
 }
