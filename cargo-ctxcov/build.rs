@@ -1,4 +1,4 @@
-//! Lists the sources of the macro, the protocol, the runtime and the hunt, so that the binary can carry them.
+//! Lists the sources of the toolkit, so that the binary can carry them.
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
@@ -13,7 +13,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let toolkit = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("toolkit");
     let mut table = String::from("&[");
-    for folder in ["hunt", "macros", "protocol", "runtime"] {
+    for folder in ["harness", "hunt", "macros", "protocol", "runtime"] {
         println!("cargo::rerun-if-changed=toolkit/{folder}/");
         for path in sources(&toolkit.join(folder))? {
             write!(table, "({:?}, include_str!({path:?})),", path.strip_prefix(&toolkit)?)?;

@@ -10,7 +10,7 @@ use super::toolkit::Toolkit;
 use super::wrapper::{LineTables, Purpose, Roots, Settings};
 use super::{environment, provenance};
 use crate::process::{self, Limit};
-use crate::source::SourceId;
+use crate::source::{SourceId, Sources};
 use crate::{console, files, workspace};
 use anyhow::{Context, Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
@@ -62,7 +62,7 @@ impl Recipe<'_> {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(project: &'a Project, recipe: Recipe) -> Result<Self> {
+    pub fn new(project: &'a Project, sources: &Sources, recipe: Recipe) -> Result<Self> {
         let Project { workspace, toolchain, flags, extra_cfgs } = project;
         let toolkit = Toolkit::prepare(toolchain, flags, recipe.features)?;
         let folder = builder_folder(project, &recipe, &toolkit)?;
@@ -84,6 +84,7 @@ impl<'a> Builder<'a> {
             roots: Roots::of(workspace.targets()),
             features: recipe.features,
             extra_cfgs: extra_cfgs.clone(),
+            crates_naming_test: sources.crates_with_path_from("test"),
             stops_endless_constants: recipe.stops_endless_constants,
             line_tables: recipe.line_tables,
             outer_wrapper: toolchain.wrapper.clone(),

@@ -82,11 +82,13 @@ pub fn settings(purpose: Purpose) -> Settings {
         toolkit: Toolkit {
             macros: "/kit/macros.so".into(),
             runtimes: [(String::new(), "/kit/host.rlib".into()), ("wasm".to_owned(), "/kit/wasm.rlib".into())].into(),
+            harnesses: [(String::new(), "/kit/harness.rlib".into())].into(),
             has_const_probes: true,
             hunt_libraries: Default::default(),
         },
         features: Features::default(),
         extra_cfgs: Vec::new(),
+        crates_naming_test: Default::default(),
         stops_endless_constants: false,
         line_tables: super::LineTables::Stripped,
         outer_wrapper: None,

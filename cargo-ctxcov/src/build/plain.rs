@@ -31,7 +31,7 @@ impl<'a> PlainCargo<'a> {
         let mut flags = project.flags.clone();
         let copied_manifest = scratch.moved(flags.manifest()?.as_std_path());
         flags.manifest_path = Some(copied_manifest.try_into()?);
-        let builder = Builder::new(project, recipe)?;
+        let builder = Builder::new(project, sources, recipe)?;
         Ok(Self { builder, flags, nested_cargo_variables: scratch.cargo_variables() })
     }
 

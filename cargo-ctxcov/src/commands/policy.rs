@@ -11,6 +11,8 @@ use crate::testing::{self, HarnessArguments, Policy, TestFilter};
 /// How many file descriptors ctxcov keeps for its own use. The rest are shared among the jobs.
 const RESERVED_DESCRIPTORS: usize = 32;
 const DESCRIPTORS_PER_JOB: usize = 7;
+const MAX_SLEEPING_PER_JOB: usize = 31;
+const IDLE_SERVERS_PER_JOB: usize = 16;
 
 /// What the environment and the machine say about the number of jobs.
 pub struct Host {
@@ -52,9 +54,16 @@ pub fn resolve(flags: &MeasureFlags, settings: &Settings, nextest: Nextest, host
     let mut excluded = name_filters(or_setting(&flags.exclude_test, &settings.exclude_tests))?;
     excluded.extend(nextest.excluded);
 
+    let jobs = requested_jobs.unwrap_or(host.cores).min(host.max_jobs());
+    // Half of the spare descriptors go to processes that sleep. A number that the user gave is never exceeded.
+    let spare_jobs = (host.max_jobs() - jobs) / 2;
+    let max_sleeping = if requested_jobs.is_some() { 0 } else { spare_jobs.min(MAX_SLEEPING_PER_JOB * jobs) };
     Ok(Policy {
         max_evaluations: 0,
-        jobs: requested_jobs.unwrap_or(host.cores).min(host.max_jobs()),
+        jobs,
+        max_sleeping,
+        max_idle_servers: (spare_jobs * DESCRIPTORS_PER_JOB).min(IDLE_SERVERS_PER_JOB * jobs + max_sleeping),
+        finds_side_effects: false,
         cache_use: if flags.fresh { CacheUse::Ignore } else { CacheUse::Reuse },
         retries,
         serial_groups,

@@ -22,19 +22,13 @@ pub fn test(name: &str) -> Test {
         name: "subject".into(),
         runner: Vec::new(),
         links_runtime: true,
+        can_fork: false,
     };
     Test { name: name.to_owned(), suite: Arc::new(suite), method: Method::ByName(Arc::new(launch("unpatched"))) }
 }
 
 pub fn result(outcome: Outcome) -> TestResult {
-    TestResult {
-        outcome,
-        seconds: 0.0,
-        output: String::new(),
-        hits: Arc::default(),
-        peak_memory: 0,
-        pass_condition: None,
-    }
+    TestResult::without_running(outcome)
 }
 
 /// Tests as a run saves them, one for each outcome.

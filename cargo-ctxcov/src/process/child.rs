@@ -14,6 +14,20 @@ use std::time::{Duration, Instant};
 /// How often a child with a [`Limit`] is checked against it.
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
+/// A process that leads a group: a [`Child`], or a child of a fork server.
+pub trait Running {
+    fn id(&self) -> u32;
+    /// Waits for the process to end, but for no longer than `timeout`. Returns whether it has ended.
+    fn ends_within(&mut self, timeout: Duration) -> bool;
+    /// Kills what is left of the process group, and returns the process's status.
+    fn stop(&mut self) -> Result<ExitStatus>;
+
+    /// The resident memory of the process and its descendants together, in bytes.
+    fn resident_memory(&self) -> u64 {
+        os::resident_memories(self.id()).iter().sum()
+    }
+}
+
 /// Dropping a child kills its process group.
 pub struct Child {
     inner: std::process::Child,
@@ -25,21 +39,20 @@ pub struct Child {
 impl Child {
     /// Starts a program whose output is to be read through [`Self::take_stdout`] and [`Self::take_stderr`].
     pub fn spawn_piped(command: &mut Command) -> Result<Self> {
-        command.stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         Self::spawn(command, None, Verbosity::Verbose)
     }
 
     /// Starts a test, which inherits `hit_map` as the descriptor that the runtime looks for.
     pub fn spawn_test(command: &mut Command, hit_map: &File) -> Result<Self> {
-        guardian::mark(command);
+        guardian::mark(command.stdin(Stdio::null()));
         Self::spawn(command, Some(hit_map), Verbosity::VeryVerbose)
     }
 
-    fn spawn(command: &mut Command, hit_map: Option<&File>, shown_from: Verbosity) -> Result<Self> {
+    pub(super) fn spawn(command: &mut Command, hit_map: Option<&File>, shown_from: Verbosity) -> Result<Self> {
         if console::verbosity() >= shown_from {
             console::status("Running", format_args!("`{}`", shell::pasteable(command)));
         }
-        command.stdin(Stdio::null());
         let spawned = guardian::register(|| os::spawn_group(command, hit_map))?;
         let inner = spawned.with_context(|| format!("cannot start `{}`", shell::command_line(command)))?;
         Ok(Self { inner, watcher: None, status: None })
@@ -51,17 +64,6 @@ impl Child {
 
     pub fn take_stderr(&mut self) -> impl Read + Send + use<> {
         self.inner.stderr.take().expect("the output was piped")
-    }
-
-    /// The resident memory of the child and its descendants together, in bytes.
-    pub fn resident_memory(&self) -> u64 {
-        os::resident_memories(self.inner.id()).iter().sum()
-    }
-
-    /// Waits for the child to end, but for no longer than `timeout`. Returns whether it has ended.
-    pub fn ends_within(&mut self, timeout: Duration) -> bool {
-        let id = self.inner.id();
-        self.watcher.get_or_insert_with(|| ExitWatcher::new(id)).ends_within(timeout)
     }
 
     fn wait(&mut self) -> Result<ExitStatus> {
@@ -88,9 +90,19 @@ impl Child {
         }
         self.stop()
     }
+}
 
-    /// Kills what is left of the process group, and returns the child's status.
-    pub fn stop(&mut self) -> Result<ExitStatus> {
+impl Running for Child {
+    fn id(&self) -> u32 {
+        self.inner.id()
+    }
+
+    fn ends_within(&mut self, timeout: Duration) -> bool {
+        let id = self.inner.id();
+        self.watcher.get_or_insert_with(|| ExitWatcher::new(id)).ends_within(timeout)
+    }
+
+    fn stop(&mut self) -> Result<ExitStatus> {
         if let Some(status) = self.status {
             return Ok(status);
         }

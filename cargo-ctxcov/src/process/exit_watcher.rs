@@ -33,7 +33,7 @@ impl ExitWatcher {
     pub fn ends_within(&self, timeout: Duration) -> bool {
         match self {
             #[cfg(target_os = "linux")]
-            Self::Pidfd(pidfd) => pidfd::is_readable_within(pidfd, timeout),
+            Self::Pidfd(pidfd) => os::is_readable_within(pidfd, timeout),
             Self::Thread(receiver) => receiver.recv_timeout(timeout) != Err(RecvTimeoutError::Timeout),
         }
     }
@@ -42,28 +42,12 @@ impl ExitWatcher {
 #[cfg(target_os = "linux")]
 mod pidfd {
     use crate::process::os;
-    use rustix::event::{PollFd, PollFlags, Timespec, poll};
     use rustix::process::{PidfdFlags, pidfd_open};
     use std::os::fd::OwnedFd;
-    use std::time::{Duration, Instant};
 
     /// `None` before Linux 5.3, or in a container that forbids the call.
     pub fn open(id: u32) -> Option<OwnedFd> {
         pidfd_open(os::pid(id)?, PidfdFlags::empty()).ok()
-    }
-
-    pub fn is_readable_within(pidfd: &OwnedFd, timeout: Duration) -> bool {
-        let start = Instant::now();
-        // A signal may end the wait early.
-        loop {
-            // A time that is too long for a `Timespec` gives `None`, which waits for ever.
-            let time_left = Timespec::try_from(timeout.saturating_sub(start.elapsed())).ok();
-            let ready_count = poll(&mut [PollFd::new(pidfd, PollFlags::IN)], time_left.as_ref());
-            let is_readable = ready_count == Ok(1);
-            if is_readable || start.elapsed() >= timeout {
-                return is_readable;
-            }
-        }
     }
 }
 

@@ -135,6 +135,16 @@ pub(super) fn register(spawn: impl FnOnce() -> io::Result<Child>) -> Result<io::
     Ok(spawned)
 }
 
+/// Registers a group that a fork server has started. Until then, its mark lets the guardian find it.
+pub(super) fn register_forked(group: u32) {
+    let mut registry = registry();
+    registry.groups.insert(group);
+    registry.tell_guardian(Message::GroupStarted(group));
+    if is_interrupted() {
+        os::kill_group(group);
+    }
+}
+
 pub(super) fn kill_and_unregister(group: u32) {
     os::kill_group(group);
     let mut registry = registry();

@@ -2,6 +2,7 @@
 
 mod child;
 mod exit_watcher;
+pub mod fork_server;
 pub mod guardian;
 mod launch;
 mod limit;
@@ -12,7 +13,7 @@ pub mod seccomp;
 mod shell;
 mod text;
 
-pub use child::{Child, has_crashed};
+pub use child::{Child, Running, has_crashed};
 pub use guardian::{fail_if_interrupted, is_interrupted};
 pub use launch::Launch;
 pub use limit::{Exceeded, Limit};

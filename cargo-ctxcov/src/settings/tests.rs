@@ -24,6 +24,7 @@ pub fn matched_tests(filter: &TestFilter) -> String {
             name: "target".into(),
             runner: Vec::new(),
             links_runtime: true,
+            can_fork: false,
         }
         .into(),
         method: Method::Settled { outcome: Outcome::Passed, output: String::new() },

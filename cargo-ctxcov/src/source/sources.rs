@@ -64,6 +64,17 @@ impl Sources {
         self.files.iter().any(|file| (0..file.tokens.len()).any(|index| is_wanted(file.tokens.at(index))))
     }
 
+    /// The names of the crates that have a path or an import whose first segment is `name`.
+    pub fn crates_with_path_from(&self, name: &str) -> BTreeSet<String> {
+        let has_path = |file: &&SourceFile| {
+            let tokens = &file.tokens;
+            let mut uses = (0..tokens.len()).filter(|index| tokens.at(*index) == name && tokens.before(*index) != ":");
+            uses.any(|index| tokens.before(index) == "use" || tokens.spells(index + 1, "::"))
+        };
+        let routes = self.files.iter().filter(has_path).flat_map(|file| &file.routes);
+        routes.map(|route| route.module[0].clone()).collect()
+    }
+
     /// The `macro_rules!` definitions of all files.
     pub fn macros(&self) -> Macros<'_> {
         Macros::new(self.files.iter().flat_map(|file| &file.outline.macro_definitions))

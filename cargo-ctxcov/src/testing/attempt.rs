@@ -1,25 +1,30 @@
 //! Runs one process of a test, and stops the process if it exceeds a limit.
 
 use super::bounds::Bounds;
+use super::cores::Core;
+use super::fork_servers::ForkServers;
 use super::hits::{HitMap, Hits};
 use super::output::{CapturedOutput, MAX_OUTPUT_BYTES};
-use crate::console;
-use crate::process::{self, Child, Launch};
+use super::watchdog::{SLOW_TEST, Watchdog};
+use crate::console::{self, Verbosity};
+use crate::process::fork_server::Request;
+use crate::process::os::sleep;
+use crate::process::{self, Child, Launch, Running};
 use anyhow::{Context, Result};
+use std::ffi::OsString;
 use std::process::ExitStatus;
-use std::time::{Duration, Instant};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
 
-/// How often a running process has its time and memory checked.
-const POLL_INTERVAL: Duration = Duration::from_millis(40);
-/// A state or context function counts as blocked if it is in the same call at two checks this far apart.
-const BLOCK_CHECK_INTERVAL: Duration = Duration::from_secs(5);
-/// A test that runs for this long gets a warning.
-const SLOW_TEST: Duration = Duration::from_secs(60);
+/// Without this option, libtest takes as long to count the machine's cores as a small test takes to run.
+pub const ONE_THREAD: &str = "--test-threads=1";
 
 /// What came of one process.
 pub struct Attempt {
     pub ending: Ending,
     pub seconds: f64,
+    /// Zero unless the process ran under the seccomp filter.
+    pub seconds_asleep: f64,
     /// The most resident memory that was seen.
     pub peak_memory_bytes: u64,
     /// Standard output and standard error together.
@@ -32,6 +37,10 @@ pub enum Ending {
     /// The process ended by itself, perhaps by a signal.
     Exited(ExitStatus),
     TimedOut,
+    /// The process slept until its time limit, or was certain to. So a busy machine is not the cause.
+    Stalled,
+    /// Its result was no longer needed.
+    Cancelled,
     /// The process exceeded its limit on calls and loop turns.
     RanAway,
     OutOfMemory,
@@ -39,47 +48,134 @@ pub enum Ending {
     ContextFunctionBlocked(u64),
 }
 
-impl Attempt {
-    /// `name` is only for messages.
-    pub fn run(launch: &Launch, name: &str, bounds: &Bounds) -> Result<Self> {
-        let map = HitMap::new(bounds)?;
-        let mut command = launch.command();
-        command.env(ctxcov_runtime::map::PATH_VARIABLE.to_str()?, &map.0.path);
-        let output = CapturedOutput::of(&mut command)?;
-        let read_hits = || map.read().with_context(|| format!("cannot measure `{name}`"));
+/// How a process fits in among the others of its run.
+#[derive(Clone, Copy, Default)]
+pub struct Scheduling<'a> {
+    /// Given only if the launch names its tests, in a binary that can fork.
+    pub fork_servers: Option<&'a ForkServers>,
+    /// Is lent while the process sleeps.
+    pub core: Option<&'a Core<'a>>,
+    pub is_cancelled: Option<&'a AtomicBool>,
+}
 
-        let mut watchdog = Watchdog::new(bounds);
+/// What is needed to start one process and watch it.
+struct Supervisor<'a> {
+    name: &'a str,
+    bounds: &'a Bounds,
+    scheduling: Scheduling<'a>,
+    map: HitMap,
+    output: CapturedOutput,
+}
+
+impl Supervisor<'_> {
+    /// `None` if no server could fork, so that nothing has run.
+    fn fork(&self, launch: &Launch) -> Result<Option<Attempt>> {
+        let Some(servers) = self.scheduling.fork_servers else { return Ok(None) };
+        let Some(mut pooled) = servers.take(launch)? else { return Ok(None) };
+        if console::verbosity() >= Verbosity::VeryVerbose {
+            console::status("Forking", format_args!("for `{}`", process::command_line(&launch.command())));
+        }
+        let own_arguments = launch.arguments.iter().filter(|argument| *argument != ONE_THREAD).cloned();
+        let arguments: &Vec<OsString> = &own_arguments.chain([ONE_THREAD.into()]).collect();
+        let request =
+            Request { hit_map: &self.map.0.path, output: self.output.path(), folder: &launch.folder, arguments };
         let start = Instant::now();
-        let mut child = Child::spawn_test(&mut command, &map.0.file)?;
+        let Some(forked) = pooled.server.fork(&request) else { return Ok(None) };
+        let attempt = self.watch(forked, start)?;
+        servers.give_back(pooled);
+        Ok(Some(attempt))
+    }
+
+    fn spawn(&self, launch: &Launch) -> Result<Attempt> {
+        let mut command = launch.command();
+        command.env(ctxcov_runtime::map::PATH_VARIABLE.to_str()?, &self.map.0.path);
+        self.output.capture(&mut command)?;
+        let start = Instant::now();
+        self.watch(Child::spawn_test(&mut command, &self.map.0.file)?, start)
+    }
+
+    fn watch(&self, mut process: impl Running, start: Instant) -> Result<Attempt> {
+        let mut watchdog = Watchdog::new(self.bounds);
         let mut ending = loop {
-            if child.ends_within(watchdog.time_to_next_poll(start.elapsed())) {
-                break Ending::Exited(child.stop()?);
+            if process.ends_within(watchdog.time_to_next_poll(start.elapsed())) {
+                break Ending::Exited(process.stop()?);
             }
-            output.discard_middle()?;
-            if let Some(ending) = watchdog.exceeded_limit(child.resident_memory(), start.elapsed()) {
+            if let Some(ending) = self.check(&process, &mut watchdog, start)? {
                 break ending;
             }
-            if !watchdog.is_block_check_due(start.elapsed()) {
-                continue;
-            }
-            if let Some(function) = watchdog.blocked_context_function(read_hits()?, start.elapsed()) {
-                break Ending::ContextFunctionBlocked(function);
-            }
-            if watchdog.has_just_become_slow(start.elapsed()) {
-                let seconds = SLOW_TEST.as_secs();
-                console::warning(format_args!(
-                    "`{name}` has been running for over {seconds} s; --test-timeout sets a limit"
-                ));
-            }
         };
-        child.stop()?;
+        process.stop()?;
         let seconds = start.elapsed().as_secs_f64();
-        let hits = read_hits()?;
+        self.set_asleep(false);
+        let hits = self.read_hits()?;
         // The runtime ends a process that exceeds its limit on turns. Only the count tells that from another exit.
-        if bounds.turns.is_some_and(|limit| hits.turns > limit) {
+        if self.bounds.turns.is_some_and(|limit| hits.turns > limit) {
             ending = Ending::RanAway;
         }
-        Ok(Self { ending, seconds, peak_memory_bytes: watchdog.peak_memory_bytes, output: output.read()?, hits })
+        Ok(Attempt {
+            ending,
+            seconds,
+            seconds_asleep: watchdog.time_asleep.as_secs_f64(),
+            peak_memory_bytes: watchdog.peak_memory_bytes,
+            output: self.output.read()?,
+            hits,
+        })
+    }
+
+    /// Samples the running process. Returns why it is to be stopped, if it is.
+    fn check(&self, process: &impl Running, watchdog: &mut Watchdog, start: Instant) -> Result<Option<Ending>> {
+        if self.scheduling.is_cancelled.is_some_and(|flag| flag.load(Ordering::Relaxed)) {
+            return Ok(Some(Ending::Cancelled));
+        }
+        self.output.discard_middle()?;
+        // A process without the filter may be waiting for a server, which uses a core in its place.
+        let is_confined = !self.bounds.filter.is_empty();
+        let is_asleep = is_confined && sleep::is_asleep(process.id());
+        self.set_asleep(is_asleep);
+        watchdog.add_sample(is_asleep, start.elapsed());
+        let cannot_wake_before = |limit| sleep::sleeps_for_at_least(process.id(), limit, is_confined);
+        if (is_asleep || !is_confined) && self.bounds.blocked_after.is_some_and(cannot_wake_before) {
+            return Ok(Some(Ending::Stalled));
+        }
+        if let Some(ending) = watchdog.exceeded_limit(process.resident_memory(), start.elapsed()) {
+            return Ok(Some(ending));
+        }
+        if !watchdog.is_block_check_due(start.elapsed()) {
+            return Ok(None);
+        }
+        if watchdog.has_just_become_slow(start.elapsed()) {
+            let Self { name, .. } = self;
+            let seconds = SLOW_TEST.as_secs();
+            console::warning(format_args!(
+                "`{name}` has been running for over {seconds} s; --test-timeout sets a limit"
+            ));
+        }
+        Ok(watchdog.blocked_context_function(self.read_hits()?, start.elapsed()).map(Ending::ContextFunctionBlocked))
+    }
+
+    fn set_asleep(&self, is_asleep: bool) {
+        if let Some(core) = self.scheduling.core {
+            core.set_asleep(is_asleep);
+        }
+    }
+
+    fn read_hits(&self) -> Result<Hits> {
+        self.map.read().with_context(|| format!("cannot measure `{}`", self.name))
+    }
+}
+
+impl Attempt {
+    /// `name` is only for messages.
+    pub fn run(launch: &Launch, name: &str, bounds: &Bounds, scheduling: Scheduling) -> Result<Self> {
+        let supervisor =
+            Supervisor { name, bounds, scheduling, map: HitMap::new(bounds)?, output: CapturedOutput::new()? };
+        supervisor.fork(launch)?.map_or_else(|| supervisor.spawn(launch), Ok)
+    }
+
+    /// Whether the seccomp filter of `bounds` stopped the process.
+    pub fn was_stopped_by_filter(&self, bounds: &Bounds) -> bool {
+        !bounds.filter.is_empty()
+            && matches!(self.ending, Ending::Exited(status) if process::seccomp::has_stopped(status))
     }
 
     /// Whether the output was short enough to be kept whole.
@@ -108,73 +204,21 @@ impl Attempt {
     }
 }
 
-/// Decides, from samples of a running process, whether to stop it. Times are counted from the start of the process.
-struct Watchdog<'a> {
-    bounds: &'a Bounds,
-    peak_memory_bytes: u64,
-    last_block_check: Duration,
-    hits_at_last_check: Hits,
-    is_slow: bool,
-}
-
-impl<'a> Watchdog<'a> {
-    fn new(bounds: &'a Bounds) -> Self {
-        Self {
-            bounds,
-            peak_memory_bytes: 0,
-            last_block_check: Duration::ZERO,
-            hits_at_last_check: Hits::default(),
-            is_slow: false,
-        }
-    }
-
-    fn time_to_next_poll(&self, elapsed: Duration) -> Duration {
-        self.bounds.time.map_or(POLL_INTERVAL, |limit| limit.saturating_sub(elapsed).min(POLL_INTERVAL))
-    }
-
-    fn exceeded_limit(&mut self, memory_bytes: u64, elapsed: Duration) -> Option<Ending> {
-        self.peak_memory_bytes = self.peak_memory_bytes.max(memory_bytes);
-        if self.bounds.time.is_some_and(|limit| elapsed >= limit) {
-            Some(Ending::TimedOut)
-        } else if self.bounds.memory.is_some_and(|limit| self.peak_memory_bytes > limit) {
-            Some(Ending::OutOfMemory)
-        } else {
-            None
-        }
-    }
-
-    fn is_block_check_due(&self, elapsed: Duration) -> bool {
-        elapsed >= self.last_block_check + BLOCK_CHECK_INTERVAL
-    }
-
-    /// The id of a state or context function that is still in the call that it was in at the last check.
-    fn blocked_context_function(&mut self, hits: Hits, elapsed: Duration) -> Option<u64> {
-        let earlier = &self.hits_at_last_check.unfinished_context_functions;
-        let blocked =
-            hits.unfinished_context_functions.iter().find(|function| earlier.contains(function)).map(|(id, _)| *id);
-        self.hits_at_last_check =
-            Hits { unfinished_context_functions: hits.unfinished_context_functions, ..Hits::default() };
-        self.last_block_check = elapsed;
-        blocked
-    }
-
-    fn has_just_become_slow(&mut self, elapsed: Duration) -> bool {
-        let was_slow = self.is_slow;
-        self.is_slow = elapsed >= SLOW_TEST;
-        self.is_slow && !was_slow
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::testing::fixtures::{attempt, exit_code, launch, shell};
-
-    const SECOND: Duration = Duration::from_secs(1);
+    use std::time::Duration;
 
     #[test]
     fn both_streams_are_captured_in_order() {
-        let attempt = Attempt::run(&shell("echo a; echo b >&2; echo c; exit 3"), "test", &Bounds::default()).unwrap();
+        let attempt = Attempt::run(
+            &shell("echo a; echo b >&2; echo c; exit 3"),
+            "test",
+            &Bounds::default(),
+            Scheduling::default(),
+        )
+        .unwrap();
         assert_eq!(attempt.ending, exit_code(3));
         assert_eq!(attempt.output, "a\nb\nc\n");
         assert!(attempt.has_whole_output());
@@ -183,36 +227,10 @@ mod tests {
     #[test]
     fn a_process_is_stopped_at_its_time_limit() {
         let bounds = Bounds { time: Some(Duration::from_millis(1)), ..Bounds::default() };
-        assert_eq!(Attempt::run(&shell("sleep 600"), "test", &bounds).unwrap().ending, Ending::TimedOut);
-    }
-
-    #[test]
-    fn memory_counts_at_its_peak_and_time_is_checked_first() {
-        let bounds = Bounds { time: Some(10 * SECOND), memory: Some(100), ..Bounds::default() };
-        let mut watchdog = Watchdog::new(&bounds);
-        assert_eq!(watchdog.exceeded_limit(100, SECOND), None);
-        assert_eq!(watchdog.exceeded_limit(101, SECOND), Some(Ending::OutOfMemory));
-        assert_eq!(watchdog.exceeded_limit(0, 10 * SECOND), Some(Ending::TimedOut));
-        assert_eq!(watchdog.peak_memory_bytes, 101);
-    }
-
-    #[test]
-    fn a_context_function_is_blocked_if_it_has_not_returned_between_two_checks() {
-        let after_returns = |returns| Hits { unfinished_context_functions: vec![(7, returns)], ..Hits::default() };
-        let bounds = Bounds::default();
-        let mut watchdog = Watchdog::new(&bounds);
-        assert_eq!(watchdog.blocked_context_function(after_returns(1), 5 * SECOND), None);
-        assert!(!watchdog.is_block_check_due(9 * SECOND));
-        assert!(watchdog.is_block_check_due(10 * SECOND));
-        assert_eq!(watchdog.blocked_context_function(after_returns(2), 10 * SECOND), None);
-        assert_eq!(watchdog.blocked_context_function(after_returns(2), 15 * SECOND), Some(7));
-    }
-
-    #[test]
-    fn a_slow_test_is_warned_of_once() {
-        let bounds = Bounds::default();
-        let mut watchdog = Watchdog::new(&bounds);
-        assert_eq!([55, 60, 65].map(|seconds| watchdog.has_just_become_slow(seconds * SECOND)), [false, true, false]);
+        assert_eq!(
+            Attempt::run(&shell("sleep 600"), "test", &bounds, Scheduling::default()).unwrap().ending,
+            Ending::TimedOut
+        );
     }
 
     #[test]

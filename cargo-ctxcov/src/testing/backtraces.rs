@@ -50,7 +50,7 @@ fn tests_expecting_no_panic(binary: &TestBinary) -> Result<HashSet<String>> {
     let mut unstable = binary.clone();
     unstable.launch.environment.insert("RUSTC_BOOTSTRAP".into(), "1".into());
     let names = test_names(&unstable, &["-Zunstable-options", "--exclude-should-panic"])?;
-    Ok(names.into_iter().flatten().collect())
+    Ok(names.into_iter().collect())
 }
 
 #[cfg(test)]

@@ -13,6 +13,9 @@ pub struct Bounds {
     /// How many evaluations of each formula to record.
     pub max_evaluations: u64,
     pub time: Option<Duration>,
+    /// A process that is certain to sleep until it is this old is stopped at once. `time` may be less, near the end of
+    /// a time budget.
+    pub blocked_after: Option<Duration>,
     /// The limit on calls and loop turns, which only a mutation build counts.
     pub turns: Option<u64>,
     /// Resident memory in bytes.

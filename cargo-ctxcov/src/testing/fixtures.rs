@@ -25,6 +25,7 @@ pub fn suite(name: &str) -> Arc<Suite> {
         name: name.into(),
         runner: Vec::new(),
         links_runtime: false,
+        can_fork: false,
     })
 }
 
@@ -70,7 +71,14 @@ pub fn exit_code(code: i32) -> Ending {
 }
 
 pub fn attempt(ending: Ending, output: &str) -> Attempt {
-    Attempt { ending, seconds: 1.5, peak_memory_bytes: 0, output: output.into(), hits: Hits::default() }
+    Attempt {
+        ending,
+        seconds: 1.5,
+        seconds_asleep: 0.0,
+        peak_memory_bytes: 0,
+        output: output.into(),
+        hits: Hits::default(),
+    }
 }
 
 /// A libtest binary called `binary`, for which a shell script stands in.

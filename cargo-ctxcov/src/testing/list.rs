@@ -4,7 +4,7 @@ use super::arguments::HarnessArguments;
 use super::model::{Method, Outcome, Suite, Test};
 use crate::build::TestBinary;
 use crate::exit::BadUsage;
-use crate::process;
+use crate::process::{self, fork_server::messages};
 use anyhow::{Result, bail};
 use rayon::prelude::*;
 use std::collections::HashSet;
@@ -17,18 +17,20 @@ pub fn list(binaries: &[TestBinary], arguments: &HarnessArguments) -> Result<Vec
 }
 
 fn tests_of(binary: &TestBinary, arguments: &HarnessArguments) -> Result<Vec<Test>> {
+    let can_ask = binary.has_libtest || mentions_listing(binary)?;
+    let selection: Vec<_> = arguments.for_libtest().map(String::as_str).collect();
+    let listing = if can_ask { listing(binary, &selection)? } else { None };
     let suite = Arc::new(Suite {
         package: binary.package.clone(),
         kind: binary.kind.clone(),
         name: binary.name.clone(),
         runner: binary.runner.clone(),
         links_runtime: binary.links_runtime,
+        // A runner must start each test itself.
+        can_fork: binary.runner.is_empty() && listing.as_ref().is_some_and(|listing| listing.can_serve),
     });
     let launch = Arc::new(binary.launch.clone());
-    let can_ask = binary.has_libtest || mentions_listing(binary)?;
-    let selection: Vec<_> = arguments.for_libtest().map(String::as_str).collect();
-    let names = if can_ask { test_names(binary, &selection)? } else { None };
-    let Some(names) = names else {
+    let Some(Listing { names, .. }) = listing else {
         return Ok(vec![Test { name: binary.name.clone(), suite, method: Method::WholeBinary(launch) }]);
     };
 
@@ -36,7 +38,7 @@ fn tests_of(binary: &TestBinary, arguments: &HarnessArguments) -> Result<Vec<Tes
     // With a custom harness, running a test shows whether it is ignored.
     let mut ignored = HashSet::new();
     if binary.has_libtest && arguments.ignored.is_none() && !names.is_empty() {
-        ignored.extend(test_names(binary, &["--ignored"])?.unwrap_or_default());
+        ignored.extend(test_names(binary, &["--ignored"])?);
     }
     let tests = names.into_iter().map(|name| {
         let method = if ignored.contains(&name) {
@@ -55,17 +57,31 @@ fn mentions_listing(binary: &TestBinary) -> Result<bool> {
     Ok(["--list", "terse"].iter().any(|word| memchr::memmem::find(&program, word.as_bytes()).is_some()))
 }
 
-/// The names that the binary lists when given `arguments`. `None` if a custom harness does not answer as libtest does.
-pub(super) fn test_names(binary: &TestBinary, arguments: &[&str]) -> Result<Option<Vec<String>>> {
+struct Listing {
+    names: Vec<String>,
+    /// Whether the binary says that it can be a fork server.
+    can_serve: bool,
+}
+
+/// The names that a binary with libtest lists when given `arguments`.
+pub(super) fn test_names(binary: &TestBinary, arguments: &[&str]) -> Result<Vec<String>> {
+    Ok(listing(binary, arguments)?.map(|listing| listing.names).unwrap_or_default())
+}
+
+/// `None` if a custom harness does not answer as libtest does.
+fn listing(binary: &TestBinary, arguments: &[&str]) -> Result<Option<Listing>> {
     let mut command = binary.launch.clone().through(&binary.runner).command();
-    command.args(["--list", "--format", "terse"]).args(arguments);
+    command.args(["--list", "--format", "terse"]).args(arguments).env(messages::ASK_VARIABLE, "1");
     let finished = process::run(&mut command, |_| {})?;
-    let names: Vec<_> = finished.stdout.lines().filter_map(listed_name).map(str::to_owned).collect();
+    let listing = Listing {
+        names: finished.stdout.lines().filter_map(listed_name).map(str::to_owned).collect(),
+        can_serve: finished.stdout.starts_with(messages::CAN_SERVE),
+    };
     if !binary.has_libtest {
-        return Ok((finished.status.success() && !names.is_empty()).then_some(names));
+        return Ok((finished.status.success() && !listing.names.is_empty()).then_some(listing));
     }
     if finished.status.success() {
-        return Ok(Some(names));
+        return Ok(Some(listing));
     }
     if !arguments.is_empty() && finished.stderr.starts_with("error: ") {
         let error_text = finished.stderr.trim().trim_start_matches("error: ");

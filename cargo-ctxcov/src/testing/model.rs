@@ -1,12 +1,13 @@
 //! What a test is, and what came of running it.
 
 use super::hits::Hits;
-use crate::process::Launch;
+use crate::process::{Launch, seccomp};
 use serde::{Deserialize, Serialize};
 use std::ffi::OsString;
 use std::sync::Arc;
 
 /// A test binary, or the doctests of a library.
+#[derive(Clone)]
 pub struct Suite {
     pub package: String,
     /// `lib`, `bin`, `test`, `doc` or the like.
@@ -16,6 +17,8 @@ pub struct Suite {
     pub runner: Vec<OsString>,
     /// Whether the binary links ctxcov's runtime, so that each of its tests must open the hit map.
     pub links_runtime: bool,
+    /// Whether the binary can be a fork server.
+    pub can_fork: bool,
 }
 
 pub struct Test {
@@ -77,6 +80,19 @@ pub struct TestResult {
     /// Resident memory in bytes. Zero for a test that ended before its memory was first sampled.
     pub peak_memory: u64,
     pub pass_condition: Option<PassCondition>,
+    pub side_effects: SideEffects,
+    /// The part of `seconds` in which it was seen asleep. Only a test without side effects is watched for that.
+    pub seconds_asleep: f64,
+}
+
+/// Whether a test changes a file, opens a socket or starts a program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SideEffects {
+    /// It ran to its end under the seccomp filter.
+    None,
+    /// The filter stopped it.
+    Some,
+    Unknown,
 }
 
 /// How a test that failed at first came to pass.
@@ -107,13 +123,18 @@ impl Test {
         format!("{} {}", self.suite.label(), self.name)
     }
 
+    /// False if a user's runner would hide the signal by which the seccomp filter stops the test.
+    pub fn takes_filter(&self) -> bool {
+        self.suite.runner.is_empty() && seccomp::filter().is_some()
+    }
+
     pub fn is_in_suite_of(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.suite, &other.suite)
     }
 }
 
 impl TestResult {
-    pub(super) fn without_running(outcome: Outcome) -> Self {
+    pub fn without_running(outcome: Outcome) -> Self {
         Self {
             outcome,
             seconds: 0.0,
@@ -121,6 +142,8 @@ impl TestResult {
             hits: Arc::default(),
             peak_memory: 0,
             pass_condition: None,
+            side_effects: SideEffects::Unknown,
+            seconds_asleep: 0.0,
         }
     }
 }

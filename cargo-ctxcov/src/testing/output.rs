@@ -4,6 +4,7 @@ use crate::process::os::{FileExt, SharedFile};
 use std::fs::File;
 use std::io;
 use std::ops::Range;
+use std::path::Path;
 use std::process::Command;
 
 pub const MAX_OUTPUT_BYTES: u64 = 1 << 20;
@@ -11,12 +12,19 @@ pub const MAX_OUTPUT_BYTES: u64 = 1 << 20;
 pub struct CapturedOutput(SharedFile);
 
 impl CapturedOutput {
-    /// Sends both output streams of `command` to one file, which unlike a pipe needs no thread to drain it.
-    pub fn of(command: &mut Command) -> io::Result<Self> {
-        let shared = SharedFile::new()?;
-        let writer = File::options().append(true).open(&shared.path)?;
+    pub fn new() -> io::Result<Self> {
+        SharedFile::new().map(Self)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0.path
+    }
+
+    /// Sends both output streams of `command` to this file, which unlike a pipe needs no thread to drain it.
+    pub fn capture(&self, command: &mut Command) -> io::Result<()> {
+        let writer = File::options().append(true).open(self.path())?;
         command.stdout(writer.try_clone()?).stderr(writer);
-        Ok(Self(shared))
+        Ok(())
     }
 
     /// Frees what [`Self::read`] will leave out, so that a test which prints for ever does not fill the memory.
@@ -60,7 +68,7 @@ mod tests {
         let half = MAX_OUTPUT_BYTES as usize / 2;
         let start = "s".repeat(half);
         let end = "e".repeat(half);
-        let output = CapturedOutput(SharedFile::new().unwrap());
+        let output = CapturedOutput::new().unwrap();
         output.0.file.write_all_at(format!("{start}middle{end}").as_bytes(), 0).unwrap();
         output.discard_middle().unwrap();
         assert!(output.read().unwrap() == format!("{start}\n[6 bytes left out]\n{end}"));

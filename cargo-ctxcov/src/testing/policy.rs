@@ -11,8 +11,14 @@ pub const MAX_JOBS: usize = 4096;
 
 #[derive(Clone, Default)]
 pub struct Policy {
-    /// How many test processes may run at once.
+    /// How many test processes may be awake at once.
     pub jobs: usize,
+    /// How many more may run while they sleep.
+    pub max_sleeping: usize,
+    /// How many fork servers may wait for a test. With none, each test starts its binary anew.
+    pub max_idle_servers: usize,
+    /// Whether each test first runs under the seccomp filter, to learn whether it has side effects.
+    pub finds_side_effects: bool,
     pub arguments: HarnessArguments,
     /// The first filter that matches a test gives its number of retries.
     pub retries: Vec<(TestFilter, u32)>,

@@ -1,12 +1,14 @@
 //! The tests of a mutation run, and what they showed when they ran with no mutant.
 
-use crate::testing::{Outcome, PassCondition, Test, TestResult};
+use crate::testing::{Outcome, PassCondition, SideEffects, Test, TestResult};
 use ctxcov_runtime::map::SWITCHES_IN_A_ROW;
 use itertools::Itertools;
 use std::collections::HashMap;
 
 /// Starting a process is assumed to take as long as the median test, but no longer than this.
 const MAX_STARTUP_SECONDS: f64 = 0.003;
+/// A test that sleeps for less is not worth a thread of its own.
+const MIN_SECONDS_ASLEEP: f64 = 0.05;
 
 /// `tests`, `results` and `pass_conditions` have the same indices.
 pub struct Baseline<'a> {
@@ -53,6 +55,13 @@ impl<'a> Baseline<'a> {
 
     pub fn has_passed(&self, test: usize) -> bool {
         self.results[test].outcome == Outcome::Passed
+    }
+
+    /// Whether the test spends most of its time asleep, and can run beside any other.
+    pub fn is_sleeper(&self, test: usize) -> bool {
+        let TestResult { seconds, seconds_asleep, side_effects, pass_condition, .. } = self.results[test];
+        let is_independent = side_effects == SideEffects::None && pass_condition.is_none();
+        is_independent && seconds_asleep >= MIN_SECONDS_ASLEEP.max(seconds / 2.0)
     }
 
     /// Whether the test passes only in one process with the rest of its binary.

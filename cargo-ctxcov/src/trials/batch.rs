@@ -1,8 +1,8 @@
 //! Runs some tests of one binary in one process, and reads from libtest's output which of them failed.
 
 use super::decision::{Cause, Failure};
-use crate::process::{Launch, seccomp};
-use crate::testing::{Attempt, Bounds, Ending, HarnessArguments, Method, Outcome, Test};
+use crate::process::Launch;
+use crate::testing::{Attempt, Bounds, Ending, HarnessArguments, Method, ONE_THREAD, Outcome, Scheduling, Test};
 use anyhow::Result;
 use itertools::Itertools;
 
@@ -20,6 +20,7 @@ pub enum BatchResult {
     Failed(Failure),
     /// The seccomp filter stopped this test before it could affect another process.
     StoppedByFilter(usize),
+    Cancelled,
 }
 
 /// How a process is told which tests to run.
@@ -36,10 +37,12 @@ pub fn run(
     selection: Selection,
     arguments: &HarnessArguments,
     bounds: &Bounds,
+    scheduling: Scheduling,
 ) -> Result<BatchResult> {
     let first = batch[0].test;
     if let Some(launch) = launch(batch, selection, arguments) {
-        let attempt = Attempt::run(&launch, &first.name, bounds)?;
+        let fork_servers = scheduling.fork_servers.filter(|_| first.suite.can_fork && selection == Selection::ByName);
+        let attempt = Attempt::run(&launch, &first.name, bounds, Scheduling { fork_servers, ..scheduling })?;
         return Ok(read_result(batch, &attempt, bounds));
     }
     // A doctest that the mutant keeps from compiling has failed without running.
@@ -61,7 +64,7 @@ fn launch(batch: &[Member], selection: Selection, arguments: &HarnessArguments) 
     let mut launch = first.test.launch(arguments)?;
     if !others.is_empty() {
         launch.arguments.extend(others.iter().map(|member| member.test.name.as_str().into()));
-        launch.arguments.push("--test-threads=1".into());
+        launch.arguments.push(ONE_THREAD.into());
     }
     Some(launch)
 }
@@ -71,8 +74,7 @@ fn read_result(batch: &[Member], attempt: &Attempt, bounds: &Bounds) -> BatchRes
     // An output whose middle was cut out may lack the first failure, so none of its results is believed.
     let output = if is_single || attempt.has_whole_output() { attempt.output.as_str() } else { "" };
 
-    let has_filter_signal = matches!(attempt.ending, Ending::Exited(status) if seccomp::has_stopped(status));
-    if has_filter_signal && !bounds.filter.is_empty() {
+    if attempt.was_stopped_by_filter(bounds) {
         let last_started = started_tests(batch, output).last().map(|started| started.index);
         return BatchResult::StoppedByFilter(last_started.unwrap_or(batch[0].index));
     }
@@ -82,7 +84,9 @@ fn read_result(batch: &[Member], attempt: &Attempt, bounds: &Bounds) -> BatchRes
         return BatchResult::Passed;
     }
     let cause = match attempt.ending {
+        Ending::Cancelled => return BatchResult::Cancelled,
         Ending::TimedOut => Cause::Blocked,
+        Ending::Stalled => Cause::Stalled,
         Ending::RanAway => Cause::RanAway,
         Ending::OutOfMemory => Cause::OutOfMemory,
         Ending::Exited(_) | Ending::ContextFunctionBlocked(_) => Cause::Failed,
@@ -161,6 +165,7 @@ mod tests {
         let table = [
             (Ending::RanAway, Cause::RanAway),
             (Ending::TimedOut, Cause::Blocked),
+            (Ending::Stalled, Cause::Stalled),
             (Ending::OutOfMemory, Cause::OutOfMemory),
             (exit_code(0), Cause::Failed),
         ];
@@ -202,7 +207,14 @@ mod tests {
     fn a_doctest_that_does_not_compile_fails_without_running() {
         let run = |outcome| {
             let tests = [fixtures::test("doc", Method::Settled { outcome, output: String::new() })];
-            run(&members(&tests), Selection::ByName, &HarnessArguments::default(), &Bounds::default()).unwrap()
+            run(
+                &members(&tests),
+                Selection::ByName,
+                &HarnessArguments::default(),
+                &Bounds::default(),
+                Scheduling::default(),
+            )
+            .unwrap()
         };
         assert_eq!(run(Outcome::Passed), BatchResult::Passed);
         let unnamed = Failure { is_named: false, ..failure(0, Cause::Failed, &[]) };

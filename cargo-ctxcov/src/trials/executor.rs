@@ -5,8 +5,9 @@ use super::batch::{self, BatchResult, Member, Selection};
 use super::decision::{Event, Interference, Isolation, Observation, Request};
 use crate::build::scratch::Scratch;
 use crate::process::{self, seccomp};
-use crate::testing::{Bounds, HarnessArguments, Outcome};
+use crate::testing::{Bounds, Cores, ForkServers, HarnessArguments, Outcome, Policy, Scheduling, SideEffects};
 use anyhow::Result;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Mutex, MutexGuard, PoisonError, RwLock, RwLockWriteGuard};
 use std::time::{Duration, Instant};
 
@@ -38,11 +39,15 @@ pub struct Job<'a> {
     /// The request's tests, from the mutant's build or, for a control, from the baseline's.
     pub members: Vec<Member<'a>>,
     pub selection: Selection,
+    /// Once this is set, the process is stopped.
+    pub is_cancelled: &'a AtomicBool,
 }
 
 pub struct Executor<'a> {
     arguments: &'a HarnessArguments,
     scratch: &'a dyn Restorable,
+    cores: Cores,
+    fork_servers: ForkServers,
     /// Held for reading by each concurrent process, and for writing to run alone or to restore the scratch copy.
     exclusion: RwLock<()>,
     interference: Mutex<Interference>,
@@ -51,19 +56,19 @@ pub struct Executor<'a> {
 }
 
 impl<'a> Executor<'a> {
-    pub fn new(baseline: &Baseline, arguments: &'a HarnessArguments, scratch: &'a dyn Restorable) -> Self {
+    pub fn new(baseline: &Baseline, policy: &'a Policy, scratch: &'a dyn Restorable) -> Self {
         let mut interference = Interference::default();
         for (index, (test, result)) in baseline.tests.iter().zip(baseline.results).enumerate() {
-            // A test runs unfiltered if it lacks the runtime, which installs the filter, or if it has a user's runner,
-            // which would hide the filter's signal.
-            let takes_filter = seccomp::filter().is_some() && result.hits.was_opened && test.suite.runner.is_empty();
-            if !takes_filter {
+            // It is the runtime that installs the filter.
+            if !test.takes_filter() || !result.hits.was_opened || result.side_effects == SideEffects::Some {
                 interference.add_unfiltered(index);
             }
         }
         Self {
-            arguments,
+            arguments: &policy.arguments,
             scratch,
+            cores: Cores::new(policy),
+            fork_servers: ForkServers::new(policy),
             exclusion: RwLock::new(()),
             interference: Mutex::new(interference),
             next_check: Mutex::new(None),
@@ -74,30 +79,33 @@ impl<'a> Executor<'a> {
     ///
     /// `bounds` is called just before the process starts, because any wait until then uses up the time budget.
     pub fn run(&self, job: &Job, bounds: impl FnOnce() -> Bounds) -> Result<Event> {
+        let core = self.cores.acquire();
+        let scheduling = Scheduling { fork_servers: None, core: Some(&core), is_cancelled: Some(job.is_cancelled) };
         match job.request.isolation {
             Isolation::Concurrent => {
                 let _shared = self.exclusion.read().unwrap_or_else(PoisonError::into_inner);
-                self.run_now(job, bounds())
+                self.run_now(job, bounds(), Scheduling { fork_servers: Some(&self.fork_servers), ..scheduling })
             }
             Isolation::Alone => {
                 let _exclusive = self.exclude_others();
                 self.scratch.restore()?;
-                self.run_now(job, bounds())
+                self.run_now(job, bounds(), scheduling)
             }
         }
     }
 
     /// Runs the job under the seccomp filter and, if the filter stops it, again without.
-    fn run_now(&self, job: &Job, mut bounds: Bounds) -> Result<Event> {
+    fn run_now(&self, job: &Job, mut bounds: Bounds, scheduling: Scheduling) -> Result<Event> {
         loop {
             let running = self.interference().start(&job.request.tests);
             bounds.filter = if running.is_unfiltered { &[] } else { seccomp::filter().unwrap_or_default() };
-            let result = batch::run(&job.members, job.selection, self.arguments, &bounds);
+            let result = batch::run(&job.members, job.selection, self.arguments, &bounds, scheduling);
             let had_company = self.interference().end(running);
             if process::is_interrupted() {
                 return Ok(Event::Interrupted);
             }
             let failure = match result? {
+                BatchResult::Cancelled => return Ok(Event::Interrupted),
                 BatchResult::Passed => None,
                 BatchResult::Failed(failure) => Some(failure),
                 BatchResult::StoppedByFilter(test) => {
@@ -109,6 +117,11 @@ impl<'a> Executor<'a> {
             let was_disturbed = had_company || (failure.is_some() && self.has_scratch_changed());
             return Ok(Event::Ran(job.request.purpose, Observation { failure, was_disturbed }));
         }
+    }
+
+    /// Whether the test cannot run under the filter, as far as is known.
+    pub fn is_unfiltered(&self, test: usize) -> bool {
+        self.interference().is_unfiltered(test)
     }
 
     fn has_scratch_changed(&self) -> bool {

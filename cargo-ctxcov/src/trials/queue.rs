@@ -1,7 +1,7 @@
 //! Makes a batch wait until it may start.
 //!
-//! All workers share one scratch copy.
-//! So a test must not run in two workers at once, and neither may two tests of one serial group.
+//! All workers share one scratch copy. So a test that may have side effects must not run in two workers at once, and
+//! neither may two tests of one serial group.
 
 use super::decision::Batch;
 use crate::testing::{Policy, Test};
@@ -16,16 +16,10 @@ enum Resource {
     SerialGroup(usize),
 }
 
-#[derive(Default)]
-struct Usage {
-    held: HashSet<Resource>,
-    claims: usize,
-}
-
 pub struct Queue<'a> {
     tests: &'a [Test],
     policy: &'a Policy,
-    usage: Mutex<Usage>,
+    held: Mutex<HashSet<Resource>>,
     released: Condvar,
 }
 
@@ -39,49 +33,41 @@ pub struct Claim<'a> {
 
 impl<'a> Queue<'a> {
     pub fn new(tests: &'a [Test], policy: &'a Policy) -> Self {
-        Self { tests, policy, usage: Mutex::default(), released: Condvar::new() }
+        Self { tests, policy, held: Mutex::default(), released: Condvar::new() }
     }
 
     /// Waits until one of `batches` can start, and claims the first that can.
-    pub fn claim(&self, batches: &[Batch]) -> Claim<'_> {
-        let mut usage = self.usage();
+    pub fn claim(&self, batches: &[Batch], may_have_side_effects: impl Fn(usize) -> bool) -> Claim<'_> {
+        let mut held = self.held();
         loop {
-            if let Some(position) = self.first_free(batches, &usage) {
-                let resources = self.resources(&batches[position]);
-                usage.held.extend(&resources);
-                usage.claims += 1;
+            let mut needs = batches.iter().map(|batch| self.resources(batch, &may_have_side_effects));
+            let is_free = |resources: &Vec<Resource>| resources.iter().all(|resource| !held.contains(resource));
+            if let Some((position, resources)) = needs.find_position(is_free) {
+                held.extend(&resources);
                 return Claim { queue: self, resources, position };
             }
-            usage = self.released.wait(usage).unwrap_or_else(PoisonError::into_inner);
+            held = self.released.wait(held).unwrap_or_else(PoisonError::into_inner);
         }
     }
 
-    fn first_free(&self, batches: &[Batch], usage: &Usage) -> Option<usize> {
-        if usage.claims >= self.policy.jobs {
-            return None;
-        }
-        batches.iter().position(|batch| self.resources(batch).iter().all(|resource| !usage.held.contains(resource)))
-    }
-
-    fn resources(&self, batch: &[usize]) -> Vec<Resource> {
+    fn resources(&self, batch: &[usize], may_have_side_effects: impl Fn(usize) -> bool) -> Vec<Resource> {
         let all_groups = self.policy.serial_groups.iter();
         let groups = all_groups.positions(|group| batch.iter().any(|test| group.matches(&self.tests[*test])));
-        let tests = batch.iter().copied().map(Resource::Test);
+        let tests = batch.iter().copied().filter(|test| may_have_side_effects(*test)).map(Resource::Test);
         groups.map(Resource::SerialGroup).chain(tests).collect()
     }
 
-    fn usage(&self) -> MutexGuard<'_, Usage> {
-        self.usage.lock().unwrap_or_else(PoisonError::into_inner)
+    fn held(&self) -> MutexGuard<'_, HashSet<Resource>> {
+        self.held.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl Drop for Claim<'_> {
     fn drop(&mut self) {
-        let mut usage = self.queue.usage();
+        let mut held = self.queue.held();
         for resource in &self.resources {
-            usage.held.remove(resource);
+            held.remove(resource);
         }
-        usage.claims -= 1;
         self.queue.released.notify_all();
     }
 }
@@ -92,19 +78,17 @@ mod tests {
     use crate::testing::fixtures::{named, tests_in};
 
     #[test]
-    fn a_batch_waits_for_its_tests_its_serial_group_and_a_free_job() {
-        let tests = tests_in("one", &["a", "db_read", "db_write", "b", "c"]);
-        let policy = Policy { jobs: 2, serial_groups: vec![named("db_")], ..Policy::default() };
+    fn a_batch_waits_for_its_serial_group_and_its_tests_with_side_effects() {
+        let tests = tests_in("one", &["writes", "db_read", "db_write", "pure"]);
+        let policy = Policy { serial_groups: vec![named("db_")], ..Policy::default() };
         let queue = Queue::new(&tests, &policy);
-        let offered = [vec![0], vec![2], vec![3], vec![4]];
+        let claim = |batches: &[Batch]| queue.claim(batches, |test| test == 0);
 
-        let first = queue.claim(&[vec![0, 1]]);
-        let second = queue.claim(&offered);
-        assert_eq!(second.position, 2);
-        assert_eq!(queue.first_free(&offered, &queue.usage()), None);
+        let first = claim(&[vec![0, 1, 3]]);
+        assert_eq!(claim(&[vec![0], vec![2], vec![3]]).position, 2);
 
         std::thread::scope(|scope| {
-            let waiting = scope.spawn(|| queue.claim(&offered).position);
+            let waiting = scope.spawn(|| claim(&[vec![0], vec![2]]).position);
             drop(first);
             assert_eq!(waiting.join().unwrap(), 0);
         });

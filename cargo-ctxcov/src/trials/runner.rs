@@ -8,13 +8,18 @@ use super::decision::{
 };
 use super::executor::{self, Executor, Job, Restorable};
 use super::queue::Queue;
+use crate::process;
 use crate::source::SharedState;
-use crate::testing::{Bounds, Policy, Test, TestResult};
-use anyhow::{Result, bail};
+use crate::testing::{Bounds, Policy, SideEffects, Test, TestResult};
+use anyhow::Result;
 use ctxcov_runtime::map::ContextFilter;
 use itertools::Itertools;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
+
+/// How many of the tests that sleep run side by side for one mutant.
+const MAX_SLEEPER_LANES: usize = 16;
 
 /// Maps a test's index to that test in the mutant's build.
 pub type MutatedTests<'a, 't> = &'a (dyn Fn(usize) -> &'t Test + Sync);
@@ -28,6 +33,8 @@ pub struct TrialRunner<'a> {
     pub shared_state: Option<SharedState>,
     baseline: Baseline<'a>,
     limits: Limits,
+    /// Whether a process that sleeps lets another start.
+    lends_cores: bool,
     queue: Queue<'a>,
     executor: Executor<'a>,
     records: Mutex<TestRecords>,
@@ -65,8 +72,9 @@ impl<'a> TrialRunner<'a> {
             depth: Depth::FirstKiller,
             shared_state: None,
             limits,
+            lends_cores: policy.max_sleeping > 0,
             queue: Queue::new(tests, policy),
-            executor: Executor::new(&baseline, &policy.arguments, scratch),
+            executor: Executor::new(&baseline, policy, scratch),
             baseline,
             records: Mutex::default(),
         }
@@ -88,20 +96,72 @@ impl<'a> TrialRunner<'a> {
 
     /// Runs the `reaching` tests against a mutant. `None` if the time budget ran out before there was a verdict.
     pub fn judge(&self, trial: &Trial, reaching: &[usize], mutated: MutatedTests) -> Result<Option<MutantVerdict>> {
+        let is_sleeper = |test: &usize| self.lends_cores && self.baseline.is_sleeper(*test);
+        let (sleepers, others): (Vec<_>, Vec<_>) = reaching.iter().copied().partition(is_sleeper);
+        let never = AtomicBool::new(false);
+        let Some(mut verdict) = self.judge_in_turn(trial, &others, mutated, &never)? else { return Ok(None) };
+        if !sleepers.is_empty() && !self.is_settled(&verdict) {
+            let of_lanes = self.judge_side_by_side(trial, &sleepers, mutated)?;
+            let is_complete = of_lanes.iter().all(Option::is_some);
+            of_lanes.into_iter().flatten().for_each(|of_lane| verdict.add(of_lane));
+            if !is_complete && !self.is_settled(&verdict) {
+                return Ok(None);
+            }
+        }
+        verdict.killed_by.sort_unstable();
+        verdict.reached_by = reaching.iter().map(|test| *test as u32).collect();
+        Ok(Some(verdict))
+    }
+
+    /// Whether no further test needs to run.
+    pub fn is_settled(&self, verdict: &MutantVerdict) -> bool {
+        self.depth == Depth::FirstKiller && verdict.status.is_detected()
+    }
+
+    /// Divides tests that sleep into lanes, and gives each lane's verdict. The first that settles it cancels the rest.
+    fn judge_side_by_side(
+        &self,
+        trial: &Trial,
+        sleepers: &[usize],
+        mutated: MutatedTests,
+    ) -> Result<Vec<Option<MutantVerdict>>> {
+        let is_cancelled = &AtomicBool::new(false);
+        let judge_lane = |lane| {
+            let verdict = self.judge_in_turn(trial, lane, mutated, is_cancelled)?;
+            is_cancelled.fetch_or(verdict.as_ref().is_some_and(|it| self.is_settled(it)), Ordering::Relaxed);
+            Ok(verdict)
+        };
+        std::thread::scope(|scope| {
+            let lanes = sleepers.chunks(sleepers.len().div_ceil(MAX_SLEEPER_LANES));
+            let threads = lanes.map(|lane| scope.spawn(move || judge_lane(lane))).collect_vec();
+            threads.into_iter().map(|thread| thread.join().expect("no lane panics")).collect()
+        })
+    }
+
+    /// Runs one process at a time. `None` if the time budget ran out, or the trial was cancelled.
+    fn judge_in_turn(
+        &self,
+        trial: &Trial,
+        reaching: &[usize],
+        mutated: MutatedTests,
+        is_cancelled: &AtomicBool,
+    ) -> Result<Option<MutantVerdict>> {
         let mut judge = Judge::new(trial.item, self.search(trial, reaching));
         let mut claim = None;
         let mut event = Event::Ready;
         loop {
             let step = judge.next_step(event, self.time_budget(), &mut self.records());
             event = match step {
+                Step::Claim | Step::Run(_) if is_cancelled.load(Ordering::Relaxed) => return Ok(None),
                 Step::Claim => {
-                    let claim = claim.insert(self.queue.claim(judge.pending()));
+                    let claim =
+                        claim.insert(self.queue.claim(judge.pending(), |test| self.may_have_side_effects(test)));
                     Event::Claimed(claim.position)
                 }
                 Step::Run(request) if request.purpose == Purpose::Control => {
-                    self.run(&request, &Trial::default(), &|test| &self.baseline.tests[test])?
+                    self.run(&request, &Trial::default(), &|test| &self.baseline.tests[test], is_cancelled)?
                 }
-                Step::Run(request) => self.run(&request, trial, mutated)?,
+                Step::Run(request) => self.run(&request, trial, mutated, is_cancelled)?,
                 Step::Release => {
                     drop(claim.take());
                     self.executor.restore_scratch_if_changed()?;
@@ -109,9 +169,13 @@ impl<'a> TrialRunner<'a> {
                 }
                 Step::Verdict(verdict) => return Ok(Some(verdict)),
                 Step::OutOfTime => return Ok(None),
-                Step::Interrupted => bail!("interrupted"),
+                Step::Interrupted => return process::fail_if_interrupted().map(|()| None),
             };
         }
+    }
+
+    fn may_have_side_effects(&self, test: usize) -> bool {
+        self.baseline.results[test].side_effects != SideEffects::None || self.executor.is_unfiltered(test)
     }
 
     fn search<'s>(&'s self, trial: &Trial, reaching: &'s [usize]) -> Search<'s> {
@@ -130,9 +194,10 @@ impl<'a> TrialRunner<'a> {
         Search::new(self.depth, &self.baseline.pass_conditions, reaching, batches)
     }
 
-    fn run(&self, request: &Request, trial: &Trial, tests: MutatedTests) -> Result<Event> {
+    fn run(&self, request: &Request, trial: &Trial, tests: MutatedTests, is_cancelled: &AtomicBool) -> Result<Event> {
         let members = request.tests.iter().map(|&index| Member { index, test: tests(index) }).collect();
-        let job = Job { request, members, selection: executor::selection(&self.baseline, &request.tests) };
+        let job =
+            Job { request, members, selection: executor::selection(&self.baseline, &request.tests), is_cancelled };
         let baseline = request.tests.iter().map(|test| &self.baseline.results[*test]).collect_vec();
         let bounds = || Bounds {
             mutant: trial.number,

@@ -33,7 +33,7 @@ impl<'a> Patcher<'a> {
         scratch: &Scratch,
         limit: Limit,
     ) -> Result<Self> {
-        let builder = Builder::new(project, recipe(Purpose::Patched, project, sources, scratch))?;
+        let builder = Builder::new(project, sources, recipe(Purpose::Patched, project, sources, scratch))?;
         let mut patcher = Self { builder, splicer: Splicer { sources, found } };
         if !patcher.builder.shares_build_folder() {
             // The limit allows no time for the dependencies, so they are built first.

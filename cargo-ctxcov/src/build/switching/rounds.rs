@@ -42,7 +42,7 @@ pub fn build<'a>(
     scratch: &mut Scratch,
     cache_use: CacheUse,
 ) -> Result<Switched<'a>> {
-    let mut builder = Builder::new(project, recipe(Purpose::Switched, project, sources, scratch))?;
+    let mut builder = Builder::new(project, sources, recipe(Purpose::Switched, project, sources, scratch))?;
     builder.limit = Some(Limit::generous());
     // Macros may read files in the copy while they expand.
     scratch.create()?;

@@ -74,6 +74,17 @@ impl ToolkitCompiler<'_> {
         files::write_atomically(&marker, b"")
     }
 
+    /// The stand-in for libtest. If a later compiler rejects it, `library` is left empty, and tests are not forked.
+    pub fn build_harness(&self, target: &str, library: &Utf8Path) -> Result<()> {
+        sources::unpack(&self.source_folder)?;
+        let mut command = self.rustc("harness", target, library);
+        if process::run(command.env("RUSTC_BOOTSTRAP", "1"), |_| {})?.status.success() {
+            return Ok(());
+        }
+        process::fail_if_interrupted()?;
+        files::write_atomically(library, b"")
+    }
+
     /// The protocol as a library for `target`, with the messages of `hunt`.
     pub fn build_protocol(&self, target: &str, library: &Utf8Path) -> Result<()> {
         console::status("Preparing", "the code that hunts inside a test; this is done once");

@@ -20,6 +20,8 @@ pub struct Toolkit {
     pub macros: Utf8PathBuf,
     /// The runtime's library for each value of rustc's `--target`. The host's key is the empty string.
     pub runtimes: BTreeMap<String, Utf8PathBuf>,
+    /// The stand-in for libtest, for each platform that it could be built for.
+    pub harnesses: BTreeMap<String, Utf8PathBuf>,
     /// Whether every runtime can be called from a `const fn`.
     pub has_const_probes: bool,
     /// By platform, as the runtimes are. Empty unless the build is for `hunt`.
@@ -46,8 +48,13 @@ impl Toolkit {
 
         let macros = folder.join(format!("libctxcov-{source_version}{}", std::env::consts::DLL_SUFFIX));
         cache::build_unless_cached(&macros, || compiler.build_macro(&macros))?;
-        let mut toolkit =
-            Self { macros, runtimes: BTreeMap::new(), has_const_probes: true, hunt_libraries: BTreeMap::new() };
+        let mut toolkit = Self {
+            macros,
+            runtimes: BTreeMap::new(),
+            harnesses: BTreeMap::new(),
+            has_const_probes: true,
+            hunt_libraries: BTreeMap::new(),
+        };
         // The host needs a runtime in any build, for build scripts and proc-macros.
         let targets = toolchain.platforms.iter().filter_map(|platform| platform.target.as_deref());
         for target in targets.chain([""]) {
@@ -55,6 +62,11 @@ impl Toolkit {
             let runtime = folder.join(format!("libctxcov_runtime-{suffix:016x}.rlib"));
             cache::build_unless_cached(&runtime, || compiler.build_runtime(target, &runtime))?;
             toolkit.has_const_probes &= !compile::no_const_probes_marker(&runtime).exists();
+            let harness = folder.join(format!("libctxcov_harness-{suffix:016x}.rlib"));
+            cache::build_unless_cached(&harness, || compiler.build_harness(target, &harness))?;
+            if harness.metadata()?.len() > 0 {
+                toolkit.harnesses.insert(target.to_owned(), harness);
+            }
             if features.hunt {
                 let [hunt, protocol] =
                     ["hunt", "protocol"].map(|name| folder.join(format!("libctxcov_{name}-{suffix:016x}.rlib")));

@@ -29,7 +29,7 @@ impl<'a> Weaver<'a> {
     pub fn new(project: &'a Project, sources: &'a Sources, mut recipe: Recipe, cache_use: CacheUse) -> Result<Self> {
         let features = recipe.features;
         let switches = std::mem::take(&mut recipe.switches);
-        let builder = Builder::new(project, recipe)?;
+        let builder = Builder::new(project, sources, recipe)?;
         let mut cache = RoundCache::new(builder.folder.join("corrections.json"), (sources.texts(), &project.flags));
         let cached = if cache_use == CacheUse::Ignore { None } else { cache.load() };
         Ok(Self {

@@ -56,6 +56,10 @@ fn adapt_to_overlay(settings: &Settings, package: &str, arguments: &mut Argument
         arguments.push(format!("--extern={LIBRARY}={}", settings.toolkit.macros));
     }
     arguments.extend(settings.extern_arguments(platform.as_deref())?);
+    if takes_harness(settings, arguments) {
+        let harness = settings.toolkit.harnesses.get(platform.as_deref().unwrap_or_default());
+        arguments.extend(harness.map(|harness| format!("--extern=test={harness}")));
+    }
     arguments.extend(settings.cfg_arguments());
     arguments.push("--cfg=ctxcov");
     arguments.push("--cap-lints=allow");
@@ -69,6 +73,13 @@ fn adapt_to_overlay(settings: &Settings, package: &str, arguments: &mut Argument
         arguments.push(format!("--force-warn={IMPOSSIBLE_GOAL_LINT}"));
     }
     Ok(())
+}
+
+/// Whether the crate is to get the stand-in for libtest. A patched build runs too few tests to gain by it.
+fn takes_harness(settings: &Settings, arguments: &Arguments) -> bool {
+    let names_test = arguments.value("--crate-name").is_some_and(|name| settings.crates_naming_test.contains(name));
+    let depends_on_test = arguments.has_prefixed("--extern", "test=");
+    arguments.has("--test") && settings.purpose != Purpose::Patched && !names_test && !depends_on_test
 }
 
 /// The arguments that make rustc print the same crate with its macros expanded, without `cfg(test)`, and write no file.

@@ -33,6 +33,8 @@ pub struct Settings {
     pub features: Features,
     /// `cfg` options to set besides `ctxcov`.
     pub extra_cfgs: Vec<String>,
+    /// The crates with a path that starts at `test`. The stand-in for libtest would make that name ambiguous.
+    pub crates_naming_test: BTreeSet<String>,
     /// Whether a constant whose evaluation does not end fails the build, though lints are capped.
     pub stops_endless_constants: bool,
     pub line_tables: LineTables,

@@ -138,7 +138,7 @@ impl<'a> Hunter<'a> {
         // An exploration must make the inputs that it made when coverage was measured.
         let bounds =
             Bounds { time: Some(self.time_limit(test).min(time_left)), guides_exploration: true, ..Bounds::default() };
-        let attempt = Attempt::run(&launch, name, &bounds)?;
+        let attempt = Attempt::run(&launch, name, &bounds, testing::Scheduling::default())?;
         process::fail_if_interrupted()?;
         Ok(attempt)
     }

@@ -14,7 +14,7 @@ use std::sync::Arc;
 pub fn run(session: &Session, build: &mut SwitchedBuild) -> Result<Vec<TestResult>> {
     console::status("Running", format_args!("{} without any mutant", count(build.tests.len(), "test")));
     let mut history = session.load_history();
-    let policy = Policy { max_evaluations: FIRST_RUN_EVALUATIONS, ..session.policy.clone() };
+    let policy = Policy { max_evaluations: FIRST_RUN_EVALUATIONS, finds_side_effects: true, ..session.policy.clone() };
     let run_all = || testing::run_all(&build.tests, &policy, &HashMap::new(), &mut history);
     let results = scratch_copy::run_tests(&mut build.scratch, run_all)?;
     session.save_history(&history)?;
@@ -24,7 +24,7 @@ pub fn run(session: &Session, build: &mut SwitchedBuild) -> Result<Vec<TestResul
 /// Runs the tests a second time, and records far more of their formulas' values.
 pub fn run_again(session: &Session, build: &SwitchedBuild, baseline: &[TestResult]) -> Result<Vec<TestResult>> {
     build.scratch.restore()?;
-    let policy = Policy { max_evaluations: SECOND_RUN_EVALUATIONS, ..session.policy.clone() };
+    let policy = Policy { max_evaluations: SECOND_RUN_EVALUATIONS, finds_side_effects: true, ..session.policy.clone() };
     testing::run_again(&build.tests, baseline, &policy, &session.load_history())
 }
 

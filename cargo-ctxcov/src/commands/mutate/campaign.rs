@@ -12,7 +12,7 @@ use crate::mutants::{Mutant, SwitchSite};
 use crate::process::Exceeded;
 use crate::source::Sources;
 use crate::testing::{Policy, Test, doctests};
-use crate::trials::{self, Depth, Journal, MutantStatus, MutantVerdict, Trial, TrialRunner};
+use crate::trials::{self, Journal, MutantStatus, MutantVerdict, Trial, TrialRunner};
 use anyhow::Result;
 use itertools::Itertools;
 use std::collections::HashMap;
@@ -190,8 +190,7 @@ impl Round<'_> {
         let Some(mut verdict) = runner.judge(&trial, &others, &|test| &rebuilt[&test])? else { return Ok(None) };
 
         // Doctests take long to compile, so they are run only if the other tests have not settled the verdict.
-        let is_settled = runner.depth == Depth::FirstKiller && verdict.status.is_detected();
-        if !is_settled && !doctests.is_empty() {
+        if !runner.is_settled(&verdict) && !doctests.is_empty() {
             let of_doctests = match Exceeded::caught(self.recompile_doctests(built, patcher, &doctests))? {
                 Ok(rebuilt) => {
                     let remaining = rebuilt.keys().copied().sorted().collect_vec();

@@ -1,7 +1,7 @@
 //! Finds the tests of the switched build again in a build that has one mutant's real patch.
 
 use crate::build::TestBinary;
-use crate::testing::{Method, Test};
+use crate::testing::{Method, Suite, Test};
 use crate::trials::verification;
 use itertools::Itertools;
 use std::collections::HashMap;
@@ -21,7 +21,9 @@ pub fn in_binaries(tests: &[Test], binaries: &[TestBinary]) -> HashMap<usize, Te
                 Method::WholeBinary(_) => Method::WholeBinary(launch.clone()),
                 _ => Method::ByName(launch.clone()),
             };
-            rebuilt.insert(index, Test { name: test.name.clone(), suite: suite.clone(), method });
+            // Each patched binary replaces the last at the same path, so no fork server may be kept for it.
+            let suite = Arc::new(Suite { can_fork: false, ..Suite::clone(suite) });
+            rebuilt.insert(index, Test { name: test.name.clone(), suite, method });
         }
     }
     rebuilt

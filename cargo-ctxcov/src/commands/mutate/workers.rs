@@ -9,8 +9,8 @@ use itertools::Itertools;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// There are more workers than jobs, since a worker may have to wait for a slow test that another worker is running.
-/// The [`TrialRunner`] still starts no more processes than there are jobs.
+/// There are more workers than jobs, since a worker may wait for a test that sleeps, or that another is running.
+/// The [`TrialRunner`] still has no more processes awake than there are jobs.
 const WORKERS_PER_JOB: usize = 8;
 
 /// Tries the mutant with this index. Gives `None` if the time budget ran out.

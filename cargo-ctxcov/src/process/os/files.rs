@@ -3,8 +3,10 @@
 use std::fs::{self, File, Permissions};
 use std::io;
 use std::ops::Range;
+use std::os::fd::AsFd;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 /// Makes `link` a symbolic link to `original`, unless it is one already.
 pub fn replace_link(original: &Path, link: &Path) -> io::Result<()> {
@@ -29,6 +31,22 @@ pub fn change_stamp(metadata: &fs::Metadata) -> (i64, i64, u64) {
 /// Whether a path is in one of the folders through which the system shows its own state.
 pub fn is_virtual(path: &Path) -> bool {
     ["/proc", "/dev", "/sys"].iter().any(|folder| path.starts_with(folder))
+}
+
+/// Waits until `source` can be read or is closed, but for no longer than `timeout`.
+pub fn is_readable_within(source: impl AsFd, timeout: Duration) -> bool {
+    use rustix::event::{PollFd, PollFlags, Timespec, poll};
+    let start = Instant::now();
+    // A signal may end the wait early.
+    loop {
+        // A time that is too long for a `Timespec` gives `None`, which waits for ever.
+        let time_left = Timespec::try_from(timeout.saturating_sub(start.elapsed())).ok();
+        let ready_count = poll(&mut [PollFd::new(&source, PollFlags::IN)], time_left.as_ref());
+        let is_readable = ready_count == Ok(1);
+        if is_readable || start.elapsed() >= timeout {
+            return is_readable;
+        }
+    }
 }
 
 /// A temporary file that other processes can open by its path, until this is dropped.

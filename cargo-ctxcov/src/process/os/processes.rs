@@ -29,7 +29,8 @@ pub fn become_program(command: &mut Command) -> io::Error {
     command.exec()
 }
 
-fn hit_map_number() -> RawFd {
+/// The descriptor at which a test looks for its hit map.
+pub fn hit_map_number() -> RawFd {
     ctxcov_runtime::map::descriptor(max_open_files())
 }
 

@@ -56,7 +56,7 @@ pub fn resident_memories(id: u32) -> Vec<u64> {
 
 /// The children of a process. Linux lists each child under the thread that started it, so all threads are read.
 #[cfg(target_os = "linux")]
-fn children_of(id: u32) -> Vec<u32> {
+pub(super) fn children_of(id: u32) -> Vec<u32> {
     let Ok(threads) = std::fs::read_dir(format!("/proc/{id}/task")) else { return Vec::new() };
     let mut children = Vec::new();
     for thread in threads.flatten() {

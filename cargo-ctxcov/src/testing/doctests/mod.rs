@@ -78,6 +78,7 @@ impl Doctests {
             runner: target.runner.clone(),
             // A doctest that never names the library links neither the library nor the runtime.
             links_runtime: false,
+            can_fork: false,
         });
         self.tests.extend(entry.doctests.into_iter().map(|doctest| doctest.into_test(&target.rustdoc, &suite)));
         self.manifest.push_str(&entry.manifest);

@@ -2,12 +2,14 @@
 
 use super::plan::{self, AfterAttempt, Lane, Phase, Plan, Step};
 use crate::console;
-use crate::process::{self, Launch};
-use crate::testing::attempt::{Attempt, Ending};
+use crate::process::{self, Launch, seccomp};
+use crate::testing::attempt::{Attempt, Ending, Scheduling};
 use crate::testing::bounds::Bounds;
+use crate::testing::cores::{Core, Cores};
+use crate::testing::fork_servers::ForkServers;
 use crate::testing::history::History;
 use crate::testing::libtest;
-use crate::testing::model::{Outcome, PassCondition, Test, TestResult};
+use crate::testing::model::{Outcome, PassCondition, SideEffects, Test, TestResult};
 use crate::testing::policy::Policy;
 use anyhow::{Result, bail};
 use indicatif::ProgressBar;
@@ -28,7 +30,7 @@ pub fn run_all(
     let mut results = tests.iter().map(|test| plan::initial_result(test, policy)).collect_vec();
     let plan = Plan::new(tests, &results, policy, history);
     let progress = console::progress_bar("Testing", plan.test_count(), " {wide_msg}")?;
-    let workers = Workers { tests, policy, context_function_names, progress };
+    let workers = Workers { tests, policy, context_function_names, progress, fork_servers: ForkServers::new(policy) };
 
     let finished = workers.follow(&plan, &mut results);
     workers.progress.finish_and_clear();
@@ -44,9 +46,16 @@ pub fn run_again(tests: &[Test], first: &[TestResult], policy: &Policy, history:
     let mut policy = policy.clone();
     policy.arguments.shows_output = false;
     let chosen = first.iter().positions(plan::is_worth_repeating).collect_vec();
-    let mut results = tests.iter().map(|_| TestResult::without_running(Outcome::NotRun)).collect_vec();
-    let workers =
-        Workers { tests, policy: &policy, context_function_names: &HashMap::new(), progress: ProgressBar::hidden() };
+    let not_run = || TestResult::without_running(Outcome::NotRun);
+    let mut results =
+        first.iter().map(|first| TestResult { side_effects: first.side_effects, ..not_run() }).collect_vec();
+    let workers = Workers {
+        tests,
+        policy: &policy,
+        context_function_names: &HashMap::new(),
+        progress: ProgressBar::hidden(),
+        fork_servers: ForkServers::new(&policy),
+    };
     workers.run_concurrently(plan::lanes(&chosen, tests, &policy, history), &mut results)?;
     Ok(results)
 }
@@ -57,24 +66,33 @@ pub fn for_each_test(
     tests: &[Test],
     policy: &Policy,
     history: &History,
-    run: &RunTest,
+    run: &(dyn Fn(usize) -> Result<()> + Sync),
 ) -> Result<()> {
     let (alone, concurrent): (Vec<_>, Vec<_>) = chosen.iter().partition(|test| history.must_run_alone(&tests[**test]));
-    in_lanes(plan::lanes(&concurrent, tests, policy, history), policy.jobs, run)?;
+    in_lanes(plan::lanes(&concurrent, tests, policy, history), policy, &|test, _| run(test))?;
     alone.into_iter().try_for_each(run)
 }
 
-/// Is given the index of a test.
-type RunTest<'a> = dyn Fn(usize) -> Result<()> + Sync + 'a;
+/// Is given the index of a test, and the core to run it on.
+type RunTest<'a> = dyn Fn(usize, &Core) -> Result<()> + Sync + 'a;
 
-/// Works through up to `jobs` lanes at once, and through the tests of each lane in order.
-fn in_lanes(lanes: Vec<Lane>, jobs: usize, run: &RunTest) -> Result<()> {
-    let worker_count = jobs.min(lanes.len());
+/// Works through as many lanes at once as there are cores for, and through the tests of each lane in order.
+fn in_lanes(lanes: Vec<Lane>, policy: &Policy, run: &RunTest) -> Result<()> {
+    // Only a test that is known to have no side effects lends its core.
+    let max_sleeping = if policy.finds_side_effects { policy.max_sleeping } else { 0 };
+    let worker_count = lanes.len().min(policy.jobs + max_sleeping);
+    let cores = Cores::new(policy);
     let queue = Mutex::new(VecDeque::from(lanes));
     let lock_queue = || queue.lock().expect("no worker panics");
-    let next_lane = || lock_queue().pop_front();
-    // An error empties the queue, which stops the other workers too.
-    let work = || std::iter::from_fn(next_lane).flatten().try_for_each(run).inspect_err(|_| lock_queue().clear());
+    let work = || {
+        loop {
+            // Take the core first, so that the lanes start in their order.
+            let core = cores.acquire();
+            let Some(lane) = lock_queue().pop_front() else { return Ok(()) };
+            // An error empties the queue, which stops the other workers too.
+            lane.into_iter().try_for_each(|test| run(test, &core)).inspect_err(|_| lock_queue().clear())?;
+        }
+    };
     std::thread::scope(|scope| {
         let workers = (0..worker_count).map(|_| scope.spawn(work)).collect_vec();
         workers.into_iter().try_for_each(|worker| worker.join().expect("no worker panics"))
@@ -86,6 +104,7 @@ struct Workers<'a> {
     policy: &'a Policy,
     context_function_names: &'a HashMap<u64, String>,
     progress: ProgressBar,
+    fork_servers: ForkServers,
 }
 
 impl Workers<'_> {
@@ -102,11 +121,11 @@ impl Workers<'_> {
         match step {
             Step::Concurrently(lanes) => self.run_concurrently(lanes, results)?,
             Step::Alone(test) => {
-                results[test] = self.run_with_retries(&self.tests[test])?;
+                results[test] = self.run_with_retries(&self.tests[test], SideEffects::Unknown, None)?;
                 results[test].pass_condition.get_or_insert(PassCondition::RunsAlone);
             }
             Step::RerunAlone(test) => {
-                let result = self.run_once(&self.tests[test])?;
+                let result = self.run_once(&self.tests[test], results[test].side_effects, None)?;
                 if !result.outcome.is_failure() {
                     results[test] = TestResult { pass_condition: Some(PassCondition::RunsAlone), ..result };
                 }
@@ -118,9 +137,11 @@ impl Workers<'_> {
 
     fn run_concurrently(&self, lanes: Vec<Lane>, results: &mut [TestResult]) -> Result<()> {
         let results = Mutex::new(results);
-        in_lanes(lanes, self.policy.jobs, &|test| {
-            let result = self.run_with_retries(&self.tests[test])?;
-            results.lock().expect("no worker panics")[test] = result;
+        let lock_results = || results.lock().expect("no worker panics");
+        in_lanes(lanes, self.policy, &|test, core| {
+            let side_effects = lock_results()[test].side_effects;
+            let result = self.run_with_retries(&self.tests[test], side_effects, Some(core))?;
+            lock_results()[test] = result;
             Ok(())
         })
     }
@@ -132,29 +153,29 @@ impl Workers<'_> {
         if let Some(threads) = self.policy.arguments.threads {
             launch.arguments.push(format!("--test-threads={threads}").into());
         }
-        let attempt = self.attempt(&launch, &first.suite.label(), Some(time_limit))?;
+        let bounds = Bounds { time: Some(time_limit), ..self.bounds() };
+        let attempt = self.attempt(&launch, &first.suite.label(), &bounds, Scheduling::default())?;
         let hits = Arc::new(attempt.hits);
         for &test in failed {
             if libtest::reports_pass(&attempt.output, &self.tests[test].name) {
                 results[test] = TestResult {
-                    outcome: Outcome::Passed,
                     seconds: attempt.seconds,
-                    output: String::new(),
                     hits: hits.clone(),
                     peak_memory: attempt.peak_memory_bytes,
                     pass_condition: Some(PassCondition::SharesProcess),
+                    ..TestResult::without_running(Outcome::Passed)
                 };
             }
         }
         Ok(())
     }
 
-    fn run_with_retries(&self, test: &Test) -> Result<TestResult> {
+    fn run_with_retries(&self, test: &Test, side_effects: SideEffects, core: Option<&Core>) -> Result<TestResult> {
         self.progress.set_message(test.name.clone());
         let retries_allowed = self.policy.retries_of(test);
         let mut retries_used = 0;
         loop {
-            let result = self.run_once(test)?;
+            let result = self.run_once(test, side_effects, core)?;
             match plan::after_attempt(result.outcome, retries_used, retries_allowed) {
                 AfterAttempt::Retry => retries_used += 1,
                 AfterAttempt::Keep(pass_condition) => {
@@ -165,11 +186,23 @@ impl Workers<'_> {
         }
     }
 
-    fn run_once(&self, test: &Test) -> Result<TestResult> {
+    /// `side_effects` is what an earlier run showed. A test without a `core` runs alone, and starts its binary anew.
+    fn run_once(&self, test: &Test, side_effects: SideEffects, core: Option<&Core>) -> Result<TestResult> {
         let Some(launch) = test.launch(&self.policy.arguments) else {
             return Ok(plan::initial_result(test, self.policy));
         };
-        let attempt = self.attempt(&launch, &test.name, self.policy.time_limit)?;
+        let fork_servers = Some(&self.fork_servers).filter(|_| test.suite.can_fork && core.is_some());
+        let mut bounds = self.bounds();
+        if self.policy.finds_side_effects && side_effects != SideEffects::Some && test.takes_filter() {
+            bounds.filter = seccomp::filter().unwrap_or_default();
+        }
+        let attempt =
+            self.attempt(&launch, &test.name, &bounds, Scheduling { fork_servers, core, is_cancelled: None })?;
+        if attempt.was_stopped_by_filter(&bounds) {
+            return self.run_once(test, SideEffects::Some, core);
+        }
+        // It is the runtime that installs the filter.
+        let was_confined = !bounds.filter.is_empty() && attempt.hits.was_opened;
         let outcome = test.outcome(&attempt);
         if outcome == Outcome::Passed && test.suite.links_runtime && !attempt.hits.was_opened {
             bail!(
@@ -188,13 +221,18 @@ impl Workers<'_> {
             hits: Arc::new(attempt.hits),
             peak_memory: attempt.peak_memory_bytes,
             pass_condition: None,
+            side_effects: if was_confined { SideEffects::None } else { side_effects },
+            seconds_asleep: attempt.seconds_asleep,
         })
     }
 
-    fn attempt(&self, launch: &Launch, name: &str, time_limit: Option<Duration>) -> Result<Attempt> {
-        let Policy { guides_exploration, max_evaluations, .. } = *self.policy;
-        let bounds = Bounds { time: time_limit, guides_exploration, max_evaluations, ..Bounds::default() };
-        let attempt = Attempt::run(launch, name, &bounds)?;
+    fn bounds(&self) -> Bounds {
+        let Policy { time_limit, guides_exploration, max_evaluations, .. } = *self.policy;
+        Bounds { time: time_limit, guides_exploration, max_evaluations, ..Bounds::default() }
+    }
+
+    fn attempt(&self, launch: &Launch, name: &str, bounds: &Bounds, scheduling: Scheduling) -> Result<Attempt> {
+        let attempt = Attempt::run(launch, name, bounds, scheduling)?;
         process::fail_if_interrupted()?;
         check_context_functions(&attempt, launch, name, self.context_function_names)?;
         Ok(attempt)

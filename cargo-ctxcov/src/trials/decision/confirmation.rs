@@ -60,11 +60,12 @@ pub struct Confirmation {
     /// How the batch's next process is to run.
     pub isolation: Isolation,
     has_failed_a_control: bool,
+    has_been_rerun: bool,
 }
 
 impl Confirmation {
     pub fn new(isolation: Isolation) -> Self {
-        Self { isolation, has_failed_a_control: false }
+        Self { isolation, has_failed_a_control: false, has_been_rerun: false }
     }
 
     pub fn next_step(&mut self, event: Event, budget: TimeBudget) -> Step {
@@ -88,6 +89,7 @@ impl Confirmation {
 
     fn after_failure(&mut self, evidence: Evidence) -> Step {
         let may_be_slow = evidence.cause == Cause::Blocked && !evidence.has_timed_out_before;
+        let is_repeated_timeout = evidence.cause == Cause::Blocked && evidence.has_timed_out_before;
         let has_other_explanation = evidence.was_disturbed || evidence.is_known_flaky || may_be_slow;
         if self.isolation == Isolation::Concurrent && has_other_explanation {
             self.rerun_alone()
@@ -95,7 +97,10 @@ impl Confirmation {
             Step::Conclude(Conclusion::Flaky)
         } else if may_be_slow {
             Step::Control
-        } else if evidence.cause != Cause::Failed {
+        } else if evidence.cause == Cause::Stalled && !self.has_been_rerun {
+            // Nothing disturbed the test and it needed no core, so running it alone would tell no more than this.
+            self.rerun()
+        } else if matches!(evidence.cause, Cause::RanAway | Cause::OutOfMemory) || is_repeated_timeout {
             // Turns and memory do not depend on how busy the machine is.
             Step::Conclude(Conclusion::Detected)
         } else if evidence.is_control_due || self.has_failed_a_control {
@@ -115,6 +120,11 @@ impl Confirmation {
 
     fn rerun_alone(&mut self) -> Step {
         self.isolation = Isolation::Alone;
+        self.rerun()
+    }
+
+    fn rerun(&mut self) -> Step {
+        self.has_been_rerun = true;
         Step::Rerun
     }
 }
@@ -140,6 +150,7 @@ mod tests {
     const KNOWN_FLAKY: Evidence = Evidence { is_known_flaky: true, ..PLAIN };
     const BLOCKED: Evidence = Evidence { cause: Cause::Blocked, ..PLAIN };
     const BLOCKED_AGAIN: Evidence = Evidence { has_timed_out_before: true, ..BLOCKED };
+    const STALLED: Evidence = Evidence { cause: Cause::Stalled, ..PLAIN };
     const RAN_AWAY: Evidence = Evidence { cause: Cause::RanAway, ..DUE };
     const OUT_OF_MEMORY: Evidence = Evidence { cause: Cause::OutOfMemory, ..DUE };
 
@@ -170,6 +181,10 @@ mod tests {
             (&[Failed(KNOWN_FLAKY), Failed(KNOWN_FLAKY)], Conclude(Flaky), Alone),
             (&[Failed(RAN_AWAY)], Conclude(Detected), Concurrent),
             (&[Failed(OUT_OF_MEMORY)], Conclude(Detected), Concurrent),
+            (&[Failed(STALLED)], Rerun, Concurrent),
+            (&[Failed(STALLED), Event::Passed], Conclude(Passed), Concurrent),
+            (&[Failed(STALLED), Failed(STALLED)], Conclude(Detected), Concurrent),
+            (&[Failed(STALLED), Failed(Evidence { is_control_due: true, ..STALLED })], Control, Concurrent),
             (&[Failed(BLOCKED)], Rerun, Alone),
             (&[Failed(BLOCKED), Failed(BLOCKED)], Control, Alone),
             (&[Failed(BLOCKED_AGAIN)], Conclude(Detected), Concurrent),

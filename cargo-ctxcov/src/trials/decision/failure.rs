@@ -23,6 +23,8 @@ pub enum Cause {
     RanAway,
     /// The test exceeded its time limit, which a busy machine can also cause.
     Blocked,
+    /// The test slept until its time limit, or was certain to.
+    Stalled,
     OutOfMemory,
 }
 
@@ -31,7 +33,7 @@ impl Cause {
     pub fn status(self) -> MutantStatus {
         match self {
             Self::Failed => MutantStatus::Killed,
-            Self::RanAway | Self::Blocked => MutantStatus::Timeout,
+            Self::RanAway | Self::Blocked | Self::Stalled => MutantStatus::Timeout,
             Self::OutOfMemory => MutantStatus::OutOfMemory,
         }
     }

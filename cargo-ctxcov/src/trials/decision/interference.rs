@@ -32,12 +32,16 @@ impl Interference {
         self.unfiltered_tests.insert(test);
     }
 
+    pub fn is_unfiltered(&self, test: usize) -> bool {
+        self.unfiltered_tests.contains(&test)
+    }
+
     pub fn now(&self) -> Moment {
         Moment(self.ended)
     }
 
     pub fn start(&mut self, batch: &[usize]) -> Running {
-        let is_unfiltered = batch.iter().any(|test| self.unfiltered_tests.contains(test));
+        let is_unfiltered = batch.iter().any(|test| self.is_unfiltered(*test));
         self.started += u64::from(is_unfiltered);
         Running { is_unfiltered, started_at: self.now() }
     }

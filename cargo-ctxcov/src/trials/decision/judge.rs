@@ -20,7 +20,7 @@ pub enum Step {
     Verdict(MutantVerdict),
     /// Stop with no verdict, since the time budget is spent.
     OutOfTime,
-    /// Stop with no verdict, since the user has interrupted the run.
+    /// Stop with no verdict, since the run is interrupted or the trial is cancelled.
     Interrupted,
 }
 
@@ -51,7 +51,7 @@ pub enum Event {
     /// The batch at this position in [`Judge::pending`] may run.
     Claimed(usize),
     Ran(Purpose, Observation),
-    /// The user's interrupt killed the process, so its failure says nothing about the mutant.
+    /// The process was interrupted or cancelled, so its failure says nothing about the mutant.
     Interrupted,
 }
 

@@ -51,6 +51,7 @@ impl Limits {
         let memory_bytes = baseline.iter().map(|result| result.peak_memory).max().unwrap_or(0);
         Bounds {
             time: Some(self.max_time(seconds, time_budget)),
+            blocked_after: Some(self.max_time(seconds, TimeBudget::Unlimited)),
             turns: Some(self.max_turns(turns, turn_budget)),
             memory: Some(memory_bytes.saturating_add(self.memory)),
             ..Bounds::default()

@@ -141,7 +141,7 @@ impl<'a> Search<'a> {
                 self.quick_runs_left = None;
             }
             // This run was slow and the next ones may be too, so stop the quick runs.
-            Cause::Blocked | Cause::OutOfMemory => self.pending.clear(),
+            Cause::Blocked | Cause::Stalled | Cause::OutOfMemory => self.pending.clear(),
             Cause::RanAway if self.is_splittable(batch) => self.add_pending(failure.unfinished),
             Cause::RanAway => {}
         }
