@@ -17,6 +17,7 @@ mod hunting;
 mod mutants;
 mod process;
 mod report;
+mod reuse;
 mod run;
 mod settings;
 mod source;

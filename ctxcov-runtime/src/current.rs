@@ -4,8 +4,8 @@
 use crate::map::Header;
 use crate::table::{Entry, Mapping, NewRecord, Table};
 use std::ptr::{self, NonNull};
-use std::sync::atomic::Ordering::{Acquire, Release};
-use std::sync::atomic::{AtomicPtr, AtomicU64};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicPtr, AtomicU32, AtomicU64};
 
 pub(crate) const RECENT_EVALUATIONS: usize = 2048;
 
@@ -18,6 +18,29 @@ pub(crate) struct Process {
     pub mutant: AtomicU64,
     /// The digests of some evaluations of formulas that are recorded already.
     pub recent_evaluations: [AtomicU64; RECENT_EVALUATIONS],
+    /// Some of the switches whose hits are recorded already.
+    pub reached_switches: RecentNumbers,
+    /// Some of the formulas that are recorded no further.
+    pub stopped_formulas: RecentNumbers,
+}
+
+/// A set that may forget a number when another is added. It spares a hot loop the look-up of a record.
+pub(crate) struct RecentNumbers([AtomicU32; 1024]);
+
+impl RecentNumbers {
+    const fn new() -> Self {
+        Self([const { AtomicU32::new(0) }; _])
+    }
+
+    #[inline(always)]
+    pub fn contains(&self, number: u32) -> bool {
+        self.0[number as usize % self.0.len()].load(Relaxed) == !number
+    }
+
+    /// The number is stored inverted, so that an empty place does not hold the number 0.
+    pub fn insert(&self, number: u32) {
+        self.0[number as usize % self.0.len()].store(!number, Relaxed);
+    }
 }
 
 const NO_MAP: *mut u8 = ptr::dangling_mut();
@@ -29,6 +52,8 @@ impl Process {
             map_start: AtomicPtr::new(ptr::null_mut()),
             mutant: AtomicU64::new(0),
             recent_evaluations: [const { AtomicU64::new(0) }; RECENT_EVALUATIONS],
+            reached_switches: RecentNumbers::new(),
+            stopped_formulas: RecentNumbers::new(),
         }
     }
 
@@ -69,6 +94,17 @@ fn open_mapping() -> Option<Mapping> {
 #[inline]
 pub(crate) fn header() -> Option<&'static Header> {
     mapping().map(Mapping::header)
+}
+
+/// Sets a function's [`entry_bit`](crate::map::entry_bit).
+#[inline]
+pub(crate) fn record_entry(bit: u16) {
+    let Some(word) = header().and_then(|header| header.entered.get(usize::from(bit) / 64)) else { return };
+    let mask = 1 << (bit % 64);
+    // Writing only the first time keeps threads from contending for the cache line.
+    if word.load(Relaxed) & mask == 0 {
+        word.fetch_or(mask, Relaxed);
+    }
 }
 
 #[inline]

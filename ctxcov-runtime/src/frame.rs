@@ -24,6 +24,13 @@ fn row(function: u64, slots: u32, contexts: Contexts, identity: u64) -> Frame {
     Frame(current::find(identity).or_else(insert))
 }
 
+/// A muted call earns no coverage, but an edit to its function may still change the test.
+#[inline(never)]
+fn muted(function: u64) -> Frame {
+    current::record_entry(map::entry_bit(function));
+    Frame(None)
+}
+
 #[inline(always)]
 fn identity(function: u64, contexts: Contexts) -> u64 {
     contexts.to_words().into_iter().fold(function, hash::mix)
@@ -32,7 +39,7 @@ fn identity(function: u64, contexts: Contexts) -> u64 {
 probe! {
     /// Enters a function whose only context is its thread, and hits slot 0.
     pub fn enter(function: u64, slots: u32) -> Frame, at_compile_time Frame(None), {
-        let Some(thread) = thread::role(function, 0) else { return Frame(None) };
+        let Some(thread) = thread::role(function, 0) else { return muted(function) };
         // Most calls take this path. Both numbers are hashes already, so XOR is enough to combine them.
         let frame = row(function, slots, Contexts { thread, ..Contexts::NONE }, function ^ thread);
         frame.mark(0);
@@ -47,7 +54,7 @@ probe! {
     ) -> Frame,
     at_compile_time Frame(None),
     {
-        let Some(thread) = thread::role(function, 0) else { return Frame(None) };
+        let Some(thread) = thread::role(function, 0) else { return muted(function) };
         let contexts = Contexts { implementor, state, thread, user, instance, expansion };
         let frame = row(function, slots, contexts, identity(function, contexts));
         frame.mark(0);

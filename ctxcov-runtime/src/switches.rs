@@ -23,6 +23,7 @@ probe! {
     /// In a run with no mutant on, it also records that the test reached the switch.
     pub fn switch(first: u32, count: u32) -> u32, at_compile_time 0, {
         match current::process().mutant.load(Relaxed) {
+            0 if current::process().reached_switches.contains(first) => 0,
             0 => switch_by_header(first, count),
             mutant_plus_one => arm(mutant_plus_one, first, count),
         }
@@ -35,6 +36,7 @@ probe! {
     /// Gives [`PLAIN_ARM`] if some other mutant is on. That arm has neither switches nor probes, and so is faster.
     pub fn outer_switch(first: u32, count: u32, first_nested: u32, nested_count: u32) -> u32, at_compile_time 0, {
         match current::process().mutant.load(Relaxed) {
+            0 if current::process().reached_switches.contains(first) => 0,
             0 => switch_by_header(first, count),
             mutant_plus_one if arm(mutant_plus_one, first_nested, nested_count) == 0 => PLAIN_ARM,
             mutant_plus_one => arm(mutant_plus_one, first, count),
@@ -84,6 +86,7 @@ fn switch_by_header(first: u32, count: u32) -> u32 {
     let mutant_plus_one = header.mutant.load(Relaxed);
     if mutant_plus_one == 0 {
         record_reached(first);
+        current::process().reached_switches.insert(first);
         return 0;
     }
     current::process().mutant.store(mutant_plus_one, Relaxed);
@@ -103,12 +106,23 @@ fn record_reached(switch: u32) {
 
 probe! {
     /// Counts a call, or a turn of a loop.
-    pub fn turn() -> (), at_compile_time (), {
-        let turns = TURNS.get() + 1;
-        TURNS.set(turns);
-        if turns.is_multiple_of(TURNS_IN_A_BATCH) {
-            add_batch_of_turns();
-        }
+    pub fn turn() -> (), at_compile_time (), { count_turn() }
+}
+
+probe! {
+    /// Counts a call, and records that the function with this [`entry_bit`](crate::map::entry_bit) was entered.
+    pub fn call(bit: u16) -> (), at_compile_time (), {
+        current::record_entry(bit);
+        count_turn();
+    }
+}
+
+#[inline(always)]
+fn count_turn() {
+    let turns = TURNS.get() + 1;
+    TURNS.set(turns);
+    if turns.is_multiple_of(TURNS_IN_A_BATCH) {
+        add_batch_of_turns();
     }
 }
 

@@ -132,8 +132,9 @@ impl<'a> Builder<'a> {
             runner: &|target, options| toolchain.runner(target, options),
         };
         let executables = messages.artifacts.into_iter().filter(|artifact| artifact.executable.is_some()).collect();
-        let mut built = Built { units: messages.units, executables, ..Built::default() };
-        for invocation in messages.invocations {
+        let CargoMessages { units, build_scripts, dependencies, invocations, .. } = messages;
+        let mut built = Built { units, executables, build_scripts, dependencies, ..Built::default() };
+        for invocation in invocations {
             resolver.add(invocation, &mut built)?;
         }
         Ok(Ok(built))

@@ -5,9 +5,9 @@ use super::outcome::Unit;
 use super::stale_artifacts::ArtifactPattern;
 use super::wrapper::UnitReport;
 use anyhow::Result;
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
-use cargo_metadata::{Artifact, CompilerMessage, Message, PackageId};
+use cargo_metadata::{Artifact, BuildScript, CompilerMessage, Message, PackageId};
 use itertools::Itertools;
 use std::collections::HashMap;
 
@@ -26,6 +26,10 @@ pub struct CargoMessages {
     pub errors: Vec<(String, Diagnostic)>,
     /// The output folders of the workspace's build scripts.
     pub build_script_outputs: Vec<ArtifactPattern>,
+    /// What the workspace's build scripts told cargo.
+    pub build_scripts: Vec<BuildScript>,
+    /// The libraries of the packages outside the workspace.
+    pub dependencies: Vec<Utf8PathBuf>,
 }
 
 impl CargoMessages {
@@ -41,8 +45,10 @@ impl CargoMessages {
                 Ok(Message::CompilerArtifact(artifact)) if members.contains_key(&artifact.package_id) => {
                     messages.artifacts.push(artifact);
                 }
+                Ok(Message::CompilerArtifact(artifact)) => messages.dependencies.extend(artifact.filenames),
                 Ok(Message::BuildScriptExecuted(script)) if members.contains_key(&script.package_id) => {
                     messages.build_script_outputs.extend(build_script_outputs(&script.out_dir));
+                    messages.build_scripts.push(script);
                 }
                 Ok(Message::CompilerMessage(message)) => messages.add_compiler_message(message, members)?,
                 _ => {}

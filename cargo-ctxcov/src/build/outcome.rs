@@ -5,7 +5,7 @@ use crate::files;
 use crate::process::Launch;
 use camino::Utf8PathBuf;
 use cargo_metadata::diagnostic::Diagnostic;
-use cargo_metadata::{Artifact, Target};
+use cargo_metadata::{Artifact, BuildScript, Target};
 use ctxcov_protocol::environment::Compilation;
 use itertools::Itertools;
 use std::ffi::OsString;
@@ -18,6 +18,10 @@ pub struct Built {
     pub doctests: Vec<DoctestTarget>,
     /// The executables of the workspace, tests among them.
     pub executables: Vec<Artifact>,
+    /// What the workspace's build scripts told cargo.
+    pub build_scripts: Vec<BuildScript>,
+    /// The libraries of the packages outside the workspace.
+    pub dependencies: Vec<Utf8PathBuf>,
 }
 
 /// One run of rustc on a target of the workspace.

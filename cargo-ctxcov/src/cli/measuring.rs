@@ -46,6 +46,9 @@ pub struct MeasureFlags {
     /// Go on without the tests that fail
     #[arg(long, help_heading = "Running tests")]
     pub skip_failing: bool,
+    /// Run only the tests that the edits since the last run can affect, and keep the hits of the others
+    #[arg(long, conflicts_with = "fresh", help_heading = "Running tests")]
+    pub reuse: bool,
     /// Forget what earlier runs learnt, and reuse no verdict
     #[arg(long, help_heading = "Running tests")]
     pub fresh: bool,

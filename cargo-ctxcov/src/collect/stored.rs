@@ -15,6 +15,7 @@ impl run::Test {
             suite: test.suite.label(),
             outcome: result.outcome.into(),
             whole_binary: matches!(test.method, testing::Method::WholeBinary(_)),
+            reused: result.is_reused,
             pass_condition: result.pass_condition.map(Into::into),
             seconds: result.seconds,
             output: result.output.clone(),

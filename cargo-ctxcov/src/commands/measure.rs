@@ -9,7 +9,9 @@ use crate::cli::{CoverageArguments, SettingsFiles};
 use crate::collect::Collector;
 use crate::console::{self, count};
 use crate::exit::Exit;
+use crate::files::CacheUse;
 use crate::hunting::Catalog;
+use crate::reuse::{ResultStore, WovenIds};
 use crate::run::{ContextId, Kind, Run};
 use crate::source::Sources;
 use crate::testing::doctests::{self, Doctests};
@@ -18,6 +20,7 @@ use crate::{process, stages, trials};
 use anyhow::{Result, ensure};
 use ctxcov_protocol::environment::Features;
 use ctxcov_runtime::map::ContextFilter;
+use globset::GlobSet;
 use std::collections::HashMap;
 
 /// The most goals that a run may have. This many take about a gigabyte of memory.
@@ -81,14 +84,19 @@ pub fn measure_with<'a>(
     // Only `analyze` counts assertions. An exploration must try the same inputs here as on the mutants, where there is
     // no coverage to guide it.
     let guides_exploration = !measuring.count_assertions && recipe.switches.is_empty();
+    // The hits of a build with switches name those by number, and no other build has the same numbers.
+    let keeps_results = recipe.switches.is_empty();
     let mut weaver = Weaver::new(project, sources, recipe, policy.cache_use)?;
     let (woven, doctests) = build(&mut weaver, sources, policy, scratch.as_deref())?;
     stages::end("building");
 
     let empty_run = session.empty_run(sources);
-    let (collector, tests) = rayon::join(
+    let (collector, (tests, store)) = rayon::join(
         || Collector::new(empty_run, workspace, &woven, &weaver.corrections, &doctests.manifest),
-        || testing::list(&woven.built.binaries, &policy.arguments),
+        || {
+            let store = keeps_results.then(|| result_store(session, &weaver.builder, &woven, scratch.as_deref()));
+            (testing::list(&woven.built.binaries, &policy.arguments), store)
+        },
     );
     let collector = collector?;
     let mut tests = tests?;
@@ -100,10 +108,17 @@ pub fn measure_with<'a>(
     }
     stages::end("listing goals and tests");
 
-    console::status("Running", format_args!("{}, {} at a time", count(tests.len(), "test"), policy.jobs));
+    let reused = store.as_ref().filter(|_| measuring.reuse).map(|store| store.reusable(&tests)).unwrap_or_default();
+    if measuring.reuse {
+        console::status("Reusing", format_args!("{} that no edit can affect", count(reused.len(), "test")));
+    }
+    console::status(
+        "Running",
+        format_args!("{}, {} at a time", count(tests.len() - reused.len(), "test"), policy.jobs),
+    );
     let policy = Policy { guides_exploration, ..policy.clone() };
     let mut history = session.load_history();
-    let mut run_all = || testing::run_all(&tests, &policy, &collector.context_function_names(), &mut history);
+    let mut run_all = || testing::run_all(&tests, &reused, &policy, &collector.context_function_names(), &mut history);
     let results = match scratch {
         Some(scratch) => scratch_copy::run_tests(scratch, run_all)?,
         None => run_all()?,
@@ -115,7 +130,9 @@ pub fn measure_with<'a>(
     stages::end("running the tests");
 
     let context_filters = collector.context_filters();
-    let (mut run, catalog) = collector.finish(&tests, &results);
+    let save_results = || store.map(|store| store.save(&tests, &results, &varying_tests)).transpose();
+    let ((mut run, catalog), saved) = rayon::join(|| collector.finish(&tests, &results), save_results);
+    saved?;
     run.interrupted = process::is_interrupted();
     run.warnings.extend(hints::for_coverage(session, sources, &woven.built, &run.tests));
     run.warnings.extend(varying_hint);
@@ -127,6 +144,19 @@ pub fn measure_with<'a>(
     );
     stages::end("joining the hits");
     Ok(Measurement { run, tests, catalog, results, context_filters, builder: weaver.builder })
+}
+
+/// Takes its fingerprints before any test runs, since a test may write in the workspace.
+fn result_store(session: &Session, builder: &Builder, woven: &Woven, scratch: Option<&Scratch>) -> ResultStore {
+    let sources = woven.overlay.sources;
+    let (ids, probed) = WovenIds::of(woven, sources);
+    let basis_with =
+        |scratch: &Scratch| session.basis((builder, &woven.built), sources, scratch, |id| probed.contains(&id));
+    let basis = match scratch {
+        Some(scratch) => basis_with(scratch),
+        None => basis_with(&Scratch::plan(&session.project.workspace, sources, GlobSet::empty(), CacheUse::Ignore)),
+    };
+    ResultStore { path: builder.folder.join("results.json"), basis, ids: Some(ids) }
 }
 
 fn build<'a>(

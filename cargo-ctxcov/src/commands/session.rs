@@ -2,14 +2,16 @@
 
 use super::policy::{self, Host};
 use super::reporting::ReportRequest;
-use crate::build::Project;
+use crate::build::scratch::Scratch;
+use crate::build::{Builder, Built, Project};
 use crate::cli::{MeasureFlags, ReportFlags, SettingsFiles};
 use crate::exit::BadUsage;
-use crate::files::CacheUse;
+use crate::files::{self, CacheUse};
+use crate::reuse::{Basis, Inputs, Snapshot, Targets};
 use crate::run::{Run, store};
 use crate::settings::Settings;
 use crate::settings::nextest::{self, Nextest};
-use crate::source::Sources;
+use crate::source::{DeclarationId, Sources};
 use crate::testing::{History, Policy};
 use crate::workspace::{CargoFlags, FeatureChoice, Toolchain, Workspace};
 use crate::{console, process};
@@ -81,6 +83,20 @@ impl<'a> Session<'a> {
 
     pub fn save_history(&self, history: &History) -> Result<()> {
         history.save(&self.history_file())
+    }
+
+    /// What the results of a build rest on. `is_tracked` says whether that build records each call of a function.
+    pub fn basis(
+        &self,
+        (builder, built): (&Builder, &Built),
+        sources: &Sources,
+        scratch: &Scratch,
+        is_tracked: impl Fn(DeclarationId) -> bool,
+    ) -> Basis {
+        let outputs = self.reports.output_paths().filter_map(|path| camino::absolute_utf8(path).ok());
+        let outputs = outputs.map(|path| files::normalised(&path)).collect();
+        let inputs = Inputs { builder, sources, built, scratch, policy: &self.policy, outputs }.fingerprint();
+        Basis { inputs, snapshot: Snapshot::of(sources, &Targets::of(&self.project.workspace), is_tracked) }
     }
 
     /// A run with no results yet, which records only the source and the options.

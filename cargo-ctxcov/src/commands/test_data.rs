@@ -45,7 +45,10 @@ pub fn relative_paths(sources: &Sources) -> Vec<Utf8PathBuf> {
 /// The mutants that one operator makes of a library with this `source`.
 pub fn mutants_of(source: &str, operator: &str) -> Vec<Mutant> {
     let sources = crate::source::tests::sources(&[("lib.rs", source)]);
-    mutants::find(&sources, &Selection::new(&[operator.to_owned()], Vec::new()), Vec::new(), |_| true).mutants
+    mutants::find(&sources, &Selection::new(&[operator.to_owned()], Vec::new()), Vec::new(), |_| {
+        mutants::Wanted::Mutants
+    })
+    .mutants
 }
 
 pub fn verdict(status: MutantStatus, killed_by: &[u32]) -> MutantVerdict {

@@ -28,6 +28,6 @@ mod walk;
 
 pub use compile_time::evaluated_functions;
 pub use mutant::{Extent, Found, Mutant, Turn};
-pub use search::find;
+pub use search::{Wanted, find};
 pub use selection::Selection;
 pub use switch_site::{SwitchSite, Wrapping};

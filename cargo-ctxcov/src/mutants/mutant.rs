@@ -79,6 +79,15 @@ pub struct Found {
     pub notes: Vec<Note>,
 }
 
+impl Found {
+    /// Whether a mutation build records each call of the function.
+    pub fn records_calls_of(&self, function: DeclarationId) -> bool {
+        let turns = self.turns.get(&function.file).map(Vec::as_slice).unwrap_or_default();
+        let is_counted = |entry: &usize| turns.iter().any(|turn| matches!(turn, Turn::Block(start) if start == entry));
+        self.entries.get(&function).is_some_and(is_counted)
+    }
+}
+
 impl Mutant {
     pub fn is_revert(&self) -> bool {
         self.operator.name == super::revert::OPERATOR.name

@@ -11,21 +11,35 @@ use rayon::prelude::*;
 /// The stack size of the threads that parse. syn recurses, so a long chain of operators would overflow the default.
 const STACK_BYTES: usize = 256 << 20;
 
-/// Finds the mutants in the chosen files, except in test code. The `reverts` are put in their places among them.
+/// What is wanted of a file.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Wanted {
+    Nothing,
+    /// Only the places for counters, which are then the same whatever a diff touches.
+    Counters,
+    Mutants,
+}
+
+/// Finds the mutants in the wanted files, except in test code. The `reverts` are put in their places among them.
 pub fn find(
     sources: &Sources,
     selection: &Selection,
     reverts: Vec<Mutant>,
-    is_chosen: impl Fn(SourceId) -> bool,
+    wanted: impl Fn(SourceId) -> Wanted + Sync,
 ) -> Found {
     let macros = sources.macros();
     let evaluated = evaluated_functions(sources, Vec::new());
-    let files = sources.ids().filter(|file| is_chosen(*file)).sorted_by_key(|file| &sources[*file].path);
+    let files =
+        sources.ids().filter(|file| wanted(*file) != Wanted::Nothing).sorted_by_key(|file| &sources[*file].path);
     let pieces = files.flat_map(|file| pieces::of_file(sources, file)).collect_vec();
 
     let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().expect("threads can be started");
-    let by_piece: Vec<Found> =
-        pool.install(|| pieces.par_iter().map(|piece| parse::examine(piece, sources, &macros, selection)).collect());
+    let no_operators = Selection { operators: Vec::new(), errors: Vec::new(), ..*selection };
+    let examine = |piece: &pieces::Piece| match wanted(piece.file) {
+        Wanted::Mutants => parse::examine(piece, sources, &macros, selection),
+        _ => Found { notes: Vec::new(), ..parse::examine(piece, sources, &macros, &no_operators) },
+    };
+    let by_piece: Vec<Found> = pool.install(|| pieces.par_iter().map(examine).collect());
 
     let mut all = Found { evaluated, ..Found::default() };
     for (piece, found) in pieces.iter().zip(by_piece) {
@@ -57,7 +71,10 @@ mod tests {
             ("b.rs", "fn in_b() { !x }"),
         ]);
         let selection = Selection::new(&["unary".to_owned()], Vec::new());
-        let found = find(&sources, &selection, Vec::new(), |file| !sources[file].path.ends_with("b.rs"));
+        let wanted =
+            |file: SourceId| if sources[file].path.ends_with("b.rs") { Wanted::Counters } else { Wanted::Mutants };
+        let found = find(&sources, &selection, Vec::new(), wanted);
+        assert_eq!(found.entries.len(), 4);
         assert_eq!(found.mutants.iter().map(|mutant| &mutant.item).collect_vec(), ["in_a", "inner", "outer"]);
     }
 }

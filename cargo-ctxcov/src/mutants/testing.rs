@@ -10,7 +10,8 @@ use itertools::Itertools;
 pub fn search(operators: &str, source: &str) -> (Sources, Found) {
     let sources = sources(&[("lib.rs", source)]);
     let names = operators.split(',').map(str::to_owned).collect_vec();
-    let found = find(&sources, &Selection::new(&names, vec!["Oops".to_owned()]), Vec::new(), |_| true);
+    let found =
+        find(&sources, &Selection::new(&names, vec!["Oops".to_owned()]), Vec::new(), |_| super::Wanted::Mutants);
     (sources, found)
 }
 

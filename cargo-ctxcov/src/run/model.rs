@@ -261,6 +261,9 @@ pub struct Test {
     pub outcome: Outcome,
     /// Whether this entry stands for all the tests of a binary that cannot list its tests.
     pub whole_binary: bool,
+    /// Whether the test did not run, and has its result from an earlier run.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub reused: bool,
     #[serde(rename = "remark")]
     pub pass_condition: Option<PassCondition>,
     pub seconds: f64,

@@ -6,6 +6,7 @@ use super::scan;
 use super::tokens::Tokens;
 use camino::Utf8PathBuf;
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 pub struct SourceFile {
     pub path: Utf8PathBuf,
@@ -55,7 +56,7 @@ impl SourceFile {
     }
 
     /// The bytes in which a comment accepts the findings of `hunt`.
-    pub fn accepted_code(&self) -> impl Iterator<Item = std::ops::Range<usize>> {
+    pub fn accepted_code(&self) -> impl Iterator<Item = Range<usize>> {
         super::comments::accepted_code(&self.tokens)
     }
 
@@ -96,12 +97,25 @@ impl SourceFile {
     ///
     /// `options` are the `cfg` options of one build. With `None`, the code must be test code in every build.
     pub fn is_test_code(&self, offset: usize, options: Option<&BTreeSet<String>>) -> bool {
-        let is_test_only = |region: &Region| {
-            matches!(region.kind, RegionKind::Cfg | RegionKind::Test)
-                && !region.condition_for_goals().may_hold_outside_tests(options)
-        };
-        let is_test_file = self.routes.iter().all(|route| route.regions.iter().any(is_test_only));
-        is_test_file || self.outline.regions_at(offset).any(is_test_only)
+        let is_test_only = |region: &Region| region.is_test_only(options);
+        self.is_test_file(options) || self.outline.regions_at(offset).any(is_test_only)
+    }
+
+    /// The bytes that are test code in every build. The ranges may overlap.
+    pub fn test_code(&self) -> impl Iterator<Item = Range<usize>> {
+        let regions = self.outline.regions.iter().filter(|region| region.is_test_only(None));
+        let whole = self.is_test_file(None).then(|| 0..self.tokens.text.as_str().len());
+        whole.into_iter().chain(regions.map(|region| region.bytes.clone()))
+    }
+
+    /// The bytes of each item that an attribute such as `#[test]` makes a test.
+    pub fn tests(&self) -> impl Iterator<Item = Range<usize>> {
+        let regions = self.outline.regions.iter().filter(|region| region.kind == RegionKind::Test);
+        regions.map(|region| region.bytes.clone())
+    }
+
+    fn is_test_file(&self, options: Option<&BTreeSet<String>>) -> bool {
+        self.routes.iter().all(|route| route.regions.iter().any(|region| region.is_test_only(options)))
     }
 }
 

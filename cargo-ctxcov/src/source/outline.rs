@@ -3,6 +3,7 @@
 use super::condition::Condition;
 use super::macros::{MacroCall, MacroDefinition};
 use ctxcov_protocol::annotation::AnnotationImport;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 /// All that [`scan`](super::scan) finds in a file.
@@ -170,6 +171,12 @@ pub enum RegionKind {
 }
 
 impl Region {
+    /// Whether the region's code is a test, or is compiled only for tests.
+    pub fn is_test_only(&self, options: Option<&BTreeSet<String>>) -> bool {
+        matches!(self.kind, RegionKind::Cfg | RegionKind::Test)
+            && !self.condition_for_goals().may_hold_outside_tests(options)
+    }
+
     /// The condition under which the region's code, once compiled, has goals.
     pub fn condition_for_goals(&self) -> Condition {
         match self.kind {

@@ -147,6 +147,18 @@ impl Sources {
         of_file.chain(inline).collect()
     }
 
+    /// A hash of a function's file and name, which no edit to a body changes. Namesakes in one impl or file share it.
+    pub fn body_id(&self, id: DeclarationId) -> u64 {
+        let owner = self.parent(id).and_then(|parent| self[parent].name.known());
+        crate::files::fingerprint((&self[id.file].path, owner, self[id].name.known()))
+    }
+
+    /// The outermost function that a location is in.
+    pub fn outermost_function_at(&self, location: Location) -> Option<DeclarationId> {
+        let around = self[location.file].outline.declarations_at(location.offset);
+        around.map(|index| DeclarationId { file: location.file, index }).filter(|id| self.is_function(*id)).last()
+    }
+
     /// `None` if the declaration is no function.
     pub fn function(&self, id: DeclarationId) -> Option<&Function> {
         match &self[id].item {

@@ -49,6 +49,10 @@ impl Tokens {
         (self.kind(index)? == Kind::Word).then(|| self.at(index).trim_start_matches("r#"))
     }
 
+    pub fn is_doc_comment(&self, index: usize) -> bool {
+        self.kind(index) == Some(Kind::Doc)
+    }
+
     /// The value of the string literal at `index`.
     pub fn string(&self, index: usize) -> Option<String> {
         if self.kind(index)? != Kind::Literal {

@@ -4,6 +4,7 @@ use crate::process::os::{FileExt, SharedFile};
 use anyhow::{Context, Result, bail};
 use ctxcov_runtime::formula::Slot;
 use ctxcov_runtime::map::{self, Contexts, Fact, Overflow, Record, Totals};
+use itertools::Itertools;
 use std::collections::{BTreeSet, HashMap};
 
 pub struct HitMap(pub SharedFile);
@@ -20,6 +21,8 @@ pub struct Hits {
     pub facts: BTreeSet<(Fact, [u64; 2])>,
     /// The calls and loop turns that a mutation build counted.
     pub turns: u64,
+    /// The entry bits of the functions that ran and left no row: all in a mutation build, else those that ran muted.
+    pub entered: Vec<u16>,
     /// What a mutation build recorded of each formula, by the formula's number.
     pub formulas: HashMap<u32, FormulaHits>,
     /// The texts of contexts' values, by id. A list is a chain, so each text comes with the id of the text before it.
@@ -109,10 +112,11 @@ impl Hits {
         hits
     }
 
-    /// Joins two runs of one test in a mutation build: the rows of both, and the larger count of turns.
+    /// Joins two runs of one test in a mutation build: the rows and entries of both, and the larger count of turns.
     pub fn joined_with(&self, other: &Self) -> Self {
         let rows = self.rows.iter().chain(&other.rows).cloned().collect();
-        Self { was_opened: self.was_opened, rows, turns: self.turns.max(other.turns), ..Self::default() }
+        let entered = self.entered.iter().merge(&other.entered).dedup().copied().collect();
+        Self { was_opened: self.was_opened, rows, entered, turns: self.turns.max(other.turns), ..Self::default() }
     }
 
     /// The texts of the list whose last has the id `last`, from the first on.
@@ -165,7 +169,12 @@ impl HitMap {
         self.0.file.read_exact_at(&mut content, 0)?;
         let records: Result<Vec<_>, _> = map::records(&content).collect();
         let records = records.context("the test has overwritten its hit map")?;
-        Ok(Hits { turns: totals.turns, was_opened: totals.was_opened, ..Hits::from_records(records) })
+        Ok(Hits {
+            turns: totals.turns,
+            was_opened: totals.was_opened,
+            entered: map::entry_bits(&header),
+            ..Hits::from_records(records)
+        })
     }
 }
 

@@ -71,6 +71,7 @@ impl Outcome {
     }
 }
 
+#[derive(Clone)]
 pub struct TestResult {
     pub outcome: Outcome,
     pub seconds: f64,
@@ -83,10 +84,12 @@ pub struct TestResult {
     pub side_effects: SideEffects,
     /// The part of `seconds` in which it was seen asleep. Only a test without side effects is watched for that.
     pub seconds_asleep: f64,
+    /// Whether the result is that of an earlier run, which no edit since can have changed.
+    pub is_reused: bool,
 }
 
 /// Whether a test changes a file, opens a socket or starts a program.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum SideEffects {
     /// It ran to its end under the seccomp filter.
     None,
@@ -144,6 +147,7 @@ impl TestResult {
             pass_condition: None,
             side_effects: SideEffects::Unknown,
             seconds_asleep: 0.0,
+            is_reused: false,
         }
     }
 }

@@ -31,25 +31,27 @@ pub enum Selection {
     WholeBinary,
 }
 
-/// Runs the batch in one process. If it has several tests, each must be a [`Method::ByName`].
+/// Runs the batch in one process, and also gives the entry bits of the functions that ran.
+/// If it has several tests, each must be a [`Method::ByName`].
 pub fn run(
     batch: &[Member],
     selection: Selection,
     arguments: &HarnessArguments,
     bounds: &Bounds,
     scheduling: Scheduling,
-) -> Result<BatchResult> {
+) -> Result<(BatchResult, Vec<u16>)> {
     let first = batch[0].test;
     if let Some(launch) = launch(batch, selection, arguments) {
         let fork_servers = scheduling.fork_servers.filter(|_| first.suite.can_fork && selection == Selection::ByName);
         let attempt = Attempt::run(&launch, &first.name, bounds, Scheduling { fork_servers, ..scheduling })?;
-        return Ok(read_result(batch, &attempt, bounds));
+        return Ok((read_result(batch, &attempt, bounds), attempt.hits.entered));
     }
     // A doctest that the mutant keeps from compiling has failed without running.
-    Ok(match first.method {
+    let result = match first.method {
         Method::Settled { outcome: Outcome::Failed, .. } => BatchResult::Failed(read_failure(batch, "", Cause::Failed)),
         _ => BatchResult::Passed,
-    })
+    };
+    Ok((result, Vec::new()))
 }
 
 /// How to start the batch, or `None` if there is nothing to run.
@@ -215,6 +217,7 @@ mod tests {
                 Scheduling::default(),
             )
             .unwrap()
+            .0
         };
         assert_eq!(run(Outcome::Passed), BatchResult::Passed);
         let unnamed = Failure { is_named: false, ..failure(0, Cause::Failed, &[]) };

@@ -7,6 +7,7 @@ use crate::build::scratch::Scratch;
 use crate::process::{self, seccomp};
 use crate::testing::{Bounds, Cores, ForkServers, HarnessArguments, Outcome, Policy, Scheduling, SideEffects};
 use anyhow::Result;
+use std::collections::BTreeSet;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Mutex, MutexGuard, PoisonError, RwLock, RwLockWriteGuard};
 use std::time::{Duration, Instant};
@@ -41,6 +42,8 @@ pub struct Job<'a> {
     pub selection: Selection,
     /// Once this is set, the process is stopped.
     pub is_cancelled: &'a AtomicBool,
+    /// Gains the entry bits of the functions that run.
+    pub entered: &'a Mutex<BTreeSet<u16>>,
 }
 
 pub struct Executor<'a> {
@@ -104,7 +107,9 @@ impl<'a> Executor<'a> {
             if process::is_interrupted() {
                 return Ok(Event::Interrupted);
             }
-            let failure = match result? {
+            let (result, entered) = result?;
+            job.entered.lock().unwrap_or_else(PoisonError::into_inner).extend(entered);
+            let failure = match result {
                 BatchResult::Cancelled => return Ok(Event::Interrupted),
                 BatchResult::Passed => None,
                 BatchResult::Failed(failure) => Some(failure),

@@ -50,6 +50,10 @@ impl<'a> Queue<'a> {
         }
     }
 
+    pub fn is_serial(&self, test: usize) -> bool {
+        self.policy.serial_groups.iter().any(|group| group.matches(&self.tests[test]))
+    }
+
     fn resources(&self, batch: &[usize], may_have_side_effects: impl Fn(usize) -> bool) -> Vec<Resource> {
         let all_groups = self.policy.serial_groups.iter();
         let groups = all_groups.positions(|group| batch.iter().any(|test| group.matches(&self.tests[*test])));

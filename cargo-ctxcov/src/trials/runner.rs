@@ -4,7 +4,7 @@ use super::baseline::Baseline;
 use super::batch::Member;
 use super::batching::Batcher;
 use super::decision::{
-    Depth, Event, Judge, Limits, MutantVerdict, Purpose, Request, Search, Step, TestRecords, TimeBudget,
+    Depth, Event, Isolation, Judge, Limits, MutantVerdict, Purpose, Request, Search, Step, TestRecords, TimeBudget,
 };
 use super::executor::{self, Executor, Job, Restorable};
 use super::queue::Queue;
@@ -14,10 +14,16 @@ use crate::testing::{Bounds, Policy, SideEffects, Test, TestResult};
 use anyhow::Result;
 use ctxcov_runtime::map::ContextFilter;
 use itertools::Itertools;
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
+/// A control runs with this mutant on. With none on, the switches would record their hits, which is slower.
+const NO_SUCH_MUTANT: u32 = u32::MAX - 1;
+/// A test that sleeps is overdue at this many times its usual time.
+const OVERDUE_FACTOR: f64 = 1.2;
 /// How many of the tests that sleep run side by side for one mutant.
 const MAX_SLEEPER_LANES: usize = 16;
 
@@ -55,6 +61,8 @@ pub struct Trial<'a> {
     pub unlikely: Vec<usize>,
     /// Limits the mutant to the calls in one context.
     pub context: Option<ContextFilter>,
+    /// The entry bits of the functions that have run with the mutant on. The runner fills it.
+    pub entered: Mutex<BTreeSet<u16>>,
 }
 
 impl<'a> TrialRunner<'a> {
@@ -96,8 +104,7 @@ impl<'a> TrialRunner<'a> {
 
     /// Runs the `reaching` tests against a mutant. `None` if the time budget ran out before there was a verdict.
     pub fn judge(&self, trial: &Trial, reaching: &[usize], mutated: MutatedTests) -> Result<Option<MutantVerdict>> {
-        let is_sleeper = |test: &usize| self.lends_cores && self.baseline.is_sleeper(*test);
-        let (sleepers, others): (Vec<_>, Vec<_>) = reaching.iter().copied().partition(is_sleeper);
+        let (sleepers, others): (Vec<_>, Vec<_>) = reaching.iter().copied().partition(|test| self.is_sleeper(*test));
         let never = AtomicBool::new(false);
         let Some(mut verdict) = self.judge_in_turn(trial, &others, mutated, &never)? else { return Ok(None) };
         if !sleepers.is_empty() && !self.is_settled(&verdict) {
@@ -148,6 +155,7 @@ impl<'a> TrialRunner<'a> {
     ) -> Result<Option<MutantVerdict>> {
         let mut judge = Judge::new(trial.item, self.search(trial, reaching));
         let mut claim = None;
+        let mut early_rerun = None;
         let mut event = Event::Ready;
         loop {
             let step = judge.next_step(event, self.time_budget(), &mut self.records());
@@ -159,9 +167,17 @@ impl<'a> TrialRunner<'a> {
                     Event::Claimed(claim.position)
                 }
                 Step::Run(request) if request.purpose == Purpose::Control => {
-                    self.run(&request, &Trial::default(), &|test| &self.baseline.tests[test], is_cancelled)?
+                    let control = Trial { number: Some(NO_SUCH_MUTANT), ..Trial::default() };
+                    self.run(&request, &control, &|test| &self.baseline.tests[test], is_cancelled)?
                 }
-                Step::Run(request) => self.run(&request, trial, mutated, is_cancelled)?,
+                Step::Run(request) => match early_rerun.take().filter(|(earlier, _)| *earlier == request) {
+                    Some((_, event)) => event,
+                    None => {
+                        let (event, of_rerun) = self.run_with_early_rerun(&request, trial, mutated, is_cancelled)?;
+                        early_rerun = of_rerun.map(|event| (request, event));
+                        event
+                    }
+                },
                 Step::Release => {
                     drop(claim.take());
                     self.executor.restore_scratch_if_changed()?;
@@ -172,6 +188,42 @@ impl<'a> TrialRunner<'a> {
                 Step::Interrupted => return process::fail_if_interrupted().map(|()| None),
             };
         }
+    }
+
+    /// Also gives the event of a second run, if a test that sleeps has stalled. That run starts as soon as the first
+    /// is overdue, so that the two wait out the time limit together.
+    fn run_with_early_rerun(
+        &self,
+        request: &Request,
+        trial: &Trial,
+        tests: MutatedTests,
+        is_cancelled: &AtomicBool,
+    ) -> Result<(Event, Option<Event>)> {
+        let test = request.tests[0];
+        let is_plain = request.purpose == Purpose::FullRun && request.isolation == Isolation::Concurrent;
+        if !is_plain || !self.is_sleeper(test) {
+            return Ok((self.run(request, trial, tests, is_cancelled)?, None));
+        }
+        let overdue = Duration::from_secs_f64(self.baseline.results[test].seconds * OVERDUE_FACTOR);
+        let is_needless = &AtomicBool::new(false);
+        let (first_is_running, first_has_ended) = mpsc::channel::<()>();
+        std::thread::scope(|scope| {
+            let second = scope.spawn(move || {
+                let is_overdue = first_has_ended.recv_timeout(overdue) == Err(RecvTimeoutError::Timeout);
+                is_overdue.then(|| self.run(request, trial, tests, is_needless)).transpose()
+            });
+            let first = self.run(request, trial, tests, is_cancelled);
+            let has_stalled = first.as_ref().is_ok_and(Event::has_stalled);
+            is_needless.store(!has_stalled, Ordering::Relaxed);
+            drop(first_is_running);
+            let second = second.join().expect("no run panics")?;
+            Ok((first?, second.filter(|_| has_stalled)))
+        })
+    }
+
+    /// Whether the test sleeps, and may run beside any other and beside itself.
+    fn is_sleeper(&self, test: usize) -> bool {
+        self.lends_cores && self.baseline.is_sleeper(test) && !self.queue.is_serial(test)
     }
 
     fn may_have_side_effects(&self, test: usize) -> bool {
@@ -196,8 +248,13 @@ impl<'a> TrialRunner<'a> {
 
     fn run(&self, request: &Request, trial: &Trial, tests: MutatedTests, is_cancelled: &AtomicBool) -> Result<Event> {
         let members = request.tests.iter().map(|&index| Member { index, test: tests(index) }).collect();
-        let job =
-            Job { request, members, selection: executor::selection(&self.baseline, &request.tests), is_cancelled };
+        let job = Job {
+            request,
+            members,
+            selection: executor::selection(&self.baseline, &request.tests),
+            is_cancelled,
+            entered: &trial.entered,
+        };
         let baseline = request.tests.iter().map(|test| &self.baseline.results[*test]).collect_vec();
         let bounds = || Bounds {
             mutant: trial.number,
@@ -225,7 +282,6 @@ mod tests {
     use crate::testing::fixtures::{passed_in, script};
     use crate::trials::MutantStatus;
     use std::path::PathBuf;
-    use std::time::Duration;
 
     /// A fake scratch copy. It counts as changed while a file exists at this path.
     struct FakeScratch(PathBuf);

@@ -2,6 +2,7 @@
 
 use super::decision::MutantStatus;
 use crate::testing::doctests::stable_name;
+use crate::testing::doctests::without_line;
 use itertools::Itertools;
 use std::collections::BTreeSet;
 use std::process::ExitStatus;
@@ -67,11 +68,6 @@ impl Transcript {
             PlainResult::Fails(counted)
         }
     }
-}
-
-/// Strips the line number from a doctest's name, since a patch above the doctest may move it.
-pub fn without_line(name: &str) -> &str {
-    name.rsplit_once(" (line ").map_or(name, |(name, _)| name)
 }
 
 impl PlainResult {

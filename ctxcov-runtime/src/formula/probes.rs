@@ -130,6 +130,10 @@ probe! {
 /// The formula's record, if this evaluation is to be recorded.
 #[inline(never)]
 fn count_start(number: u32, pair_count: u32) -> Option<Entry> {
+    let stopped_formulas = &current::process().stopped_formulas;
+    if stopped_formulas.contains(number) {
+        return None;
+    }
     let max_evaluations = current::header()?.max_evaluations;
     if max_evaluations == 0 {
         return None;
@@ -140,6 +144,7 @@ fn count_start(number: u32, pair_count: u32) -> Option<Entry> {
     let record = current::find(identity).or_else(|| current::insert(&new_record))?;
     let [started, _, _, has_stopped, ..] = &record.head().words;
     if has_stopped.load(Relaxed) != 0 {
+        stopped_formulas.insert(number);
         return None;
     }
     if started.fetch_add(1, Relaxed) >= max_evaluations {

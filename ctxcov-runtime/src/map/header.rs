@@ -5,9 +5,11 @@ use std::mem::offset_of;
 use std::sync::atomic::AtomicU64;
 
 /// The map's first bytes. Change them whenever the layout changes, since a test may link another release of this crate.
-pub(crate) const MAGIC: [u8; 8] = *b"ctxcov\0\x03";
+pub(crate) const MAGIC: [u8; 8] = *b"ctxcov\0\x04";
 /// The most instructions that a seccomp program in the header may have.
 pub const MAX_FILTER_LENGTH: usize = 61;
+/// How many bits record which functions a test entered. With this many, the header fits in one page of memory.
+pub const ENTRY_BITS: usize = 64 * 432;
 pub const HEADER_SIZE: usize = size_of::<Header>();
 
 /// Every field is a multiple of 8 bytes, so no platform adds padding.
@@ -37,9 +39,30 @@ pub(crate) struct Header {
     pub max_evaluations: u64,
     /// The [`ContextFilter`] that the mutant is limited to, as [`ContextFilter::to_words`] gives it.
     pub context: [u64; 2],
+    /// A bit for each function that was entered and left no row, at its [`entry_bit`]. Functions may share a bit.
+    pub entered: [AtomicU64; ENTRY_BITS / 64],
 }
 
-const _: () = assert!(HEADER_SIZE == 8 * 73);
+const _: () = assert!(HEADER_SIZE == 8 * 73 + ENTRY_BITS / 8);
+
+/// The bit that stands for the function with this id.
+#[inline]
+pub fn entry_bit(function: u64) -> u16 {
+    (function % ENTRY_BITS as u64) as u16
+}
+
+/// The bits of the functions that a test entered and that left no row, in order.
+pub fn entry_bits(header: &[u8; HEADER_SIZE]) -> Vec<u16> {
+    let words = header[offset_of!(Header, entered)..].as_chunks().0.iter().copied().map(u64::from_ne_bytes);
+    let mut bits = Vec::new();
+    for (first, mut word) in (0..).step_by(64).zip(words) {
+        while word != 0 {
+            bits.push(first + word.trailing_zeros() as u16);
+            word &= word - 1;
+        }
+    }
+    bits
+}
 
 /// What a test is told through the header of its map.
 #[derive(Default)]

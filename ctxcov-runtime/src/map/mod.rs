@@ -14,7 +14,7 @@ pub use context_filter::ContextFilter;
 pub(crate) use header::Header;
 #[cfg(unix)]
 pub(crate) use header::MAGIC;
-pub use header::{HEADER_SIZE, Instructions, MAX_FILTER_LENGTH, Overflow, Totals, new_header};
+pub use header::{HEADER_SIZE, Instructions, MAX_FILTER_LENGTH, Overflow, Totals, entry_bit, entry_bits, new_header};
 pub use read::{Record, UnknownValue, records};
 pub use record::{Contexts, Ending, Fact};
 pub(crate) use record::{HIT, HIT_EARLIER, Head, RecordKind, Words, record_size};

@@ -25,7 +25,7 @@ pub(crate) struct Head {
 
 const _: () = assert!(offset_of!(Head, key) == 24 && size_of::<Head>() == 80);
 
-pub(crate) type Words = [u64; 6];
+pub type Words = [u64; 6];
 
 /// The size of a whole record. The body is padded, so that the next head is aligned.
 pub(crate) const fn record_size(body_length: usize) -> usize {
@@ -43,7 +43,7 @@ macro_rules! numbered_enum {
         $visibility enum $name { $($(#[$doc])* $variant = $number,)* }
 
         impl $name {
-            pub(crate) fn from_number(number: u64) -> Option<Self> {
+            pub fn from_number(number: u64) -> Option<Self> {
                 match number {
                     $($number => Some(Self::$variant),)*
                     _ => None,
@@ -138,11 +138,11 @@ impl Contexts {
     pub(crate) const NONE: Self = Self { implementor: 0, state: 0, thread: 0, user: 0, instance: 0, expansion: 0 };
 
     #[inline(always)]
-    pub(crate) fn to_words(self) -> Words {
+    pub fn to_words(self) -> Words {
         [self.implementor, self.state, self.thread, self.user, self.instance, self.expansion]
     }
 
-    pub(crate) fn from_words([implementor, state, thread, user, instance, expansion]: Words) -> Self {
+    pub fn from_words([implementor, state, thread, user, instance, expansion]: Words) -> Self {
         Self { implementor, state, thread, user, instance, expansion }
     }
 }

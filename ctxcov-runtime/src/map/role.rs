@@ -31,7 +31,7 @@ pub enum StartOrder {
 
 impl<'a> Role<'a> {
     /// Writes the role's text, with a name passed through [`without_numbers`]. It does not allocate.
-    pub(crate) fn write(self, text: &mut impl Write) -> io::Result<()> {
+    pub fn write(self, text: &mut impl Write) -> io::Result<()> {
         match self {
             Self::Named { name, order } => {
                 match order {

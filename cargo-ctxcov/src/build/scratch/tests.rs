@@ -145,7 +145,7 @@ fn the_fingerprint_changes_with_what_a_test_can_read() {
     let sandbox = workspace();
     sandbox.write("../shared/file", "");
     symlink(sandbox.path.join("shared"), sandbox.root.join("shared")).unwrap();
-    let fingerprint = || created(&sandbox).fingerprint(&[sandbox.root.join("reports/lcov.info")]);
+    let fingerprint = || created(&sandbox).fingerprint(&[sandbox.root.join("reports/lcov.info")], &Default::default());
     let cases = [
         ("data/input", true),
         ("../shared/file", true),

@@ -23,6 +23,8 @@ use std::sync::{Mutex, PoisonError};
 
 /// A larger file is fingerprinted by its length and times, and not by its content.
 const MAX_HASHED_FILE_BYTES: u64 = 1 << 20;
+/// So is every file after this much content in all.
+const MAX_HASHED_BYTES: u64 = 64 << 20;
 
 /// The scratch copy. Nothing is on disk until [`Self::create`] is called.
 pub struct Scratch<'a> {
@@ -144,8 +146,9 @@ impl<'a> Scratch<'a> {
         self.create()
     }
 
-    /// A hash of all that a test could read in the workspace, except the `outputs` that this run writes.
-    pub fn fingerprint(&self, outputs: &[Utf8PathBuf]) -> u64 {
+    /// A hash of all that a test could read in the workspace, except the `outputs` that this run writes and the
+    /// files of `sources`. The copy need not exist.
+    pub fn fingerprint(&self, outputs: &[Utf8PathBuf], sources: &Sources) -> u64 {
         let original = self.location.original.as_std_path();
         // A folder above an output is skipped too, since it may exist only to hold that output.
         let is_output = |path: &Path| {
@@ -156,14 +159,23 @@ impl<'a> Scratch<'a> {
             let target = link.canonicalize().unwrap_or_default();
             !target.starts_with(original) && !original.starts_with(&target)
         };
+        let is_source = |path: &Path| {
+            let file = Utf8Path::from_path(path).and_then(|path| sources.find(path));
+            file.is_some_and(|file| sources[file].unreadable.is_none())
+        };
         let mut hashes = Vec::new();
-        for (path, entry) in self.contents.wanted.iter().filter(|(path, _)| !path.starts_with(".git")) {
+        let mut hashed_bytes = 0;
+        let listing = listing::list(original, |path| if path == ".git" { Visit::Skip } else { self.how_to_copy(path) });
+        for (path, entry) in &listing {
             let path = original.join(path);
-            if is_output(&path) {
+            if is_output(&path) || is_source(&path) || self.workspace.is_build_output(&path) {
                 continue;
             }
             hashes.push(match entry {
-                Entry::File { length_bytes: ..=MAX_HASHED_FILE_BYTES, .. } => {
+                Entry::File { length_bytes: length @ ..=MAX_HASHED_FILE_BYTES, .. }
+                    if hashed_bytes < MAX_HASHED_BYTES =>
+                {
+                    hashed_bytes += length;
                     files::fingerprint((&path, fs::read(&path).ok()))
                 }
                 Entry::Link(_) if leads_outside(&path) => listing::fingerprint(&self.workspace, &path),

@@ -6,9 +6,9 @@ use super::recipe::recipe;
 use super::splice::Splicer;
 use crate::build::scratch::Scratch;
 use crate::build::{Builder, Built, Overlay, Project, Purpose};
-use crate::mutants::{Found, Mutant};
+use crate::mutants::Found;
 use crate::process::{Exceeded, Limit};
-use crate::source::{Item, Sources};
+use crate::source::{Location, Sources};
 use anyhow::{Result, bail};
 use itertools::Itertools;
 
@@ -94,7 +94,8 @@ fn screen_in_batches(
 ) -> Result<Vec<(usize, Option<String>)>> {
     let function_of = |index: &usize| {
         let mutant = &found.mutants[*index];
-        (mutant.file, outermost_function(mutant, sources))
+        // A patch of the outer body could overlap a patch inside a nested function.
+        (mutant.file, sources.outermost_function_at(Location { file: mutant.file, offset: mutant.bytes.start }))
     };
     let mut pending = mutants.to_vec();
     let mut decided = Vec::new();
@@ -114,14 +115,6 @@ fn screen_in_batches(
         decided.extend(newly_decided);
     }
     Ok(decided)
-}
-
-/// The index, in its file, of the outermost function around a mutant. Nested functions count as part of that function,
-/// since a patch of the outer body could overlap a patch inside them.
-fn outermost_function(mutant: &Mutant, sources: &Sources) -> Option<usize> {
-    let outline = &sources[mutant.file].outline;
-    let around = outline.declarations_at(mutant.bytes.start);
-    around.filter(|index| matches!(outline.declarations[*index].item, Item::Function(_))).last()
 }
 
 #[cfg(test)]

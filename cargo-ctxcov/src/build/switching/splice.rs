@@ -9,7 +9,9 @@ use crate::build::overlay::Edit;
 use crate::mutants::{Found, Mutant, SwitchSite, Turn, Wrapping};
 use crate::source::{DeclarationId, SourceId, Sources};
 use ctxcov_protocol::names::{COMPILED_MACRO, MACRO_CRATE, RUNTIME_CRATE, SWITCH_WITHOUT_FRAME};
+use ctxcov_runtime::map::entry_bit;
 use itertools::Itertools;
+use std::collections::HashMap;
 
 use std::ops::Range;
 
@@ -102,6 +104,13 @@ impl Splicer<'_> {
     /// The counters of calls and loop turns, except those in code that one of `patches` replaces.
     fn turn_counters(&self, file: SourceId, patches: &[Edit<Tag>]) -> Vec<Wrap> {
         let count = format!("{}::turn();", self.probes(file));
+        // The counter at a function's start also records the call, which tells what an edit can affect.
+        let entries = self.sources.declarations_in(file).filter_map(|id| Some((*self.found.entries.get(&id)?, id)));
+        let entries: HashMap<_, _> = entries.collect();
+        let count_at = |offset: usize| match entries.get(&offset) {
+            Some(function) => format!("{}::call({});", self.probes(file), entry_bit(self.sources.body_id(*function))),
+            None => count.clone(),
+        };
         let is_kept =
             |offset: usize| !patches.iter().any(|patch| patch.bytes.start < offset && offset < patch.bytes.end);
         // A patch of whole lines may start or end anywhere in the syntax.
@@ -113,7 +122,7 @@ impl Splicer<'_> {
         };
         let wraps = self.found.turns.get(&file).into_iter().flatten().filter_map(|turn| match turn {
             Turn::Block(start) if is_kept(*start) => {
-                Some(Wrap::insertion(*start, Layer::Outermost, vec![Part::plain(&count)]))
+                Some(Wrap::insertion(*start, Layer::Outermost, vec![Part::plain(count_at(*start))]))
             }
             Turn::Closure(body) if is_kept(body.start) && keeps_its_shape(body) => {
                 Some(Wrap::around(body.clone(), Layer::Outermost, format!("{{ {count} "), " }"))

@@ -37,6 +37,9 @@ pub struct ToolkitCompiler<'a> {
 
 impl ToolkitCompiler<'_> {
     pub fn build_macro(&self, library: &Utf8Path) -> Result<()> {
+        if let Some(compiled) = sources::installed_macro(&self.toolchain.version) {
+            return files::write_atomically(library, compiled);
+        }
         let compiler = self.toolchain.version.lines().next().unwrap_or_default();
         console::status(
             "Preparing",

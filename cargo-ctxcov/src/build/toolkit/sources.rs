@@ -1,62 +1,27 @@
-//! The sources of the macro, the protocol and the runtime, which this program carries as text.
+//! The sources of the toolkit, which this program carries as text.
 
 use crate::files;
 use anyhow::Result;
 use camino::Utf8Path;
 
-/// Each Rust file's path under `toolkit/`, and its text. `build.rs` writes the list.
-const RUST_FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/toolkit.rs"));
+/// Each file's path in the unpacked toolkit, and its text. `build.rs` writes the list.
+const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/toolkit.rs"));
+/// The macro as `build.rs` compiled it, and the `rustc -vV` of its compiler. Both are empty if it was not compiled.
+const INSTALLED_MACRO: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/macro"));
+const INSTALLED_RUSTC: &str = include_str!(concat!(env!("OUT_DIR"), "/rustc-version"));
 
-const CARGO_FILES: &[(&str, &str)] =
-    &[("Cargo.toml", MACRO_MANIFEST), ("Cargo.lock", MACRO_LOCK_FILE), ("protocol/Cargo.toml", PROTOCOL_MANIFEST)];
-
-const MACRO_MANIFEST: &str = r#"
-[package]
-name = "ctxcov-toolkit"
-edition = "2024"
-
-[lib]
-name = "ctxcov"
-path = "macros/lib.rs"
-proc-macro = true
-
-[dependencies]
-ctxcov-protocol = { path = "protocol" }
-proc-macro2 = "1.0.107"
-quote = "1.0.47"
-syn = { version = "3.0.10", features = ["full", "visit-mut"] }
-
-[profile.dev.build-override]
-opt-level = 1
-debug = false
-debug-assertions = false
-incremental = false
-
-[workspace]
-"#;
-
-const PROTOCOL_MANIFEST: &str = r#"
-[package]
-name = "ctxcov-protocol"
-edition = "2024"
-
-[lib]
-path = "lib.rs"
-
-[lints.rust]
-unexpected_cfgs = "allow"
-"#;
-
-/// Pins the same versions as the subcommand's own Cargo.lock, so installing the subcommand has already fetched them.
-const MACRO_LOCK_FILE: &str = include_str!("../../../toolkit/macros.lock");
+/// The compiled macro, if this program was installed with the compiler whose `rustc -vV` is given.
+pub fn installed_macro(rustc_version: &str) -> Option<&'static [u8]> {
+    (!INSTALLED_MACRO.is_empty() && INSTALLED_RUSTC.trim() == rustc_version.trim()).then_some(INSTALLED_MACRO)
+}
 
 /// A hash of all the toolkit's source files.
 pub fn fingerprint() -> String {
-    format!("{:016x}", files::fingerprint((RUST_FILES, CARGO_FILES)))
+    format!("{:016x}", files::fingerprint(FILES))
 }
 
 pub fn unpack(folder: &Utf8Path) -> Result<()> {
-    for (path, text) in RUST_FILES.iter().chain(CARGO_FILES) {
+    for (path, text) in FILES {
         files::write_if_changed(&folder.join(path), text.as_bytes())?;
     }
     Ok(())
@@ -70,7 +35,8 @@ mod tests {
     #[test]
     fn the_macro_is_locked_to_the_versions_that_the_subcommand_has() {
         let own = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../Cargo.lock")).unwrap();
-        let checksums: Vec<_> = MACRO_LOCK_FILE.lines().filter(|line| line.starts_with("checksum")).collect();
+        let checksums: Vec<_> =
+            include_str!("../../../toolkit/macros.lock").lines().filter(|line| line.starts_with("checksum")).collect();
         assert_eq!(checksums.len(), 4);
         assert!(checksums.iter().all(|line| own.contains(line)), "update toolkit/macros.lock from Cargo.lock");
     }

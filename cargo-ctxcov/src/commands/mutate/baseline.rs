@@ -1,21 +1,54 @@
 //! Runs the tests with no mutant, to learn whether they pass, which switches they reach, and what they cost.
 
 use super::switched_build::SwitchedBuild;
+use crate::build::switching::Fate;
 use crate::commands::scratch_copy;
 use crate::commands::session::Session;
 use crate::console::{self, count};
+use crate::mutants::{Found, SwitchSite};
+use crate::reuse::ResultStore;
+use crate::source::Sources;
 use crate::testing::{self, Outcome, Policy, Test, TestResult};
 use crate::why::{FIRST_RUN_EVALUATIONS, Recording, SECOND_RUN_EVALUATIONS, TestRuns};
 use anyhow::Result;
-use std::collections::HashMap;
+use ctxcov_runtime::map::entry_bit;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+/// The earlier results of the tests that no edit can affect, and that reach none of the mutants to try.
+pub fn reusable(
+    store: &ResultStore,
+    build: &SwitchedBuild,
+    found: &Found,
+    sources: &Sources,
+) -> HashMap<usize, TestResult> {
+    let fates = &build.switched.fates;
+    let mut mutated_functions = HashSet::new();
+    for (mutant, fate, numbers) in itertools::izip!(&found.mutants, &fates.of, fates.numbers(found)) {
+        let is_constant = matches!(mutant.switch_site, SwitchSite::Constant { .. });
+        if numbers.reached_at.is_none() || is_constant || *fate == Fate::LeftOut {
+            continue;
+        }
+        match mutant.function.filter(|function| found.records_calls_of(*function)) {
+            Some(function) => mutated_functions.insert(entry_bit(sources.body_id(function))),
+            None => return HashMap::new(),
+        };
+    }
+    let mut reusable = store.reusable(&build.tests);
+    reusable.retain(|_, result| !result.hits.entered.iter().any(|bit| mutated_functions.contains(bit)));
+    reusable
+}
+
 /// Returns each test's result. If a test fails, retries after adding the folders that the scratch copy left out.
-pub fn run(session: &Session, build: &mut SwitchedBuild) -> Result<Vec<TestResult>> {
-    console::status("Running", format_args!("{} without any mutant", count(build.tests.len(), "test")));
+pub fn run(
+    session: &Session,
+    build: &mut SwitchedBuild,
+    reused: &HashMap<usize, TestResult>,
+) -> Result<Vec<TestResult>> {
+    console::status("Running", format_args!("{} without any mutant", count(build.tests.len() - reused.len(), "test")));
     let mut history = session.load_history();
     let policy = Policy { max_evaluations: FIRST_RUN_EVALUATIONS, finds_side_effects: true, ..session.policy.clone() };
-    let run_all = || testing::run_all(&build.tests, &policy, &HashMap::new(), &mut history);
+    let run_all = || testing::run_all(&build.tests, reused, &policy, &HashMap::new(), &mut history);
     let results = scratch_copy::run_tests(&mut build.scratch, run_all)?;
     session.save_history(&history)?;
     Ok(results)

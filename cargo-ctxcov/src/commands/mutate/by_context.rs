@@ -13,6 +13,7 @@ use crate::commands::measure::{self, Measurement};
 use crate::commands::session::Session;
 use crate::console::{self, count};
 use crate::mutants::Found;
+use crate::reuse::Basis;
 use crate::run::{self, ContextVerdict};
 use crate::source::Sources;
 use crate::testing::{Outcome, Test};
@@ -95,10 +96,14 @@ impl ByContext<'_> {
         runner.deadline = self.deadline;
         let fingerprint = crate::files::fingerprint((self.fingerprint, run.auto_states, run.infer_states));
         let path = project.workspace.own_folder().join("context-verdicts");
-        let journal = Journal::open(&path, fingerprint, tests.iter().map(Test::key).collect(), policy.cache_use)?;
+        // The fingerprint covers the source too, so these verdicts outlast no edit.
+        let basis = Basis { inputs: fingerprint, ..Basis::default() };
+        let journal = Journal::open(&path, basis, tests, baseline, policy.cache_use)?;
         let id_of = |pair: &ContextPair| format!("{} {}", self.found.mutants[pair.mutant].id, run[pair.context].path);
 
-        let known = |pair: &ContextPair| pair.known_verdict().or_else(|| journal.reusable.get(&id_of(pair)).cloned());
+        let known = |pair: &ContextPair| {
+            pair.known_verdict().or_else(|| journal.reusable(&id_of(pair), &pair.reaching, runner.depth))
+        };
         let mut verdicts = pairs.iter().map(known).collect_vec();
         let untried = verdicts.iter().filter(|verdict| verdict.is_none()).count();
         console::status("Trying", format_args!("{} in one context each", count(untried, "mutant")));
@@ -114,7 +119,7 @@ impl ByContext<'_> {
                 ..Trial::default()
             };
             let verdict = runner.judge(&trial, &pair.reaching, &|test| &tests[test])?;
-            verdict.iter().try_for_each(|verdict| journal.add(&id, verdict))?;
+            verdict.iter().try_for_each(|verdict| journal.add(&id, verdict, None))?;
             Ok(verdict)
         };
         until_no_killer_is_flaky(&mut verdicts, &runner, |verdicts| {

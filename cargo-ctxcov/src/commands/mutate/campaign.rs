@@ -10,12 +10,14 @@ use crate::build::{Built, Project};
 use crate::console::{self, count};
 use crate::mutants::{Mutant, SwitchSite};
 use crate::process::Exceeded;
-use crate::source::Sources;
+use crate::source::{Location, Sources};
 use crate::testing::{Policy, Test, doctests};
 use crate::trials::{self, Journal, MutantStatus, MutantVerdict, Trial, TrialRunner};
 use anyhow::Result;
+use ctxcov_runtime::map::entry_bit;
 use itertools::Itertools;
 use std::collections::HashMap;
+use std::sync::PoisonError;
 
 /// All that is needed to try the chosen mutants.
 pub struct Campaign<'a> {
@@ -32,8 +34,13 @@ pub struct Campaign<'a> {
 impl Campaign<'_> {
     /// Fills in the missing `verdicts`, as far as the time budget allows. Returns how many came from an earlier run.
     pub fn run(&self, verdicts: &mut [Option<MutantVerdict>]) -> Result<usize> {
-        let fates = &self.build.switched.fates.of;
-        let reused = fill_known_verdicts(verdicts, &self.choice.found.mutants, fates, &self.journal.reusable);
+        let Self { choice: Choice { found, .. }, runner, .. } = self;
+        let fates = &self.build.switched.fates;
+        let numbers = fates.numbers(found);
+        let earlier_verdict = |index: usize| {
+            self.journal.reusable(&found.mutants[index].id, &runner.reaching(numbers[index].reached_at), runner.depth)
+        };
+        let reused = fill_known_verdicts(verdicts, &found.mutants, &fates.of, earlier_verdict);
         until_no_killer_is_flaky(verdicts, self.runner, |verdicts| self.run_round(verdicts))?;
         Ok(reused)
     }
@@ -49,22 +56,22 @@ impl Campaign<'_> {
     }
 }
 
-/// Fills in missing verdicts from the build's outcome, or else from `reusable`. Returns how many were reused.
+/// Fills in missing verdicts from the build's outcome, or else from an earlier run. Returns how many were reused.
 fn fill_known_verdicts(
     verdicts: &mut [Option<MutantVerdict>],
     mutants: &[Mutant],
     fates: &[Fate],
-    reusable: &HashMap<String, MutantVerdict>,
+    earlier_verdict: impl Fn(usize) -> Option<MutantVerdict>,
 ) -> usize {
     let mut reused = 0;
-    for (verdict, mutant, fate) in itertools::izip!(verdicts, mutants, fates) {
+    for (index, verdict, mutant, fate) in itertools::izip!(0.., verdicts, mutants, fates) {
         if verdict.is_none() {
             *verdict = verdict_of_build(mutant, fate);
         }
         if verdict.is_none()
-            && let Some(earlier) = reusable.get(&mutant.id)
+            && let Some(earlier) = earlier_verdict(index)
         {
-            *verdict = Some(earlier.clone());
+            *verdict = Some(earlier);
             reused += 1;
         }
     }
@@ -102,9 +109,18 @@ struct Round<'a> {
 
 impl Round<'_> {
     /// Adds a verdict to the journal, and returns it. It is `None` if the time budget ran out.
-    fn journaled(&self, index: usize, verdict: Option<MutantVerdict>) -> Result<Option<MutantVerdict>> {
-        let id = &self.campaign.choice.found.mutants[index].id;
-        verdict.iter().try_for_each(|verdict| self.campaign.journal.add(id, verdict))?;
+    fn journaled(&self, index: usize, trial: Trial, verdict: Option<MutantVerdict>) -> Result<Option<MutantVerdict>> {
+        let Campaign { choice, sources, journal, .. } = self.campaign;
+        let mutant = &choice.found.mutants[index];
+        let own_function = sources.outermost_function_at(Location { file: mutant.file, offset: mutant.bytes.start });
+        // A mutant that acts while compiling may keep any edited body from compiling.
+        let entered = own_function.filter(|_| self.numbers[index].reached_at.is_some()).map(|function| {
+            let entered = trial.entered.into_inner().unwrap_or_else(PoisonError::into_inner);
+            entered.into_iter().chain([entry_bit(sources.body_id(function))]).collect()
+        });
+        if let Some(verdict) = &verdict {
+            journal.add(&mutant.id, verdict, entered)?;
+        }
         Ok(verdict)
     }
 
@@ -122,7 +138,8 @@ impl Round<'_> {
             unlikely: comparisons.unlikely_killers(index, &reaching),
             ..self.trial(index)
         };
-        self.journaled(index, runner.judge(&trial, &reaching, &|test| &build.tests[test])?)
+        let verdict = runner.judge(&trial, &reaching, &|test| &build.tests[test])?;
+        self.journaled(index, trial, verdict)
     }
 
     /// Builds each of these mutants with its real patch, and tests it.
@@ -143,8 +160,9 @@ impl Round<'_> {
             patcher.screen(&at_run_time, || self.workers.should_stop())?.into_iter().collect();
 
         for &index in indices.iter().take_while(|_| !self.workers.should_stop()) {
+            let trial = self.trial(index);
             if let Some(verdict) = self.verdict_of_equivalent(index, indices) {
-                self.workers.record(index, self.journaled(index, Some(verdict))?);
+                self.workers.record(index, self.journaled(index, trial, Some(verdict))?);
                 continue;
             }
             let reaching = runner.reaching(self.numbers[index].reached_at);
@@ -155,10 +173,10 @@ impl Round<'_> {
                 _ => patcher.build(index)?,
             };
             let verdict = match built {
-                Ok(built) => self.test_patched_build(index, &reaching, built, &patcher)?,
+                Ok(built) => self.test_patched_build(&trial, &reaching, built, &patcher)?,
                 Err(error_text) => Some(MutantVerdict::untried(MutantStatus::Unviable, error_text)),
             };
-            self.workers.record(index, self.journaled(index, verdict)?);
+            self.workers.record(index, self.journaled(index, trial, verdict)?);
         }
         Ok(())
     }
@@ -174,27 +192,26 @@ impl Round<'_> {
     /// Runs the `reaching` tests in a build with one mutant's patch. `None` if the time budget ran out.
     fn test_patched_build(
         &self,
-        index: usize,
+        trial: &Trial,
         reaching: &[usize],
         mut built: Built,
         patcher: &Patcher,
     ) -> Result<Option<MutantVerdict>> {
         let Campaign { build, runner, .. } = self.campaign;
-        let trial = self.trial(index);
         let (doctests, others): (Vec<_>, Vec<_>) =
             reaching.iter().partition(|test| build.tests[**test].suite.kind == "doc");
         for binary in &mut built.binaries {
             build.scratch.move_launch(&mut binary.launch);
         }
         let rebuilt = rebuilt_tests::in_binaries(&build.tests, &built.binaries);
-        let Some(mut verdict) = runner.judge(&trial, &others, &|test| &rebuilt[&test])? else { return Ok(None) };
+        let Some(mut verdict) = runner.judge(trial, &others, &|test| &rebuilt[&test])? else { return Ok(None) };
 
         // Doctests take long to compile, so they are run only if the other tests have not settled the verdict.
         if !runner.is_settled(&verdict) && !doctests.is_empty() {
             let of_doctests = match Exceeded::caught(self.recompile_doctests(built, patcher, &doctests))? {
                 Ok(rebuilt) => {
                     let remaining = rebuilt.keys().copied().sorted().collect_vec();
-                    runner.judge(&trial, &remaining, &|test| &rebuilt[&test])?
+                    runner.judge(trial, &remaining, &|test| &rebuilt[&test])?
                 }
                 Err(exceeded) => {
                     Some(MutantVerdict::untried(MutantStatus::Timeout, format!("rustdoc was stopped: {exceeded}")))
@@ -246,9 +263,8 @@ mod tests {
             (CONSTANTS, "cargo-mutants", None, Fate::Changes(1), Killed),
         ] {
             let mutants = mutants_of(source, operator);
-            let reusable = [(mutants[0].id.clone(), verdict(Killed, &[0]))].into();
             let mut verdicts = [so_far.map(|status| verdict(status, &[]))];
-            let reused = fill_known_verdicts(&mut verdicts, &mutants, &[fate], &reusable);
+            let reused = fill_known_verdicts(&mut verdicts, &mutants, &[fate], |_| Some(verdict(Killed, &[0])));
             assert_eq!(verdicts[0].as_ref().unwrap().status, expected);
             assert_eq!(reused, usize::from(expected == Killed));
         }

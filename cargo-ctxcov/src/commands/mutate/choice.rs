@@ -38,7 +38,7 @@ fn reverts(Request { sources, paths, flags, scope, .. }: Request, filters: &Filt
         return if flags.operators.is_empty() { Ok(Vec::new()) } else { Err(BadUsage(message.to_owned())) };
     };
     let mut mutants = Vec::new();
-    for file in sources.ids().filter(|file| filters.includes_file(*file)) {
+    for file in sources.ids().filter(|file| filters.wanted_of(*file) == mutants::Wanted::Mutants) {
         for hunk in changes.0.get(paths[file.0].as_str()).into_iter().flat_map(|changed| &changed.hunks) {
             let lines = hunk.iter().map(|each| revert::ChangedLines { new: each.new.clone(), old: &each.old });
             mutants.extend(revert::mutant(sources, file, &lines.collect_vec()));
@@ -55,7 +55,7 @@ impl Choice {
         let errors = or_setting(&flags.error, &settings.errors).to_vec();
         let selection = Selection::new(operators, errors);
         let reverts = if selection.has_reverts() { reverts(request, &filters)? } else { Vec::new() };
-        let mut found = mutants::find(sources, &selection, reverts, |file| filters.includes_file(file));
+        let mut found = mutants::find(sources, &selection, reverts, |file| filters.wanted_of(file));
 
         let mut warnings = cargo_mutants.warnings.clone();
         warnings.extend(filters.unmatched_functions(&found.mutants));

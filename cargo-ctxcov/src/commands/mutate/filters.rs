@@ -4,7 +4,7 @@ use crate::build::weaving;
 use crate::cli::MutationFlags;
 use crate::criteria::Scope;
 use crate::exit::BadUsage;
-use crate::mutants::Mutant;
+use crate::mutants::{Mutant, Wanted};
 use crate::settings::cargo_mutants::CargoMutants;
 use crate::settings::{Settings, or_setting};
 use crate::source::{DeclarationId, SourceId, Sources};
@@ -76,15 +76,20 @@ impl<'a> Filters<'a> {
         })
     }
 
-    /// Whether to look for mutants in this file.
-    pub fn includes_file(&self, file: SourceId) -> bool {
+    pub fn wanted_of(&self, file: SourceId) -> Wanted {
         let Request { sources, paths, packages, scope, .. } = self.request;
         let path = &paths[file.0];
-        packages.contains(sources[file].package())
+        let is_selected = packages.contains(sources[file].package())
             && (self.files.is_empty() || self.files.is_match(path))
             && !self.excluded_files.is_match(path)
-            && !scope.excluded_paths.is_match(path)
-            && scope.changes.as_ref().is_none_or(|changes| changes.0.contains_key(path.as_str()))
+            && !scope.excluded_paths.is_match(path);
+        if !is_selected {
+            Wanted::Nothing
+        } else if scope.changes.as_ref().is_none_or(|changes| changes.0.contains_key(path.as_str())) {
+            Wanted::Mutants
+        } else {
+            Wanted::Counters
+        }
     }
 
     /// Whether the run lists this mutant of an included file.

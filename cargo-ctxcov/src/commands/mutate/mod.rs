@@ -5,7 +5,7 @@
 //! 1. [`choice`] picks the mutants, with [`filters`] and [`sampling`].
 //! 2. [`switched_build`] builds them all, each behind a switch.
 //! 3. [`baseline`] runs the tests with no mutant. [`comparisons`] tells from that where each mutant would differ.
-//! 4. [`campaign`] tries the mutants. [`inputs`] says whether earlier verdicts still hold.
+//! 4. [`campaign`] tries the mutants. It keeps the earlier verdicts that no edit can have changed.
 //! 5. [`recheck`] and [`verify`] compare some verdicts with plain `cargo test`, through [`patch_tester`].
 //! 6. [`by_context`] tries the detected mutants again in each of their [`context_pairs`].
 //! 7. [`record`] turns the [`results`] into a run, to which [`survivors`] adds context gaps.
@@ -17,7 +17,6 @@ mod choice;
 mod comparisons;
 mod context_pairs;
 mod filters;
-mod inputs;
 mod patch_tester;
 mod plan;
 mod rebuilt_tests;

@@ -7,8 +7,9 @@ use crate::files;
 use crate::mutants::Mutant;
 use crate::process::{Exceeded, Limit};
 use crate::source::Sources;
+use crate::testing::doctests::without_line;
 use crate::testing::{HarnessArguments, Outcome, Policy, Test, TestResult};
-use crate::trials::verification::{self, PlainResult, Transcript};
+use crate::trials::verification::{PlainResult, Transcript};
 use crate::trials::{Limits, MutantStatus, MutantVerdict};
 use anyhow::{Result, ensure};
 use camino::Utf8PathBuf;
@@ -239,8 +240,8 @@ pub fn corrected_verdict(old: &MutantVerdict, plain: PlainResult, tests: &[Test]
         PlainResult::Fails(names) => names,
         _ => Vec::new(),
     };
-    let failed: BTreeSet<_> = failed.iter().map(|name| verification::without_line(name)).collect();
-    let has_failed = |test: &Test| failed.contains(verification::without_line(&test.name));
+    let failed: BTreeSet<_> = failed.iter().map(|name| without_line(name)).collect();
+    let has_failed = |test: &Test| failed.contains(without_line(&test.name));
     let killed_by = tests.iter().positions(has_failed).map(|test| test as u32).collect_vec();
     let reached_by = old.reached_by.iter().chain(&killed_by).copied().sorted().dedup().collect();
     MutantVerdict { status, reason: None, killed_by, reached_by }

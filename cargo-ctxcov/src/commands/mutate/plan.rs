@@ -5,7 +5,6 @@ use super::campaign::Campaign;
 use super::choice::Choice;
 use super::comparisons::Comparisons;
 use super::filters::Request;
-use super::inputs::Inputs;
 use super::patch_tester::{LazyPatchTester, Setup};
 use super::results::{Results, SkipReason};
 use super::survivors::Survivors;
@@ -15,10 +14,12 @@ use crate::cli::MutationFlags;
 use crate::commands::hints;
 use crate::commands::session::Session;
 use crate::console::{self, count};
+use crate::files::CacheUse;
+use crate::reuse::{Basis, ResultStore};
 use crate::run::{self, Mutation, Run, Seconds};
 use crate::settings::{Settings, cargo_mutants};
 use crate::source::{SharedState, Sources};
-use crate::testing::{Test, TestResult};
+use crate::testing::{Outcome, TestResult};
 use crate::trials::{Depth, Journal, Limits, TrialRunner};
 use crate::{files, process, stages};
 use anyhow::Result;
@@ -108,14 +109,18 @@ impl<'a> Plan<'a> {
         let build_time = start.elapsed();
         stages::end("building");
 
-        let baseline = baseline::run(session, &mut build)?;
+        let store = self.result_store(&build);
+        let may_reuse = session.policy.cache_use == CacheUse::Reuse && self.depth == Depth::FirstKiller;
+        let reused =
+            if may_reuse { baseline::reusable(&store, &build, &choice.found, sources) } else { Default::default() };
+        let baseline = baseline::run(session, &mut build, &reused)?;
         let saved_tests =
             build.tests.iter().zip(&baseline).map(|(test, result)| run::Test::of(test, result, Vec::new()));
         results.run.tests = saved_tests.collect();
         results.run.warnings.extend(hints::for_mutation(session, sources, &build.switched.built, &results.run.tests));
         results.run.interrupted = process::is_interrupted();
         if SkipReason::after_baseline(&results.run).is_none() {
-            let tried = self.try_mutants(&build, baseline, results);
+            let tried = self.try_mutants(&build, baseline, store, results);
             let tried = tried.and_then(|fingerprint| self.try_by_context(&mut build, fingerprint, results));
             // An interruption makes the running step fail. The verdicts so far are still saved.
             if !process::is_interrupted() {
@@ -133,8 +138,21 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
+    fn result_store(&self, build: &SwitchedBuild) -> ResultStore {
+        let SwitchedBuild { switched, scratch, .. } = build;
+        let is_tracked = |function| self.choice.found.records_calls_of(function);
+        let basis = self.session.basis((&switched.builder, &switched.built), self.sources, scratch, is_tracked);
+        ResultStore { path: switched.builder.folder.join("results.json"), basis, ids: None }
+    }
+
     /// Returns the fingerprint of all that could change a verdict.
-    fn try_mutants(&self, build: &SwitchedBuild, mut baseline: Vec<TestResult>, results: &mut Results) -> Result<u64> {
+    fn try_mutants(
+        &self,
+        build: &SwitchedBuild,
+        mut baseline: Vec<TestResult>,
+        store: ResultStore,
+        results: &mut Results,
+    ) -> Result<u64> {
         let Self { session, sources, choice, flags, .. } = self;
         let Session { project, policy, settings, .. } = session;
         // Check this before the scratch copy is restored, which removes what the baseline's tests built there.
@@ -148,8 +166,12 @@ impl<'a> Plan<'a> {
         build.scratch.restore()?;
         let baseline = &baseline;
         let limits = limits(flags, settings);
-        let fingerprint = self.fingerprint(build, baseline, limits);
-        let journal = &self.open_journal(build, fingerprint)?;
+        let basis = self.basis_of_verdicts(&store.basis, build, baseline, limits);
+        let fingerprint = files::fingerprint(&basis);
+        store.save(&build.tests, baseline, &varying)?;
+        let name = if self.depth == Depth::EveryKiller { "kill-matrix" } else { "verdicts" };
+        let path = project.workspace.own_folder().join(name);
+        let journal = &Journal::open(&path, basis, &build.tests, baseline, policy.cache_use)?;
 
         let mut runner = TrialRunner::new(&build.tests, baseline, policy, limits, &build.scratch);
         runner.deadline = self.deadline();
@@ -189,28 +211,20 @@ impl<'a> Plan<'a> {
         self.flags.time_budget.map(|budget| self.start + budget)
     }
 
-    fn fingerprint(&self, build: &SwitchedBuild, baseline: &[TestResult], limits: Limits) -> u64 {
-        let Session { project, policy, reports, .. } = self.session;
-        let absolute_outputs = reports.output_paths().filter_map(|path| camino::absolute_utf8(path).ok());
-        let inputs = Inputs {
-            project,
-            sources: self.sources,
-            built: &build.switched.built,
-            scratch: &build.scratch,
-            arguments: &policy.arguments,
-            limits,
-            baseline,
-            outputs: absolute_outputs.map(|path| files::normalised(&path)).collect(),
-        };
-        inputs.fingerprint()
-    }
-
-    /// Opens the journal of verdicts. An earlier run's verdicts are reusable if that run had the same `fingerprint`.
-    fn open_journal(&self, build: &SwitchedBuild, fingerprint: u64) -> Result<Journal> {
-        let Session { project, policy, .. } = self.session;
-        let name = if self.depth == Depth::EveryKiller { "kill-matrix" } else { "verdicts" };
-        let test_keys = build.tests.iter().map(Test::key).collect();
-        Journal::open(&project.workspace.own_folder().join(name), fingerprint, test_keys, policy.cache_use)
+    /// Verdicts rest on more than the baseline does: on the limits, and on which tests are left out.
+    fn basis_of_verdicts(
+        &self,
+        basis: &Basis,
+        build: &SwitchedBuild,
+        baseline: &[TestResult],
+        limits: Limits,
+    ) -> Basis {
+        let results = build.tests.iter().zip(baseline);
+        let left_out = results.filter(|(_, result)| !matches!(result.outcome, Outcome::Passed | Outcome::Ignored));
+        let left_out = left_out.map(|(test, _)| test.key()).collect_vec();
+        let selection = &self.session.policy.arguments.selection;
+        let inputs = files::fingerprint((basis.inputs, format!("{limits:?}"), selection, left_out));
+        Basis { inputs, snapshot: basis.snapshot.clone() }
     }
 }
 

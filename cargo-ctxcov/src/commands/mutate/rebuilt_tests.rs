@@ -1,9 +1,8 @@
 //! Finds the tests of the switched build again in a build that has one mutant's real patch.
 
 use crate::build::TestBinary;
+use crate::reuse;
 use crate::testing::{Method, Suite, Test};
-use crate::trials::verification;
-use itertools::Itertools;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -34,15 +33,9 @@ pub fn in_binaries(tests: &[Test], binaries: &[TestBinary]) -> HashMap<usize, Te
 /// A patch may move a doctest to another line, so those of one item are matched in their order. A revert may also
 /// remove one, which is then left out.
 pub fn among_doctests(tests: &[Test], wanted: &[usize], recompiled: Vec<Test>) -> HashMap<usize, Test> {
-    let item_of = |test: &Test| verification::without_line(&test.key()).to_owned();
-    // Of two lines, the one with fewer digits comes first.
-    let by_line = |test: &Test| (test.name.len(), test.name.clone());
-    let last_first = recompiled.into_iter().sorted_by_key(by_line).rev();
-    let mut by_item = last_first.into_group_map_by(item_of);
-    let doctests = tests.iter().enumerate().filter(|(_, test)| test.suite.kind == "doc");
-    let in_order = doctests.sorted_by_key(|(_, test)| by_line(test));
-    let matched = in_order.filter_map(|(index, test)| Some((index, by_item.get_mut(&item_of(test))?.pop()?)));
-    matched.filter(|(index, _)| wanted.contains(index)).collect()
+    let earlier_keys = reuse::test_keys(tests);
+    let mut by_key: HashMap<_, _> = reuse::test_keys(&recompiled).into_iter().zip(recompiled).collect();
+    wanted.iter().filter_map(|index| Some((*index, by_key.remove(&earlier_keys[*index])?))).collect()
 }
 
 #[cfg(test)]
@@ -50,6 +43,7 @@ mod tests {
     use super::*;
     use crate::commands::test_data::{binary, launch, test};
     use crate::testing::Suite;
+    use itertools::Itertools;
 
     #[test]
     fn a_test_runs_from_the_rebuilt_binary_of_its_own_target() {

@@ -55,7 +55,7 @@ pub fn recheck_undetected(
         if let Some(plain) = confirmed_detection(|time_factor| tester.test(Some(mutant), time_factor))? {
             verdict = corrected_verdict(&verdict, plain, tester.tests());
         }
-        journal.add(&mutant.id, &verdict)?;
+        journal.add(&mutant.id, &verdict, None)?;
         results.verdicts[index] = Some(verdict);
     }
     progress.finish_and_clear();

@@ -54,7 +54,7 @@ pub fn verify_sample(
         let verification = conclusion.to_saved(verdict.status);
         if let Conclusion::Corrected(plain) = conclusion {
             *verdict = corrected_verdict(verdict, plain, tester.tests());
-            journal.add(&mutant.id, verdict)?;
+            journal.add(&mutant.id, verdict, None)?;
             let note = verification.note.as_deref().unwrap_or_default();
             results.warn(format!("a fault of ctxcov, which is worth reporting: the mutant {} {note}", mutant.id));
         }

@@ -51,6 +51,8 @@ struct Test<'a> {
     outcome: Outcome,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     whole_binary: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    reused: bool,
     #[serde(rename = "remark", skip_serializing_if = "Option::is_none")]
     pass_condition: Option<PassCondition>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
@@ -64,6 +66,7 @@ impl<'a> Test<'a> {
             suite: &test.suite,
             outcome: test.outcome,
             whole_binary: test.whole_binary,
+            reused: test.reused,
             pass_condition: test.pass_condition,
             explorations: &test.explorations,
         }

@@ -44,7 +44,9 @@ fn outcome_counts(run: &Run) -> String {
             parts.push(paint(&format!("{number} {words}"), if outcome.is_failure() { BAD } else { BOLD }));
         }
     }
-    parts.join(", ")
+    let reused = run.tests.iter().filter(|test| test.reused).count();
+    let of_reuse = if reused > 0 { format!("; {reused} reused from the last run") } else { String::new() };
+    parts.join(", ") + &of_reuse
 }
 
 /// A labelled line that names the tests for which `is_listed` holds. `None` if there are none.

@@ -50,6 +50,7 @@ pub fn passed_test(suite: &str, name: &str) -> Test {
         suite: suite.to_owned(),
         outcome: Outcome::Passed,
         whole_binary: false,
+        reused: false,
         pass_condition: None,
         seconds: 1.0,
         output: String::new(),

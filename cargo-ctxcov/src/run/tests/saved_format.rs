@@ -211,6 +211,7 @@ fn tests() -> Vec<Test> {
     let mut endings = every_variant!(ExplorationEnding: NoNewGoal, MostRuns, Exhausted, Depth, Failure).into_iter();
     let exploration = |ending| Exploration { ending, runs: 9, depth: 10, inputs: vec!["input".into()] };
     let tests = outcomes.map(|outcome| Test {
+        reused: true,
         name: "name".into(),
         suite: "suite".into(),
         outcome,

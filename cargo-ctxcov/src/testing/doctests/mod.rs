@@ -12,7 +12,7 @@ mod pairing;
 mod stand_in;
 mod transcript;
 
-pub use model::stable_name;
+pub use model::{stable_name, without_line};
 pub use stand_in::hand_over;
 
 use super::{Method, Outcome, Policy, Suite, Test};

@@ -64,6 +64,11 @@ impl Program {
     }
 }
 
+/// Strips the line number from a doctest's name, since a patch or an edit above the doctest may move it.
+pub fn without_line(name: &str) -> &str {
+    name.rsplit_once(" (line ").map_or(name, |(name, _)| name)
+}
+
 /// Replaces a build script's output folder in a doctest's name with `$OUT_DIR`.
 ///
 /// That folder's name has a hash, which differs in each of our builds.

@@ -20,14 +20,21 @@ use std::time::Duration;
 
 /// Returns a result for each test, even if the run is interrupted.
 ///
-/// `context_function_names` describes, by its id, each of the user's state and context functions.
+/// `context_function_names` describes, by its id, each of the user's state and context functions. A test that has a
+/// result in `reused`, by its index, does not run.
 pub fn run_all(
     tests: &[Test],
+    reused: &HashMap<usize, TestResult>,
     policy: &Policy,
     context_function_names: &HashMap<u64, String>,
     history: &mut History,
 ) -> Result<Vec<TestResult>> {
     let mut results = tests.iter().map(|test| plan::initial_result(test, policy)).collect_vec();
+    for (test, earlier) in reused {
+        if results[*test].outcome == Outcome::NotRun {
+            results[*test] = earlier.clone();
+        }
+    }
     let plan = Plan::new(tests, &results, policy, history);
     let progress = console::progress_bar("Testing", plan.test_count(), " {wide_msg}")?;
     let workers = Workers { tests, policy, context_function_names, progress, fork_servers: ForkServers::new(policy) };
@@ -223,6 +230,7 @@ impl Workers<'_> {
             pass_condition: None,
             side_effects: if was_confined { SideEffects::None } else { side_effects },
             seconds_asleep: attempt.seconds_asleep,
+            is_reused: false,
         })
     }
 
@@ -290,7 +298,7 @@ mod tests {
         let tests = [failing_once("retried", &folder), failing_once("rerun", &folder), script("broken", "exit 1")];
         let policy = Policy { jobs: 2, retries: vec![(named("retried"), 1)], ..Policy::default() };
         let mut history = History::default();
-        let mut run = || summary(&run_all(&tests, &policy, &HashMap::new(), &mut history).unwrap());
+        let mut run = || summary(&run_all(&tests, &HashMap::new(), &policy, &HashMap::new(), &mut history).unwrap());
 
         let runs_alone = (Outcome::Passed, Some(PassCondition::RunsAlone));
         assert_eq!(run(), [(Outcome::Passed, Some(PassCondition::Flaky)), runs_alone, (Outcome::Failed, None)]);
@@ -302,7 +310,7 @@ mod tests {
         let harness = r#"[ "$1" = --exact ] || printf '\ntest a ... ok\ntest b ... FAILED\n'; exit 101"#;
         let tests = fixtures::tests_of(&fixtures::suite("one"), shell(harness), &["a", "b"]);
         let policy = Policy { jobs: 1, ..Policy::default() };
-        let results = run_all(&tests, &policy, &HashMap::new(), &mut History::default()).unwrap();
+        let results = run_all(&tests, &HashMap::new(), &policy, &HashMap::new(), &mut History::default()).unwrap();
         assert_eq!(summary(&results), [(Outcome::Passed, Some(PassCondition::SharesProcess)), (Outcome::Failed, None)]);
     }
 
@@ -311,7 +319,7 @@ mod tests {
         let suite = Suite { links_runtime: true, ..Arc::into_inner(fixtures::suite("one")).unwrap() };
         let tests = fixtures::tests_of(&Arc::new(suite), shell("true"), &["a"]);
         let policy = Policy { jobs: 1, ..Policy::default() };
-        let error = run_all(&tests, &policy, &HashMap::new(), &mut History::default()).err().unwrap();
+        let error = run_all(&tests, &HashMap::new(), &policy, &HashMap::new(), &mut History::default()).err().unwrap();
         assert!(error.to_string().starts_with("`a` passed, but could not record what it ran"), "{error}");
     }
 

@@ -1,7 +1,7 @@
 //! The trial of one mutant, as a state machine: each [`Event`] is answered with the next [`Step`].
 
 use super::confirmation::{self, Conclusion, Confirmation, Evidence, Isolation};
-use super::failure::Failure;
+use super::failure::{Cause, Failure};
 use super::limits::{TimeBudget, TurnBudget};
 use super::records::TestRecords;
 use super::search::{Batch, Counted, Search};
@@ -53,6 +53,12 @@ pub enum Event {
     Ran(Purpose, Observation),
     /// The process was interrupted or cancelled, so its failure says nothing about the mutant.
     Interrupted,
+}
+
+impl Event {
+    pub fn has_stalled(&self) -> bool {
+        matches!(self, Self::Ran(_, Observation { failure: Some(Failure { cause: Cause::Stalled, .. }), .. }))
+    }
 }
 
 /// What came of one process.

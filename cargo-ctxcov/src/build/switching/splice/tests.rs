@@ -5,9 +5,10 @@ use crate::source::SourceId;
 use insta::assert_snapshot;
 use proptest::prelude::*;
 
-/// The overlay's text, with short names for the probes.
+/// The overlay's text, with short names for the probes. A call's counter is shown as a loop's, without its hash.
 fn shown(overlay: &Overlay<Tag>) -> String {
     let text = overlay.text(SourceId(0)).replace("::__ctxcov_runtime::probes::", "").replace("::__ctxcov::", "");
+    let text = regex::Regex::new(r"call\(\d+\)").unwrap().replace_all(&text, "turn()");
     text.replace("\n#[cfg(test)] extern crate __ctxcov_runtime as _;", "")
 }
 
@@ -20,6 +21,13 @@ fn unprobed(operators: &str, source: &str) -> Subject {
     let mut subject = Subject::new(operators, source);
     subject.fates.formulas.clear();
     subject
+}
+
+#[test]
+fn a_function_records_its_calls_and_a_loop_only_counts() {
+    let subject = Subject::new("unary", "fn f() { loop {} }");
+    let text = subject.overlay().text(SourceId(0)).to_owned();
+    assert_eq!([text.matches("::call(").count(), text.matches("::turn()").count()], [1, 1]);
 }
 
 #[test]

@@ -1,16 +1,15 @@
-//! Fingerprints everything that could change a verdict. Earlier verdicts are reused only if the fingerprint is equal.
+//! Fingerprints everything but the source that could change what a test does.
 
-use crate::build::{Built, Project, scratch};
+use crate::build::scratch::{self, Scratch};
+use crate::build::{Builder, Built};
 use crate::files;
 use crate::process::{Launch, os};
 use crate::source::Sources;
-use crate::testing::{HarnessArguments, TestResult};
-use crate::trials::{Limits, Scratch};
+use crate::testing::Policy;
 use camino::{Utf8Path, Utf8PathBuf};
 use itertools::Itertools;
 use std::collections::BTreeSet;
-use std::path::PathBuf;
-use std::time::SystemTime;
+use std::hash::Hash;
 
 /// The prefixes of environment variables that std or a test library reads, without the user's source naming them.
 const IMPLICIT_VARIABLES: [&str; 6] = ["RUST", "PROPTEST", "QUICKCHECK", "LANG", "LC_", "TZ"];
@@ -18,26 +17,25 @@ const IMPLICIT_VARIABLES: [&str; 6] = ["RUST", "PROPTEST", "QUICKCHECK", "LANG",
 const MIN_FOLDER_COMPONENTS: usize = 4;
 
 pub struct Inputs<'a> {
-    pub project: &'a Project,
+    pub builder: &'a Builder<'a>,
     pub sources: &'a Sources,
     pub built: &'a Built,
+    /// Says which of the workspace's files a test may read. The copy need not exist.
     pub scratch: &'a Scratch<'a>,
-    pub arguments: &'a HarnessArguments,
-    pub limits: Limits,
-    /// How each test did without any mutant.
-    pub baseline: &'a [TestResult],
+    pub policy: &'a Policy,
     /// The files that this run writes. They are left out of the fingerprint, even if they are in the workspace.
     pub outputs: Vec<Utf8PathBuf>,
 }
 
 impl Inputs<'_> {
     pub fn fingerprint(&self) -> u64 {
-        let Self { project, built, .. } = self;
+        let Self { builder, built, policy, .. } = self;
+        let project = builder.project;
         let workspace = &project.workspace;
-        let outcomes = self.baseline.iter().map(|result| result.outcome).collect_vec();
         let runners = built.binaries.iter().map(|binary| &binary.runner).collect_vec();
-        let limits = format!("{:?}", self.limits);
-        let options = (&project.toolchain.version, &project.flags, self.arguments, limits, runners);
+        let of_tests = (&policy.arguments.ignored, &policy.arguments.passed_on, policy.time_limit, runners);
+        // The builder's folder is named for this program and for the kind of build.
+        let options = (&builder.folder, &project.toolchain.version, &project.flags, of_tests);
 
         // A test may read any variable, or any file outside the workspace, that a string in the source names.
         let strings = string_literals(self.sources);
@@ -50,17 +48,28 @@ impl Inputs<'_> {
             .map(|path| scratch::fingerprint_of(workspace, path.as_std_path()))
             .collect_vec();
 
-        let workspace_files = self.scratch.fingerprint(&self.outputs);
-        files::fingerprint((link_times(built), outcomes, options, workspace_files, variables, outside_files))
+        let workspace_files = self.scratch.fingerprint(&self.outputs, self.sources);
+        files::fingerprint((compiled_with(built, self.sources), options, workspace_files, variables, outside_files))
     }
 }
 
-/// When each program and library was linked. cargo relinks if the toolchain, a feature, a flag or a dependency changes.
-fn link_times(built: &Built) -> Vec<(Option<SystemTime>, PathBuf)> {
-    let programs = built.binaries.iter().map(|binary| binary.launch.program.clone());
-    let libraries = built.doctests.iter().flat_map(|target| &target.libraries).map(PathBuf::from);
-    let files = programs.chain(libraries).filter(|path| path.is_file());
-    files.map(|path| (path.metadata().and_then(|metadata| metadata.modified()).ok(), path)).collect()
+/// What rustc and the linker were given besides the source.
+fn compiled_with(built: &Built, sources: &Sources) -> impl Hash {
+    // cargo writes a dependency anew if anything about it changes.
+    let modified = |path: &Utf8PathBuf| path.metadata().and_then(|metadata| metadata.modified()).ok();
+    let dependencies = built.dependencies.iter().sorted().map(|path| (path, modified(path))).collect_vec();
+    // A program's name has a hash of the profile and the flags.
+    let programs = built.binaries.iter().map(|binary| &binary.launch.program).collect_vec();
+    let options = built.units.iter().map(|unit| &unit.report.options).collect_vec();
+
+    // A build script may run again after any edit, so its files count by their content.
+    let read_by_rustc = built.units.iter().flat_map(|unit| unit.report.inputs.clone());
+    let generated = built.build_scripts.iter().flat_map(|script| walkdir::WalkDir::new(&script.out_dir)).flatten();
+    let generated = generated.filter_map(|entry| Utf8PathBuf::try_from(entry.into_path()).ok());
+    let other_files: BTreeSet<_> = read_by_rustc.chain(generated).filter(|path| sources.find(path).is_none()).collect();
+    let contents = other_files.iter().map(|path| files::fingerprint((path, std::fs::read(path).ok()))).collect_vec();
+    let scripts = built.build_scripts.iter().map(files::fingerprint).sorted().collect_vec();
+    (dependencies, programs, options, contents, scripts)
 }
 
 /// The text of each string literal, without its quotes.
@@ -108,9 +117,8 @@ fn paths_outside<'a>(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::build::TestBinary;
-    use crate::commands::test_data::{binary, launch};
     use crate::files::tests::Folder;
+    use crate::testing::fixtures::launch;
 
     #[test]
     fn a_variable_counts_if_the_source_names_it_or_a_library_reads_it() {
@@ -135,14 +143,14 @@ mod tests {
     }
 
     #[test]
-    fn relinking_a_test_binary_changes_the_inputs() {
+    fn a_dependency_that_is_built_again_changes_the_inputs() {
         let folder = Folder::with(&[]);
-        let program = folder.write("test", "");
-        let binaries = vec![TestBinary { launch: launch(program.as_str()), ..binary("lib") }];
-        let built = Built { binaries, ..Built::default() };
-        let before = link_times(&built);
-        assert_eq!(link_times(&built), before);
-        std::fs::File::open(&program).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
-        assert_ne!(link_times(&built), before);
+        let library = folder.write("libdependency.rlib", "");
+        let built = Built { dependencies: vec![library.clone()], ..Built::default() };
+        let fingerprint = || files::fingerprint(compiled_with(&built, &Sources::default()));
+        let before = fingerprint();
+        assert_eq!(fingerprint(), before);
+        std::fs::File::open(&library).unwrap().set_modified(std::time::SystemTime::UNIX_EPOCH).unwrap();
+        assert_ne!(fingerprint(), before);
     }
 }

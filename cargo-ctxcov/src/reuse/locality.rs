@@ -1,0 +1,139 @@
+//! Decides which code can act only on a test that runs it. An edit to any other code may affect every test.
+
+use crate::build::scratch::names_cargo;
+use crate::source::{DeclarationId, SourceFile, Sources, Tokens};
+use crate::workspace::Workspace;
+use cargo_metadata::{DependencyKind, Package};
+use std::collections::{BTreeSet, HashSet};
+use std::ops::Range;
+
+/// A body with one of these words may declare something that acts outside it.
+const OUTWARD_WORDS: [&str; 7] = ["export_name", "impl", "link_section", "macro_rules", "mod", "no_mangle", "used"];
+
+/// What cargo knows of the code that does not simply run in tests.
+#[derive(Default)]
+pub struct Targets {
+    /// The packages whose functions a proc-macro or a build script may call.
+    pub compile_time_packages: BTreeSet<String>,
+    /// The crates of examples, which any test may start.
+    pub examples: BTreeSet<String>,
+}
+
+impl Targets {
+    pub fn of(workspace: &Workspace) -> Self {
+        let is_macro = |package: &Package| package.targets.iter().any(|target| target.is_proc_macro());
+        let mut compile_time_packages = BTreeSet::new();
+        // Each pass follows one more level of dependencies.
+        for _ in 0..=workspace.packages.len() {
+            let count = compile_time_packages.len();
+            for package in &workspace.packages {
+                let name = package.name.to_string();
+                let is_included = is_macro(package) || compile_time_packages.contains(&name);
+                let needed = package.dependencies.iter().filter(|dependency| match dependency.kind {
+                    DependencyKind::Development => false,
+                    kind => is_included || kind == DependencyKind::Build,
+                });
+                compile_time_packages.extend(needed.map(|dependency| dependency.name.clone()));
+                compile_time_packages.extend(is_included.then_some(name));
+            }
+            if compile_time_packages.len() == count {
+                break;
+            }
+        }
+        let examples = workspace.targets().filter(|target| target.is_example());
+        Self { compile_time_packages, examples: examples.map(|target| target.name.replace('-', "_")).collect() }
+    }
+}
+
+pub struct Locality<'a> {
+    sources: &'a Sources,
+    targets: &'a Targets,
+    /// The names that test code calls with no argument. A test of such a name may be another test's helper.
+    called_names: HashSet<&'a str>,
+    /// The size of a future depends on its body, and can be asked without running it.
+    measures_values: bool,
+    /// Whether any code seems to tell where other code is, so that moving a line may change a test.
+    pub observes_positions: bool,
+}
+
+impl<'a> Locality<'a> {
+    pub fn new(sources: &'a Sources, targets: &'a Targets) -> Self {
+        let mut called_names = HashSet::new();
+        let mut measures_values = false;
+        let mut observes_positions = false;
+        for tokens in sources.files.iter().map(|file| &file.tokens) {
+            for index in 0..tokens.len() {
+                if is_plain_call(tokens, index) {
+                    called_names.insert(tokens.at(index));
+                }
+                measures_values |= tokens.at(index) == "size_of_val";
+                observes_positions |= asks_for_position(tokens, index);
+            }
+        }
+        Self { sources, targets, called_names, measures_values, observes_positions }
+    }
+
+    /// Whether the body of a function outside test code matters only to a test that calls the function.
+    pub fn is_local_body(&self, id: DeclarationId) -> bool {
+        let Self { sources, targets, .. } = self;
+        let file = &sources[id.file];
+        let tokens = &file.tokens;
+        let Some(function) = sources.function(id) else { return false };
+        // A macro may do anything with the tokens that it is given.
+        let mut around = std::iter::successors(Some(id), |id| sources.parent(*id));
+        let is_in_macro = sources[id].is_in_macro() || around.any(|id| sources.attribute_macros(id).next().is_some());
+        let runs_at_compile_time = sources.may_be_const_fn(id)
+            || file.routes.iter().any(|route| targets.compile_time_packages.contains(&route.package));
+        let decides_a_type = function.return_type.clone().any(|index| tokens.at(index) == "impl")
+            || self.measures_values && sources.qualifier(id, "async").is_some();
+        // A doc comment may hold a doctest.
+        let acts_outside = |index| OUTWARD_WORDS.contains(&tokens.at(index)) || tokens.is_doc_comment(index);
+        !is_in_macro && !runs_at_compile_time && !decides_a_type && !sources.body(id).any(acts_outside)
+    }
+
+    /// Whether a function that is marked as a test is one test, under its own name, and nothing else calls it.
+    pub fn is_plain_test(&self, id: DeclarationId) -> bool {
+        let sources = self.sources;
+        sources.function(id).is_some_and(|function| !function.has_visibility)
+            && sources[id].parent.is_none()
+            && !sources[id].is_in_macro()
+            && sources.attribute_macros(id).all(|name| matches!(name, "test" | "should_panic" | "ignore"))
+            && sources[id].name.known().is_some_and(|name| !self.called_names.contains(name))
+    }
+
+    pub fn is_example(&self, file: &SourceFile) -> bool {
+        file.routes.iter().any(|route| self.targets.examples.contains(&route.module[0]))
+    }
+
+    /// Whether these tokens of test code seem to read the source, or to have cargo build it.
+    pub fn reads_source(&self, file: &SourceFile, mut tokens: Range<usize>) -> bool {
+        tokens.any(|index| {
+            let token = file.tokens.at(index);
+            names_cargo(token) || token.strip_suffix('"').is_some_and(|text| self.names_source(text))
+        })
+    }
+
+    /// `text` is a string literal without its closing quote.
+    fn names_source(&self, text: &str) -> bool {
+        let path = text.trim_start_matches(['r', '"', '.', '/']).trim_end_matches('/');
+        let is_folder = path == "src" || path.ends_with("/src") || path.starts_with("src/*");
+        is_folder
+            || path.contains('/')
+                && path.ends_with(".rs")
+                && self.sources.files.iter().any(|file| file.path.ends_with(path))
+    }
+}
+
+/// Whether the token is the `name` of `name()`, and no method or definition.
+fn is_plain_call(tokens: &Tokens, index: usize) -> bool {
+    tokens.at(index + 1) == "(" && tokens.at(index + 2) == ")" && !matches!(tokens.before(index), "fn" | ".")
+}
+
+fn asks_for_position(tokens: &Tokens, index: usize) -> bool {
+    match tokens.at(index) {
+        "line" | "column" => tokens.at(index + 1) == "!" && !tokens.spells(index + 1, "!="),
+        "caller" => tokens.at(index.wrapping_sub(3)) == "Location",
+        "PanicInfo" | "PanicHookInfo" | "set_hook" => true,
+        token => token.ends_with('"') && token.contains(".rs:") && !tokens.is_doc_comment(index),
+    }
+}
