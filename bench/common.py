@@ -1,6 +1,8 @@
 """What the benchmarks share: fresh copies of published crates, timed commands, and Markdown tables."""
 
+import json
 import os
+import resource
 import shutil
 import signal
 import subprocess
@@ -22,6 +24,8 @@ class Finished:
 
     exit_code: int
     wall_seconds: float
+    processor_seconds: float
+    """Of all the children that ended meanwhile."""
     output: str
     """Standard output and standard error together."""
 
@@ -30,11 +34,16 @@ class CommandFailed(Exception):
     """A command failed or did not end. The message goes into the table as a fault."""
 
 
+def processor_seconds_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def run_unchecked(command: list[str], folder: Path) -> Finished:
     """Runs and times a command that may fail."""
-    start = time.monotonic()
+    start, used = time.monotonic(), processor_seconds_of_children()
     done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-    return Finished(done.returncode, time.monotonic() - start, done.stdout)
+    return Finished(done.returncode, time.monotonic() - start, processor_seconds_of_children() - used, done.stdout)
 
 
 def run(command: list[str], folder: Path) -> Finished:
@@ -78,6 +87,23 @@ def fetch(spec: str, scratch: Path) -> Path:
         unpacked = next(cargo_home.glob(f"registry/src/*/{name}-{version}"))
         shutil.copytree(unpacked, scratch / name)
     return scratch / name
+
+
+def unpack(specs: str, folder: Path) -> Path:
+    """Returns the project's root. Lock files are removed, so that the crates share the builds of their dependencies."""
+    members = specs.split(",")
+    root = folder / "-and-".join(spec.split("@")[0] for spec in members)
+    if root.exists():
+        return root
+    packages = [fetch(spec, folder if len(members) == 1 else root) for spec in members]
+    for package in packages:
+        (package / "Cargo.lock").unlink(missing_ok=True)
+    if len(members) > 1:
+        names = [package.name for package in packages]
+        patches = "".join(f'{name} = {{ path = "{name}" }}\n' for name in names)
+        manifest = f'[workspace]\nresolver = "2"\nmembers = {json.dumps(names)}\n[patch.crates-io]\n{patches}'
+        (root / "Cargo.toml").write_text(manifest)
+    return root
 
 
 def edit_library(folder: Path) -> None:

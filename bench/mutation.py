@@ -16,6 +16,15 @@ from common import edit_library, fetch, print_header, print_row, run, run_unchec
 CRATES = ["semver@1.0.28", "strsim@0.11.1"]
 JOBS = os.cpu_count() or 1
 
+
+def cargo_mutants_seconds(folder: Path, flags: list[str]) -> float:
+    finished = run_unchecked(["cargo", "mutants", "--jobs", str(JOBS), *flags], folder)
+    outcomes = json.loads((folder / "mutants.out/outcomes.json").read_text())["outcomes"]
+    baseline = next(outcome for outcome in outcomes if outcome["scenario"] == "Baseline")
+    # Each of its jobs builds the dependencies. That is taken off, since ctxcov is timed with them built.
+    return finished.wall_seconds - baseline["phase_results"][0]["duration"] * JOBS
+
+
 # Each of the three functions below returns the cells Tool, Mutants, Time and "Of which".
 
 
@@ -29,12 +38,8 @@ def time_ctxcov(folder: Path, subcommand: str, preset: str) -> list[str]:
 
 
 def time_cargo_mutants(folder: Path) -> list[str]:
-    finished = run_unchecked(["cargo", "mutants", "--jobs", str(JOBS)], folder)
+    seconds = cargo_mutants_seconds(folder, [])
     results = json.loads((folder / "mutants.out/outcomes.json").read_text())
-    baseline = next(outcome for outcome in results["outcomes"] if outcome["scenario"] == "Baseline")
-    first_build_seconds = baseline["phase_results"][0]["duration"]
-    # Each of its jobs builds the dependencies. That is taken off, since ctxcov is timed with them built.
-    seconds = finished.wall_seconds - first_build_seconds * JOBS
     viable = results["total_mutants"] - results["unviable"]
     return ["cargo-mutants", str(viable), f"{seconds:.1f} s", ""]
 

@@ -16,7 +16,7 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from common import CommandFailed, Json, fetch, print_header, print_row, run_limited
+from common import CommandFailed, Json, fetch, print_header, print_row, run_limited, unpack
 
 SAMPLED_MUTANTS = 30
 VERIFIED_MUTANTS = 12
@@ -48,23 +48,6 @@ def chosen_entries(part: str, names: list[str]) -> list[Entry]:
     entries = [Entry(*line.split()) for line in lines if line and not line.startswith("#")]
     first, step = map(int, part.split("/"))
     return [entry for entry in entries[first - 1 :: step] if not names or entry.specs.split("@")[0] in names]
-
-
-def unpack(specs: str, folder: Path) -> Path:
-    """Returns the project's root. Lock files are removed, so that the crates share the builds of their dependencies."""
-    members = specs.split(",")
-    root = folder / "-and-".join(spec.split("@")[0] for spec in members)
-    if root.exists():
-        return root
-    packages = [fetch(spec, folder if len(members) == 1 else root) for spec in members]
-    for package in packages:
-        (package / "Cargo.lock").unlink(missing_ok=True)
-    if len(members) > 1:
-        names = [package.name for package in packages]
-        patches = "".join(f'{name} = {{ path = "{name}" }}\n' for name in names)
-        manifest = f'[workspace]\nresolver = "2"\nmembers = {json.dumps(names)}\n[patch.crates-io]\n{patches}'
-        (root / "Cargo.toml").write_text(manifest)
-    return root
 
 
 def passed_under_cargo(output: str) -> collections.Counter[str]:

@@ -37,11 +37,11 @@ fn stage_in_row(row: &str) -> Stage {
     Stage { name: names_in(cells[1]).remove(0), uses: names_in(cells[3]).into_iter().collect() }
 }
 
-/// The modules that a file declares, except those under `#[cfg(test)]`.
+/// The modules that a file declares, except those under `#[cfg(test)]` or `#[path]`.
 fn child_modules(text: &str) -> Vec<String> {
-    let test_only = captures(r"(?m)^#\[cfg\(test\)\]\n(?:pub\S* )?mod (\w+);", text);
+    let left_out = captures(r"(?m)^#\[(?:cfg\(test\)|path = .*)\]\n(?:pub\S* )?mod (\w+);", text);
     let mut modules = captures(r"(?m)^(?:pub\S* )?mod (\w+);", text);
-    modules.retain(|module| !test_only.contains(module));
+    modules.retain(|module| !left_out.contains(module));
     modules
 }
 

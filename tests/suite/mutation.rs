@@ -79,7 +79,7 @@ fn shards_merge_into_the_whole_and_only_all_together() {
     project.run_expecting("merge ../1.run ../3.run", Exit::Error).assert_says("these are missing: 2");
     project.run_expecting("merge ../1.run ../2.run ../3.run ../2.run", Exit::Error).assert_says("both shard 2/3");
     project.run("mutate --sample 8").assert_says("with 95% confidence");
-    project.run("mutate --time-budget 0.001").assert_says("skipped: the time budget ran out");
+    project.run("mutate --fresh --time-budget 0.001").assert_says("skipped: the time budget ran out");
     whole.assert_says("its function never ran in state");
 }
 

@@ -3,8 +3,9 @@
 use crate::common::{Outcome, Project, array_at, text_at};
 use itertools::Itertools;
 
-fn reused(outcome: &Outcome) -> String {
-    let tests = array_at(outcome.json(), "/tests").iter().filter(|test| test["reused"] == true);
+/// The tests that were reused, or those that were not.
+fn names(outcome: &Outcome, is_reused: bool) -> String {
+    let tests = array_at(outcome.json(), "/tests").iter().filter(|test| (test["reused"] == true) == is_reused);
     tests.map(|test| text_at(test, "/name")).sorted().join(" ")
 }
 
@@ -12,35 +13,25 @@ fn reused(outcome: &Outcome) -> String {
 fn hits_follow_their_code_through_edits() {
     let project = Project::fixture("edited_between_runs");
     let flags = "--mcdc --count-seen";
-    assert_eq!(reused(&project.run(flags)), "");
+    assert_eq!(names(&project.run(flags), true), "");
+    // Each edit, and the tests that it affects. The first moves all the code below it, and the doctest too.
     let edits = [
-        // This moves all the code below it, and the doctest too.
-        (
-            "{ 1 }",
-            "{\n    if both(true, false) { 1 } else { 2 }\n}",
-            "decides expands inherits reads src/lib.rs - both (line 5) states threads",
-        ),
-        (
-            "self.len == 0",
-            "self.len < 2",
-            "calls_first decides expands inherits reads src/lib.rs - both (line 5) threads",
-        ),
-        (
-            "both(true, true)",
-            "both(false, true)",
-            "calls_first expands inherits reads src/lib.rs - both (line 5) states threads",
-        ),
-        ("u8 = 5", "u8 = 2", ""),
+        ("-> u8 { 1 }", "-> u8 {\n    if both(true, false) { 1 } else { 2 }\n}", "calls_first"),
+        ("self.len == 0", "self.len < 2", "states"),
+        ("both(true, true)", "both(false, true)", "decides"),
+        ("left && right", "left || right", "calls_first decides src/lib.rs - both (line 5)"),
     ];
-    for (old, new, expected) in edits {
+    for (old, new, affected) in edits {
         project.replace("src/lib.rs", old, new);
         let partial = project.run(&format!("--reuse {flags}"));
-        assert_eq!(reused(&partial), expected, "{new}");
+        assert_eq!(names(&partial, false), affected, "{new}");
         let full = project.run(flags);
         assert_eq!([partial.at("/criteria"), partial.at("/gaps")], [full.at("/criteria"), full.at("/gaps")], "{new}");
     }
+    project.replace("src/lib.rs", "u8 = 5", "u8 = 2");
+    assert_eq!(names(&project.run(&format!("--reuse {flags}")), true), "");
     project.write("number", "9");
-    assert_eq!(reused(&project.run(&format!("--reuse {flags}"))), "");
+    assert_eq!(names(&project.run(&format!("--reuse {flags}")), true), "");
 }
 
 #[test]
@@ -62,5 +53,5 @@ fn a_verdict_is_tried_again_if_its_mutant_leads_into_an_edited_function() {
 
     project.append("src/lib.rs", "#[test] fn unrelated() {}");
     assert_eq!(mutate().at("/mutation/reused"), 2);
-    assert_eq!(reused(&project.run("mutate --lib --operators unary --function pick")), "inverts unrelated");
+    assert_eq!(names(&project.run("mutate --lib --operators unary --function pick"), true), "inverts unrelated");
 }
