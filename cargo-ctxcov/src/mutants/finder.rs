@@ -45,7 +45,11 @@ impl<'a> Finder<'a> {
             macros,
             selection,
             piece,
-            code: Code { tokens: &sources[piece.file].tokens, piece_start: piece.bytes.start },
+            code: Code {
+                tokens: &sources[piece.file].tokens,
+                piece_start: piece.bytes.start,
+                acting_names: sources.acting_names(),
+            },
             found: Found::default(),
             is_skipped_by_cargo_mutants: false,
             is_in_capacity_hint: false,

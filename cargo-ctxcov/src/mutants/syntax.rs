@@ -2,6 +2,7 @@
 
 use crate::source::{self, Tokens};
 use regex::Regex;
+use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 use syn::spanned::Spanned;
@@ -34,6 +35,8 @@ pub struct Code<'a> {
     /// The tokens of the whole file, not just of the piece.
     pub tokens: &'a Tokens,
     pub piece_start: usize,
+    /// See [`crate::source::Sources::acting_names`].
+    pub acting_names: &'a HashSet<String>,
 }
 
 impl<'a> Code<'a> {

@@ -18,6 +18,7 @@ mod names;
 mod outline;
 mod scan;
 mod shared_state;
+mod side_effects;
 mod sources;
 #[cfg(test)]
 pub mod tests;

@@ -3,10 +3,11 @@
 use super::file::SourceFile;
 use super::macros::Macros;
 use super::outline::{Declaration, Function, Item};
-use super::{attributes, depth};
+use super::{attributes, depth, side_effects};
 use camino::{Utf8Path, Utf8PathBuf};
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
+use std::sync::OnceLock;
 
 /// An index into [`Sources::files`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
@@ -34,6 +35,7 @@ pub struct Sources {
     /// The folders that a module's path enters and leaves again, such as `a` in `a/../b.rs`. A copy of the source
     /// needs them even if they hold no file, or the path would not resolve.
     pub folders_passed: BTreeSet<Utf8PathBuf>,
+    acting_names: OnceLock<HashSet<String>>,
 }
 
 impl Sources {
@@ -73,6 +75,11 @@ impl Sources {
         };
         let routes = self.files.iter().filter(has_path).flat_map(|file| &file.routes);
         routes.map(|route| route.module[0].clone()).collect()
+    }
+
+    /// The names of the methods that change something.
+    pub fn acting_names(&self) -> &HashSet<String> {
+        self.acting_names.get_or_init(|| side_effects::acting_names(self))
     }
 
     /// The `macro_rules!` definitions of all files.

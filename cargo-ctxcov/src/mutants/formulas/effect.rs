@@ -2,6 +2,7 @@
 
 use crate::mutants::syntax::{called_name, is_compound_assignment};
 use ctxcov_runtime::formula::Effect;
+use std::collections::HashSet;
 use syn::{Expr, UnOp};
 
 /// The functions and methods that by convention change nothing.
@@ -26,7 +27,9 @@ const READING_NAMES: &[&str] = &[
 const READING_PREFIXES: &[&str] =
     &["as_", "checked_", "contains", "has_", "is_", "len_", "remaining", "saturating_", "wrapping_"];
 
-pub fn of(expression: &Expr) -> Effect {
+/// `acting_names` are the workspace's own methods that change something.
+pub fn of(expression: &Expr, acting_names: &HashSet<String>) -> Effect {
+    let of = |part: &Expr| of(part, acting_names);
     let reading = |parts: &[&Expr]| parts.iter().map(|part| of(part)).fold(Effect::Reads, Effect::max);
     match expression {
         Expr::Lit(_) | Expr::Path(_) => Effect::None,
@@ -40,8 +43,10 @@ pub fn of(expression: &Expr) -> Effect {
         Expr::Index(index) => reading(&[&index.expr, &index.index]),
         Expr::Binary(binary) if !is_compound_assignment(binary) => reading(&[&binary.left, &binary.right]),
         Expr::Range(range) => reading(&range.start.iter().chain(&range.end).map(|end| &**end).collect::<Vec<_>>()),
-        Expr::Call(call) if has_reading_name(expression) => reading(&call.args.iter().collect::<Vec<_>>()),
-        Expr::MethodCall(call) if has_reading_name(expression) => {
+        Expr::Call(call) if has_reading_name(expression, acting_names) => {
+            reading(&call.args.iter().collect::<Vec<_>>())
+        }
+        Expr::MethodCall(call) if has_reading_name(expression, acting_names) => {
             reading(&call.args.iter().chain([&*call.receiver]).collect::<Vec<_>>())
         }
         _ => Effect::Acts,
@@ -49,9 +54,10 @@ pub fn of(expression: &Expr) -> Effect {
 }
 
 /// A capitalised name is that of a constructor, such as `Some`.
-fn has_reading_name(call: &Expr) -> bool {
+fn has_reading_name(call: &Expr, acting_names: &HashSet<String>) -> bool {
     let name = called_name(call).map(ToString::to_string).unwrap_or_default();
-    READING_NAMES.contains(&name.as_str())
+    let seems_to_read = READING_NAMES.contains(&name.as_str())
         || READING_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
-        || name.starts_with(char::is_uppercase)
+        || name.starts_with(char::is_uppercase);
+    seems_to_read && !acting_names.contains(&name)
 }

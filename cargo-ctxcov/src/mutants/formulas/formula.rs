@@ -205,7 +205,7 @@ impl Parts<'_> {
             _ => kind,
         };
         let bytes = self.code.bytes_without_attributes(expression);
-        self.operands.push(Operand { bytes, access, effect: effect::of(expression), kind });
+        self.operands.push(Operand { bytes, access, effect: effect::of(expression, self.code.acting_names), kind });
         (self.operands.len() <= MAX_SLOTS).then(|| self.operands.len() - 1)
     }
 }

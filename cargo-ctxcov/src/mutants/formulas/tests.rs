@@ -88,3 +88,13 @@ fn code_that_a_probe_would_change_is_not_compared() {
         assert!(described.lines().all(|line| line == "not comparable"), "{source}: {described}");
     }
 }
+
+#[test]
+fn a_method_that_acts_is_not_taken_by_its_name() {
+    let with_body = |body| {
+        let source =
+            format!("impl P {{ fn f(&self) {{ if self.is_word() {{}} }} fn is_word(&self) -> bool {{ {body} }} }}");
+        compared("condition", &source)
+    };
+    assert_ne!(with_body("self.at.set(1)"), with_body("self.at.get()"));
+}
