@@ -55,3 +55,25 @@ fn a_verdict_is_tried_again_if_its_mutant_leads_into_an_edited_function() {
     assert_eq!(mutate().at("/mutation/reused"), 2);
     assert_eq!(names(&project.run("mutate --lib --operators unary --function pick"), true), "inverts unrelated");
 }
+
+#[test]
+fn a_hunt_is_kept_until_a_function_that_only_its_trials_call_is_edited() {
+    let project = Project::library(
+        "pub struct Two(pub usize);
+         impl Iterator for Two {
+             type Item = ();
+             fn next(&mut self) -> Option<()> { self.0 = self.0.checked_sub(1)?; Some(()) }
+             fn size_hint(&self) -> (usize, Option<usize>) { (0, Some(most())) }
+         }
+         fn most() -> usize { 9 }
+         pub fn unrelated() -> u8 { 1 }
+         #[test] fn steps() { Two(2).next(); }",
+    );
+    let findings = |outcome: &Outcome| array_at(outcome.json(), "/findings").len();
+    assert_eq!(findings(&project.run("hunt --lib")), 0);
+    project.replace("src/lib.rs", "{ 1 }", "{ 2 }");
+    project.run("hunt --lib").assert_says("the hunt in 1 test that no edit can affect");
+    project.replace("src/lib.rs", "{ 9 }", "{ 1 }");
+    assert_eq!(findings(&project.run("hunt --lib")), 1);
+    assert_eq!(findings(project.run("hunt --lib").assert_says("Reusing")), 1);
+}

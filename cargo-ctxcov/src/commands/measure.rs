@@ -48,6 +48,8 @@ pub struct Measurement<'a> {
     /// How the runtime knows each implementor and state.
     pub context_filters: HashMap<ContextId, ContextFilter>,
     pub builder: Builder<'a>,
+    /// `None` for a build with switches.
+    pub store: Option<ResultStore>,
 }
 
 /// The optional kinds of measurement that the flags and settings ask for.
@@ -130,7 +132,7 @@ pub fn measure_with<'a>(
     stages::end("running the tests");
 
     let context_filters = collector.context_filters();
-    let save_results = || store.map(|store| store.save(&tests, &results, &varying_tests)).transpose();
+    let save_results = || store.as_ref().map(|store| store.save(&tests, &results, &varying_tests)).transpose();
     let ((mut run, catalog), saved) = rayon::join(|| collector.finish(&tests, &results), save_results);
     saved?;
     run.interrupted = process::is_interrupted();
@@ -143,7 +145,7 @@ pub fn measure_with<'a>(
          measure fewer packages at once, or go without --count-seen or --auto-states"
     );
     stages::end("joining the hits");
-    Ok(Measurement { run, tests, catalog, results, context_filters, builder: weaver.builder })
+    Ok(Measurement { run, tests, catalog, results, context_filters, builder: weaver.builder, store })
 }
 
 /// Takes its fingerprints before any test runs, since a test may write in the workspace.

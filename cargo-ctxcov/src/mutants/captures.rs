@@ -37,6 +37,9 @@ const ONLY_BORROWING: &[&str] = &[
     "try_for_each",
 ];
 
+/// Macros that only borrow an argument that is a variable or a field.
+const BORROWING_MACROS: &[&str] =
+    &["assert_eq", "assert_ne", "eprint", "eprintln", "format", "print", "println", "write", "writeln"];
 const ASSIGNMENTS: &[&str] = &["=", "+=", "-=", "*=", "/=", "%=", "^=", "&=", "|=", "<<=", ">>="];
 
 const KEYWORDS: &[&str] = &[
@@ -59,7 +62,7 @@ struct Mention<'a> {
     path: Vec<&'a str>,
     /// Whether the path stands by itself, as the argument in `drop(a)` does, and so may be moved.
     is_bare: bool,
-    /// Whether the path is assigned to or indexed, for which a closure only borrows it.
+    /// Whether the path is assigned to, indexed or formatted, for which a closure only borrows it.
     is_borrowed: bool,
 }
 
@@ -134,7 +137,17 @@ fn mention_at(tokens: &Tokens, index: usize) -> Option<Mention<'_>> {
         !matches!(tokens.before(index), "&" | "mut") && matches!(tokens.at(next), "," | ")" | ";" | "}" | "|" | ":");
     let is_assigned = ASSIGNMENTS.iter().any(|operator| tokens.spells(next, operator))
         && !["==", "=>"].iter().any(|other| tokens.spells(next, other));
-    Some(Mention { path, is_bare, is_borrowed: is_assigned || tokens.at(next) == "[" })
+    let is_whole_argument = matches!(tokens.before(index), "(" | ",") && matches!(tokens.at(next), "," | ")");
+    let is_formatted = is_whole_argument && is_in_borrowing_macro(tokens, index);
+    let is_borrowed = is_assigned || is_formatted || tokens.at(next) == "[";
+    Some(Mention { path, is_bare: is_bare && !is_formatted, is_borrowed })
+}
+
+/// Whether the token stands directly in the arguments of one of [`BORROWING_MACROS`].
+fn is_in_borrowing_macro(tokens: &Tokens, index: usize) -> bool {
+    let Some(last) = tokens.siblings(index).last() else { return false };
+    let open = tokens.before_group(tokens.after(last) + 1);
+    tokens.before(open) == "!" && BORROWING_MACROS.contains(&tokens.at(open.wrapping_sub(2)))
 }
 
 #[cfg(test)]
@@ -157,11 +170,13 @@ mod tests {
         assert_eq!(built_alone("spawn(|| { a.one(); drop(a); })"), ["drop(a);"]);
         assert_eq!(built_alone("spawn(move || { a += 1; })"), ["a += 1;"]);
         assert_eq!(built_alone("spawn(|| { a[0] = b; })"), ["a[0] = b;"]);
+        assert_eq!(built_alone("spawn(|| { write!(out, \"{}\", take(a))?; })").len(), 1);
     }
 
     #[test]
     fn what_is_only_borrowed_or_made_inside_does_not() {
         assert_eq!(built_alone("spawn(|| { a.count += 1; b[0] = 1; })"), [""; 0]);
+        assert_eq!(built_alone("spawn(|| { write!(a, \"{}\", b.name)?; })"), [""; 0]);
         assert_eq!(built_alone("a.for_each(|item| { b.push(item); })"), [""; 0]);
         assert_eq!(built_alone("spawn(move |a| { let own = new(); own.close(); a.send(); })"), [""; 0]);
     }

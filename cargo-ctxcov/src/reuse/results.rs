@@ -9,6 +9,7 @@ use anyhow::Result;
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
 use std::sync::Arc;
 
 /// The file that has the results of one kind of build, and what the present run rests on.
@@ -42,6 +43,15 @@ struct StoredResult {
 }
 
 impl ResultStore {
+    /// The store for the runs of the same build in which tests follow these `orders`.
+    ///
+    /// Reports hold ids that are not translated, so these results are kept only while no code moves.
+    pub fn for_hunt(&self, orders: impl Hash) -> Self {
+        let Basis { inputs, snapshot } = self.basis.clone();
+        let basis = Basis { inputs: files::fingerprint((inputs, snapshot.layout, orders)), snapshot };
+        Self { path: self.path.with_file_name("hunt-results.json"), basis, ids: self.ids.clone() }
+    }
+
     /// By the test's index, the results that no edit can have changed.
     pub fn reusable(&self, tests: &[Test]) -> HashMap<usize, TestResult> {
         let Some(stored) = files::read_cache::<Stored>(&self.path) else { return HashMap::new() };
@@ -58,7 +68,7 @@ impl ResultStore {
     }
 
     /// A test that failed, needed help to pass or is among the `varying` is not kept, and so runs again.
-    pub fn save(self, tests: &[Test], results: &[TestResult], varying: &[&Test]) -> Result<()> {
+    pub fn save(&self, tests: &[Test], results: &[TestResult], varying: &[&Test]) -> Result<()> {
         let varying: HashSet<_> = varying.iter().map(|test| test.key()).collect();
         let mut tables = RowTables::default();
         let mut stored_results = HashMap::new();
@@ -69,7 +79,10 @@ impl ResultStore {
                 stored_results.insert(key, StoredResult::new(result, hits.unwrap_or_default()));
             }
         }
-        files::write_cache(&self.path, &Stored { basis: self.basis, ids: self.ids, tables, results: stored_results })
+        files::write_cache(
+            &self.path,
+            &Stored { basis: self.basis.clone(), ids: self.ids.clone(), tables, results: stored_results },
+        )
     }
 }
 

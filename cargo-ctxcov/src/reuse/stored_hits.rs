@@ -30,6 +30,8 @@ pub struct StoredHits {
     texts: HashMap<u64, (u64, String)>,
     /// The ending's number, the runs, the depth and the inputs.
     explorations: Vec<(u64, u64, u64, Vec<String>)>,
+    /// The ids in these are not translated.
+    hunt_reports: Vec<String>,
 }
 
 impl<T: Clone + Eq + Hash> Table<T> {
@@ -55,6 +57,7 @@ impl StoredHits {
             facts: hits.facts.iter().map(|(fact, ids)| (*fact as u64, *ids)).collect(),
             texts: hits.texts.clone(),
             explorations: hits.explorations.iter().map(exploration).collect(),
+            hunt_reports: hits.hunt_reports.clone(),
         }
     }
 
@@ -62,7 +65,7 @@ impl StoredHits {
     pub fn restore(&self, tables: &RowTables, translation: &Translation) -> Option<Hits> {
         // A text's id is a hash of the text, and is only looked up among the test's own.
         let translate = |id: u64| if id == 0 || self.texts.contains_key(&id) { Some(id) } else { translation.id(id) };
-        let mut hits = Hits::default();
+        let mut hits = Hits { hunt_reports: self.hunt_reports.clone(), ..Hits::default() };
         for (slots, contexts) in &self.rows {
             let (function, slots) = tables.slots.values.get(*slots)?;
             let mut contexts = Contexts::from_words(*tables.contexts.values.get(*contexts)?);

@@ -107,10 +107,11 @@ pub fn formulas_in_function(error: &CompileError, fates: &Fates, found: &Found, 
 ///
 /// Returns the first of these groups that is not empty:
 ///
-/// 1. the deletions around a place that the error names;
-/// 2. the deletions in the error's function that could cause an error of its kind;
-/// 3. the innermost switches around a place that the error names;
-/// 4. all switches in the error's function.
+/// 1. the deletions that give a new value to the variable that the error is about;
+/// 2. the deletions around a place that the error names;
+/// 3. the deletions in the error's function that could cause an error of its kind;
+/// 4. the innermost switches around a place that the error names;
+/// 5. all switches in the error's function.
 pub fn nearest_switches(error: &CompileError, switched: &[usize], mutants: &[Mutant], sources: &Sources) -> Vec<usize> {
     let select = |among: &[usize], keeps: &dyn Fn(&Mutant) -> bool| {
         among.iter().copied().filter(|index| keeps(&mutants[*index])).collect_vec()
@@ -121,12 +122,27 @@ pub fn nearest_switches(error: &CompileError, switched: &[usize], mutants: &[Mut
     });
     let enclosed_length = |index: &usize| mutants[*index].switch_site.enclosed().map(|bytes| bytes.len());
     let candidates = [
+        select(&in_function, &|mutant| deletes_refill(error, mutant, sources)),
         select(&around, &|mutant| matches!(mutant.switch_site, SwitchSite::Statement { .. })),
         select(&in_function, &|mutant| deletion_may_cause(error, mutant, sources)),
         around.iter().copied().min_set_by_key(enclosed_length),
         in_function,
     ];
     candidates.into_iter().find(|suspects| !suspects.is_empty()).unwrap_or_default()
+}
+
+/// Whether the mutant deletes `x = y;`, where the error says that `x` is moved or not initialised.
+///
+/// `x = f(x);` does not count, since `x` holds a value after it whether or not it runs.
+fn deletes_refill(error: &CompileError, mutant: &Mutant, sources: &Sources) -> bool {
+    let SwitchSite::Statement { start, end } = mutant.switch_site else { return false };
+    let tokens = &sources[mutant.file].tokens;
+    let first = tokens.index_at(start);
+    let variable = tokens.at(first);
+    let is_assignment = tokens.at(first + 1) == "=";
+    let is_read_too = (first + 1..tokens.index_at(end)).any(|index| tokens.at(index) == variable);
+    let is_named = error.message.contains(&format!("`{variable}`"));
+    matches!(error.code.as_deref(), Some("E0381" | "E0382")) && is_assignment && is_named && !is_read_too
 }
 
 /// Whether a deletion's switch could cause the error, by making a statement or an arm conditional.

@@ -5,15 +5,16 @@ use crate::build::scratch::Scratch;
 use crate::commands::measure::Measurement;
 use crate::commands::session::Session;
 use crate::console::{self, count};
-use crate::files;
+use crate::files::{self, CacheUse};
 use crate::hunting::confirmation::{self, Repeated};
 use crate::hunting::{Selection, Sighting, TestReports};
 use crate::process::{self, Launch, seccomp};
-use crate::testing::{self, Attempt, Bounds, Ending};
+use crate::testing::{self, Attempt, Bounds, Ending, Hits, Outcome, TestResult};
 use anyhow::{Context, Result, ensure};
 use ctxcov_protocol::hunt::{ORDERS_VARIABLE, Orders, Repeat, Report};
 use ctxcov_protocol::wire::Wire;
 use itertools::Itertools;
+use std::collections::HashMap;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
@@ -34,6 +35,8 @@ pub struct Search {
     /// Whether the time budget or an interruption left some tests out.
     pub is_cut_short: bool,
     pub warnings: Vec<String>,
+    /// By the test's index, the runs that came to their end. A later hunt may reuse them.
+    finished: HashMap<usize, TestResult>,
 }
 
 impl<'a> Hunter<'a> {
@@ -48,15 +51,27 @@ impl<'a> Hunter<'a> {
 
     /// Has each chosen test follow its orders. No test starts after the `deadline`, and none runs past it.
     pub fn search(&self, deadline: Option<Instant>) -> Result<Search> {
-        let chosen = self.selection.orders.keys().copied().collect_vec();
-        let Selection { impls, gaps, .. } = self.selection;
+        let Selection { impls, gaps, orders, .. } = self.selection;
+        let tests = &self.measurement.tests;
         let targets = format!("{} and {}", count(impls.len(), "impl"), count(gaps.len(), "gap"));
-        console::status("Hunting", format_args!("{targets}, on the objects of {}", count(chosen.len(), "test")));
+        console::status("Hunting", format_args!("{targets}, on the objects of {}", count(orders.len(), "test")));
+        let encoded_orders = orders.iter().map(|(test, orders)| (tests[*test].key(), orders.encode())).collect_vec();
+        let store = self.measurement.store.as_ref().map(|store| store.for_hunt(encoded_orders));
+        let may_reuse = self.session.policy.cache_use == CacheUse::Reuse;
+        let finished = store.as_ref().filter(|_| may_reuse).map(|store| store.reusable(tests)).unwrap_or_default();
+        if !finished.is_empty() {
+            console::status(
+                "Reusing",
+                format_args!("the hunt in {} that no edit can affect", count(finished.len(), "test")),
+            );
+        }
+        let chosen = orders.keys().copied().filter(|test| !finished.contains_key(test)).collect_vec();
         self.scratch.restore()?;
 
         let progress = console::progress_bar("Hunting", chosen.len(), " {wide_msg}")?;
-        let search = Mutex::new(Search::default());
-        let tests = &self.measurement.tests;
+        let reports_of_test = |(test, result): (&usize, &TestResult)| reports_in(*test, &result.hits);
+        let reports = finished.iter().map(reports_of_test).collect::<Result<_>>()?;
+        let search = Mutex::new(Search { reports, finished, ..Search::default() });
         let search_in = |test: usize| {
             progress.set_message(tests[test].name.clone());
             self.search_in(test, deadline, &search)?;
@@ -73,6 +88,9 @@ impl<'a> Hunter<'a> {
         } else {
             searched?;
         }
+        let result_of = |test| search.finished.remove(&test).unwrap_or(TestResult::without_running(Outcome::NotRun));
+        let results = (0..tests.len()).map(result_of).collect_vec();
+        store.iter().try_for_each(|store| store.save(tests, &results, &[]))?;
         search.reports.sort_by_key(|of_test| of_test.test);
         Ok(search)
     }
@@ -90,7 +108,10 @@ impl<'a> Hunter<'a> {
             search.is_cut_short = true;
         }
         if let Some(attempt) = attempt {
-            search.reports.push(TestReports { test, reports: reports_of(&attempt)? });
+            search.reports.push(reports_in(test, &attempt.hits)?);
+            let outcome = self.measurement.tests[test].outcome(&attempt);
+            let result = TestResult::without_running(outcome);
+            search.finished.insert(test, TestResult { seconds: attempt.seconds, hits: attempt.hits.into(), ..result });
         }
         Ok(())
     }
@@ -101,7 +122,7 @@ impl<'a> Hunter<'a> {
             self.scratch.restore()?;
             let attempt = self.run(sighting.test, Some(repeat.clone()), Duration::MAX)?;
             let has_crashed = matches!(attempt.ending, Ending::Exited(status) if process::has_crashed(status));
-            Ok(Repeated { reports: reports_of(&attempt)?, has_crashed })
+            Ok(Repeated { reports: reports_in(sighting.test, &attempt.hits)?.reports, has_crashed })
         });
         if process::is_interrupted() { Ok(None) } else { confirmed }
     }
@@ -151,7 +172,7 @@ fn show_backtrace(launch: &mut Launch) {
     launch.environment.insert("RUST_BACKTRACE".into(), style.unwrap_or("1".into()));
 }
 
-fn reports_of(attempt: &Attempt) -> Result<Vec<Report>> {
-    let reports = attempt.hits.hunt_reports.iter().map(|text| Report::decode(text));
-    reports.try_collect().context("the test has overwritten its hit map")
+fn reports_in(test: usize, hits: &Hits) -> Result<TestReports> {
+    let reports = hits.hunt_reports.iter().map(|text| Report::decode(text));
+    Ok(TestReports { test, reports: reports.try_collect().context("the test has overwritten its hit map")? })
 }

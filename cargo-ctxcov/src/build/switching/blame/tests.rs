@@ -72,6 +72,15 @@ fn which_switches_an_error_outside_every_copy_is_blamed_on() {
 }
 
 #[test]
+fn a_moved_variable_is_blamed_on_the_deletion_that_refills_it() {
+    let subject = Subject::new("statement", "fn f() { loop { take(x); x = fresh(); x = grow(x); y = fresh(); } }");
+    let mutants = &subject.found.mutants;
+    let error = CompileError { message: "use of moved value: `x`".to_owned(), ..subject.error_at("E0382", "x);") };
+    let blamed = nearest_switches(&error, &(0..mutants.len()).collect_vec(), mutants, &subject.sources);
+    assert_eq!(blamed.iter().map(|index| mutants[*index].original(&subject.sources)).join(" "), "x = fresh();");
+}
+
+#[test]
 fn a_real_patch_is_blamed_only_for_an_error_in_its_own_function() {
     let subject = Subject::new("unary", "fn f() { !a } fn g() { !b } fn h() { !c }");
     let blamed = |error| in_patched_function(&error, &[0, 1], &subject.found.mutants, &subject.sources);
