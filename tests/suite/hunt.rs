@@ -61,7 +61,8 @@ fn each_fault_is_one_finding_which_gates_repeats_and_survives_sharding() {
 
     project.replace("src/lib.rs", "// ctxcov: accept", "");
     project.run_expecting("hunt --lib --baseline ../known", Exit::GateMissed).assert_says("1 new finding");
-    let out_of_time = project.run_expecting("hunt --lib --time-budget 0.001 --fail-on-findings", Exit::GateMissed);
+    let out_of_time =
+        project.run_expecting("hunt --lib --fresh --time-budget 0.001 --fail-on-findings", Exit::GateMissed);
     out_of_time.assert_says("the time budget ended first");
     assert_eq!(out_of_time.at("/hunt/impls/tried"), 0);
 }

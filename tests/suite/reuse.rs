@@ -25,6 +25,7 @@ fn hits_follow_their_code_through_edits() {
         project.replace("src/lib.rs", old, new);
         let partial = project.run(&format!("--reuse {flags}"));
         assert_eq!(names(&partial, false), affected, "{new}");
+        assert_eq!(partial.stderr.contains("Compiling the doctests"), affected.contains("line"), "{new}");
         let full = project.run(flags);
         assert_eq!([partial.at("/criteria"), partial.at("/gaps")], [full.at("/criteria"), full.at("/gaps")], "{new}");
     }

@@ -89,7 +89,7 @@ pub fn measure_with<'a>(
     // The hits of a build with switches name those by number, and no other build has the same numbers.
     let keeps_results = recipe.switches.is_empty();
     let mut weaver = Weaver::new(project, sources, recipe, policy.cache_use)?;
-    let (woven, doctests) = build(&mut weaver, sources, policy, scratch.as_deref())?;
+    let (woven, doctests) = build(&mut weaver, session, sources, scratch.as_deref())?;
     stages::end("building");
 
     let empty_run = session.empty_run(sources);
@@ -163,13 +163,19 @@ fn result_store(session: &Session, builder: &Builder, woven: &Woven, scratch: Op
 
 fn build<'a>(
     weaver: &mut Weaver<'a>,
+    session: &Session,
     sources: &Sources,
-    policy: &Policy,
     scratch: Option<&Scratch>,
 ) -> Result<(Woven<'a>, Doctests)> {
+    let policy = &session.policy;
     let compile_doctests = |woven: &mut Woven, builder: &Builder| {
         if let Some(scratch) = scratch {
             woven.built.doctests.iter_mut().for_each(|target| scratch.move_launch(&mut target.rustdoc));
+        } else if session.measuring.reuse && !woven.built.doctests.is_empty() {
+            // A run in the scratch copy starts its tests again later, and so needs them all.
+            let store = result_store(session, builder, woven, None);
+            let reusable = |tests: &[Test]| store.reusable(tests);
+            return doctests::compile_unless_reusable(&woven.built.doctests, builder, sources, policy, reusable);
         }
         doctests::compile(&woven.built.doctests, builder, sources, policy)
     };

@@ -29,9 +29,10 @@ struct Stored {
     results: HashMap<String, StoredResult>,
 }
 
-/// The result of a test that passed at its first try.
+/// The result of a test that passed at its first try, or of an ignored doctest.
 #[derive(Serialize, Deserialize)]
 struct StoredResult {
+    outcome: Outcome,
     seconds: f64,
     seconds_asleep: f64,
     peak_memory: u64,
@@ -54,7 +55,8 @@ impl ResultStore {
 
     /// By the test's index, the results that no edit can have changed.
     pub fn reusable(&self, tests: &[Test]) -> HashMap<usize, TestResult> {
-        let Some(stored) = files::read_cache::<Stored>(&self.path) else { return HashMap::new() };
+        let stored = if tests.is_empty() { None } else { files::read_cache::<Stored>(&self.path) };
+        let Some(stored) = stored else { return HashMap::new() };
         let Some(edits) = Edits::between(&stored.basis, &self.basis) else { return HashMap::new() };
         let ids = stored.ids.as_ref().zip(self.ids.as_ref());
         let translation = ids.map(|(earlier, now)| earlier.translation_to(now, &edits));
@@ -73,8 +75,10 @@ impl ResultStore {
         let mut tables = RowTables::default();
         let mut stored_results = HashMap::new();
         for (key, test, result) in itertools::izip!(test_keys(tests), tests, results) {
-            let has_run = result.outcome == Outcome::Passed && result.seconds > 0.0;
-            if has_run && result.pass_condition.is_none() && !varying.contains(&test.key()) {
+            // Only compiling a doctest tells that it is ignored.
+            let is_ignored_doctest = result.outcome == Outcome::Ignored && test.suite.kind == "doc";
+            let is_worth_keeping = result.outcome == Outcome::Passed || is_ignored_doctest;
+            if is_worth_keeping && result.pass_condition.is_none() && !varying.contains(&test.key()) {
                 let hits = self.ids.as_ref().map(|_| StoredHits::new(&result.hits, &mut tables));
                 stored_results.insert(key, StoredResult::new(result, hits.unwrap_or_default()));
             }
@@ -88,9 +92,19 @@ impl ResultStore {
 
 impl StoredResult {
     fn new(result: &TestResult, hits: StoredHits) -> Self {
-        let TestResult { seconds, seconds_asleep, peak_memory, side_effects, .. } = *result;
+        let TestResult { outcome, seconds, seconds_asleep, peak_memory, side_effects, .. } = *result;
         let Hits { was_opened, turns, ref entered, .. } = *result.hits;
-        Self { seconds, seconds_asleep, peak_memory, side_effects, was_opened, turns, entered: entered.clone(), hits }
+        Self {
+            outcome,
+            seconds,
+            seconds_asleep,
+            peak_memory,
+            side_effects,
+            was_opened,
+            turns,
+            entered: entered.clone(),
+            hits,
+        }
     }
 
     /// `None` if the test entered an edited function.
@@ -104,7 +118,7 @@ impl StoredResult {
             None => Hits { entered: self.entered.clone(), ..Hits::default() },
         };
         let hits = Arc::new(Hits { was_opened, turns, ..hits });
-        let passed = TestResult::without_running(Outcome::Passed);
-        Some(TestResult { seconds, seconds_asleep, peak_memory, side_effects, hits, is_reused: true, ..passed })
+        let plain = TestResult::without_running(self.outcome);
+        Some(TestResult { seconds, seconds_asleep, peak_memory, side_effects, hits, is_reused: true, ..plain })
     }
 }

@@ -45,7 +45,7 @@ fn capture(
 ) -> Result<Captured> {
     let manifest = SharedFile::new()?;
     let socket = Socket::bind(&temporary_folder.join(SOCKET))?;
-    let ignored = if policy.arguments.ignored.is_some() { ignored_names(target)? } else { Vec::new() };
+    let ignored = if policy.arguments.ignored.is_some() { names(target, &["--ignored"])? } else { Vec::new() };
     let stand_in = Role::Doctest.link_in(temporary_folder)?;
     let mut command = rustdoc_command(target, policy, &stand_in, &manifest.path)?;
 
@@ -76,9 +76,10 @@ fn rustdoc_command(target: &DoctestTarget, policy: &Policy, stand_in: &Utf8Path,
     Ok(command)
 }
 
-fn ignored_names(target: &DoctestTarget) -> Result<Vec<String>> {
+/// The doctests that rustdoc lists when given these `arguments` of libtest.
+pub fn names(target: &DoctestTarget, arguments: &[&str]) -> Result<Vec<String>> {
     let mut command = target.rustdoc.command();
-    command.args(["--test-args=--list", "--test-args=--ignored"]);
+    command.arg("--test-args=--list").args(arguments.iter().map(|argument| format!("--test-args={argument}")));
     let listing = process::run(&mut command, |_| {})?.stdout;
     Ok(listing.lines().filter_map(|line| line.strip_suffix(": test")).map(str::to_owned).collect())
 }

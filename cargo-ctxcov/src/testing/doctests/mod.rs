@@ -9,10 +9,12 @@ mod cache;
 mod capture;
 mod model;
 mod pairing;
+mod partial;
 mod stand_in;
 mod transcript;
 
 pub use model::{stable_name, without_line};
+pub use partial::compile_unless_reusable;
 pub use stand_in::hand_over;
 
 use super::{Method, Outcome, Policy, Suite, Test};
@@ -22,8 +24,11 @@ use crate::source::Sources;
 use crate::{console, files};
 use anyhow::Result;
 use cache::CacheEntry;
+use camino::{Utf8Path, Utf8PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
+
+const INDEX: &str = "index.json";
 
 #[derive(Default)]
 pub struct Doctests {
@@ -43,19 +48,35 @@ pub fn compile(targets: &[DoctestTarget], builder: &Builder, sources: &Sources, 
     Ok(all)
 }
 
+fn folder_of(target: &DoctestTarget, builder: &Builder) -> Utf8PathBuf {
+    builder.folder.join("doctests").join(format!("{}-{}", target.package, target.name))
+}
+
+fn cached(folder: &Utf8Path, fingerprint: u64) -> Option<CacheEntry> {
+    files::read_cache(&folder.join(INDEX)).filter(|entry: &CacheEntry| entry.is_valid(fingerprint))
+}
+
+fn suite_of(target: &DoctestTarget) -> Arc<Suite> {
+    Arc::new(Suite {
+        package: target.package.clone(),
+        kind: "doc".to_owned(),
+        name: target.name.clone(),
+        runner: target.runner.clone(),
+        // A doctest that never names the library links neither the library nor the runtime.
+        links_runtime: false,
+        can_fork: false,
+    })
+}
+
 fn cached_or_compiled(
     target: &DoctestTarget,
     builder: &Builder,
     sources: &Sources,
     policy: &Policy,
 ) -> Result<CacheEntry> {
-    let folder = builder.folder.join("doctests").join(format!("{}-{}", target.package, target.name));
-    let index = folder.join("index.json");
+    let folder = folder_of(target, builder);
     let fingerprint = cache::inputs_fingerprint(target, &builder.project.workspace, sources, &policy.arguments);
-    if policy.cache_use == CacheUse::Reuse
-        && let Some(entry) = files::read_cache::<CacheEntry>(&index)
-        && entry.is_valid(fingerprint)
-    {
+    if let Some(entry) = cached(&folder, fingerprint).filter(|_| policy.cache_use == CacheUse::Reuse) {
         return Ok(entry);
     }
     if !builder.is_quiet() {
@@ -65,21 +86,13 @@ fn cached_or_compiled(
     let start = Instant::now();
     let captured = capture::run_rustdoc(target, policy, builder, &folder)?;
     let entry = CacheEntry::new(fingerprint, captured.doctests, captured.manifest, start.elapsed());
-    files::write_cache(&index, &entry)?;
+    files::write_cache(&folder.join(INDEX), &entry)?;
     Ok(entry)
 }
 
 impl Doctests {
     fn add(&mut self, target: &DoctestTarget, entry: CacheEntry) {
-        let suite = Arc::new(Suite {
-            package: target.package.clone(),
-            kind: "doc".to_owned(),
-            name: target.name.clone(),
-            runner: target.runner.clone(),
-            // A doctest that never names the library links neither the library nor the runtime.
-            links_runtime: false,
-            can_fork: false,
-        });
+        let suite = suite_of(target);
         self.tests.extend(entry.doctests.into_iter().map(|doctest| doctest.into_test(&target.rustdoc, &suite)));
         self.manifest.push_str(&entry.manifest);
         self.time += entry.time;
