@@ -47,7 +47,8 @@ class Crate:
         lines = (self.root / mutant["file"]).read_text().splitlines(keepends=True)
         start = sum(map(len, lines[: mutant["line"] - 1])) + mutant["column"] - 1
         text = "".join(lines)
-        return Edit(mutant["file"], text[:start] + prefix + mutant["replacement"] + text[start + len(mutant["original"]) :])
+        end = start + len(mutant["original"])
+        return Edit(mutant["file"], text[:start] + prefix + mutant["replacement"] + text[end:])
 
     def substitute(self, pattern: str, replacement: Callable[[re.Match[str]], str]) -> Edit | None:
         files = sorted(path for folder in ("src", "tests") for path in (self.root / folder).rglob("*.rs"))
@@ -66,7 +67,7 @@ KINDS: dict[str, Callable[[Crate], Edit | None]] = {
     "constant": lambda crate: crate.substitute(r"(const \w+: \w+ = )(\d+)\b", lambda it: f"{it[1]}{int(it[2]) + 1}"),
     "type": lambda crate: crate.substitute(r"(?m)^pub (struct|enum) ", lambda it: f"#[repr(align(16))]\n{it[0]}"),
     "macro": lambda crate: crate.substitute(r"(?m)^macro_rules! \w+ \{", lambda it: f"{it[0]} (@unused) => {{}};"),
-    "test weakened": lambda crate: crate.substitute(r"#\[test\]\s+fn \w+\(\) \{", lambda it: f"{it[0]} if true {{ return; }}"),
+    "test weakened": lambda crate: crate.substitute(r"#\[test\]\s+fn \w+\(\) \{", lambda it: f"{it[0]} return;"),
     "test added": lambda crate: crate.substitute(r"#\[test\]\s+fn ", lambda it: f"#[test] fn added() {{}}\n{it[0]}"),
     "test removed": lambda crate: crate.substitute(r"#\[test\](\s+fn )", lambda it: f"#[cfg(any())]{it[1]}"),
     "data file": lambda crate: Edit("data.txt", str(crate.random.random())),

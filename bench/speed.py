@@ -56,7 +56,8 @@ def sleeping_tests(folder: Path, _earlier: str) -> Iterator[Row]:
     edit_library(root)
     flags = ["--file", "src/inner.rs"]
     ours = run([OURS, "mutate", "--fresh", "--stage-times", "--operators", "cargo-mutants", *flags], root)
-    yield Row("bb8, `--file src/inner.rs`", "cargo-mutants", cargo_mutants_seconds(root, flags), ours.wall_seconds, ours)
+    peer_seconds = cargo_mutants_seconds(root, flags)
+    yield Row("bb8, `--file src/inner.rs`", "cargo-mutants", peer_seconds, ours.wall_seconds, ours)
 
 
 def large_library(folder: Path, earlier: str) -> Iterator[Row]:

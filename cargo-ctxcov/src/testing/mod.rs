@@ -18,10 +18,11 @@ mod model;
 mod output;
 mod policy;
 mod schedule;
+mod supervisor;
 mod watchdog;
 
 pub use arguments::HarnessArguments;
-pub use attempt::{Attempt, Ending, ONE_THREAD, Scheduling};
+pub use attempt::{Attempt, Ending};
 pub use backtraces::disable_backtraces;
 pub use bounds::Bounds;
 pub use cores::Cores;
@@ -33,3 +34,4 @@ pub use list::list;
 pub use model::{Method, Outcome, PassCondition, SideEffects, Suite, Test, TestResult};
 pub use policy::{MAX_JOBS, Policy};
 pub use schedule::{for_each_test, run_again, run_all};
+pub use supervisor::{ONE_THREAD, Scheduling};

@@ -1,10 +1,12 @@
 //! Tries mutants, by taking each step that the [`Judge`] asks for. All workers share one [`TrialRunner`].
 
+mod sleepers;
+
 use super::baseline::Baseline;
 use super::batch::Member;
 use super::batching::Batcher;
 use super::decision::{
-    Depth, Event, Isolation, Judge, Limits, MutantVerdict, Purpose, Request, Search, Step, TestRecords, TimeBudget,
+    Depth, Event, Judge, Limits, MutantVerdict, Purpose, Request, Search, Step, TestRecords, TimeBudget,
 };
 use super::executor::{self, Executor, Job, Restorable};
 use super::queue::Queue;
@@ -16,16 +18,11 @@ use ctxcov_runtime::map::ContextFilter;
 use itertools::Itertools;
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 /// A control runs with this mutant on. With none on, the switches would record their hits, which is slower.
 const NO_SUCH_MUTANT: u32 = u32::MAX - 1;
-/// A test that sleeps is overdue at this many times its usual time.
-const OVERDUE_FACTOR: f64 = 1.2;
-/// How many of the tests that sleep run side by side for one mutant.
-const MAX_SLEEPER_LANES: usize = 16;
 
 /// Maps a test's index to that test in the mutant's build.
 pub type MutatedTests<'a, 't> = &'a (dyn Fn(usize) -> &'t Test + Sync);
@@ -63,6 +60,14 @@ pub struct Trial<'a> {
     pub context: Option<ContextFilter>,
     /// The entry bits of the functions that have run with the mutant on. The runner fills it.
     pub entered: Mutex<BTreeSet<u16>>,
+}
+
+/// What the processes that run one after another for a mutant have in common. A trial may have several lanes.
+#[derive(Clone, Copy)]
+struct Lane<'a, 't> {
+    trial: &'a Trial<'a>,
+    tests: MutatedTests<'a, 't>,
+    is_cancelled: &'a AtomicBool,
 }
 
 impl<'a> TrialRunner<'a> {
@@ -105,10 +110,10 @@ impl<'a> TrialRunner<'a> {
     /// Runs the `reaching` tests against a mutant. `None` if the time budget ran out before there was a verdict.
     pub fn judge(&self, trial: &Trial, reaching: &[usize], mutated: MutatedTests) -> Result<Option<MutantVerdict>> {
         let (sleepers, others): (Vec<_>, Vec<_>) = reaching.iter().copied().partition(|test| self.is_sleeper(*test));
-        let never = AtomicBool::new(false);
-        let Some(mut verdict) = self.judge_in_turn(trial, &others, mutated, &never)? else { return Ok(None) };
+        let lane = Lane { trial, tests: mutated, is_cancelled: &AtomicBool::new(false) };
+        let Some(mut verdict) = self.judge_in_turn(lane, &others)? else { return Ok(None) };
         if !sleepers.is_empty() && !self.is_settled(&verdict) {
-            let of_lanes = self.judge_side_by_side(trial, &sleepers, mutated)?;
+            let of_lanes = self.judge_side_by_side(lane, &sleepers)?;
             let is_complete = of_lanes.iter().all(Option::is_some);
             of_lanes.into_iter().flatten().for_each(|of_lane| verdict.add(of_lane));
             if !is_complete && !self.is_settled(&verdict) {
@@ -125,42 +130,16 @@ impl<'a> TrialRunner<'a> {
         self.depth == Depth::FirstKiller && verdict.status.is_detected()
     }
 
-    /// Divides tests that sleep into lanes, and gives each lane's verdict. The first that settles it cancels the rest.
-    fn judge_side_by_side(
-        &self,
-        trial: &Trial,
-        sleepers: &[usize],
-        mutated: MutatedTests,
-    ) -> Result<Vec<Option<MutantVerdict>>> {
-        let is_cancelled = &AtomicBool::new(false);
-        let judge_lane = |lane| {
-            let verdict = self.judge_in_turn(trial, lane, mutated, is_cancelled)?;
-            is_cancelled.fetch_or(verdict.as_ref().is_some_and(|it| self.is_settled(it)), Ordering::Relaxed);
-            Ok(verdict)
-        };
-        std::thread::scope(|scope| {
-            let lanes = sleepers.chunks(sleepers.len().div_ceil(MAX_SLEEPER_LANES));
-            let threads = lanes.map(|lane| scope.spawn(move || judge_lane(lane))).collect_vec();
-            threads.into_iter().map(|thread| thread.join().expect("no lane panics")).collect()
-        })
-    }
-
     /// Runs one process at a time. `None` if the time budget ran out, or the trial was cancelled.
-    fn judge_in_turn(
-        &self,
-        trial: &Trial,
-        reaching: &[usize],
-        mutated: MutatedTests,
-        is_cancelled: &AtomicBool,
-    ) -> Result<Option<MutantVerdict>> {
-        let mut judge = Judge::new(trial.item, self.search(trial, reaching));
+    fn judge_in_turn(&self, lane: Lane, reaching: &[usize]) -> Result<Option<MutantVerdict>> {
+        let mut judge = Judge::new(lane.trial.item, self.search(lane.trial, reaching));
         let mut claim = None;
         let mut early_rerun = None;
         let mut event = Event::Ready;
         loop {
             let step = judge.next_step(event, self.time_budget(), &mut self.records());
             event = match step {
-                Step::Claim | Step::Run(_) if is_cancelled.load(Ordering::Relaxed) => return Ok(None),
+                Step::Claim | Step::Run(_) if lane.is_cancelled.load(Ordering::Relaxed) => return Ok(None),
                 Step::Claim => {
                     let claim =
                         claim.insert(self.queue.claim(judge.pending(), |test| self.may_have_side_effects(test)));
@@ -168,16 +147,10 @@ impl<'a> TrialRunner<'a> {
                 }
                 Step::Run(request) if request.purpose == Purpose::Control => {
                     let control = Trial { number: Some(NO_SUCH_MUTANT), ..Trial::default() };
-                    self.run(&request, &control, &|test| &self.baseline.tests[test], is_cancelled)?
+                    let tests = &|test| &self.baseline.tests[test];
+                    self.run(&request, Lane { trial: &control, tests, is_cancelled: lane.is_cancelled })?
                 }
-                Step::Run(request) => match early_rerun.take().filter(|(earlier, _)| *earlier == request) {
-                    Some((_, event)) => event,
-                    None => {
-                        let (event, of_rerun) = self.run_with_early_rerun(&request, trial, mutated, is_cancelled)?;
-                        early_rerun = of_rerun.map(|event| (request, event));
-                        event
-                    }
-                },
+                Step::Run(request) => self.run_or_take_early_rerun(request, lane, &mut early_rerun)?,
                 Step::Release => {
                     drop(claim.take());
                     self.executor.restore_scratch_if_changed()?;
@@ -188,42 +161,6 @@ impl<'a> TrialRunner<'a> {
                 Step::Interrupted => return process::fail_if_interrupted().map(|()| None),
             };
         }
-    }
-
-    /// Also gives the event of a second run, if a test that sleeps has stalled. That run starts as soon as the first
-    /// is overdue, so that the two wait out the time limit together.
-    fn run_with_early_rerun(
-        &self,
-        request: &Request,
-        trial: &Trial,
-        tests: MutatedTests,
-        is_cancelled: &AtomicBool,
-    ) -> Result<(Event, Option<Event>)> {
-        let test = request.tests[0];
-        let is_plain = request.purpose == Purpose::FullRun && request.isolation == Isolation::Concurrent;
-        if !is_plain || !self.is_sleeper(test) {
-            return Ok((self.run(request, trial, tests, is_cancelled)?, None));
-        }
-        let overdue = Duration::from_secs_f64(self.baseline.results[test].seconds * OVERDUE_FACTOR);
-        let is_needless = &AtomicBool::new(false);
-        let (first_is_running, first_has_ended) = mpsc::channel::<()>();
-        std::thread::scope(|scope| {
-            let second = scope.spawn(move || {
-                let is_overdue = first_has_ended.recv_timeout(overdue) == Err(RecvTimeoutError::Timeout);
-                is_overdue.then(|| self.run(request, trial, tests, is_needless)).transpose()
-            });
-            let first = self.run(request, trial, tests, is_cancelled);
-            let has_stalled = first.as_ref().is_ok_and(Event::has_stalled);
-            is_needless.store(!has_stalled, Ordering::Relaxed);
-            drop(first_is_running);
-            let second = second.join().expect("no run panics")?;
-            Ok((first?, second.filter(|_| has_stalled)))
-        })
-    }
-
-    /// Whether the test sleeps, and may run beside any other and beside itself.
-    fn is_sleeper(&self, test: usize) -> bool {
-        self.lends_cores && self.baseline.is_sleeper(test) && !self.queue.is_serial(test)
     }
 
     fn may_have_side_effects(&self, test: usize) -> bool {
@@ -246,7 +183,7 @@ impl<'a> TrialRunner<'a> {
         Search::new(self.depth, &self.baseline.pass_conditions, reaching, batches)
     }
 
-    fn run(&self, request: &Request, trial: &Trial, tests: MutatedTests, is_cancelled: &AtomicBool) -> Result<Event> {
+    fn run(&self, request: &Request, Lane { trial, tests, is_cancelled }: Lane) -> Result<Event> {
         let members = request.tests.iter().map(|&index| Member { index, test: tests(index) }).collect();
         let job = Job {
             request,
@@ -282,6 +219,7 @@ mod tests {
     use crate::testing::fixtures::{passed_in, script};
     use crate::trials::MutantStatus;
     use std::path::PathBuf;
+    use std::time::Duration;
 
     /// A fake scratch copy. It counts as changed while a file exists at this path.
     struct FakeScratch(PathBuf);

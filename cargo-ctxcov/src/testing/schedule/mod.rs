@@ -2,7 +2,9 @@
 //!
 //! [`plan`] decides what to run next, and [`worker`] runs it.
 
+mod lanes;
 mod plan;
 mod worker;
 
-pub use worker::{for_each_test, run_again, run_all};
+pub use lanes::for_each_test;
+pub use worker::{run_again, run_all};
