@@ -78,3 +78,14 @@ fn a_hunt_is_kept_until_a_function_that_only_its_trials_call_is_edited() {
     assert_eq!(findings(&project.run("hunt --lib")), 1);
     assert_eq!(findings(project.run("hunt --lib").assert_says("Reusing")), 1);
 }
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "only Linux tells whether a file was opened")]
+fn a_test_that_names_the_source_is_reused_unless_the_source_was_opened() {
+    for (action, expected) in [("drop", "names"), ("std::fs::read", "")] {
+        let project = Project::library(&format!("#[test] fn names() {{ let _ = {action}(\"src/lib.rs\"); }}"));
+        project.run("--lib");
+        project.append("src/lib.rs", "// An edit.");
+        assert_eq!(names(&project.run("--lib --reuse"), true), expected);
+    }
+}

@@ -123,6 +123,7 @@ pub fn measure_with<'a>(
     let mut run_all = || testing::run_all(&tests, &reused, &policy, &collector.context_function_names(), &mut history);
     let results = match scratch {
         Some(scratch) => scratch_copy::run_tests(scratch, run_all)?,
+        None if store.as_ref().is_some_and(|store| store.basis.snapshot.has_readers()) => watching(sources, run_all)?,
         None => run_all()?,
     };
     let build_fingerprint = crate::files::fingerprint((woven.built.stamp(), &policy.arguments));
@@ -146,6 +147,18 @@ pub fn measure_with<'a>(
     );
     stages::end("joining the hits");
     Ok(Measurement { run, tests, catalog, results, context_filters, builder: weaver.builder, store })
+}
+
+/// Calls `run_all`. If no source file is opened meanwhile, its tests are cleared of seeming to read one.
+fn watching(sources: &Sources, run_all: impl FnOnce() -> Result<Vec<TestResult>>) -> Result<Vec<TestResult>> {
+    let readable = sources.files.iter().filter(|file| file.unreadable.is_none());
+    let watch = process::os::OpenWatch::start(readable.map(|file| file.path.as_std_path()));
+    let mut results = run_all()?;
+    let may_read_source = watch.may_have_been_opened();
+    for result in results.iter_mut().filter(|result| !result.is_reused) {
+        result.may_read_source = may_read_source;
+    }
+    Ok(results)
 }
 
 /// Takes its fingerprints before any test runs, since a test may write in the workspace.

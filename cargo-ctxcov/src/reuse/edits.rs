@@ -2,7 +2,7 @@
 
 use super::snapshot::{Part, Snapshot};
 use crate::testing::doctests::without_line;
-use crate::testing::{Method, Test};
+use crate::testing::{Method, Test, TestResult};
 use ctxcov_runtime::map::entry_bit;
 use itertools::{EitherOrBoth, Itertools};
 use serde::{Deserialize, Serialize};
@@ -20,6 +20,10 @@ pub struct Basis {
 #[derive(Default)]
 pub struct Edits {
     pub(super) parts: HashSet<Part>,
+    /// The test code that may read the edited source as text.
+    pub(super) readers: HashSet<Part>,
+    /// Whether a doctest may no longer compile, though it entered no edited body.
+    may_break_doctests: bool,
     /// The entry bits of the edited bodies, as a mutation build sets them.
     entry_bits: HashSet<u16>,
     /// Whether any text has changed, even a comment.
@@ -39,32 +43,42 @@ impl Edits {
         let differing = pairs.filter(|pair| !matches!(pair, EitherOrBoth::Both(one, other) if one == other));
         let mut parts: HashSet<_> = differing.map(|pair| pair.into_left().0.clone()).collect();
         let has_any = old.text != new.text;
+        let mut readers = HashSet::new();
         if has_any {
-            parts.extend(new.readers.iter().cloned());
+            parts.extend(new.always_edited.iter().cloned());
+            readers.extend(new.readers.iter().cloned());
         }
+        let breaks_callers = |part| [old, new].iter().any(|each| each.bodies_that_break_callers.contains(part));
+        let may_break_doctests = parts.iter().any(breaks_callers);
         let bodies = parts.iter().filter_map(|part| if let Part::Body(id) = part { Some(*id) } else { None });
         let entry_bits = bodies.map(entry_bit).collect();
-        let edits = Self { parts, entry_bits, has_any, has_moved: old.layout != new.layout };
+        let edits =
+            Self { parts, readers, may_break_doctests, entry_bits, has_any, has_moved: old.layout != new.layout };
         (!edits.parts.contains(&Part::Rest)).then_some(edits)
     }
 
-    /// Whether the test's own code is edited, or the test code of its crate.
-    pub fn change_code_of(&self, test: &Test) -> bool {
-        let crate_name = test.suite.name.replace('-', "_");
-        let path = format!("{crate_name}::{}", test.name.replace("r#", ""));
-        // A binary that cannot list its tests stands for all of them.
-        let is_in_crate =
-            |part: &Part| matches!(part, Part::Test(path) if path.split("::").next() == Some(&crate_name));
-        let is_whole = matches!(test.method, Method::WholeBinary(_));
-        (is_whole && self.parts.iter().any(is_in_crate))
-            || self.parts.contains(&Part::Test(path))
-            || self.parts.contains(&Part::TestCode(crate_name))
+    /// Whether the edits can change a test, whatever functions it entered.
+    pub fn change_test(&self, test: &Test, result: &TestResult) -> bool {
+        has_code_of(&self.parts, test)
+            || (self.may_break_doctests && test.suite.kind == "doc")
+            || (result.may_read_source && has_code_of(&self.readers, test))
     }
 
     /// Whether an edited body is among those that a process of a mutation build `entered`.
     pub fn change_any_of(&self, entered: &[u16]) -> bool {
         !self.entry_bits.is_empty() && entered.iter().any(|bit| self.entry_bits.contains(bit))
     }
+}
+
+/// Whether `parts` has the test itself, or the test code of its crate.
+fn has_code_of(parts: &HashSet<Part>, test: &Test) -> bool {
+    let crate_name = test.suite.name.replace('-', "_");
+    let path = format!("{crate_name}::{}", test.name.replace("r#", ""));
+    // A binary that cannot list its tests stands for all of them.
+    let is_in_crate = |part: &Part| matches!(part, Part::Test(path) if path.split("::").next() == Some(&crate_name));
+    (matches!(test.method, Method::WholeBinary(_)) && parts.iter().any(is_in_crate))
+        || parts.contains(&Part::Test(path))
+        || parts.contains(&Part::TestCode(crate_name))
 }
 
 /// For each test, a name that is unique and that no edit to a body changes.

@@ -72,11 +72,15 @@ fn compiled_with(built: &Built, sources: &Sources) -> impl Hash {
     (dependencies, programs, options, contents, scripts)
 }
 
-/// The text of each string literal, without its quotes.
+/// The text of each string literal, in doctests too.
 fn string_literals(sources: &Sources) -> BTreeSet<&str> {
-    let tokens = sources.files.iter().flat_map(|file| (0..file.tokens.len()).map(|index| file.tokens.at(index)));
-    let literals = tokens.filter(|token| token.ends_with('"'));
-    literals.map(|literal| literal.trim_start_matches('r').trim_matches('"')).collect()
+    let files = sources.files.iter().map(|file| &file.tokens);
+    files.flat_map(|tokens| (0..tokens.len()).flat_map(|index| tokens.quoted_texts(index))).collect()
+}
+
+/// The `/data` of `format!("{}/data", folder)`, in which the folder is most often the package's own.
+pub(super) fn without_placeholder(string: &str) -> &str {
+    string.strip_prefix('{').and_then(|rest| rest.split_once('}')).map_or(string, |(_, path)| path)
 }
 
 /// The environment variables of `launches` that a test may read: those in `strings`, and the implicit ones.
@@ -104,6 +108,7 @@ fn paths_outside<'a>(
     let mut paths = BTreeSet::new();
     for (folder, string) in package_folders.cartesian_product(candidates) {
         // In `concat!(env!("CARGO_MANIFEST_DIR"), "/../data")` the string is relative, despite its slash.
+        let string = without_placeholder(string);
         let named = if string.starts_with("/..") { &string[1..] } else { string };
         let path = files::normalised(&folder.join(named));
         let is_outside = !path.starts_with(root) && !root.starts_with(&path) && !os::is_virtual(path.as_std_path());
@@ -122,11 +127,14 @@ mod tests {
 
     #[test]
     fn a_variable_counts_if_the_source_names_it_or_a_library_reads_it() {
-        let sources = crate::source::tests::sources(&[("lib.rs", r#"fn f() { var("PLAIN"); var(r"RAW"); OTHER }"#)]);
+        let sources = crate::source::tests::sources(&[(
+            "lib.rs",
+            "/// var(\"DOC\")\nfn f() { var(\"PLAIN\"); var(r#\"RAW\"#); OTHER }",
+        )]);
         let mut launch = launch("test");
-        launch.environment.extend(["PLAIN", "RAW", "OTHER", "LC_ALL"].map(|name| (name.into(), "1".into())));
+        launch.environment.extend(["DOC", "PLAIN", "RAW", "OTHER", "LC_ALL"].map(|name| (name.into(), "1".into())));
         let variables = variables_read([&launch].into_iter(), &string_literals(&sources));
-        assert_eq!(variables.iter().map(|(name, _)| name).collect_vec(), ["LC_ALL", "PLAIN", "RAW"]);
+        assert_eq!(variables.iter().map(|(name, _)| name).collect_vec(), ["DOC", "LC_ALL", "PLAIN", "RAW"]);
     }
 
     #[test]
@@ -134,9 +142,9 @@ mod tests {
         let folder = Folder::with(&[]);
         let root = folder.path().join("project");
         folder.write("project/inside", "");
-        let expected = ["absolute", "joined", "relative"].map(|name| folder.write(name, ""));
+        let expected = ["absolute", "formatted", "joined", "relative"].map(|name| folder.write(name, ""));
 
-        let counted = [expected[0].as_str(), "/../joined", "../relative"];
+        let counted = [expected[0].as_str(), "{}/../formatted", "/../joined", "../relative"];
         let not_counted = ["../project/inside", "../missing", "../", "/usr"];
         let strings = counted.into_iter().chain(not_counted).collect();
         assert_eq!(paths_outside(&root, [root.as_path()].into_iter(), &strings), expected.into());

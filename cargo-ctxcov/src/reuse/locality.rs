@@ -1,11 +1,10 @@
 //! Decides which code can act only on a test that runs it. An edit to any other code may affect every test.
 
-use crate::build::scratch::names_cargo;
+use super::inputs::without_placeholder;
 use crate::source::{DeclarationId, SourceFile, Sources, Tokens};
 use crate::workspace::Workspace;
 use cargo_metadata::{DependencyKind, Package};
 use std::collections::{BTreeSet, HashSet};
-use std::ops::Range;
 
 /// A body with one of these words may declare something that acts outside it.
 const OUTWARD_WORDS: [&str; 7] = ["export_name", "impl", "link_section", "macro_rules", "mod", "no_mangle", "used"];
@@ -48,8 +47,6 @@ impl Targets {
 pub struct Locality<'a> {
     sources: &'a Sources,
     targets: &'a Targets,
-    /// The names that test code calls with no argument. A test of such a name may be another test's helper.
-    called_names: HashSet<&'a str>,
     /// The size of a future depends on its body, and can be asked without running it.
     measures_values: bool,
     /// Whether any code seems to tell where other code is, so that moving a line may change a test.
@@ -58,19 +55,15 @@ pub struct Locality<'a> {
 
 impl<'a> Locality<'a> {
     pub fn new(sources: &'a Sources, targets: &'a Targets) -> Self {
-        let mut called_names = HashSet::new();
         let mut measures_values = false;
         let mut observes_positions = false;
         for tokens in sources.files.iter().map(|file| &file.tokens) {
             for index in 0..tokens.len() {
-                if is_plain_call(tokens, index) {
-                    called_names.insert(tokens.at(index));
-                }
                 measures_values |= tokens.at(index) == "size_of_val";
                 observes_positions |= asks_for_position(tokens, index);
             }
         }
-        Self { sources, targets, called_names, measures_values, observes_positions }
+        Self { sources, targets, measures_values, observes_positions }
     }
 
     /// Whether the body of a function outside test code matters only to a test that calls the function.
@@ -91,49 +84,55 @@ impl<'a> Locality<'a> {
         !is_in_macro && !runs_at_compile_time && !decides_a_type && !sources.body(id).any(acts_outside)
     }
 
-    /// Whether a function that is marked as a test is one test, under its own name, and nothing else calls it.
-    pub fn is_plain_test(&self, id: DeclarationId) -> bool {
+    /// Whether a function that is marked as a test is one test, under its own name, and is not among the `used_names`.
+    pub fn is_plain_test(&self, id: DeclarationId, used_names: &HashSet<&str>) -> bool {
         let sources = self.sources;
         sources.function(id).is_some_and(|function| !function.has_visibility)
             && sources[id].parent.is_none()
             && !sources[id].is_in_macro()
             && sources.attribute_macros(id).all(|name| matches!(name, "test" | "should_panic" | "ignore"))
-            && sources[id].name.known().is_some_and(|name| !self.called_names.contains(name))
+            && sources[id].name.known().is_some_and(|name| !used_names.contains(name))
     }
 
     pub fn is_example(&self, file: &SourceFile) -> bool {
         file.routes.iter().any(|route| self.targets.examples.contains(&route.module[0]))
     }
 
-    /// Whether these tokens of test code seem to read the source, or to have cargo build it.
-    pub fn reads_source(&self, file: &SourceFile, mut tokens: Range<usize>) -> bool {
-        tokens.any(|index| {
-            let token = file.tokens.at(index);
-            names_cargo(token) || token.strip_suffix('"').is_some_and(|text| self.names_source(text))
-        })
-    }
-
-    /// `text` is a string literal without its closing quote.
-    fn names_source(&self, text: &str) -> bool {
-        let path = text.trim_start_matches(['r', '"', '.', '/']).trim_end_matches('/');
-        let is_folder = path == "src" || path.ends_with("/src") || path.starts_with("src/*");
-        is_folder
-            || path.contains('/')
-                && path.ends_with(".rs")
-                && self.sources.files.iter().any(|file| file.path.ends_with(path))
+    /// Whether a token of test code, or a doc comment, names a source file or their folder.
+    pub fn names_source(&self, tokens: &Tokens, index: usize) -> bool {
+        let is_source = |text: &str| {
+            let path = without_placeholder(text).trim_start_matches(['.', '/']).trim_end_matches('/');
+            let is_folder = path == "src" || path.ends_with("/src") || path.starts_with("src/*");
+            let may_be_file = path.contains('/') && path.ends_with(".rs");
+            is_folder || may_be_file && self.sources.files.iter().any(|file| file.path.ends_with(path))
+        };
+        is_macro_call(tokens, index, "file") || tokens.quoted_texts(index).into_iter().any(is_source)
     }
 }
 
-/// Whether the token is the `name` of `name()`, and no method or definition.
-fn is_plain_call(tokens: &Tokens, index: usize) -> bool {
-    tokens.at(index + 1) == "(" && tokens.at(index + 2) == ")" && !matches!(tokens.before(index), "fn" | ".")
+/// Whether an edit to a body can keep code from compiling that never calls it. An `async` body decides whether its
+/// future is `Send`, and a `const` block may reject some type arguments.
+pub fn may_break_callers(sources: &Sources, function: DeclarationId) -> bool {
+    let tokens = &sources[function.file].tokens;
+    sources.qualifier(function, "async").is_some() || sources.body(function).any(|index| tokens.at(index) == "const")
+}
+
+/// Whether the token may be the name of a function that is called with no argument, or is passed on as a value.
+pub fn may_use_function(tokens: &Tokens, index: usize) -> bool {
+    let is_called = tokens.at(index + 1) == "(" && tokens.at(index + 2) == ")";
+    let is_value = matches!(tokens.at(index + 1), ")" | "," | "]" | ";");
+    (is_called || is_value) && !matches!(tokens.before(index), "fn" | ".")
+}
+
+fn is_macro_call(tokens: &Tokens, index: usize, name: &str) -> bool {
+    tokens.at(index) == name && tokens.at(index + 1) == "!" && !tokens.spells(index + 1, "!=")
 }
 
 fn asks_for_position(tokens: &Tokens, index: usize) -> bool {
     match tokens.at(index) {
-        "line" | "column" => tokens.at(index + 1) == "!" && !tokens.spells(index + 1, "!="),
+        name @ ("line" | "column") => is_macro_call(tokens, index, name),
         "caller" => tokens.at(index.wrapping_sub(3)) == "Location",
         "PanicInfo" | "PanicHookInfo" | "set_hook" => true,
-        token => token.ends_with('"') && token.contains(".rs:") && !tokens.is_doc_comment(index),
+        _ => tokens.quoted_texts(index).iter().any(|text| text.contains(".rs:")),
     }
 }

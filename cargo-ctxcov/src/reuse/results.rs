@@ -37,6 +37,7 @@ struct StoredResult {
     seconds_asleep: f64,
     peak_memory: u64,
     side_effects: SideEffects,
+    may_read_source: bool,
     was_opened: bool,
     turns: u64,
     entered: Vec<u16>,
@@ -62,9 +63,10 @@ impl ResultStore {
         let translation = ids.map(|(earlier, now)| earlier.translation_to(now, &edits));
         let mut reusable = HashMap::new();
         for (index, key) in test_keys(tests).iter().enumerate() {
-            let earlier = stored.results.get(key).filter(|_| !edits.change_code_of(&tests[index]));
+            let earlier = stored.results.get(key);
             let restored = earlier.and_then(|earlier| earlier.restore(&stored.tables, translation.as_ref(), &edits));
-            reusable.extend(restored.map(|result| (index, result)));
+            let unchanged = restored.filter(|result| !edits.change_test(&tests[index], result));
+            reusable.extend(unchanged.map(|result| (index, result)));
         }
         reusable
     }
@@ -92,7 +94,7 @@ impl ResultStore {
 
 impl StoredResult {
     fn new(result: &TestResult, hits: StoredHits) -> Self {
-        let TestResult { outcome, seconds, seconds_asleep, peak_memory, side_effects, .. } = *result;
+        let TestResult { outcome, seconds, seconds_asleep, peak_memory, side_effects, may_read_source, .. } = *result;
         let Hits { was_opened, turns, ref entered, .. } = *result.hits;
         Self {
             outcome,
@@ -100,6 +102,7 @@ impl StoredResult {
             seconds_asleep,
             peak_memory,
             side_effects,
+            may_read_source,
             was_opened,
             turns,
             entered: entered.clone(),
@@ -109,7 +112,7 @@ impl StoredResult {
 
     /// `None` if the test entered an edited function.
     fn restore(&self, tables: &RowTables, translation: Option<&Translation>, edits: &Edits) -> Option<TestResult> {
-        let Self { seconds, seconds_asleep, peak_memory, side_effects, was_opened, turns, .. } = *self;
+        let Self { seconds, seconds_asleep, peak_memory, side_effects, may_read_source, was_opened, turns, .. } = *self;
         let hits = match translation {
             Some(translation) => {
                 Hits { entered: translation.entry_bits(&self.entered)?, ..self.hits.restore(tables, translation)? }
@@ -119,6 +122,15 @@ impl StoredResult {
         };
         let hits = Arc::new(Hits { was_opened, turns, ..hits });
         let plain = TestResult::without_running(self.outcome);
-        Some(TestResult { seconds, seconds_asleep, peak_memory, side_effects, hits, is_reused: true, ..plain })
+        Some(TestResult {
+            seconds,
+            seconds_asleep,
+            peak_memory,
+            side_effects,
+            may_read_source,
+            hits,
+            is_reused: true,
+            ..plain
+        })
     }
 }

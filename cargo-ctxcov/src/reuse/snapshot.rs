@@ -1,9 +1,9 @@
 //! Divides the source into the parts that an edit can be confined to, and takes a digest of each.
 
-use super::locality::{Locality, Targets};
+use super::locality::{self, Locality, Targets};
 use crate::build::scratch::names_cargo;
 use crate::files;
-use crate::source::{DeclarationId, SourceId, Sources, Tokens};
+use crate::source::{DeclarationId, SourceFile, SourceId, Sources, Tokens};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -25,8 +25,12 @@ pub enum Part {
 pub struct Snapshot {
     /// In the order of the parts. A digest leaves out comments and layout, unless code asks for positions.
     pub(super) digests: Vec<(Part, u64)>,
-    /// The parts that may read the source as text, so that any edit counts as one to them.
+    /// The parts that run cargo or include a source file as text, so that any edit counts as one to them.
+    pub(super) always_edited: BTreeSet<Part>,
+    /// The test code that names a source file or their folder, and so may read the source as it runs.
     pub(super) readers: BTreeSet<Part>,
+    /// The bodies that [`locality::may_break_callers`].
+    pub(super) bodies_that_break_callers: BTreeSet<Part>,
     /// A digest of all the text.
     pub(super) text: u64,
     /// A digest of the positions at which the parts start and end.
@@ -46,12 +50,7 @@ impl Snapshot {
             let file = &sources[id];
             let mut by_part: BTreeMap<Part, Vec<Range<usize>>> = BTreeMap::new();
             for (tokens, parts) in stretches(id, sources, &locality, &is_tracked) {
-                if matches!(parts[0], Part::Test(_) | Part::TestCode(_)) && locality.reads_source(file, tokens.clone())
-                {
-                    snapshot.readers.extend(parts.iter().cloned());
-                } else if tokens.clone().any(|index| names_cargo(file.tokens.at(index))) {
-                    snapshot.readers.insert(Part::Rest);
-                }
+                snapshot.add_readers(file, &tokens, &parts, &locality);
                 let ends =
                     [tokens.start, tokens.end - 1].map(|index| file.tokens.text.position(file.tokens.start(index)));
                 snapshot.layout = files::fingerprint((snapshot.layout, ends.map(|end| (end.line, end.column))));
@@ -64,11 +63,34 @@ impl Snapshot {
                 let all = digests.entry(part).or_default();
                 *all = files::fingerprint((*all, &file.path, in_file));
             }
-            snapshot.readers.extend(includes_source(id, sources).then_some(Part::Rest));
+            snapshot.always_edited.extend(includes_source(id, sources).then_some(Part::Rest));
+            let breaking = sources.declarations_in(id).filter(|each| locality::may_break_callers(sources, *each));
+            snapshot.bodies_that_break_callers.extend(breaking.map(|each| Part::Body(sources.body_id(each))));
         }
         snapshot.digests = digests.into_iter().collect();
         snapshot
     }
+
+    /// Whether any test seems to read the source as it runs.
+    pub fn has_readers(&self) -> bool {
+        !self.readers.is_empty()
+    }
+
+    fn add_readers(&mut self, file: &SourceFile, indices: &Range<usize>, parts: &[Part], locality: &Locality) {
+        let tokens = &file.tokens;
+        let is_test_code = matches!(parts[0], Part::Test(_) | Part::TestCode(_));
+        if indices.clone().any(|index| names_cargo(tokens.at(index))) {
+            self.always_edited.extend(if is_test_code { parts.to_vec() } else { vec![Part::Rest] });
+        }
+        let mut in_tests = indices.clone().filter(|index| is_test_code || tokens.is_doc_comment(*index));
+        if in_tests.any(|index| locality.names_source(tokens, index)) {
+            self.readers.extend(if is_test_code { parts.to_vec() } else { test_code_of(file) });
+        }
+    }
+}
+
+fn test_code_of(file: &SourceFile) -> Vec<Part> {
+    file.routes.iter().map(|route| Part::TestCode(route.module[0].clone())).unique().collect()
 }
 
 /// Whether the file has another source file, or itself, in `include_str!` or `include_bytes!`.
@@ -89,13 +111,15 @@ fn stretches(
     const TEST_CODE: usize = 1;
     let file = &sources[id];
     let tokens_in = |bytes: Range<usize>| file.tokens.index_at(bytes.start)..file.tokens.index_at(bytes.end);
-    let test_code = file.routes.iter().map(|route| Part::TestCode(route.module[0].clone()));
-    let mut owners = vec![vec![Part::Rest], test_code.unique().collect()];
+    let mut owners = vec![vec![Part::Rest], test_code_of(file)];
     // For each token, an index into `owners`.
     let mut owner_of = vec![REST; file.tokens.len()];
     if !locality.is_example(file) {
         file.test_code().for_each(|bytes| owner_of[tokens_in(bytes)].fill(TEST_CODE));
     }
+    let in_test_code = owner_of.iter().positions(|owner| *owner == TEST_CODE);
+    let uses = in_test_code.filter(|index| locality::may_use_function(&file.tokens, *index));
+    let used_names: HashSet<_> = uses.map(|index| file.tokens.at(index)).collect();
     let ends_of_tests: HashSet<_> = file.tests().map(|bytes| bytes.end).collect();
     for function in sources.declarations_in(id).filter(|id| sources.function(*id).is_some()) {
         let declaration = &sources[function];
@@ -104,7 +128,9 @@ fn stretches(
             REST if is_outermost && is_tracked(function) && locality.is_local_body(function) => {
                 (sources.body(function), vec![Part::Body(sources.body_id(function))])
             }
-            TEST_CODE if ends_of_tests.contains(&declaration.bytes.end) && locality.is_plain_test(function) => {
+            TEST_CODE
+                if ends_of_tests.contains(&declaration.bytes.end) && locality.is_plain_test(function, &used_names) =>
+            {
                 (tokens_in(declaration.bytes.clone()), test_paths(function, sources).map(Part::Test).collect())
             }
             _ => continue,

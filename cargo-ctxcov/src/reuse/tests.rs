@@ -46,7 +46,7 @@ fn affected_in(source: &str, old: &str, new: &str) -> String {
         Part::TestCode(name) => format!("tests of {name}"),
         Part::Rest => unreachable!("that affects all"),
     };
-    edits.parts.iter().map(name_of).sorted().join(", ")
+    edits.parts.union(&edits.readers).map(name_of).sorted().join(", ")
 }
 
 #[test]
@@ -82,11 +82,26 @@ fn code_that_looks_at_the_source_widens_what_an_edit_affects() {
         ("fn size() { size_of_val(&later()); }", "{ 6 }", "{ 0 }", "all"),
         ("const TEXT: &str = include_str!(\"lib.rs\");", "{ 7 }", "{ 0 }", "all"),
         ("#[test] fn tidy() { read(\"src\"); }", "{ 7 }", "{ 0 }", "callers of top, subject::tidy"),
+        ("#[test] fn own() { read(file!()); }", "{ 7 }", "{ 0 }", "callers of top, subject::own"),
+        ("/// read(format!(\"{}/src\", root))\nfn f() {}", "{ 7 }", "{ 0 }", "callers of top, tests of subject"),
+        ("#[test] fn at() { says(r#\"lib.rs:3\"#); }", "n < LIMIT", "\nn < LIMIT", "all"),
+        ("#[test] fn again() { spawn(first); }", "small(9)", "small(0)", "tests of subject"),
         ("#[test] fn ui() { trybuild::TestCases::new(); }", "{ 7 }", "{ 0 }", "callers of top, subject::ui"),
     ];
     for (addition, old, new, expected) in table {
         assert_eq!(affected_in(&format!("{SOURCE}{addition}"), old, new), expected, "{addition}");
     }
+}
+
+#[test]
+fn a_doctest_is_compiled_again_after_an_edit_to_an_async_body() {
+    let suite = Arc::new(Suite { kind: "doc".into(), ..Suite::clone(&fixtures::suite("subject")) });
+    let doctest = &fixtures::tests_of(&suite, fixtures::launch("a"), &["f (line 1)"])[0];
+    let is_changed_by = |old| {
+        let edits = Edits::between(&basis(SOURCE), &basis(&SOURCE.replace(old, "{ 0 }"))).unwrap();
+        edits.change_test(doctest, &fixtures::passed_in(0.0))
+    };
+    assert_eq!(["{ 6 }", "{ 7 }"].map(is_changed_by), [true, false]);
 }
 
 #[test]

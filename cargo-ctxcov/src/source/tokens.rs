@@ -53,6 +53,17 @@ impl Tokens {
         self.kind(index) == Some(Kind::Doc)
     }
 
+    /// What stands between quotes in a token, with no escape resolved: a string literal's text, or the strings of a
+    /// doc comment's examples.
+    pub fn quoted_texts(&self, index: usize) -> Vec<&str> {
+        let token = self.at(index);
+        if self.is_doc_comment(index) {
+            return token.lines().flat_map(|line| line.split('"').skip(1).step_by(2)).collect();
+        }
+        let inside = token.split_once('"').and_then(|(_, rest)| rest.rsplit_once('"'));
+        inside.map(|(text, _)| text).into_iter().collect()
+    }
+
     /// The value of the string literal at `index`.
     pub fn string(&self, index: usize) -> Option<String> {
         if self.kind(index)? != Kind::Literal {

@@ -84,6 +84,8 @@ pub struct TestResult {
     pub side_effects: SideEffects,
     /// The part of `seconds` in which it was seen asleep. Only a test without side effects is watched for that.
     pub seconds_asleep: f64,
+    /// False if no process opened a source file while the test ran.
+    pub may_read_source: bool,
     /// Whether the result is that of an earlier run, which no edit since can have changed.
     pub is_reused: bool,
 }
@@ -147,6 +149,7 @@ impl TestResult {
             pass_condition: None,
             side_effects: SideEffects::Unknown,
             seconds_asleep: 0.0,
+            may_read_source: true,
             is_reused: false,
         }
     }

@@ -54,7 +54,7 @@ impl Journal {
         let index_now = |test: u32| indices.get(earlier.as_ref()?.tests.get(test as usize)?).copied();
         let is_unaffected = |test: &usize| {
             let is_edited = |edits: &Edits| {
-                edits.change_code_of(&tests[*test]) || edits.change_any_of(&baseline[*test].hits.entered)
+                edits.change_test(&tests[*test], &baseline[*test]) || edits.change_any_of(&baseline[*test].hits.entered)
             };
             baseline[*test].outcome == Outcome::Passed && !edits.as_ref().is_none_or(is_edited)
         };

@@ -1,12 +1,14 @@
 //! The calls into the operating system. They go through rustix, and through libc only where rustix lacks the call.
 
 mod files;
+mod open_watch;
 mod processes;
 mod resources;
 pub mod sleep;
 
 pub(super) use files::is_readable_within;
 pub use files::{SharedFile, change_stamp, is_virtual, make_executable, replace_link};
+pub use open_watch::OpenWatch;
 pub use processes::become_program;
 #[cfg(target_os = "linux")]
 pub(super) use processes::pid;

@@ -193,6 +193,7 @@ impl Workers<'_> {
             pass_condition: None,
             side_effects: if was_confined { SideEffects::None } else { side_effects },
             seconds_asleep: attempt.seconds_asleep,
+            may_read_source: true,
             is_reused: false,
         })
     }
