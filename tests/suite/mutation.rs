@@ -147,9 +147,12 @@ fn a_test_that_also_fails_without_the_mutant_kills_nothing() {
 #[test]
 fn an_interrupted_run_passes_no_gate_and_the_next_one_resumes() {
     // Each mutant that is tried creates the next of three files. The one that creates "3" waits to be interrupted.
+    // It keeps waking, since a test that nothing can wake is stopped at once.
     let project = project_with_test(
         r#"let is_new = |name: &&str| std::fs::File::create_new(folder.join(name)).is_ok();
-           if value != 9 && ["1", "2", "3"].into_iter().find(is_new) == Some("3") { loop { std::thread::park() } }
+           if value != 9 && ["1", "2", "3"].into_iter().find(is_new) == Some("3") {
+               loop { std::thread::sleep(std::time::Duration::from_millis(10)) }
+           }
            assert_eq!(value, 9);"#,
     );
     let arguments = "mutate --jobs 1 --extra-time 600";
