@@ -78,7 +78,7 @@ pageTest("a survivor opens as a diff", markup, async (page) => {
 
 pageTest("survivors come with advice, and checks by context", contexts + "#view=mutants", async (page) => {
   const row = page.locator(".checks tr", { hasText: "Store::free_after" });
-  assert.match(await row.textContent(), /only run.*never run/);
+  assert.match(await row.textContent(), /checked 1\/4never run/);
   assert.match(await page.locator(".suggestions .advice").first().textContent(), /assert|no test/);
   await row.getByRole("link").click();
   assert.match(await page.locator(".line.chosen").textContent(), /fn free_after/);

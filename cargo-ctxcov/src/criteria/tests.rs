@@ -389,3 +389,12 @@ fn a_transition_is_no_context_of_ordinary_code() {
     let in_transitions = sites.filter(|site| goals::applies(&run, *site, ContextKind::Transition));
     assert_eq!(in_transitions.map(|site| run[site].kind).dedup().collect_vec(), [crate::run::SiteKind::Transition]);
 }
+
+#[test]
+fn only_a_goal_with_a_context_has_a_pairing() {
+    let run = saved();
+    let scope = Scope::default();
+    let coverage = Coverage::new(&run, &scope);
+    let kinds = coverage.gaps().map(|gap| (gap.context.is_some(), coverage.pairing_of(gap).is_some()));
+    assert_eq!(kinds.sorted().dedup().collect_vec(), [(false, false), (true, true)]);
+}
