@@ -55,6 +55,7 @@ pub mod hunting;
 pub mod map;
 mod os;
 mod states;
+mod switched_iterator;
 mod switches;
 mod table;
 #[cfg(test)]
@@ -73,6 +74,7 @@ pub mod probes {
     pub use crate::formula::probes::*;
     pub use crate::frame::*;
     pub use crate::states::*;
+    pub use crate::switched_iterator::*;
     pub use crate::switches::*;
     pub use crate::transitions::*;
     // Woven code takes these from here, since the user's crate may shadow them or have no prelude.
@@ -82,4 +84,5 @@ pub mod probes {
     pub use core::ops::Deref;
     pub use core::option::Option::{self, None, Some};
     pub use core::primitive::{str, u32, u64};
+    pub use core::result::Result;
 }

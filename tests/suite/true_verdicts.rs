@@ -50,7 +50,7 @@ fn a_constant_or_a_macro_that_never_ends_is_stopped() {
 }
 
 #[test]
-fn a_patch_that_changes_a_capture_gets_its_own_build() {
+fn a_patch_that_changes_a_capture_runs_in_a_copy_of_its_function() {
     let project = Project::library(
         "pub fn collect() -> Vec<u8> {
              let (sender, receiver) = std::sync::mpsc::channel();
@@ -61,6 +61,28 @@ fn a_patch_that_changes_a_capture_gets_its_own_build() {
     );
     let outcome = project.run("mutate --lib --operators statement --extra-time 0.5");
     assert!(outcome.mutants().contains(&"collect: sender.send(1).unwrap(); to : timeout".to_owned()));
+    outcome.assert_stderr_lacks("no switch can carry");
+}
+
+#[test]
+fn a_body_that_returns_an_iterator_has_the_verdicts_of_its_patch() {
+    let project = Project::library(
+        "use std::rc::Rc;
+         pub fn digits(text: &str) -> impl Iterator<Item = u8> + '_ { text.bytes() }
+         pub fn checked(n: u8) -> Result<impl Iterator<Item = u8>, ()> { n.checked_add(1).ok_or(())?; Ok(0..n) }
+         pub fn shared() -> impl Iterator<Item = Rc<u8>> { (0..1).map(Rc::new) }
+         pub fn send() -> impl Send { shared() }
+         #[test] fn one() { assert_eq!(digits(\"1\").count(), 1); assert_eq!(checked(0).unwrap().count(), 0); }",
+    );
+    let outcome = project.run("mutate --lib --operators body");
+    assert_eq!(outcome.statuses(2, "::std::iter::empty()"), "killed");
+    assert_eq!(outcome.statuses(2, "::std::iter::once(0)"), "survived");
+    assert_eq!(outcome.statuses(3, "Ok(::std::iter::empty())"), "survived");
+    assert_eq!(outcome.statuses(3, "Ok(::std::iter::once(1))"), "killed");
+    // Only `shared` needs builds of its own, since its item is not `Send` though its iterator is.
+    assert_eq!(outcome.statuses(4, "::std::iter::empty()"), "uncovered");
+    assert_eq!(outcome.statuses(4, "::std::iter::once(Rc::new(0))"), "unviable");
+    outcome.assert_says("for 3 mutants that no switch can carry");
 }
 
 #[test]

@@ -129,6 +129,14 @@ impl<Tag> EditedFile<Tag> {
     }
 }
 
+/// These `bytes` of a file's `text`, with the `edits`, which must lie in them.
+pub fn edited<Tag>(text: &str, bytes: Range<usize>, edits: Vec<Edit<Tag>>) -> String {
+    let from_start =
+        |edit: Edit<Tag>| Edit { bytes: edit.bytes.start - bytes.start..edit.bytes.end - bytes.start, ..edit };
+    let edits = edits.into_iter().map(from_start).collect();
+    EditedFile::new(&text[bytes], edits).text.as_str().to_owned()
+}
+
 /// Puts spaces in place of each `skip` attribute that stands where stable Rust allows no attribute macro.
 fn blank_unstable_annotations<Tag>(file: &SourceFile) -> impl Iterator<Item = Edit<Tag>> {
     file.outline.unstable_annotations.iter().map(|bytes| {

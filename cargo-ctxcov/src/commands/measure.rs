@@ -89,14 +89,15 @@ pub fn measure_with<'a>(
     // The hits of a build with switches name those by number, and no other build has the same numbers.
     let keeps_results = recipe.switches.is_empty();
     let mut weaver = Weaver::new(project, sources, recipe, policy.cache_use)?;
-    let (woven, doctests) = build(&mut weaver, session, sources, scratch.as_deref())?;
+    let Build { woven, doctests, store } = build(&mut weaver, session, scratch.as_deref())?;
     stages::end("building");
 
     let empty_run = session.empty_run(sources);
     let (collector, (tests, store)) = rayon::join(
         || Collector::new(empty_run, workspace, &woven, &weaver.corrections, &doctests.manifest),
         || {
-            let store = keeps_results.then(|| result_store(session, &weaver.builder, &woven, scratch.as_deref()));
+            let new_store = || result_store(session, &weaver.builder, &woven, scratch.as_deref());
+            let store = store.or_else(|| keeps_results.then(new_store));
             (testing::list(&woven.built.binaries, &policy.arguments), store)
         },
     );
@@ -171,37 +172,48 @@ fn result_store(session: &Session, builder: &Builder, woven: &Woven, scratch: Op
         Some(scratch) => basis_with(scratch),
         None => basis_with(&Scratch::plan(&session.project.workspace, sources, GlobSet::empty(), CacheUse::Ignore)),
     };
-    ResultStore { path: builder.folder.join("results.json"), basis, ids: Some(ids) }
+    ResultStore::new(builder.folder.join("results.json"), basis, Some(ids))
 }
 
-fn build<'a>(
-    weaver: &mut Weaver<'a>,
-    session: &Session,
-    sources: &Sources,
-    scratch: Option<&Scratch>,
-) -> Result<(Woven<'a>, Doctests)> {
-    let policy = &session.policy;
-    let compile_doctests = |woven: &mut Woven, builder: &Builder| {
-        if let Some(scratch) = scratch {
-            woven.built.doctests.iter_mut().for_each(|target| scratch.move_launch(&mut target.rustdoc));
-        } else if session.measuring.reuse && !woven.built.doctests.is_empty() {
-            // A run in the scratch copy starts its tests again later, and so needs them all.
-            let store = result_store(session, builder, woven, None);
-            let reusable = |tests: &[Test]| store.reusable(tests);
-            return doctests::compile_unless_reusable(&woven.built.doctests, builder, sources, policy, reusable);
-        }
-        doctests::compile(&woven.built.doctests, builder, sources, policy)
-    };
-    let mut woven = weaver.build()?;
+/// What is compiled for a run of coverage.
+struct Build<'a> {
+    woven: Woven<'a>,
+    doctests: Doctests,
+    /// `None` unless it was needed to choose the doctests to compile.
+    store: Option<ResultStore>,
+}
+
+fn build<'a>(weaver: &mut Weaver<'a>, session: &Session, scratch: Option<&Scratch>) -> Result<Build<'a>> {
+    let woven = weaver.build()?;
     weaver.cache_corrections(&woven.built)?;
-    let mut doctests = compile_doctests(&mut woven, &weaver.builder)?;
+    let mut build = with_doctests(woven, &weaver.builder, session, scratch)?;
     // Probes in an exported macro may break a doctest that calls it. If so, build again without them.
-    if doctests.fail_inside_a_macro() && weaver.unmark_exported_macros(&woven.plan) {
-        woven = weaver.build()?;
-        doctests = compile_doctests(&mut woven, &weaver.builder)?;
-        if !doctests.fail_inside_a_macro() {
-            weaver.cache_corrections(&woven.built)?;
+    if build.doctests.fail_inside_a_macro() && weaver.unmark_exported_macros(&build.woven.plan) {
+        build = with_doctests(weaver.build()?, &weaver.builder, session, scratch)?;
+        if !build.doctests.fail_inside_a_macro() {
+            weaver.cache_corrections(&build.woven.built)?;
         }
     }
-    Ok((woven, doctests))
+    Ok(build)
+}
+
+fn with_doctests<'a>(
+    mut woven: Woven<'a>,
+    builder: &Builder,
+    session: &Session,
+    scratch: Option<&Scratch>,
+) -> Result<Build<'a>> {
+    let (sources, policy) = (woven.overlay.sources, &session.policy);
+    if let Some(scratch) = scratch {
+        woven.built.doctests.iter_mut().for_each(|target| scratch.move_launch(&mut target.rustdoc));
+    }
+    let targets = &woven.built.doctests;
+    // A run in the scratch copy starts its tests again later, and so needs them all.
+    if !session.measuring.reuse || targets.is_empty() || scratch.is_some() {
+        let doctests = doctests::compile(targets, builder, sources, policy)?;
+        return Ok(Build { woven, doctests, store: None });
+    }
+    let store = result_store(session, builder, &woven, None);
+    let doctests = doctests::compile_unless_reusable(targets, builder, sources, policy, |tests| store.reusable(tests))?;
+    Ok(Build { woven, doctests, store: Some(store) })
 }

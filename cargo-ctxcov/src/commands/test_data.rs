@@ -5,7 +5,7 @@ use crate::mutants::{self, Mutant, Selection};
 use crate::process::Launch;
 use crate::run;
 use crate::source::Sources;
-use crate::testing::{Method, Outcome, Suite, Test, TestResult};
+use crate::testing::{Method, Suite, Test};
 use crate::trials::{MutantStatus, MutantVerdict};
 use camino::Utf8PathBuf;
 use std::sync::Arc;
@@ -25,10 +25,6 @@ pub fn test(name: &str) -> Test {
         can_fork: false,
     };
     Test { name: name.to_owned(), suite: Arc::new(suite), method: Method::ByName(Arc::new(launch("unpatched"))) }
-}
-
-pub fn result(outcome: Outcome) -> TestResult {
-    TestResult::without_running(outcome)
 }
 
 /// Tests as a run saves them, one for each outcome.

@@ -155,29 +155,29 @@ mod tests {
     use crate::mutants::SwitchSite;
     use crate::mutants::testing::search;
 
-    /// The deletions in a function's body that need a build of their own.
-    fn built_alone(body: &str) -> Vec<String> {
+    /// The deletions in a function's body that need a copy of the whole body.
+    fn copied(body: &str) -> Vec<String> {
         let (sources, found) = search("statement", &format!("fn f(a: A, b: B) {{ {body} }}"));
         assert!(!found.mutants.is_empty());
-        let alone = found.mutants.iter().filter(|mutant| mutant.switch_site == SwitchSite::None);
-        alone.map(|mutant| mutant.original(&sources).to_owned()).collect()
+        let copies = found.mutants.iter().filter(|mutant| matches!(mutant.switch_site, SwitchSite::BodyCopy { .. }));
+        copies.map(|mutant| mutant.original(&sources).to_owned()).collect()
     }
 
     #[test]
-    fn the_last_use_of_a_variable_or_field_needs_its_own_build() {
-        assert_eq!(built_alone("spawn(move || { a.send(); b.one(); b.two(); })"), ["a.send();"]);
-        assert_eq!(built_alone("spawn(async move { a.left.close(); a.right.wait().await })"), ["a.left.close();"]);
-        assert_eq!(built_alone("spawn(|| { a.one(); drop(a); })"), ["drop(a);"]);
-        assert_eq!(built_alone("spawn(move || { a += 1; })"), ["a += 1;"]);
-        assert_eq!(built_alone("spawn(|| { a[0] = b; })"), ["a[0] = b;"]);
-        assert_eq!(built_alone("spawn(|| { write!(out, \"{}\", take(a))?; })").len(), 1);
+    fn the_last_use_of_a_variable_or_field_needs_a_copy_of_the_body() {
+        assert_eq!(copied("spawn(move || { a.send(); b.one(); b.two(); })"), ["a.send();"]);
+        assert_eq!(copied("spawn(async move { a.left.close(); a.right.wait().await })"), ["a.left.close();"]);
+        assert_eq!(copied("spawn(|| { a.one(); drop(a); })"), ["drop(a);"]);
+        assert_eq!(copied("spawn(move || { a += 1; })"), ["a += 1;"]);
+        assert_eq!(copied("spawn(|| { a[0] = b; })"), ["a[0] = b;"]);
+        assert_eq!(copied("spawn(|| { write!(out, \"{}\", take(a))?; })").len(), 1);
     }
 
     #[test]
     fn what_is_only_borrowed_or_made_inside_does_not() {
-        assert_eq!(built_alone("spawn(|| { a.count += 1; b[0] = 1; })"), [""; 0]);
-        assert_eq!(built_alone("spawn(|| { write!(a, \"{}\", b.name)?; })"), [""; 0]);
-        assert_eq!(built_alone("a.for_each(|item| { b.push(item); })"), [""; 0]);
-        assert_eq!(built_alone("spawn(move |a| { let own = new(); own.close(); a.send(); })"), [""; 0]);
+        assert_eq!(copied("spawn(|| { a.count += 1; b[0] = 1; })"), [""; 0]);
+        assert_eq!(copied("spawn(|| { write!(a, \"{}\", b.name)?; })"), [""; 0]);
+        assert_eq!(copied("a.for_each(|item| { b.push(item); })"), [""; 0]);
+        assert_eq!(copied("spawn(move |a| { let own = new(); own.close(); a.send(); })"), [""; 0]);
     }
 }

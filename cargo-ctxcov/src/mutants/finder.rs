@@ -36,6 +36,8 @@ pub struct Finder<'a> {
     pub closures: Vec<Captures>,
     /// Where a formula in this code declares its slots.
     pub slot_scope: Option<SlotScope>,
+    /// The site for a patch that no smaller switch can carry.
+    pub fallback_site: SwitchSite,
 }
 
 impl<'a> Finder<'a> {
@@ -59,6 +61,7 @@ impl<'a> Finder<'a> {
             macro_scope: None,
             closures: Vec::new(),
             slot_scope: None,
+            fallback_site: SwitchSite::None,
         }
     }
 
@@ -83,7 +86,10 @@ impl<'a> Finder<'a> {
         for operator in self.selection.operators.iter().filter(|operator| self.applies(operator)) {
             for patch in (operator.find)(&input) {
                 let comparable = subject.as_ref().and_then(|subject| subject.with_patch(&patch));
-                mutants.push(Mutant { comparable, ..self.mutant(operator, node, patch) });
+                let mutant = self.mutant(operator, node, patch);
+                // Such a patch may change more than a value, such as when a captured variable is dropped.
+                let is_body_copy = matches!(mutant.switch_site, SwitchSite::BodyCopy { .. });
+                mutants.push(Mutant { comparable: comparable.filter(|_| !is_body_copy), ..mutant });
             }
         }
         drop(subject);
@@ -145,23 +151,28 @@ impl<'a> Finder<'a> {
         }
         let loses_capture =
             |closure: &Captures| closure.loses_a_capture(self.code.tokens, &patch.bytes, &patch.replacement);
-        if !self.may_edit || self.closures.iter().any(loses_capture) {
+        if !self.may_edit {
             return SwitchSite::None;
         }
-        match &self.shared_site {
+        let site = match &self.shared_site {
+            _ if self.closures.iter().any(loses_capture) => SwitchSite::None,
             Some(shared) => shared.clone(),
             None if self.is_constant => SwitchSite::None,
             None => patch.site.clone(),
-        }
+        };
+        if site == SwitchSite::None && !self.is_constant { self.fallback_site.clone() } else { site }
     }
 
     /// Whether the switch would hold a patched copy that is not an expression.
     fn has_unparsable_copy(&self, mutant: &Mutant) -> bool {
-        let (SwitchSite::Expression { start, end, .. } | SwitchSite::Constant { start, end, .. }) = mutant.switch_site
-        else {
-            return false;
+        let text = self.code.tokens.text.as_str();
+        let copy = match mutant.switch_site {
+            SwitchSite::Expression { start, end, .. } | SwitchSite::Constant { start, end, .. } => {
+                mutant.patched(text, start..end)
+            }
+            SwitchSite::BodyCopy { start, end } => format!("{{ {} }}", mutant.patched(text, start..end)),
+            _ => return false,
         };
-        let copy = mutant.patched(self.code.tokens.text.as_str(), start..end);
         syn::parse_str::<syn::Expr>(&mask_metavariables(&copy)).is_err()
     }
 }

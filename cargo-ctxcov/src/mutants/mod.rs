@@ -30,4 +30,4 @@ pub use compile_time::evaluated_functions;
 pub use mutant::{Extent, Found, Mutant, Turn};
 pub use search::{Wanted, find};
 pub use selection::Selection;
-pub use switch_site::{SwitchSite, Wrapping};
+pub use switch_site::{Container, SwitchSite, Wrapping};

@@ -15,6 +15,12 @@ pub enum SwitchSite {
     Arm { pattern_end: usize },
     /// An early `return` at the start of the function.
     Body,
+    /// As [`Self::Body`], in a function that returns `impl Iterator`. The patch's iterator has another type than the
+    /// original's, so both go into one enum. `end` is where the body's statements end.
+    IteratorBody { end: usize, container: Container },
+    /// An early `return` of a patched copy of the whole body, whose statements are at `start..end`.
+    /// It serves where no smaller switch would mean what the patch does.
+    BodyCopy { start: usize, end: usize },
     /// A patched copy of this constant's value, which the compiler evaluates.
     /// If the type `is_comparable`, the compiler also compares the copy with the original.
     Constant { start: usize, end: usize, type_name: String, is_comparable: bool },
@@ -22,6 +28,14 @@ pub enum SwitchSite {
     None,
     /// The patched text is not Rust.
     Unparsable,
+}
+
+/// What a function returns its `impl Iterator` in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Container {
+    Nothing,
+    Option,
+    Result,
 }
 
 /// What a switch, which is a `match`, needs around it to stand where an expression did.
@@ -43,7 +57,12 @@ impl SwitchSite {
             Self::Expression { start, end, .. }
             | Self::Statement { start, end }
             | Self::Constant { start, end, .. } => Some(start..end),
-            Self::Arm { .. } | Self::Body | Self::None | Self::Unparsable => None,
+            Self::Arm { .. }
+            | Self::Body
+            | Self::IteratorBody { .. }
+            | Self::BodyCopy { .. }
+            | Self::None
+            | Self::Unparsable => None,
         }
     }
 }

@@ -38,6 +38,7 @@ pub fn switched(operators: &str, body: &str) -> Vec<String> {
     let enclosed = found.mutants.iter().map(|mutant| match (&mutant.switch_site, mutant.switch_site.enclosed()) {
         (_, Some(bytes)) => source[bytes].to_owned(),
         (SwitchSite::None, _) => "no switch".to_owned(),
+        (SwitchSite::BodyCopy { .. }, _) => "the whole body".to_owned(),
         (other, _) => format!("{other:?}"),
     });
     enclosed.dedup().collect()

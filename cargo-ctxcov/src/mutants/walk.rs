@@ -8,7 +8,7 @@ use super::mutant::{Extent, Turn};
 use super::operator::Node;
 use super::placement::{Role, Step};
 use super::switch_site::{SwitchSite, Wrapping};
-use super::syntax::{called_name, is_capacity_hint, is_discrete, takes_guard};
+use super::syntax::{called_name, is_capacity_hint, is_discrete, takes_guard, words};
 use std::mem;
 use syn::visit::{self, Visit};
 use syn::{BinOp, Block, Expr, Stmt};
@@ -19,6 +19,10 @@ mod tests;
 /// The longest constant value that gets a switch, since each mutant copies it whole.
 /// In a longer value, each mutant gets a build of its own.
 const MAX_COPIED_CONSTANT_BYTES: usize = 2000;
+/// The longest body that a mutant may copy whole.
+const MAX_COPIED_BODY_BYTES: usize = 8000;
+/// An item may be seen outside the body that declares it, as an `impl` is, and so must not be copied.
+const ITEM_KEYWORDS: &[&str] = &["fn", "impl", "macro_rules", "mod", "static"];
 
 struct Walker<'ast, 'finder, 'a> {
     finder: &'finder mut Finder<'a>,
@@ -41,12 +45,28 @@ pub fn function(signature: Option<&syn::Signature>, body: &Block, finder: &mut F
     }
     finder.count_turns_at(Turn::Block(entry));
     finder.slot_scope = Some(SlotScope::Block(entry));
+    finder.fallback_site = signature.map_or(SwitchSite::None, |signature| body_copy_site(signature, body, finder));
     let mut walker = Walker::new(finder);
     if let Some(signature) = signature {
         walker.visit_signature(signature);
         walker.offer(Node::Body(&signature.output, body));
     }
     walker.block(body, Role::Statement);
+}
+
+/// [`SwitchSite::BodyCopy`], unless a copy of this body would differ from the real patch in more than its lines.
+fn body_copy_site(signature: &syn::Signature, body: &Block, finder: &Finder) -> SwitchSite {
+    let Some(last) = body.stmts.last() else { return SwitchSite::None };
+    let start = finder.code.statements_start(body);
+    let end = finder.code.bytes(last).end;
+    // The copy would give an `impl Trait` a second type.
+    let is_opaque = matches!(&signature.output, syn::ReturnType::Type(_, returned)
+        if words(finder.code.text_of(returned)).any(|word| word == "impl"));
+    let declares_items = words(finder.code.text(start..end)).any(|word| ITEM_KEYWORDS.contains(&word));
+    if is_opaque || declares_items || end - start > MAX_COPIED_BODY_BYTES {
+        return SwitchSite::None;
+    }
+    SwitchSite::BodyCopy { start, end }
 }
 
 impl<'ast, 'finder, 'a> Walker<'ast, 'finder, 'a> {

@@ -10,14 +10,16 @@ use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// The file that has the results of one kind of build, and what the present run rests on.
 pub struct ResultStore {
-    pub path: Utf8PathBuf,
+    path: Utf8PathBuf,
     pub basis: Basis,
     /// `None` for a mutation build. Its rows name switches, which are numbered anew in each build, and are not kept.
-    pub ids: Option<WovenIds>,
+    ids: Option<WovenIds>,
+    /// The file's contents, which are read when first needed.
+    stored: OnceLock<Option<Stored>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -45,19 +47,22 @@ struct StoredResult {
 }
 
 impl ResultStore {
+    pub fn new(path: Utf8PathBuf, basis: Basis, ids: Option<WovenIds>) -> Self {
+        Self { path, basis, ids, stored: OnceLock::new() }
+    }
+
     /// The store for the runs of the same build in which tests follow these `orders`.
     ///
     /// Reports hold ids that are not translated, so these results are kept only while no code moves.
     pub fn for_hunt(&self, orders: impl Hash) -> Self {
         let Basis { inputs, snapshot } = self.basis.clone();
         let basis = Basis { inputs: files::fingerprint((inputs, snapshot.layout, orders)), snapshot };
-        Self { path: self.path.with_file_name("hunt-results.json"), basis, ids: self.ids.clone() }
+        Self::new(self.path.with_file_name("hunt-results.json"), basis, self.ids.clone())
     }
 
     /// By the test's index, the results that no edit can have changed.
     pub fn reusable(&self, tests: &[Test]) -> HashMap<usize, TestResult> {
-        let stored = if tests.is_empty() { None } else { files::read_cache::<Stored>(&self.path) };
-        let Some(stored) = stored else { return HashMap::new() };
+        let Some(stored) = self.stored.get_or_init(|| files::read_cache(&self.path)) else { return HashMap::new() };
         let Some(edits) = Edits::between(&stored.basis, &self.basis) else { return HashMap::new() };
         let ids = stored.ids.as_ref().zip(self.ids.as_ref());
         let translation = ids.map(|(earlier, now)| earlier.translation_to(now, &edits));

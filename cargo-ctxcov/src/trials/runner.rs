@@ -134,7 +134,7 @@ impl<'a> TrialRunner<'a> {
     fn judge_in_turn(&self, lane: Lane, reaching: &[usize]) -> Result<Option<MutantVerdict>> {
         let mut judge = Judge::new(lane.trial.item, self.search(lane.trial, reaching));
         let mut claim = None;
-        let mut early_rerun = None;
+        let mut early_runs = Vec::new();
         let mut event = Event::Ready;
         loop {
             let step = judge.next_step(event, self.time_budget(), &mut self.records());
@@ -145,12 +145,7 @@ impl<'a> TrialRunner<'a> {
                         claim.insert(self.queue.claim(judge.pending(), |test| self.may_have_side_effects(test)));
                     Event::Claimed(claim.position)
                 }
-                Step::Run(request) if request.purpose == Purpose::Control => {
-                    let control = Trial { number: Some(NO_SUCH_MUTANT), ..Trial::default() };
-                    let tests = &|test| &self.baseline.tests[test];
-                    self.run(&request, Lane { trial: &control, tests, is_cancelled: lane.is_cancelled })?
-                }
-                Step::Run(request) => self.run_or_take_early_rerun(request, lane, &mut early_rerun)?,
+                Step::Run(request) => self.run_or_take_early(request, lane, &mut early_runs)?,
                 Step::Release => {
                     drop(claim.take());
                     self.executor.restore_scratch_if_changed()?;
@@ -183,7 +178,16 @@ impl<'a> TrialRunner<'a> {
         Search::new(self.depth, &self.baseline.pass_conditions, reaching, batches)
     }
 
-    fn run(&self, request: &Request, Lane { trial, tests, is_cancelled }: Lane) -> Result<Event> {
+    fn run(&self, request: &Request, lane: Lane) -> Result<Event> {
+        if request.purpose != Purpose::Control {
+            return self.run_in(request, lane);
+        }
+        let control = Trial { number: Some(NO_SUCH_MUTANT), ..Trial::default() };
+        let tests = &|test| &self.baseline.tests[test];
+        self.run_in(request, Lane { trial: &control, tests, is_cancelled: lane.is_cancelled })
+    }
+
+    fn run_in(&self, request: &Request, Lane { trial, tests, is_cancelled }: Lane) -> Result<Event> {
         let members = request.tests.iter().map(|&index| Member { index, test: tests(index) }).collect();
         let job = Job {
             request,

@@ -103,6 +103,16 @@ pub fn formulas_in_function(error: &CompileError, fates: &Fates, found: &Found, 
     fates.probed_formulas().filter(|(_, group)| is_in_function(group)).map(|(number, _)| number).collect()
 }
 
+/// For an error outside every copy: those of the `switched` mutants that change the type behind an `impl Iterator`,
+/// in a function that the error names. The error may be in a caller, which needs that type to be `Send`.
+pub fn iterator_bodies(error: &CompileError, switched: &[usize], mutants: &[Mutant], sources: &Sources) -> Vec<usize> {
+    let is_suspect = |mutant: &Mutant| {
+        matches!(mutant.switch_site, SwitchSite::IteratorBody { .. })
+            && error.locations.iter().any(|location| is_in_function_of(mutant, *location, sources))
+    };
+    switched.iter().copied().filter(|index| is_suspect(&mutants[*index])).collect()
+}
+
 /// For an error outside every copy: those of the `switched` mutants whose switches most likely caused it.
 ///
 /// Returns the first of these groups that is not empty:

@@ -51,7 +51,11 @@ impl Corrections {
         if corrections.is_empty() {
             let switched = fates.of.iter().positions(|fate| *fate == Fate::Switched).collect_vec();
             for error in errors {
-                for mutant in blame::nearest_switches(error, &switched, &found.mutants, sources) {
+                let mut suspects = blame::iterator_bodies(error, &switched, &found.mutants, sources);
+                if suspects.is_empty() {
+                    suspects = blame::nearest_switches(error, &switched, &found.mutants, sources);
+                }
+                for mutant in suspects {
                     corrections.apply(Blame { mutant, fate: Fate::Patched }, error, fates);
                 }
             }

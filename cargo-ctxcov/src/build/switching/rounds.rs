@@ -2,7 +2,7 @@
 
 use super::compile_error::CompileError;
 use super::corrections::Corrections;
-use super::fates::Fates;
+use super::fates::{Fates, Numbers};
 use super::finalize::{Compiled, finalize};
 use super::recipe::recipe;
 use super::splice::Splicer;
@@ -24,6 +24,8 @@ pub struct Switched<'a> {
     pub builder: Builder<'a>,
     pub built: Built,
     pub fates: Fates,
+    /// By the index of the mutant.
+    pub numbers: Vec<Numbers>,
     /// How long the rounds that failed took.
     pub removing_unviable: Duration,
     sources: &'a Sources,
@@ -56,6 +58,7 @@ pub fn build<'a>(
         builder,
         built: Built::default(),
         fates: fates.clone(),
+        numbers: Vec::new(),
         removing_unviable: Duration::ZERO,
         sources,
         found,
@@ -160,6 +163,7 @@ impl<'a> Switched<'a> {
         self.fates = self.provisional.clone();
         let compiled = Compiled::new(&built, &self.builder.project.workspace.packages, self.sources)?;
         finalize(&mut self.fates, &compiled, self.found, self.sources);
+        self.numbers = self.fates.numbers(self.found);
         self.built = built;
         Ok(())
     }

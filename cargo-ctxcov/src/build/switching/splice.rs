@@ -5,8 +5,8 @@ use super::shortcuts::{self, Shortcuts};
 use super::single_line::single_line;
 use super::tags::{self, Tag};
 use super::wrap::{Layer, Part, Wrap, edits};
-use crate::build::overlay::Edit;
-use crate::mutants::{Found, Mutant, SwitchSite, Turn, Wrapping};
+use crate::build::overlay::{self, Edit};
+use crate::mutants::{Container, Found, Mutant, SwitchSite, Turn, Wrapping};
 use crate::source::{DeclarationId, SourceId, Sources};
 use ctxcov_protocol::names::{COMPILED_MACRO, MACRO_CRATE, RUNTIME_CRATE, SWITCH_WITHOUT_FRAME};
 use ctxcov_runtime::map::entry_bit;
@@ -29,6 +29,10 @@ struct Choice<'a> {
 impl Choice<'_> {
     fn copy(&self, text: String) -> Part {
         Part { text, tag: Some(Tag::Copy(self.index)) }
+    }
+
+    fn replacement(&self) -> String {
+        single_line(&self.mutant.replacement)
     }
 
     /// The range `around` of the file's `text`, with the mutant's patch applied, on one line.
@@ -74,8 +78,10 @@ impl Splicer<'_> {
     /// The switches, which call the runtime's function `probe`, and the counters that stop a mutant that runs away.
     fn switches(&self, file: SourceId, fates: &Fates, probe: &str, shortcuts: &Shortcuts) -> Vec<Wrap> {
         let groups = fates.groups.iter().filter(|group| self.found.mutants[group.members[0]].file == file);
-        let switches = groups.filter_map(|group| self.switch(group, fates, probe, shortcuts.get(&group.first)));
-        self.turn_counters(file, &[]).into_iter().chain(switches).collect()
+        let groups = groups.filter(|group| fates.has_switch(group)).collect_vec();
+        let switches = groups.iter().filter_map(|group| self.switch(group, fates, probe, shortcuts.get(&group.first)));
+        let iterators = groups.iter().filter_map(|group| self.original_iterator(&self.found.mutants[group.members[0]]));
+        self.turn_counters(file, &[]).into_iter().chain(switches).chain(iterators).collect()
     }
 
     /// The edits of a build with the real patches of these mutants, which must not overlap.
@@ -172,7 +178,15 @@ impl Splicer<'_> {
                 let guards = choices.iter().map(|choice| choice.copy(format!(" if {call} == 0 ")));
                 Wrap::insertion(*pattern_end, Layer::Outermost, guards.collect())
             }
-            SwitchSite::Body => body_switch(&call, &choices, *self.found.entries.get(&first.function?)?),
+            SwitchSite::Body => body_switch(&call, &choices, self.entry(first)?, |choice| choice.replacement()),
+            SwitchSite::IteratorBody { container, .. } => {
+                let (before, after) = iterator_conversion(*container, &probes, "replaced");
+                let value = |choice: &Choice| format!("{before}{}{after}", choice.replacement());
+                body_switch(&call, &choices, self.entry(first)?, value)
+            }
+            SwitchSite::BodyCopy { start, end } => {
+                body_switch(&call, &choices, *start, |choice| self.patched_body(choice, *start..*end))
+            }
             SwitchSite::Constant { start, end, type_name, is_comparable: false } => {
                 evaluated_copies(&choices, text, *start..*end, type_name)
             }
@@ -181,6 +195,29 @@ impl Splicer<'_> {
             }
             SwitchSite::None | SwitchSite::Unparsable => return None,
         })
+    }
+
+    /// Where the statements of the mutant's function start.
+    fn entry(&self, mutant: &Mutant) -> Option<usize> {
+        self.found.entries.get(&mutant.function?).copied()
+    }
+
+    /// For the mutant of an `impl Iterator`'s body, what gives the original body the type of the mutant's value.
+    fn original_iterator(&self, mutant: &Mutant) -> Option<Wrap> {
+        let SwitchSite::IteratorBody { end, container } = mutant.switch_site else { return None };
+        let (before, after) = iterator_conversion(container, &self.probes(mutant.file), "Original");
+        Some(Wrap::around(self.entry(mutant)?..end, Layer::Body, format!(" {before}{{"), &format!("}}{after}")))
+    }
+
+    /// A block of these statements on one line, with the mutant's patch and with counters in its loops.
+    fn patched_body(&self, choice: &Choice, statements: Range<usize>) -> String {
+        let file = choice.mutant.file;
+        let mut edits = self.patched(file, &[choice.index]);
+        // The call is counted before the switch.
+        let is_call_counter = |edit: &Edit<Tag>| edit.bytes.start == statements.start && edit.tag.is_none();
+        edits.retain(|edit| (statements.start..=statements.end).contains(&edit.bytes.start) && !is_call_counter(edit));
+        let text = overlay::edited(self.sources[file].tokens.text.as_str(), statements, edits);
+        format!("{{ {} }}", single_line(&text))
     }
 }
 
@@ -210,13 +247,23 @@ fn expression_switch(
 }
 
 /// `match call { 1 => return value, _ => {} };` at the offset `entry`.
-fn body_switch(call: &str, choices: &[Choice], entry: usize) -> Wrap {
+fn body_switch(call: &str, choices: &[Choice], entry: usize, value_of: impl Fn(&Choice) -> String) -> Wrap {
     let mut parts = vec![Part::plain(format!(" match {call} {{"))];
     for choice in choices {
-        parts.push(choice.copy(format!(" {} => return {},", choice.value, single_line(&choice.mutant.replacement))));
+        parts.push(choice.copy(format!(" {} => return {},", choice.value, value_of(choice))));
     }
     parts.push(Part::plain(" _ => {} };"));
     Wrap::insertion(entry, Layer::Switch, parts)
+}
+
+/// The text before and after a value that passes its iterator to this constructor of the runtime's `SwitchedIterator`.
+fn iterator_conversion(container: Container, probes: &str, constructor: &str) -> (String, String) {
+    let constructor = format!("{probes}::SwitchedIterator::{constructor}");
+    match container {
+        Container::Nothing => (format!("{constructor}("), ")".to_owned()),
+        Container::Option => (format!("{probes}::Option::map("), format!(", {constructor})")),
+        Container::Result => (format!("{probes}::Result::map("), format!(", {constructor})")),
+    }
 }
 
 /// Adds a `const _` for each patched copy of a constant's `value`, so that rustc reports any that does not compile.

@@ -21,6 +21,8 @@ impl Part {
 /// The nesting order of wraps around the same bytes, or of insertions at the same offset. The first is outermost.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Layer {
+    /// What goes around all the statements of a function.
+    Body,
     /// Turn counters, the guards of arms, and all that goes around the value of a constant.
     Outermost,
     /// The probes at a function's entry, and the switches around statements.

@@ -9,6 +9,7 @@ use crate::files::{self, CacheUse};
 use crate::hunting::confirmation::{self, Repeated};
 use crate::hunting::{Selection, Sighting, TestReports};
 use crate::process::{self, Launch, seccomp};
+use crate::reuse::ResultStore;
 use crate::testing::{self, Attempt, Bounds, Ending, Hits, Outcome, TestResult};
 use anyhow::{Context, Result, ensure};
 use ctxcov_protocol::hunt::{ORDERS_VARIABLE, Orders, Repeat, Report};
@@ -55,16 +56,8 @@ impl<'a> Hunter<'a> {
         let tests = &self.measurement.tests;
         let targets = format!("{} and {}", count(impls.len(), "impl"), count(gaps.len(), "gap"));
         console::status("Hunting", format_args!("{targets}, on the objects of {}", count(orders.len(), "test")));
-        let encoded_orders = orders.iter().map(|(test, orders)| (tests[*test].key(), orders.encode())).collect_vec();
-        let store = self.measurement.store.as_ref().map(|store| store.for_hunt(encoded_orders));
-        let may_reuse = self.session.policy.cache_use == CacheUse::Reuse;
-        let finished = store.as_ref().filter(|_| may_reuse).map(|store| store.reusable(tests)).unwrap_or_default();
-        if !finished.is_empty() {
-            console::status(
-                "Reusing",
-                format_args!("the hunt in {} that no edit can affect", count(finished.len(), "test")),
-            );
-        }
+        let store = self.result_store();
+        let finished = store.as_ref().map(|store| self.reusable(store)).unwrap_or_default();
         let chosen = orders.keys().copied().filter(|test| !finished.contains_key(test)).collect_vec();
         self.scratch.restore()?;
 
@@ -93,6 +86,25 @@ impl<'a> Hunter<'a> {
         store.iter().try_for_each(|store| store.save(tests, &results, &[]))?;
         search.reports.sort_by_key(|of_test| of_test.test);
         Ok(search)
+    }
+
+    fn result_store(&self) -> Option<ResultStore> {
+        let Measurement { tests, store, .. } = self.measurement;
+        let orders = self.selection.orders.iter().map(|(test, orders)| (tests[*test].key(), orders.encode()));
+        Some(store.as_ref()?.for_hunt(orders.collect_vec()))
+    }
+
+    /// By the test's index, the runs of an earlier hunt that still hold.
+    fn reusable(&self, store: &ResultStore) -> HashMap<usize, TestResult> {
+        if self.session.policy.cache_use == CacheUse::Ignore {
+            return HashMap::new();
+        }
+        let finished = store.reusable(&self.measurement.tests);
+        if !finished.is_empty() {
+            let tests = count(finished.len(), "test");
+            console::status("Reusing", format_args!("the hunt in {tests} that no edit can affect"));
+        }
+        finished
     }
 
     fn search_in(&self, test: usize, deadline: Option<Instant>, search: &Mutex<Search>) -> Result<()> {

@@ -24,7 +24,7 @@ pub fn reusable(
 ) -> HashMap<usize, TestResult> {
     let fates = &build.switched.fates;
     let mut mutated_functions = HashSet::new();
-    for (mutant, fate, numbers) in itertools::izip!(&found.mutants, &fates.of, fates.numbers(found)) {
+    for (mutant, fate, numbers) in itertools::izip!(&found.mutants, &fates.of, &build.switched.numbers) {
         let is_constant = matches!(mutant.switch_site, SwitchSite::Constant { .. });
         if numbers.reached_at.is_none() || is_constant || *fate == Fate::LeftOut {
             continue;
@@ -90,7 +90,7 @@ mod tests {
     use itertools::Itertools;
 
     fn result(outcome: Outcome, turns: u64) -> TestResult {
-        TestResult { hits: Arc::new(Hits { turns, ..Hits::default() }), ..test_data::result(outcome) }
+        TestResult { hits: Arc::new(Hits { turns, ..Hits::default() }), ..TestResult::without_running(outcome) }
     }
 
     #[test]

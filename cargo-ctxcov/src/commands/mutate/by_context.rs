@@ -69,7 +69,7 @@ impl ByContext<'_> {
         build.scratch.restore()?;
 
         let finder = PairFinder::new(&measurement, sources, &session.project.workspace);
-        let numbers = fates.numbers(found);
+        let numbers = &build.switched.numbers;
         let pairs = wanted.iter().flat_map(|index| finder.pairs(*index, &found.mutants[*index], numbers[*index]));
         let pairs = pairs.collect_vec();
         let verdicts = match first_new_failure(&measurement, &results.run) {

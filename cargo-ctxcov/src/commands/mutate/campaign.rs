@@ -36,7 +36,7 @@ impl Campaign<'_> {
     pub fn run(&self, verdicts: &mut [Option<MutantVerdict>]) -> Result<usize> {
         let Self { choice: Choice { found, .. }, runner, .. } = self;
         let fates = &self.build.switched.fates;
-        let numbers = fates.numbers(found);
+        let numbers = &self.build.switched.numbers;
         let earlier_verdict = |index: usize| {
             self.journal.reusable(&found.mutants[index].id, &runner.reaching(numbers[index].reached_at), runner.depth)
         };
@@ -51,7 +51,7 @@ impl Campaign<'_> {
         let untried = self.choice.order.iter().copied().filter(|index| verdicts[*index].is_none());
         let (switched, patched): (Vec<_>, Vec<_>) = untried.partition(|index| fates.of[*index] == Fate::Switched);
         let workers = Workers::new(verdicts, self.runner, patched.len() + switched.len())?;
-        let round = Round { campaign: self, numbers: fates.numbers(&self.choice.found), workers: &workers };
+        let round = Round { campaign: self, numbers: &self.build.switched.numbers, workers: &workers };
         workers.run(switched, self.policy.jobs, &|index| round.try_switched(index), || round.try_patched(&patched))
     }
 }
@@ -103,7 +103,7 @@ fn have_same_effect(mutants: &[Mutant], fates: &[Fate], one: usize, other: usize
 struct Round<'a> {
     campaign: &'a Campaign<'a>,
     /// For each mutant, the numbers by which the runtime knows it.
-    numbers: Vec<Numbers>,
+    numbers: &'a [Numbers],
     workers: &'a Workers<'a>,
 }
 

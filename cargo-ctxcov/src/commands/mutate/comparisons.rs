@@ -15,7 +15,7 @@ pub struct Comparisons<'a> {
     found: &'a Found,
     sources: &'a Sources,
     /// By the mutant's index.
-    numbers: Vec<Numbers>,
+    numbers: &'a [Numbers],
     /// For each test, whether it can be trusted to run again as it was recorded.
     is_steady: Vec<bool>,
     /// For each test, whether another test of its binary may leave it other values than it had by itself.
@@ -23,12 +23,12 @@ pub struct Comparisons<'a> {
 }
 
 impl<'a> Comparisons<'a> {
-    pub fn new(recording: Recording, build: &SwitchedBuild, found: &'a Found, sources: &'a Sources) -> Self {
+    pub fn new(recording: Recording, build: &'a SwitchedBuild, found: &'a Found, sources: &'a Sources) -> Self {
         let shared_state = SharedState::of(sources);
         Self {
             is_steady: recording.0.iter().map(|runs| !runs.vary()).collect(),
             shares_state: build.tests.iter().map(|test| shared_state.is_in(&test.suite.name)).collect(),
-            numbers: build.switched.fates.numbers(found),
+            numbers: &build.switched.numbers,
             recording,
             found,
             sources,

@@ -251,7 +251,7 @@ pub fn corrected_verdict(old: &MutantVerdict, plain: PlainResult, tests: &[Test]
 mod tests {
     use super::*;
     use crate::commands::mutate::choice::tests::choose;
-    use crate::commands::test_data::{result, test, verdict};
+    use crate::commands::test_data::{test, verdict};
     use crate::files::tests::Folder;
 
     #[test]
@@ -259,7 +259,8 @@ mod tests {
         let tests = ["hangs", "parse", "parse_all", "a.rs - f (line 1)"].map(test);
         let harness = HarnessArguments::parse(&["filter".to_owned(), "--test-threads=2".to_owned()]).unwrap();
         let arguments = |outcomes: [Outcome; 4]| {
-            test_arguments(&harness, &tests, &uncounted_tests(&tests, &outcomes.map(result))).join(" ")
+            test_arguments(&harness, &tests, &uncounted_tests(&tests, &outcomes.map(TestResult::without_running)))
+                .join(" ")
         };
         assert_eq!(arguments([Outcome::Passed; 4]), "-- filter --test-threads=2");
         assert_eq!(

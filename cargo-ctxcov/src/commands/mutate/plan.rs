@@ -142,7 +142,7 @@ impl<'a> Plan<'a> {
         let SwitchedBuild { switched, scratch, .. } = build;
         let is_tracked = |function| self.choice.found.records_calls_of(function);
         let basis = self.session.basis((&switched.builder, &switched.built), self.sources, scratch, is_tracked);
-        ResultStore { path: switched.builder.folder.join("results.json"), basis, ids: None }
+        ResultStore::new(switched.builder.folder.join("results.json"), basis, None)
     }
 
     /// Returns the fingerprint of all that could change a verdict.

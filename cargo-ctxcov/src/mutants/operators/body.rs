@@ -10,8 +10,10 @@
 //! The values are spelt as cargo-mutants spells them, so that results can be compared.
 
 use crate::mutants::operator::{Input, Node, Operator, Patch, Preset};
-use crate::mutants::switch_site::SwitchSite;
+use crate::mutants::switch_site::{Container, SwitchSite};
+use crate::mutants::syntax::words;
 use itertools::Itertools;
+use std::ops::Range;
 use syn::{GenericArgument, PathArguments, PathSegment, ReturnType, Type, TypeParamBound};
 
 pub const OPERATOR: Operator = Operator {
@@ -33,16 +35,36 @@ fn find(input: &Input) -> Vec<Patch> {
         ReturnType::Default => vec!["()".to_owned()],
         ReturnType::Type(_, returned) => values(returned, input),
     };
-    let is_opaque = matches!(output, ReturnType::Type(_, returned) if code.text_of(returned).contains("impl "));
     let without_spaces = |text: &str| text.split_whitespace().join("");
     let original = without_spaces(code.text(bytes.clone()));
     let new_values = values.into_iter().unique().filter(|value| without_spaces(value) != original);
     let patches = new_values.map(|value| {
-        // The switch's early `return` would give an `impl Iterator` a second type.
-        let site = if is_opaque && value.contains("::iter::") { SwitchSite::None } else { SwitchSite::Body };
+        let site = match output {
+            ReturnType::Type(_, returned) if value.contains("::iter::") => iterator_site(returned, &bytes, input),
+            _ => SwitchSite::Body,
+        };
         Patch::new(bytes.clone(), value, site)
     });
     patches.collect()
+}
+
+/// The site for a value that holds an iterator. `statements` are the bytes of the body's.
+fn iterator_site(returned: &Type, statements: &Range<usize>, input: &Input) -> SwitchSite {
+    let last_segment = if let Type::Path(named) = returned { named.path.segments.last() } else { None };
+    let (container, inner) = match last_segment.map(|last| (last.ident.to_string(), type_arguments(last))) {
+        Some((name, types)) if name == "Option" && !types.is_empty() => (Container::Option, types[0]),
+        Some((name, types)) if name == "Result" && !types.is_empty() => (Container::Result, types[0]),
+        _ => (Container::Nothing, returned),
+    };
+    let Type::ImplTrait(opaque) = inner else { return SwitchSite::None };
+    // The enum implements no other trait, and only the body's tail is put into it.
+    let has_one_trait = opaque.bounds.iter().filter(|bound| matches!(bound, TypeParamBound::Trait(_))).count() == 1;
+    let mut pairs = words(input.code.text(statements.clone())).filter(|word| !word.is_empty()).tuple_windows();
+    let returns_early = pairs.any(|(word, next)| word == "return" && next != "None" && next != "Err");
+    if !has_one_trait || returns_early {
+        return SwitchSite::None;
+    }
+    SwitchSite::IteratorBody { end: statements.end, container }
 }
 
 /// The plain values of a type, as source text.
@@ -156,7 +178,7 @@ fn iterator_item(bound: &TypeParamBound) -> Option<&Type> {
 
 #[cfg(test)]
 mod tests {
-    use super::OPERATOR;
+    use super::{OPERATOR, SwitchSite};
     use crate::mutants::testing::{check, search};
     use insta::assert_snapshot;
 
@@ -206,6 +228,20 @@ mod tests {
         for (returned, expected) in cases {
             assert_eq!(values(returned).join(" | "), expected);
         }
+    }
+
+    #[test]
+    fn an_iterator_has_a_switch_if_the_enum_can_stand_for_it() {
+        let has_switches = |returned: &str, body: &str| {
+            let (_, found) = search("body", &format!("fn f() -> {returned} {{ {body} }}"));
+            assert!(found.mutants.len() > 1);
+            found.mutants.iter().all(|mutant| mutant.switch_site != SwitchSite::None)
+        };
+        assert!(has_switches("impl Iterator<Item = u8> + '_", "a"));
+        assert!(has_switches("io::Result<impl Iterator<Item = u8>>", "if a { return Err(b); } Ok(c)"));
+        assert!(!has_switches("impl Iterator<Item = u8>", "if a { return b; } c"));
+        assert!(!has_switches("impl Iterator<Item = u8> + Clone", "a"));
+        assert!(!has_switches("(u8, impl Iterator<Item = u8>)", "a"));
     }
 
     #[test]

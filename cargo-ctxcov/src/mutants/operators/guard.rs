@@ -42,6 +42,6 @@ mod tests {
 
     #[test]
     fn a_guard_that_binds_has_no_switch() {
-        assert_eq!(switched("guard", "match a { A if let B = b => c }"), ["no switch"]);
+        assert_eq!(switched("guard", "match a { A if let B = b => c }"), ["the whole body"]);
     }
 }

@@ -1,4 +1,4 @@
-use super::MAX_COPIED_CONSTANT_BYTES;
+use super::{MAX_COPIED_BODY_BYTES, MAX_COPIED_CONSTANT_BYTES};
 use crate::mutants::Turn;
 use crate::mutants::testing::{search, switched};
 use itertools::Itertools;
@@ -29,6 +29,14 @@ fn a_constant_is_copied_whole_unless_it_is_long() {
     assert_eq!(switched("unary", "const A: u8 = g(!N);"), ["g(!N)"]);
     let long = format!("const A: u8 = {}(!N);", "g".repeat(MAX_COPIED_CONSTANT_BYTES));
     assert_eq!(switched("unary", &long), ["no switch"]);
+}
+
+#[test]
+fn a_body_is_copied_unless_it_is_long_or_declares_an_item() {
+    let site_beside = |other: &str| switched("guard", &format!("{other} match a {{ A if let B = b => c }}"));
+    assert_eq!(site_beside("use a::b;"), ["the whole body"]);
+    assert_eq!(site_beside("impl A for B {}"), ["no switch"]);
+    assert_eq!(site_beside(&"g();".repeat(MAX_COPIED_BODY_BYTES)), ["no switch"]);
 }
 
 #[test]

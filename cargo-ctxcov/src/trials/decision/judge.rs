@@ -25,7 +25,7 @@ pub enum Step {
 }
 
 /// A process to run.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Request {
     pub purpose: Purpose,
     pub tests: Batch,

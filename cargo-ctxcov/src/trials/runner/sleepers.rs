@@ -13,8 +13,8 @@ const OVERDUE_FACTOR: f64 = 1.2;
 /// How many of the tests that sleep run side by side for one mutant.
 const MAX_LANES: usize = 16;
 
-/// The second run of a test that stalled, which was made before the judge asked for it.
-pub(super) struct EarlyRerun {
+/// A run that was made before the judge asked for it.
+pub(super) struct EarlyRun {
     request: Request,
     event: Event,
 }
@@ -41,16 +41,11 @@ impl TrialRunner<'_> {
         })
     }
 
-    /// A test that stalls must do so twice. So its second run starts as soon as the first is overdue, and the two wait
-    /// out the time limit together. That run is left in `early`, for the request that follows.
-    pub(super) fn run_or_take_early_rerun(
-        &self,
-        request: Request,
-        lane: Lane,
-        early: &mut Option<EarlyRerun>,
-    ) -> Result<Event> {
-        if let Some(rerun) = early.take().filter(|rerun| rerun.request == request) {
-            return Ok(rerun.event);
+    /// A test that stalls must do so twice, and may need a control. Both start while the first run waits out its time
+    /// limit, and are left in `early` for the requests that follow.
+    pub(super) fn run_or_take_early(&self, request: Request, lane: Lane, early: &mut Vec<EarlyRun>) -> Result<Event> {
+        if let Some(position) = early.iter().position(|run| run.request == request) {
+            return Ok(early.remove(position).event);
         }
         let test = request.tests[0];
         let is_plain = request.purpose == Purpose::FullRun && request.isolation == Isolation::Concurrent;
@@ -58,21 +53,31 @@ impl TrialRunner<'_> {
             return self.run(&request, lane);
         }
         let overdue = Duration::from_secs_f64(self.baseline.results[test].seconds * OVERDUE_FACTOR);
-        let second_lane = Lane { is_cancelled: &AtomicBool::new(false), ..lane };
-        let (first_is_running, first_has_ended) = mpsc::channel::<()>();
-        let (first, second) = std::thread::scope(|scope| {
-            let request = &request;
-            let second = scope.spawn(move || {
-                let is_overdue = first_has_ended.recv_timeout(overdue) == Err(RecvTimeoutError::Timeout);
-                is_overdue.then(|| self.run(request, second_lane)).transpose()
-            });
-            let first = self.run(request, lane);
-            second_lane.is_cancelled.store(!first.as_ref().is_ok_and(Event::has_stalled), Ordering::Relaxed);
-            drop(first_is_running);
-            (first, second.join().expect("no run panics"))
-        });
-        let first = first?;
-        *early = second?.filter(|_| first.has_stalled()).map(|event| EarlyRerun { request, event });
-        Ok(first)
+        let early_lane = Lane { is_cancelled: &AtomicBool::new(false), ..lane };
+        std::thread::scope(|scope| {
+            // Each waits for its sender to be dropped, which tells that the first run has ended.
+            let start_when_overdue = |purpose| {
+                let request = Request { purpose, ..request.clone() };
+                let (sender, receiver) = mpsc::channel::<()>();
+                let run = move || match receiver.recv_timeout(overdue) {
+                    Err(RecvTimeoutError::Timeout) => {
+                        Ok(Some(EarlyRun { event: self.run(&request, early_lane)?, request }))
+                    }
+                    _ => anyhow::Ok(None),
+                };
+                (sender, scope.spawn(run))
+            };
+            let (senders, threads): (Vec<_>, Vec<_>) =
+                [Purpose::FullRun, Purpose::Control].map(start_when_overdue).into_iter().unzip();
+            let first = self.run(&request, lane);
+            let has_stalled = first.as_ref().is_ok_and(Event::has_stalled);
+            early_lane.is_cancelled.store(!has_stalled, Ordering::Relaxed);
+            drop(senders);
+            early.clear();
+            for thread in threads {
+                early.extend(thread.join().expect("no run panics")?.filter(|_| has_stalled));
+            }
+            first
+        })
     }
 }

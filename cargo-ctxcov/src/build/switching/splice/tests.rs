@@ -64,6 +64,23 @@ fn a_deleted_statement_runs_only_while_its_switch_is_off() {
 }
 
 #[test]
+fn a_copy_of_a_body_is_on_one_line_and_counts_its_turns() {
+    assert_snapshot!(spliced("statement", "fn f(a: A) {\n    g(move || { a.close(); loop {} }) // Why.\n}"), @r"
+    fn f(a: A) {turn();  switch(1, 0); match switch(0, 1) { 1 => return { g(move || {turn(); loop {turn();} }) }, _ => {} };
+        g(move || {turn(); a.close(); loop {turn();} }) // Why.
+    }
+    ");
+}
+
+#[test]
+fn an_iterator_and_its_replacements_go_into_one_enum() {
+    assert_snapshot!(
+        spliced("body", "fn f() -> impl Iterator<Item = ()> { a }"),
+        @"fn f() -> impl Iterator<Item = ()> {turn();  switch(2, 0); match switch(0, 2) { 1 => return SwitchedIterator::replaced(::std::iter::empty()), 2 => return SwitchedIterator::replaced(::std::iter::once(())), _ => {} }; SwitchedIterator::Original({ a}) }"
+    );
+}
+
+#[test]
 fn a_constant_that_cannot_be_compared_is_only_evaluated() {
     assert_snapshot!(spliced("unary", "const C: f32 = -1.0;"), @"const C: f32 = { const _: f32 = 1.0;-1.0};");
 }
