@@ -10,6 +10,8 @@ use std::time::Duration;
 
 /// A test that sleeps is overdue at this many times its usual time.
 const OVERDUE_FACTOR: f64 = 1.2;
+/// A long sleep is treated as overdue after this, since more processes then cost little beside the time that they save.
+const MAX_WAIT_UNTIL_OVERDUE: Duration = Duration::from_millis(500);
 /// How many of the tests that sleep run side by side for one mutant.
 const MAX_LANES: usize = 16;
 
@@ -53,6 +55,7 @@ impl TrialRunner<'_> {
             return self.run(&request, lane);
         }
         let overdue = Duration::from_secs_f64(self.baseline.results[test].seconds * OVERDUE_FACTOR);
+        let overdue = overdue.min(MAX_WAIT_UNTIL_OVERDUE);
         let early_lane = Lane { is_cancelled: &AtomicBool::new(false), ..lane };
         std::thread::scope(|scope| {
             // Each waits for its sender to be dropped, which tells that the first run has ended.
