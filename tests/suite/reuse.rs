@@ -89,3 +89,15 @@ fn a_test_that_names_the_source_is_reused_unless_the_source_was_opened() {
         assert_eq!(names(&project.run("--lib --reuse"), true), expected);
     }
 }
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "only Linux tells whether a file was opened")]
+fn mutate_reruns_a_test_that_names_the_source_only_if_its_copy_was_opened() {
+    for (action, expected) in [("drop", "names"), ("std::fs::read", "")] {
+        let project = Project::library(&format!("#[test] fn names() {{ let _ = {action}(\"src/lib.rs\"); }}"));
+        project.append("src/lib.rs", "\npub fn unused() -> bool { true }\n");
+        project.run("mutate --lib");
+        project.append("src/lib.rs", "// An edit.");
+        assert_eq!(names(&project.run("mutate --lib"), true), expected);
+    }
+}

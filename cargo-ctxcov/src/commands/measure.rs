@@ -1,7 +1,7 @@
 //! `cargo ctxcov`: builds with probes, and runs the tests.
 
 use super::session::Session;
-use super::{hints, noticed, reporting, saved, scratch_copy};
+use super::{hints, noticed, reporting, saved, scratch_copy, source_watch};
 use crate::build::scratch::Scratch;
 use crate::build::weaving::{Weaver, Woven};
 use crate::build::{Builder, Purpose, Recipe};
@@ -121,11 +121,10 @@ pub fn measure_with<'a>(
     );
     let policy = Policy { guides_exploration, ..policy.clone() };
     let mut history = session.load_history();
-    let mut run_all = || testing::run_all(&tests, &reused, &policy, &collector.context_function_names(), &mut history);
+    let run_all = || testing::run_all(&tests, &reused, &policy, &collector.context_function_names(), &mut history);
     let results = match scratch {
         Some(scratch) => scratch_copy::run_tests(scratch, run_all)?,
-        None if store.as_ref().is_some_and(|store| store.basis.snapshot.has_readers()) => watching(sources, run_all)?,
-        None => run_all()?,
+        None => source_watch::run_tests(&source_watch::paths(store.as_ref(), sources, None), run_all)?,
     };
     let build_fingerprint = crate::files::fingerprint((woven.built.stamp(), &policy.arguments));
     let varying_tests = history.compare_hits(build_fingerprint, &tests, &results);
@@ -148,18 +147,6 @@ pub fn measure_with<'a>(
     );
     stages::end("joining the hits");
     Ok(Measurement { run, tests, catalog, results, context_filters, builder: weaver.builder, store })
-}
-
-/// Calls `run_all`. If no source file is opened meanwhile, its tests are cleared of seeming to read one.
-fn watching(sources: &Sources, run_all: impl FnOnce() -> Result<Vec<TestResult>>) -> Result<Vec<TestResult>> {
-    let readable = sources.files.iter().filter(|file| file.unreadable.is_none());
-    let watch = process::os::OpenWatch::start(readable.map(|file| file.path.as_std_path()));
-    let mut results = run_all()?;
-    let may_read_source = watch.may_have_been_opened();
-    for result in results.iter_mut().filter(|result| !result.is_reused) {
-        result.may_read_source = may_read_source;
-    }
-    Ok(results)
 }
 
 /// Takes its fingerprints before any test runs, since a test may write in the workspace.

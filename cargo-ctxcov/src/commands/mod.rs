@@ -12,6 +12,7 @@ mod reporting;
 mod saved;
 mod scratch_copy;
 mod session;
+mod source_watch;
 #[cfg(test)]
 mod test_data;
 

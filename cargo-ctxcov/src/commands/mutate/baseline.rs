@@ -2,8 +2,8 @@
 
 use super::switched_build::SwitchedBuild;
 use crate::build::switching::Fate;
-use crate::commands::scratch_copy;
 use crate::commands::session::Session;
+use crate::commands::{scratch_copy, source_watch};
 use crate::console::{self, count};
 use crate::mutants::{Found, SwitchSite};
 use crate::reuse::ResultStore;
@@ -11,6 +11,7 @@ use crate::source::Sources;
 use crate::testing::{self, Outcome, Policy, Test, TestResult};
 use crate::why::{FIRST_RUN_EVALUATIONS, Recording, SECOND_RUN_EVALUATIONS, TestRuns};
 use anyhow::Result;
+use camino::Utf8PathBuf;
 use ctxcov_runtime::map::entry_bit;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -44,12 +45,13 @@ pub fn run(
     session: &Session,
     build: &mut SwitchedBuild,
     reused: &HashMap<usize, TestResult>,
+    watched: &[Utf8PathBuf],
 ) -> Result<Vec<TestResult>> {
     console::status("Running", format_args!("{} without any mutant", count(build.tests.len() - reused.len(), "test")));
     let mut history = session.load_history();
     let policy = Policy { max_evaluations: FIRST_RUN_EVALUATIONS, finds_side_effects: true, ..session.policy.clone() };
-    let run_all = || testing::run_all(&build.tests, reused, &policy, &HashMap::new(), &mut history);
-    let results = scratch_copy::run_tests(&mut build.scratch, run_all)?;
+    let mut run_all = || testing::run_all(&build.tests, reused, &policy, &HashMap::new(), &mut history);
+    let results = scratch_copy::run_tests(&mut build.scratch, || source_watch::run_tests(watched, &mut run_all))?;
     session.save_history(&history)?;
     Ok(results)
 }

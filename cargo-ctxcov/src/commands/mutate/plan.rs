@@ -11,8 +11,8 @@ use super::survivors::Survivors;
 use super::switched_build::SwitchedBuild;
 use super::{baseline, recheck, record, verify};
 use crate::cli::MutationFlags;
-use crate::commands::hints;
 use crate::commands::session::Session;
+use crate::commands::{hints, source_watch};
 use crate::console::{self, count};
 use crate::files::CacheUse;
 use crate::reuse::{Basis, ResultStore};
@@ -113,7 +113,8 @@ impl<'a> Plan<'a> {
         let may_reuse = session.policy.cache_use == CacheUse::Reuse && self.depth == Depth::FirstKiller;
         let reused =
             if may_reuse { baseline::reusable(&store, &build, &choice.found, sources) } else { Default::default() };
-        let baseline = baseline::run(session, &mut build, &reused)?;
+        let watched = source_watch::paths(Some(&store), sources, Some(&build.scratch));
+        let baseline = baseline::run(session, &mut build, &reused, &watched)?;
         let saved_tests =
             build.tests.iter().zip(&baseline).map(|(test, result)| run::Test::of(test, result, Vec::new()));
         results.run.tests = saved_tests.collect();
