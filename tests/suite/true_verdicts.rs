@@ -86,6 +86,22 @@ fn a_body_that_returns_an_iterator_has_the_verdicts_of_its_patch() {
 }
 
 #[test]
+fn the_switch_of_an_iterator_makes_no_mutant_unviable() {
+    let project = Project::library(
+        "use std::{future::Future, rc::Rc, sync::mpsc::Sender};
+         fn shared() -> impl Iterator<Item = Rc<u8>> { (0..1).map(Rc::new) }
+         fn other() -> impl Iterator<Item = Rc<u8>> { (0..1).map(Rc::new) }
+         pub fn run(to: Sender<u8>) { let it = shared(); std::thread::spawn(move || { it.count(); drop(to); }); }
+         pub fn job() -> impl Future + Send { async { let it = other(); std::future::ready(()).await; it.count() } }
+         pub const fn all() -> impl Iterator<Item = u8> { 0..10 }
+         #[test] fn none() {}",
+    );
+    let outcome = project.run("mutate --lib --operators body,statement");
+    assert_eq!(outcome.statuses(4, ""), "uncovered");
+    assert_eq!(outcome.statuses(6, "::std::iter::empty()"), "uncovered");
+}
+
+#[test]
 fn only_what_the_compiler_left_out_is_not_built() {
     let project = Project::library(
         "pub fn limit() -> u8 { #[cfg(any())] let limit = 4; #[cfg(all())] let limit = 9; limit }

@@ -46,6 +46,15 @@ impl<'a> Code<'a> {
         self.piece_start + in_piece.start..self.piece_start + in_piece.end
     }
 
+    /// Whether a block has a local that is there for its destructor: `let _span = ..` or `let data = a.lock()`.
+    pub fn holds_guard(self, block: &Block) -> bool {
+        block.stmts.iter().any(|statement| {
+            let syn::Stmt::Local(local) = statement else { return false };
+            let is_unused = matches!(&local.pat, syn::Pat::Ident(name) if name.ident.to_string().starts_with('_'));
+            is_unused || takes_guard(self.text_of(local))
+        })
+    }
+
     pub fn bytes_without_attributes(self, node: &impl Spanned) -> Range<usize> {
         let bytes = self.bytes(node);
         let first = source::after_attributes(self.tokens, self.tokens.index_at(bytes.start));

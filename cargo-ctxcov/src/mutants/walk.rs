@@ -8,7 +8,7 @@ use super::mutant::{Extent, Turn};
 use super::operator::Node;
 use super::placement::{Role, Step};
 use super::switch_site::{SwitchSite, Wrapping};
-use super::syntax::{called_name, is_capacity_hint, is_discrete, takes_guard, words};
+use super::syntax::{called_name, is_capacity_hint, is_discrete, words};
 use std::mem;
 use syn::visit::{self, Visit};
 use syn::{BinOp, Block, Expr, Stmt};
@@ -54,7 +54,7 @@ pub fn function(signature: Option<&syn::Signature>, body: &Block, finder: &mut F
     walker.block(body, Role::Statement);
 }
 
-/// [`SwitchSite::BodyCopy`], unless a copy of this body would differ from the real patch in more than its lines.
+/// [`SwitchSite::BodyCopy`], unless a test could tell a copy of this body from the real patch.
 fn body_copy_site(signature: &syn::Signature, body: &Block, finder: &Finder) -> SwitchSite {
     let Some(last) = body.stmts.last() else { return SwitchSite::None };
     let start = finder.code.statements_start(body);
@@ -63,7 +63,9 @@ fn body_copy_site(signature: &syn::Signature, body: &Block, finder: &Finder) -> 
     let is_opaque = matches!(&signature.output, syn::ReturnType::Type(_, returned)
         if words(finder.code.text_of(returned)).any(|word| word == "impl"));
     let declares_items = words(finder.code.text(start..end)).any(|word| ITEM_KEYWORDS.contains(&word));
-    if is_opaque || declares_items || end - start > MAX_COPIED_BODY_BYTES {
+    // The copy stands on one line.
+    let needs_its_lines = finder.sources.observes_positions();
+    if is_opaque || declares_items || needs_its_lines || end - start > MAX_COPIED_BODY_BYTES {
         return SwitchSite::None;
     }
     SwitchSite::BodyCopy { start, end }
@@ -198,7 +200,7 @@ impl<'ast, 'finder, 'a> Walker<'ast, 'finder, 'a> {
             self.offer(Node::Statement(statement));
             match statement {
                 Stmt::Expr(tail, None) if index + 1 == block.stmts.len() => {
-                    let guarded_block = self.holds_guard(block).then_some(block);
+                    let guarded_block = self.finder.code.holds_guard(block).then_some(block);
                     self.step(Step { expression: tail, role: tail_role, guarded_block });
                 }
                 Stmt::Expr(expression, _) => self.expression(expression, Role::Statement),
@@ -220,15 +222,6 @@ impl<'ast, 'finder, 'a> Walker<'ast, 'finder, 'a> {
         if let Some((_, otherwise)) = &initialiser.diverge {
             self.expression(otherwise, Role::Else);
         }
-    }
-
-    /// Whether a block has a local that is there for its destructor: `let _span = ..` or `let data = a.lock()`.
-    fn holds_guard(&self, block: &Block) -> bool {
-        block.stmts.iter().any(|statement| {
-            let Stmt::Local(local) = statement else { return false };
-            let is_unused = matches!(&local.pat, syn::Pat::Ident(name) if name.ident.to_string().starts_with('_'));
-            is_unused || takes_guard(self.finder.code.text_of(local))
-        })
     }
 
     /// Runs `walk` inside code that the compiler evaluates. Its mutants share `site`, or have no switch.

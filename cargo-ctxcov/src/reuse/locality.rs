@@ -55,15 +55,8 @@ pub struct Locality<'a> {
 
 impl<'a> Locality<'a> {
     pub fn new(sources: &'a Sources, targets: &'a Targets) -> Self {
-        let mut measures_values = false;
-        let mut observes_positions = false;
-        for tokens in sources.files.iter().map(|file| &file.tokens) {
-            for index in 0..tokens.len() {
-                measures_values |= tokens.at(index) == "size_of_val";
-                observes_positions |= asks_for_position(tokens, index);
-            }
-        }
-        Self { sources, targets, measures_values, observes_positions }
+        let measures_values = sources.has_token(|token| token == "size_of_val");
+        Self { sources, targets, measures_values, observes_positions: sources.observes_positions() }
     }
 
     /// Whether the body of a function outside test code matters only to a test that calls the function.
@@ -106,7 +99,7 @@ impl<'a> Locality<'a> {
             let may_be_file = path.contains('/') && path.ends_with(".rs");
             is_folder || may_be_file && self.sources.files.iter().any(|file| file.path.ends_with(path))
         };
-        is_macro_call(tokens, index, "file") || tokens.quoted_texts(index).into_iter().any(is_source)
+        tokens.is_macro_call(index, "file") || tokens.quoted_texts(index).into_iter().any(is_source)
     }
 }
 
@@ -122,17 +115,4 @@ pub fn may_use_function(tokens: &Tokens, index: usize) -> bool {
     let is_called = tokens.at(index + 1) == "(" && tokens.at(index + 2) == ")";
     let is_value = matches!(tokens.at(index + 1), ")" | "," | "]" | ";");
     (is_called || is_value) && !matches!(tokens.before(index), "fn" | ".")
-}
-
-fn is_macro_call(tokens: &Tokens, index: usize, name: &str) -> bool {
-    tokens.at(index) == name && tokens.at(index + 1) == "!" && !tokens.spells(index + 1, "!=")
-}
-
-fn asks_for_position(tokens: &Tokens, index: usize) -> bool {
-    match tokens.at(index) {
-        name @ ("line" | "column") => is_macro_call(tokens, index, name),
-        "caller" => tokens.at(index.wrapping_sub(3)) == "Location",
-        "PanicInfo" | "PanicHookInfo" | "set_hook" => true,
-        _ => tokens.quoted_texts(index).iter().any(|text| text.contains(".rs:")),
-    }
 }

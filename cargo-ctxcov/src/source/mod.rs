@@ -16,6 +16,7 @@ mod macros;
 mod modules;
 mod names;
 mod outline;
+mod positions;
 mod scan;
 mod shared_state;
 mod side_effects;

@@ -36,6 +36,7 @@ pub struct Sources {
     /// needs them even if they hold no file, or the path would not resolve.
     pub folders_passed: BTreeSet<Utf8PathBuf>,
     acting_names: OnceLock<HashSet<String>>,
+    observes_positions: OnceLock<bool>,
 }
 
 impl Sources {
@@ -80,6 +81,11 @@ impl Sources {
     /// The names of the methods that change something.
     pub fn acting_names(&self) -> &HashSet<String> {
         self.acting_names.get_or_init(|| side_effects::acting_names(self))
+    }
+
+    /// Whether any code seems to tell where other code is, so that moving a line may change a test.
+    pub fn observes_positions(&self) -> bool {
+        *self.observes_positions.get_or_init(|| super::positions::are_observed(self))
     }
 
     /// The `macro_rules!` definitions of all files.

@@ -78,6 +78,11 @@ impl Tokens {
         self.kind(index) == Some(Kind::Punct) && self.text.as_str()[self.start(index)..].starts_with(operator)
     }
 
+    /// Whether a call of the macro `name` starts at `index`.
+    pub fn is_macro_call(&self, index: usize, name: &str) -> bool {
+        self.at(index) == name && self.at(index + 1) == "!" && !self.spells(index + 1, "!=")
+    }
+
     /// The offset at which a token starts, or the end of the text if `index` is out of range.
     pub fn start(&self, index: usize) -> usize {
         self.list.get(index).map_or(self.text.as_str().len(), |token| token.start as usize)

@@ -46,6 +46,9 @@ const PATCH_ERRORS: &[&str] = &[
 /// still compile, since it has no original beside it to fix the type.
 const CONFLICTS_WITH_ORIGINAL: &[&str] = &["incompatible types", "opaque type", "because of return type `impl"];
 
+/// Phrases in rustc's errors about `Send`, `Sync`, `Unpin` and unwind safety.
+const AUTO_TRAIT_PHRASES: &[&str] = &["between threads safely", "cannot be unpinned", "unwind"];
+
 /// The mutant that an error is about, and what becomes of it.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Blame {
@@ -80,6 +83,10 @@ fn is_fault_of_patch(error: &CompileError, site: &SwitchSite) -> bool {
     if CONFLICTS_WITH_ORIGINAL.iter().any(|words| error.rendered.contains(words)) {
         return false;
     }
+    // The runtime's enum cannot be made in a `const fn`.
+    if matches!(site, SwitchSite::IteratorBody { .. }) && error.code.as_deref() == Some("E0015") {
+        return false;
+    }
     // A body's copy is just `return value`, which is equivalent to the real patch. So any error in it is the patch's.
     *site == SwitchSite::Body || error.code.as_deref().is_some_and(|code| PATCH_ERRORS.contains(&code))
 }
@@ -103,14 +110,15 @@ pub fn formulas_in_function(error: &CompileError, fates: &Fates, found: &Found, 
     fates.probed_formulas().filter(|(_, group)| is_in_function(group)).map(|(number, _)| number).collect()
 }
 
-/// For an error outside every copy: those of the `switched` mutants that change the type behind an `impl Iterator`,
-/// in a function that the error names. The error may be in a caller, which needs that type to be `Send`.
-pub fn iterator_bodies(error: &CompileError, switched: &[usize], mutants: &[Mutant], sources: &Sources) -> Vec<usize> {
-    let is_suspect = |mutant: &Mutant| {
-        matches!(mutant.switch_site, SwitchSite::IteratorBody { .. })
-            && error.locations.iter().any(|location| is_in_function_of(mutant, *location, sources))
-    };
-    switched.iter().copied().filter(|index| is_suspect(&mutants[*index])).collect()
+/// Whether the error says that a type lacks a trait such as `Send`.
+pub fn is_about_an_auto_trait(error: &CompileError) -> bool {
+    AUTO_TRAIT_PHRASES.iter().any(|phrase| error.message.contains(phrase))
+}
+
+/// Those of `among` that are in a function that the error names.
+pub fn in_named_functions(error: &CompileError, among: &[usize], mutants: &[Mutant], sources: &Sources) -> Vec<usize> {
+    let is_named = |mutant: &Mutant| error.locations.iter().any(|place| is_in_function_of(mutant, *place, sources));
+    among.iter().copied().filter(|index| is_named(&mutants[*index])).collect()
 }
 
 /// For an error outside every copy: those of the `switched` mutants whose switches most likely caused it.

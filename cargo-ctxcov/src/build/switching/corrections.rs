@@ -35,8 +35,15 @@ impl Corrections {
     /// Corrects the fates after rustc has rejected a round.
     pub fn for_errors(errors: &[CompileError], fates: &mut Fates, found: &Found, sources: &Sources) -> Self {
         let mut corrections = Self::for_evaluation(errors.iter().map(|error| error.message.as_str()), fates, sources);
+        let iterator_bodies = fates.switched_iterator_bodies(found);
         let mut outside_copies = Vec::new();
         for error in errors {
+            // The enum of an iterator's body holds an item, and so may lack a trait that some distant caller needs.
+            if blame::is_about_an_auto_trait(error) && !iterator_bodies.is_empty() {
+                let named = blame::in_named_functions(error, &iterator_bodies, &found.mutants, sources);
+                corrections.take_switches(if named.is_empty() { &iterator_bodies } else { &named }, error, fates);
+                continue;
+            }
             match blame::in_copy(error, &found.mutants) {
                 Some(blame) => corrections.apply(blame, error, fates),
                 None => outside_copies.push(error),
@@ -51,13 +58,11 @@ impl Corrections {
         if corrections.is_empty() {
             let switched = fates.of.iter().positions(|fate| *fate == Fate::Switched).collect_vec();
             for error in errors {
-                let mut suspects = blame::iterator_bodies(error, &switched, &found.mutants, sources);
+                let mut suspects = blame::in_named_functions(error, &iterator_bodies, &found.mutants, sources);
                 if suspects.is_empty() {
                     suspects = blame::nearest_switches(error, &switched, &found.mutants, sources);
                 }
-                for mutant in suspects {
-                    corrections.apply(Blame { mutant, fate: Fate::Patched }, error, fates);
-                }
+                corrections.take_switches(&suspects, error, fates);
             }
         }
         if corrections.is_empty() {
@@ -78,6 +83,12 @@ impl Corrections {
         let correction = || Correction { is_removed: false, cause: format!("a stopped build: {exceeded}") };
         let mutants = fates.patch_constants(found).into_iter().map(|mutant| (mutant, correction()));
         Self { mutants: mutants.collect(), ..Self::default() }
+    }
+
+    fn take_switches(&mut self, mutants: &[usize], error: &CompileError, fates: &mut Fates) {
+        for &mutant in mutants {
+            self.apply(Blame { mutant, fate: Fate::Patched }, error, fates);
+        }
     }
 
     fn remove_probes(&mut self, formulas: Vec<u32>, error: &CompileError, fates: &mut Fates) {

@@ -102,6 +102,14 @@ impl Fates {
         group.members.iter().any(|index| self.of[*index] == Fate::Switched)
     }
 
+    /// The mutants that have a switch of the kind [`SwitchSite::IteratorBody`].
+    pub(super) fn switched_iterator_bodies(&self, found: &Found) -> Vec<usize> {
+        let is_wanted = |(fate, mutant): (&Fate, &Mutant)| {
+            *fate == Fate::Switched && matches!(mutant.switch_site, SwitchSite::IteratorBody { .. })
+        };
+        self.of.iter().zip(&found.mutants).positions(is_wanted).collect()
+    }
+
     /// These fates, with all but the `wanted` mutants left out. No mutant's number changes.
     pub fn with_only(&self, wanted: &[usize]) -> Self {
         let mut of = vec![Fate::LeftOut; self.of.len()];

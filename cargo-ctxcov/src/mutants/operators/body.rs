@@ -14,7 +14,7 @@ use crate::mutants::switch_site::{Container, SwitchSite};
 use crate::mutants::syntax::words;
 use itertools::Itertools;
 use std::ops::Range;
-use syn::{GenericArgument, PathArguments, PathSegment, ReturnType, Type, TypeParamBound};
+use syn::{Block, GenericArgument, PathArguments, PathSegment, ReturnType, Type, TypeParamBound};
 
 pub const OPERATOR: Operator = Operator {
     name: "body",
@@ -40,7 +40,7 @@ fn find(input: &Input) -> Vec<Patch> {
     let new_values = values.into_iter().unique().filter(|value| without_spaces(value) != original);
     let patches = new_values.map(|value| {
         let site = match output {
-            ReturnType::Type(_, returned) if value.contains("::iter::") => iterator_site(returned, &bytes, input),
+            ReturnType::Type(_, returned) if value.contains("::iter::") => iterator_site(returned, body, &bytes, input),
             _ => SwitchSite::Body,
         };
         Patch::new(bytes.clone(), value, site)
@@ -49,7 +49,7 @@ fn find(input: &Input) -> Vec<Patch> {
 }
 
 /// The site for a value that holds an iterator. `statements` are the bytes of the body's.
-fn iterator_site(returned: &Type, statements: &Range<usize>, input: &Input) -> SwitchSite {
+fn iterator_site(returned: &Type, body: &Block, statements: &Range<usize>, input: &Input) -> SwitchSite {
     let last_segment = if let Type::Path(named) = returned { named.path.segments.last() } else { None };
     let (container, inner) = match last_segment.map(|last| (last.ident.to_string(), type_arguments(last))) {
         Some((name, types)) if name == "Option" && !types.is_empty() => (Container::Option, types[0]),
@@ -61,7 +61,11 @@ fn iterator_site(returned: &Type, statements: &Range<usize>, input: &Input) -> S
     let has_one_trait = opaque.bounds.iter().filter(|bound| matches!(bound, TypeParamBound::Trait(_))).count() == 1;
     let mut pairs = words(input.code.text(statements.clone())).filter(|word| !word.is_empty()).tuple_windows();
     let returns_early = pairs.any(|(word, next)| word == "return" && next != "None" && next != "Err");
-    if !has_one_trait || returns_early {
+    // With the real patch, nothing would decide such an item's type.
+    let has_opaque_item = words(input.code.text_of(&opaque.bounds)).contains(&"impl");
+    // The switches in such a body's tail go around its braces, and so around the enum.
+    let holds_guard = input.code.holds_guard(body);
+    if !has_one_trait || returns_early || has_opaque_item || holds_guard {
         return SwitchSite::None;
     }
     SwitchSite::IteratorBody { end: statements.end, container }
@@ -241,6 +245,8 @@ mod tests {
         assert!(has_switches("io::Result<impl Iterator<Item = u8>>", "if a { return Err(b); } Ok(c)"));
         assert!(!has_switches("impl Iterator<Item = u8>", "if a { return b; } c"));
         assert!(!has_switches("impl Iterator<Item = u8> + Clone", "a"));
+        assert!(!has_switches("impl Iterator<Item = u8>", "let a = b.lock(); c"));
+        assert!(!has_switches("impl Iterator<Item = (u8, impl Iterator<Item = u8>)>", "a"));
         assert!(!has_switches("(u8, impl Iterator<Item = u8>)", "a"));
     }
 

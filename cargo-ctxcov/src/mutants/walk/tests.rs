@@ -32,9 +32,10 @@ fn a_constant_is_copied_whole_unless_it_is_long() {
 }
 
 #[test]
-fn a_body_is_copied_unless_it_is_long_or_declares_an_item() {
+fn a_body_is_copied_unless_it_is_long_or_the_copy_could_be_noticed() {
     let site_beside = |other: &str| switched("guard", &format!("{other} match a {{ A if let B = b => c }}"));
     assert_eq!(site_beside("use a::b;"), ["the whole body"]);
+    assert_eq!(site_beside("g(line!());"), ["no switch"]);
     assert_eq!(site_beside("impl A for B {}"), ["no switch"]);
     assert_eq!(site_beside(&"g();".repeat(MAX_COPIED_BODY_BYTES)), ["no switch"]);
 }
