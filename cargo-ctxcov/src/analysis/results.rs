@@ -42,9 +42,14 @@ impl<'a> Analysis<'a> {
         }
     }
 
+    /// The criteria that are most worth a gate.
+    pub fn best_criteria(&self) -> Vec<Criterion> {
+        advice::best_criteria(&self.criteria)
+    }
+
     /// Lines for `ctxcov.toml` that set gates on the best criteria, at this run's figures. Empty if no criterion helps.
     pub fn suggested_settings(&self) -> Vec<String> {
         let coverage = self.pool.coverage;
-        advice::settings(coverage.run, &advice::best_criteria(&self.criteria), &coverage.figures())
+        advice::settings(coverage.run, &self.best_criteria(), &coverage.figures())
     }
 }

@@ -79,7 +79,7 @@ fn the_answer_and_its_tables() {
         let keys = |value: &serde_json::Value| value.as_object().unwrap().keys().join(" ");
         let branch = &json["analysis"]["criteria"]["branch"];
         let keys = [&json["analysis"], branch, &branch["adequate"]].map(keys).join("\n");
-        terminal::analysis(&analysis, Detail::Short, Detail::Full) + "\n" + &keys
+        terminal::analysis(&analysis, &[], Detail::Short, Detail::Full) + "\n" + &keys
     }));
 }
 
@@ -87,7 +87,7 @@ fn the_answer_and_its_tables() {
 fn without_a_kill_there_is_no_figure() {
     let mut run = analyzed();
     run.mutation.as_mut().unwrap().mutants.retain(|mutant| mutant.operator == "logic");
-    let text = check(&run, |pool| terminal::analysis(&Analysis::of(pool, 0), Detail::Short, Detail::Full));
+    let text = check(&run, |pool| terminal::analysis(&Analysis::of(pool, 0), &[], Detail::Short, Detail::Full));
     assert!(text.contains("No test killed a mutant") && !text.contains("NaN"), "{text}");
 }
 

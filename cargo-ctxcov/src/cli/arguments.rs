@@ -13,33 +13,36 @@ use crate::workspace::CargoFlags;
 use camino::Utf8PathBuf;
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 
-/// Coverage by trait implementor, object state and thread.
-///
-/// Runs the tests that `cargo test` would, each in its own process, and says
-/// which pairings of code and context never ran.
 #[derive(Parser)]
 #[command(name = "cargo-ctxcov", bin_name = "cargo ctxcov", version, max_term_width = 110)]
-#[command(args_conflicts_with_subcommands = true, after_help = examples::COVERAGE)]
+#[command(args_conflicts_with_subcommands = true, about = examples::MAIN_USES, after_help = examples::COVERAGE)]
+#[command(disable_help_flag = true, disable_version_flag = true)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
     #[command(flatten)]
     pub coverage: CoverageArguments,
     /// When to use colour
-    #[arg(long, value_name = "WHEN", default_value = "auto", global = true)]
+    #[arg(long, value_name = "WHEN", default_value = "auto", global = true, help_heading = "General")]
     pub(super) color: ColorChoice,
     /// Read neither ctxcov.toml nor nextest's configuration
-    #[arg(long, global = true)]
+    #[arg(long, global = true, help_heading = "General")]
     no_settings: bool,
     /// Say how much time and memory each stage takes
-    #[arg(long, global = true)]
+    #[arg(long, global = true, help_heading = "General")]
     pub stage_times: bool,
     /// Say nothing about progress
-    #[arg(short, long, global = true, conflicts_with = "verbose")]
+    #[arg(short, long, global = true, conflicts_with = "verbose", help_heading = "General")]
     quiet: bool,
     /// Print each command that is run, and why a build takes another round; twice, also each test's command
-    #[arg(short, long, global = true, action = clap::ArgAction::Count)]
+    #[arg(short, long, global = true, action = clap::ArgAction::Count, help_heading = "General")]
     verbose: u8,
+    /// Print this help
+    #[arg(short, long, global = true, action = clap::ArgAction::HelpShort, help_heading = "General")]
+    help: Option<bool>,
+    /// Print the version
+    #[arg(short = 'V', long, action = clap::ArgAction::Version, help_heading = "General")]
+    version: Option<bool>,
 }
 
 /// Whether ctxcov.toml, and the configuration of nextest and cargo-mutants, apply.

@@ -1,12 +1,21 @@
 //! The examples under each `--help`.
 
+/// The start of `cargo ctxcov --help`.
+pub const MAIN_USES: &str = "\
+Finds what your tests leave out: code, states, implementors and threads.
+
+  cargo ctxcov                    See which tests are most worth writing; --open shows it in a browser
+  cargo ctxcov hunt               Find faults without writing a test
+  cargo ctxcov mutate             Find the wrong code that your tests would let through
+  cargo ctxcov --since origin/main --fail-under branch=90
+                                  Gate a pull request on what it changed";
+
 pub const COVERAGE: &str = "\
 Examples:
-  cargo ctxcov                                  Measure the current package
-  cargo ctxcov --open                           The same, shown in a browser
-  cargo ctxcov --workspace --tests -- parser    Only some tests of every package
-  cargo ctxcov --fail-under state.function=90   Gate on a criterion
-  cargo ctxcov --since origin/main              Only what this branch changed";
+  cargo ctxcov --workspace --tests -- parser     Only some tests of every package
+  cargo ctxcov --infer-states                    Which methods never ran in which state, with no attribute
+  cargo ctxcov --fail-under state.dependent=90   Gate on those
+  cargo ctxcov --reuse                           After an edit, rerun only the tests that it can affect";
 
 pub const HUNT: &str = "\
 Examples:

@@ -5,20 +5,20 @@ use std::time::Duration;
 #[derive(clap::Args, Default)]
 pub struct MeasureFlags {
     /// Take every enum's variants as its states
-    #[arg(long, help_heading = "Contexts")]
+    #[arg(long, help_heading = "What to measure")]
     pub auto_states: bool,
     /// Give states to structs with an enum field that a method assigns, or with `is_empty` and `is_full`
-    #[arg(long, help_heading = "Contexts")]
+    #[arg(long, help_heading = "What to measure")]
     pub infer_states: bool,
 
     /// Make goals of the threads, contexts and generic instances that were only seen
-    #[arg(long, help_heading = "Contexts")]
+    #[arg(long, help_heading = "What to measure")]
     pub count_seen: bool,
     /// Also measure expressions, and where closures and enum values flow
-    #[arg(long, help_heading = "Contexts")]
+    #[arg(long, help_heading = "What to measure")]
     pub dataflow: bool,
     /// Also measure MC/DC: whether each operand of `&&` and `||` is shown to decide the outcome
-    #[arg(long, help_heading = "Contexts")]
+    #[arg(long, help_heading = "What to measure")]
     pub mcdc: bool,
 
     /// Compile the workspace with `--cfg coverage`, as cargo-llvm-cov does

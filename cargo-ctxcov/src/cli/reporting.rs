@@ -22,34 +22,34 @@ pub struct ReportFlags {
     #[arg(long, help_heading = "Reports")]
     pub open: bool,
     /// Write the figures and every gap as JSON; any PATH may be `-`, for standard output
-    #[arg(long, value_name = "PATH", help_heading = "Reports")]
+    #[arg(long, value_name = "PATH", help_heading = "Formats for other programs")]
     pub json: Option<Utf8PathBuf>,
     /// Write lines, functions and branches as LCOV
-    #[arg(long, value_name = "PATH", help_heading = "Reports")]
+    #[arg(long, value_name = "PATH", help_heading = "Formats for other programs")]
     pub lcov: Option<Utf8PathBuf>,
     /// Write lines and branches as Cobertura XML
-    #[arg(long, value_name = "PATH", help_heading = "Reports")]
+    #[arg(long, value_name = "PATH", help_heading = "Formats for other programs")]
     pub cobertura: Option<Utf8PathBuf>,
     /// Write the tests' results as JUnit XML
-    #[arg(long, value_name = "PATH", help_heading = "Reports")]
+    #[arg(long, value_name = "PATH", help_heading = "Formats for other programs")]
     pub junit: Option<Utf8PathBuf>,
     /// Write the gaps as SARIF, for code scanning
-    #[arg(long, value_name = "PATH", help_heading = "Reports")]
+    #[arg(long, value_name = "PATH", help_heading = "Formats for other programs")]
     pub sarif: Option<Utf8PathBuf>,
     /// Write a summary for a job or a pull request
-    #[arg(long, value_name = "PATH", help_heading = "Reports")]
+    #[arg(long, value_name = "PATH", help_heading = "Formats for other programs")]
     pub markdown: Option<Utf8PathBuf>,
     /// Write the mutants as Stryker's mutation-testing report
-    #[arg(long, value_name = "PATH", help_heading = "Reports")]
+    #[arg(long, value_name = "PATH", help_heading = "Formats for other programs")]
     pub stryker: Option<Utf8PathBuf>,
     /// Write each test's goals and kills, from an analysis, as lines of JSON
-    #[arg(long, value_name = "PATH", help_heading = "Reports")]
+    #[arg(long, value_name = "PATH", help_heading = "Formats for other programs")]
     pub matrix: Option<Utf8PathBuf>,
     /// Print the gaps as GitHub annotations
-    #[arg(long, help_heading = "Reports")]
+    #[arg(long, help_heading = "Formats for other programs")]
     pub github_annotations: bool,
     /// Write a copy of the run, for `merge` or `report` elsewhere
-    #[arg(long, value_name = "PATH", help_heading = "Reports")]
+    #[arg(long, value_name = "PATH", help_heading = "Formats for other programs")]
     pub save_run: Option<Utf8PathBuf>,
 
     /// Count only what this unified diff changed; `-` reads standard input

@@ -21,6 +21,12 @@ impl Values {
         (self.evaluated >> operand & 1 == 1).then_some(self.truths >> operand & 1 == 1)
     }
 
+    /// The result of a whole evaluation of `decision`.
+    pub fn outcome(self, decision: &Decision) -> bool {
+        let last = self.evaluated.checked_ilog2().unwrap_or(0) as usize;
+        decision.operands[last].next(self.get(last) == Some(true)) == Next::Outcome(true)
+    }
+
     fn with(self, operand: usize, value: bool) -> Self {
         Self { evaluated: self.evaluated | 1 << operand, truths: self.truths | u64::from(value) << operand }
     }
@@ -30,11 +36,12 @@ impl Values {
     }
 }
 
+/// An evaluation that some test made.
 #[derive(Clone, Copy)]
-struct Seen {
-    evaluation: Evaluation,
-    values: Values,
-    outcome: bool,
+pub struct Seen {
+    pub evaluation: Evaluation,
+    pub values: Values,
+    pub outcome: bool,
 }
 
 /// The evaluations that would close an operand's gap.
@@ -72,6 +79,11 @@ impl<'a> Decisions<'a> {
             }
         }
         Self { run, seen, operands }
+    }
+
+    /// The commonest come first.
+    pub fn seen(&self, decision: DecisionId) -> &[Seen] {
+        &self.seen[decision.index()]
     }
 
     pub fn has_operand(&self, site: SiteId) -> bool {

@@ -17,6 +17,6 @@ pub use coverage::Coverage;
 pub use criterion::{Criterion, Plain, Subject};
 pub use figure::{Figure, context_score, mutation_score, scores_by_operator};
 pub use goals::Goal;
-pub use mcdc::Decisions;
+pub use mcdc::{Decisions, Values};
 pub use scope::{Changes, FileChanges, Replacement, Scope};
 pub use transitions::{Permission, SeenTransition};

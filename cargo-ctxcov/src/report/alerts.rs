@@ -1,12 +1,16 @@
 //! Ranks gaps, undetected mutants and findings in one list, for the formats whose length is limited.
 
 use super::detail::Detail;
+use super::risk::Risks;
+use super::suggestions::Topic;
 use super::{root_gaps, suggestions, survivors, wording};
 use crate::criteria::{Coverage, Criterion, Goal, Permission, SeenTransition, Subject};
 use crate::files;
 use crate::gates::Verdict;
 use crate::run::{ContextKind, ContextVerdict, Finding, FindingKind, Mutant, MutantStatus, Place, Run};
 use itertools::Itertools;
+use std::cell::LazyCell;
+use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::fmt;
 
@@ -51,7 +55,7 @@ impl fmt::Display for Rule {
 
 /// What counts against a missed gate.
 pub struct GateFailures<'a> {
-    /// The root gaps, then the undetected mutants.
+    /// The root gaps, the riskiest first, and then the undetected mutants.
     pub alerts: Vec<Alert>,
     /// The gaps that the root gaps imply.
     pub implied_gaps: Vec<&'a Goal>,
@@ -63,6 +67,8 @@ pub fn of_verdict<'a>(coverage: &'a Coverage, verdict: &Verdict<'a>) -> GateFail
     if roots.is_empty() {
         roots.clone_from(&verdict.gaps);
     }
+    let risks = LazyCell::new(|| Risks::of(coverage));
+    roots.sort_by_cached_key(|gap| Reverse(risks.weight(gap)));
     let root_set: HashSet<_> = roots.iter().copied().collect();
     let implied_gaps = verdict.gaps.iter().copied().filter(|gap| !root_set.contains(gap)).collect();
     let of_gaps = roots.into_iter().map(|gap| of_gap(coverage, gap));
@@ -70,9 +76,9 @@ pub fn of_verdict<'a>(coverage: &'a Coverage, verdict: &Verdict<'a>) -> GateFail
     let of_findings = verdict.findings.iter().map(|finding| of_finding(finding));
     let of_transitions = verdict.transitions.iter().map(|seen| of_forbidden_transition(coverage, seen));
     let alerts = of_transitions
+        .chain(of_findings)
         .chain(of_gaps)
         .chain(of_mutants)
-        .chain(of_findings)
         .map(|alert| Alert { fails_gate: true, ..alert })
         .collect();
     GateFailures { alerts, implied_gaps }
@@ -86,7 +92,12 @@ pub fn all<'a>(coverage: &'a Coverage, verdicts: &[Verdict<'a>]) -> Vec<Alert> {
         let of_findings = coverage.findings().filter(|finding| !finding.is_accepted).map(of_finding);
         return failing.chain(of_findings).unique_by(|alert| alert.id.clone()).collect();
     }
-    let suggested_gaps = suggestions::all(coverage, Detail::Short).into_iter().flat_map(|suggestion| suggestion.gaps);
+    let suggested_gaps =
+        suggestions::all(coverage, Detail::Short).into_iter().flat_map(|suggestion| match suggestion.topic {
+            // A method's callees would repeat it for each state, but a helper that never ran is news of its own.
+            Topic::Functions => suggestion.entry.all_gaps().collect(),
+            _ => suggestion.entry.gaps,
+        });
     let of_gaps = suggested_gaps.map(|gap| of_gap(coverage, gap));
     let of_mutants = mutants_to_act_on(coverage).into_iter().map(|mutant| of_mutant(coverage.run, mutant));
     let forbidden = coverage.transitions().into_iter().filter(|seen| seen.permission == Permission::Forbidden);

@@ -21,6 +21,8 @@ pub struct CheckRow<'a> {
     pub place: Place,
     /// One for each of the grid's contexts. `None` if no mutant of the function counts there.
     pub cells: Vec<Option<Check>>,
+    /// Never empty.
+    mutants: Vec<&'a Mutant>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,6 +71,18 @@ impl<'a> CheckGrid<'a> {
         cells.filter(|(_, check)| check.is_some_and(&is_wanted)).map(|(context, _)| *context).collect()
     }
 
+    /// The mutant that best explains a cell: one that survives in the context, or else one that was tried there.
+    pub fn telling_mutant<'r>(&self, row: &'r CheckRow, context: &str) -> &'r Mutant {
+        let is_here = |each: &&ContextVerdict| each.owner == self.owner && each.context == context;
+        let rank = |mutant: &&&Mutant| match mutant.by_context.iter().find(is_here).map(|each| each.verdict.status) {
+            Some(MutantStatus::Survived) => 0,
+            Some(MutantStatus::Uncovered) => 1,
+            Some(_) => 2,
+            None => 3,
+        };
+        row.mutants.iter().min_by_key(rank).expect("a row has a mutant")
+    }
+
     /// Each of `functions` is the mutants of one function.
     fn of(kind: ContextKind, owner: &'a str, functions: &[&[&'a Mutant]]) -> Self {
         let verdicts_of = |mutants: &[&'a Mutant]| {
@@ -80,7 +94,7 @@ impl<'a> CheckGrid<'a> {
         let rows = functions.iter().map(|mutants| {
             let by_context = verdicts_of(mutants).into_iter().into_group_map_by(|each| each.context.as_str());
             let cells = contexts.iter().map(|context| Check::of(by_context.get(context)?)).collect();
-            CheckRow { function: &mutants[0].function, place: mutants[0].place, cells }
+            CheckRow { function: &mutants[0].function, place: mutants[0].place, cells, mutants: mutants.to_vec() }
         });
         let rows = rows.filter(|row| row.count(|_| true) > 0).sorted_by_key(CheckRow::rank);
         Self { kind, owner, rows: rows.collect(), contexts }

@@ -1,51 +1,71 @@
-//! Puts a suggestion into one sentence.
+//! Puts a suggestion into plain sentences: what never happened, and why that is worth a test.
 
 use super::risk::{self, Sign};
 use super::suggestions::{Suggestion, Topic};
-use super::wording;
+use super::wording::{self, some_names};
 use crate::console::count;
-use crate::criteria::{Coverage, Figure};
-use crate::run::ContextKind;
+use crate::criteria::{Coverage, Goal};
+use crate::run::{ContextKind, FunctionId, SiteKind};
 use itertools::Itertools;
 
+/// What never happened.
 pub fn of(coverage: &Coverage, suggestion: &Suggestion) -> String {
-    let subject = suggestion.subject;
-    let paths = count(suggestion.gaps.len(), "path");
+    let run = coverage.run;
+    let Suggestion { subject, entry, .. } = suggestion;
+    let lead = suggestion.lead();
+    let function = run.function_name(coverage.function_of(lead), lead.context);
+    let function_count = entry.gaps.iter().map(|gap| coverage.function_of(gap)).unique().count();
+    let functions = own_names(coverage, &entry.gaps);
+    let contexts = contexts_at_lead(coverage, suggestion);
     match suggestion.topic {
         Topic::Calls => of_calls(coverage, suggestion),
         Topic::Transitions => {
-            format!("`{subject}` has {} that no test made", count(suggestion.gaps.len(), "declared transition"))
+            let transitions = entry.gaps.iter().filter_map(|gap| Some(run[gap.context?].name.as_str()));
+            format!("No test took `{subject}` through {}", some_names(transitions, "or"))
         }
-        Topic::Operands => {
-            format!("`{subject}` has {} that never decided an outcome alone", count(suggestion.gaps.len(), "operand"))
+        Topic::Pairings(ContextKind::Implementor) if function_count > 1 => {
+            format!("{functions} never ran{contexts}, which inherits them from `{subject}`")
         }
-        Topic::Pairings(kind) => of_pairings(coverage, suggestion, kind),
-        Topic::Functions => format!("{} of `{subject}` never ran", count(suggestion.gaps.len(), "function")),
-        Topic::Paths => format!("`{subject}` has {paths} that no test took"),
-        Topic::PathsInContext(kind) => format!("`{subject}` has {paths} {}", which_paths(kind)),
+        Topic::Pairings(_) | Topic::Functions if function_count > 1 => {
+            format!("In `{subject}`, {functions} never ran{contexts}")
+        }
+        Topic::Pairings(_) | Topic::Functions => format!("`{function}` never ran{contexts}"),
+        Topic::PathsInContext(kind) if !ContextKind::FLOWS.contains(&kind) => {
+            format!("In `{function}`, {}{contexts}", wording::miss(run[lead.site].kind))
+        }
+        Topic::PathsInContext(_) | Topic::Paths | Topic::Operands => {
+            wording::capitalized(&wording::gap(coverage, lead))
+        }
     }
 }
 
-fn which_paths(kind: ContextKind) -> &'static str {
-    match kind {
-        ContextKind::Implementor => "that only some implementors took",
-        ContextKind::Instance => "that only some instances took",
-        ContextKind::Thread => "that only some threads took",
-        ContextKind::State | ContextKind::Transition => "taken only in some states",
-        ContextKind::Expansion => "that only some expansions took",
-        ContextKind::Constructor | ContextKind::Closure => {
-            "from where a value is made to where it is used that no test took"
-        }
-        ContextKind::User => "taken only in some contexts",
-    }
+/// The code that the heading calls "this `if`" or "this arm".
+pub fn code<'a>(coverage: &Coverage<'a>, suggestion: &Suggestion) -> Option<&'a str> {
+    let is_about_a_path = matches!(suggestion.topic, Topic::PathsInContext(_) | Topic::Paths | Topic::Operands);
+    is_about_a_path.then(|| wording::code_at(coverage.run, coverage.run[suggestion.lead().site].place))
+}
+
+/// Such as " for `Disk` or `Memory`": the contexts in which the lead's site is a gap. Empty for a plain gap.
+fn contexts_at_lead(coverage: &Coverage, suggestion: &Suggestion) -> String {
+    let run = coverage.run;
+    let lead = suggestion.lead();
+    let Some(first) = lead.context else { return String::new() };
+    let at_lead = suggestion.entry.gaps.iter().filter(|gap| gap.site == lead.site);
+    let names = at_lead.filter_map(|gap| Some(run[gap.context?].name.as_str()));
+    format!(" {} {}", wording::context_preposition(run[first].kind), some_names(names, "or"))
+}
+
+fn own_names(coverage: &Coverage, gaps: &[&Goal]) -> String {
+    some_names(gaps.iter().map(|gap| coverage.run[coverage.function_of(gap)].own_name()).unique(), "and")
 }
 
 /// Such as "`Link::close` never ran in state `Idle` or `Closed`".
 fn of_calls(coverage: &Coverage, suggestion: &Suggestion) -> String {
     let run = coverage.run;
-    let methods = suggestion.gaps.iter().map(|gap| coverage.function_of(gap)).unique().collect_vec();
-    let states = suggestion.gaps.iter().filter_map(|gap| gap.context).unique().collect_vec();
-    let state_names = wording::some_names(states.iter().map(|state| run[*state].name.as_str()), "or");
+    let gaps = &suggestion.entry.gaps;
+    let methods = gaps.iter().map(|gap| coverage.function_of(gap)).unique().collect_vec();
+    let states = gaps.iter().filter_map(|gap| gap.context).unique().collect_vec();
+    let state_names = some_names(states.iter().map(|state| run[*state].name.as_str()), "or");
     let subject = suggestion.subject;
     match methods[..] {
         // The impls for `T`, `&T` and `&mut T` may each have a method of this name.
@@ -53,61 +73,53 @@ fn of_calls(coverage: &Coverage, suggestion: &Suggestion) -> String {
             format!("`{}` never ran in state {state_names}", run[method].name)
         }
         [method] => format!("`{subject}::{}` never ran in state {state_names}", run[method].own_name()),
-        _ => {
-            let method_names = wording::some_names(methods.iter().map(|method| run[*method].own_name()), "and");
-            let missed = if states.len() == 1 { format!("state {state_names}") } else { "some states".to_owned() };
-            format!("`{subject}` was never asked {method_names} in {missed}")
+        _ if states.len() == 1 => {
+            format!("In `{subject}`, {} never ran in state {state_names}", own_names(coverage, gaps))
         }
+        _ => format!("In `{subject}`, {} each missed some state", own_names(coverage, gaps)),
     }
 }
 
-/// Why an entry of calls is worth a test, and what else that test would cover.
+/// Whole sentences that say why the suggestion is worth a test, and what else that test would cover. May be empty.
 pub fn reasons(coverage: &Coverage, suggestion: &Suggestion) -> String {
-    let mut reasons = risk::signs(coverage, suggestion.gaps[0]).into_iter().map(|sign| match sign {
-        Sign::NoticedByHunt => "`hunt` saw something there",
+    let entry = &suggestion.entry;
+    let lead = suggestion.lead();
+    let function = coverage.function_of(lead);
+    let has_one_function = entry.gaps.iter().all(|gap| coverage.function_of(gap) == function);
+    let it = if has_one_function { "It".to_owned() } else { format!("`{}`", coverage.run[function].own_name()) };
+    let (missed, total) = missed_statements(coverage, function);
+    let first = match suggestion.topic {
+        Topic::Calls => Some(format!("{it} {}.", signs(coverage, lead))),
+        Topic::Transitions => Some("The type declares that this must occur.".to_owned()),
+        Topic::Pairings(ContextKind::Implementor) if risk::signs(coverage, lead).contains(&Sign::DependsOnContext) => {
+            Some(format!("{it} calls other methods of the implementor."))
+        }
+        Topic::Pairings(_) if missed < total => Some(format!("{it} ran elsewhere, so line coverage hides this.")),
+        Topic::Functions if has_one_function => Some(format!("It has {}.", count(total, "statement"))),
+        Topic::Paths if missed > 0 => Some(format!("The function ran without {missed} of its {total} statements.")),
+        Topic::Paths => Some("Every statement of the function ran, so line coverage hides this.".to_owned()),
+        _ => None,
+    };
+    let callees = own_names(coverage, &entry.gaps_of_callees);
+    let second = (!callees.is_empty()).then(|| format!("The same test may reach {callees}."));
+    first.into_iter().chain(second).join(" ")
+}
+
+/// Such as "uses the state and is public".
+fn signs(coverage: &Coverage, gap: &Goal) -> String {
+    let phrases = risk::signs(coverage, gap).into_iter().map(|sign| match sign {
+        Sign::NoticedByHunt => "looked suspicious to `hunt`",
         Sign::DependsOnContext => "uses the state",
         Sign::NewPath => "takes another path there",
         Sign::HasEffect => "changes the object",
-        Sign::Public => "public",
+        Sign::Public => "is public",
         Sign::Unhandled => "names only other states",
     });
-    let callees = suggestion.gaps_of_callees.iter().map(|gap| coverage.run[coverage.function_of(gap)].own_name());
-    match wording::some_names(callees.unique(), "and") {
-        none if none.is_empty() => reasons.join(", "),
-        callees => format!("{}; calls {callees}", reasons.join(", ")),
-    }
+    wording::enumeration(&phrases.collect_vec(), "and")
 }
 
-/// The heading for missed pairings. It names the context if only one has gaps, and otherwise counts the contexts.
-fn of_pairings(coverage: &Coverage, suggestion: &Suggestion, kind: ContextKind) -> String {
-    let run = coverage.run;
-    let subject = suggestion.subject;
-    let figures = suggestion.function_figures(coverage, kind);
-    let contexts = suggestion.gaps.iter().filter_map(|gap| gap.context).unique().collect_vec();
-    if let [context] = contexts[..] {
-        let Figure { covered, total } = figures[&context];
-        let missed = total - covered;
-        let in_context = wording::in_context(run, context);
-        return match kind {
-            ContextKind::Implementor => {
-                let methods = count(total, "provided method");
-                format!("`{}` never ran {missed} of `{subject}`'s {methods}", run[context].name)
-            }
-            ContextKind::State => format!("`{subject}` never ran {missed} of {} {in_context}", count(total, "method")),
-            _ => format!("{} of `{subject}` never ran {in_context}", count(missed, "function")),
-        };
-    }
-    let with_gaps = contexts.len();
-    let all = figures.len();
-    match kind {
-        ContextKind::Implementor => {
-            format!("{with_gaps} of `{subject}`'s {all} implementors never ran some of its provided methods")
-        }
-        ContextKind::State => format!("`{subject}` has methods that never ran in {with_gaps} of its {all} states"),
-        ContextKind::Thread => format!("`{subject}` has functions that {with_gaps} thread roles never ran"),
-        ContextKind::Expansion => {
-            format!("`{subject}` writes functions that never ran in {with_gaps} of its {all} expansions")
-        }
-        _ => format!("`{subject}` has functions that never ran in {with_gaps} contexts"),
-    }
+/// How many of the function's statements never ran, and how many it has.
+fn missed_statements(coverage: &Coverage, function: FunctionId) -> (usize, usize) {
+    let sites = coverage.sites_of(function).iter().filter(|site| coverage.run[**site].kind == SiteKind::Statement);
+    (sites.clone().filter(|site| !coverage.reach.has(**site, None)).count(), sites.count())
 }

@@ -1,7 +1,9 @@
 //! How likely a gap is to hide a fault. Reports put the riskiest gaps first.
 
+use super::untested_code::{self, Purpose, UntestedCode};
 use crate::criteria::{Coverage, Criterion, Goal, Plain};
-use crate::run::{ContextId, ContextKind, FunctionId, Pairing, Run, SiteKind};
+use crate::run::{ContextId, ContextKind, FunctionId, Pairing, Run, SiteId, SiteKind};
+use std::collections::HashMap;
 
 /// A reason to think that a function misbehaves in a context that it never ran in. The weightiest comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,6 +22,8 @@ pub enum Sign {
 
 /// A method with at most this many statements to run, and no effect, can only repeat what its source plainly says.
 const MAX_TRIVIAL_STATEMENTS: usize = 3;
+/// Methods of standard traits that only describe or copy their object, however long they are.
+const BOILERPLATE_METHODS: &[&str] = &["cause", "clone", "default", "description", "fmt", "source"];
 
 impl Sign {
     fn weight(self) -> u32 {
@@ -33,19 +37,69 @@ impl Sign {
     }
 }
 
-/// A higher weight comes earlier in reports.
-pub fn weight(coverage: &Coverage, gap: &Goal) -> u32 {
-    let kind = coverage.run[gap.site].kind;
-    let is_hidden = || coverage.is_plainly_full(coverage.function_of(gap));
-    match (gap.criterion, kind) {
-        (Criterion::Transition, _) => 10,
-        (Criterion::Context(ContextKind::Expansion, _), SiteKind::Function) if is_one_liner(coverage, gap) => 3,
-        (Criterion::Dependent | Criterion::Context(..), SiteKind::Function) => pairing_weight(coverage, gap),
-        (Criterion::Context(ContextKind::State | ContextKind::Expansion, _) | Criterion::Flow(_), _) => 1,
-        (Criterion::Context(..), _) => 4 + u32::from(is_hidden()),
-        (_, SiteKind::Function) if is_one_liner(coverage, gap) => 2,
-        (_, SiteKind::Function) => 4,
-        _ => 3,
+/// Weighs the gaps of one run.
+pub struct Risks<'a> {
+    coverage: &'a Coverage<'a>,
+    untested: HashMap<SiteId, UntestedCode>,
+}
+
+impl<'a> Risks<'a> {
+    pub fn of(coverage: &'a Coverage) -> Self {
+        Self { coverage, untested: untested_code::by_gap(coverage) }
+    }
+
+    /// A higher weight comes earlier in reports. A gap of weight 0 is one that no test is likely to close.
+    pub fn weight(&self, gap: &Goal) -> u32 {
+        let coverage = self.coverage;
+        let is_hidden = || coverage.is_plainly_full(coverage.function_of(gap));
+        match (gap.criterion, coverage.run[gap.site].kind) {
+            (Criterion::Transition, _) => 10,
+            (Criterion::Context(ContextKind::Expansion | ContextKind::Implementor, _), SiteKind::Function)
+                if is_one_liner(coverage, gap) && !signs(coverage, gap).contains(&Sign::NoticedByHunt) =>
+            {
+                3
+            }
+            (Criterion::Dependent | Criterion::Context(..), SiteKind::Function) => pairing_weight(coverage, gap),
+            (Criterion::Context(ContextKind::State | ContextKind::Expansion, _) | Criterion::Flow(_), _) => 1,
+            (Criterion::Context(..), _) => 4 + u32::from(is_hidden()),
+            (_, SiteKind::Function) => self.function_weight(gap, self.size(gap)),
+            (_, SiteKind::TryReturn) => 1,
+            _ => path_weight(self.untested(gap)),
+        }
+    }
+
+    /// Of a function that never ran. `size` takes in the other functions that a test for it would run.
+    pub fn function_weight(&self, gap: &Goal, size: usize) -> u32 {
+        let name = self.coverage.run[self.coverage.function_of(gap)].own_name();
+        match size {
+            _ if self.untested(gap).purpose == Purpose::Unreachable => 0,
+            0..=1 => 2,
+            _ if BOILERPLATE_METHODS.contains(&name) => 3,
+            2..=4 => 4,
+            5..=11 => 5,
+            12.. => 7,
+        }
+    }
+
+    /// How much code a test for a plain gap would newly run.
+    pub fn size(&self, gap: &Goal) -> usize {
+        self.untested(gap).size
+    }
+
+    fn untested(&self, gap: &Goal) -> UntestedCode {
+        self.untested.get(&gap.site).copied().unwrap_or_default()
+    }
+}
+
+/// Of a missed branch or statement in a function that ran.
+fn path_weight(UntestedCode { size, purpose }: UntestedCode) -> u32 {
+    match (purpose, size) {
+        (Purpose::Unreachable, _) => 0,
+        (Purpose::ErrorHandling, 0..=2) => 2,
+        (Purpose::Idle, _) | (Purpose::Logic, 0) => 3,
+        (Purpose::ErrorHandling, _) | (Purpose::Logic, 1..=2) => 4,
+        (Purpose::Logic, 3..=4) => 6,
+        (Purpose::Logic, 5..) => 7,
     }
 }
 
@@ -56,7 +110,8 @@ fn is_one_liner(coverage: &Coverage, gap: &Goal) -> bool {
     kinds.filter(|kind| *kind != Plain::Function).count() <= 1
 }
 
-fn pairing_weight(coverage: &Coverage, gap: &Goal) -> u32 {
+/// Of a function that ran, but not in the gap's context.
+pub fn pairing_weight(coverage: &Coverage, gap: &Goal) -> u32 {
     let signs = signs(coverage, gap);
     let sum: u32 = signs.iter().map(|sign| sign.weight()).sum();
     let pairing = coverage.pairing_of(gap);
@@ -67,7 +122,7 @@ fn pairing_weight(coverage: &Coverage, gap: &Goal) -> u32 {
         Criterion::Dependent if state_use.is_some_and(|each| each.is_avoided || each.only_delegates) => 2,
         Criterion::Dependent if is_trivial(coverage, gap) => sum.min(4),
         // The method does not use the state, or its goal would be one of `state.dependent`.
-        Criterion::Context(ContextKind::State, _) if coverage.run.has_format_5_goals => 0,
+        Criterion::Context(ContextKind::State, _) if coverage.run.has_format_5_goals => 1,
         _ if signs.contains(&Sign::DependsOnContext) => sum,
         _ => 2 + sum,
     }

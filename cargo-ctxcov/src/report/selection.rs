@@ -147,7 +147,7 @@ fn doctest_filter(name: &str) -> &str {
 }
 
 /// Quotes a word for a shell, if it needs that.
-fn quote(word: &str) -> String {
+pub(super) fn quote(word: &str) -> String {
     // shlex would also quote `--package=api` and `--features=a,b`, which is harder to read.
     let is_plain = |character: char| character.is_alphanumeric() || "-_=./:,@+".contains(character);
     if !word.is_empty() && word.chars().all(is_plain) {

@@ -4,22 +4,16 @@
 //! that has an object in each state can ask it any number of simple questions.
 
 use super::risk;
+use super::suggestions::Entry;
 use crate::criteria::{Coverage, Goal};
 use crate::run::{FunctionId, Status};
 use itertools::Itertools;
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-pub struct Entry<'a> {
-    /// Of the methods to call, the riskiest first.
-    pub gaps: Vec<&'a Goal>,
-    /// Of the methods that those call in turn.
-    pub gaps_of_callees: Vec<&'a Goal>,
-}
-
 /// `gaps` are those of one type.
 pub fn group<'a>(coverage: &Coverage, gaps: Vec<&'a Goal>) -> Vec<Entry<'a>> {
-    let weights: HashMap<_, _> = gaps.iter().map(|gap| (*gap, risk::weight(coverage, gap))).collect();
+    let weights: HashMap<_, _> = gaps.iter().map(|gap| (*gap, risk::pairing_weight(coverage, gap))).collect();
     let weight = |gap: &Goal| weights[gap];
     let riskiest_first = gaps.into_iter().sorted_by_key(|gap| Reverse(weight(gap)));
     let mut by_method = riskiest_first.into_group_map_by(|gap| coverage.function_of(gap)).into_iter().collect_vec();

@@ -1,12 +1,17 @@
-//! "What to test next": the root gaps in groups, the most useful group first.
+//! "What to test next": the root gaps in groups that one test could close, the most useful group first.
 
 use super::detail::Detail;
-use super::{risk, root_gaps, state_entries};
-use crate::criteria::{Coverage, Criterion, Figure, Goal, Plain};
-use crate::run::{ContextId, ContextKind, SiteKind};
+use super::risk::Risks;
+use super::{function_entries, root_gaps, state_entries};
+use crate::criteria::{Coverage, Criterion, Goal};
+use crate::run::{ContextKind, Place, SiteKind};
 use itertools::Itertools;
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::HashMap;
+
+/// A suggestion loses a point for each earlier one of its subject, and for each two of its topic, up to these limits.
+const MAX_SUBJECT_PENALTY: u32 = 3;
+const MAX_TOPIC_PENALTY: u32 = 2;
 
 /// What the gaps of a suggestion have in common.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -41,72 +46,135 @@ impl Topic {
     }
 }
 
-/// Root gaps of one topic and one subject.
+/// The gaps that one test could close.
+#[derive(Default)]
+pub struct Entry<'a> {
+    /// Never empty. The riskiest come first; otherwise they are in the order of the source.
+    pub gaps: Vec<&'a Goal>,
+    /// The gaps in other functions that a test for `gaps` would close too.
+    pub gaps_of_callees: Vec<&'a Goal>,
+}
+
+impl<'a> Entry<'a> {
+    pub fn all_gaps(&self) -> impl Iterator<Item = &'a Goal> {
+        self.gaps.iter().chain(&self.gaps_of_callees).copied()
+    }
+}
+
+/// A test to write.
 pub struct Suggestion<'a> {
     pub topic: Topic,
     /// The type or trait or, for free functions, the file.
     pub subject: &'a str,
-    /// That of its riskiest gap.
     weight: u32,
-    /// Never empty. The riskiest come first; otherwise they are in the order of the source.
-    pub gaps: Vec<&'a Goal>,
-    /// The gaps in other methods that a test for `gaps` would close too.
-    pub gaps_of_callees: Vec<&'a Goal>,
+    pub entry: Entry<'a>,
 }
 
 impl<'a> Suggestion<'a> {
-    pub fn all_gaps(&self) -> impl Iterator<Item = &'a Goal> {
-        self.gaps.iter().chain(&self.gaps_of_callees).copied()
+    /// The riskiest gap.
+    pub fn lead(&self) -> &'a Goal {
+        self.entry.gaps[0]
     }
 
-    /// For each context of this kind, how many of the subject's functions ran in it.
-    pub fn function_figures(&self, coverage: &Coverage, kind: ContextKind) -> BTreeMap<ContextId, Figure> {
-        let mut figures = BTreeMap::<_, Figure>::new();
-        for goal in coverage.goals.iter().filter(|goal| goal.criterion == Criterion::Context(kind, Plain::Function)) {
-            if let Some(context) = goal.context
-                && subject(coverage, goal) == self.subject
-            {
-                figures.entry(context).or_default().add(goal.covered);
-            }
-        }
-        figures
+    /// False for code that says it cannot run, such as `unreachable!()`.
+    pub fn is_worth_a_test(&self) -> bool {
+        self.weight > 0
+    }
+
+    /// Where to look first. An implementor's missing test belongs with its `impl`.
+    pub fn place(&self, coverage: &Coverage) -> Place {
+        let run = coverage.run;
+        let is_about_context = matches!(self.topic, Topic::Pairings(ContextKind::Implementor) | Topic::Transitions);
+        let context = self.lead().context.filter(|_| is_about_context);
+        context.and_then(|context| run[context].place).unwrap_or(run[self.lead().site].place)
     }
 }
 
 /// Every suggestion, the riskiest first. A path that was missed only in some state or expansion may be impossible
 /// there, so only `Detail::Full` suggests it.
 pub fn all<'a>(coverage: &'a Coverage, detail: Detail) -> Vec<Suggestion<'a>> {
+    let risks = Risks::of(coverage);
     let mut gaps = root_gaps::among(coverage, &coverage.gaps().collect_vec());
     if detail == Detail::Short {
         gaps.retain(|gap| {
             !matches!(Topic::of(coverage, gap), Topic::PathsInContext(ContextKind::State | ContextKind::Expansion))
         });
     }
-
     let groups = gaps.into_iter().into_group_map_by(|gap| (Topic::of(coverage, gap), subject(coverage, gap)));
     let mut suggestions = Vec::new();
-    for ((topic, subject), mut gaps) in groups {
-        let entries = if topic == Topic::Calls {
-            state_entries::group(coverage, gaps)
-        } else {
-            gaps.sort_by_cached_key(|gap| Reverse(risk::weight(coverage, gap)));
-            vec![state_entries::Entry { gaps, gaps_of_callees: Vec::new() }]
-        };
-        for state_entries::Entry { gaps, gaps_of_callees } in entries {
-            let weights = gaps.iter().take(1).chain(&gaps_of_callees).map(|gap| risk::weight(coverage, gap));
-            let weight = weights.max().unwrap_or_default();
-            suggestions.push(Suggestion { topic, subject, weight, gaps, gaps_of_callees });
+    for ((topic, subject), gaps) in groups {
+        for entry in entries(coverage, &risks, topic, gaps) {
+            suggestions.push(Suggestion { topic, subject, weight: weight(&risks, topic, &entry), entry });
         }
     }
     suggestions.sort_by_cached_key(|each| {
-        // Among methods, the one with more code has more room for a fault. Other topics go by their number of gaps.
         let size = match each.topic {
-            Topic::Calls => coverage.sites_of(coverage.function_of(each.gaps[0])).len(),
-            _ => each.gaps.len(),
+            Topic::Paths => risks.size(each.lead()),
+            Topic::Functions => each.entry.all_gaps().map(|gap| risks.size(gap)).sum(),
+            // The method with more code has more room for a fault.
+            Topic::Calls => coverage.sites_of(coverage.function_of(each.lead())).len(),
+            _ => each.entry.gaps.len(),
         };
-        (Reverse(each.weight), each.topic, Reverse(size), each.subject, coverage.run[each.gaps[0].site].place.line)
+        let line = each.place(coverage).line;
+        (Reverse(each.weight), each.topic, Reverse(size), each.subject, line, each.lead().site, each.lead().context)
     });
+    spread(&mut suggestions);
     suggestions
+}
+
+/// What all the gaps of one entry have in common.
+enum Shared {
+    Function,
+    Context,
+    Subject,
+}
+
+/// Divides the gaps of one topic and subject into those that one test could close.
+fn entries<'a>(coverage: &Coverage, risks: &Risks, topic: Topic, mut gaps: Vec<&'a Goal>) -> Vec<Entry<'a>> {
+    let shared = match topic {
+        Topic::Calls => return state_entries::group(coverage, gaps),
+        Topic::Functions => return function_entries::group(coverage, risks, gaps),
+        Topic::Pairings(ContextKind::Expansion) | Topic::PathsInContext(_) | Topic::Paths | Topic::Operands => {
+            Shared::Function
+        }
+        Topic::Pairings(_) => Shared::Context,
+        Topic::Transitions => Shared::Subject,
+    };
+    let site_count = |gap: &Goal| coverage.sites_of(coverage.function_of(gap)).len();
+    gaps.sort_by_cached_key(|gap| Reverse((risks.weight(gap), risks.size(gap), site_count(gap))));
+    let key = |gap: &&Goal| match shared {
+        Shared::Function => (Some(coverage.function_of(gap)), None),
+        Shared::Context => (None, gap.context),
+        Shared::Subject => (None, None),
+    };
+    let groups = gaps.into_iter().into_group_map_by(key).into_values();
+    groups.map(|gaps| Entry { gaps, gaps_of_callees: Vec::new() }).collect()
+}
+
+fn weight(risks: &Risks, topic: Topic, entry: &Entry) -> u32 {
+    if topic == Topic::Functions {
+        return function_entries::weight(risks, entry);
+    }
+    let gaps = entry.gaps.iter().take(1).chain(&entry.gaps_of_callees);
+    gaps.map(|gap| risks.weight(gap)).max().unwrap_or_default()
+}
+
+/// Moves a suggestion down for each earlier one of its subject or topic, so that the first few are of several kinds.
+/// States and transitions stay in place, since the user has asked for them.
+fn spread(suggestions: &mut [Suggestion]) {
+    let mut counts_by_subject = HashMap::<_, u32>::new();
+    let mut counts_by_topic = HashMap::<_, u32>::new();
+    for each in suggestions.iter_mut().filter(|each| !matches!(each.topic, Topic::Calls | Topic::Transitions)) {
+        let of_subject = counts_by_subject.entry(each.subject).or_default();
+        let of_topic = counts_by_topic.entry(each.topic).or_default();
+        let penalty = MAX_SUBJECT_PENALTY.min(*of_subject) + MAX_TOPIC_PENALTY.min(*of_topic / 2);
+        *of_subject += 1;
+        *of_topic += 1;
+        if each.is_worth_a_test() {
+            each.weight = each.weight.saturating_sub(penalty).max(1);
+        }
+    }
+    suggestions.sort_by_key(|each| Reverse(each.weight));
 }
 
 fn subject<'a>(coverage: &'a Coverage, goal: &Goal) -> &'a str {

@@ -25,9 +25,7 @@ fn render(write: impl Fn(&Coverage, &[Verdict], &[Alert]) -> String) -> String {
 #[test]
 fn terminal_short_and_full() {
     for (name, detail) in [("terminal_short", Detail::Short), ("terminal_full", Detail::Full)] {
-        let text = render(|coverage, verdicts, _| {
-            terminal::report(coverage, detail) + &terminal::gates(coverage, verdicts, detail)
-        });
+        let text = render(|coverage, verdicts, _| terminal::report(coverage, verdicts, detail));
         assert_snapshot!(name, text);
     }
 }
@@ -74,7 +72,7 @@ fn formats_for_reviewers() {
 fn undetected_mutants_count_against_a_gate_on_the_score() {
     let text = render_with_gate(&samples::with_mutants(), "mutation=90", |coverage, verdicts, alerts| {
         assert!(alerts.iter().all(|alert| alert.fails_gate) && alerts.len() == 3);
-        terminal::gates(coverage, verdicts, Detail::Short) + &markdown::write(coverage, alerts, &[])
+        terminal::report(coverage, verdicts, Detail::Short) + &markdown::write(coverage, alerts, &[])
     });
     assert_snapshot!(text);
 }
@@ -85,8 +83,7 @@ fn survivors_and_mutants_by_context_in_each_format() {
         let explained = ["free", "is_adult"].map(|name| terminal::explain_mutants_in(coverage, name));
         let failing = alerts.iter().filter(|alert| alert.fails_gate).cloned().collect::<Vec<_>>();
         let sections = [
-            terminal::report(coverage, Detail::Short),
-            terminal::gates(coverage, verdicts, Detail::Short),
+            terminal::report(coverage, verdicts, Detail::Short),
             explained.join("\n"),
             markdown::write(coverage, &failing, verdicts),
         ];
@@ -121,9 +118,7 @@ fn a_hunt_in_each_format() {
             write(coverage, &verdicts, &alerts::all(coverage, &verdicts))
         })
     };
-    let in_terminal = render(&|coverage, verdicts, _| {
-        terminal::report(coverage, Detail::Short) + &terminal::gates(coverage, verdicts, Detail::Short)
-    });
+    let in_terminal = render(&|coverage, verdicts, _| terminal::report(coverage, verdicts, Detail::Short));
     assert_snapshot!("hunt_terminal", in_terminal);
     assert_snapshot!(
         "hunt_markdown",
@@ -140,7 +135,7 @@ fn a_hunt_in_each_format() {
 fn states_transitions_expansions_and_decisions_in_each_report() {
     let run = saved_with_states();
     let terminal = render_with_gate(&run, "state.transition=50", |coverage, verdicts, _| {
-        terminal::report(coverage, Detail::Full) + &terminal::gates(coverage, verdicts, Detail::Short)
+        terminal::report(coverage, verdicts, Detail::Full)
     });
     assert_snapshot!("states_in_the_terminal", terminal);
     let markdown = render_with_gate(&run, "state.transition=50", |coverage, verdicts, alerts| {

@@ -114,7 +114,7 @@ impl<'a> Switched<'a> {
             };
             self.removing_unviable += start.elapsed();
             let count = console::count(corrections.len(), "mutant");
-            console::status("Weeding", format_args!("out {count} that cannot be switched"));
+            console::status("Rebuilding", format_args!("without the switches of {count}, which do not compile"));
             self.explain_next_round(&corrections);
         }
     }

@@ -37,10 +37,9 @@ impl Reports<'_> {
         let mut text = terminal::failures(self.coverage.run);
         if self.exit != Exit::NoTestRan {
             text += &match self.analysis {
-                Some(analysis) => terminal::analysis(analysis, flags.all_gaps, flags.tables),
-                None => terminal::report(self.coverage, flags.all_gaps),
+                Some(analysis) => terminal::analysis(analysis, self.verdicts, flags.all_gaps, flags.tables),
+                None => terminal::report(self.coverage, self.verdicts, flags.all_gaps),
             };
-            text += &terminal::gates(self.coverage, self.verdicts, flags.all_gaps);
         }
         text
     }

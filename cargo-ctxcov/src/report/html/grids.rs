@@ -3,10 +3,10 @@
 
 use crate::criteria::Coverage;
 use crate::report::pairing_coverage::{PairingCoverage, PairingTable};
-use crate::run::{Context, ContextId, ContextKind, FunctionId, Run};
+use crate::run::{Context, ContextId, ContextKind, Function, FunctionId, Run};
 use itertools::Itertools;
 use serde::Serialize;
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 /// Identifies a grid. The page lists the grids in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -58,6 +58,8 @@ pub struct Grid<'a> {
     pub key: GridKey<'a>,
     name: String,
     kind: ContextKind,
+    /// The trait, type or macro that the grid is of.
+    owner: Option<&'a str>,
     contexts: Vec<ContextId>,
     rows: Vec<Row<'a>>,
 }
@@ -68,6 +70,9 @@ struct Row<'a> {
     file: u32,
     line: u32,
     cells: Vec<Option<PairingCoverage>>,
+    /// By the column, the line of the implementor's own version of the method.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    overrides: BTreeMap<usize, u32>,
 }
 
 /// The rows and columns of a grid.
@@ -95,22 +100,46 @@ pub fn all<'a>(coverage: &Coverage<'a>) -> Vec<Grid<'a>> {
             }
         }
     }
-    axes_by_grid.into_iter().map(|(key, axes)| grid(run, &pairings, key, axes)).collect()
+    let by_own_name = run.functions.iter().into_group_map_by(|function| function.own_name());
+    axes_by_grid.into_iter().map(|(key, axes)| grid(run, &pairings, &by_own_name, key, axes)).collect()
 }
 
-fn grid<'a>(run: &'a Run, pairings: &PairingTable, key: GridKey<'a>, axes: Axes) -> Grid<'a> {
+/// `by_own_name` has all the run's functions.
+fn grid<'a>(
+    run: &'a Run,
+    pairings: &PairingTable,
+    by_own_name: &HashMap<&str, Vec<&Function>>,
+    key: GridKey<'a>,
+    axes: Axes,
+) -> Grid<'a> {
     let title_names_owner = matches!(key, GridKey::Implementors { .. } | GridKey::States { .. });
     let name_counts = axes.functions.iter().counts_by(|function| run[*function].own_name());
     let row = |id: &FunctionId| {
         let function = &run[*id];
         let own_name_is_enough = title_names_owner && name_counts[function.own_name()] == 1;
+        let override_in = |(column, context): (usize, &ContextId)| {
+            let is_overridden = pairings.get(*id, *context) == Some(PairingCoverage::Overridden);
+            let implementation = run[*context].place.filter(|_| is_overridden)?;
+            let namesakes = by_own_name.get(function.own_name())?;
+            let own = namesakes.iter().find(|other| implementation.encloses(other.place))?;
+            Some((column, own.place.line))
+        };
         Row {
             name: if own_name_is_enough { function.own_name() } else { &function.name },
             file: function.place.file.0,
             line: function.place.line,
             cells: axes.contexts.iter().map(|context| pairings.get(*id, *context)).collect(),
+            overrides: axes.contexts.iter().enumerate().filter_map(override_in).collect(),
         }
     };
     let rows = axes.functions.iter().map(row).collect();
-    Grid { key, name: key.title(), kind: key.context_kind(), contexts: axes.contexts.into_iter().collect(), rows }
+    let owner = axes.contexts.first().and_then(|context| run[*context].owner.as_deref());
+    Grid {
+        key,
+        name: key.title(),
+        kind: key.context_kind(),
+        owner,
+        contexts: axes.contexts.into_iter().collect(),
+        rows,
+    }
 }

@@ -8,11 +8,12 @@ use serde_json::{Value, json};
 
 pub fn data(coverage: &Coverage) -> Value {
     let findings = coverage.findings().sorted_by_key(|finding| finding.is_accepted).map(|finding| {
-        let accepted = if finding.is_accepted { " (accepted)" } else { "" };
         json!({
+            "id": finding.id,
             "file": finding.place.file,
             "line": finding.place.line,
-            "title": format!("{}{accepted}", wording::finding_title(finding)),
+            "title": wording::finding_title(finding),
+            "is_accepted": finding.is_accepted,
             "parts": wording::finding_parts(coverage.run, finding),
         })
     });

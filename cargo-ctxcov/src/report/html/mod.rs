@@ -1,8 +1,13 @@
 //! `--html`: a page that opens from disk. The Rust code writes the data, and the scripts in `page/` draw it.
 
+mod analysis;
+mod contexts;
+mod decisions;
+mod functions;
 mod grids;
 mod highlight;
 mod hunt;
+mod machines;
 mod mutants;
 mod source;
 mod summary;
@@ -26,9 +31,11 @@ macro_rules! assets {
     ($($name:literal)*) => { [$((concat!("ctxcov/", $name), include_str!(concat!("page/", $name)))),*] };
 }
 /// The path and text of each style sheet and script. `page/index.html` must load each.
-const ASSETS: [(&str, &str); 13] = assets!(
-    "base.css" "views.css" "source.css"
-    "elements.js" "tree.js" "overview.js" "hunt.js" "grids.js" "mutants.js" "line.js" "source.js" "plots.js" "main.js"
+const ASSETS: [(&str, &str); 26] = assets!(
+    "base.css" "views.css" "grids.css" "plots.css" "source.css"
+    "elements.js" "routes.js" "controls.js" "tree.js" "overview.js" "hunt.js" "grids.js" "diagram.js" "transitions.js"
+    "decisions.js" "mutants.js" "why.js" "checks.js" "line.js" "panel.js" "source.js" "search.js" "lookup.js"
+    "plots.js" "position.js" "main.js"
 );
 
 /// Whether some release of ctxcov wrote this `index.html`, so that it is safe to overwrite.
@@ -37,7 +44,11 @@ pub fn is_own_index(page: &str) -> bool {
 }
 
 /// The path and text of each file of the report. The paths start from the report's folder.
-pub fn files(coverage: &Coverage, analysis: Option<&Analysis>, verdicts: &[Verdict]) -> Result<Vec<(String, String)>> {
+pub fn files<'a>(
+    coverage: &'a Coverage,
+    analysis: Option<&Analysis>,
+    verdicts: &[Verdict<'a>],
+) -> Result<Vec<(String, String)>> {
     let suggestions = suggestions::all(coverage, Detail::Short);
     let sources = source::Sources::new(coverage, &suggestions);
     let source_script = |file: FileId| {
@@ -45,7 +56,7 @@ pub fn files(coverage: &Coverage, analysis: Option<&Analysis>, verdicts: &[Verdi
         (format!("{SOURCE_FOLDER}/{}.js", file.0), script)
     };
     let mut files: Vec<_> = sources.files().into_par_iter().map(source_script).collect();
-    let summary = summary::data(coverage, &suggestions, analysis, verdicts);
+    let summary = summary::data(coverage, &suggestions, &sources.files(), analysis, verdicts);
     files.push(("ctxcov/data.js".to_owned(), format!("const REPORT = {summary};\n")));
     files.extend(ASSETS.map(|(path, text)| (path.to_owned(), text.to_owned())));
     files.push((INDEX.to_owned(), include_str!("page/index.html").to_owned()));

@@ -4,7 +4,7 @@ use super::highlight;
 use crate::criteria::{Coverage, Plain};
 use crate::report::suggestions::Suggestion;
 use crate::report::{patch, wording};
-use crate::run::{ContextId, ContextVerdict, FileId, Mutant, Run, SiteId, SiteKind};
+use crate::run::{ContextId, ContextVerdict, FileId, Mutant, MutantStatus, Run, SiteId, SiteKind};
 use itertools::Itertools;
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, HashMap};
@@ -31,7 +31,7 @@ impl<'a> Sources<'a> {
         for goal in goals.clone() {
             tests_by_site[goal.site.index()].entry(goal.context).or_default();
         }
-        let root_gaps = suggestions.iter().flat_map(Suggestion::all_gaps);
+        let root_gaps = suggestions.iter().flat_map(|suggestion| suggestion.entry.all_gaps());
         Self {
             coverage,
             tests_by_site,
@@ -68,7 +68,7 @@ impl<'a> Sources<'a> {
         for context in coverage.contexts_of(site.function) {
             if let Some(tests) = tests_by_context.get(&Some(context)) {
                 set_by_context.insert(context.0, test_sets.index_of(tests));
-            } else if coverage.reach.has_seen(site.function, context) && coverage.applies(id, context) {
+            } else if coverage.reach.has_seen(site.function, context) && self.can_run_in(id, context) {
                 // The site is not a goal in this context. Its function ran in the context, but never reached the site.
                 set_by_context.insert(context.0, TestSets::EMPTY);
             }
@@ -77,12 +77,18 @@ impl<'a> Sources<'a> {
             "line": site.place.line,
             "column": site.place.column,
             "outcome": outcome_label(site.kind),
-            "minor": Plain::of(site.kind) != Some(Plain::Branch),
+            "criterion": Plain::of(site.kind).map(Plain::name),
             "miss": wording::miss(site.kind),
             "tests": tests_by_context.get(&None).map_or(TestSets::EMPTY, |tests| test_sets.index_of(tests)),
             "contexts": set_by_context,
             "gaps": self.context_gaps.get(&id).map_or(&[][..], Vec::as_slice),
         })
+    }
+
+    fn can_run_in(&self, site: SiteId, context: ContextId) -> bool {
+        let run = self.coverage.run;
+        let possible_sites = run[run[site].function].pairing(context).and_then(|pairing| pairing.sites.as_ref());
+        self.coverage.applies(site, context) && possible_sites.is_none_or(|sites| sites.contains(&site))
     }
 
     fn mutant<'s>(&self, mutant: &'s Mutant, test_sets: &mut TestSets<'s>) -> Value {
@@ -96,16 +102,26 @@ impl<'a> Sources<'a> {
             "id": mutant.id,
             "line": mutant.place.line,
             "status": wording::status(verdict.status),
-            "undetected": verdict.status.is_undetected(),
+            "result": result(verdict.status),
             "change": mutant.describe(),
             "diff": [excerpt.before.join("\n"), excerpt.after.join("\n")],
             "reason": verdict.reason,
-        "advice": wording::advice(self.coverage.run, mutant).join("; "),
+            "advice": wording::advice(self.coverage.run, mutant).join("; "),
             "contexts": mutant.by_context.iter().map(in_context).collect_vec(),
             "killed_by": test_sets.index_of(&verdict.killed_by),
             "reached_by": test_sets.index_of(&verdict.reached_by),
             "gaps": mutant.context_gaps,
         })
+    }
+}
+
+/// How the source view marks a mutant.
+fn result(status: MutantStatus) -> &'static str {
+    match status {
+        MutantStatus::Killed | MutantStatus::Timeout | MutantStatus::OutOfMemory => "detected",
+        MutantStatus::Survived | MutantStatus::Uncovered => "undetected",
+        MutantStatus::Skipped => "untried",
+        MutantStatus::Unviable | MutantStatus::NotBuilt | MutantStatus::Flaky => "unscored",
     }
 }
 

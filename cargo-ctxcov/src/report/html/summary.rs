@@ -1,52 +1,60 @@
 //! The page's data for the whole run. `Report` in `page/types.d.ts` describes it.
 
 use super::grids::{self, Grid, GridKey};
-use super::{hunt, mutants};
+use super::{contexts, decisions, functions, hunt, machines, mutants};
 use crate::analysis::Analysis;
 use crate::console::count;
-use crate::criteria::{Coverage, Criterion, Figure, Goal, Permission, Plain, Subject};
+use crate::criteria::{Coverage, Criterion, Figure, Goal, Plain, Subject};
 use crate::gates::Verdict;
-
-use crate::report::suggestions::Suggestion;
+use crate::report::alerts::{self, Alert, Rule};
+use crate::report::detail::Detail;
+use crate::report::nearest_tests::NearestTests;
+use crate::report::suggestions::{Suggestion, Topic};
 use crate::report::{headings, wording};
-use crate::run::{ContextId, File, Outcome, Run};
-use crate::statistics::comparison::Evidence;
+use crate::run::{File, FileId, Outcome, Run};
 use itertools::Itertools;
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, HashMap};
 
-/// The overview lists this many gaps of a suggestion. Its grid and the source view show the rest.
-const MAX_GAPS_PER_SUGGESTION: usize = 3;
 /// With more packages than this, the title only counts them.
 const MAX_PACKAGES_IN_TITLE: usize = 3;
 
-pub fn data(
-    coverage: &Coverage,
+/// `with_source` are the files that have a source view, in order.
+pub fn data<'a>(
+    coverage: &'a Coverage,
     suggestions: &[Suggestion],
+    with_source: &[FileId],
     analysis: Option<&Analysis>,
-    verdicts: &[Verdict],
+    verdicts: &[Verdict<'a>],
 ) -> Value {
     let run = coverage.run;
     let grids = grids::all(coverage);
+    let nearest_tests = NearestTests::of(run);
     let criteria = coverage.figures().into_iter().map(|(criterion, figure)| criterion_data(criterion, figure));
-    let gates = verdicts.iter().map(|verdict| json!({"passed": verdict.passed, "message": verdict.message}));
+    let missed_gates_first = verdicts.iter().sorted_by_key(|verdict| verdict.passed);
+    let suggestions = suggestions.iter().filter(|suggestion| suggestion.is_worth_a_test());
     json!({
         "title": title(run),
         "summary": subtitle(coverage),
-        "cautions": cautions(coverage),
+        "is_narrowed": coverage.scope.changes.is_some() || !coverage.scope.excluded_paths.is_empty(),
+        "cautions": cautions(run),
+        "failures": failures(run),
         "criteria": criteria.collect_vec(),
-        "absent": coverage.absent_kinds().into_iter().map(|(kind, advice)| (kind.name(), advice)).collect_vec(),
-        "gates": gates.collect_vec(),
-        "suggestions": suggestions.iter().map(|suggestion| suggestion_data(coverage, suggestion, &grids)).collect_vec(),
+        "hint": wording::contexts_hint(coverage, Detail::Short),
+        "gates": missed_gates_first.map(|verdict| gate_data(coverage, verdict)).collect_vec(),
+        "suggestions": suggestions.map(|each| suggestion_data(coverage, each, &grids, &nearest_tests)).collect_vec(),
         "grids": grids,
+        "machines": machines::data(coverage),
+        "decisions": decisions::data(coverage),
         "explorations": explorations(run),
-        "files": files(coverage),
-        "contexts": contexts(run),
+        "files": files(coverage, with_source),
+        "functions": functions::data(coverage),
+        "contexts": contexts::data(run),
         "tests": test_names(run),
         "notes": coverage.unmeasured().chain(coverage.partly_measured()).collect_vec(),
         "mutation": run.mutation.as_ref().map(|mutation| mutants::data(coverage, mutation)),
         "hunt": run.hunt.is_some().then(|| hunt::data(coverage)),
-        "analysis": analysis.map(analysis_data),
+        "analysis": analysis.map(super::analysis::data),
     })
 }
 
@@ -66,21 +74,28 @@ fn subtitle(coverage: &Coverage) -> String {
     format!("{} passed{of_all}.{scope}", count(passed, "test"))
 }
 
-/// The reasons not to trust the figures, and the transitions that should not have happened.
-fn cautions(coverage: &Coverage) -> Vec<String> {
-    let run = coverage.run;
-    let mut cautions = Vec::new();
-    if run.interrupted {
-        cautions.push("The run was interrupted, so these figures are too low.".to_owned());
-    }
-    let failed = run.tests.iter().filter(|test| test.outcome.is_failure()).map(|test| &test.name).collect_vec();
-    if !failed.is_empty() {
-        cautions.push(format!("{} failed: {}", count(failed.len(), "test"), failed.iter().join(", ")));
-    }
-    cautions.extend(run.warnings.iter().cloned());
-    let forbidden = coverage.transitions().into_iter().filter(|seen| seen.permission == Permission::Forbidden);
-    cautions.extend(forbidden.map(|seen| wording::forbidden_transition(run, &seen)));
-    cautions
+/// The reasons not to trust the figures.
+fn cautions(run: &Run) -> Vec<&str> {
+    let interruption = run.interrupted.then_some("The run was interrupted, so these figures are too low.");
+    interruption.into_iter().chain(run.warnings.iter().map(String::as_str)).collect()
+}
+
+fn failures(run: &Run) -> Vec<Value> {
+    let failed = run.tests.iter().enumerate().filter(|(_, test)| test.outcome.is_failure());
+    let failures = failed.map(|(index, test)| {
+        let output = anstream::adapter::strip_str(&test.output).to_string();
+        json!({"test": index, "has_timed_out": test.outcome == Outcome::TimedOut, "output": output})
+    });
+    failures.collect()
+}
+
+fn gate_data<'a>(coverage: &'a Coverage, verdict: &Verdict<'a>) -> Value {
+    let cause = |Alert { id, rule, title, place, .. }: Alert| {
+        let mutant = matches!(rule, Rule::Mutation | Rule::ContextMutation).then_some(id);
+        json!({"file": place.file, "line": place.line, "sentence": title, "mutant": mutant})
+    };
+    let causes = alerts::of_verdict(coverage, verdict).alerts.into_iter().map(cause);
+    json!({"passed": verdict.passed, "message": verdict.message, "causes": causes.collect_vec()})
 }
 
 fn criterion_data(criterion: Criterion, figure: Figure) -> Value {
@@ -101,15 +116,17 @@ fn criterion_data(criterion: Criterion, figure: Figure) -> Value {
     })
 }
 
-fn suggestion_data(coverage: &Coverage, suggestion: &Suggestion, grids: &[Grid]) -> Value {
-    let run = coverage.run;
-    let grid_key = suggestion.gaps[0].context.and_then(|context| GridKey::of(&run[context]));
-    let shown_gaps = suggestion.gaps.iter().unique_by(|gap| gap.site).take(MAX_GAPS_PER_SUGGESTION);
+fn suggestion_data(coverage: &Coverage, suggestion: &Suggestion, grids: &[Grid], tests: &NearestTests) -> Value {
+    let context = suggestion.lead().context.map(|context| &coverage.run[context]);
+    let grid_key = context.and_then(GridKey::of);
+    let transition = context.filter(|_| suggestion.topic == Topic::Transitions);
     json!({
         "heading": headings::of(coverage, suggestion),
+        "reasons": headings::reasons(coverage, suggestion),
+        "nearest_test": tests.to(coverage, suggestion),
         "grid": grids.iter().position(|grid| Some(grid.key) == grid_key),
-        "count": suggestion.gaps.len(),
-        "gaps": shown_gaps.map(|gap| gap_data(coverage, gap)).collect_vec(),
+        "transition": transition.map(|context| &context.path),
+        "gaps": suggestion.entry.all_gaps().map(|gap| gap_data(coverage, gap)).collect_vec(),
     })
 }
 
@@ -135,7 +152,7 @@ fn explorations(run: &Run) -> Vec<Value> {
 }
 
 /// Each file's figures. A goal counts in the file of its code and not of its context, so the files add up to the whole.
-fn files(coverage: &Coverage) -> Vec<Value> {
+fn files(coverage: &Coverage, with_source: &[FileId]) -> Vec<Value> {
     let run = coverage.run;
     let mut figures_by_file = vec![HashMap::<Subject, Figure>::new(); run.files.len()];
     for goal in coverage.goals.iter().filter(|goal| !goal.criterion.is_count()) {
@@ -146,23 +163,12 @@ fn files(coverage: &Coverage) -> Vec<Value> {
         let figures = &mut figures_by_file[mutant.place.file.index()];
         figures.entry(Subject::Mutation).or_default().add(mutant.verdict.status.is_detected());
     }
-    let file_data = |(file, figures): (&File, HashMap<Subject, Figure>)| {
+    let file_data = |(id, file, figures): (FileId, &File, HashMap<Subject, Figure>)| {
         let by_name: BTreeMap<_, _> = figures.into_iter().map(|(rule, figure)| (rule.to_string(), figure)).collect();
-        json!({"path": file.path, "package": file.package, "figures": by_name})
+        let has_source = with_source.binary_search(&id).is_ok();
+        json!({"path": file.path, "package": file.package, "figures": by_name, "has_source": has_source})
     };
-    run.files.iter().zip(figures_by_file).map(file_data).collect()
-}
-
-fn contexts(run: &Run) -> Vec<Value> {
-    let contexts = run.contexts.iter().zip(0..).map(|(context, index)| {
-        json!({
-            "key": format!("{}:{}", context.kind.name(), context.path),
-            "kind": context.kind,
-            "name": context.name,
-            "phrase": wording::in_context(run, ContextId(index)),
-        })
-    });
-    contexts.collect()
+    itertools::izip!((0..).map(FileId), &run.files, figures_by_file).map(file_data).collect()
 }
 
 /// A distinct name for each test, since the page's URLs refer to tests by name. A shared name gets its suite added.
@@ -173,29 +179,4 @@ fn test_names(run: &Run) -> Vec<String> {
         _ => format!("{} in {}", test.name, test.suite),
     });
     names.collect()
-}
-
-fn analysis_data(analysis: &Analysis) -> Value {
-    // Three places are enough for a plot, and keep the file small.
-    let round = |share: f64| (share * 1000.0).round() / 1000.0;
-    let criteria = analysis.criteria.iter().map(|(criterion, evaluation)| {
-        let suites =
-            evaluation.suites.iter().map(|(size, coverage, score)| json!([size, round(*coverage), round(*score)]));
-        json!({
-            "name": criterion.to_string(),
-            "verdict": wording::evidence(evaluation.best().verdict),
-            "helps": evaluation.best().verdict == Evidence::Helps,
-            "gain": wording::gain(analysis, *criterion),
-            "adequate": evaluation.adequate,
-            "suites": suites.collect_vec(),
-            "correlation": evaluation.correlation,
-        "survivors": evaluation.survivors,
-        })
-    });
-    json!({
-        "basis": format!("From {}.", wording::basis(analysis)),
-        "gate": analysis.suggested_settings(),
-    "what_to_improve": wording::what_to_improve(analysis),
-        "criteria": criteria.collect_vec(),
-    })
 }

@@ -6,6 +6,7 @@ use crate::criteria::Scope;
 use crate::report::samples;
 use crate::run::tests::saved;
 use crate::run::{Outcome, Run};
+use itertools::Itertools;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
@@ -61,7 +62,7 @@ fn a_suggestion_links_to_its_grid() {
     assert_eq!(column(grids, "kind"), json!(["implementor", "state"]));
     assert_eq!(column(&grids[0]["rows"], "name"), json!(["describe", "is_triangle"]));
     assert_eq!(column(&grids[0]["rows"], "cells"), json!([["covered", "missed"], ["covered", "overridden"]]));
-    assert_eq!(column(&summary["suggestions"], "grid"), json!([0, 1, null, null, null, null]));
+    assert_eq!(column(&summary["suggestions"], "grid"), json!([0, 1, 1, null, null, null, null]));
     assert_eq!(summary["suggestions"][0]["gaps"][0]["sentence"], "`Shape::describe` never ran for `Polygon<X, Y>`");
 }
 
@@ -81,7 +82,7 @@ fn the_files_add_up_to_each_figure() {
 }
 
 #[test]
-fn failures_are_cautions_and_tests_with_one_name_get_their_suites() {
+fn failures_are_listed_and_tests_with_one_name_get_their_suites() {
     let mut run = saved();
     run.interrupted = true;
     run.tests[0].outcome = Outcome::Failed;
@@ -89,10 +90,8 @@ fn failures_are_cautions_and_tests_with_one_name_get_their_suites() {
     run.tests[1].suite = "api".into();
     let summary = Page::of(&run).summary();
     assert_eq!(summary["summary"], "1 test passed, of 2.");
-    assert_eq!(
-        summary["cautions"],
-        json!(["The run was interrupted, so these figures are too low.", "1 test failed: painter"])
-    );
+    assert_eq!(summary["cautions"], json!(["The run was interrupted, so these figures are too low."]));
+    assert_eq!(column(&summary["failures"], "test"), json!([0]));
     assert_eq!(summary["tests"], json!(["painter in shapes", "painter in api"]));
 }
 
@@ -127,6 +126,58 @@ fn mutants_have_their_diffs_and_survivors_are_grouped_by_function() {
 fn an_analysis_says_which_criteria_help() {
     let analysis = &Page::of(&crate::analysis::tests::analyzed()).summary()["analysis"];
     assert_eq!(analysis["basis"], "From 30 tests and 27 killable mutants.");
+    assert!(analysis["conclusions"][0].as_str().unwrap().starts_with("Gate on `function`."));
     let helping = analysis["criteria"].as_array().unwrap().iter().filter(|criterion| criterion["helps"] == true);
     assert_eq!(column(&helping.cloned().collect(), "name"), json!(["function"]));
+}
+
+#[test]
+fn contexts_of_one_name_get_the_detail_that_tells_them_apart() {
+    let mut run = saved();
+    for context in &mut run.contexts {
+        context.name = "Same".into();
+    }
+    let labels = column(&Page::of(&run).summary()["contexts"], "label");
+    let labels = labels.as_array().unwrap();
+    assert!(labels.len() > 2 && labels.iter().map(Value::as_str).all_unique(), "{labels:?}");
+    assert_eq!(Page::of(&saved()).summary()["contexts"][0]["label"], saved().contexts[0].name);
+}
+
+#[test]
+fn an_overridden_method_leads_to_the_override() {
+    let run = saved();
+    let summary = Page::of(&run).summary();
+    let line = summary["grids"][0]["rows"][1]["overrides"]["1"].as_u64().unwrap() as usize;
+    let shapes = run.files.iter().find(|file| file.path == "shapes/src/lib.rs").unwrap();
+    assert!(shapes.text.lines().nth(line - 1).unwrap().contains("fn is_triangle"));
+}
+
+#[test]
+fn a_mutant_that_was_not_tried_is_neither_detected_nor_undetected() {
+    let run = samples::with_mutants();
+    let page = Page::of(&run);
+    let results = column(&page.source(&run, "src/lib.rs")["mutants"], "result");
+    assert_eq!(results, json!(["undetected", "undetected", "detected", "undetected", "untried"]));
+    assert_eq!(page.summary()["functions"][0]["figure"], json!({"covered": 1, "total": 4}));
+}
+
+#[test]
+fn transitions_and_decisions_have_their_tests_and_their_gaps() {
+    let summary = Page::of(&crate::run::tests::saved_with_states()).summary();
+    let lines = |list: &Value| list.as_array().unwrap().iter().join("\n");
+    let machine = &summary["machines"][0];
+    let parts = [machine["states"].to_string(), lines(&machine["transitions"]), lines(&summary["decisions"])];
+    insta::assert_snapshot!(parts.join("\n\n"));
+}
+
+#[test]
+fn a_check_by_context_leads_to_a_mutant_that_survives_there() {
+    let run = crate::run::tests::saved_with_survivors();
+    let summary = Page::of(&run).summary();
+    let grid = &summary["mutation"]["checks"][0];
+    let cells = grid["rows"][0]["cells"].as_array().unwrap();
+    let column = cells.iter().position(|cell| cell["class"] == "partly").unwrap();
+    let mutant = run.mutants().iter().find(|mutant| cells[column]["mutant"] == mutant.id).unwrap();
+    let verdict = mutant.by_context.iter().find(|each| grid["contexts"][column] == each.context).unwrap();
+    assert_eq!(verdict.verdict.status, crate::run::MutantStatus::Survived);
 }

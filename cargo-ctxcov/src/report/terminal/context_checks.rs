@@ -8,7 +8,7 @@ use crate::report::wording;
 use crate::run::Run;
 use itertools::Itertools;
 
-const MAX_ROWS: usize = 8;
+const MAX_ROWS: usize = 3;
 /// The room for names after a label such as "only run:".
 const NAMES_WIDTH: usize = WIDTH - 16;
 

@@ -16,7 +16,8 @@ pub fn section(coverage: &Coverage, detail: Detail) -> Section {
         return vec!["The diff touches no goal.".to_owned()];
     }
     let digits = figures.values().map(|figure| figure.total.to_string().len()).max().unwrap_or(0);
-    let absent_kinds = coverage.absent_kinds();
+    // The short report has one hint for them all.
+    let absent_kinds = if detail == Detail::Full { coverage.absent_kinds() } else { Vec::new() };
     let context_kinds = ContextKind::PER_FUNCTION.into_iter().chain(ContextKind::FLOWS);
     let mut rows = Vec::new();
     // `None` stands for the plain criteria.

@@ -72,6 +72,16 @@ pub fn join_sections(sections: impl IntoIterator<Item = Section>) -> String {
     sections.into_iter().filter(|section| !section.is_empty()).map(|section| section.join("\n") + "\n").join("\n")
 }
 
+/// The first of `entries` that have no more than `max_lines` together, but at least one.
+pub fn fitting(entries: impl Iterator<Item = Vec<String>>, max_lines: usize) -> Vec<Vec<String>> {
+    let mut line_count = 0;
+    let fits = |(index, entry): &(usize, Vec<String>)| {
+        line_count += entry.len();
+        *index == 0 || line_count <= max_lines
+    };
+    entries.enumerate().take_while(fits).map(|(_, entry)| entry).collect()
+}
+
 /// Cuts `lines` to three for the short report. The third line then counts the rest, as in "2 more warnings".
 pub fn shorten(mut lines: Vec<String>, detail: Detail, noun: &str) -> Vec<String> {
     const MAX_LINES: usize = 3;

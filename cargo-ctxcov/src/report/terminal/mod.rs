@@ -12,6 +12,7 @@ mod explorations;
 mod figures;
 mod gates;
 mod grid;
+mod hints;
 mod hunt;
 mod layout;
 mod mutants;
@@ -26,7 +27,6 @@ mod threads;
 mod transitions;
 
 pub use explain::{explain, matches_name};
-pub use gates::gates;
 pub use hunt::finding;
 pub use mutants::{explain_mutant, explain_mutants_in, list};
 pub use outcomes::failures;

@@ -10,7 +10,13 @@ use crate::run::{Mutant, MutantStatus, MutantVerdict, Mutation, Run};
 use itertools::Itertools;
 use std::cmp::Reverse;
 
-pub fn sections(coverage: &Coverage, mutation: &Mutation, detail: Detail) -> Vec<Section> {
+/// The short report keeps to `max_lines`, but has at least one survivor.
+pub fn survivors(coverage: &Coverage, detail: Detail, max_lines: usize) -> Section {
+    survivors::section(coverage.run, &report::survivors::by_function(coverage), detail, max_lines)
+}
+
+/// The other undetected mutants, and the score.
+pub fn after_survivors(coverage: &Coverage, mutation: &Mutation, detail: Detail) -> Vec<Section> {
     let run = coverage.run;
     let mutants = coverage.mutants().collect_vec();
     if mutants.is_empty() {
@@ -19,14 +25,14 @@ pub fn sections(coverage: &Coverage, mutation: &Mutation, detail: Detail) -> Vec
         return vec![vec![message.to_owned()]];
     }
     let with_status = |status| mutants.iter().copied().filter(|mutant| mutant.verdict.status == status).collect_vec();
-    let mut sections = vec![
-        survivors::section(run, &report::survivors::by_function(coverage), detail),
-        survivors::equivalent_section(run, &report::survivors::equivalent(coverage), detail),
-        uncovered(run, &with_status(MutantStatus::Uncovered), detail),
-    ];
+    let mut sections = vec![uncovered(run, &with_status(MutantStatus::Uncovered), detail)];
     sections
         .extend(report::context_checks::grids(coverage).iter().map(|grid| context_checks::section(run, grid, detail)));
-    sections.extend([by_operator(&mutants), score(mutation, &mutants)]);
+    if detail == Detail::Full {
+        sections.push(survivors::equivalent_section(run, &report::survivors::equivalent(coverage)));
+        sections.push(by_operator(&mutants));
+    }
+    sections.push(score(mutation, &mutants));
     sections
 }
 
@@ -40,8 +46,8 @@ pub fn explain_mutants_in(coverage: &Coverage, name: &str) -> String {
     let mut equivalent = report::survivors::equivalent(coverage);
     equivalent.retain(|mutant| is_named(&mutant.function));
     let mut sections = vec![
-        survivors::section(run, &functions, Detail::Full),
-        survivors::equivalent_section(run, &equivalent, Detail::Full),
+        survivors::section(run, &functions, Detail::Full, usize::MAX),
+        survivors::equivalent_section(run, &equivalent),
     ];
     for mut grid in report::context_checks::grids(coverage) {
         grid.rows.retain(|row| is_named(row.function));
@@ -90,7 +96,7 @@ fn score(mutation: &Mutation, mutants: &[&Mutant]) -> Section {
 
     let seconds = mutation.seconds;
     let mut times = format!(
-        "{:.1} s building, {:.1} s weeding, {:.1} s running",
+        "{:.1} s building, {:.1} s finding the mutants that do not compile, {:.1} s running",
         seconds.building, seconds.removing_unviable, seconds.running
     );
     if mutation.reused > 0 {

@@ -9,33 +9,32 @@ use crate::run::{Mutant, Run};
 use anstyle::Style;
 use itertools::Itertools;
 
-const MAX_TESTS: usize = 12;
-const MAX_TESTS_PER_FUNCTION: usize = 3;
-const MAX_EQUIVALENT: usize = 3;
+const MAX_TESTS_PER_FUNCTION: usize = 2;
 /// The short report shows at most this many lines of each side of a diff.
-const MAX_DIFF_LINES: usize = 4;
+const MAX_DIFF_LINES: usize = 2;
 /// The room for what is said of a mutant, after its indent.
 const TEXT_WIDTH: usize = WIDTH - 6;
 /// The room for names after a label such as "reached by".
 const NAMES_WIDTH: usize = WIDTH - 26;
 
-pub fn section(run: &Run, functions: &[FunctionSurvivors], detail: Detail) -> Section {
-    let mut lines = Vec::new();
-    let mut room = detail.limit(MAX_TESTS);
-    let mut left_out = 0;
-    for function in functions {
-        let shown_count = function.tests.len().min(room).min(detail.limit(MAX_TESTS_PER_FUNCTION));
-        let (shown, rest) = function.tests.split_at(shown_count);
-        room -= shown_count;
-        left_out += rest.iter().map(|test| 1 + test.subsumed.len()).sum::<usize>();
-        if !shown.is_empty() {
-            lines.push(heading(function));
-            lines.extend(layout::indent(shown.iter().flat_map(|test| test_lines(run, test, detail))));
-        }
-    }
+/// The short report keeps to `max_lines`, but has at least one test.
+pub fn section(run: &Run, functions: &[FunctionSurvivors], detail: Detail, max_lines: usize) -> Section {
+    let candidates = functions.iter().flat_map(|function| {
+        let tests = function.tests.iter().take(detail.limit(MAX_TESTS_PER_FUNCTION));
+        tests.enumerate().map(move |(index, test)| ((index == 0).then_some(function), test))
+    });
+    let entries = candidates.clone().map(|(function, test)| {
+        function.map(heading).into_iter().chain(layout::indent(test_lines(run, test, detail))).collect()
+    });
+    // The title and the closing hint take a line each.
+    let shown = layout::fitting(entries, detail.limit(max_lines.saturating_sub(2)));
+    let shown_count: usize = candidates.take(shown.len()).map(|(_, test)| 1 + test.subsumed.len()).sum();
+    let left_out = functions.iter().flat_map(FunctionSurvivors::survivors).count() - shown_count;
+
+    let mut lines = shown.concat();
     if left_out > 0 {
-        let hint = "`cargo ctxcov explain FUNCTION` or --all-gaps shows them";
-        lines.push(paint(&format!("{}; {hint}.", count(left_out, "more survivor")), DIM));
+        let hint = "`cargo ctxcov report --open`, `report --all-gaps`, or `explain FUNCTION`";
+        lines.push(paint(&format!("{}: {hint}.", count(left_out, "more survivor")), DIM));
     }
     layout::section("Survivors, as tests to write", lines)
 }
@@ -51,7 +50,8 @@ fn heading(function: &FunctionSurvivors) -> String {
 
 fn test_lines(run: &Run, TestToWrite { lead, subsumed }: &TestToWrite, detail: Detail) -> Vec<String> {
     let need = wording::need(lead).map(|need| format!("  {}", paint(need, CAUTION))).unwrap_or_default();
-    let title = format!("{}{need}  {}", escape(&run.location(lead.place)), paint(&lead.id, DIM));
+    let command = format!("cargo ctxcov explain {}", lead.id);
+    let title = format!("{}{need}  {}", escape(&run.location(lead.place)), paint(&command, DIM));
     let excerpt = patch::excerpt(run, lead);
     let mut body = diff_lines(excerpt.before, '-', BAD, detail);
     body.extend(diff_lines(excerpt.after, '+', GOOD, detail));
@@ -84,8 +84,9 @@ pub fn details(run: &Run, mutant: &Mutant, detail: Detail) -> Vec<String> {
     let mut lines = layout::wrap(&advice, detail.limit(TEXT_WIDTH)).iter().map(|line| escape(line)).collect_vec();
     for (label, tests) in [("killed by", &verdict.killed_by), ("reached by", &verdict.reached_by)] {
         if !tests.is_empty() {
-            let names = tests.iter().map(|test| &run.tests[*test as usize].name).collect_vec();
-            lines.push(paint(&format!("{label} {}", name_list(&names, width)), DIM));
+            let names = tests.iter().map(|test| &run.tests[*test as usize].name).unique().collect_vec();
+            let list = format!("{label} {}", name_list(&names, width));
+            lines.extend(layout::wrap(&list, TEXT_WIDTH).iter().map(|line| paint(line, DIM)));
         }
     }
     if let Some(reason) = verdict.reason.as_ref().filter(|_| mutant.equivalence().is_none()) {
@@ -100,15 +101,11 @@ pub fn details(run: &Run, mutant: &Mutant, detail: Detail) -> Vec<String> {
     lines
 }
 
-pub fn equivalent_section(run: &Run, mutants: &[&Mutant], detail: Detail) -> Section {
-    let max_shown = detail.limit(MAX_EQUIVALENT);
+pub fn equivalent_section(run: &Run, mutants: &[&Mutant]) -> Section {
     let mut lines = Vec::new();
-    for mutant in mutants.iter().take(max_shown) {
+    for mutant in mutants {
         lines.push(super::mutants::one_line(run, mutant));
-        if detail == Detail::Full {
-            lines.extend(layout::indent(wording::advice(run, mutant).iter().map(|reason| escape(reason))));
-        }
+        lines.extend(layout::indent(wording::advice(run, mutant).iter().map(|reason| escape(reason))));
     }
-    lines.extend(layout::left_out_line(mutants.len(), max_shown));
     layout::section("Equivalent: no test can kill these survivors, and they still count in the score", lines)
 }

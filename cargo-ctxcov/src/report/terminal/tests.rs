@@ -23,8 +23,8 @@ fn the_report_of_mutation() {
     mutation.reused = 1;
     let note = Some("`cargo test` passes".to_owned());
     mutation.mutants[0].verification = Some(Verification { result: VerificationResult::Corrected, note });
-    assert_snapshot!("mutation_short", render(&run, |coverage| report(coverage, Detail::Short)));
-    assert_snapshot!("mutation_full", render(&run, |coverage| report(coverage, Detail::Full)));
+    assert_snapshot!("mutation_short", render(&run, |coverage| report(coverage, &[], Detail::Short)));
+    assert_snapshot!("mutation_full", render(&run, |coverage| report(coverage, &[], Detail::Full)));
 }
 
 #[test]
@@ -106,8 +106,23 @@ fn spawned_threads_are_listed_with_their_functions() {
 }
 
 #[test]
-fn suggestions_shrink_to_their_headings_when_there_is_no_room() {
+fn one_suggestion_is_shown_even_when_there_is_no_room() {
     assert_snapshot!(render(&saved(), |coverage| text(next::section(coverage, Detail::Short, 0))));
+}
+
+#[test]
+fn each_command_of_a_suggestion_explains_something() {
+    for run in [saved(), crate::run::tests::saved_with_states(), crate::run::tests::saved_with_flows()] {
+        render(&run, |coverage| {
+            let section = text(next::section(coverage, Detail::Full, 0));
+            let subjects: Vec<_> = section.lines().filter_map(|line| line.split_once("ctxcov explain ")).collect();
+            assert!(!subjects.is_empty());
+            for (_, subject) in subjects {
+                assert!(explain(coverage, subject, Detail::Short).unwrap().contains("NEVER"), "{subject}");
+            }
+            section
+        });
+    }
 }
 
 #[test]
@@ -119,7 +134,7 @@ fn missed_flows_are_suggested() {
 #[test]
 fn the_full_report_of_an_analysis_ends_with_its_summary() {
     let text = render(&crate::analysis::tests::analyzed(), |coverage| {
-        analysis(&Analysis::of(&Pool::of(coverage), 0), Detail::Full, Detail::Short)
+        analysis(&Analysis::of(&Pool::of(coverage), 0), &[], Detail::Full, Detail::Short)
     });
     let titles = ["What to test next", "Survivors, as tests", "Adequate sets", "Do tests that are picked"];
     assert!(titles.map(|title| text.find(title).expect(title)).is_sorted(), "{text}");

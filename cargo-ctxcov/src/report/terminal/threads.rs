@@ -1,12 +1,15 @@
 //! Which functions each thread role ran. The test's own thread is left out.
 
-use super::layout::{Section, WIDTH, escape, name_list, shorten};
+use super::layout::{Section, WIDTH, escape, name_list};
 use crate::criteria::{Coverage, Criterion, Plain};
 use crate::report::detail::Detail;
 use crate::run::{Context, ContextKind, TEST_ROLE};
 use itertools::Itertools;
 use std::cmp::Reverse;
 use std::collections::HashMap;
+
+/// With more roles than this, the short report only names them.
+const MAX_ROLES: usize = 2;
 
 pub fn section(coverage: &Coverage, detail: Detail) -> Section {
     let run = coverage.run;
@@ -18,12 +21,17 @@ pub fn section(coverage: &Coverage, detail: Detail) -> Section {
         }
     }
     let busiest_first = functions_by_role.iter().sorted_by_key(|(role, functions)| (Reverse(functions.len()), *role));
+    if functions_by_role.len() > detail.limit(MAX_ROLES) {
+        let roles = busiest_first.map(|(role, _)| format!("`{role}`")).collect_vec();
+        let roles = name_list(&roles, WIDTH / 2);
+        return vec![escape(&format!("Code also ran on the threads {roles}; --all-gaps says which."))];
+    }
     let lines = busiest_first.map(|(role, functions)| {
         let start = format!("Thread `{role}` ran ");
         let names = name_list(functions, detail.limit(WIDTH).saturating_sub(start.len()));
         escape(&(start + &names))
     });
-    shorten(lines.collect(), detail, "more thread role")
+    lines.collect()
 }
 
 /// Whether a context is a thread other than the one that runs the test.

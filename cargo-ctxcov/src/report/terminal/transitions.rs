@@ -1,6 +1,6 @@
-//! The transitions that tests made, and the types that could have states.
+//! The transitions that tests made.
 
-use super::layout::{self, Cell, Section, WIDTH, escape, name_list, paint, shorten};
+use super::layout::{self, Cell, Section, escape, name_list, paint, shorten};
 use crate::console::{BAD, CAUTION, DIM, GOOD, count};
 use crate::criteria::{Coverage, Permission};
 use crate::report::detail::Detail;
@@ -12,38 +12,31 @@ use itertools::Itertools;
 /// The room for the names of a transition's methods, and for those of its tests.
 const NAMES_WIDTH: usize = 36;
 
-/// The short report names each undeclared transition, and counts the others.
-pub fn section(coverage: &Coverage, detail: Detail) -> Section {
+/// A transition that its type does not declare is a fault of the code or of the declaration.
+pub fn undeclared(coverage: &Coverage, detail: Detail) -> Section {
     let run = coverage.run;
-    let machines = Machine::all(coverage);
-    let forbidden =
-        machines.iter().flat_map(|machine| &machine.seen).filter(|seen| seen.permission == Permission::Forbidden);
-    let forbidden = forbidden.map(|seen| paint(&wording::forbidden_transition(run, seen), CAUTION));
-    let mut lines = shorten(forbidden.collect(), detail, "more undeclared transition");
+    let forbidden = coverage.transitions().into_iter().filter(|seen| seen.permission == Permission::Forbidden);
+    let lines = forbidden.map(|seen| {
+        let location = seen.methods.first().map(|method| run.location(run[*method].place)).unwrap_or_default();
+        format!("{}  {}", paint(&wording::forbidden_transition(run, &seen), CAUTION), escape(&location))
+    });
+    shorten(lines.collect(), detail, "more undeclared transition")
+}
 
+/// The short report only counts the transitions.
+pub fn seen(coverage: &Coverage, detail: Detail) -> Section {
+    let machines = Machine::all(coverage);
     let seen_count: usize = machines.iter().map(|machine| machine.seen.len()).sum();
     match detail {
-        Detail::Full => lines.extend(machines.iter().flat_map(|machine| table(run, machine, detail))),
+        Detail::Full => machines.iter().flat_map(|machine| table(coverage.run, machine, detail)).collect(),
         Detail::Short if seen_count > 0 => {
             let names = machines.iter().map(|machine| format!("`{}`", machine.type_name)).dedup().collect_vec();
             let transitions = count(seen_count, "transition");
-            let sentence = format!(
-                "Tests made {transitions} of {}; `cargo ctxcov transitions` lists them.",
-                name_list(&names, NAMES_WIDTH)
-            );
-            lines.push(escape(&sentence));
+            let types = name_list(&names, NAMES_WIDTH);
+            vec![escape(&format!("Tests made {transitions} of {types}; `cargo ctxcov transitions` lists them."))]
         }
-        Detail::Short => {}
+        Detail::Short => Vec::new(),
     }
-    lines.extend(invitation(coverage, detail));
-    lines
-}
-
-fn invitation(coverage: &Coverage, detail: Detail) -> Option<String> {
-    const START: &str = "--infer-states would give states to ";
-    let names = coverage.inferable_types().map(|each| format!("`{}`", each.name)).collect_vec();
-    (!names.is_empty())
-        .then(|| escape(&format!("{START}{}.", name_list(&names, detail.limit(WIDTH - START.len() - 1)))))
 }
 
 /// A row for each transition of one state machine, with the methods and the tests that make it.

@@ -1,5 +1,6 @@
 //! Words for what `analyze` found.
 
+use super::goals::enumeration;
 use crate::analysis::Analysis;
 use crate::console::count;
 use crate::criteria::Criterion;
@@ -30,6 +31,29 @@ pub fn evidence(verdict: Evidence) -> &'static str {
 /// The amount of data behind an analysis, such as "30 tests and 27 killable mutants".
 pub fn basis(analysis: &Analysis) -> String {
     format!("{} and {}", count(analysis.pool.tests.len(), "test"), count(analysis.killable, "killable mutant"))
+}
+
+/// What to do about this crate's tests, in whole sentences.
+pub fn conclusions(analysis: &Analysis) -> Vec<String> {
+    let best = analysis.best_criteria();
+    let best_names = best.iter().map(|criterion| format!("`{criterion}`")).collect_vec();
+    let is_unknown = analysis.criteria.values().all(|each| each.best().verdict == Evidence::TooFew);
+    let mut sentences = vec![match &best[..] {
+        [] if is_unknown => {
+            "There are too few tests or killed mutants to tell which coverage is worth a gate.".to_owned()
+        }
+        [] => "No kind of coverage is shown to help here. Gate on the mutation score instead.".to_owned(),
+        _ => format!(
+            "Gate on {}. Tests that were picked for that coverage killed more mutants than as many other tests.",
+            enumeration(&best_names, "and")
+        ),
+    }];
+    let has_contexts = |criterion: &Criterion| criterion.context_kind().is_some();
+    if !is_unknown && analysis.criteria.keys().any(has_contexts) && !best.iter().any(has_contexts) {
+        sentences.push("Covering contexts is not shown to kill more mutants here than plain coverage does.".to_owned());
+    }
+    sentences.extend(what_to_improve(analysis));
+    sentences
 }
 
 /// Whether more survivors need another input or an assertion, and what follows. `None` if none needs either.

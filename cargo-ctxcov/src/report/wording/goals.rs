@@ -154,10 +154,21 @@ pub fn some_names<'a>(names: impl Iterator<Item = &'a str>, conjunction: &str) -
         let left_out = items.split_off(MAX_NAMES - 1);
         items.push(format!("{} more", left_out.len()));
     }
+    enumeration(&items, conjunction)
+}
+
+/// Such as "a, b and c".
+pub fn enumeration(items: &[impl AsRef<str>], conjunction: &str) -> String {
+    let items = items.iter().map(AsRef::as_ref).collect_vec();
     match items.split_last() {
         Some((last, earlier @ [_, ..])) => format!("{} {conjunction} {last}", earlier.join(", ")),
         _ => items.concat(),
     }
+}
+
+pub fn capitalized(sentence: &str) -> String {
+    let mut characters = sentence.chars();
+    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
 }
 
 /// Such as "3 of 4" or, for a criterion that has no total, "3 pairs".

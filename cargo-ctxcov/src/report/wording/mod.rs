@@ -3,15 +3,18 @@
 mod analysis;
 mod context_checks;
 mod goals;
+mod hints;
 mod hunt;
 mod mutants;
 mod why;
 
-pub use analysis::{basis, evidence, gain, percent, points, what_to_improve};
+pub use analysis::{basis, conclusions, evidence, gain, percent, points, what_to_improve};
 pub use context_checks::{check, context_score_line, in_one_context, runs_and_checks, undetected_in_contexts};
 pub use goals::{
-    closing_values, code_at, covered, exploration, forbidden_transition, gap, in_context, miss, some_names,
+    capitalized, closing_values, code_at, context_preposition, covered, enumeration, exploration, forbidden_transition,
+    gap, in_context, miss, some_names,
 };
+pub use hints::contexts_hint;
 pub use hunt::{elsewhere, finding, finding_parts, finding_title, hunt_summary, observation, repeat_command};
 pub use mutants::{score, status, status_counts, undetected_mutant, verification_counts};
 pub use why::{advice, need, need_counts};

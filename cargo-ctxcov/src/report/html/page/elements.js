@@ -1,4 +1,4 @@
-// What every view uses: building elements, routes, and common controls.
+// Building elements, and the small parts that every view uses.
 // Text only ever becomes a text node, so nothing from the user's code or tests is read as markup.
 "use strict";
 
@@ -22,27 +22,8 @@ const element = (tag, attributes = {}, ...children) => populate(document.createE
 const svgElement = (tag, attributes, ...children) =>
   populate(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-/** The URL fragment for a route, such as `#view=source&line=3`. @type {(route: Route) => string} */
-function routeUrl(route) {
-  const given = Object.entries(route).filter(([, value]) => value != null && value !== "");
-  return "#" + new URLSearchParams(given.map(([name, value]) => [name, String(value)]));
-}
-
-const currentRoute = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-
-/** Saves a choice in the URL without drawing the view again. @type {(change: Route) => void} */
-const updateRoute = (change) => history.replaceState(null, "", routeUrl({ ...currentRoute(), ...change }));
-
-/** @type {(route: Route, ...children: Child[]) => HTMLAnchorElement} */
-const link = (route, ...children) => element("a", { href: routeUrl(route) }, children);
-
-/** @type {(file: number, line?: number, context?: number | null) => Route} */
-const sourceRoute = (file, line, context) => ({
-  view: "source",
-  file: REPORT.files[file].path,
-  line,
-  context: context == null ? null : REPORT.contexts[context].key,
-});
+/** @type {(text: string) => HTMLElement} */
+const code = (text) => element("code", {}, text);
 
 /** Sets the names between a sentence's backticks as code, unless a name holds a backtick itself.
  * @type {(text: string) => Child} */
@@ -50,7 +31,7 @@ function prose(text) {
   const parts = text.split("`");
   const backticksPairUp = parts.length % 2 === 1;
   if (!backticksPairUp) return text;
-  return parts.map((part, index) => (index % 2 === 1 ? element("code", {}, part) : part));
+  return parts.map((part, index) => (index % 2 === 1 ? code(part) : part));
 }
 
 /** @type {(text: string) => string} */
@@ -77,86 +58,28 @@ const section = (title, ...children) => element("section", {}, element("h2", {},
 /** A paragraph in faint type. @type {(...children: Child[]) => HTMLElement} */
 const remark = (...children) => element("p", { class: "remark" }, children);
 
-/** A list that shows its first `limit` items, and a button for the rest.
- * @type {<T>(tag: "ul" | "ol", classes: string, items: T[], limit: number, draw: (item: T) => Child) => HTMLElement} */
-function expandableList(tag, classes, items, limit, draw) {
-  const row = (/** @type {typeof items[0]} */ item) => element("li", {}, draw(item));
-  const list = element(tag, { class: classes }, items.slice(0, limit).map(row));
-  const showMore = element("button", { type: "button", class: "more" }, `Show ${items.length - limit} more`);
-  showMore.onclick = () => {
-    populate(list, {}, items.slice(limit).map(row));
-    list.children[limit].querySelector("a")?.focus();
-    showMore.remove();
-  };
-  return element("div", {}, list, items.length > limit && showMore);
+const narrowingRemark = () =>
+  REPORT.is_narrowed && remark("Only the code that a diff or an excluded path left in this report is counted here.");
+
+/** A table in a box that scrolls sideways, also by keyboard.
+ * @type {(label: string, classes: string, header: Child, rows: Child) => HTMLElement} */
+function scrollingTable(label, classes, header, rows) {
+  const head = element("thead", {}, element("tr", {}, header));
+  const table = element("table", { class: classes }, head, element("tbody", {}, rows));
+  return element("div", { class: "card scrolls frame", tabindex: 0, role: "group", "aria-label": label }, table);
 }
 
-/** A search box whose text is kept in the URL. It calls `redraw` at once, and on each change, with lowercase text.
- * @type {(label: string, redraw: (text: string) => void) => HTMLElement} */
-function searchBox(label, redraw) {
-  const value = currentRoute().search;
-  const box = element("input", { type: "search", placeholder: label, "aria-label": label, value });
-  box.oninput = () => {
-    updateRoute({ search: box.value });
-    redraw(box.value.toLowerCase());
-  };
-  redraw(box.value.toLowerCase());
-  return box;
-}
+/** @type {(...children: Child[]) => HTMLElement} */
+const columnHeading = (...children) => element("th", { scope: "col" }, children);
 
-/** A labelled `<select>`. `name` identifies it when a view is drawn again. Options of one group must be adjacent.
- * @type {(name: string, options: Choice[], selected: string, choose: (value: string) => void) => HTMLElement} */
-function dropdown(name, options, selected, choose) {
-  const label = capitalize(name);
-  const select = element("select", { name, "aria-label": label });
-  /** @type {HTMLElement} */
-  let parent = select;
-  let currentGroup;
-  for (const { value, text, group } of options) {
-    if (group !== currentGroup) {
-      parent = group ? select.appendChild(element("optgroup", { label: group })) : select;
-      currentGroup = group;
-    }
-    parent.append(element("option", { value }, text));
-  }
-  select.value = selected;
-  select.onchange = () => choose(select.value);
-  return element("label", {}, label, select);
-}
+/** @type {(...children: Child[]) => HTMLElement} */
+const rowHeading = (...children) => element("th", { scope: "row" }, children);
 
-/** @type {Record<string, { rows: number, columns: number }>} */
-const ARROW_STEPS = {
-  ArrowUp: { rows: -1, columns: 0 },
-  ArrowDown: { rows: 1, columns: 0 },
-  ArrowLeft: { rows: 0, columns: -1 },
-  ArrowRight: { rows: 0, columns: 1 },
-};
+/** @type {(kind: string, text: Child, tooltip?: string) => HTMLElement} */
+const mark = (kind, text, tooltip) => element("span", { class: `mark ${kind}`, title: tooltip }, text);
 
-/** Makes a table of links one stop for Tab. The arrow keys move within it, and skip the `null` cells.
- * @type {(container: HTMLElement, rows: (HTMLElement | null)[][], start?: HTMLElement | null) => void} */
-function enableArrowKeys(container, rows, start) {
-  const links = rows.flat().filter((cell) => cell !== null);
-  let tabStop = start ?? links[0];
-  for (const each of links) each.tabIndex = each === tabStop ? 0 : -1;
-  container.onkeydown = (event) => {
-    const current = /** @type {HTMLElement} */ (event.target);
-    const step = ARROW_STEPS[event.key];
-    let row = rows.findIndex((cells) => cells.includes(current));
-    if (row < 0 || !step || event.altKey || event.metaKey) return;
-    let column = rows[row].indexOf(current);
-    do {
-      row += step.rows;
-      column += step.columns;
-    } while (rows[row]?.[column] === null);
-    const next = rows[row]?.[column];
-    if (!next) return;
-    event.preventDefault();
-    tabStop.tabIndex = -1;
-    next.tabIndex = 0;
-    tabStop = next;
-    next.focus();
-  };
-}
+/** Puts `separator` between the items. @type {(items: Child[], separator: string) => Child} */
+const joined = (items, separator) => items.map((item, index) => [index > 0 && separator, item]);
 
 /** Each kind of coverage has a sign, so that no reader depends on colour alone.
  * @type {Record<PairingCoverage, { sign: string, meaning: string }>} */

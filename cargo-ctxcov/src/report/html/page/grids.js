@@ -30,7 +30,7 @@ function gridCard(grid) {
   return element(
     "a",
     { class: "card", href: routeUrl({ view: "grid", name: grid.name }) },
-    element("h3", {}, grid.name),
+    element("h2", {}, grid.name),
     remark(gridSize(grid)),
     element("b", {}, missed ? `${count(missed, "pairing")} never ran` : "No pairing is missed"),
     figure.total > 0 && bar(figure),
@@ -47,33 +47,66 @@ function gridList() {
 
 /** @type {(grid: Grid) => HTMLElement} */
 function gridHeader(grid) {
-  const headings = grid.contexts.map((context, column) => {
-    const { name } = REPORT.contexts[context];
+  const headings = distinctNames(grid.contexts).map((name, column) => {
     const { covered, total } = pairingFigure(grid.rows.map(({ cells }) => cells[column]));
     const figure = element("small", {}, `${covered}/${total}`);
     return element("th", { scope: "col", title: name }, element("span", {}, name), figure);
   });
-  return element("thead", {}, element("tr", {}, element("td"), headings));
+  return element("thead", {}, element("tr", {}, element("th", { scope: "col" }, GRID_NOUNS[grid.kind].row), headings));
 }
 
-/** For each cell of a row, a link to the source in that context. @type {(grid: Grid, row: GridRow) => GridLinks} */
-function cellLinks(grid, { name, file, line, cells }) {
-  return cells.map((coverage, column) => {
+/** Why a pairing has no goal, and where to look next. `null` if it has one.
+ * @type {(grid: Grid, row: GridRow, column: number) => Child} */
+function exemption(grid, row, column) {
+  const { name, place } = REPORT.contexts[grid.contexts[column]];
+  const method = placeLink(row, ["See ", code(row.name)]);
+  const context = place && [" · ", placeLink(place, ["See ", code(name)])];
+  switch (row.cells[column]) {
+    case "overridden": {
+      const own = place && { file: place.file, line: row.overrides?.[column] ?? place.line };
+      const sentence = [code(name), " has its own ", code(row.name), ", so the provided one never runs for it. "];
+      return [sentence, own && [placeLink(own, "See its own version"), " · "], placeLink(row, "See the provided one")];
+    }
+    case "impossible": {
+      const reason = grid.kind === "implementor" ? "does not meet the bounds of" : "can never be the context of";
+      return [code(name), ` ${reason} `, code(row.name), ", so no test is missing. ", method, context];
+    }
+    case "skipped":
+      return ["A ", code("ctxcov::skip"), " attribute says that this pairing cannot occur. ", method, context];
+    default:
+      return null;
+  }
+}
+
+/** For each cell of a row, a link to the source in that context, or a button that explains in `callout`.
+ * @type {(grid: Grid, row: GridRow, callout: HTMLElement) => GridLinks} */
+function cellLinks(grid, row, callout) {
+  return row.cells.map((coverage, column) => {
     if (!coverage) return null;
     const context = grid.contexts[column];
     const { sign, meaning } = SIGNS[coverage];
-    const href = routeUrl(sourceRoute(file, line, context));
-    const title = `${name} ${withoutBackticks(REPORT.contexts[context].phrase)}: ${meaning}`;
-    return element("a", { class: `sign ${coverage}`, href, title, "aria-label": title }, sign);
+    const title = `${row.name} ${withoutBackticks(REPORT.contexts[context].phrase)}: ${meaning}`;
+    const attributes = { class: `sign ${coverage}`, title, "aria-label": title };
+    if (["covered", "partly", "missed"].includes(coverage)) {
+      return element("a", { ...attributes, href: routeUrl(sourceRoute(row.file, row.line, context)) }, sign);
+    }
+    const button = element("button", { ...attributes, type: "button" }, sign);
+    button.onclick = () => callout.replaceChildren(element("p", {}, `${sign} `, exemption(grid, row, column)));
+    return button;
   });
 }
 
-/** @type {(body: HTMLElement, grid: Grid, rows: GridRow[]) => void} */
-function drawGridRows(body, grid, rows) {
-  const links = rows.map((row) => cellLinks(grid, row));
+/** @type {(body: HTMLElement, grid: Grid, rows: GridRow[], callout: HTMLElement) => void} */
+function drawGridRows(body, grid, rows, callout) {
+  const links = rows.map((row) => cellLinks(grid, row, callout));
   const tableRows = rows.map(({ name }, index) => {
     const heading = element("th", { scope: "row", title: name }, name);
-    return element("tr", {}, heading, links[index].map((cell) => element("td", {}, cell)));
+    return element(
+      "tr",
+      {},
+      heading,
+      links[index].map((cell) => element("td", {}, cell)),
+    );
   });
   body.replaceChildren(...tableRows);
   enableArrowKeys(body, links);
@@ -91,11 +124,12 @@ function gridView(route) {
   const grid = REPORT.grids.find(({ name }) => name === route.name);
   if (!grid) return null;
   const body = element("tbody");
+  const callout = element("div", { class: "callout", role: "status" });
   const onlyGaps = element("input", { type: "checkbox", checked: route.gaps });
   let search = "";
   const isShown = (/** @type {GridRow} */ { name, cells }) =>
-    name.toLowerCase().includes(search) && (!onlyGaps.checked || cells.includes("missed"));
-  const draw = () => drawGridRows(body, grid, grid.rows.filter(isShown));
+    name.toLowerCase().includes(search) && (!onlyGaps.checked || cells.includes("missed") || cells.includes("partly"));
+  const draw = () => drawGridRows(body, grid, grid.rows.filter(isShown), callout);
   onlyGaps.onchange = () => {
     updateRoute({ gaps: onlyGaps.checked ? 1 : null });
     draw();
@@ -117,5 +151,6 @@ function gridView(route) {
     ),
     element("div", { class: "tools" }, box, element("label", {}, onlyGaps, "Only rows with a gap"), gridLegend(grid)),
     element("div", { class: "card scrolls frame" }, table),
+    callout,
   ];
 }

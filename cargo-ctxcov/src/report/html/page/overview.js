@@ -1,4 +1,4 @@
-// The first view: the figures, the gates, and what to test next.
+// The first view, in order of worth: failed tests, findings, gates, what to test next, and then the figures.
 "use strict";
 
 function overview() {
@@ -6,20 +6,21 @@ function overview() {
   const undetected = [...leads, ...(REPORT.mutation?.uncovered ?? [])];
   const advice = [
     REPORT.suggestions.length > 0 &&
-      section("What to test next", expandableList("ol", "suggestions card", REPORT.suggestions, 4, suggestionItem)),
+      section("What to test next", expandableList("ol", "suggestions card", REPORT.suggestions, 5, suggestionItem)),
     undetected.length > 0 && section("Changes that no test notices", undetectedList(undetected, 5)),
   ];
   const figures = section(
     "Figures",
     element("div", { class: "figures" }, criterionCards(), REPORT.mutation && mutationCard(REPORT.mutation)),
-    REPORT.absent.length > 0 && absentContexts(),
+    REPORT.hint && remark(prose(REPORT.hint)),
   );
   return [
     element("h1", {}, REPORT.title),
     remark(REPORT.summary),
-    REPORT.cautions.map((text) => element("p", { class: "notice bad" }, prose(text))),
-    REPORT.gates.map(gateNotice),
-    REPORT.hunt && huntSections(REPORT.hunt),
+    REPORT.failures.length > 0 && expandableList("ul", "notices", REPORT.failures, 5, failureNotice),
+    REPORT.cautions.map((text) => element("p", { class: "notice caution" }, prose(text))),
+    findingsSummary(),
+    REPORT.gates.length > 0 && section("Gates", REPORT.gates.map(gateNotice)),
     element("div", { class: advice.some(Boolean) ? "two-columns" : null }, element("div", {}, advice), figures),
     fileTree(),
     REPORT.explorations.length > 0 &&
@@ -29,10 +30,41 @@ function overview() {
   ];
 }
 
+/** @type {(failure: Failure) => HTMLElement} */
+function failureNotice({ test, has_timed_out }) {
+  const label = element("b", {}, has_timed_out ? "✕ Timed out: " : "✕ Failed: ");
+  return element("p", { class: "notice bad" }, label, testLink(test));
+}
+
+/** The findings of a hunt, and the transitions that should not have happened. */
+function findingsSummary() {
+  const findings = (REPORT.hunt?.findings ?? []).filter(({ is_accepted }) => !is_accepted);
+  const rows = findings.map((finding) => [
+    link({ view: "findings", finding: finding.id }, prose(finding.title)),
+    element("small", {}, placeText(finding)),
+  ]);
+  for (const machine of REPORT.machines) {
+    for (const { key, from, to } of machine.transitions.filter(({ status }) => status === "undeclared")) {
+      const sentence = [code(machine.name), " went from ", code(from), " to ", code(to), ", which is not declared"];
+      rows.push([link({ view: "transitions", name: machine.name, transition: key }, sentence)]);
+    }
+  }
+  if (!rows.length && !REPORT.hunt) return null;
+  const list = rows.length > 0 && expandableList("ul", "rows card urgent", rows, 5, (row) => row);
+  return section("Findings", REPORT.hunt && remark(REPORT.hunt.summary), list);
+}
+
 /** @type {(gate: Gate) => HTMLElement} */
-function gateNotice({ passed, message }) {
+function gateNotice({ passed, message, causes }) {
   const label = element("b", {}, passed ? "✓ Gate passed: " : "✕ Gate missed: ");
-  return element("p", { class: passed ? "notice" : "notice bad" }, label, prose(message));
+  const causeRow = (/** @type {Cause} */ cause) => [
+    REPORT.files[cause.file].has_source
+      ? link({ ...sourceRoute(cause.file, cause.line), mutant: cause.mutant }, prose(cause.sentence))
+      : prose(cause.sentence),
+    element("small", {}, placeText(cause)),
+  ];
+  const list = causes.length > 0 && expandableList("ul", "rows", causes, 3, causeRow);
+  return element("div", { class: passed ? "notice" : "notice bad" }, label, prose(message), list);
 }
 
 /** @type {(title: string, ...children: Child[]) => HTMLElement} */
@@ -80,45 +112,44 @@ function mutationCard({ figure, is_part, score, statuses }) {
   return figureCard("Mutation", row, remark(is_part ? `${score}.` : statuses));
 }
 
-function absentContexts() {
-  const rows = REPORT.absent.map(([kind, advice]) => element("li", {}, element("b", {}, kind), `: ${advice}`));
-  return element(
-    "details",
-    { class: "remark" },
-    element("summary", {}, `Not applicable: ${REPORT.absent.map(([kind]) => kind).join(", ")}`),
-    element("ul", {}, rows),
-  );
-}
-
 /** @type {(suggestion: Suggestion) => Child} */
-function suggestionItem({ heading, grid, count: gapCount, gaps }) {
-  const gridRoute = grid === null ? null : { view: "grid", name: REPORT.grids[grid].name };
-  const allGapsRoute = gridRoute ? { ...gridRoute, gaps: 1 } : sourceRoute(gaps[0].file, gaps[0].line);
+function suggestionItem({ heading, reasons, nearest_test, grid, transition, gaps }) {
+  const [lead] = gaps;
+  const machine = REPORT.machines.find(({ transitions }) => transitions.some(({ key }) => key === transition));
+  const title = machine
+    ? link({ view: "transitions", name: machine.name, transition }, prose(heading))
+    : link(sourceRoute(lead.file, lead.line, lead.context), prose(heading));
+  const gridLink = grid !== null && link({ view: "grid", name: REPORT.grids[grid].name }, "See the grid");
+  const allGaps = gaps.length > 1 && element("details", {}, element("summary", {}, `All ${gaps.length} gaps`));
+  // Most lists are never opened, and a large report has thousands of gaps.
+  if (allGaps) allGaps.ontoggle = () => allGaps.children[1] ?? allGaps.append(gapList(gaps));
   return [
-    element("h3", {}, element("span", {}, prose(heading)), gridRoute && link(gridRoute, "See the grid")),
-    element("ul", { class: "rows" }, gaps.map(gapRow)),
-    gapCount > gaps.length && remark(link(allGapsRoute, `and ${gapCount - gaps.length} more`)),
+    element("h3", {}, title, element("small", {}, placeText(lead))),
+    element("code", { class: "excerpt" }, lead.code),
+    remark(
+      prose(reasons),
+      nearest_test !== null && [" Start from the test ", testLink(nearest_test), "."],
+      " ",
+      gridLink,
+    ),
+    allGaps,
   ];
 }
 
-/** @type {(gap: Gap) => HTMLElement} */
-function gapRow({ file, line, context, sentence, code }) {
-  return element(
-    "li",
-    {},
-    link(sourceRoute(file, line, context), prose(sentence)),
-    element("small", {}, `${REPORT.files[file].path}:${line}`),
-    element("code", { class: "excerpt" }, code),
-  );
+/** @type {(gaps: Gap[]) => HTMLElement} */
+function gapList(gaps) {
+  const row = (/** @type {Gap} */ gap) => [
+    link(sourceRoute(gap.file, gap.line, gap.context), prose(gap.sentence)),
+    element("small", {}, placeText(gap)),
+  ];
+  return expandableList("ul", "rows", gaps, 20, row);
 }
 
 /** @type {(note: Note) => Child} */
 function noteRow({ file, line, reason }) {
-  const place = `${file}:${line}`;
-  // A file without figures has no source view to link to.
-  const index = REPORT.files.findIndex(({ path, figures }) => path === file && Object.keys(figures).length > 0);
-  const placeLink = index < 0 ? place : link(sourceRoute(index, line), place);
-  return [element("span", {}, prose(reason)), element("small", {}, placeLink)];
+  const index = REPORT.files.findIndex(({ path }) => path === file);
+  const place = index < 0 ? `${file}:${line}` : placeLink({ file: index, line });
+  return [element("span", {}, prose(reason)), element("small", {}, place)];
 }
 
 /** @type {(exploration: Report["explorations"][0]) => Child} */

@@ -4,6 +4,65 @@
 /** @type {(share: number) => string} */
 const shareAsPercent = (share) => `${(100 * share).toFixed(1)}%`;
 
+/** What a plot shows, how to read it, and what follows for this crate.
+ * @type {(shows: string, reading: string, conclusion: Child) => HTMLElement} */
+function plotGuide(shows, reading, conclusion) {
+  /** @type {(label: string, text: Child) => Child} */
+  const part = (label, text) => [element("dt", {}, label), element("dd", {}, text)];
+  return element(
+    "dl",
+    { class: "facts guide" },
+    part("Shows", shows),
+    part("To read", reading),
+    part("Here", conclusion),
+  );
+}
+
+/** @type {(criteria: CriterionResult[]) => Child} */
+function adequateConclusion(criteria) {
+  const helpful = criteria.filter(({ helps }) => helps).map(({ name }) => `\`${name}\``);
+  if (!helpful.length) return "No criterion picks better tests than chance does, as far as these tests can show.";
+  const others = helpful.length < criteria.length ? " For the others there is no evidence." : "";
+  return prose(`Covering ${helpful.join(", ")} gives better tests.${others}`);
+}
+
+/** The mean τ-b over the sizes of suite, in words. @type {(result: CriterionResult) => Child} */
+function correlationConclusion({ name, correlation }) {
+  const taus = correlation.filter(({ size }) => size !== null).flatMap(({ raw }) => raw ?? []);
+  if (!taus.length)
+    return prose(`All suites of one size have the same \`${name}\` coverage or score, so nothing follows.`);
+  const mean = taus.reduce((sum, tau) => sum + tau) / taus.length;
+  const strength = mean >= 0.7 ? "much" : mean >= 0.4 ? "something" : "little";
+  return prose(
+    `Among suites of one size, \`${name}\` coverage says ${strength} about kills (mean τ-b ${mean.toFixed(2)}).`,
+  );
+}
+
+/** @type {(mutation: Mutation) => HTMLElement} */
+function survivalByOperator({ operators }) {
+  const rows = operators.map(([name, { covered, total }]) => {
+    const undetected = { covered: total - covered, total };
+    const figure = element("small", {}, `${undetected.covered} of ${total}, ${percent(undetected)}`);
+    return element("div", { class: "plot-row survival" }, element("span", {}, name), bar(undetected), figure);
+  });
+  const byCount = operators.map(([name, { covered, total }]) => ({ name, undetected: total - covered }));
+  const [worst] = byCount.sort((one, other) => other.undetected - one.undetected);
+  const conclusion = worst.undetected
+    ? prose(
+        `Start with \`${worst.name}\`, which has ${count(worst.undetected, "undetected mutant")}. No kind has more.`,
+      )
+    : "The tests notice every change that was tried.";
+  return section(
+    "Survival by operator",
+    plotGuide(
+      "For each kind of change, the share that no test noticed.",
+      "A long bar is a kind of mistake that the tests would let through.",
+      conclusion,
+    ),
+    element("div", { class: "card padded" }, rows),
+  );
+}
+
 /** The axis of scores ends at 100%. It starts at the multiple of 20% below every mark, and at 80% at most.
  * @type {(criteria: CriterionResult[]) => number} */
 function axisStart(criteria) {
@@ -50,18 +109,24 @@ function adequatePlot(criteria) {
   /** @type {(kind: string, meaning: string) => HTMLElement} */
   const legendEntry = (kind, meaning) => element("span", {}, element("i", { class: `dot ${kind}` }), meaning);
   return section(
-    "Adequate sets against random ones",
-    remark(
-      "Each row shows the share of mutants that tests picked to cover a criterion kill, and that as many others do. " +
-        "The further the filled dot lies to the right of the open marks, the more the criterion is worth.",
+    "Does covering a criterion give better tests?",
+    plotGuide(
+      "The share of mutants that are killed by a few tests picked to cover each criterion, and by as many other tests.",
+      "The further the filled dot lies to the right of the open marks, the more the criterion is worth.",
+      adequateConclusion(criteria),
     ),
     legend(
       [],
-      legendEntry("adequate", "adequate, with the middle 95% of trials"),
-      legendEntry("random", "random"),
-      legendEntry("stacked", "the plain criterion at that size"),
+      legendEntry("adequate", "picked to cover it, with the middle 95% of trials"),
+      legendEntry("random", "picked at random"),
+      legendEntry("stacked", "picked to cover the plain criterion"),
     ),
-    element("div", { class: "card padded" }, criteria.map((result) => adequateRow(result, start)), axis),
+    element(
+      "div",
+      { class: "card padded" },
+      criteria.map((result) => adequateRow(result, start)),
+      axis,
+    ),
   );
 }
 
@@ -101,7 +166,11 @@ function correlationTable({ correlation }) {
     const cells = [raw, normalized].map((tau) => element("td", {}, tau?.toFixed(2) ?? "undefined"));
     return element("tr", {}, heading, cells);
   });
-  const header = element("tr", {}, ["Suite", "τ-b, raw", "τ-b, normalized"].map((text) => element("th", {}, text)));
+  const header = element(
+    "tr",
+    {},
+    ["Suite", "τ-b, raw", "τ-b, normalized"].map((text) => element("th", {}, text)),
+  );
   return element("table", { class: "tree" }, element("thead", {}, header), element("tbody", {}, rows));
 }
 
@@ -109,61 +178,84 @@ function correlationTable({ correlation }) {
 function correlationPlot(criteria, wanted) {
   const named = (/** @type {Route[string]} */ name) => criteria.find((result) => result.name === name);
   const initial = named(wanted) ?? named("branch") ?? criteria[0];
-  const card = element("div", { class: "card padded scatter" }, scatterPlot(initial), correlationTable(initial));
+  const plot = element("div");
+  const draw = (/** @type {CriterionResult} */ result) => {
+    const guide = plotGuide(
+      "Random suites of several sizes: how much each covers, and how many mutants it kills.",
+      "Where marks of one shape rise to the right, coverage says more than size does. τ-b is 1 if they always rise, " +
+        "and 0 if there is no relation. “Normalized” counts only the mutants that a suite reaches.",
+      correlationConclusion(result),
+    );
+    const card = element("div", { class: "card padded scatter" }, scatterPlot(result), correlationTable(result));
+    plot.replaceChildren(guide, card);
+  };
   const choose = (/** @type {string} */ criterion) => {
-    const result = named(criterion) ?? initial;
-    card.replaceChildren(scatterPlot(result), correlationTable(result));
+    draw(named(criterion) ?? initial);
     updateRoute({ criterion });
   };
+  draw(initial);
   const options = criteria.map(({ name }) => ({ value: name, text: name }));
   return section(
-    "Coverage against kills, by suite size",
-    remark(
-      "Each mark is a random suite. Where the marks of one size rise to the right, coverage says more than size " +
-        "does; the pooled figure mostly measures size. “Normalized” counts only the mutants that a suite reaches.",
-    ),
+    "Does more coverage mean more kills?",
     element("div", { class: "tools" }, dropdown("criterion", options, initial.name, choose)),
-    card,
+    plot,
   );
 }
 
-/** @type {(settings: string[]) => Child} */
-function suggestedGate(settings) {
-  if (!settings.length) return remark("There is none.");
-  return [
-    remark("These lines for ctxcov.toml hold today’s figures."),
-    element("pre", { class: "card padded" }, settings.join("\n")),
-  ];
+/** @type {(analysis: Analysis) => HTMLElement} */
+function analysisAdvice({ conclusions, gate }) {
+  return element(
+    "div",
+    { class: "card padded advice-card" },
+    element(
+      "ul",
+      {},
+      conclusions.map((sentence) => element("li", {}, prose(sentence))),
+    ),
+    gate.length > 0 && [
+      remark("These lines for ctxcov.toml hold today’s figures:"),
+      element("pre", {}, gate.join("\n")),
+    ],
+  );
 }
 
 /** Why mutants survived, with and without a gap of each criterion. @type {(analysis: Analysis) => Child} */
 function survivorCauses({ criteria, what_to_improve }) {
-  const row = (/** @type {string} */ name, /** @type {Child[]} */ cells) =>
-    element("tr", {}, element("th", { scope: "row" }, name), cells);
-  const titles = ["With a gap: never differ", "unchecked", "With no gap: never differ", "unchecked"];
-  const header = element("tr", {}, element("td"), titles.map((title) => element("th", { scope: "col" }, title)));
+  const titles = ["Criterion", "Gap: input", "Gap: assertion", "No gap: input", "No gap: assertion"];
   const rows = criteria.map(({ name, survivors: { with_gap, without_gap } }) => {
     const numbers = [with_gap, without_gap].flatMap(({ never_differs, unchecked }) => [never_differs, unchecked]);
-    return row(name, numbers.map((number) => element("td", {}, String(number))));
+    return element(
+      "tr",
+      {},
+      rowHeading(name),
+      numbers.map((number) => element("td", {}, String(number))),
+    );
   });
-  const table = element("table", { class: "grid checks" }, element("thead", {}, header), element("tbody", {}, rows));
   return section(
     "More inputs, or more assertions?",
-    remark(what_to_improve ?? "", " Survivors are counted by whether their function has a gap of the criterion."),
-    element("div", { class: "card scrolls frame" }, table),
+    plotGuide(
+      "The survivors, by what they need, and by whether their function has a gap of each criterion.",
+      "Closing a criterion's gaps can help only with the first column. The others need a closer look at the tests.",
+      what_to_improve ? [what_to_improve, " ", link({ view: "why" }, "See them.")] : "No survivor could be explained.",
+    ),
+    scrollingTable(
+      "Survivors by cause",
+      "values",
+      titles.map((title) => columnHeading(title)),
+      rows,
+    ),
   );
 }
 
 /** @type {(route: Route) => Child} */
 function analysisView(route) {
   if (!REPORT.analysis || !REPORT.mutation) return null;
-  const { basis, criteria, gate } = REPORT.analysis;
+  const { basis, criteria } = REPORT.analysis;
   return [
     element("h1", {}, "Which coverage is worth a gate?"),
+    analysisAdvice(REPORT.analysis),
     remark(basis),
-    criteria.length > 0 && adequatePlot(criteria),
-    section("The gate that the evidence supports", suggestedGate(gate)),
-    criteria.length > 0 && survivorCauses(REPORT.analysis),
+    criteria.length > 0 && [adequatePlot(criteria), survivorCauses(REPORT.analysis)],
     criteria[0]?.suites.length > 0 && correlationPlot(criteria, route.criterion),
     REPORT.mutation.operators.length > 0 && survivalByOperator(REPORT.mutation),
   ];

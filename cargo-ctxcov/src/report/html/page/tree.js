@@ -1,6 +1,9 @@
 // The overview's table of packages, folders and files, with their figures.
 "use strict";
 
+/** In a workspace with more files than this, the packages are closed at first. */
+const MAX_FILES_IN_OPEN_PACKAGES = 40;
+
 /** @type {(name: string) => TreeNode} */
 const treeNode = (name) => ({ name, file: null, figures: {}, children: new Map() });
 
@@ -12,13 +15,13 @@ function addFigures(node, figures) {
   }
 }
 
-/** The files that have figures and whose package or path holds `search`. The root's children are the packages.
+/** The files that have a source view and whose package or path holds `search`. The root's children are the packages.
  * @type {(search: string) => TreeNode} */
 function buildTree(search) {
   const root = treeNode("");
   for (const [index, file] of REPORT.files.entries()) {
     const matches = `${file.package}/${file.path}`.toLowerCase().includes(search);
-    if (!matches || !Object.keys(file.figures).length) continue;
+    if (!matches || !file.has_source) continue;
     let node = root;
     for (const name of [file.package, ...file.path.split("/")]) {
       const child = node.children.get(name) ?? treeNode(name);
@@ -67,15 +70,23 @@ function figureCell(figure) {
   return element("td", { title: `${figure.covered} of ${figure.total}` }, percent(figure), bar(figure));
 }
 
-/** The rows of everything under `parent`.
- * @type {(parent: TreeNode, depth: number, columns: string[], order: string) => HTMLElement[]} */
-function treeRows(parent, depth, columns, order) {
-  return sortedChildren(parent, order).flatMap((child) => {
+/** The rows of everything under `parent`, whose path is `prefix`.
+ * @type {(parent: TreeNode, prefix: string, depth: number, table: TreeTable) => HTMLElement[]} */
+function treeRows(parent, prefix, depth, table) {
+  return sortedChildren(parent, table.order).flatMap((child) => {
     const node = mergeSingleFolders(child, depth);
-    const name = node.file === null ? element("b", {}, node.name) : link(sourceRoute(node.file), node.name);
+    const path = `${prefix}/${node.name}`;
+    const isOpen = table.isOpen(path, depth);
+    const toggle = element("button", { type: "button", "aria-expanded": String(isOpen), value: path }, node.name);
+    const name = node.file === null ? toggle : link(sourceRoute(node.file), node.name);
     const heading = element("th", { scope: "row", style: `padding-left:${0.75 + depth}rem` }, name);
-    const row = element("tr", {}, heading, columns.map((column) => figureCell(node.figures[column])));
-    return [row, ...treeRows(node, depth + 1, columns, order)];
+    const row = element(
+      "tr",
+      {},
+      heading,
+      table.columns.map((column) => figureCell(node.figures[column])),
+    );
+    return [row, ...(isOpen ? treeRows(node, path, depth + 1, table) : [])];
   });
 }
 
@@ -85,9 +96,21 @@ function fileTree() {
   const table = element("table", { class: "tree" });
   let order = currentRoute().sort ?? "name";
   let search = "";
+  /** The folders that the reader has opened or closed. @type {Set<string>} */
+  const toggled = new Set();
+  const startsClosed = buildTree("").children.size > 1 && REPORT.files.length > MAX_FILES_IN_OPEN_PACKAGES;
+  /** @type {TreeTable["isOpen"]} */
+  const isOpen = (path, depth) => search !== "" || toggled.has(path) === (startsClosed && depth === 0);
+
+  table.onclick = ({ target }) => {
+    if (!(target instanceof HTMLButtonElement) || !target.value) return;
+    if (!toggled.delete(target.value)) toggled.add(target.value);
+    draw();
+    [...table.querySelectorAll("button")].find(({ value }) => value === target.value)?.focus();
+  };
 
   /** @type {(column: string, index: number) => HTMLElement} */
-  function columnHeading(column, index) {
+  function sortingHeading(column, index) {
     const button = element("button", { type: "button" }, column);
     button.onclick = () => {
       order = order === column ? `-${column}` : column;
@@ -100,9 +123,9 @@ function fileTree() {
   }
 
   function draw() {
-    const rows = treeRows(buildTree(search), 0, columns, order);
+    const rows = treeRows(buildTree(search), "", 0, { columns, order, isOpen });
     table.replaceChildren(
-      element("thead", {}, element("tr", {}, ["name", ...columns].map(columnHeading))),
+      element("thead", {}, element("tr", {}, ["name", ...columns].map(sortingHeading))),
       element("tbody", {}, rows.length ? rows : element("tr", {}, element("th", {}, "No file matches."))),
     );
   }

@@ -31,7 +31,7 @@ pub fn matches(path: &str, typed: &str) -> bool {
     ends_with_typed(path) || ends_with_typed(&without_generics(path))
 }
 
-fn without_generics(path: &str) -> String {
+pub fn without_generics(path: &str) -> String {
     let mut bare = String::new();
     let mut depth = 0_usize;
     for character in path.chars() {

@@ -4,7 +4,7 @@ mod grid;
 mod lookup;
 mod test_goals;
 
-pub use lookup::matches as matches_name;
+pub use lookup::{matches as matches_name, without_generics};
 
 use super::layout::{self, Section, escape, paint};
 use super::transitions;
