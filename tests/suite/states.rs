@@ -147,7 +147,7 @@ fn a_hunt_raises_the_gap_in_which_it_saw_something() {
     );
     project.run("").assert_says("1. `Pump::switch` never ran in state `B`");
     project.run("hunt").assert_says("`Pump::rate` fails with `B`").assert_says("such as the 5 of `A`");
-    project.run("").assert_says("1. `Pump::rate` never ran in state `B`").assert_says("looked suspicious to `hunt`");
+    project.run("").assert_says("1. `Pump::rate` never ran in state `B`").assert_says("gave `hunt` a result to check");
 }
 
 const PRELUDE: &str = "#![allow(warnings)]

@@ -4,11 +4,11 @@
 pub const MAIN_USES: &str = "\
 Finds what your tests leave out: code, states, implementors and threads.
 
-  cargo ctxcov                    See which tests are most worth writing; --open shows it in a browser
-  cargo ctxcov hunt               Find faults without writing a test
-  cargo ctxcov mutate             Find the wrong code that your tests would let through
+  cargo ctxcov           See which tests are most worth writing
+  cargo ctxcov hunt      Find faults without writing a test
+  cargo ctxcov mutate    Find the wrong code that your tests let through
   cargo ctxcov --since origin/main --fail-under branch=90
-                                  Gate a pull request on what it changed";
+                         Gate a pull request on what it changed";
 
 pub const COVERAGE: &str = "\
 Examples:

@@ -62,7 +62,7 @@ pub struct ReportFlags {
     #[arg(long, value_name = "GLOB", value_parser = gates::path_glob, help_heading = "Narrowing")]
     pub exclude_path: Vec<globset::Glob>,
 
-    /// Exit with 3 if a criterion, or `mutation`, is below this, as in `state.function=90`
+    /// Exit with 3 if a criterion, or `mutation`, is below this, as in `state.dependent=90`
     #[arg(long, value_name = "NAME=PERCENT", help_heading = "Gates")]
     #[arg(value_parser = |text: &str| Gate::parse(Area::Whole, text))]
     fail_under: Vec<Gate>,

@@ -8,7 +8,6 @@ use crate::testing::Test;
 use camino::{Utf8Path, Utf8PathBuf};
 use itertools::Itertools;
 
-const MAX_TESTS_NAMED: usize = 5;
 /// The word `coverage` counts as a cfg option only if `cfg` or `cfg_attr` is at most this many tokens before it.
 const MAX_TOKENS_FROM_CFG: usize = 12;
 
@@ -43,10 +42,7 @@ pub fn varying_tests(tests: &[&Test], affected: &str) -> Option<String> {
     if tests.is_empty() {
         return None;
     }
-    let mut names = tests.iter().take(MAX_TESTS_NAMED).map(|test| format!("`{}`", test.name)).join(", ");
-    if tests.len() > MAX_TESTS_NAMED {
-        names += &format!(" and {} more", tests.len() - MAX_TESTS_NAMED);
-    }
+    let names = tests.iter().map(|test| format!("`{}`", test.name)).join(", ");
     Some(format!("{affected} may differ between runs, since what these tests run varies: {names}"))
 }
 
@@ -224,12 +220,11 @@ mod tests {
     }
 
     #[test]
-    fn only_the_first_varying_tests_are_named() {
+    fn all_varying_tests_are_named() {
         let tests = ["a", "b", "c", "d", "e", "f", "g"].map(test_data::test);
         let hint = |count| varying_tests(&tests.iter().take(count).collect_vec(), "figures");
         assert_eq!(hint(0), None);
         assert_eq!(hint(1).unwrap(), "figures may differ between runs, since what these tests run varies: `a`");
-        assert!(hint(5).unwrap().ends_with("`d`, `e`"));
-        assert!(hint(7).unwrap().ends_with("`d`, `e` and 2 more"));
+        assert!(hint(7).unwrap().ends_with("`a`, `b`, `c`, `d`, `e`, `f`, `g`"));
     }
 }

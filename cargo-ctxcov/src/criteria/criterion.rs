@@ -162,15 +162,17 @@ impl Criterion {
             None if self == Self::Mcdc => "needs --mcdc, and code with `&&` or `||`",
             None => "the selected code has none",
             _ if self == Self::Transition => {
-                "put #[ctxcov::transitions(..)] on a type; `cargo ctxcov transitions` prints one"
+                "needs a `transitions` attribute on a type; `cargo ctxcov transitions` prints one"
             }
             Some(ContextKind::Implementor) => "needs a trait with provided methods, and an impl outside tests",
             Some(ContextKind::State | ContextKind::Transition) => {
-                "put #[ctxcov::state(field)] on a type, or pass --infer-states or --auto-states"
+                "put #[cfg_attr(ctxcov, ctxcov::state(FIELD))] on a type, or pass --infer-states"
             }
             Some(ContextKind::Expansion) => "needs a function that a macro writes more than once",
-            Some(ContextKind::Thread) => "put #[ctxcov::threads(\"role\", ..)] on a function, or pass --count-seen",
-            Some(ContextKind::User) => "put #[ctxcov::context(function, values = [..])] on a function",
+            Some(ContextKind::Thread) => {
+                "put #[cfg_attr(ctxcov, ctxcov::threads(..))] on a function, or pass --count-seen"
+            }
+            Some(ContextKind::User) => "put #[cfg_attr(ctxcov, ctxcov::context(..))] on a function",
             Some(ContextKind::Constructor | ContextKind::Closure) => "needs --dataflow, and a flow that it can see",
             Some(ContextKind::Instance) => "pass --count-seen to count each instance of a generic function",
         }

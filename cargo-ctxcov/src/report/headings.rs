@@ -76,7 +76,7 @@ fn of_calls(coverage: &Coverage, suggestion: &Suggestion) -> String {
         _ if states.len() == 1 => {
             format!("In `{subject}`, {} never ran in state {state_names}", own_names(coverage, gaps))
         }
-        _ => format!("In `{subject}`, {} each missed some state", own_names(coverage, gaps)),
+        _ => format!("In `{subject}`, {} each missed a state: {state_names}", own_names(coverage, gaps)),
     }
 }
 
@@ -96,7 +96,7 @@ pub fn reasons(coverage: &Coverage, suggestion: &Suggestion) -> String {
         }
         Topic::Pairings(_) if missed < total => Some(format!("{it} ran elsewhere, so line coverage hides this.")),
         Topic::Functions if has_one_function => Some(format!("It has {}.", count(total, "statement"))),
-        Topic::Paths if missed > 0 => Some(format!("The function ran without {missed} of its {total} statements.")),
+        Topic::Paths if missed > 0 => Some(format!("In all, {missed} of the function's {total} statements never ran.")),
         Topic::Paths => Some("Every statement of the function ran, so line coverage hides this.".to_owned()),
         _ => None,
     };
@@ -108,7 +108,7 @@ pub fn reasons(coverage: &Coverage, suggestion: &Suggestion) -> String {
 /// Such as "uses the state and is public".
 fn signs(coverage: &Coverage, gap: &Goal) -> String {
     let phrases = risk::signs(coverage, gap).into_iter().map(|sign| match sign {
-        Sign::NoticedByHunt => "looked suspicious to `hunt`",
+        Sign::NoticedByHunt => "gave `hunt` a result to check",
         Sign::DependsOnContext => "uses the state",
         Sign::NewPath => "takes another path there",
         Sign::HasEffect => "changes the object",

@@ -2,7 +2,7 @@
 
 use super::machines::Machine;
 use super::terminal::matches_name;
-use crate::criteria::{Coverage, Permission};
+use crate::criteria::{Coverage, Criterion, Permission};
 use crate::exit::BadUsage;
 use crate::run::{Run, TransitionEnds};
 use itertools::Itertools;
@@ -18,9 +18,10 @@ pub fn write(coverage: &Coverage, wanted: Option<&str>) -> Result<String, BadUsa
             let known = machines.iter().map(|machine| machine.type_name).dedup().join("`, `");
             Err(BadUsage(format!("the run has no transitions of `{name}`; it has those of `{known}`")))
         }
-        _ => Err(BadUsage(
-            "no call in this run changed a state; put #[ctxcov::state(field)] on a type or pass --infer-states, and measure again".to_owned(),
-        )),
+        _ => {
+            let advice = Criterion::Dependent.when_it_applies();
+            Err(BadUsage(format!("no call in this run changed a state; {advice}, and measure again")))
+        }
     }
 }
 

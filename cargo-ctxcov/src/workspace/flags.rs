@@ -55,7 +55,7 @@ pub struct CargoFlags {
     #[arg(conflicts_with_all = OTHER_TARGET_FLAGS)]
     doc: bool,
 
-    /// Features to turn on, apart by spaces or commas
+    /// Features to turn on, separated by spaces or commas
     #[arg(short = 'F', long, value_name = "FEATURES", help_heading = "Building")]
     features: Vec<String>,
     /// Turn on all features

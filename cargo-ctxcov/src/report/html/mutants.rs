@@ -55,6 +55,8 @@ fn value_tables(explanation: &Explanation) -> Vec<(&'static str, Values)> {
         names.extend(["original", "mutant"].map(str::to_owned));
         let mut row = difference.operands.rows.first().cloned().unwrap_or_default();
         row.extend([&difference.original, &difference.patched].map(|value| Some(value.clone())));
+        // The next table would repeat a single row.
+        tables.retain(|(_, seen)| *seen != difference.operands);
         tables.push(("It differed at", Values { names, rows: vec![row] }));
     }
     tables.push(("Try", explanation.example.clone()));

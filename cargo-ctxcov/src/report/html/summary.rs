@@ -67,16 +67,14 @@ fn title(run: &Run) -> String {
 }
 
 fn subtitle(coverage: &Coverage) -> String {
-    let tests = &coverage.run.tests;
-    let passed = tests.iter().filter(|test| test.outcome == Outcome::Passed).count();
-    let of_all = if passed < tests.len() { format!(", of {}", tests.len()) } else { String::new() };
+    let outcomes = wording::outcome_counts(coverage.run).into_iter().map(|(_, phrase)| phrase).join(", ");
     let scope = if coverage.scope.changes.is_some() { " The figures are of the changed code." } else { "" };
-    format!("{} passed{of_all}.{scope}", count(passed, "test"))
+    format!("{outcomes}.{scope}")
 }
 
 /// The reasons not to trust the figures.
 fn cautions(run: &Run) -> Vec<&str> {
-    let interruption = run.interrupted.then_some("The run was interrupted, so these figures are too low.");
+    let interruption = run.interrupted.then_some("the run was interrupted, so these figures are too low");
     interruption.into_iter().chain(run.warnings.iter().map(String::as_str)).collect()
 }
 

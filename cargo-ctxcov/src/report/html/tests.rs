@@ -89,8 +89,8 @@ fn failures_are_listed_and_tests_with_one_name_get_their_suites() {
     run.tests[1].name = "painter".into();
     run.tests[1].suite = "api".into();
     let summary = Page::of(&run).summary();
-    assert_eq!(summary["summary"], "1 test passed, of 2.");
-    assert_eq!(summary["cautions"], json!(["The run was interrupted, so these figures are too low."]));
+    assert_eq!(summary["summary"], "1 test passed, 1 failed.");
+    assert_eq!(summary["cautions"], json!(["the run was interrupted, so these figures are too low"]));
     assert_eq!(column(&summary["failures"], "test"), json!([0]));
     assert_eq!(summary["tests"], json!(["painter in shapes", "painter in api"]));
 }

@@ -8,9 +8,12 @@ use crate::run::Note;
 use anstyle::Style;
 use itertools::Itertools;
 
+/// Only a warning with a long list of names is wider than this.
+const MAX_WARNING_WIDTH: usize = 3 * WIDTH;
+
 pub fn section(coverage: &Coverage, detail: Detail) -> Section {
-    let warning_line = |warning: &String| format!("{} {}", paint("Warning:", CAUTION), escape(warning));
-    let mut lines = shorten(coverage.run.warnings.iter().map(warning_line).collect(), detail, "more warning");
+    let warnings = coverage.run.warnings.iter().map(|warning| warning_line(warning, detail));
+    let mut lines = shorten(warnings.collect(), detail, "more warning");
 
     let unmeasured = coverage.unmeasured().map(|note| note_line("Not measured:", BAD, note, detail));
     lines.extend(shorten(unmeasured.collect(), detail, "more unmeasured place"));
@@ -23,6 +26,12 @@ pub fn section(coverage: &Coverage, detail: Detail) -> Section {
         lines.extend(partly_measured.iter().map(|note| note_line("Partly measured:", CAUTION, note, detail)));
     }
     lines
+}
+
+fn warning_line(warning: &str, detail: Detail) -> String {
+    let shown = truncate(warning, detail.limit(MAX_WARNING_WIDTH));
+    let of_rest = if shown == warning { "" } else { " (--all-gaps has it whole)" };
+    format!("{} {}{of_rest}", paint("Warning:", CAUTION), escape(&shown))
 }
 
 fn note_line(label: &str, label_style: Style, note: &Note, detail: Detail) -> String {

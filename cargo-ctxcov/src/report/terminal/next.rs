@@ -7,7 +7,7 @@ use crate::report::detail::Detail;
 use crate::report::nearest_tests::NearestTests;
 use crate::report::suggestions::{self, Suggestion, Topic};
 use crate::report::{headings, selection, wording};
-use crate::run::ContextKind;
+use crate::run::{ContextKind, SiteKind};
 use itertools::Itertools;
 
 const MAX_ENTRIES: usize = 7;
@@ -76,8 +76,16 @@ impl EntryWriter<'_> {
         let run = self.coverage.run;
         let gaps = suggestion.entry.all_gaps().collect_vec();
         let lines = gaps.iter().map(|gap| {
-            let location = run.location(run[gap.site].place);
-            format!("- {}  {}", escape(&wording::gap(self.coverage, gap)), paint(&location, DIM))
+            let site = &run[gap.site];
+            let location = paint(&run.location(site.place), DIM);
+            let line = format!("- {}  {location}", escape(&wording::gap(self.coverage, gap)));
+            // The operands of one condition share a line, and only their code tells them apart.
+            match site.kind {
+                SiteKind::True | SiteKind::False => {
+                    format!("{line}  {}", escape(wording::code_at(run, site.place)))
+                }
+                _ => line,
+            }
         });
         if gaps.len() > 1 { lines.collect() } else { Vec::new() }
     }

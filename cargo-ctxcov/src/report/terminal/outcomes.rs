@@ -1,8 +1,9 @@
 //! How the tests went.
 
 use super::layout::{Section, WIDTH, escape, name_list, paint};
-use crate::console::{BAD, BOLD, CAUTION, count};
+use crate::console::{BAD, BOLD, CAUTION};
 use crate::report::detail::Detail;
+use crate::report::wording;
 use crate::run::{Outcome, PassCondition, Run, Test};
 use itertools::Itertools;
 
@@ -29,21 +30,8 @@ pub fn section(run: &Run, detail: Detail) -> Section {
 
 /// Such as "3 tests passed, 1 ignored".
 fn outcome_counts(run: &Run) -> String {
-    let counts = run.tests.iter().counts_by(|test| test.outcome);
-    let passed = counts.get(&Outcome::Passed).copied().unwrap_or(0);
-    let mut parts = vec![paint(&format!("{} passed", count(passed, "test")), BOLD)];
-    for (outcome, words) in [
-        (Outcome::Failed, "failed"),
-        (Outcome::TimedOut, "timed out"),
-        (Outcome::Exited, "exited early"),
-        (Outcome::Ignored, "ignored"),
-        (Outcome::Excluded, "excluded"),
-        (Outcome::NotRun, "not run"),
-    ] {
-        if let Some(number) = counts.get(&outcome) {
-            parts.push(paint(&format!("{number} {words}"), if outcome.is_failure() { BAD } else { BOLD }));
-        }
-    }
+    let style = |outcome: Outcome| if outcome.is_failure() { BAD } else { BOLD };
+    let mut parts = wording::outcome_counts(run).into_iter().map(|(outcome, phrase)| paint(&phrase, style(outcome)));
     let reused = run.tests.iter().filter(|test| test.reused).count();
     let of_reuse = if reused > 0 { format!("; {reused} reused from the last run") } else { String::new() };
     parts.join(", ") + &of_reuse

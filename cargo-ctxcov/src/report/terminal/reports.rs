@@ -18,11 +18,11 @@ const SCREEN_HEIGHT: usize = 40;
 
 /// The report of a run of coverage, of mutation or of `hunt`.
 pub fn report<'a>(coverage: &'a Coverage, verdicts: &[Verdict<'a>], detail: Detail) -> String {
-    let gates = gates::section(coverage, verdicts, detail);
+    let gates = || gates::section(coverage, verdicts, detail);
     match &coverage.run.mutation {
-        Some(mutation) if !coverage.run.has_coverage() => mutation_report(coverage, mutation, gates, detail),
-        _ if coverage.run.hunt.is_some() => hunt_report(coverage, gates, detail),
-        _ => coverage_report(coverage, gates, detail),
+        Some(mutation) if !coverage.run.has_coverage() => mutation_report(coverage, mutation, gates(), detail),
+        _ if coverage.run.hunt.is_some() => hunt_report(coverage, gates(), detail),
+        _ => coverage_report(coverage, verdicts, detail),
     }
 }
 
@@ -49,13 +49,14 @@ fn mutation_report(coverage: &Coverage, mutation: &Mutation, gates: Section, det
     one_screen(vec![outcomes, gates], |room| mutants::survivors(coverage, detail, room), after)
 }
 
-fn coverage_report(coverage: &Coverage, gates: Section, detail: Detail) -> String {
+fn coverage_report<'a>(coverage: &'a Coverage, verdicts: &[Verdict<'a>], detail: Detail) -> String {
+    let gates = gates::section(coverage, verdicts, detail);
     let before = vec![outcomes::section(coverage.run, detail), transitions::undeclared(coverage, detail), gates];
     let mut notes = explorations::section(coverage.run, detail);
     notes.extend(transitions::seen(coverage, detail));
     notes.extend(threads::section(coverage, detail));
     notes.extend(caveats::section(coverage, detail));
-    notes.extend(hints::section(coverage, detail));
+    notes.extend(hints::section(coverage, verdicts, detail));
     one_screen(before, |room| next::section(coverage, detail, room), vec![figures::section(coverage, detail), notes])
 }
 

@@ -6,8 +6,8 @@ use crate::report::detail::Detail;
 use crate::report::samples::{self, render, without_colours};
 use crate::run::tests::saved;
 use crate::run::{
-    Context, ContextId, ContextKind, Exploration, ExplorationEnding, Note, Outcome, PassCondition, Run, Test,
-    Verification, VerificationResult,
+    Context, ContextId, ContextKind, Exploration, ExplorationEnding, Note, Outcome, PassCondition, Run, StandardImpl,
+    Test, Verification, VerificationResult,
 };
 use insta::assert_snapshot;
 
@@ -67,6 +67,27 @@ fn the_short_report_cuts_the_inputs_of_an_exploration() {
       --all-gaps shows the rest.
     ");
     assert!(text(explorations::section(&run, Detail::Full)).ends_with("c\n    d"));
+}
+
+#[test]
+fn the_next_command_keeps_the_states_and_is_no_second_hunt() {
+    let mut run = saved();
+    run.infer_states = true;
+    let place = run.functions[0].place;
+    let (implemented, owner, subject) = ("Hash".into(), "Name".into(), "Name".into());
+    run.standard_impls = vec![StandardImpl { implemented, owner, subject, place, type_place: place }];
+    let hint = |run: &Run| render(run, |coverage| text(hints::section(coverage, &[], Detail::Short)));
+    assert!(hint(&run).contains("Next: `cargo ctxcov hunt --infer-states` looks for faults in 1 impl"));
+    run.noticed_by_hunt.insert(("f".into(), "Idle".into()));
+    assert!(hint(&run).contains("Next: `cargo ctxcov mutate`"));
+}
+
+#[test]
+fn only_the_short_report_cuts_a_long_warning() {
+    let run = Run { warnings: [format!("{}`last`", "`a_test`, ".repeat(100))].into(), ..saved() };
+    let caveats = |detail| render(&run, |coverage| text(caveats::section(coverage, detail)));
+    assert!(caveats(Detail::Short).ends_with("… (--all-gaps has it whole)"));
+    assert!(caveats(Detail::Full).ends_with("`a_test`, `last`"));
 }
 
 #[test]

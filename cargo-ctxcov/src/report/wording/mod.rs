@@ -6,6 +6,7 @@ mod goals;
 mod hints;
 mod hunt;
 mod mutants;
+mod outcomes;
 mod why;
 
 pub use analysis::{basis, conclusions, evidence, gain, percent, points, what_to_improve};
@@ -17,4 +18,5 @@ pub use goals::{
 pub use hints::contexts_hint;
 pub use hunt::{elsewhere, finding, finding_parts, finding_title, hunt_summary, observation, repeat_command};
 pub use mutants::{score, status, status_counts, undetected_mutant, verification_counts};
+pub use outcomes::outcome_counts;
 pub use why::{advice, need, need_counts};

@@ -27,7 +27,7 @@ function truthTable({ function: name, operands, seen, missing }) {
     return element("tr", {}, rowHeading(String(index + 1)), truthCells(row), element("td", {}, tests));
   });
   const missingRows = missing.map((row) => {
-    const purpose = `Write this one, for ${row.operands.map(operandLetter).join(" and ")}`;
+    const purpose = `Write this one, for ${new Intl.ListFormat("en-GB").format(row.operands.map(operandLetter))}`;
     return element("tr", { class: "missed" }, rowHeading("✕"), truthCells(row), element("td", {}, purpose));
   });
   const titles = ["Row", ...operands.map((_, index) => operandLetter(index)), "Result", "Test"];

@@ -5,8 +5,9 @@ const NODE_HEIGHT = 30;
 const NODE_PADDING = 24;
 const CHARACTER_WIDTH = 8;
 const MAX_NAME_CHARACTERS = 24;
-/** How far an arrow bends, as a share of its length. Two opposite arrows bend to opposite sides. */
-const BEND = 0.14;
+/** How far an arrow may bend, as a share of its length, the best first. No bend is the negative of another, so two
+ * opposite arrows never cover each other. */
+const BENDS = [0.14, -0.04, -0.2, 0.3, -0.36, 0.46];
 const ARROWHEAD_LENGTH = 11;
 /** The number of points at which a curve is tested for having left a state's box. */
 const CURVE_STEPS = 60;
@@ -30,20 +31,29 @@ function placeStates(states) {
   });
 }
 
+/** @type {(box: StateBox, point: Point) => boolean} */
+const holds = (box, { x, y }) => Math.abs(x - box.x) < box.width / 2 + 2 && Math.abs(y - box.y) < NODE_HEIGHT / 2 + 2;
+
 /** The points of the curve between two boxes, without those inside either.
- * @type {(from: StateBox, to: StateBox) => Point[]} */
-function curveBetween(from, to) {
-  const control = { x: (from.x + to.x) / 2 + (to.y - from.y) * BEND, y: (from.y + to.y) / 2 - (to.x - from.x) * BEND };
+ * @type {(from: StateBox, to: StateBox, bend: number) => Point[]} */
+function curveBetween(from, to, bend) {
+  const control = { x: (from.x + to.x) / 2 + (to.y - from.y) * bend, y: (from.y + to.y) / 2 - (to.x - from.x) * bend };
   const points = Array.from({ length: CURVE_STEPS + 1 }, (_, step) => {
     const t = step / CURVE_STEPS;
     const along = (/** @type {"x" | "y"} */ axis) =>
       (1 - t) ** 2 * from[axis] + 2 * t * (1 - t) * control[axis] + t ** 2 * to[axis];
     return { x: along("x"), y: along("y") };
   });
-  /** @type {(box: StateBox, point: Point) => boolean} */
-  const holds = (box, { x, y }) => Math.abs(x - box.x) < box.width / 2 + 2 && Math.abs(y - box.y) < NODE_HEIGHT / 2 + 2;
   const outside = points.filter((point) => !holds(from, point) && !holds(to, point));
   return outside.length > 1 ? outside : points;
+}
+
+/** An arrow that passed behind a third state would seem to start there.
+ * @type {(from: StateBox, to: StateBox, boxes: StateBox[]) => Point[]} */
+function clearCurveBetween(from, to, boxes) {
+  const curves = BENDS.map((bend) => curveBetween(from, to, bend));
+  const isClear = (/** @type {Point} */ point) => !boxes.some((box) => holds(box, point));
+  return curves.find((curve) => curve.every(isClear)) ?? curves[0];
 }
 
 /** @type {(points: Point[]) => string} */
@@ -73,13 +83,13 @@ function stateDiagram({ name, states, transitions }, routeOf) {
   const boxes = placeStates(states);
   const arrows = transitions.map((transition) => {
     const { key, from, to, status } = transition;
-    const curve = curveBetween(boxes[states.indexOf(from)], boxes[states.indexOf(to)]);
+    const curve = clearCurveBetween(boxes[states.indexOf(from)], boxes[states.indexOf(to)], boxes);
     const title = `${from} to ${to}: ${TRANSITION_STATUSES[status].meaning}`;
     // The list beside the diagram has the same links for the keyboard.
     const attributes = { class: `arrow is-${status}`, href: routeUrl(routeOf(transition)), tabindex: -1 };
     return svgElement(
       "a",
-      { ...attributes, "data-transition": key, "aria-label": title },
+      { ...attributes, "data-transition": key },
       svgElement("title", {}, title),
       ["target", "stroke"].map((className) => svgElement("path", { class: className, d: pathThrough(curve) })),
       arrowhead(curve),

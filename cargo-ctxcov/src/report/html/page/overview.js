@@ -1,6 +1,8 @@
 // The first view, in order of worth: failed tests, findings, gates, what to test next, and then the figures.
 "use strict";
 
+const MAX_CAUTION_LENGTH = 360;
+
 function overview() {
   const leads = REPORT.mutation?.functions.map(({ tests }) => tests[0]) ?? [];
   const undetected = [...leads, ...(REPORT.mutation?.uncovered ?? [])];
@@ -18,7 +20,7 @@ function overview() {
     element("h1", {}, REPORT.title),
     remark(REPORT.summary),
     REPORT.failures.length > 0 && expandableList("ul", "notices", REPORT.failures, 5, failureNotice),
-    REPORT.cautions.map((text) => element("p", { class: "notice caution" }, prose(text))),
+    REPORT.cautions.map(cautionNotice),
     findingsSummary(),
     REPORT.gates.length > 0 && section("Gates", REPORT.gates.map(gateNotice)),
     element("div", { class: advice.some(Boolean) ? "two-columns" : null }, element("div", {}, advice), figures),
@@ -34,6 +36,15 @@ function overview() {
 function failureNotice({ test, has_timed_out }) {
   const label = element("b", {}, has_timed_out ? "✕ Timed out: " : "✕ Failed: ");
   return element("p", { class: "notice bad" }, label, testLink(test));
+}
+
+/** A long caution is a list of names, which opens. @type {(text: string) => HTMLElement} */
+function cautionNotice(text) {
+  const label = element("b", {}, "Warning: ");
+  const attributes = { class: "notice caution" };
+  if (text.length <= MAX_CAUTION_LENGTH) return element("p", attributes, label, prose(text));
+  const start = `${withoutBackticks(text.slice(0, MAX_CAUTION_LENGTH / 3))}…`;
+  return element("details", attributes, element("summary", {}, label, start), prose(text));
 }
 
 /** The findings of a hunt, and the transitions that should not have happened. */
