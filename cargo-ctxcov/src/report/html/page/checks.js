@@ -17,7 +17,7 @@ function checkGrid({ title, contexts, rows }, text) {
   const matching = rows.filter(({ name }) => name.toLowerCase().includes(text));
   const tableRows = matching.map((row) => {
     const cells = row.cells.map((cell, column) => checkCell(row, cell, contexts[column]));
-    return element("tr", {}, rowHeading(placeLink(row, row.name)), cells);
+    return element("tr", {}, rowHeading(element("span", {}, placeLink(row, row.name))), cells);
   });
   const header = ["function", ...contexts].map((name) => columnHeading(name));
   const table = scrollingTable(withoutBackticks(title), "grid checks", header, tableRows);

@@ -100,7 +100,7 @@ function cellLinks(grid, row, callout) {
 function drawGridRows(body, grid, rows, callout) {
   const links = rows.map((row) => cellLinks(grid, row, callout));
   const tableRows = rows.map(({ name }, index) => {
-    const heading = element("th", { scope: "row", title: name }, name);
+    const heading = rowHeading(element("span", {}, name));
     return element(
       "tr",
       {},
