@@ -74,3 +74,11 @@ pageTest("a wrong URL links to the overview", workspace + "#view=source&file=now
   await link(page, "Go to the overview").click();
   await heading(page, "What to test next").waitFor();
 });
+
+pageTest("a warning with a long list of tests opens", workspace, async (page) => {
+  await page.evaluate(() => MAIN.prepend(cautionNotice("these vary: " + "`a_test`, ".repeat(99) + "`the_last`")));
+  const last = page.getByText("the_last");
+  assert.equal(await last.isVisible(), false);
+  await page.locator(".caution summary").click();
+  assert.equal(await last.isVisible(), true);
+});

@@ -103,3 +103,12 @@ pageTest("the analysis opens with its advice, and each plot explains itself", ri
   assert.ok(plots.length >= 3);
   for (const plot of plots) assert.deepEqual(await plot.locator("dt").allTextContents(), ["Shows", "To read", "Here"]);
 });
+
+pageTest("no arrow of a large diagram passes behind a third state", machines, async (page) => {
+  const hiddenPointCounts = await page.evaluate(() => {
+    const boxes = placeStates(Array.from({ length: 11 }, (_, number) => `Established${number}`));
+    const curves = boxes.map((from, index) => clearCurveBetween(from, boxes[(index + 2) % boxes.length], boxes));
+    return curves.map((curve) => curve.filter((point) => boxes.some((box) => holds(box, point))).length);
+  });
+  assert.deepEqual(hiddenPointCounts, Array(11).fill(0));
+});

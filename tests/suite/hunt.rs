@@ -12,7 +12,7 @@ fn listed(outcome: &Outcome, list: &str, keys: &[&str]) -> Vec<String> {
 fn each_fault_is_one_finding_which_gates_repeats_and_survives_sharding() {
     let project = Project::fixture("broken_laws");
     let coverage = project.run("--lib");
-    coverage.assert_says("`cargo ctxcov hunt` could try 5 impls");
+    coverage.assert_says("`cargo ctxcov hunt` looks for faults in 5 impls");
 
     let hunt = project.run("hunt --lib --write-baseline ../known");
     assert_eq!(

@@ -11,9 +11,10 @@ fn a_run_outlives_its_source() {
     project.write("api/src/lib.rs", "does not compile");
     let reported = project.run("report");
     assert!(!measured.stdout.is_empty());
-    reported.assert_says(&measured.stdout);
-    reported.assert_says("the source has changed since this run (api/src/lib.rs differs)");
+    let warning = "Warning: the source has changed since this run (api/src/lib.rs differs); measure again\n";
+    reported.assert_says(warning);
     // That warning is the only difference.
+    assert_eq!(reported.stdout.replace(warning, ""), measured.stdout);
     let mut reported_json = reported.json().clone();
     reported_json["warnings"] = measured.at("/warnings").clone();
     assert_eq!(&reported_json, measured.json());

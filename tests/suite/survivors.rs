@@ -28,7 +28,7 @@ fn each_survivor_is_explained_and_comparing_changes_nothing() {
     assert!(outcome.mutants().contains(&"first_is_positive: items[0] > 0 to true: killed".to_owned()));
 
     let advice = "was 17 and 20 at the nearest; no test has";
-    outcome.assert_says(advice).assert_says("Equivalent: no test can kill these");
+    project.run("report --all-gaps").assert_says(advice).assert_says("Equivalent: no test can kill these");
     project.run("explain is_adult").assert_says(advice);
     assert!(project.read("../summary.md").contains(advice) && project.read("../alerts.sarif").contains(advice));
 
