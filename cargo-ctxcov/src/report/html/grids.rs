@@ -132,7 +132,11 @@ fn grid<'a>(
             overrides: axes.contexts.iter().enumerate().filter_map(override_in).collect(),
         }
     };
-    let rows = axes.functions.iter().map(row).collect();
+    // A gap matters less in a method that never looks at the state, so such rows come last.
+    let uses_state = |id: &FunctionId| {
+        run[*id].pairings.iter().any(|pairing| pairing.state_use.is_some() && axes.contexts.contains(&pairing.context))
+    };
+    let rows = axes.functions.iter().sorted_by_key(|id| !uses_state(id)).map(row).collect();
     let owner = axes.contexts.first().and_then(|context| run[*context].owner.as_deref());
     Grid {
         key,

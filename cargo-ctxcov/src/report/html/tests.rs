@@ -55,6 +55,20 @@ fn the_index_loads_every_asset_and_is_known_as_our_own() {
 }
 
 #[test]
+fn a_grid_of_states_starts_with_the_methods_that_use_the_state() {
+    let mut run = saved();
+    let rows = |run: &Run| column(&Page::of(run).summary()["grids"][1]["rows"], "name");
+    assert_eq!(rows(&run), json!(["paint", "rest"]));
+    let position = |name| run.functions.iter().position(|function| function.own_name() == name).unwrap();
+    let (paint, rest) = (position("paint"), position("rest"));
+    run.functions[rest].pairings[0].state_use = run.functions[paint].pairings[0].state_use.clone();
+    for pairing in &mut run.functions[paint].pairings {
+        pairing.state_use = None;
+    }
+    assert_eq!(rows(&run), json!(["rest", "paint"]));
+}
+
+#[test]
 fn a_suggestion_links_to_its_grid() {
     let summary = Page::of(&saved()).summary();
     let grids = &summary["grids"];

@@ -143,10 +143,11 @@ function gridView(route) {
   const tableClass = headerChars > MAX_HORIZONTAL_HEADER_CHARS ? "grid crowded" : "grid";
   const table = element("table", { class: tableClass }, gridHeader(grid), body);
   const stateCaveat = grid.kind === "state" ? ", which may be impossible in this state" : "";
+  const order = grid.kind === "state" ? " Methods that use the state come first." : "";
   return [
     element("h1", {}, link({ view: "grids" }, "Grids"), " › ", grid.name),
     remark(
-      `${gridSize(grid)}. A cell leads to the source as that context ran it. ` +
+      `${gridSize(grid)}.${order} A cell leads to the source as that context ran it. ` +
         `“Partly” misses code that ran in another context${stateCaveat}.`,
     ),
     element("div", { class: "tools" }, box, element("label", {}, onlyGaps, "Only rows with a gap"), gridLegend(grid)),

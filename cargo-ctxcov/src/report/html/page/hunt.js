@@ -6,9 +6,10 @@ function findingsView() {
   if (!REPORT.hunt) return null;
   const { summary, findings, observations, untried } = REPORT.hunt;
   const items = findings.map(findingItem);
+  const meaning = " Each finding is a fault that happened twice, on an object that one of your tests built.";
   const content = [
     element("h1", {}, "Findings"),
-    remark(summary, " Each finding is a fault that happened twice, on an object that one of your tests built."),
+    remark(summary, items.length > 0 && meaning),
     items.length > 0 && element("ol", { class: "suggestions card" }, items),
     observations.length > 0 &&
       section(
