@@ -4,7 +4,7 @@ use super::*;
 use crate::analysis::Pool;
 use crate::criteria::Scope;
 use crate::report::samples;
-use crate::run::tests::saved;
+use crate::run::tests::{saved, saved_with_states};
 use crate::run::{Outcome, Run};
 use itertools::Itertools;
 use serde_json::{Value, json};
@@ -59,12 +59,10 @@ fn a_grid_of_states_starts_with_the_methods_that_use_the_state() {
     let mut run = saved();
     let rows = |run: &Run| column(&Page::of(run).summary()["grids"][1]["rows"], "name");
     assert_eq!(rows(&run), json!(["paint", "rest"]));
-    let position = |name| run.functions.iter().position(|function| function.own_name() == name).unwrap();
-    let (paint, rest) = (position("paint"), position("rest"));
-    run.functions[rest].pairings[0].state_use = run.functions[paint].pairings[0].state_use.clone();
-    for pairing in &mut run.functions[paint].pairings {
-        pairing.state_use = None;
-    }
+    let of_another_run = saved_with_states().functions.into_iter().flat_map(|function| function.pairings);
+    let state_use = of_another_run.filter_map(|pairing| pairing.state_use).next();
+    let rest = run.functions.iter_mut().find(|function| function.own_name() == "rest").unwrap();
+    rest.pairings[0].state_use = state_use;
     assert_eq!(rows(&run), json!(["rest", "paint"]));
 }
 
@@ -177,7 +175,7 @@ fn a_mutant_that_was_not_tried_is_neither_detected_nor_undetected() {
 
 #[test]
 fn transitions_and_decisions_have_their_tests_and_their_gaps() {
-    let summary = Page::of(&crate::run::tests::saved_with_states()).summary();
+    let summary = Page::of(&saved_with_states()).summary();
     let lines = |list: &Value| list.as_array().unwrap().iter().join("\n");
     let machine = &summary["machines"][0];
     let parts = [machine["states"].to_string(), lines(&machine["transitions"]), lines(&summary["decisions"])];
