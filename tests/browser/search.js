@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { assertText, heading, link, pageTest } from "./browser.js";
-import { byContext, machines, ring } from "./reports.js";
+import { byContext, hunt, machines, ring } from "./reports.js";
 
 async function searchFor(page, text) {
   await page.keyboard.press("/");
@@ -27,6 +27,13 @@ pageTest("a type leads to its methods, its grid and its diagram", machines, asyn
   await link(page, /States of Link/).waitFor();
   await link(page, "The state diagram of Link.phase").click();
   await page.locator(".diagram").waitFor();
+});
+
+pageTest("a generic type has one page, under its plain name", hunt, async (page) => {
+  await searchFor(page, "numbered");
+  await heading(page, "Methods").waitFor();
+  await assertText(page.locator("h1"), /^Numbered$/);
+  await link(page, "Numbered<I>::size_hint").waitFor();
 });
 
 pageTest("a test leads to the source as it ran it", ring, async (page) => {

@@ -1,6 +1,9 @@
 // The pages of one type and of one test, which the search leads to.
 "use strict";
 
+/** A type's impls write its parameters in their own ways, and its grid has none. @type {(type: string) => string} */
+const withoutGenerics = (type) => type.replace(/(?<=\w)<.*>$/, "");
+
 /** @type {(entry: FunctionEntry) => Child} */
 function functionRow(entry) {
   const { covered, total } = entry.figure;
@@ -20,10 +23,11 @@ function functionRow(entry) {
 
 /** @type {(route: Route) => Child} */
 function typeView({ name }) {
-  const methods = REPORT.functions.filter(({ owner }) => owner === name);
-  const hasColumn = (/** @type {Grid} */ grid) => grid.contexts.some((each) => REPORT.contexts[each].name === name);
-  const grids = REPORT.grids.filter((grid) => grid.owner === name || hasColumn(grid));
-  const machines = REPORT.machines.filter(({ type }) => type === name);
+  const isThisType = (/** @type {string | null} */ type) => type !== null && withoutGenerics(type) === name;
+  const methods = REPORT.functions.filter(({ owner }) => isThisType(owner));
+  const hasColumn = (/** @type {Grid} */ grid) => grid.contexts.some((each) => isThisType(REPORT.contexts[each].name));
+  const grids = REPORT.grids.filter((grid) => isThisType(grid.owner) || hasColumn(grid));
+  const machines = REPORT.machines.filter(({ type }) => isThisType(type));
   if (!methods.length && !grids.length) return null;
   const diagramLink = (/** @type {Machine} */ machine) =>
     element("p", {}, link({ view: "transitions", name: machine.name }, `The state diagram of ${machine.name}`));

@@ -61,7 +61,7 @@ function typeNames() {
   const owners = [...REPORT.functions, ...REPORT.grids].flatMap(({ owner }) => owner ?? []);
   const columns = REPORT.grids.filter(({ kind }) => kind === "implementor").flatMap(({ contexts }) => contexts);
   const implementors = columns.map((context) => REPORT.contexts[context].name);
-  return [...new Set([...owners, ...implementors])];
+  return [...new Set([...owners, ...implementors].map(withoutGenerics))];
 }
 
 /** @type {(route: Route) => Child} */
