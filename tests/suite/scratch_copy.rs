@@ -82,13 +82,13 @@ fn a_test_that_builds_the_source_with_cargo_kills_mutants() {
     );
     project.run("--tests").assert_says("tests/by_cargo.rs:2: a program that a test builds with cargo has no probes");
 
-    let shared = project.outside("shared-target");
+    let shared = project.outside("common-target");
     let outcome =
         project.run_with_env(&[("CARGO_TARGET_DIR", &shared)], "mutate --tests --file src/lib.rs", Exit::Success);
     assert_eq!(outcome.statuses(1, "false"), "killed");
     assert_eq!(outcome.statuses(2, "false"), "uncovered");
-    assert!(project.exists("../shared-target/ctxcov"));
-    assert!(!project.exists("../shared-target/debug/subject"), "a test built in the user's folder");
+    assert!(project.exists("../common-target/ctxcov"));
+    assert!(!project.exists("../common-target/debug/subject"), "a test built in the user's folder");
 }
 
 #[test]

@@ -14,7 +14,7 @@ pub fn of(coverage: &Coverage, suggestion: &Suggestion) -> String {
     let Suggestion { subject, entry, .. } = suggestion;
     let lead = suggestion.lead();
     let function = run.function_name(coverage.function_of(lead), lead.context);
-    let function_count = entry.gaps.iter().map(|gap| coverage.function_of(gap)).unique().count();
+    let has_one_function = entry.has_one_function(coverage);
     let functions = own_names(coverage, &entry.gaps);
     let contexts = contexts_at_lead(coverage, suggestion);
     match suggestion.topic {
@@ -23,10 +23,10 @@ pub fn of(coverage: &Coverage, suggestion: &Suggestion) -> String {
             let transitions = entry.gaps.iter().filter_map(|gap| Some(run[gap.context?].name.as_str()));
             format!("No test took `{subject}` through {}", some_names(transitions, "or"))
         }
-        Topic::Pairings(ContextKind::Implementor) if function_count > 1 => {
+        Topic::Pairings(ContextKind::Implementor) if !has_one_function => {
             format!("{functions} never ran{contexts}, which inherits them from `{subject}`")
         }
-        Topic::Pairings(_) | Topic::Functions if function_count > 1 => {
+        Topic::Pairings(_) | Topic::Functions if !has_one_function => {
             format!("In `{subject}`, {functions} never ran{contexts}")
         }
         Topic::Pairings(_) | Topic::Functions => format!("`{function}` never ran{contexts}"),
@@ -85,7 +85,7 @@ pub fn reasons(coverage: &Coverage, suggestion: &Suggestion) -> String {
     let entry = &suggestion.entry;
     let lead = suggestion.lead();
     let function = coverage.function_of(lead);
-    let has_one_function = entry.gaps.iter().all(|gap| coverage.function_of(gap) == function);
+    let has_one_function = entry.has_one_function(coverage);
     let it = if has_one_function { "It".to_owned() } else { format!("`{}`", coverage.run[function].own_name()) };
     let (missed, total) = missed_statements(coverage, function);
     let first = match suggestion.topic {

@@ -59,6 +59,11 @@ impl<'a> Entry<'a> {
     pub fn all_gaps(&self) -> impl Iterator<Item = &'a Goal> {
         self.gaps.iter().chain(&self.gaps_of_callees).copied()
     }
+
+    /// Whether all of `gaps` are in the same function.
+    pub fn has_one_function(&self, coverage: &Coverage) -> bool {
+        self.gaps.iter().map(|gap| coverage.function_of(gap)).all_equal()
+    }
 }
 
 /// A test to write.

@@ -97,7 +97,7 @@ fn purpose_of(kind: SiteKind, code: &str) -> Purpose {
 /// The source from a place to the end of its line.
 fn code_from<'a>(lines: &[&'a str], place: Place) -> &'a str {
     let line = lines.get(place.line as usize - 1).copied().unwrap_or_default();
-    line.char_indices().nth(place.column as usize - 1).map_or("", |(offset, _)| &line[offset..])
+    place.rest_of(line).unwrap_or_default()
 }
 
 #[cfg(test)]

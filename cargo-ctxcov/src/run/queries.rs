@@ -69,6 +69,12 @@ impl Function {
 }
 
 impl Place {
+    /// What starts here, given the text of this place's line. `None` if the line is too short.
+    pub fn rest_of(self, line: &str) -> Option<&str> {
+        let (offset, _) = line.char_indices().nth(self.column as usize - 1)?;
+        Some(&line[offset..])
+    }
+
     /// Whether `other` starts on one of this place's lines.
     pub fn encloses(self, other: Self) -> bool {
         self.file == other.file && (self.line..=self.end_line).contains(&other.line)

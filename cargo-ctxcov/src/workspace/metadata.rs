@@ -222,6 +222,6 @@ mod tests {
         let folder = Folder::with(&[(".git/HEAD", "")]);
         let workspace = workspace(&folder.join("rust"), Vec::new());
         assert_eq!(workspace.repository(), Some(folder.path()));
-        assert_eq!(workspace.relative(&folder.join("shared/a.rs")), "../shared/a.rs");
+        assert_eq!(workspace.relative(&folder.join("sibling/a.rs")), "../sibling/a.rs");
     }
 }

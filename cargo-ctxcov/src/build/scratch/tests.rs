@@ -124,7 +124,7 @@ fn builds_are_kept_only_while_one_is_of_the_source() {
 fn a_file_can_be_patched_unless_a_link_leads_out_of_the_copy() {
     let sandbox = workspace();
     symlink(sandbox.root.join("src/lib.rs"), sandbox.root.join("inside.rs")).unwrap();
-    symlink(sandbox.write("../shared.rs", ""), sandbox.root.join("outside.rs")).unwrap();
+    symlink(sandbox.write("../sibling.rs", ""), sandbox.root.join("outside.rs")).unwrap();
     let scratch = created(&sandbox);
     assert_eq!(scratch.own_copy_of(&sandbox.root.join("inside.rs")), Some(scratch.root.join("src/lib.rs")));
     assert_eq!(scratch.own_copy_of(&sandbox.root.join("outside.rs")), None);
@@ -143,13 +143,13 @@ fn gits_objects_are_borrowed() {
 #[test]
 fn the_fingerprint_changes_with_what_a_test_can_read() {
     let sandbox = workspace();
-    sandbox.write("../shared/file", "");
-    symlink(sandbox.path.join("shared"), sandbox.root.join("shared")).unwrap();
+    sandbox.write("../sibling/file", "");
+    symlink(sandbox.path.join("sibling"), sandbox.root.join("sibling")).unwrap();
     let fingerprint = || created(&sandbox).fingerprint(&[sandbox.root.join("reports/lcov.info")], &Default::default());
     let cases = [
         ("data/input", true),
-        ("../shared/file", true),
-        ("../shared/.git/HEAD", false),
+        ("../sibling/file", true),
+        ("../sibling/.git/HEAD", false),
         ("reports/lcov.info", false),
         ("target/debug/program", false),
         (".git/HEAD", false),

@@ -118,10 +118,10 @@ impl<'a> Sources<'a> {
 /// How the source view marks a mutant.
 fn result(status: MutantStatus) -> &'static str {
     match status {
-        MutantStatus::Killed | MutantStatus::Timeout | MutantStatus::OutOfMemory => "detected",
-        MutantStatus::Survived | MutantStatus::Uncovered => "undetected",
         MutantStatus::Skipped => "untried",
-        MutantStatus::Unviable | MutantStatus::NotBuilt | MutantStatus::Flaky => "unscored",
+        _ if status.is_detected() => "detected",
+        _ if status.is_undetected() => "undetected",
+        _ => "unscored",
     }
 }
 

@@ -95,7 +95,7 @@ impl EntryWriter<'_> {
         let run = self.coverage.run;
         let lead = suggestion.lead();
         let function = &run[self.coverage.function_of(lead)];
-        let has_one_function = suggestion.entry.gaps.iter().map(|gap| self.coverage.function_of(gap)).all_equal();
+        let has_one_function = suggestion.entry.has_one_function(self.coverage);
         let (name, place) = match (suggestion.topic, lead.context) {
             (Topic::Pairings(ContextKind::Implementor), Some(context)) if !has_one_function => {
                 (run[context].name.as_str(), suggestion.place(self.coverage))

@@ -135,8 +135,7 @@ fn source_line(run: &Run, place: Place) -> &str {
 /// The source from a place to the end of its line.
 fn source_from(run: &Run, place: Place) -> &str {
     let line = source_line(run, place);
-    let start = line.char_indices().nth(place.column as usize - 1).map_or(0, |(offset, _)| offset);
-    line[start..].trim()
+    place.rest_of(line).unwrap_or(line).trim()
 }
 
 /// The code to quote for a place: the rest of its line, or the whole line if the place is at a `?` or `else`, where the
