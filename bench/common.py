@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import resource
 import shutil
 import signal
@@ -104,6 +105,31 @@ def unpack(specs: str, folder: Path) -> Path:
         manifest = f'[workspace]\nresolver = "2"\nmembers = {json.dumps(names)}\n[patch.crates-io]\n{patches}'
         (root / "Cargo.toml").write_text(manifest)
     return root
+
+
+def source_of(root: Path) -> str:
+    return "".join(path.read_text(errors="replace") for path in root.glob("**/*.rs") if "target" not in path.parts)
+
+
+def manifest_sections(manifest: str) -> list[str]:
+    """cargo rewrites a published manifest, so that each dependency and each target has a section of its own."""
+    return re.split(r"(?m)^(?=\[)", manifest)
+
+
+def remove_benchmarks_and_examples(root: Path) -> None:
+    """Also removes the dependencies that only they use, since `cargo test` would build those too."""
+    for name in ["benches", "examples"]:
+        shutil.rmtree(root / name, ignore_errors=True)
+    source = source_of(root)
+    manifest = (root / "Cargo.toml").read_text()
+
+    def is_needed(section: str) -> bool:
+        dependency = re.match(r"\[(?:target\..*)?dev-dependencies\.([\w-]+)[\].]", section)
+        if dependency:
+            return dependency[1].replace("-", "_") in source or f'"{dependency[1]}/' in manifest
+        return not section.startswith(("[[bench]]", "[[example]]"))
+
+    (root / "Cargo.toml").write_text("".join(filter(is_needed, manifest_sections(manifest))))
 
 
 def edit_library(folder: Path) -> None:

@@ -13,14 +13,23 @@ import collections
 import csv
 import json
 import re
-import shutil
 import statistics
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-from common import CommandFailed, Json, fetch, print_header, print_row, run_limited, run_unchecked
+from common import (
+    CommandFailed,
+    Json,
+    fetch,
+    print_header,
+    print_row,
+    remove_benchmarks_and_examples,
+    run_limited,
+    run_unchecked,
+    source_of,
+)
 
 BENCH = Path(__file__).parent
 LABELS = ["real", "deliberate", "unreachable", "false"]
@@ -40,10 +49,6 @@ def read_labels() -> dict[tuple[str, str], str]:
         return {(row["crate"], row["id"]): row["label"] for row in csv.DictReader(file, delimiter="\t")}
 
 
-def source_of(root: Path) -> str:
-    return "".join(path.read_text(errors="replace") for path in root.glob("**/*.rs") if "target" not in path.parts)
-
-
 def unpack(spec: str, folder: Path) -> Path:
     """Lock files are removed, so that the crates share the builds of their dependencies."""
     root = folder / spec.split("@")[0]
@@ -51,19 +56,7 @@ def unpack(spec: str, folder: Path) -> Path:
         return root
     fetch(spec, folder)
     (root / "Cargo.lock").unlink(missing_ok=True)
-    for name in ["benches", "examples"]:
-        shutil.rmtree(root / name, ignore_errors=True)
-    source = source_of(root)
-
-    def is_needed(section: str) -> bool:
-        dependency = re.match(r"\[(?:target\..*)?dev-dependencies\.([\w-]+)\]", section)
-        if dependency:
-            return dependency[1].replace("-", "_") in source or f'"{dependency[1]}/' in manifest
-        return not section.startswith(("[[bench]]", "[[example]]"))
-
-    # cargo rewrites a published manifest, so that each dependency and each target has a section of its own.
-    manifest = (root / "Cargo.toml").read_text()
-    (root / "Cargo.toml").write_text("".join(filter(is_needed, re.split(r"(?m)^(?=\[)", manifest))))
+    remove_benchmarks_and_examples(root)
     return root
 
 
