@@ -141,9 +141,12 @@ def apply(graft: Graft, new: Path, root: Path) -> None:
         heading = section.partition("\n")[0]
         if heading.startswith("[dev-dependencies.") and heading not in manifest:
             manifest += f"\n{section}"
-    finds_its_own_tests = "autotests = false" not in manifest and "[[test]]" not in manifest
-    if not finds_its_own_tests:
-        manifest += "".join(f'\n[[test]]\nname = "{name}"\npath = "tests/{name}.rs"\n' for name in graft.test_targets)
+    # In edition 2015, one listed target would end the search for the others.
+    if "autotests" not in manifest and "[[test]]" not in manifest:
+        manifest = manifest.replace("[package]", "[package]\nautotests = true", 1)
+    # With `test = false` an added target runs only when it is named.
+    for name in graft.test_targets:
+        manifest += f'\n[[test]]\nname = "{name}"\npath = "tests/{name}.rs"\ntest = false\n'
     (root / "Cargo.toml").write_text(manifest)
 
 

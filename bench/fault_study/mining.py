@@ -118,20 +118,24 @@ def run_tests(program: Path, arguments: list[str], root: Path) -> subprocess.Com
     )
 
 
+def added_tests(programs: dict[str, Path], root: Path) -> list[Test]:
+    tests = []
+    for target, program in programs.items():
+        names = re.findall(r"(?m)^(\S+): test$", run_tests(program, ["--list"], root).stdout)
+        tests += [Test(target, name) for name in names if PREFIX in target + name]
+    return tests
+
+
 def failures_of(programs: dict[str, Path], root: Path) -> dict[Test, str]:
     """The output of each added test that fails alone, twice."""
     failures = {}
     for target, program in programs.items():
-        only_added = [PREFIX] if target == "lib" else []
-        together = run_tests(program, only_added, root)
-        if together.returncode == 0:
-            continue
-        listed = re.findall(r"(?m)^(\S+): test$", run_tests(program, ["--list", *only_added], root).stdout)
+        together = run_tests(program, [PREFIX] if target == "lib" else [], root)
         passed = set(re.findall(r"(?m)^test (\S+) .*\.\.\. (?:ok|ignored)", together.stdout))
-        for name in (name for name in listed if name not in passed):
-            alone = run_tests(program, ["--exact", name], root)
-            if alone.returncode and run_tests(program, ["--exact", name], root).returncode:
-                failures[Test(target, name)] = f"exit {alone.returncode}\n{alone.stdout}{alone.stderr}"
+        for test in (test for test in added_tests({target: program}, root) if test.name not in passed):
+            alone = run_tests(program, ["--exact", test.name], root)
+            if alone.returncode and run_tests(program, ["--exact", test.name], root).returncode:
+                failures[test] = f"exit {alone.returncode}\n{alone.stdout}{alone.stderr}"
     return failures
 
 

@@ -4,6 +4,7 @@ mod analysis;
 mod hunt;
 mod mutants;
 mod states;
+mod suggestions;
 
 use super::wording;
 use crate::analysis::Analysis;
@@ -24,6 +25,8 @@ struct Report<'a> {
     criteria: Option<BTreeMap<String, Figure>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     gaps: Option<Vec<Gap<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    suggestions: Option<Vec<suggestions::Suggestion<'a>>>,
     #[serde(flatten)]
     states: Option<states::States<'a>>,
     #[serde(flatten)]
@@ -144,6 +147,7 @@ pub fn write(coverage: &Coverage, analysis: Option<&Analysis>, verdicts: &[Verdi
         tests: run.tests.iter().map(Test::of).collect(),
         criteria: run.has_coverage().then(|| figures.collect()),
         gaps: run.has_coverage().then(|| gaps.collect()),
+        suggestions: run.has_coverage().then(|| suggestions::of(coverage)),
         states: (run.has_coverage() && run.has_format_5_goals).then(|| states::States::of(coverage)),
         mutants: run.mutation.as_ref().map(|mutation| mutants::Mutants::of(coverage, mutation)),
         analysis: analysis.map(analysis::of),
