@@ -22,7 +22,7 @@ from fault_study.labels import Change
 from fault_study.releases import numbers_of
 
 # So that no crate decides the results.
-MAX_RELEASES_OF_A_CRATE = 5
+MAX_RELEASES_OF_A_CRATE = 3
 EARLIER_COMMIT = "d44cd3a"
 
 
