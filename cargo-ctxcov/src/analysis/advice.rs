@@ -1,24 +1,45 @@
 //! Suggests gates for `ctxcov.toml`, on the criteria that the analysis found to help.
 
 use super::evaluation::Evaluation;
-use crate::criteria::{Criterion, Figure};
+use crate::criteria::{Criterion, Figure, Plain};
 use crate::run::{ContextKind, Run};
 use itertools::Itertools;
 use std::collections::BTreeMap;
 
-/// The best of the criteria that help. Of those without contexts, the best has the highest score. Of those for each
-/// kind of context, the best has the highest gain. A tie goes to the first in the order of reports.
+/// What a further gate must add to the score. A smaller gain can be beyond chance, and still not be worth its tests.
+const MIN_GAIN: f64 = 0.01;
+/// Of all criteria, its gaps pointed at real faults furthest ahead of chance. See `docs/study.md`.
+const FIRST_GATE: Criterion = Criterion::Plain(Plain::Statement);
+
+/// A criterion that helps. `merit` is its score if it has no contexts, and otherwise its gain.
+struct Candidate {
+    criterion: Criterion,
+    merit: f64,
+}
+
+/// The criteria to gate on, in the order of reports.
 pub fn best_criteria(results: &BTreeMap<Criterion, Evaluation>) -> Vec<Criterion> {
     let helpful = results.iter().filter(|(criterion, evaluation)| evaluation.helps() && !criterion.is_count());
-    let mut best = Vec::new();
-    for (kind, group) in &helpful.chunk_by(|(criterion, _)| criterion.context_kind()) {
-        let merit =
-            |evaluation: &Evaluation| if kind.is_none() { evaluation.adequate.score } else { evaluation.best().gain };
+    let candidates = helpful.map(|(&criterion, evaluation)| {
+        let merit = if criterion.context_kind().is_none() { evaluation.adequate.score } else { evaluation.best().gain };
+        Candidate { criterion, merit }
+    });
+    choose(&candidates.collect_vec())
+}
+
+/// [`FIRST_GATE`], and the best of the plain criteria and of each kind of context if it gains enough. A tie goes to the
+/// first candidate.
+fn choose(candidates: &[Candidate]) -> Vec<Criterion> {
+    let first_gate = candidates.iter().find(|each| each.criterion == FIRST_GATE);
+    let mut chosen = Vec::from_iter(first_gate.map(|each| each.criterion));
+    for (kind, group) in &candidates.iter().chunk_by(|each| each.criterion.context_kind()) {
+        let merit_to_beat = first_gate.filter(|_| kind.is_none()).map_or(0.0, |each| each.merit);
         // `min_by` with the order reversed gives a tie to the first criterion. `max_by` would give it to the last.
-        let winner = group.min_by(|(_, one), (_, other)| merit(other).total_cmp(&merit(one)));
-        best.extend(winner.map(|(criterion, _)| *criterion));
+        let best = group.min_by(|one, other| other.merit.total_cmp(&one.merit));
+        chosen.extend(best.filter(|each| each.merit - merit_to_beat >= MIN_GAIN).map(|each| each.criterion));
     }
-    best
+    chosen.sort();
+    chosen
 }
 
 /// Lines for `ctxcov.toml`: the settings that give `criteria` their goals, and a gate on each at its present figure.
@@ -53,6 +74,23 @@ pub fn settings(run: &Run, criteria: &[Criterion], figures: &BTreeMap<Criterion,
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_gate_beside_statements_must_gain_a_point() {
+        let table: [(&[(&str, f64)], &str); 6] = [
+            (&[], ""),
+            (&[("statement", 0.90), ("branch", 0.905)], "statement"),
+            (&[("statement", 0.90), ("branch", 0.93), ("condition", 0.93)], "statement branch"),
+            (&[("function", 0.7), ("branch", 0.8)], "branch"),
+            (&[("statement", 0.9), ("implementor.branch", 0.001)], "statement"),
+            (&[("statement", 0.9), ("state.function", 0.02), ("state.branch", 0.03)], "statement state.branch"),
+        ];
+        for (merits, expected) in table {
+            let candidate = |&(name, merit)| Candidate { criterion: Criterion::parse(name).unwrap(), merit };
+            let chosen = choose(&merits.iter().map(candidate).collect_vec());
+            assert_eq!(chosen.iter().join(" "), expected, "{merits:?}");
+        }
+    }
 
     #[test]
     fn gates_are_rounded_down_and_come_with_the_settings_that_they_need() {
