@@ -1,4 +1,4 @@
-"""Runs `cargo ctxcov analyze` on published crates, and prints the table of docs/study.md.
+"""Runs `cargo ctxcov analyze` on published crates, and prints the table of mutants in docs/study.md.
 
     python3 bench/study.py [FOLDER]
 
@@ -25,15 +25,17 @@ CRATES = {
     "bytes@1.12.2": ["--tests"],
     "num-traits@0.2.19": ["--tests"],
 }
-FLAGS = ["--auto-states", "--dataflow", "--sample", "500"]
+FLAGS = ["--auto-states", "--infer-states", "--dataflow", "--mcdc", "--sample", "500"]
 # For each kind of context or flow, the criterion that stands for it in the table.
 CRITERION_BY_KIND = {
     "implementor": "implementor.branch",
-    "state": "state.branch",
+    "state": "state.dependent",
+    "expansion": "expansion.function",
     "instance": "instance.branch",
     "constructor": "dataflow.constructor",
     "closure": "dataflow.closure",
     "expression": "expression",
+    "mcdc": "mcdc",
 }
 
 

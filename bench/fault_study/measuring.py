@@ -9,7 +9,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from common import CommandFailed, Json, remove_benchmarks_and_examples
+from common import MAX_COMMAND_SECONDS, CommandFailed, Json, remove_benchmarks_and_examples
 from fault_study import grafting, mining
 from fault_study.grafting import PREFIX
 from fault_study.labels import Change
@@ -18,7 +18,6 @@ from fault_study.releases import Pair, copy_release, unpacked
 
 ALL_CRITERIA = ["--auto-states", "--infer-states", "--count-seen", "--dataflow", "--mcdc"]
 SAMPLE_OF_MUTANTS = 50
-MAX_STEP_SECONDS = 240
 TEST_TIMEOUT = "--test-timeout=10"
 EXIT_CODES_WITH_A_REPORT = (0, 4)
 
@@ -40,21 +39,30 @@ def files_of(pair: Pair, folder: Path) -> Files:
     return Files(folder / "measured" / str(pair))
 
 
+def lies_in(functions: list[Json], file: str, line: int) -> bool:
+    places = (function["place"] for function in functions)
+    return any(place["path"] == file and place["line"] <= line <= place["end_line"] for place in places)
+
+
 def fixed_functions(fault: Change, run: Json) -> list[Json]:
-    """The innermost function of a saved run around each line of the fix. Its place gains the `path` of its file."""
-    found = {}
+    """The innermost function of a saved run around each line of the fix."""
+    found = []
     for path, line in fault.lines:
-        places = [(function, function["place"]) for function in run["functions"]]
-        in_file = [(function, place) for function, place in places if run["files"][place["file"]]["path"] == path]
-        around = [(function, place) for function, place in in_file if place["line"] <= line <= place["end_line"]]
-        if around:
-            function, place = max(around, key=lambda each: each[1]["line"])
-            found[path, place["line"]] = function | {"place": place | {"path": path}}
-    return list(found.values())
+        around = [function for function in run["functions"] if lies_in([function], path, line)]
+        innermost = max(around, key=lambda function: function["place"]["line"], default=None)
+        if innermost and innermost not in found:
+            found.append(innermost)
+    return found
 
 
 def read_run(path: Path) -> Json:
-    return json.loads(path.read_text())["run"]
+    """Each function's place gains the `path` of its file."""
+    run: Json = json.loads(path.read_text())["run"]
+    if run["interrupted"]:
+        raise SystemExit(f"{path} is of a run that was interrupted; remove it, and start again")
+    for function in run["functions"]:
+        function["place"]["path"] = run["files"][function["place"]["file"]]["path"]
+    return run
 
 
 @dataclass
@@ -71,7 +79,7 @@ class Measurement:
         if output.exists() or failure.exists():
             return
         environment = os.environ | mining.BUILD_SETTINGS | {"CARGO_BUILD_BUILD_DIR": str(self.root.parent / "build")}
-        command = ["timeout", str(MAX_STEP_SECONDS), str(tool), "ctxcov", *arguments]
+        command = ["timeout", str(MAX_COMMAND_SECONDS), str(tool), "ctxcov", *arguments]
         start = time.monotonic()
         done = subprocess.run(
             command, cwd=self.root, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True

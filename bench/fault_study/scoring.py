@@ -8,7 +8,7 @@ from pathlib import Path
 
 from common import Json, run_unchecked
 from fault_study.labels import Change
-from fault_study.measuring import Files, fixed_functions, read_run
+from fault_study.measuring import Files, fixed_functions, lies_in, read_run
 
 UNDETECTED = ("survived", "uncovered")
 SCORED = (*UNDETECTED, "killed", "timeout", "out_of_memory")
@@ -27,7 +27,7 @@ class Score:
 
     points: bool
     to_read: float
-    """Its gaps, survivors, findings or entries in the whole release."""
+    """Its gaps, survivors or findings in the whole release, or the functions that a screen names."""
     chance: float | None
     """That as many, picked at random, would point at the fault."""
 
@@ -37,8 +37,8 @@ class Result:
     fault: Change
     functions: list[str]
     has_full_coverage: bool
-    rank: int | None
-    """Of the first entry of "What to test next" with a gap that points at the fault."""
+    ranks: list[int]
+    """Of the entries of "What to test next" with a gap that points at the fault."""
     entries: int
     scores: dict[str, Score] = field(default_factory=dict)
     """A criterion with no goals in the release has none, and nor has a command that failed."""
@@ -48,11 +48,6 @@ def chance_of_a_hit(picks: int, hits: int, total: int) -> float:
     """That `picks` of `total` things include one of `hits`."""
     picks = min(picks, total)
     return 1 - math.comb(total - hits, picks) / math.comb(total, picks)
-
-
-def lies_in(functions: list[Json], file: str, line: int) -> bool:
-    places = (function["place"] for function in functions)
-    return any(place["path"] == file and place["line"] <= line <= place["end_line"] for place in places)
 
 
 def among(functions: list[Json], listed: list[Json]) -> list[Json]:
@@ -89,10 +84,13 @@ def names_function(entry: str, function: Json) -> bool:
     return bool(is_named) and (f"`{owner}" in entry if owner else function["place"]["path"] in entry)
 
 
-def score_screen(screen: str, functions: list[Json], chance: float | None) -> Score:
+def score_screen(screen: str, functions: list[Json], run: Json, chance: float | None) -> Score:
     entries = entries_on(screen)
-    points = any(names_function(entry, function) for entry in entries for function in functions)
-    return Score(points, len(entries), chance)
+
+    def is_named(function: Json) -> bool:
+        return any(names_function(entry, function) for entry in entries)
+
+    return Score(any(map(is_named, functions)), sum(map(is_named, run["functions"])), chance)
 
 
 def score_criteria(report: Json, pointing: list[Json]) -> dict[str, Score]:
@@ -135,7 +133,7 @@ def check_revealing_run(fault: Change, files: Files, functions: list[Json]) -> N
         raise LeftOut("its tests pass with probes")
     entered = {run["sites"][site]["function"] for test in failing for hit in test["hits"] for site in hit["sites"]}
     places = (run["functions"][function]["place"] for function in entered)
-    if not any(lies_in(functions, run["files"][place["file"]]["path"], place["line"]) for place in places):
+    if not any(lies_in(functions, place["path"], place["line"]) for place in places):
         raise LeftOut("its tests enter no fixed function")
 
 
@@ -164,12 +162,12 @@ def score(fault: Change, files: Files) -> Result:
 
     has_full_coverage = not any(gap["criterion"] in FULL_COVERAGE for gap in own_gaps)
     names = [function["name"] for function in functions]
-    result = Result(fault, names, has_full_coverage, min(ranks, default=None), len(entries))
+    result = Result(fault, names, has_full_coverage, ranks, len(entries))
     result.scores = score_criteria(old, pointing)
     chance = chance_of_a_hit(len(entries_on(screen)), len(ranks), len(entries))
-    result.scores[FIRST_SCREEN] = score_screen(screen, with_a_gap, chance)
+    result.scores[FIRST_SCREEN] = score_screen(screen, with_a_gap, run, chance)
     if (files / "earlier.txt").exists():
-        result.scores[EARLIER_FIRST_SCREEN] = score_screen((files / "earlier.txt").read_text(), with_a_gap, None)
+        result.scores[EARLIER_FIRST_SCREEN] = score_screen((files / "earlier.txt").read_text(), with_a_gap, run, None)
     sample, selection = read_json(files / "sample.json"), read_json(files / "mutants.json")
     if sample and selection:
         result.scores[SURVIVORS] = score_survivors(sample, selection, functions)

@@ -8,12 +8,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 from common import print_header, print_row
-from fault_study.scoring import EARLIER_FIRST_SCREEN, FIRST_SCREEN, HUNT, SURVIVORS, Result
+from fault_study.scoring import EARLIER_FIRST_SCREEN, FIRST_SCREEN, HUNT, SURVIVORS, Result, chance_of_a_hit
 
 RESAMPLES = 2000
 SCREENS = (FIRST_SCREEN, EARLIER_FIRST_SCREEN)
 PLAIN_CRITERIA = ["function", "statement", "branch", "condition", "mcdc", "expression"]
-RANK_LIMITS = (1, 3, 7, 20)
+RANK_LIMITS = (1, 3, 7, 15)
 
 
 def interval(results: list[Result], value: Callable[[Result], float], sign: str = "") -> str:
@@ -69,16 +69,15 @@ def print_criteria(title: str, results: list[Result]) -> None:
 
 def print_screens(halves: dict[str, list[Result]]) -> None:
     print("\n### The first screen\n")
-    print_header(["Half", "Faults", "In the whole list", "First screen", "Chance", "That of d44cd3a", "Lead, in points"])
+    print_header(["Half", "Faults", "Today's", "Chance", "That of d44cd3a", "Lead, in points", "Functions named"])
     for title, all_results in halves.items():
         results = [result for result in all_results if EARLIER_FIRST_SCREEN in result.scores]
         if results:
             today, earlier = (sum(result.scores[name].points for result in results) for name in SCREENS)
             chance = sum(result.scores[FIRST_SCREEN].chance or 0 for result in results)
-            listed = sum(result.rank is not None for result in results)
-            lead = interval(results, lead_over_earlier_screen, "+")
-            points = round(100 * (today - earlier) / len(results))
-            print_row([title, len(results), listed, today, f"{chance:.1f}", earlier, f"{points:+} ({lead})"])
+            lead = f"{round(100 * (today - earlier) / len(results)):+} ({interval(results, lead_over_earlier_screen, '+')})"
+            named = (statistics.fmean(result.scores[name].to_read for result in results) for name in SCREENS)
+            print_row([title, len(results), today, f"{chance:.1f}", earlier, lead, "{:.0f} and {:.0f}".format(*named)])
 
 
 def lead_over_earlier_screen(result: Result) -> float:
@@ -86,14 +85,21 @@ def lead_over_earlier_screen(result: Result) -> float:
 
 
 def print_ranks(halves: dict[str, list[Result]]) -> None:
-    print("\n### How far down the list\n")
-    print_header(["Half", *(f"In the first {limit}" for limit in RANK_LIMITS), "Median place", "Median length"])
+    print("\n### How far down the list, with chance in brackets\n")
+    firsts = (f"First {limit}" for limit in RANK_LIMITS)
+    print_header(["Half", *firsts, "Anywhere", "Median place", "Median length"])
     for title, results in halves.items():
-        ranks = [result.rank for result in results if result.rank]
-        if ranks:
-            length = statistics.median(result.entries for result in results if result.rank)
-            counts = (sum(rank <= limit for rank in ranks) for limit in RANK_LIMITS)
-            print_row([title, *counts, f"{statistics.median(ranks):g}", f"{length:g}"])
+        listed = [result for result in results if result.ranks]
+        if listed:
+            place = statistics.median(result.ranks[0] for result in listed)
+            length = statistics.median(result.entries for result in listed)
+            counts = (among_the_first(limit, listed) for limit in RANK_LIMITS)
+            print_row([title, *counts, len(listed), f"{place:g}", f"{length:g}"])
+
+
+def among_the_first(limit: int, results: list[Result]) -> str:
+    chance = sum(chance_of_a_hit(limit, len(result.ranks), result.entries) for result in results)
+    return f"{sum(result.ranks[0] <= limit for result in results)} ({chance:.1f})"
 
 
 def print_all(results: list[Result]) -> None:
@@ -118,5 +124,6 @@ def write_results(results: list[Result], path: Path) -> None:
             half = "held out" if fault.is_held_out else "tuning"
             pointing = ", ".join(name for name, score in result.scores.items() if score.points)
             coverage = "yes" if result.has_full_coverage else "no"
-            cells = [fault.tests[0], ", ".join(result.functions), coverage, result.rank, result.entries, pointing]
+            rank = min(result.ranks, default=None)
+            cells = [fault.tests[0], ", ".join(result.functions), coverage, rank, result.entries, pointing]
             writer.writerow([fault.pair.crate, fault.pair.faulty, half, *cells])

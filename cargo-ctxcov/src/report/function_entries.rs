@@ -10,6 +10,9 @@ use std::collections::{HashMap, HashSet};
 
 /// A function that weighs less is not worth an entry of its own.
 const MIN_WEIGHT_ALONE: u32 = 4;
+/// Real faults were as common in short functions that never ran as in long ones, so several short ones weigh much.
+const SEVERAL_FUNCTIONS: usize = 3;
+const WEIGHT_OF_SEVERAL: u32 = 5;
 
 /// `gaps` are those of one type, or of the free functions of one file.
 pub fn group<'a>(coverage: &Coverage, risks: &Risks, gaps: Vec<&'a Goal>) -> Vec<Entry<'a>> {
@@ -38,10 +41,14 @@ pub fn group<'a>(coverage: &Coverage, risks: &Risks, gaps: Vec<&'a Goal>) -> Vec
 
 pub fn weight(risks: &Risks, entry: &Entry) -> u32 {
     let first = entry.gaps[0];
-    if entry.gaps.len() > 1 {
-        return risks.weight(first);
+    let worthwhile = entry.gaps.iter().filter(|gap| risks.weight(gap) > 0 && !risks.is_in_boilerplate(gap));
+    // The impls of one trait for several operand types are as one function.
+    let names = worthwhile.map(|gap| risks.own_name(gap)).unique();
+    match entry.gaps.len() {
+        1 => risks.function_weight(first, entry.all_gaps().map(|gap| risks.size(gap)).sum()),
+        _ if names.count() >= SEVERAL_FUNCTIONS => WEIGHT_OF_SEVERAL,
+        _ => risks.weight(first),
     }
-    risks.function_weight(first, entry.all_gaps().map(|gap| risks.size(gap)).sum())
 }
 
 /// For each of `gaps`, the indices of the private functions among them that its text calls by name.

@@ -96,6 +96,7 @@ pub fn reasons(coverage: &Coverage, suggestion: &Suggestion) -> String {
         }
         Topic::Pairings(_) if missed < total => Some(format!("{it} ran elsewhere, so line coverage hides this.")),
         Topic::Functions if has_one_function => Some(format!("It has {}.", count(total, "statement"))),
+        Topic::Functions => other_functions(coverage, &entry.gaps),
         Topic::Paths if missed > 0 => Some(format!("In all, {missed} of the function's {total} statements never ran.")),
         Topic::Paths => Some("Every statement of the function ran, so line coverage hides this.".to_owned()),
         _ => None,
@@ -103,6 +104,15 @@ pub fn reasons(coverage: &Coverage, suggestion: &Suggestion) -> String {
     let callees = own_names(coverage, &entry.gaps_of_callees);
     let second = (!callees.is_empty()).then(|| format!("The same test may reach {callees}."));
     first.into_iter().chain(second).join(" ")
+}
+
+/// Names more of the functions that the heading only counts.
+fn other_functions(coverage: &Coverage, gaps: &[&Goal]) -> Option<String> {
+    const MAX_OTHERS: usize = 6;
+    let names = gaps.iter().map(|gap| coverage.run[coverage.function_of(gap)].own_name()).unique().collect_vec();
+    let others = names.iter().copied().skip(wording::MAX_NAMES - 1);
+    (names.len() > wording::MAX_NAMES)
+        .then(|| format!("The others are {}.", wording::names_up_to(MAX_OTHERS, others, "and")))
 }
 
 /// Such as "uses the state and is public".

@@ -1,4 +1,6 @@
 //! How likely a gap is to hide a fault. Reports put the riskiest gaps first.
+//!
+//! `docs/study.md` has the evidence. Try a change with `bench/real_faults.py --tuning`.
 
 use super::untested_code::{self, Purpose, UntestedCode};
 use crate::criteria::{Coverage, Criterion, Goal, Plain};
@@ -22,8 +24,19 @@ pub enum Sign {
 
 /// A method with at most this many statements to run, and no effect, can only repeat what its source plainly says.
 const MAX_TRIVIAL_STATEMENTS: usize = 3;
+/// A branch for an error with at most this much code behind it only reports the error.
+const MAX_PLAIN_ERROR_SIZE: usize = 2;
 /// Methods of standard traits that only describe or copy their object, however long they are.
 const BOILERPLATE_METHODS: &[&str] = &["cause", "clone", "default", "description", "fmt", "source"];
+
+/// Whether a criterion's gaps wait until there are no others. On real faults these criteria did no better than chance,
+/// and they are measured without the user asking.
+pub fn is_deferred(run: &Run, criterion: Criterion) -> bool {
+    match criterion.context_kind() {
+        Some(kind) => matches!(kind, ContextKind::Implementor | ContextKind::Expansion),
+        None => criterion == Criterion::Plain(Plain::Condition) && !run.mcdc,
+    }
+}
 
 impl Sign {
     fn weight(self) -> u32 {
@@ -53,32 +66,63 @@ impl<'a> Risks<'a> {
         let coverage = self.coverage;
         let is_hidden = || coverage.is_plainly_full(coverage.function_of(gap));
         match (gap.criterion, coverage.run[gap.site].kind) {
-            (Criterion::Transition, _) => 10,
+            (Criterion::Transition, _) => 11,
             (Criterion::Context(ContextKind::Expansion | ContextKind::Implementor, _), SiteKind::Function)
                 if is_one_liner(coverage, gap) && !signs(coverage, gap).contains(&Sign::NoticedByHunt) =>
             {
                 3
             }
             (Criterion::Dependent | Criterion::Context(..), SiteKind::Function) => pairing_weight(coverage, gap),
-            (Criterion::Context(ContextKind::State | ContextKind::Expansion, _) | Criterion::Flow(_), _) => 1,
+            (Criterion::Context(ContextKind::State | ContextKind::Expansion | ContextKind::Instance, _), _) => 1,
             (Criterion::Context(..), _) => 4 + u32::from(is_hidden()),
+            (Criterion::Flow(_), _) => 2,
             (_, SiteKind::Function) => self.function_weight(gap, self.size(gap)),
             (_, SiteKind::TryReturn) => 1,
-            _ => path_weight(self.untested(gap)),
+            (criterion, _) if is_deferred(coverage.run, criterion) => 1,
+            _ => self.path_weight(gap),
         }
     }
 
     /// Of a function that never ran. `size` takes in the other functions that a test for it would run.
     pub fn function_weight(&self, gap: &Goal, size: usize) -> u32 {
-        let name = self.coverage.run[self.coverage.function_of(gap)].own_name();
         match size {
             _ if self.untested(gap).purpose == Purpose::Unreachable => 0,
+            _ if self.is_in_boilerplate(gap) => 1,
             0..=1 => 2,
-            _ if BOILERPLATE_METHODS.contains(&name) => 3,
-            2..=4 => 4,
-            5..=11 => 5,
-            12.. => 7,
+            2..=4 => 3,
+            5..=11 => 4,
+            12.. => 6,
         }
+    }
+
+    /// Of a missed branch or statement in a function that ran. Real faults go with the size of that function, and
+    /// hardly with how much of it was missed.
+    fn path_weight(&self, gap: &Goal) -> u32 {
+        let function = self.coverage.function_of(gap);
+        let for_size = match self.coverage.sites_of(function).len() {
+            0..10 => 2,
+            10..20 => 3,
+            20..40 => 4,
+            40..80 => 5,
+            80.. => 6,
+        };
+        let weight = for_size + u32::from(self.coverage.run[function].may_change_self);
+        let UntestedCode { size, purpose } = self.untested(gap);
+        match purpose {
+            Purpose::Unreachable => 0,
+            _ if self.is_in_boilerplate(gap) => 2,
+            Purpose::ErrorHandling if size <= MAX_PLAIN_ERROR_SIZE => weight - 1,
+            Purpose::ErrorHandling | Purpose::Idle | Purpose::Logic => weight,
+        }
+    }
+
+    pub fn is_in_boilerplate(&self, gap: &Goal) -> bool {
+        BOILERPLATE_METHODS.contains(&self.own_name(gap))
+    }
+
+    /// That of the gap's function, without its type.
+    pub fn own_name(&self, gap: &Goal) -> &'a str {
+        self.coverage.run[self.coverage.function_of(gap)].own_name()
     }
 
     /// How much code a test for a plain gap would newly run.
@@ -88,18 +132,6 @@ impl<'a> Risks<'a> {
 
     fn untested(&self, gap: &Goal) -> UntestedCode {
         self.untested.get(&gap.site).copied().unwrap_or_default()
-    }
-}
-
-/// Of a missed branch or statement in a function that ran.
-fn path_weight(UntestedCode { size, purpose }: UntestedCode) -> u32 {
-    match (purpose, size) {
-        (Purpose::Unreachable, _) => 0,
-        (Purpose::ErrorHandling, 0..=2) => 2,
-        (Purpose::Idle, _) | (Purpose::Logic, 0) => 3,
-        (Purpose::ErrorHandling, _) | (Purpose::Logic, 1..=2) => 4,
-        (Purpose::Logic, 3..=4) => 6,
-        (Purpose::Logic, 5..) => 7,
     }
 }
 
@@ -156,7 +188,7 @@ pub fn signs(coverage: &Coverage, gap: &Goal) -> Vec<Sign> {
     signs.into_iter().filter_map(|(sign, holds)| holds.then_some(sign)).collect()
 }
 
-fn is_noticed_by_hunt(run: &Run, function: FunctionId, context: ContextId) -> bool {
+pub fn is_noticed_by_hunt(run: &Run, function: FunctionId, context: ContextId) -> bool {
     !run.noticed_by_hunt.is_empty()
         && run.noticed_by_hunt.contains(&(run.function_name(function, Some(context)), run[context].name.clone()))
 }

@@ -2,7 +2,10 @@
 
 use crate::criteria::{Coverage, Scope};
 use crate::run::tests::saved;
-use crate::run::{File, FileId, Mutant, MutantStatus, MutantVerdict, Mutation, Place, Run};
+use crate::run::{
+    File, FileId, Function, FunctionId, Hits, Mutant, MutantStatus, MutantVerdict, Mutation, Place, Run, Site, SiteId,
+    SiteKind,
+};
 
 /// What `write` makes of the whole run's coverage, without colours.
 pub fn render(run: &Run, write: impl FnOnce(&Coverage) -> String) -> String {
@@ -12,6 +15,54 @@ pub fn render(run: &Run, write: impl FnOnce(&Coverage) -> String) -> String {
 
 pub fn without_colours(text: &str) -> String {
     anstream::adapter::strip_str(text).to_string()
+}
+
+/// A run of coverage with one test. Each function has a name, a number of statements, and the number of them that ran.
+pub fn with_functions(functions: &[(&str, usize, usize)]) -> Run {
+    let mut run = Run { packages: ["shapes".to_owned()].into(), tests: saved().tests[..1].to_vec(), ..Run::default() };
+    let mut text = String::new();
+    let mut hits = Vec::new();
+    let place = |line: usize, end_line: usize| Place {
+        file: FileId(0),
+        line: line as u32,
+        column: 1,
+        end_line: end_line as u32,
+    };
+    for (index, &(name, statements, ran)) in functions.iter().enumerate() {
+        let first_site = run.sites.len();
+        let function = Function {
+            name: name.to_owned(),
+            path: name.to_owned(),
+            owner: name.split_once("::").map(|(owner, _)| owner.to_owned()),
+            place: place(first_site + 1, first_site + 1 + statements),
+            expansions: Vec::new(),
+            pairings: Vec::new(),
+            closures_know_instance: false,
+            is_public: true,
+            may_change_self: false,
+        };
+        text += &format!("fn {}() {{\n{}", function.own_name(), "step();\n".repeat(statements));
+        run.functions.push(function);
+        // Each site has a line of its own, and follows the one before it.
+        for site in first_site..=first_site + statements {
+            let is_entry = site == first_site;
+            run.sites.push(Site {
+                function: FunctionId(index as u32),
+                kind: if is_entry { SiteKind::Function } else { SiteKind::Statement },
+                place: place(site + 1, site + 1),
+                deferred: false,
+                dominator: (!is_entry).then(|| SiteId(site as u32 - 1)),
+                digest: site as u32,
+                repetition: 0,
+            });
+        }
+        if ran > 0 {
+            hits.extend((first_site..=first_site + ran).map(|site| SiteId(site as u32)));
+        }
+    }
+    run.files.push(File { path: "src/lib.rs".into(), package: "shapes".into(), text, has_byte_order_mark: false });
+    run.tests[0].hits = vec![Hits { contexts: Vec::new(), sites: hits }];
+    run
 }
 
 /// A run of `mutate` on one file, `src/lib.rs`. Its one mutant, `m1`, replaces the first `original` in `source`.

@@ -1,17 +1,12 @@
 //! "What to test next": the root gaps in groups that one test could close, the most useful group first.
 
 use super::detail::Detail;
-use super::risk::Risks;
+use super::risk::{self, Risks};
 use super::{function_entries, root_gaps, state_entries};
 use crate::criteria::{Coverage, Criterion, Goal};
 use crate::run::{ContextKind, Place, SiteKind};
 use itertools::Itertools;
 use std::cmp::Reverse;
-use std::collections::HashMap;
-
-/// A suggestion loses a point for each earlier one of its subject, and for each two of its topic, up to these limits.
-const MAX_SUBJECT_PENALTY: u32 = 3;
-const MAX_TOPIC_PENALTY: u32 = 2;
 
 /// What the gaps of a suggestion have in common.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -72,6 +67,8 @@ pub struct Suggestion<'a> {
     /// The type or trait or, for free functions, the file.
     pub subject: &'a str,
     weight: u32,
+    /// Its criterion [is deferred](risk::is_deferred), and `hunt` noticed nothing there.
+    pub is_deferred: bool,
     pub entry: Entry<'a>,
 }
 
@@ -109,21 +106,22 @@ pub fn all<'a>(coverage: &'a Coverage, detail: Detail) -> Vec<Suggestion<'a>> {
     let mut suggestions = Vec::new();
     for ((topic, subject), gaps) in groups {
         for entry in entries(coverage, &risks, topic, gaps) {
-            suggestions.push(Suggestion { topic, subject, weight: weight(&risks, topic, &entry), entry });
+            let weight = weight(&risks, topic, &entry);
+            let is_deferred = is_deferred(coverage, entry.gaps[0]);
+            suggestions.push(Suggestion { topic, subject, weight, is_deferred, entry });
         }
     }
     suggestions.sort_by_cached_key(|each| {
         let size = match each.topic {
-            Topic::Paths => risks.size(each.lead()),
             Topic::Functions => each.entry.all_gaps().map(|gap| risks.size(gap)).sum(),
-            // The method with more code has more room for a fault.
-            Topic::Calls => coverage.sites_of(coverage.function_of(each.lead())).len(),
+            // The function with more code has more room for a fault.
+            Topic::Calls | Topic::Paths => coverage.sites_of(coverage.function_of(each.lead())).len(),
             _ => each.entry.gaps.len(),
         };
         let line = each.place(coverage).line;
-        (Reverse(each.weight), each.topic, Reverse(size), each.subject, line, each.lead().site, each.lead().context)
+        let worth = (!each.is_worth_a_test(), each.is_deferred, Reverse(each.weight));
+        (worth, each.topic, Reverse(size), each.subject, line, each.lead().site, each.lead().context)
     });
-    spread(&mut suggestions);
     suggestions
 }
 
@@ -161,25 +159,19 @@ fn weight(risks: &Risks, topic: Topic, entry: &Entry) -> u32 {
         return function_entries::weight(risks, entry);
     }
     let gaps = entry.gaps.iter().take(1).chain(&entry.gaps_of_callees);
-    gaps.map(|gap| risks.weight(gap)).max().unwrap_or_default()
+    let heaviest = gaps.map(|gap| risks.weight(gap)).max().unwrap_or_default();
+    // A type has states only because the user asked for them.
+    heaviest + u32::from(topic == Topic::Calls)
 }
 
-/// Moves a suggestion down for each earlier one of its subject or topic, so that the first few are of several kinds.
-/// States and transitions stay in place, since the user has asked for them.
-fn spread(suggestions: &mut [Suggestion]) {
-    let mut counts_by_subject = HashMap::<_, u32>::new();
-    let mut counts_by_topic = HashMap::<_, u32>::new();
-    for each in suggestions.iter_mut().filter(|each| !matches!(each.topic, Topic::Calls | Topic::Transitions)) {
-        let of_subject = counts_by_subject.entry(each.subject).or_default();
-        let of_topic = counts_by_topic.entry(each.topic).or_default();
-        let penalty = MAX_SUBJECT_PENALTY.min(*of_subject) + MAX_TOPIC_PENALTY.min(*of_topic / 2);
-        *of_subject += 1;
-        *of_topic += 1;
-        if each.is_worth_a_test() {
-            each.weight = each.weight.saturating_sub(penalty).max(1);
-        }
-    }
-    suggestions.sort_by_key(|each| Reverse(each.weight));
+fn is_deferred(coverage: &Coverage, gap: &Goal) -> bool {
+    let is_noticed = |context| risk::is_noticed_by_hunt(coverage.run, coverage.function_of(gap), context);
+    risk::is_deferred(coverage.run, gap.criterion) && !gap.context.is_some_and(is_noticed)
+}
+
+/// Whether the short report has the deferred criteria, since no other gap is worth a test.
+pub fn has_only_deferred(suggestions: &[Suggestion]) -> bool {
+    suggestions.iter().all(|each| each.is_deferred || !each.is_worth_a_test())
 }
 
 fn subject<'a>(coverage: &'a Coverage, goal: &Goal) -> &'a str {

@@ -60,7 +60,10 @@ fn junit_keeps_output_as_text() {
 
 #[test]
 fn formats_for_reviewers() {
-    let sarif = render(|coverage, _, alerts| sarif::write(coverage, &alerts[..3], "my repo".into()).unwrap());
+    let sarif = render(|coverage, _, alerts| {
+        let with_contexts = alerts.iter().filter(|alert| alert.fails_gate || alert.other_place.is_some()).cloned();
+        sarif::write(coverage, &with_contexts.collect::<Vec<_>>(), "my repo".into()).unwrap()
+    });
     assert_snapshot!("sarif", sarif);
     let annotations =
         render(|coverage, verdicts, alerts| annotations::write(coverage.run, alerts, verdicts, "a,b".into()));
@@ -173,4 +176,32 @@ fn what_hunt_noticed_comes_first() {
     assert!(!first_heading(&run).contains("is_open"));
     run.noticed_by_hunt.insert(("Link::is_open".into(), "Closed".into()));
     assert!(first_heading(&run).contains("is_open"), "{}", first_heading(&run));
+}
+
+#[test]
+fn a_gap_in_a_long_function_comes_before_more_missed_code_in_a_short_one() {
+    let run = samples::with_functions(&[
+        ("A::short", 8, 1),
+        ("B::fmt", 90, 1),
+        ("C::long", 90, 89),
+        ("D::one", 1, 0),
+        ("D::two", 1, 0),
+        ("D::three", 1, 0),
+        ("E::alone", 1, 0),
+        ("F::middling", 25, 24),
+    ]);
+    let json = samples::render(&run, |coverage| json::write(coverage, None, &[]).unwrap());
+    let json: serde_json::Value = serde_json::from_str(&json).unwrap();
+    let listed = json["suggestions"].as_array().unwrap();
+    let headings: Vec<_> = listed.iter().map(|each| each["heading"].as_str().unwrap()).collect();
+    assert_snapshot!(headings.join("\n"), @r"
+    In `C::long`, this statement never ran
+    In `D`, `one`, `two` and `three` never ran
+    In `F::middling`, this statement never ran
+    `E::alone` never ran
+    In `B::fmt`, this statement never ran
+    In `A::short`, this statement never ran
+    ");
+    let first_gap = &listed[0]["gaps"][0];
+    assert!(json["gaps"].as_array().unwrap().iter().any(|gap| gap["id"] == *first_gap && gap["function"] == "C::long"));
 }

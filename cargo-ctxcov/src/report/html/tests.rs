@@ -74,8 +74,8 @@ fn a_suggestion_links_to_its_grid() {
     assert_eq!(column(grids, "kind"), json!(["implementor", "state"]));
     assert_eq!(column(&grids[0]["rows"], "name"), json!(["describe", "is_triangle"]));
     assert_eq!(column(&grids[0]["rows"], "cells"), json!([["covered", "missed"], ["covered", "overridden"]]));
-    assert_eq!(column(&summary["suggestions"], "grid"), json!([0, 1, 1, null, null, null, null]));
-    assert_eq!(summary["suggestions"][0]["gaps"][0]["sentence"], "`Shape::describe` never ran for `Polygon<X, Y>`");
+    assert_eq!(column(&summary["suggestions"], "grid"), json!([1, 1, null, null, null, 0, null]));
+    assert_eq!(summary["suggestions"][5]["gaps"][0]["sentence"], "`Shape::describe` never ran for `Polygon<X, Y>`");
 }
 
 #[test]

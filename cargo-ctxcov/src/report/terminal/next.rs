@@ -9,35 +9,46 @@ use crate::report::suggestions::{self, Suggestion, Topic};
 use crate::report::{headings, selection, wording};
 use crate::run::{ContextKind, SiteKind};
 use itertools::Itertools;
+use unicode_width::UnicodeWidthStr;
 
-const MAX_ENTRIES: usize = 7;
+const MAX_ENTRIES: usize = 15;
+/// This many entries are written in full, even where later ones then find no room.
+const MIN_FULL_ENTRIES: usize = 3;
 const INDENT: &str = "     ";
 const TEXT_WIDTH: usize = WIDTH - INDENT.len();
+/// The least room for the words of a one-line entry, however long its path is.
+const MIN_SUMMARY_WIDTH: usize = 50;
 
 /// The short report keeps to `max_lines`, but has at least one entry. The full one ignores the limit.
-pub fn section(coverage: &Coverage, detail: Detail, max_lines: usize) -> Section {
-    let suggestions = suggestions::all(coverage, detail);
+pub fn section(coverage: &Coverage, suggestions: &[Suggestion], detail: Detail, max_lines: usize) -> Section {
     if suggestions.is_empty() {
         return Vec::new();
     }
-    let writer = EntryWriter { coverage, nearest_tests: NearestTests::of(coverage.run), detail };
-    let candidates = suggestions.iter().filter(|each| each.is_worth_a_test() || detail == Detail::Full);
-    let entries =
-        candidates.clone().take(detail.limit(MAX_ENTRIES)).zip(1..).map(|(each, number)| writer.entry(each, number));
-    // The title and the closing hint take a line each.
-    let shown = layout::fitting(entries, detail.limit(max_lines.saturating_sub(2)));
-    let left_out = candidates.count() - shown.len();
-
-    if shown.is_empty() {
+    let worthwhile = suggestions.iter().filter(|each| each.is_worth_a_test() || detail == Detail::Full).collect_vec();
+    if worthwhile.is_empty() {
         return vec![paint("The only gaps are in code that says it cannot run; --all-gaps lists them.", DIM)];
     }
+    let shows_deferred = detail == Detail::Full || suggestions::has_only_deferred(suggestions);
+    let candidates = worthwhile.iter().copied().filter(|each| shows_deferred || !each.is_deferred);
+    let candidates = candidates.take(detail.limit(MAX_ENTRIES)).collect_vec();
+
+    let writer = EntryWriter { coverage, nearest_tests: NearestTests::of(coverage.run), detail };
+    // The title and the closing hint take a line each.
+    let shown = writer.entries_within(&candidates, detail.limit(max_lines.saturating_sub(2)));
+    let left_out = worthwhile.len() - shown.len();
+
     let mut lines = vec![paint("What to test next", BOLD)];
-    lines.extend(shown.concat());
+    lines.extend(shown.into_iter().zip(1..).flat_map(|(entry, number)| numbered(entry, number)));
     if left_out > 0 {
         let more = count(left_out, "more suggestion");
         lines.push(paint(&format!("{INDENT}{more}: `cargo ctxcov report --open`, or `report --all-gaps`."), DIM));
     }
     lines
+}
+
+fn numbered(entry: Vec<String>, number: usize) -> impl Iterator<Item = String> {
+    let margins = std::iter::once(format!("{number:>3}. ")).chain(std::iter::repeat(INDENT.to_owned()));
+    margins.zip(entry).map(|(margin, line)| margin + &line)
 }
 
 struct EntryWriter<'a> {
@@ -47,7 +58,34 @@ struct EntryWriter<'a> {
 }
 
 impl EntryWriter<'_> {
-    fn entry(&self, suggestion: &Suggestion, number: usize) -> Vec<String> {
+    /// The first entries are in full. As many of the others take one line as it needs for all to fit.
+    fn entries_within(&self, suggestions: &[&Suggestion], max_lines: usize) -> Vec<Vec<String>> {
+        let mut entries = layout::fitting(suggestions.iter().map(|each| self.full_entry(each)), max_lines);
+        let height = |full: &[Vec<String>]| full.iter().map(Vec::len).sum::<usize>() + suggestions.len() - full.len();
+        while entries.len() > MIN_FULL_ENTRIES && height(&entries) > max_lines {
+            entries.pop();
+        }
+        let one_liners = suggestions[entries.len()..].iter().map(|each| vec![self.one_line_entry(each)]);
+        layout::fitting(entries.into_iter().chain(one_liners), max_lines)
+    }
+
+    fn one_line_entry(&self, suggestion: &Suggestion) -> String {
+        let coverage = self.coverage;
+        let location = coverage.run.location(suggestion.place(coverage));
+        let width = TEXT_WIDTH.saturating_sub(location.width() + 2).max(MIN_SUMMARY_WIDTH);
+        let summary = if suggestion.topic == Topic::Functions && !suggestion.entry.has_one_function(coverage) {
+            let start = format!("Never ran in `{}`: ", suggestion.subject);
+            let names = suggestion.entry.gaps.iter().map(|gap| coverage.run[coverage.function_of(gap)].own_name());
+            let list = layout::name_list(&names.unique().collect_vec(), width.saturating_sub(start.width()));
+            start + &list
+        } else {
+            let heading = headings::of(coverage, suggestion);
+            std::iter::once(heading.as_str()).chain(headings::code(coverage, suggestion)).join(": ")
+        };
+        format!("{}  {}", escape(&truncate(&summary, width)), paint(&location, DIM))
+    }
+
+    fn full_entry(&self, suggestion: &Suggestion) -> Vec<String> {
         let coverage = self.coverage;
         let width = self.detail.limit(TEXT_WIDTH);
         let heading = headings::of(coverage, suggestion);
@@ -60,9 +98,7 @@ impl EntryWriter<'_> {
         let location = coverage.run.location(suggestion.place(coverage));
         let command = format!("cargo ctxcov explain {}", selection::quote(&self.explained(suggestion)));
         lines.push(format!("{}  {}", escape(&location), paint(&command, DIM)));
-
-        let margins = std::iter::once(format!("{number:>3}. ")).chain(std::iter::repeat(INDENT.to_owned()));
-        margins.zip(lines).map(|(margin, line)| margin + &line).collect()
+        lines
     }
 
     fn advice(&self, suggestion: &Suggestion) -> String {

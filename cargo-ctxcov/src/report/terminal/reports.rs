@@ -11,6 +11,7 @@ use crate::analysis::Analysis;
 use crate::criteria::Coverage;
 use crate::gates::Verdict;
 use crate::report::detail::Detail;
+use crate::report::suggestions;
 use crate::run::Mutation;
 
 /// The height, in lines, of the short report. With a line or two of progress above it, it fills a screen.
@@ -57,7 +58,9 @@ fn coverage_report<'a>(coverage: &'a Coverage, verdicts: &[Verdict<'a>], detail:
     notes.extend(threads::section(coverage, detail));
     notes.extend(caveats::section(coverage, detail));
     notes.extend(hints::section(coverage, verdicts, detail));
-    one_screen(before, |room| next::section(coverage, detail, room), vec![figures::section(coverage, detail), notes])
+    let suggestions = suggestions::all(coverage, detail);
+    let after = vec![figures::section(coverage, &suggestions, detail), notes];
+    one_screen(before, |room| next::section(coverage, &suggestions, detail, room), after)
 }
 
 /// The report of `analyze`. `Detail::Full` puts the reports of coverage and mutation first, and implies `tables`.

@@ -2,8 +2,10 @@
 
 use super::*;
 use crate::analysis::{Analysis, Pool};
+use crate::criteria::Coverage;
 use crate::report::detail::Detail;
 use crate::report::samples::{self, render, without_colours};
+use crate::report::suggestions;
 use crate::run::tests::saved;
 use crate::run::{
     Context, ContextId, ContextKind, Exploration, ExplorationEnding, Note, Outcome, PassCondition, Run, StandardImpl,
@@ -13,6 +15,10 @@ use insta::assert_snapshot;
 
 fn text(section: layout::Section) -> String {
     without_colours(&section.join("\n"))
+}
+
+fn what_to_test_next(coverage: &Coverage, detail: Detail, max_lines: usize) -> String {
+    text(next::section(coverage, &suggestions::all(coverage, detail), detail, max_lines))
 }
 
 #[test]
@@ -128,14 +134,45 @@ fn spawned_threads_are_listed_with_their_functions() {
 
 #[test]
 fn one_suggestion_is_shown_even_when_there_is_no_room() {
-    assert_snapshot!(render(&saved(), |coverage| text(next::section(coverage, Detail::Short, 0))));
+    assert_snapshot!(render(&saved(), |coverage| what_to_test_next(coverage, Detail::Short, 0)));
+}
+
+#[test]
+fn later_suggestions_take_one_line_where_room_is_short() {
+    let names = ["a", "b", "c", "d", "e", "f"].map(|name| [format!("Long::{name}"), format!("Short::{name}")]);
+    let mut functions = vec![("Tiny::x", 1, 0), ("Tiny::y", 1, 0), ("Small::z", 5, 4)];
+    functions.extend(names.iter().flat_map(|[long, short]| [(long.as_str(), 30, 29), (short.as_str(), 1, 0)]));
+    let run = samples::with_functions(&functions);
+    assert_snapshot!(render(&run, |coverage| what_to_test_next(coverage, Detail::Short, 19)));
+    for max_lines in 5..40 {
+        let section = render(&run, |coverage| what_to_test_next(coverage, Detail::Short, max_lines));
+        assert!(section.lines().count() <= max_lines, "{max_lines}: {section}");
+    }
+}
+
+#[test]
+fn implementors_and_operands_wait_until_no_other_gap_is_left() {
+    let mut run = saved();
+    let first_screen = |run: &Run| render(run, |coverage| report(coverage, &[], Detail::Short));
+    let with_other_gaps = first_screen(&run);
+    assert!(!with_other_gaps.contains("never ran for") && !with_other_gaps.contains("operand"), "{with_other_gaps}");
+    assert!(with_other_gaps.contains("Also measured: condition 50.0%, implementor.function 66.6%"));
+
+    for function in &mut run.functions {
+        function.pairings.retain(|pairing| run.contexts[pairing.context.index()].kind == ContextKind::Implementor);
+    }
+    let sites = run.site_ids().collect();
+    run.tests[0].hits.push(crate::run::Hits { contexts: Vec::new(), sites });
+    let with_none = first_screen(&run);
+    assert!(with_none.contains("`Shape::describe` never ran for `Polygon<X, Y>`"), "{with_none}");
+    assert!(with_none.contains("implementor.function  2 / 3"), "{with_none}");
 }
 
 #[test]
 fn each_command_of_a_suggestion_explains_something() {
     for run in [saved(), crate::run::tests::saved_with_states(), crate::run::tests::saved_with_flows()] {
         render(&run, |coverage| {
-            let section = text(next::section(coverage, Detail::Full, 0));
+            let section = what_to_test_next(coverage, Detail::Full, 0);
             let subjects: Vec<_> = section.lines().filter_map(|line| line.split_once("ctxcov explain ")).collect();
             assert!(!subjects.is_empty());
             for (_, subject) in subjects {
@@ -149,7 +186,7 @@ fn each_command_of_a_suggestion_explains_something() {
 #[test]
 fn missed_flows_are_suggested() {
     let run = crate::run::tests::saved_with_flows();
-    assert_snapshot!(render(&run, |coverage| text(next::section(coverage, Detail::Short, 30))));
+    assert_snapshot!(render(&run, |coverage| what_to_test_next(coverage, Detail::Short, 30)));
 }
 
 #[test]

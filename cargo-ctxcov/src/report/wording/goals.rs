@@ -145,12 +145,19 @@ pub fn code_at(run: &Run, place: Place) -> &str {
     if code.starts_with('?') || code.starts_with("else") { source_line(run, place).trim() } else { code }
 }
 
+/// The most names that a heading lists.
+pub const MAX_NAMES: usize = 4;
+
 /// Such as "`a`, `b` or `c`". Of a longer list it gives the first three, as in "`a`, `b`, `c` or 2 more".
 pub fn some_names<'a>(names: impl Iterator<Item = &'a str>, conjunction: &str) -> String {
-    const MAX_NAMES: usize = 4;
+    names_up_to(MAX_NAMES, names, conjunction)
+}
+
+/// If there are more than `limit` names, a count of the rest takes the last place.
+pub fn names_up_to<'a>(limit: usize, names: impl Iterator<Item = &'a str>, conjunction: &str) -> String {
     let mut items = names.map(|name| format!("`{name}`")).collect_vec();
-    if items.len() > MAX_NAMES {
-        let left_out = items.split_off(MAX_NAMES - 1);
+    if items.len() > limit {
+        let left_out = items.split_off(limit - 1);
         items.push(format!("{} more", left_out.len()));
     }
     enumeration(&items, conjunction)

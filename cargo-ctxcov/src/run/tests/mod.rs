@@ -62,9 +62,12 @@ pub fn passed_test(suite: &str, name: &str) -> Test {
     }
 }
 
+/// Without the suggestions, since any release may rank them anew.
 fn json_report(run: &Run) -> String {
     let scope = Scope::default();
-    crate::report::json::write(&Coverage::new(run, &scope), None, &[]).unwrap()
+    let report = crate::report::json::write(&Coverage::new(run, &scope), None, &[]).unwrap();
+    let keys = report.split("\n  \"").filter(|key_and_value| !key_and_value.starts_with("suggestions\""));
+    keys.collect::<Vec<_>>().join("\n  \"")
 }
 
 #[test]
