@@ -1,10 +1,10 @@
 """Measures which criteria point at real faults, and prints the tables of docs/study.md.
 
-    python3 bench/real_faults.py [--folder DIR]          measures the labelled faults, and writes fault_study/results.tsv
-    python3 bench/real_faults.py --tuning [--folder DIR] the same for the tuning half alone, to try a change of the ranking
-    python3 bench/real_faults.py --mine [--folder DIR]   finds the revealing tests, and names those that have no label
+    python3 bench/real_faults.py            measures the labelled faults, and writes fault_study/results.tsv
+    python3 bench/real_faults.py --tuning   measures the tuning half alone, to try a change of the ranking
+    python3 bench/real_faults.py --mine     finds the revealing tests, and names those that have no label
 
-With a folder, what was mined or measured there is kept. The reports are still made anew, by the ctxcov on PATH.
+With `--folder DIR`, what was mined or measured there is kept. The ctxcov on PATH still makes the reports anew.
 """
 
 import argparse

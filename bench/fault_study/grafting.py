@@ -36,7 +36,8 @@ def read(path: Path) -> str:
 
 
 def source_files(root: Path) -> list[Path]:
-    return sorted(path for path in root.glob("**/*.rs") if path.relative_to(root).parts[0] not in ("benches", "examples"))
+    paths = sorted(root.glob("**/*.rs"))
+    return [path for path in paths if path.relative_to(root).parts[0] not in ("benches", "examples")]
 
 
 @cache
@@ -65,8 +66,8 @@ def module_file(item: Item, parent: Path, folder: Path) -> Path | None:
 
 
 def folder_of_modules(path: Path) -> Path:
-    is_root = path.name in ("lib.rs", "main.rs", "mod.rs") or path.parent.name == "tests" and "src" not in path.parts[-3:]
-    return path.parent if is_root else path.with_suffix("")
+    is_test_target = path.parent.name == "tests" and (path.parent.parent / "Cargo.toml").exists()
+    return path.parent if is_test_target or path.name in ("lib.rs", "main.rs", "mod.rs") else path.with_suffix("")
 
 
 def content_of_module(item: Item, text: str, path: Path, known: set[str]) -> str:

@@ -44,6 +44,11 @@ def lies_in(functions: list[Json], file: str, line: int) -> bool:
     return any(place["path"] == file and place["line"] <= line <= place["end_line"] for place in places)
 
 
+def among(functions: list[Json], listed: list[Json]) -> list[Json]:
+    """Those gaps, mutants or findings that lie in the functions."""
+    return [each for each in listed if lies_in(functions, each["file"], each["line"])]
+
+
 def fixed_functions(fault: Change, run: Json) -> list[Json]:
     """The innermost function of a saved run around each line of the fix."""
     found = []
@@ -53,6 +58,10 @@ def fixed_functions(fault: Change, run: Json) -> list[Json]:
         if innermost and innermost not in found:
             found.append(innermost)
     return found
+
+
+def read_json(path: Path) -> Json | None:
+    return json.loads(path.read_text()) if path.exists() else None
 
 
 def read_run(path: Path) -> Json:
@@ -102,13 +111,17 @@ class Measurement:
         self.step(files / "hunt.json", ["hunt", *passing, "--infer-states", f"--json={files / 'hunt.json'}"])
         sample = ["mutate", *passing, f"--sample={SAMPLE_OF_MUTANTS}"]
         self.step(files / "sample.json", [*sample, f"--json={files / 'sample.json'}"])
-        run = read_run(files / "default.run")
-        functions = [function for fault in self.faults for function in fixed_functions(fault, run)]
-        if functions:
-            selection = [f"--function={function['name']}" for function in functions]
+        if selection := [f"--function={name}" for name in self.names_in_mutants()]:
             self.step(files / "mutants.json", ["mutate", *passing, *selection, f"--json={files / 'mutants.json'}"])
         shutil.rmtree(self.root / "target", ignore_errors=True)
         self.step(files / "earlier.txt", passing, earlier_tool)
+
+    def names_in_mutants(self) -> list[str]:
+        """The fixed functions as `mutate` names them, which is without generics. A sample lists all the mutants."""
+        sample = read_json(self.files / "sample.json") or {"mutants": []}
+        run = read_run(self.files / "default.run")
+        functions = [function for fault in self.faults for function in fixed_functions(fault, run)]
+        return sorted({mutant["function"] for mutant in among(functions, sample["mutants"])})
 
     def with_revealing_tests(self) -> None:
         """The old tests and each fault's own run apart on one source, so that `merge` shows what the latter close."""

@@ -84,7 +84,8 @@ def drop_errors(graft: Graft, root: Path, places: list[tuple[Path, int]]) -> Gra
     for path, text in graft.additions.items():
         encoded = text.encode()
         own_bytes = (root / path).stat().st_size - len(encoded)
-        offsets = [len(encoded[: byte - own_bytes].decode()) for file, byte in places if file == path and byte >= own_bytes]
+        added_bytes = [byte - own_bytes for file, byte in places if file == path and byte >= own_bytes]
+        offsets = [len(encoded[:byte].decode()) for byte in added_bytes]
         remaining = grafting.without_errors(text, offsets)
         if grafting.has_new_test(remaining, known=set()):
             additions[path] = remaining
@@ -140,11 +141,12 @@ def failures_of(programs: dict[str, Path], root: Path) -> dict[Test, str]:
 
 
 def passes(test: Test, programs: dict[str, Path], root: Path) -> bool:
-    return test.target in programs and "1 passed" in run_tests(programs[test.target], ["--exact", test.name], root).stdout
+    program = programs.get(test.target)
+    return program is not None and "1 passed" in run_tests(program, ["--exact", test.name], root).stdout
 
 
 def revealing_tests(pair: Pair, root: Path) -> dict[Test, str]:
-    """The output of each test that fails on the faulty release and passes on the fixed one. May raise `CommandFailed`."""
+    """The output of each test that fails on the one release and passes on the next. May raise `CommandFailed`."""
     graft = grafting.graft_between(unpacked(pair.crate, pair.faulty), unpacked(pair.crate, pair.fixed))
     graft, programs = build_what_compiles(pair, pair.faulty, graft, root)
     failures = failures_of(programs, root)

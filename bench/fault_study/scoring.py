@@ -8,7 +8,7 @@ from pathlib import Path
 
 from common import Json, run_unchecked
 from fault_study.labels import Change
-from fault_study.measuring import Files, fixed_functions, lies_in, read_run
+from fault_study.measuring import Files, among, fixed_functions, lies_in, read_json, read_run
 
 UNDETECTED = ("survived", "uncovered")
 SCORED = (*UNDETECTED, "killed", "timeout", "out_of_memory")
@@ -50,15 +50,6 @@ def chance_of_a_hit(picks: int, hits: int, total: int) -> float:
     return 1 - math.comb(total - hits, picks) / math.comb(total, picks)
 
 
-def among(functions: list[Json], listed: list[Json]) -> list[Json]:
-    """Those gaps, mutants or findings that lie in the functions."""
-    return [each for each in listed if lies_in(functions, each["file"], each["line"])]
-
-
-def read_json(path: Path) -> Json | None:
-    return json.loads(path.read_text()) if path.exists() else None
-
-
 def report_of(run: Path) -> tuple[Json, str]:
     """The JSON and the first screen, as today's ctxcov makes them from a saved run."""
     json_path = run.with_suffix(".report")
@@ -81,7 +72,11 @@ def names_function(entry: str, function: Json) -> bool:
     name = function["name"].rpartition("::")[2]
     is_named = re.search(rf"(`|::|: |, |^ +){re.escape(name)}(`|,| and |  |$)", entry, re.MULTILINE)
     owner = function.get("owner")
-    return bool(is_named) and (f"`{owner}" in entry if owner else function["place"]["path"] in entry)
+    if not owner:
+        return bool(is_named) and function["place"]["path"] in entry
+    # The two versions differ in how they print a type's path, its generics, and the types of a macro.
+    types = re.findall(r"(\w+)(?![\w:])", re.sub(r"<.*?>+", "", owner))
+    return bool(is_named) and any(re.search(rf"\b{each}\b", entry) for each in types)
 
 
 def score_screen(screen: str, functions: list[Json], run: Json, chance: float | None) -> Score:
@@ -90,7 +85,9 @@ def score_screen(screen: str, functions: list[Json], run: Json, chance: float | 
     def is_named(function: Json) -> bool:
         return any(names_function(entry, function) for entry in entries)
 
-    return Score(any(map(is_named, functions)), sum(map(is_named, run["functions"])), chance)
+    # One name stands for all its overloads.
+    names = {function["name"] for function in run["functions"] if is_named(function)}
+    return Score(any(map(is_named, functions)), len(names), chance)
 
 
 def score_criteria(report: Json, pointing: list[Json]) -> dict[str, Score]:
@@ -107,16 +104,18 @@ def score_criteria(report: Json, pointing: list[Json]) -> dict[str, Score]:
     return scores
 
 
-def score_survivors(sample: Json, selection: Json, functions: list[Json]) -> Score:
-    own = [mutant for mutant in among(functions, selection["mutants"]) if mutant["status"] in SCORED]
-    statuses = [mutant["status"] for mutant in sample["mutants"]]
-    tried = [status for status in statuses if status not in ("skipped", "not_built")]
+def score_survivors(sample: Json, selection: Json, functions: list[Json]) -> Score | None:
+    """`None` if the selection lacks a mutant of the functions."""
+    own = [mutant["status"] for mutant in among(functions, selection["mutants"])]
+    if len(own) < len(among(functions, sample["mutants"])):
+        return None
+    own_scored, own_survivors = sum(each in SCORED for each in own), sum(each in UNDETECTED for each in own)
+    tried = [mutant["status"] for mutant in sample["mutants"] if mutant["status"] != "skipped"]
     # Each mutant of the sample stands for this many.
-    scale = (len(tried) + statuses.count("skipped")) / max(len(tried), 1)
-    scored = max(round(scale * sum(status in SCORED for status in tried)), len(own))
-    survivors = round(scale * sum(status in UNDETECTED for status in tried))
-    points = any(mutant["status"] in UNDETECTED for mutant in own)
-    return Score(points, survivors, chance_of_a_hit(survivors, len(own), scored))
+    scale = len(sample["mutants"]) / max(len(tried), 1)
+    scored = max(round(scale * sum(status in SCORED for status in tried)), own_scored)
+    survivors = max(round(scale * sum(status in UNDETECTED for status in tried)), own_survivors)
+    return Score(own_survivors > 0, survivors, chance_of_a_hit(survivors, own_scored, scored))
 
 
 def score_hunt(report: Json, functions: list[Json], run: Json) -> Score:
@@ -168,9 +167,9 @@ def score(fault: Change, files: Files) -> Result:
     result.scores[FIRST_SCREEN] = score_screen(screen, with_a_gap, run, chance)
     if (files / "earlier.txt").exists():
         result.scores[EARLIER_FIRST_SCREEN] = score_screen((files / "earlier.txt").read_text(), with_a_gap, run, None)
-    sample, selection = read_json(files / "sample.json"), read_json(files / "mutants.json")
-    if sample and selection:
-        result.scores[SURVIVORS] = score_survivors(sample, selection, functions)
+    sample, selection = read_json(files / "sample.json"), read_json(files / "mutants.json") or {"mutants": []}
+    if sample and (survivors := score_survivors(sample, selection, functions)):
+        result.scores[SURVIVORS] = survivors
     if hunted := read_json(files / "hunt.json"):
         result.scores[HUNT] = score_hunt(hunted, functions, run)
     return result

@@ -8,12 +8,21 @@ from collections.abc import Callable
 from pathlib import Path
 
 from common import print_header, print_row
-from fault_study.scoring import EARLIER_FIRST_SCREEN, FIRST_SCREEN, HUNT, SURVIVORS, Result, chance_of_a_hit
+from fault_study.scoring import (
+    EARLIER_FIRST_SCREEN,
+    FIRST_SCREEN,
+    FULL_COVERAGE,
+    HUNT,
+    SURVIVORS,
+    Result,
+    chance_of_a_hit,
+)
 
 RESAMPLES = 2000
 SCREENS = (FIRST_SCREEN, EARLIER_FIRST_SCREEN)
 PLAIN_CRITERIA = ["function", "statement", "branch", "condition", "mcdc", "expression"]
 RANK_LIMITS = (1, 3, 7, 15)
+RESULT_COLUMNS = ["crate", "faulty", "half", "test", "functions", "full coverage", "place", "of", "pointed at by"]
 
 
 def interval(results: list[Result], value: Callable[[Result], float], sign: str = "") -> str:
@@ -56,14 +65,14 @@ def row_of(name: str, all_results: list[Result]) -> list[str]:
     ]
 
 
-def print_criteria(title: str, results: list[Result]) -> None:
+def print_criteria(title: str, results: list[Result], left_out: tuple[str, ...] = ()) -> None:
     crates = {result.fault.pair.crate for result in results}
     print(f"\n### {title}: {len(results)} faults in {len(crates)} crates\n")
     names = {name for result in results for name in result.scores}
     others = sorted(names - {*PLAIN_CRITERIA, SURVIVORS, HUNT, *SCREENS})
     print_header(["", "Faults", "Share", "Chance", "Lead, in points", "To read", "By chance", "Beyond `branch`"])
     for name in [*PLAIN_CRITERIA, *others, SURVIVORS, HUNT]:
-        if name in names:
+        if name in names and name not in left_out:
             print_row(row_of(name, results))
 
 
@@ -75,7 +84,8 @@ def print_screens(halves: dict[str, list[Result]]) -> None:
         if results:
             today, earlier = (sum(result.scores[name].points for result in results) for name in SCREENS)
             chance = sum(result.scores[FIRST_SCREEN].chance or 0 for result in results)
-            lead = f"{round(100 * (today - earlier) / len(results)):+} ({interval(results, lead_over_earlier_screen, '+')})"
+            points = round(100 * (today - earlier) / len(results))
+            lead = f"{points:+} ({interval(results, lead_over_earlier_screen, '+')})"
             named = (statistics.fmean(result.scores[name].to_read for result in results) for name in SCREENS)
             print_row([title, len(results), today, f"{chance:.1f}", earlier, lead, "{:.0f} and {:.0f}".format(*named)])
 
@@ -108,7 +118,8 @@ def print_all(results: list[Result]) -> None:
         "held out": [result for result in results if result.fault.is_held_out],
     }
     print_criteria("All", results)
-    print_criteria("With full branch coverage", [result for result in results if result.has_full_coverage])
+    fully_covered = [result for result in results if result.has_full_coverage]
+    print_criteria("With full branch coverage", fully_covered, left_out=FULL_COVERAGE)
     for title, half in halves.items():
         print_criteria(title.capitalize(), half)
     print_screens(halves)
@@ -118,7 +129,7 @@ def print_all(results: list[Result]) -> None:
 def write_results(results: list[Result], path: Path) -> None:
     with open(path, "w", newline="") as file:
         writer = csv.writer(file, delimiter="\t", lineterminator="\n")
-        writer.writerow(["crate", "faulty", "half", "test", "functions", "full coverage", "place", "of", "pointed at by"])
+        writer.writerow(RESULT_COLUMNS)
         for result in results:
             fault = result.fault
             half = "held out" if fault.is_held_out else "tuning"
