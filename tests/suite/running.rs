@@ -20,6 +20,30 @@ fn doctests_run_by_name_and_are_compiled_once() {
 }
 
 #[test]
+fn a_doctest_runs_though_rustdoc_breaks_its_long_name_in_two() {
+    let long = "AnArgumentWithANameSoLongThatTwoOfThemDoNotFitOnOneLine";
+    let source = format!(
+        "pub struct Pair<A, B>(pub A, pub B);
+         pub struct {long};
+         impl Pair<{long}, {long}> {{
+             /// ```
+             /// assert_eq!(subject::Pair::size(), 2);
+             /// ```
+             pub fn size() -> u8 {{ 2 }}
+         }}"
+    );
+    // Only the later edition merges its doctests.
+    for edition in ["2021", "2024"] {
+        let project = Project::library(&source);
+        project.write("Cargo.toml", format!("[package]\nname = \"subject\"\nedition = \"{edition}\"\n"));
+        let outcome = project.run("");
+        assert_eq!(outcome.tests(), [format!("src/lib.rs - Pair<{long},{long}>::size (line 4) passed")]);
+        assert_eq!(outcome.figure("function"), "1 of 1");
+        assert_eq!(project.run("mutate --operators body --verify 1").statuses_in("Pair::size"), "killed");
+    }
+}
+
+#[test]
 fn children_count_for_their_test() {
     let outcome = check_line_marks(&Project::fixture("child_processes"), "");
     assert_eq!(outcome.at("/tests/4/whole_binary"), true);

@@ -1,8 +1,8 @@
 //! Compares a verdict with what plain `cargo test` makes of the mutant's real patch. Starts no process.
 
 use super::decision::MutantStatus;
-use crate::testing::doctests::stable_name;
 use crate::testing::doctests::without_line;
+use crate::testing::doctests::{stable_name, with_whole_names};
 use itertools::Itertools;
 use std::collections::BTreeSet;
 use std::process::ExitStatus;
@@ -51,9 +51,10 @@ impl Transcript {
         // of failures just before each summary.
         let sections = stdout.split("\nfailures:\n").skip(1);
         let lists = sections.filter_map(|section| section.split_once("\ntest result: FAILED"));
-        let failed = lists.flat_map(|(list, _)| list.lines()).filter_map(|line| line.strip_prefix("    "));
+        let lines = with_whole_names(lists.flat_map(|(list, _)| list.lines()).map(str::to_owned));
+        let failed = lines.filter_map(|line| line.strip_prefix("    ").map(stable_name));
         let summaries = stdout.lines().filter(|line| line.starts_with("test result: ")).count();
-        Self { summaries, failed: failed.map(stable_name).collect(), succeeded: status.success() }
+        Self { summaries, failed: failed.collect(), succeeded: status.success() }
     }
 
     /// `summaries` is how many summaries the unpatched code prints. Failures of the `uncounted` tests are ignored.

@@ -4,6 +4,7 @@ use super::model::Doctest;
 use super::pairing::{self, Event, Paired, Waiting};
 use super::stand_in::{RUNNER_VARIABLE, SOCKET};
 use super::transcript;
+use super::wrapped_names::with_whole_names;
 use crate::build::{Builder, DoctestTarget};
 use crate::process::os::{LocalListener, LocalStream, SharedFile};
 use crate::process::{self, Child, Limit, Role};
@@ -81,7 +82,8 @@ pub fn names(target: &DoctestTarget, arguments: &[&str]) -> Result<Vec<String>> 
     let mut command = target.rustdoc.command();
     command.arg("--test-args=--list").args(arguments.iter().map(|argument| format!("--test-args={argument}")));
     let listing = process::run(&mut command, |_| {})?.stdout;
-    Ok(listing.lines().filter_map(|line| line.strip_suffix(": test")).map(str::to_owned).collect())
+    let lines = with_whole_names(listing.lines().map(str::to_owned));
+    Ok(lines.filter_map(|line| Some(line.strip_suffix(": test")?.to_owned())).collect())
 }
 
 /// The socket that the stand-ins connect to.
@@ -118,7 +120,7 @@ impl Socket {
                 arrivals.try_for_each(|waiting| arrival_sender.send(Event::Arrived(waiting)))
             });
             scope.spawn(move || {
-                let mut lines = process::lines(stdout).map(Event::Line).chain([Event::OutputEnded]);
+                let mut lines = with_whole_names(process::lines(stdout)).map(Event::Line).chain([Event::OutputEnded]);
                 lines.try_for_each(|event| line_sender.send(event))
             });
             let stderr = scope.spawn(|| itertools::join(process::lines(stderr), "\n"));

@@ -12,10 +12,12 @@ mod pairing;
 mod partial;
 mod stand_in;
 mod transcript;
+mod wrapped_names;
 
 pub use model::{stable_name, without_line};
 pub use partial::compile_unless_reusable;
 pub use stand_in::hand_over;
+pub use wrapped_names::with_whole_names;
 
 use super::{Method, Outcome, Policy, Suite, Test};
 use crate::build::{Builder, DoctestTarget};
