@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 /// What a further gate must add to the score. A smaller gain can be beyond chance, and still not be worth its tests.
 const MIN_GAIN: f64 = 0.01;
-/// Of all criteria, its gaps pointed at real faults furthest ahead of chance. See `docs/study.md`.
+/// No other criterion pointed at more real faults. See `docs/study.md`.
 const FIRST_GATE: Criterion = Criterion::Plain(Plain::Statement);
 
 /// A criterion that helps. `merit` is its score if it has no contexts, and otherwise its gain.

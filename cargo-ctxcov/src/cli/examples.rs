@@ -7,7 +7,7 @@ Finds what your tests leave out: code, states, implementors and threads.
   cargo ctxcov           See which tests are most worth writing
   cargo ctxcov hunt      Find faults without writing a test
   cargo ctxcov mutate    Find the wrong code that your tests let through
-  cargo ctxcov --since origin/main --fail-under branch=90
+  cargo ctxcov --since origin/main --fail-under statement=90
                          Gate a pull request on what it changed";
 
 pub const COVERAGE: &str = "\
