@@ -10,6 +10,9 @@ use std::collections::BTreeMap;
 const MIN_GAIN: f64 = 0.01;
 /// No other criterion pointed at more real faults. See `docs/study.md`.
 const FIRST_GATE: Criterion = Criterion::Plain(Plain::Statement);
+/// Their gaps did no better than chance on real faults, so a gain on mutants is no reason for a gate.
+const KINDS_NOT_WORTH_A_GATE: [ContextKind; 3] =
+    [ContextKind::Implementor, ContextKind::Expansion, ContextKind::Instance];
 
 /// A criterion that helps. `merit` is its score if it has no contexts, and otherwise its gain.
 struct Candidate {
@@ -33,6 +36,9 @@ fn choose(candidates: &[Candidate]) -> Vec<Criterion> {
     let first_gate = candidates.iter().find(|each| each.criterion == FIRST_GATE);
     let mut chosen = Vec::from_iter(first_gate.map(|each| each.criterion));
     for (kind, group) in &candidates.iter().chunk_by(|each| each.criterion.context_kind()) {
+        if kind.is_some_and(|kind| KINDS_NOT_WORTH_A_GATE.contains(&kind)) {
+            continue;
+        }
         let merit_to_beat = first_gate.filter(|_| kind.is_none()).map_or(0.0, |each| each.merit);
         // `min_by` with the order reversed gives a tie to the first criterion. `max_by` would give it to the last.
         let best = group.min_by(|one, other| other.merit.total_cmp(&one.merit));
@@ -77,12 +83,13 @@ mod tests {
 
     #[test]
     fn a_gate_beside_statements_must_gain_a_point() {
-        let table: [(&[(&str, f64)], &str); 6] = [
+        let table: [(&[(&str, f64)], &str); 7] = [
             (&[], ""),
             (&[("statement", 0.90), ("branch", 0.905)], "statement"),
             (&[("statement", 0.90), ("branch", 0.93), ("condition", 0.93)], "statement branch"),
             (&[("function", 0.7), ("branch", 0.8)], "branch"),
-            (&[("statement", 0.9), ("implementor.branch", 0.001)], "statement"),
+            (&[("statement", 0.9), ("state.branch", 0.001)], "statement"),
+            (&[("statement", 0.9), ("instance.branch", 0.03)], "statement"),
             (&[("statement", 0.9), ("state.function", 0.02), ("state.branch", 0.03)], "statement state.branch"),
         ];
         for (merits, expected) in table {

@@ -95,8 +95,7 @@ impl<'a> Risks<'a> {
         }
     }
 
-    /// Of a missed branch or statement in a function that ran. Real faults go with the size of that function, and
-    /// hardly with how much of it was missed.
+    /// Of a missed branch or statement in a function that ran. The longer the function, the likelier a real fault.
     fn path_weight(&self, gap: &Goal) -> u32 {
         let function = self.coverage.function_of(gap);
         let for_size = match self.coverage.sites_of(function).len() {

@@ -50,7 +50,7 @@ pub fn conclusions(analysis: &Analysis) -> Vec<String> {
     }];
     let has_contexts = |criterion: &Criterion| criterion.context_kind().is_some();
     if !is_unknown && analysis.criteria.keys().any(has_contexts) && !best.iter().any(has_contexts) {
-        sentences.push("Covering contexts is not shown to add a point to the score of plain coverage here.".to_owned());
+        sentences.push("No context criterion is shown to be worth a gate here.".to_owned());
     }
     sentences.extend(what_to_improve(analysis));
     sentences
