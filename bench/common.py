@@ -107,6 +107,11 @@ def unpack(specs: str, folder: Path) -> Path:
     return root
 
 
+def read_specs(path: Path) -> list[str]:
+    """The crates that a file lists, one `name@version` to a line."""
+    return [line for line in path.read_text().splitlines() if line and not line.startswith("#")]
+
+
 def source_of(root: Path) -> str:
     return "".join(path.read_text(errors="replace") for path in root.glob("**/*.rs") if "target" not in path.parts)
 

@@ -25,6 +25,7 @@ from common import (
     fetch,
     print_header,
     print_row,
+    read_specs,
     remove_benchmarks_and_examples,
     run_limited,
     run_unchecked,
@@ -36,11 +37,6 @@ LABELS = ["real", "deliberate", "unreachable", "false"]
 # Each doctest is a program to compile, so they are left out where there are enough other tests.
 MIN_TESTS_WITHOUT_DOCTESTS = 8
 TIMED_SHARE = 10
-
-
-def read_specs() -> list[str]:
-    lines = (BENCH / "hunt/crates.txt").read_text().splitlines()
-    return [line for line in lines if line and not line.startswith("#")]
 
 
 def read_labels() -> dict[tuple[str, str], str]:
@@ -145,7 +141,8 @@ def main() -> None:
     parser.add_argument("--confirm", action="store_true")
     parser.add_argument("names", nargs="*")
     options = parser.parse_args()
-    specs = [spec for spec in read_specs() if not options.names or spec.split("@")[0] in options.names]
+    listed = read_specs(BENCH / "hunt/crates.txt")
+    specs = [spec for spec in listed if not options.names or spec.split("@")[0] in options.names]
 
     with tempfile.TemporaryDirectory() as temporary:
         folder = (options.folder or Path(temporary)).resolve()

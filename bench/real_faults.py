@@ -16,7 +16,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from common import print_header, print_row, run
+from common import print_header, print_row, read_specs, run
 from fault_study import labels, measuring, mining, scoring, tables
 from fault_study.labels import Change
 from fault_study.releases import numbers_of
@@ -28,8 +28,9 @@ EARLIER_COMMIT = "d44cd3a"
 
 def mine(folder: Path) -> bool:
     """Gives whether every revealing test has a label."""
+    specs = read_specs(labels.FOLDER / "crates.txt")
     with multiprocessing.Pool() as pool:
-        crates = pool.map(functools.partial(mining.mine_crate, folder=folder), labels.read_specs(), chunksize=1)
+        crates = pool.map(functools.partial(mining.mine_crate, folder=folder), specs, chunksize=1)
     pairs = list(itertools.chain(*crates))
     print_header(["Outcome", "Pairs of releases"])
     for row in collections.Counter(pair["outcome"] for pair in pairs).most_common():

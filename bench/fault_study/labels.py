@@ -37,8 +37,3 @@ def read_changes() -> list[Change]:
             pair = Pair(row["crate"], row["faulty"], row["fixed"])
             changes.append(Change(pair, row["label"], tuple(row["tests"].split()), lines))
     return changes
-
-
-def read_specs() -> list[str]:
-    lines = (FOLDER / "crates.txt").read_text().splitlines()
-    return [line for line in lines if line and not line.startswith("#")]

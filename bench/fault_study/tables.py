@@ -54,7 +54,7 @@ def row_of(name: str, all_results: list[Result]) -> list[str]:
     to_read = sum({result.fault.pair: result.scores[name].to_read for result in results}.values())
     lead = interval(results, lambda result: result.scores[name].points - (result.scores[name].chance or 0), "+")
     return [
-        name if name in (SURVIVORS, *SCREENS) else f"`{name}`",
+        name if name == SURVIVORS else f"`{name}`",
         f"{pointed} of {len(results)}",
         f"{pointed / len(results):.0%} ({interval(results, lambda result: result.scores[name].points)})",
         f"{expected / len(results):.0%}",
