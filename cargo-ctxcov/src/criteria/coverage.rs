@@ -114,6 +114,11 @@ impl<'a> Coverage<'a> {
         self.run[goal.site].function
     }
 
+    /// The name of a goal's function, without its type, trait or module.
+    pub fn own_name_of(&self, goal: &Goal) -> &'a str {
+        self.run[self.function_of(goal)].own_name()
+    }
+
     /// The place of a goal's code, and that of its context if it has one.
     pub fn places(&self, goal: &Goal) -> impl Iterator<Item = Place> + Clone + use<> {
         goal.places(self.run)

@@ -27,7 +27,7 @@ pub fn group<'a>(coverage: &Coverage, risks: &Risks, gaps: Vec<&'a Goal>) -> Vec
         let mut reached = reached.into_iter().map(|index| gaps[index]);
         let Some(first) = reached.next() else { continue };
         let entry = Entry { gaps: vec![first], gaps_of_callees: reached.collect() };
-        if weight(risks, &entry) >= MIN_WEIGHT_ALONE {
+        if weight(coverage, risks, &entry) >= MIN_WEIGHT_ALONE {
             entries.push(entry);
         } else {
             light.gaps.push(first);
@@ -39,11 +39,11 @@ pub fn group<'a>(coverage: &Coverage, risks: &Risks, gaps: Vec<&'a Goal>) -> Vec
     entries
 }
 
-pub fn weight(risks: &Risks, entry: &Entry) -> u32 {
+pub fn weight(coverage: &Coverage, risks: &Risks, entry: &Entry) -> u32 {
     let first = entry.gaps[0];
     let worthwhile = entry.gaps.iter().filter(|gap| risks.weight(gap) > 0 && !risks.is_in_boilerplate(gap));
     // The impls of one trait for several operand types are as one function.
-    let names = worthwhile.map(|gap| risks.own_name(gap)).unique();
+    let names = worthwhile.map(|gap| coverage.own_name_of(gap)).unique();
     match entry.gaps.len() {
         1 => risks.function_weight(first, entry.all_gaps().map(|gap| risks.size(gap)).sum()),
         _ if names.count() >= SEVERAL_FUNCTIONS => WEIGHT_OF_SEVERAL,

@@ -15,7 +15,7 @@ pub fn of(coverage: &Coverage, suggestion: &Suggestion) -> String {
     let lead = suggestion.lead();
     let function = run.function_name(coverage.function_of(lead), lead.context);
     let has_one_function = entry.has_one_function(coverage);
-    let functions = own_names(coverage, &entry.gaps);
+    let functions = function_list(coverage, &entry.gaps);
     let contexts = contexts_at_lead(coverage, suggestion);
     match suggestion.topic {
         Topic::Calls => of_calls(coverage, suggestion),
@@ -55,8 +55,14 @@ fn contexts_at_lead(coverage: &Coverage, suggestion: &Suggestion) -> String {
     format!(" {} {}", wording::context_preposition(run[first].kind), some_names(names, "or"))
 }
 
-fn own_names(coverage: &Coverage, gaps: &[&Goal]) -> String {
-    some_names(gaps.iter().map(|gap| coverage.run[coverage.function_of(gap)].own_name()).unique(), "and")
+/// The names of the gaps' functions, each once and without its type.
+pub fn function_names<'a>(coverage: &Coverage<'a>, gaps: &[&Goal]) -> Vec<&'a str> {
+    gaps.iter().map(|gap| coverage.own_name_of(gap)).unique().collect()
+}
+
+/// Such as "`push` and `pop`".
+fn function_list(coverage: &Coverage, gaps: &[&Goal]) -> String {
+    some_names(function_names(coverage, gaps).into_iter(), "and")
 }
 
 /// Such as "`Link::close` never ran in state `Idle` or `Closed`".
@@ -74,9 +80,9 @@ fn of_calls(coverage: &Coverage, suggestion: &Suggestion) -> String {
         }
         [method] => format!("`{subject}::{}` never ran in state {state_names}", run[method].own_name()),
         _ if states.len() == 1 => {
-            format!("In `{subject}`, {} never ran in state {state_names}", own_names(coverage, gaps))
+            format!("In `{subject}`, {} never ran in state {state_names}", function_list(coverage, gaps))
         }
-        _ => format!("In `{subject}`, {} each missed a state: {state_names}", own_names(coverage, gaps)),
+        _ => format!("In `{subject}`, {} each missed a state: {state_names}", function_list(coverage, gaps)),
     }
 }
 
@@ -86,7 +92,7 @@ pub fn reasons(coverage: &Coverage, suggestion: &Suggestion) -> String {
     let lead = suggestion.lead();
     let function = coverage.function_of(lead);
     let has_one_function = entry.has_one_function(coverage);
-    let it = if has_one_function { "It".to_owned() } else { format!("`{}`", coverage.run[function].own_name()) };
+    let it = if has_one_function { "It".to_owned() } else { format!("`{}`", coverage.own_name_of(lead)) };
     let (missed, total) = missed_statements(coverage, function);
     let first = match suggestion.topic {
         Topic::Calls => Some(format!("{it} {}.", signs(coverage, lead))),
@@ -101,7 +107,7 @@ pub fn reasons(coverage: &Coverage, suggestion: &Suggestion) -> String {
         Topic::Paths => Some("Every statement of the function ran, so line coverage hides this.".to_owned()),
         _ => None,
     };
-    let callees = own_names(coverage, &entry.gaps_of_callees);
+    let callees = function_list(coverage, &entry.gaps_of_callees);
     let second = (!callees.is_empty()).then(|| format!("The same test may reach {callees}."));
     first.into_iter().chain(second).join(" ")
 }
@@ -109,7 +115,7 @@ pub fn reasons(coverage: &Coverage, suggestion: &Suggestion) -> String {
 /// Names more of the functions that the heading only counts.
 fn other_functions(coverage: &Coverage, gaps: &[&Goal]) -> Option<String> {
     const MAX_OTHERS: usize = 6;
-    let names = gaps.iter().map(|gap| coverage.run[coverage.function_of(gap)].own_name()).unique().collect_vec();
+    let names = function_names(coverage, gaps);
     let others = names.iter().copied().skip(wording::MAX_NAMES - 1);
     (names.len() > wording::MAX_NAMES)
         .then(|| format!("The others are {}.", wording::names_up_to(MAX_OTHERS, others, "and")))

@@ -116,12 +116,7 @@ impl<'a> Risks<'a> {
     }
 
     pub fn is_in_boilerplate(&self, gap: &Goal) -> bool {
-        BOILERPLATE_METHODS.contains(&self.own_name(gap))
-    }
-
-    /// That of the gap's function, without its type.
-    pub fn own_name(&self, gap: &Goal) -> &'a str {
-        self.coverage.run[self.coverage.function_of(gap)].own_name()
+        BOILERPLATE_METHODS.contains(&self.coverage.own_name_of(gap))
     }
 
     /// How much code a test for a plain gap would newly run.

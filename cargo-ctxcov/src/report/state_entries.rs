@@ -6,7 +6,7 @@
 use super::risk;
 use super::suggestions::Entry;
 use crate::criteria::{Coverage, Goal};
-use crate::run::{FunctionId, Status};
+use crate::run::Status;
 use itertools::Itertools;
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -33,8 +33,8 @@ pub fn group<'a>(coverage: &Coverage, gaps: Vec<&'a Goal>) -> Vec<Entry<'a>> {
     let mut questions = Vec::new();
     // By the name of a method and a state, the entry whose test would run that.
     let mut closed_by: HashMap<_, usize> = HashMap::new();
-    for (method, mut gaps) in by_method {
-        gaps.retain(|gap| match closed_by.get(&(own_name(coverage, method), gap.context)) {
+    for (_, mut gaps) in by_method {
+        gaps.retain(|gap| match closed_by.get(&(coverage.own_name_of(gap), gap.context)) {
             Some(entry) => {
                 entries[*entry].gaps_of_callees.push(gap);
                 false
@@ -54,10 +54,6 @@ pub fn group<'a>(coverage: &Coverage, gaps: Vec<&'a Goal>) -> Vec<Entry<'a>> {
     }
     entries.extend((!questions.is_empty()).then(|| Entry { gaps: questions, gaps_of_callees: Vec::new() }));
     entries
-}
-
-fn own_name<'a>(coverage: &Coverage<'a>, method: FunctionId) -> &'a str {
-    coverage.run[method].own_name()
 }
 
 fn callees<'a>(coverage: &Coverage<'a>, gap: &Goal) -> impl Iterator<Item = &'a str> {

@@ -106,7 +106,7 @@ pub fn all<'a>(coverage: &'a Coverage, detail: Detail) -> Vec<Suggestion<'a>> {
     let mut suggestions = Vec::new();
     for ((topic, subject), gaps) in groups {
         for entry in entries(coverage, &risks, topic, gaps) {
-            let weight = weight(&risks, topic, &entry);
+            let weight = weight(coverage, &risks, topic, &entry);
             let is_deferred = is_deferred(coverage, entry.gaps[0]);
             suggestions.push(Suggestion { topic, subject, weight, is_deferred, entry });
         }
@@ -154,9 +154,9 @@ fn entries<'a>(coverage: &Coverage, risks: &Risks, topic: Topic, mut gaps: Vec<&
     groups.map(|gaps| Entry { gaps, gaps_of_callees: Vec::new() }).collect()
 }
 
-fn weight(risks: &Risks, topic: Topic, entry: &Entry) -> u32 {
+fn weight(coverage: &Coverage, risks: &Risks, topic: Topic, entry: &Entry) -> u32 {
     if topic == Topic::Functions {
-        return function_entries::weight(risks, entry);
+        return function_entries::weight(coverage, risks, entry);
     }
     let gaps = entry.gaps.iter().take(1).chain(&entry.gaps_of_callees);
     let heaviest = gaps.map(|gap| risks.weight(gap)).max().unwrap_or_default();
@@ -169,9 +169,9 @@ fn is_deferred(coverage: &Coverage, gap: &Goal) -> bool {
     risk::is_deferred(coverage.run, gap.criterion) && !gap.context.is_some_and(is_noticed)
 }
 
-/// Whether the short report has the deferred criteria, since no other gap is worth a test.
-pub fn has_only_deferred(suggestions: &[Suggestion]) -> bool {
-    suggestions.iter().all(|each| each.is_deferred || !each.is_worth_a_test())
+/// Whether a report shows the deferred criteria. The short one does so only if no other gap is worth a test.
+pub fn shows_deferred(suggestions: &[Suggestion], detail: Detail) -> bool {
+    detail == Detail::Full || suggestions.iter().all(|each| each.is_deferred || !each.is_worth_a_test())
 }
 
 fn subject<'a>(coverage: &'a Coverage, goal: &Goal) -> &'a str {

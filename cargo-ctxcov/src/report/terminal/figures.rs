@@ -18,7 +18,7 @@ pub fn section(coverage: &Coverage, suggestions: &[Suggestion], detail: Detail) 
     if figures.is_empty() && is_narrowed {
         return vec!["The diff touches no goal.".to_owned()];
     }
-    let shows_deferred = detail == Detail::Full || suggestions::has_only_deferred(suggestions);
+    let shows_deferred = suggestions::shows_deferred(suggestions, detail);
     let listed =
         figures.iter().filter(|(criterion, _)| detail == Detail::Full || is_in_short_report(**criterion, &figures));
     let (in_table, deferred): (Vec<_>, Vec<_>) =

@@ -28,7 +28,7 @@ pub fn section(coverage: &Coverage, suggestions: &[Suggestion], detail: Detail, 
     if worthwhile.is_empty() {
         return vec![paint("The only gaps are in code that says it cannot run; --all-gaps lists them.", DIM)];
     }
-    let shows_deferred = detail == Detail::Full || suggestions::has_only_deferred(suggestions);
+    let shows_deferred = suggestions::shows_deferred(suggestions, detail);
     let candidates = worthwhile.iter().copied().filter(|each| shows_deferred || !each.is_deferred);
     let candidates = candidates.take(detail.limit(MAX_ENTRIES)).collect_vec();
 
@@ -75,8 +75,8 @@ impl EntryWriter<'_> {
         let width = TEXT_WIDTH.saturating_sub(location.width() + 2).max(MIN_SUMMARY_WIDTH);
         let summary = if suggestion.topic == Topic::Functions && !suggestion.entry.has_one_function(coverage) {
             let start = format!("Never ran in `{}`: ", suggestion.subject);
-            let names = suggestion.entry.gaps.iter().map(|gap| coverage.run[coverage.function_of(gap)].own_name());
-            let list = layout::name_list(&names.unique().collect_vec(), width.saturating_sub(start.width()));
+            let names = headings::function_names(coverage, &suggestion.entry.gaps);
+            let list = layout::name_list(&names, width.saturating_sub(start.width()));
             start + &list
         } else {
             let heading = headings::of(coverage, suggestion);
