@@ -78,6 +78,11 @@ def run_limited(command: list[str], root: Path, build_folder: Path) -> str:
     return output
 
 
+def passed_count(cargo_output: str) -> int:
+    """How many tests passed in a run of `cargo test`."""
+    return sum(map(int, re.findall(r"(?m)^test result: ok\. (\d+) passed", cargo_output)))
+
+
 def fetch(spec: str, scratch: Path) -> Path:
     """Has cargo download `name@version`, and copies it into `scratch`, unless it is there already."""
     name, version = spec.split("@")

@@ -33,7 +33,19 @@ from common import (
 )
 
 BENCH = Path(__file__).parent
-LABELS = ["real", "deliberate", "unreachable", "false"]
+UNLABELLED = "unlabelled"
+METHOD_GROUPS = {
+    method: group
+    for group in [
+        "size_hint, len",
+        "count, last, next_back, nth",
+        "hash, borrow",
+        "eq, ne, partial_cmp",
+        "read, seek",
+        "clone, clone_from",
+    ]
+    for method in group.split(", ")
+}
 # Each doctest is a program to compile, so they are left out where there are enough other tests.
 MIN_TESTS_WITHOUT_DOCTESTS = 8
 TIMED_SHARE = 10
@@ -75,34 +87,52 @@ def hunt(spec: str, folder: Path) -> Json:
     return json.loads(report_path.read_text())
 
 
+def print_what_was_tried(reports: list[Json]) -> None:
+    for kind in ("impls", "pairings"):
+        counts = [report["hunt"][kind] for report in reports]
+        tried, total = (sum(count[key] for count in counts) for key in ("tried", "total"))
+        whole = sum(0 < count["tried"] == count["total"] for count in counts)
+        print(f"{tried} of {total} {kind} were tried, and all of them in {whole} crates")
+    print(f"{sum(len(report['observations']) for report in reports)} observations")
+
+
+def print_counts(title: str, crates_by_key: dict[str, list[str]]) -> None:
+    """A crate is listed once for each of its findings."""
+    print()
+    print_header([title, "Findings", "Crates"])
+    for key, crates in sorted(crates_by_key.items(), key=lambda item: -len(item[1])):
+        print_row([key, len(crates), len(set(crates))])
+
+
 def hunt_all(specs: list[str], folder: Path) -> bool:
     """Gives whether every crate was hunted, and every finding has a label."""
     labels = read_labels()
-    findings_by_label: collections.Counter[str] = collections.Counter()
-    crates_by_label = collections.defaultdict(set)
-    impls: collections.Counter[str] = collections.Counter()
-    failures = 0
+    crates_by_label = collections.defaultdict(list)
+    crates_by_wrong_method = collections.defaultdict(list)
+    reports = []
     print_header(["Crate", "Impls tried", "Findings"])
     for spec in specs:
         try:
             report = hunt(spec, folder)
         except CommandFailed as failure:
-            failures += 1
             print_row([spec, "", failure])
             continue
-        impls.update(report["hunt"]["impls"])
+        reports.append(report)
         cells = []
         for finding in report["findings"]:
-            label = labels.get((spec, finding["id"]), f"unlabelled {finding['id']}")
-            findings_by_label[label.split()[0]] += 1
-            crates_by_label[label].add(spec)
-            cells.append(f"{finding['function']} ({label})")
+            label = labels.get((spec, finding["id"]), UNLABELLED)
+            crates_by_label[label].append(spec)
+            if label == "real":
+                method = finding["function"].rpartition("::")[2]
+                crates_by_wrong_method[METHOD_GROUPS.get(method, method)].append(spec)
+            cells.append(f"{finding['function']} {finding['id']} ({label})")
         print_row([spec, "{tried} of {total}".format_map(report["hunt"]["impls"]), ", ".join(cells)])
 
-    print(f"\n{len(specs) - failures} of {len(specs)} crates were hunted; {impls['tried']} of {impls['total']} impls tried")
-    for label in LABELS:
-        print(f"{label}: {findings_by_label[label]} findings in {len(crates_by_label[label])} crates")
-    return not failures and not findings_by_label["unlabelled"]
+    print(f"\n{len(reports)} of {len(specs)} crates were hunted")
+    print_what_was_tried(reports)
+    print_counts("Label", crates_by_label)
+    print_counts("The wrong method", crates_by_wrong_method)
+    return len(reports) == len(specs) and UNLABELLED not in crates_by_label
 
 
 def time_some(specs: list[str], folder: Path) -> bool:

@@ -16,7 +16,7 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from common import CommandFailed, Json, fetch, print_header, print_row, run_limited, unpack
+from common import CommandFailed, Json, passed_count, print_header, print_row, read_specs, run_limited, unpack
 
 SAMPLED_MUTANTS = 30
 VERIFIED_MUTANTS = 12
@@ -44,8 +44,7 @@ class Row:
 
 def chosen_entries(part: str, names: list[str]) -> list[Entry]:
     """For the part `K/N`, every Nth entry from the Kth. If there are `names`, only the entries that have one."""
-    lines = Path(__file__).with_name("sweep.txt").read_text().splitlines()
-    entries = [Entry(*line.split()) for line in lines if line and not line.startswith("#")]
+    entries = [Entry(*line.split()) for line in read_specs(Path(__file__).with_name("sweep.txt"))]
     first, step = map(int, part.split("/"))
     return [entry for entry in entries[first - 1 :: step] if not names or entry.specs.split("@")[0] in names]
 
@@ -59,7 +58,7 @@ def passed_under_cargo(output: str) -> collections.Counter[str]:
 
 def check_tests(row: Row, cargo_output: str, report: Json) -> None:
     """Adds a fault unless the same tests passed under cargo and under ctxcov."""
-    expected = sum(map(int, re.findall(r"(?m)^test result: ok\. (\d+) passed", cargo_output)))
+    expected = passed_count(cargo_output)
     passed = [test["name"] for test in report["tests"] if test["outcome"] == "passed" and not test.get("whole_binary")]
     row.tests = len(passed)
     # A test's own output can break up cargo's line for it, so some names may be lost. The count is always right.

@@ -1,5 +1,6 @@
 """Decides, from what was measured, which criteria and reports pointed at a fault."""
 
+import functools
 import json
 import math
 import re
@@ -50,6 +51,8 @@ def chance_of_a_hit(picks: int, hits: int, total: int) -> float:
     return 1 - math.comb(total - hits, picks) / math.comb(total, picks)
 
 
+# The faults of one release are scored in a row, and share its two runs.
+@functools.lru_cache(maxsize=2)
 def report_of(run: Path) -> tuple[Json, str]:
     """The JSON and the first screen, as today's ctxcov makes them from a saved run."""
     json_path = run.with_suffix(".report")
