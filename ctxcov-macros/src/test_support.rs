@@ -7,6 +7,9 @@ use ctxcov_protocol::annotation::AnnotationName;
 use ctxcov_protocol::environment::{Compilation, Features};
 use proc_macro2::{Delimiter, Spacing, Span, TokenStream, TokenTree};
 
+/// The kinds of site that only data flow adds.
+pub const FLOW_SITES: [&str; 5] = ["application", "closure", "constructor", "expression", "receiver"];
+
 pub fn tokens(source: &str) -> TokenStream {
     source.parse().unwrap()
 }

@@ -9,10 +9,11 @@ use super::mcdc::DecisionProbes;
 use super::weaver::Weaver;
 use crate::syntax::ast::{contains_let, short_circuits, take, ungrouped, verbatim_statement};
 use crate::syntax::starts;
+use crate::weave::flow;
 use crate::weave::sites::Outcomes;
 use ctxcov_protocol::manifest::SiteKind;
 use proc_macro2::{Ident, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote_spanned};
 use syn::visit_mut::VisitMut;
 use syn::{BinOp, Expr, ExprUnary, Stmt, UnOp};
 
@@ -68,7 +69,11 @@ impl Weaver<'_, '_> {
         let Operands { failed_let, mcdc } = operands;
         let start = starts::of_expression(operand);
         // In `$a && $b`, only the operator is in the function's own text, so the site may need the operator's place.
-        let tokens = if self.sites.is_in_macro() { quote!(#operand #operator) } else { TokenStream::new() };
+        let mut tokens = TokenStream::new();
+        if self.sites.is_in_macro() {
+            tokens = flow::original::expression_tokens(operand);
+            operator.to_tokens(&mut tokens);
+        }
         self.visit_expr_mut(operand);
         let is_let = matches!(operand, Expr::Let(_));
         if !self.options.wraps_expressions || (is_let && failed_let.is_none()) {

@@ -1,5 +1,6 @@
+use crate::environment::Build;
 use crate::syntax::tokens::with_contents;
-use crate::test_support::{build, tokens};
+use crate::test_support::{FLOW_SITES, build, dataflow_build, tokens};
 use crate::weave::tests::{functions, sites, woven};
 use crate::weave::{self, Expansion};
 use proc_macro2::TokenTree;
@@ -202,14 +203,32 @@ fn a_macro_that_quotes_its_input_is_not_entered() {
     assert_eq!(sites(directive, "fn f() { vec![a?] }"), "function@fn statement@vec![a?]");
 }
 
+/// The column in `body` of each site of control flow, after the function's own. The word `ARG` stands for a macro's
+/// argument, whose place is outside the function.
+fn columns_in_macro(build: &Build, body: &str) -> Vec<usize> {
+    const START: &str = "name fn f() -> R {";
+    let source = Vec::from_iter(tokens(&format!("{START}{body}}}")));
+    let [argument, signature @ .., TokenTree::Group(braces)] = &source[..] else { panic!() };
+    let expand = |token: TokenTree| if token.to_string() == "ARG" { argument.clone() } else { token };
+    let braces = with_contents(braces, braces.stream().into_iter().map(expand).collect());
+
+    let mut expansion = Expansion::new(build);
+    weave::item(&mut expansion, quote!("(is_in_macro=true)"), quote!(#(#signature)* #braces));
+    let sites = &functions(&expansion.records)[0].sites[1..];
+    let of_control_flow = sites.iter().filter(|site| !FLOW_SITES.contains(&site.kind.name()));
+    of_control_flow.map(|site| (site.column as usize).saturating_sub(START.len())).collect()
+}
+
 #[test]
 fn a_site_that_starts_with_a_macros_argument_takes_a_place_in_the_function() {
-    let source = tokens("Kind fn f() { ::Left }");
-    let [kind, keyword, name, parameters, TokenTree::Group(body)] = &Vec::from_iter(source)[..] else { panic!() };
-    let written = body.stream();
-    let body = with_contents(body, quote!(#kind #written));
-    let build = build();
-    let mut expansion = Expansion::new(&build);
-    weave::item(&mut expansion, quote!("(is_in_macro=true)"), quote!(#keyword #name #parameters #body));
-    assert_eq!(functions(&expansion.records)[0].sites[1].column as usize, "Kind fn f() { :".len());
+    assert_eq!(columns_in_macro(&build(), "ARG::Left"), [4]);
+}
+
+#[test]
+fn data_flow_moves_no_site_that_starts_with_a_macros_argument() {
+    for body in ["ARG::f()", "ARG::Some(1)", "ARG.g()?; h()", "let ARG = g; ARG(1) && ARG(2)"] {
+        let without = columns_in_macro(&build(), body);
+        assert!(!without.is_empty() && !without.contains(&0), "{body}");
+        assert_eq!(columns_in_macro(&dataflow_build(), body), without, "{body}");
+    }
 }

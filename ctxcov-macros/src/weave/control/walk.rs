@@ -70,7 +70,7 @@ impl Weaver<'_, '_> {
     fn weave_statement(&mut self, statement: &mut Stmt, slot: Slot) -> Option<Slot> {
         self.sites.set_dominator(slot);
         let start = starts::of_statement(statement);
-        self.sites.add_with_tokens(SiteKind::Statement, start, slot, || statement.to_token_stream());
+        self.sites.add_with_tokens(SiteKind::Statement, start, slot, || flow::original::statement_tokens(statement));
         self.sites.set_dominator_to_last();
         self.final_question_mark = final_question_mark(statement);
         if let Stmt::Local(local) = statement {

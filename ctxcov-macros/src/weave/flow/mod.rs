@@ -10,6 +10,7 @@ mod applications;
 mod bindings;
 mod decisions;
 mod locals;
+pub mod original;
 mod points;
 mod prologue;
 #[cfg(test)]

@@ -1,4 +1,4 @@
-use crate::test_support::dataflow_build;
+use crate::test_support::{FLOW_SITES, dataflow_build};
 use crate::weave::tests::{functions, sites, sites_in, weave, woven};
 
 /// Checks the sites of these `kinds`, and that data flow changes no site of control flow.
@@ -8,9 +8,7 @@ fn check_flow(body: &str, kinds: &[&str], expected: &str) {
     let with = sites_in(&dataflow_build(), "()", &source);
     let without = sites("()", &source);
     let is_of = |site: &str, kinds: &[&str]| kinds.contains(&site.split('@').next().unwrap());
-    let others = with
-        .split(' ')
-        .filter(|site| !is_of(site, &["application", "closure", "constructor", "expression", "receiver"]));
+    let others = with.split(' ').filter(|site| !is_of(site, &FLOW_SITES));
     assert_eq!(others.collect::<Vec<_>>().join(" "), without);
     assert_eq!(with.split(' ').filter(|site| is_of(site, kinds)).collect::<Vec<_>>().join(" "), expected);
 }
