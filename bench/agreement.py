@@ -8,7 +8,7 @@ import json
 import tempfile
 from pathlib import Path
 
-from common import passed_count, print_header, print_row, run, unpack
+from common import passed_count, passed_tests, print_header, print_row, run, unpack
 
 CRATES = [
     "anyhow@1.0.105",
@@ -62,7 +62,7 @@ def row(root: Path) -> list[object]:
     report_path = root.parent / f"{root.name}.json"
     run(["cargo", "ctxcov", "--json", str(report_path)], root)
     report = json.loads(report_path.read_text())
-    passed = sum(test["outcome"] == "passed" and not test.get("whole_binary") for test in report["tests"])
+    passed = len(passed_tests(report))
     tests = f"{passed:,}" if passed == passed_under_cargo else f"{passed:,}, but {passed_under_cargo:,} under cargo"
     return [tests, report["criteria"]["function"]["total"], len(report["unmeasured"]), f"{line_agreement(root):.1%}"]
 

@@ -83,6 +83,11 @@ def passed_count(cargo_output: str) -> int:
     return sum(map(int, re.findall(r"(?m)^test result: ok\. (\d+) passed", cargo_output)))
 
 
+def passed_tests(report: Json) -> list[str]:
+    """The passed tests of a JSON report that `cargo test` would count too."""
+    return [test["name"] for test in report["tests"] if test["outcome"] == "passed" and not test.get("whole_binary")]
+
+
 def fetch(spec: str, scratch: Path) -> Path:
     """Has cargo download `name@version`, and copies it into `scratch`, unless it is there already."""
     name, version = spec.split("@")
@@ -113,7 +118,7 @@ def unpack(specs: str, folder: Path) -> Path:
 
 
 def read_specs(path: Path) -> list[str]:
-    """The crates that a file lists, one `name@version` to a line."""
+    """The lines of a list of crates, without its comments."""
     return [line for line in path.read_text().splitlines() if line and not line.startswith("#")]
 
 

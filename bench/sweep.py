@@ -16,7 +16,7 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from common import CommandFailed, Json, passed_count, print_header, print_row, read_specs, run_limited, unpack
+from common import CommandFailed, Json, passed_count, passed_tests, print_header, print_row, read_specs, run_limited, unpack
 
 SAMPLED_MUTANTS = 30
 VERIFIED_MUTANTS = 12
@@ -59,7 +59,7 @@ def passed_under_cargo(output: str) -> collections.Counter[str]:
 def check_tests(row: Row, cargo_output: str, report: Json) -> None:
     """Adds a fault unless the same tests passed under cargo and under ctxcov."""
     expected = passed_count(cargo_output)
-    passed = [test["name"] for test in report["tests"] if test["outcome"] == "passed" and not test.get("whole_binary")]
+    passed = passed_tests(report)
     row.tests = len(passed)
     # A test's own output can break up cargo's line for it, so some names may be lost. The count is always right.
     missing = passed_under_cargo(cargo_output) - collections.Counter(passed)
